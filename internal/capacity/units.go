@@ -1,0 +1,65 @@
+// Package capacity is DynamoDB's arithmetic of read and write units, throughput and price.
+package capacity
+
+// The sizes that DynamoDB meters by, in bytes.
+const (
+	ReadBlock       = 4096
+	WriteBlock      = 1024
+	StorageOverhead = 100 // added to each stored item and index entry
+)
+
+// ReadUnits returns the cost of one read of so many bytes.
+func ReadUnits(bytes int, consistent bool) float64 {
+	if consistent {
+		return blocks(bytes, ReadBlock)
+	}
+	return blocks(bytes, ReadBlock) / 2
+}
+
+// WriteUnits returns the cost of one write of so many bytes.
+func WriteUnits(bytes int) float64 { return blocks(bytes, WriteBlock) }
+
+func blocks(bytes, size int) float64 { return float64(max(1, (bytes+size-1)/size)) }
+
+// Units is what one table or one index used.
+type Units struct {
+	Table       string
+	Index       string // empty for the table itself
+	Read, Write float64
+	Throttled   int // requests refused because this budget had run out
+}
+
+// Usage adds up units by table and index, in the order of first use.
+type Usage []Units
+
+// Add counts more units.
+func (u *Usage) Add(more Units) {
+	for i := range *u {
+		if have := &(*u)[i]; have.Index == more.Index && have.Table == more.Table {
+			have.Read += more.Read
+			have.Write += more.Write
+			have.Throttled += more.Throttled
+			return
+		}
+	}
+	*u = append(*u, more)
+}
+
+// Of returns the units of one table, or of one of its indexes.
+func (u Usage) Of(table, index string) Units {
+	for _, have := range u {
+		if have.Index == index && have.Table == table {
+			return have
+		}
+	}
+	return Units{Table: table, Index: index}
+}
+
+// Total returns the units of all tables and indexes together.
+func (u Usage) Total() (read, write float64) {
+	for _, have := range u {
+		read += have.Read
+		write += have.Write
+	}
+	return read, write
+}

@@ -1,0 +1,92 @@
+// Package quote writes users' text so that it stays text, in a statement or on a terminal.
+package quote
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Reserved reports whether a word, in any case, cannot be a bare name.
+func Reserved(word string) bool {
+	var upper [len("SELECT")]byte
+	if len(word) > len(upper) {
+		return false
+	}
+	for i := range len(word) {
+		upper[i] = word[i] &^ ('a' - 'A')
+	}
+	switch string(upper[:len(word)]) {
+	case "SELECT", "FROM", "WHERE", "AND", "OR", "NOT", "TRUE", "FALSE", "NULL":
+		return true
+	}
+	return false
+}
+
+// StartsName reports whether a bare name may begin with r.
+func StartsName(r rune) bool { return r == '_' || unicode.IsLetter(r) }
+
+// ContinuesName reports whether a bare name may hold r after its first letter.
+func ContinuesName(r rune) bool { return StartsName(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
+
+// Name returns a table, index or attribute name as a statement must spell it.
+func Name(name string) string {
+	first, _ := utf8.DecodeRuneInString(name)
+	needsQuotes := func(r rune) bool { return !ContinuesName(r) }
+	if StartsName(first) && !strings.ContainsFunc(name, needsQuotes) && !Reserved(name) {
+		return name
+	}
+	return enclose(name, `"`)
+}
+
+// Names returns the names, each as Name spells it, joined by commas.
+func Names(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = Name(name)
+	}
+	return strings.Join(quoted, ", ")
+}
+
+// String returns text as a string literal.
+func String(text string) string { return enclose(text, "'") }
+
+// enclose uses the E'...' form for text with control characters, so that a
+// literal is one printable line and survives a change of line endings.
+func enclose(text, mark string) string {
+	text = strings.ReplaceAll(text, mark, mark+mark)
+	if !strings.ContainsFunc(text, isControl) {
+		return mark + text + mark
+	}
+	return "E" + mark + Printable(strings.ReplaceAll(text, `\`, `\\`)) + mark
+}
+
+// isControl reports whether r can move a terminal's cursor, or reorder what it shows.
+func isControl(r rune) bool {
+	return unicode.IsControl(r) || r >= '\u2028' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+}
+
+// Printable replaces control characters with escapes such as \n and \u001b,
+// and bytes that are not UTF-8 with U+FFFD.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, isControl) && utf8.ValidString(text) {
+		return text
+	}
+	var b strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\n':
+			b.WriteString(`\n`)
+		case r == '\r':
+			b.WriteString(`\r`)
+		case r == '\t':
+			b.WriteString(`\t`)
+		case isControl(r):
+			fmt.Fprintf(&b, `\u%04x`, r)
+		default:
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

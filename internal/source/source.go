@@ -1,0 +1,87 @@
+// Package source ties a statement's text, and errors about it, to a place in a script.
+package source
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/keyql/keyql/diag"
+)
+
+// Text is one statement or dot command, as cut from a script.
+type Text struct {
+	// Text runs from the end of the previous statement, so comments and blank
+	// lines lead it, to this one's semicolon. CRLF has become LF.
+	Text   string
+	Start  int    // the offset in Text of the first token
+	File   string // the name that errors show
+	Dir    string // where relative paths start; empty for the working directory
+	Line   int    // of Text's first byte, from 1
+	Column int    // of Text's first byte, from 1
+	Before string // the end of what precedes Text on its first line
+}
+
+// Body returns the statement without the comments and space that lead it.
+func (t *Text) Body() string { return t.Text[t.Start:] }
+
+// excerptBytes bounds each part of the source line that an error shows.
+const excerptBytes = 120
+
+// Position describes the bytes from start to end of the text.
+func (t *Text) Position(start, end int) diag.Position {
+	lineStart := strings.LastIndexByte(t.Text[:start], '\n') + 1
+	before := t.Text[lineStart:start]
+	column := 1 + utf8.RuneCountInString(before)
+	if lineStart == 0 {
+		before, column = t.Before+before, column+t.Column-1
+	}
+	rest, _, _ := strings.Cut(t.Text[start:], "\n")
+	length := min(end-start, len(rest))
+	culprit, after := head(rest[:length]), head(rest[length:])
+	if length > excerptBytes {
+		after = ""
+	}
+	return diag.Position{
+		File:   t.File,
+		Line:   t.Line + strings.Count(t.Text[:start], "\n"),
+		Column: column,
+		Before: Tail(before), Culprit: culprit, After: after,
+	}
+}
+
+func head(text string) string {
+	if len(text) <= excerptBytes {
+		return text
+	}
+	return strings.ToValidUTF8(text[:excerptBytes], "") + "…"
+}
+
+// Tail returns as much of the end of a line as an error shows.
+func Tail(line string) string {
+	if len(line) <= excerptBytes {
+		return line
+	}
+	return "…" + strings.ToValidUTF8(line[len(line)-excerptBytes:], "")
+}
+
+// Span is a run of a statement's tokens, from First up to but not including End.
+// It counts tokens, not bytes, so that it fits every statement of one shape.
+type Span struct{ First, End int }
+
+// SpanError is an error that is known to be about a span, but has no position yet.
+type SpanError struct {
+	Span Span
+	Err  error
+}
+
+// At marks err as being about the span. It returns nil if err is nil.
+func At(span Span, err error) error {
+	if err == nil {
+		return nil
+	}
+	return &SpanError{span, err}
+}
+
+func (e *SpanError) Error() string { return e.Err.Error() }
+
+func (e *SpanError) Unwrap() error { return e.Err }

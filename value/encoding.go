@@ -1,0 +1,156 @@
+package value
+
+import (
+	"encoding/binary"
+	"unicode/utf8"
+
+	"github.com/keyql/keyql/diag"
+)
+
+// The encoding, which database files store as it is:
+//
+//	chunk      = uvarint length, then that many bytes
+//	value      = kind byte, chunk(data)
+//	item, map  = { chunk(name), value }, ascending by name
+//	list, set  = { value }, a set's in ascending order
+
+// maxDepth is DynamoDB's limit on nesting. A top-level attribute is level 1.
+const maxDepth = 32
+
+func appendChunk(dst []byte, data string) []byte {
+	return append(binary.AppendUvarint(dst, uint64(len(data))), data...)
+}
+
+func appendValue(dst []byte, v Value) []byte {
+	return appendChunk(append(dst, byte(v.kind)), v.data)
+}
+
+func encodeElements(elements []Value) string {
+	encoded := make([]byte, 0, 128)
+	for _, element := range elements {
+		if !element.Missing() {
+			encoded = appendValue(encoded, element)
+		}
+	}
+	return string(encoded)
+}
+
+// cutChunk and cutValue trust their input; cutUntrusted does not.
+func cutChunk(encoded string) (data, rest string) {
+	length, width := int(encoded[0]), 1
+	for length &= 0x7f; encoded[width-1] >= 0x80; width++ {
+		length |= int(encoded[width]&0x7f) << (7 * width)
+	}
+	return encoded[width : width+length], encoded[width+length:]
+}
+
+func cutValue(encoded string) (Value, string) {
+	data, rest := cutChunk(encoded[1:])
+	return Value{Kind(encoded[0]), data}, rest
+}
+
+func cutUntrusted(encoded string) (data, rest string, ok bool) {
+	length, width := binary.Uvarint([]byte(encoded[:min(len(encoded), binary.MaxVarintLen64)]))
+	padded := width > 1 && encoded[width-1] == 0
+	if width <= 0 || padded || length > uint64(len(encoded)-width) {
+		return "", "", false
+	}
+	end := width + int(length)
+	return encoded[width:end], encoded[end:], true
+}
+
+func cutUntrustedValue(encoded string, depth int) (v Value, rest string, err error) {
+	if encoded == "" {
+		return Value{}, "", malformed()
+	}
+	data, rest, ok := cutUntrusted(encoded[1:])
+	if !ok {
+		return Value{}, "", malformed()
+	}
+	v = Value{Kind(encoded[0]), data}
+	return v, rest, v.validate(depth)
+}
+
+func malformed() error { return diag.New(diag.InvalidValue, "the item's encoding is malformed") }
+
+// Validate reports whether the item is well formed: canonically encoded, with
+// valid UTF-8 in its names and strings, and nested at most 32 levels deep.
+func (it Item) Validate() error { return it.validate(1) }
+
+func (it Item) validate(depth int) error {
+	previous := ""
+	for rest := string(it); rest != ""; {
+		name, after, ok := cutUntrusted(rest)
+		if !ok || (len(rest) < len(it) && name <= previous) {
+			return malformed()
+		}
+		if !utf8.ValidString(name) {
+			return diag.New(diag.InvalidValue, "the name %.40q is not valid UTF-8", name)
+		}
+		var err error
+		if _, rest, err = cutUntrustedValue(after, depth); err != nil {
+			return err
+		}
+		previous = name
+	}
+	return nil
+}
+
+func (v Value) validate(depth int) error {
+	if depth > maxDepth {
+		return diag.New(diag.InvalidValue, "lists and maps nest at most %d levels deep", maxDepth)
+	}
+	canonical := false
+	switch v.kind {
+	case KindString:
+		if !utf8.ValidString(v.data) {
+			return diag.New(diag.InvalidValue, "the string %.40q is not valid UTF-8", v.data)
+		}
+		return nil
+	case KindBinary:
+		return nil
+	case KindNumber:
+		parsed, err := ParseNumber(v.data)
+		canonical = err == nil && parsed == v
+	case KindBool:
+		canonical = v == Bool(v.Bool())
+	case KindNull:
+		canonical = v == Null()
+	case KindMap:
+		return v.Item().validate(depth + 1)
+	case KindList:
+		return validateElements(v.data, depth+1)
+	case KindStringSet, KindNumberSet, KindBinarySet:
+		return v.validateSet()
+	case KindMissing:
+	}
+	if !canonical {
+		return malformed()
+	}
+	return nil
+}
+
+func validateElements(encoded string, depth int) (err error) {
+	for encoded != "" && err == nil {
+		_, encoded, err = cutUntrustedValue(encoded, depth)
+	}
+	return err
+}
+
+func (v Value) validateSet() error {
+	var previous Value
+	for rest := v.data; rest != "" || previous.Missing(); {
+		if rest == "" || Kind(rest[0]) != v.kind.Member() {
+			return malformed()
+		}
+		member, after, err := cutUntrustedValue(rest, 1)
+		if err != nil {
+			return err
+		}
+		if Compare(previous, member) >= 0 {
+			return malformed()
+		}
+		previous, rest = member, after
+	}
+	return nil
+}

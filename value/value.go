@@ -1,0 +1,215 @@
+// Package value holds DynamoDB's ten types of value, and the items made of them.
+//
+// Values and items are immutable and have one canonical form, so == is
+// DynamoDB's equality: numbers compare by value, maps and sets ignore order.
+package value
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+)
+
+// Kind is the type of a Value. The numbers are stored in database files.
+type Kind uint8
+
+// The kinds of value. KindMissing is the kind of the zero Value, which stands
+// for an attribute that an item lacks.
+const (
+	KindMissing Kind = iota
+	KindString
+	KindNumber
+	KindBinary
+	KindBool
+	KindNull
+	KindList
+	KindMap
+	KindStringSet
+	KindNumberSet
+	KindBinarySet
+)
+
+var kindNames = [...]struct{ word, code string }{
+	KindMissing:   {"MISSING", ""},
+	KindString:    {"STRING", "S"},
+	KindNumber:    {"NUMBER", "N"},
+	KindBinary:    {"BINARY", "B"},
+	KindBool:      {"BOOLEAN", "BOOL"},
+	KindNull:      {"NULL", "NULL"},
+	KindList:      {"LIST", "L"},
+	KindMap:       {"MAP", "M"},
+	KindStringSet: {"STRING SET", "SS"},
+	KindNumberSet: {"NUMBER SET", "NS"},
+	KindBinarySet: {"BINARY SET", "BS"},
+}
+
+// ParseKind reads either spelling of a kind, "STRING SET" or "SS", in any case.
+func ParseKind(name string) (Kind, bool) {
+	name = strings.ToUpper(name)
+	for k := KindString; k <= KindBinarySet; k++ {
+		if name == k.String() || name == k.Code() {
+			return k, true
+		}
+	}
+	return KindMissing, false
+}
+
+// String returns the kind's name in the language, such as "STRING SET".
+func (k Kind) String() string { return kindNames[k].word }
+
+// Code returns the kind's name in DynamoDB's API, such as "SS".
+func (k Kind) Code() string { return kindNames[k].code }
+
+// Ordered reports whether values of the kind have an order, as keys must.
+func (k Kind) Ordered() bool { return k >= KindString && k <= KindBinary }
+
+// Member returns the kind of a set's members, or KindMissing if k is no set.
+func (k Kind) Member() Kind {
+	if k < KindStringSet {
+		return KindMissing
+	}
+	return k - KindStringSet + KindString
+}
+
+// Value is one DynamoDB value.
+type Value struct {
+	kind Kind
+	data string // a scalar's text or bytes, or a container's encoded elements
+}
+
+const encodedTrue = "\x01"
+
+// String returns a string value. The text must be valid UTF-8.
+func String(text string) Value { return Value{KindString, text} }
+
+// Binary returns a binary value holding a copy of data.
+func Binary(data []byte) Value { return Value{KindBinary, string(data)} }
+
+// Bool returns a boolean value.
+func Bool(b bool) Value {
+	if b {
+		return Value{KindBool, encodedTrue}
+	}
+	return Value{kind: KindBool}
+}
+
+// Null returns the NULL value.
+func Null() Value { return Value{kind: KindNull} }
+
+// List returns a list of the elements, leaving out missing ones.
+func List(elements ...Value) Value { return Value{KindList, encodeElements(elements)} }
+
+// Map returns a map with the attributes of item.
+func Map(item Item) Value { return Value{KindMap, string(item)} }
+
+// Set returns a set of strings, of numbers or of binaries. As in DynamoDB, it
+// is an error to give no member, members of two kinds, or one member twice.
+func Set(members ...Value) (Value, error) {
+	if len(members) == 0 {
+		return Value{}, diag.New(diag.InvalidValue, "a set cannot be empty").
+			WithHint("leave the attribute out, or use an empty list: []")
+	}
+	sorted := slices.Clone(members)
+	slices.SortFunc(sorted, Compare)
+	kind := sorted[0].kind
+	for i, m := range sorted {
+		switch {
+		case !m.kind.Ordered():
+			return Value{}, diag.New(diag.InvalidValue, "a set holds strings, numbers or binaries, not a %s", m.kind)
+		case m.kind != kind:
+			return Value{}, diag.New(diag.InvalidValue, "a set holds one type, but this one has %s and %s", kind, m.kind)
+		case i > 0 && m == sorted[i-1]:
+			return Value{}, diag.New(diag.InvalidValue, "the set has %.60s twice", m)
+		}
+	}
+	return Value{kind - KindString + KindStringSet, encodeElements(sorted)}, nil
+}
+
+// Kind returns the type of v.
+func (v Value) Kind() Kind { return v.kind }
+
+// Missing reports whether v is the zero Value.
+func (v Value) Missing() bool { return v.kind == KindMissing }
+
+// Text returns a string's text, a binary's bytes or a number's plain decimal
+// form. For the other kinds it is empty.
+func (v Value) Text() string {
+	if !v.kind.Ordered() {
+		return ""
+	}
+	return v.data
+}
+
+// Bool reports whether v is TRUE.
+func (v Value) Bool() bool { return v == Bool(true) }
+
+// Item returns a map's entries. For the other kinds it is empty.
+func (v Value) Item() Item {
+	if v.kind != KindMap {
+		return ""
+	}
+	return Item(v.data)
+}
+
+// Elements yields a list's elements, or a set's members in ascending order.
+// For the other kinds it yields nothing.
+func (v Value) Elements() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if v.kind != KindList && v.kind.Member() == KindMissing {
+			return
+		}
+		for rest := v.data; rest != ""; {
+			var element Value
+			element, rest = cutValue(rest)
+			if !yield(element) {
+				return
+			}
+		}
+	}
+}
+
+// Size returns the bytes that DynamoDB counts for v.
+func (v Value) Size() int {
+	const containerOverhead = 3
+	size := 0
+	switch v.kind {
+	case KindMissing:
+	case KindString, KindBinary:
+		size = len(v.data)
+	case KindNumber:
+		size = numberSize(v.data)
+	case KindBool, KindNull:
+		size = 1
+	case KindList:
+		size = containerOverhead
+		for element := range v.Elements() {
+			size += 1 + element.Size()
+		}
+	case KindMap:
+		size = containerOverhead
+		for name, element := range v.Item().All() {
+			size += 1 + len(name) + element.Size()
+		}
+	case KindStringSet, KindNumberSet, KindBinarySet:
+		for member := range v.Elements() {
+			size += member.Size()
+		}
+	}
+	return size
+}
+
+// Compare orders numbers by value, and strings and binaries by their bytes, as
+// DynamoDB does. Other pairs get an order that is arbitrary but always the same.
+func Compare(a, b Value) int {
+	switch {
+	case a.kind != b.kind:
+		return cmp.Compare(a.kind, b.kind)
+	case a.kind == KindNumber:
+		return compareNumbers(a.data, b.data)
+	default:
+		return strings.Compare(a.data, b.data)
+	}
+}
