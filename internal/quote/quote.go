@@ -3,9 +3,12 @@ package quote
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/keyql/keyql/diag"
 )
 
 // Reserved reports whether a word, in any case, cannot be a bare name.
@@ -89,4 +92,19 @@ func Printable(text string) string {
 		}
 	}
 	return b.String()
+}
+
+// Unescape resolves the backslash escapes in the body of an E'...' literal.
+func Unescape(body string) (string, error) {
+	var b strings.Builder
+	for body != "" {
+		r, _, rest, err := strconv.UnquoteChar(body, 0)
+		if err != nil {
+			return "", diag.New(diag.Syntax, "%.6s is not an escape", body).
+				WithHint(`E'...' knows \n, \r, \t, \\ and \u0000; a quote is written twice`)
+		}
+		b.WriteRune(r)
+		body = rest
+	}
+	return b.String(), nil
 }

@@ -32,8 +32,9 @@ func (t *Text) Position(start, end int) diag.Position {
 	lineStart := strings.LastIndexByte(t.Text[:start], '\n') + 1
 	before := t.Text[lineStart:start]
 	column := 1 + utf8.RuneCountInString(before)
+	earlier := ""
 	if lineStart == 0 {
-		before, column = t.Before+before, column+t.Column-1
+		earlier, column = t.Before, column+t.Column-1
 	}
 	rest, _, _ := strings.Cut(t.Text[start:], "\n")
 	length := min(end-start, len(rest))
@@ -45,7 +46,7 @@ func (t *Text) Position(start, end int) diag.Position {
 		File:   t.File,
 		Line:   t.Line + strings.Count(t.Text[:start], "\n"),
 		Column: column,
-		Before: Tail(before), Culprit: culprit, After: after,
+		Before: clip(Tail(earlier, before)), Culprit: culprit, After: after,
 	}
 }
 
@@ -56,8 +57,15 @@ func head(text string) string {
 	return strings.ToValidUTF8(text[:excerptBytes], "") + "…"
 }
 
-// Tail returns as much of the end of a line as an error shows.
-func Tail(line string) string {
+// Tail joins two parts of a line, keeping at least as much of the end as an error shows.
+func Tail(first, second string) string {
+	if len(second) > excerptBytes {
+		return second
+	}
+	return first[max(0, len(first)-excerptBytes-1):] + second
+}
+
+func clip(line string) string {
 	if len(line) <= excerptBytes {
 		return line
 	}

@@ -1,0 +1,91 @@
+// Package grammar is the keyql language, written as participle structs, and its lexer.
+//
+// A tree holds no value and no byte offset. It refers to both by the number of a
+// token, so one tree serves every statement that differs only in its values.
+// Trees are never changed once built.
+//
+// The grammar is left-factored: the first token that a rule takes commits to it.
+// Parsing is therefore linear, and stops at exactly the first token that cannot fit.
+package grammar
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/keyql/keyql/internal/source"
+)
+
+var statementParser = sync.OnceValue(func() *participle.Parser[Statement] {
+	return participle.MustBuild[Statement](
+		participle.Lexer(tokenTypes{}),
+		participle.CaseInsensitive("Word", "Reserved", "Constant"),
+		participle.UseLookahead(0),
+	)
+})
+
+// Parse builds the tree of the statement whose tokens are given. If they are no
+// statement it returns nil, and the number of the first token that does not fit.
+func Parse(text string, tokens []Token) (tree *Statement, misfit int) {
+	stream, err := lexer.Upgrade(&tokenStream{text: text, tokens: tokens})
+	if err != nil {
+		return nil, 0
+	}
+	if tree, err = statementParser().ParseFromLexer(stream); err != nil {
+		return nil, stream.Cursor()
+	}
+	return tree, 0
+}
+
+// Keywords returns every word of the language, in upper case and in order.
+func Keywords() []string { return slices.Clone(keywords()) }
+
+var keywords = sync.OnceValue(func() []string {
+	words := []string{"TRUE", "FALSE"}
+	for _, match := range regexp.MustCompile(`"([A-Z][A-Z_]+)"`).FindAllStringSubmatch(statementParser().String(), -1) {
+		words = append(words, match[1])
+	}
+	slices.Sort(words)
+	return slices.Compact(words)
+})
+
+// tokenTypes names the kinds of token for the struct tags. It lexes nothing:
+// Parse supplies the tokens.
+type tokenTypes struct{ lexer.Definition }
+
+func (tokenTypes) Symbols() map[string]lexer.TokenType {
+	return map[string]lexer.TokenType{
+		"EOF":      lexer.EOF,
+		"Word":     lexer.TokenType(Word),
+		"Reserved": lexer.TokenType(Reserved),
+		"NameOnly": lexer.TokenType(NameOnly),
+		"Number":   lexer.TokenType(Number),
+		"Constant": lexer.TokenType(Constant),
+	}
+}
+
+// tokenStream feeds participle, giving each token its number as its offset.
+type tokenStream struct {
+	text   string
+	tokens []Token
+	next   int
+}
+
+func (s *tokenStream) Next() (lexer.Token, error) {
+	at := lexer.Position{Offset: s.next}
+	if s.next == len(s.tokens) {
+		return lexer.EOFToken(at), nil
+	}
+	token := s.tokens[s.next]
+	s.next++
+	return lexer.Token{Type: lexer.TokenType(token.Kind), Value: token.In(s.text), Pos: at}, nil
+}
+
+// node records which tokens a rule matched.
+type node struct{ Pos, EndPos lexer.Position }
+
+// Span returns the tokens that the rule matched.
+func (n node) Span() source.Span { return source.Span{First: n.Pos.Offset, End: n.EndPos.Offset} }

@@ -1,0 +1,137 @@
+package grammar
+
+import (
+	"errors"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/keyql/keyql/internal/source"
+)
+
+// Names, literals and rows are most of a script's tokens. They are parsed by
+// hand, which is several times faster than by struct tags.
+
+// errMisfit stops the parse at the current token; package parser finds the words.
+var errMisfit = errors.New("the token does not fit")
+
+// Name is the name of a table, index, attribute, function or setting.
+type Name struct {
+	Text   string
+	Quoted bool
+	token  int
+}
+
+// Span returns the name's token.
+func (n Name) Span() source.Span { return source.Span{First: n.token, End: n.token + 1} }
+
+// Parse implements participle.Parseable.
+func (n *Name) Parse(tokens *lexer.PeekingLexer) error {
+	token := tokens.Peek()
+	if kind := TokenKind(token.Type); kind != Word && kind != NameOnly {
+		return participle.NextMatch
+	}
+	text, err := Unquote(token.Value)
+	if err != nil {
+		return err
+	}
+	*n = Name{Text: text, Quoted: text != token.Value, token: tokens.Cursor()}
+	tokens.Next()
+	return nil
+}
+
+// Literal is a value as written: one token, perhaps signed, or a container.
+//
+//	-1.5   'text'   X'CAFE'   TRUE   ?   [1, 'a']   {k: 1, 'other key': 2}   <<'a', 'b'>>
+type Literal struct {
+	Open     byte      // '[', '{' or '<' for a container, '-' or '+' for a signed token, else 0
+	Elements []Literal // of a container
+	Key      *Name     // in a map: the key if it is a name; otherwise the token two before is the key
+	Span     source.Span
+}
+
+// Parse implements participle.Parseable.
+func (l *Literal) Parse(tokens *lexer.PeekingLexer) (err error) {
+	l.Span.First = tokens.Cursor()
+	switch first := tokens.Peek(); {
+	case first.EOF():
+		return participle.NextMatch
+	case TokenKind(first.Type) >= String:
+		tokens.Next()
+	case accept(tokens, "-"), accept(tokens, "+"):
+		if kind := TokenKind(tokens.Peek().Type); kind != Number && kind != Placeholder {
+			return errMisfit
+		}
+		l.Open = first.Value[0]
+		tokens.Next()
+	case accept(tokens, "["):
+		l.Open = '['
+		l.Elements, err = parseElements(tokens, "]")
+	case accept(tokens, "{"):
+		l.Open = '{'
+		l.Elements, err = parseElements(tokens, "}")
+	case accept(tokens, "<<"):
+		l.Open = '<'
+		l.Elements, err = parseElements(tokens, ">>")
+	default:
+		return participle.NextMatch
+	}
+	l.Span.End = tokens.Cursor()
+	return err
+}
+
+// Row is one row of VALUES: values in parentheses, or a literal that is a whole item.
+type Row struct {
+	Values []Literal
+	Item   *Literal
+	Span   source.Span
+}
+
+// Parse implements participle.Parseable.
+func (r *Row) Parse(tokens *lexer.PeekingLexer) (err error) {
+	r.Span.First = tokens.Cursor()
+	switch first := tokens.Peek().Value; {
+	case accept(tokens, "("):
+		r.Values, err = parseElements(tokens, ")")
+	case first == "{" || first == "?":
+		r.Item = &Literal{}
+		err = r.Item.Parse(tokens)
+	default:
+		return participle.NextMatch
+	}
+	r.Span.End = tokens.Cursor()
+	return err
+}
+
+func accept(tokens *lexer.PeekingLexer, symbol string) bool {
+	if tokens.Peek().Value != symbol {
+		return false
+	}
+	tokens.Next()
+	return true
+}
+
+// parseElements reads literals, separated by commas, up to a closing bracket.
+func parseElements(tokens *lexer.PeekingLexer, closing string) ([]Literal, error) {
+	var elements []Literal
+	for !accept(tokens, closing) {
+		if len(elements) > 0 && !accept(tokens, ",") {
+			return nil, errMisfit
+		}
+		var element Literal
+		if closing == "}" && !element.parseKey(tokens) || element.Parse(tokens) != nil {
+			return nil, errMisfit
+		}
+		elements = append(elements, element)
+	}
+	return elements, nil
+}
+
+func (l *Literal) parseKey(tokens *lexer.PeekingLexer) bool {
+	if TokenKind(tokens.Peek().Type) == String {
+		tokens.Next()
+	} else if l.Key = (&Name{}); l.Key.Parse(tokens) != nil {
+		return false
+	}
+	return accept(tokens, ":")
+}

@@ -1,0 +1,124 @@
+package grammar
+
+// Statement is any statement. Exactly one field is set.
+type Statement struct {
+	Select      *Select     `parser:"(  @@"`
+	Insert      *Insert     `parser:" | @@"`
+	Update      *Update     `parser:" | @@"`
+	Delete      *Delete     `parser:" | @@"`
+	Explain     *Explain    `parser:" | @@"`
+	CreateTable *NewTable   `parser:" | 'CREATE' ( @@"`
+	CreateIndex *NewIndex   `parser:"            | @@ )"`
+	DropTable   *DropTable  `parser:" | 'DROP'   ( @@"`
+	DropIndex   *DropIndex  `parser:"            | @@ )"`
+	AlterTable  *AlterTable `parser:" | 'ALTER'  ( @@"`
+	AlterIndex  *AlterIndex `parser:"            | @@ )"`
+	Begin       bool        `parser:" | @'BEGIN' 'TRANSACTION'?"`
+	Commit      bool        `parser:" | @'COMMIT' 'TRANSACTION'?"`
+	Rollback    bool        `parser:" | @'ROLLBACK' 'TRANSACTION'?"`
+	Show        *Show       `parser:" | @@"`
+	Describe    *Name       `parser:" | ('DESCRIBE' | 'DESC') ((?= 'TABLE' (Word | NameOnly)) 'TABLE')? @@"`
+	Check       *Name       `parser:" | 'CHECK' 'TABLE' @@"`
+	Set         *Set        `parser:" | @@"`
+	Wait        *Wait       `parser:" | @@"`
+	Reset       bool        `parser:" | @'RESET' 'CAPACITY'"`
+	Import      *Import     `parser:" | @@"`
+	Export      *Export     `parser:" | @@"`
+	Advise      bool        `parser:" | @'ADVISE'"`
+	Help        *Help       `parser:" | @@ ) ';'?"`
+}
+
+// Explain shows how a read or a write finds its items.
+//
+//	EXPLAIN ANALYZE SELECT * FROM songs WHERE singer = 'Lan'
+type Explain struct {
+	Analyze bool    `parser:"'EXPLAIN' @'ANALYZE'?"`
+	Select  *Select `parser:"( @@"`
+	Insert  *Insert `parser:"| @@"`
+	Update  *Update `parser:"| @@"`
+	Delete  *Delete `parser:"| @@ )"`
+}
+
+// Show lists something about the database.
+//
+//	SHOW INDEXES ON songs
+type Show struct {
+	Tables     bool            `parser:"'SHOW' ( @'TABLES'"`
+	Indexes    bool            `parser:"| @('INDEXES' | 'INDEX')"`
+	On         *Name           `parser:"    (('ON' | 'FROM') @@)?"`
+	Create     *ShowCreate     `parser:"| @@"`
+	Partitions *ShowPartitions `parser:"| @@"`
+	Capacity   bool            `parser:"| @'CAPACITY'"`
+	Cost       bool            `parser:"| @'COST'"`
+	Settings   bool            `parser:"| @'SETTINGS' )"`
+}
+
+// ShowCreate prints a table's definition.
+//
+//	SHOW CREATE TABLE songs AS TERRAFORM
+type ShowCreate struct {
+	Table  Name   `parser:"'CREATE' 'TABLE' @@"`
+	Format string `parser:"('AS' @('JSON' | 'CLOUDFORMATION' | 'TERRAFORM'))?"`
+}
+
+// ShowPartitions lists the largest partitions.
+//
+//	SHOW PARTITIONS ON songs USING INDEX by_singer LIMIT 5
+type ShowPartitions struct {
+	From  Source   `parser:"'PARTITIONS' ('ON' | 'FROM') @@"`
+	Limit *Literal `parser:"('LIMIT' @@)?"`
+}
+
+// Set changes a setting.
+//
+//	SET gsi_lag = '2s'
+type Set struct {
+	Name   Name    `parser:"'SET' @@ ('=' | 'TO')"`
+	Amount *Amount `parser:"( @@"`
+	Word   *Name   `parser:"| @@ )"`
+}
+
+// Wait lets time pass.
+//
+//	WAIT 250ms
+type Wait struct {
+	Indexes bool    `parser:"'WAIT' ( 'FOR' @'INDEXES'"`
+	Amount  *Amount `parser:"       | @@ )"`
+}
+
+// Amount is a value, perhaps with a unit: 250ms, 10GB, '2s'.
+type Amount struct {
+	node
+	Value Literal `parser:"@@"`
+	Unit  string  `parser:"@Word?"`
+}
+
+// Import reads items, or whole tables, from a file.
+//
+//	IMPORT INTO songs FROM 'songs.csv' DELIMITER ';' REPLACE
+type Import struct {
+	Model     bool        `parser:"'IMPORT' ( @'MODEL'"`
+	Into      *Source     `parser:"         | 'INTO' @@ )"`
+	File      Literal     `parser:"'FROM' @@"`
+	Format    *Name       `parser:"( 'FORMAT' @@"`
+	Columns   []TypedName `parser:"| 'COLUMNS' '(' @@ (',' @@)* ')'"`
+	Delimiter *Literal    `parser:"| 'DELIMITER' @@"`
+	Replace   bool        `parser:"| @'REPLACE' )*"`
+}
+
+// Export writes a table, or a query's rows, to a file.
+//
+//	EXPORT (SELECT * FROM songs WHERE singer = 'Lan') TO 'lan.csv'
+type Export struct {
+	Select *Select `parser:"'EXPORT' ( '(' @@ ')'"`
+	Table  *Source `parser:"         | @@ )"`
+	File   Literal `parser:"'TO' @@"`
+	Format *Name   `parser:"('FORMAT' @@)?"`
+}
+
+// Help explains a topic.
+//
+//	HELP indexes
+type Help struct {
+	Topic []string `parser:"'HELP' @(Word | Reserved)*"`
+}

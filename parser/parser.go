@@ -1,0 +1,230 @@
+// Package parser turns text into statements: it cuts a stream at semicolons,
+// enforces the limits on size and nesting, and words syntax errors.
+package parser
+
+import (
+	"encoding/hex"
+	"errors"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+// Limits on one statement. Go cannot recover from a stack overflow, so nesting
+// is checked before the grammar recurses.
+const (
+	maxStatementBytes = 16 << 20
+	maxTokens         = 2_000_000
+	maxNesting        = 200
+)
+
+// Statement is one statement's tokens and values. The zero Statement is ready for
+// Read, and reading into the same one again reuses its memory.
+type Statement struct {
+	// Values holds, at the number of each token that stands for a value, that value.
+	Values []value.Value
+	// Shape is equal for two statements exactly when they differ in nothing but
+	// space, comments and their values (not their values' types). Such statements have equal trees.
+	Shape []byte
+
+	text   *source.Text
+	tokens []grammar.Token
+}
+
+// Read lexes text, taking a value from args for each ? in it.
+func (s *Statement) Read(text *source.Text, args []value.Value) error {
+	*s = Statement{Values: s.Values[:0], Shape: s.Shape[:0], tokens: s.tokens[:0], text: text}
+	if len(text.Text) > maxStatementBytes {
+		return s.Locate(statementTooLong())
+	}
+	if !utf8.ValidString(text.Body()) {
+		return s.notUTF8()
+	}
+	if err := s.lex(); err != nil {
+		return err
+	}
+	for i, token := range s.tokens {
+		var v value.Value
+		var err error
+		switch {
+		case token.Kind == grammar.Placeholder:
+			v, args, err = takeArgument(args)
+		case token.IsValue():
+			v, err = decode(token.Kind, token.In(text.Text))
+		case token.Kind == grammar.NameOnly:
+			_, err = grammar.Unquote(token.In(text.Text))
+		}
+		if err != nil {
+			return s.at(err, token)
+		}
+		s.Values = append(s.Values, v)
+		s.extendShape(i)
+	}
+	if len(args) > 0 {
+		return s.Locate(diag.New(diag.InvalidValue, "more values were passed than the statement has ? marks"))
+	}
+	return nil
+}
+
+func (s *Statement) lex() error {
+	var depth nesting
+	for offset := s.text.Start; ; {
+		token, err := grammar.Next(s.text.Text, offset)
+		switch {
+		case err != nil:
+			return s.at(err, token)
+		case token.Kind == 0:
+			return nil
+		case len(s.tokens) == maxTokens:
+			return s.Locate(diag.New(diag.TooComplex, "a statement has at most %d words, values and symbols", maxTokens).
+				WithHint("split it, or load the data with IMPORT"))
+		case depth.after(token.Kind, token.In(s.text.Text)) > maxNesting:
+			return s.at(diag.New(diag.TooComplex, "brackets and NOT nest at most %d deep", maxNesting), token)
+		}
+		s.tokens = append(s.tokens, token)
+		offset = int(token.End)
+	}
+}
+
+func (s *Statement) extendShape(i int) {
+	token := s.tokens[i]
+	s.Shape = append(s.Shape, byte(token.Kind), byte(s.Values[i].Kind()))
+	// The 2 in a[2] is part of a path, and so of the tree.
+	isPosition := token.Kind == grammar.Number && s.word(i-1) == "[" && s.word(i+1) == "]"
+	if !token.IsValue() || isPosition {
+		s.Shape = append(s.Shape, token.In(s.text.Text)...)
+	}
+}
+
+// word returns the text of a token, or "" if there is none with that number.
+func (s *Statement) word(i int) string {
+	if i < 0 || i >= len(s.tokens) {
+		return ""
+	}
+	return s.tokens[i].In(s.text.Text)
+}
+
+// Tree parses the statement.
+func (s *Statement) Tree() (*grammar.Statement, error) {
+	tree, misfit := grammar.Parse(s.text.Text, s.tokens)
+	if tree == nil {
+		return nil, s.Locate(s.syntaxError(misfit))
+	}
+	return tree, nil
+}
+
+// Excerpt returns the text of a span, as it was written.
+func (s *Statement) Excerpt(span source.Span) string {
+	start, end := s.offsets(span)
+	return s.text.Text[start:end]
+}
+
+func (s *Statement) offsets(span source.Span) (start, end int) {
+	if len(s.tokens) == 0 {
+		return s.text.Start, s.text.Start
+	}
+	end = int(s.tokens[min(span.End, len(s.tokens))-1].End)
+	if span.First >= span.End || span.First >= len(s.tokens) {
+		return end, end
+	}
+	return int(s.tokens[span.First].Start), end
+}
+
+// Locate gives an error about this statement its position: that of the span it
+// is marked with, or else of the first word. The result is a *diag.Error.
+func (s *Statement) Locate(err error) error {
+	located := *diag.From(err, diag.IO)
+	if located.Position.Line == 0 {
+		span := source.Span{First: 0, End: 1}
+		if marked, ok := errors.AsType[*source.SpanError](err); ok {
+			span = marked.Span
+		}
+		located.Position = s.text.Position(s.offsets(span))
+	}
+	return &located
+}
+
+func (s *Statement) at(err error, token grammar.Token) error {
+	located := diag.From(err, diag.Syntax)
+	located.Position = s.text.Position(int(token.Start), int(token.End))
+	return located
+}
+
+func (s *Statement) notUTF8() error {
+	offset := s.text.Start
+	for {
+		r, width := utf8.DecodeRuneInString(s.text.Text[offset:])
+		if r == utf8.RuneError && width == 1 {
+			return s.at(diag.New(diag.Syntax, "the text is not valid UTF-8").WithHint("save the script as UTF-8"),
+				grammar.Token{Start: int32(offset), End: int32(offset + 1)})
+		}
+		offset += width
+	}
+}
+
+func statementTooLong() *diag.Error {
+	return diag.New(diag.TooComplex, "a statement is at most %d MB long", maxStatementBytes>>20).
+		WithHint("look for a quote or comment that is never closed, or load the data with IMPORT")
+}
+
+func takeArgument(args []value.Value) (value.Value, []value.Value, error) {
+	if len(args) == 0 || args[0].Missing() {
+		return value.Value{}, nil, diag.New(diag.InvalidValue, "no value was passed for this ?").
+			WithHint("write the value here; only a Go program can pass one apart from the text")
+	}
+	return args[0], args[1:], nil
+}
+
+func decode(kind grammar.TokenKind, text string) (value.Value, error) {
+	switch kind {
+	case grammar.String:
+		unquoted, err := grammar.Unquote(text)
+		return value.String(unquoted), err
+	case grammar.Number:
+		return value.ParseNumber(text)
+	case grammar.Binary:
+		data, err := hex.DecodeString(text[len("X'") : len(text)-1])
+		if err != nil {
+			return value.Value{}, diag.New(diag.InvalidValue, "a binary value is pairs of hexadecimal digits, as in X'CAFE'")
+		}
+		return value.Binary(data), nil
+	default:
+		if strings.EqualFold(text, "NULL") {
+			return value.Null(), nil
+		}
+		return value.Bool(strings.EqualFold(text, "TRUE")), nil
+	}
+}
+
+// nesting follows how deep the grammar would recurse: one level for each open
+// bracket, and one for each NOT before it or before the current token.
+type nesting struct {
+	depth int
+	nots  int
+	open  int
+	outer [maxNesting + 1]uint8 // the depth to return to at each closing bracket
+}
+
+func (n *nesting) after(kind grammar.TokenKind, text string) int {
+	if kind == grammar.Reserved && strings.EqualFold(text, "NOT") {
+		n.nots++
+		return n.depth + n.nots
+	}
+	if kind == grammar.Symbol {
+		switch text {
+		case "(", "[", "{", "<<":
+			n.outer[n.open] = uint8(n.depth)
+			n.open++
+			n.depth += n.nots + 1
+		case ")", "]", "}", ">>":
+			n.open = max(0, n.open-1)
+			n.depth = int(n.outer[n.open])
+		}
+	}
+	n.nots = 0
+	return n.depth
+}

@@ -1,0 +1,191 @@
+package parser
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/source"
+)
+
+// Scanner cuts a stream into statements, holding only one at a time.
+type Scanner struct {
+	chunks   *bufio.Scanner
+	splitter splitter
+	next     source.Text // where the next statement starts
+}
+
+// NewScanner reads the script r. Errors will call it file, and relative paths in it start from dir.
+func NewScanner(r io.Reader, file, dir string) *Scanner {
+	const readSize = 64 << 10
+	s := &Scanner{next: source.Text{File: file, Dir: dir, Line: 1, Column: 1}}
+	s.chunks = bufio.NewScanner(transform.NewReader(bufio.NewReaderSize(r, readSize), unicode.BOMOverride(transform.Nop)))
+	s.chunks.Buffer(make([]byte, readSize), maxStatementBytes)
+	s.chunks.Split(s.splitter.split)
+	return s
+}
+
+// Next returns the next statement or dot command, or io.EOF. Any other error ends the script.
+func (s *Scanner) Next() (source.Text, error) {
+	// After a failed read, what is left may be half a statement, which must not run.
+	for s.chunks.Scan() && (s.splitter.complete || s.chunks.Err() == nil) {
+		text := s.next
+		text.Text = strings.ReplaceAll(s.chunks.Text(), "\r\n", "\n")
+		s.advance(text.Text)
+		first, err := grammar.Next(text.Text, 0)
+		if err != nil || first.Kind != 0 && first.In(text.Text) != ";" {
+			text.Start = int(first.Start)
+			return text, nil
+		}
+	}
+	switch err := s.chunks.Err(); {
+	case err == nil:
+		return source.Text{}, io.EOF
+	case errors.Is(err, bufio.ErrTooLong):
+		tooLong := statementTooLong()
+		s.next.Text = s.splitter.opening
+		first, _ := grammar.Next(s.next.Text, 0)
+		tooLong.Position = s.next.Position(int(first.Start), int(first.End))
+		return source.Text{}, tooLong
+	default:
+		return source.Text{}, diag.From(err, diag.IO)
+	}
+}
+
+func (s *Scanner) advance(text string) {
+	lines := strings.Count(text, "\n")
+	if lines > 0 {
+		s.next.Line += lines
+		s.next.Column, s.next.Before = 1, ""
+		text = text[strings.LastIndexByte(text, '\n')+1:]
+	}
+	s.next.Column += utf8.RuneCountInString(text)
+	s.next.Before = source.Tail(s.next.Before, text)
+}
+
+// Pending tells what keeps text from ending between statements: an open "'",
+// `"`, "/*" or "(", or just a missing ";". It returns "" if nothing does.
+func Pending(text string) string {
+	var s splitter
+	rest := []byte(text + "\n")
+	for end := s.find(rest); end > 0; end = s.find(rest) {
+		rest, s = rest[end:], splitter{}
+	}
+	switch {
+	case s.awaited == "*/":
+		return "/*"
+	case s.awaited != "":
+		return s.awaited
+	case s.depth > 0:
+		return "("
+	case s.started:
+		return ";"
+	default:
+		return ""
+	}
+}
+
+// splitter finds where a statement ends. It resumes where it stopped, so that a
+// statement that arrives in many reads is still looked at once.
+type splitter struct {
+	offset   int
+	awaited  string // what ends the quote, comment or dot command that offset is in
+	depth    int    // open parentheses
+	started  bool   // whether there has been more than space and comments
+	command  bool
+	complete bool   // whether the last statement had its terminator
+	opening  string // the start of a statement that is too long
+}
+
+func (s *splitter) split(data []byte, atEOF bool) (advance int, chunk []byte, err error) {
+	end := s.find(data)
+	switch {
+	case end > 0:
+		*s = splitter{complete: true}
+		return end, data[:end], nil
+	case atEOF && len(data) > 0:
+		*s = splitter{}
+		return len(data), data, nil
+	case len(data) >= maxStatementBytes:
+		s.opening = string(data[:4<<10])
+	}
+	return 0, nil, nil
+}
+
+// find returns the length of the first statement in data, or 0 if it needs more.
+func (s *splitter) find(data []byte) int {
+	for s.offset < len(data) {
+		if s.awaited != "" {
+			at := bytes.Index(data[s.offset:], []byte(s.awaited))
+			if at < 0 {
+				s.offset = max(s.offset, len(data)-1)
+				return 0
+			}
+			if s.command {
+				return len(bytes.TrimSuffix(data[:s.offset+at], []byte("\r")))
+			}
+			s.offset, s.awaited = s.offset+at+len(s.awaited), ""
+			continue
+		}
+		if s.started {
+			s.offset += plainRun(data[s.offset:])
+		}
+		if s.offset == len(data) {
+			return 0
+		}
+		c := data[s.offset]
+		switch {
+		case c == ';':
+			return s.offset + 1
+		case (c == '-' || c == '/') && s.offset+1 == len(data):
+			return 0 // the next byte decides whether a comment starts
+		case c == '-' && data[s.offset+1] == '-':
+			s.awaited = "\n"
+		case c == '/' && data[s.offset+1] == '*':
+			s.offset++
+			s.awaited = "*/"
+		case c > ' ':
+			s.see(c)
+		}
+		s.offset++
+	}
+	return 0
+}
+
+func (s *splitter) see(c byte) {
+	switch c {
+	case '\'':
+		s.awaited = "'"
+	case '"':
+		s.awaited = `"`
+	case '(':
+		s.depth++
+	case ')':
+		s.depth--
+	case '.':
+		if !s.started {
+			s.awaited, s.command = "\n", true
+		}
+	}
+	s.started = true
+}
+
+var matters = [256]bool{';': true, '\'': true, '"': true, '(': true, ')': true, '-': true, '/': true}
+
+// plainRun counts the leading bytes that cannot change a splitter's state.
+func plainRun(data []byte) int {
+	for i, c := range data {
+		if matters[c] {
+			return i
+		}
+	}
+	return len(data)
+}
