@@ -51,11 +51,17 @@ func (d *jsonLines) next() (value.Item, int, error) {
 
 const oneObjectHint = "JSON Lines has one whole object on each line"
 
-// shapeHint explains the format if the row does not even look like an object.
+// shapeHint explains a bad row that does not even look like one object.
 func shapeHint(row []byte) string {
 	row = bytes.TrimSpace(row)
-	if row[0] == '{' && row[len(row)-1] == '}' {
+	switch {
+	case bytes.ContainsRune(row, '\r'):
+		return "the lines seem to end in a bare CR; save the file with LF or CRLF line endings"
+	case row[0] == '[':
+		return "this looks like a JSON array, but " + oneObjectHint
+	case row[0] != '{' || row[len(row)-1] != '}':
+		return oneObjectHint
+	default:
 		return ""
 	}
-	return oneObjectHint
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// maxDepth is how many lists and maps may stand one inside another in an attribute.
+// maxDepth is DynamoDB's limit on nesting. A top-level attribute is level 1.
 const maxDepth = 32
 
 // Parse reads one plain JSON object. Its errors have the code diag.InvalidValue
@@ -153,7 +153,7 @@ func cutEscape(text string) (code rune, rest string) {
 	}
 }
 
-// findTooDeep returns the offset of the first bracket that nests past the limit.
+// findTooDeep returns the offset of the first thing that is nested past the limit.
 func findTooDeep(text string) (offset int, found bool) {
 	if strings.Count(text, "{")+strings.Count(text, "[") <= maxDepth {
 		return 0, false
@@ -161,6 +161,8 @@ func findTooDeep(text string) (offset int, found bool) {
 	depth, inString := -1, false // the item's own braces do not count
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
+		case depth == maxDepth && c > ' ' && c != '}' && c != ']':
+			return i, true
 		case c == '"':
 			inString = !inString
 		case inString:
@@ -168,9 +170,7 @@ func findTooDeep(text string) (offset int, found bool) {
 				i++
 			}
 		case c == '{' || c == '[':
-			if depth++; depth > maxDepth {
-				return i, true
-			}
+			depth++
 		case c == '}' || c == ']':
 			depth--
 		}
@@ -180,7 +180,7 @@ func findTooDeep(text string) (offset int, found bool) {
 
 // tooDeep blames the attribute in which head, the start of an object, ends.
 func tooDeep(head string) error {
-	cause := diag.New(diag.InvalidValue, "lists and maps are nested more than %d deep", maxDepth)
+	cause := diag.New(diag.InvalidValue, "lists and maps nest at most %d levels deep", maxDepth)
 	object := gjson.Parse(head)
 	if !object.IsObject() {
 		return cause

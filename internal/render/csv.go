@@ -94,8 +94,9 @@ func (e *csvEncoder) writeRow(row value.Item) error {
 	if len(line) == 0 {
 		line = append(line, `""`...) // readers skip a blank line
 	}
-	e.line = append(line, '\n')
-	_, err := e.out.Write(e.line)
+	line = append(line, '\n')
+	e.line = line
+	_, err := e.out.Write(line)
 	return err
 }
 
