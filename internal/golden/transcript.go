@@ -1,0 +1,78 @@
+package golden
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/repl"
+)
+
+// Transcript runs a script on a fresh memory store with the manual clock, and
+// returns each statement followed by its output or error. Errors call the
+// script by name, and its relative paths start from dir.
+func Transcript(ctx context.Context, script, name, dir string) (string, error) {
+	script, err := normalize(script)
+	if err != nil {
+		return "", err
+	}
+	db, err := executor.Open(ctx, executor.Options{})
+	if err != nil {
+		return "", err
+	}
+	session := db.Session()
+	if err := session.Set("clock", "manual"); err != nil {
+		return "", errors.Join(err, db.Close())
+	}
+	t := &transcript{unseen: script}
+	shell := repl.New(session, repl.Config{Stdout: t, Stderr: t, KeepGoing: true, Echo: t.echo})
+	shell.Run(ctx, repl.Script{Text: strings.NewReader(script), Name: name, Dir: dir})
+	shell.Finish() // a failed statement is part of the transcript
+	return t.String(), errors.Join(ctx.Err(), db.Close())
+}
+
+// normalize undoes what an editor or a checkout may do to a file.
+func normalize(text string) (string, error) {
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), text)
+	return strings.ReplaceAll(text, "\r\n", "\n"), err
+}
+
+// transcript interleaves a script with its output.
+type transcript struct {
+	strings.Builder
+	unseen string // the script after the last statement
+	shown  int    // how much of that was shown with the statement, as its trailing comment
+}
+
+// echo writes a statement with the comments that lead it, and any that follow on its last line.
+func (t *transcript) echo(text string) {
+	before, after, _ := strings.Cut(t.unseen, text)
+	text = text[min(len(text), max(0, t.shown-len(before))):]
+	trailer := trailingComments(after)
+	t.unseen, t.shown = after, len(trailer)
+	if t.Len() > 0 {
+		t.WriteByte('\n')
+	}
+	t.WriteString(strings.TrimSpace(text+trailer) + "\n")
+}
+
+// trailingComments returns the start of text, up to the end of the comments that begin on its first line.
+func trailingComments(text string) string {
+	rest := text
+	for {
+		next := strings.TrimLeft(rest, " \t")
+		if strings.HasPrefix(next, "--") {
+			line, _, _ := strings.Cut(next, "\n")
+			return text[:len(text)-len(next)+len(line)]
+		}
+		inside, opened := strings.CutPrefix(next, "/*")
+		if !opened || !strings.Contains(inside, "*/") {
+			return text[:len(text)-len(rest)]
+		}
+		_, rest, _ = strings.Cut(inside, "*/")
+	}
+}

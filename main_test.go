@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/keyql/keyql/internal/golden"
+)
+
+var update = flag.Bool("update", false, "rewrite golden files instead of comparing with them")
+
+// TestMain puts this program on the PATH as keyql.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"keyql": main})
+}
+
+func TestGolden(t *testing.T) {
+	scripts, err := golden.Find("testdata", "examples")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, script := range scripts {
+		t.Run(script, func(t *testing.T) {
+			t.Parallel()
+			if _, err := golden.Check(t.Context(), script, *update); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestCommandLine(t *testing.T) {
+	testscript.Run(t, testscript.Params{
+		Dir:           "testdata/cli",
+		UpdateScripts: *update,
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "windows": windows},
+	})
+}
+
+// status is "status N COMMAND...": it runs the command, which must exit with N.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		got, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("exit status %d, want %s", got, args[0])
+	}
+}
+
+// windows is "windows FILE...": it gives the files a byte-order mark and CRLF.
+func windows(ts *testscript.TestScript, _ bool, files []string) {
+	for _, file := range files {
+		text := "\ufeff" + strings.ReplaceAll(ts.ReadFile(file), "\n", "\r\n")
+		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(text), 0o600))
+	}
+}

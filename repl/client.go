@@ -1,0 +1,107 @@
+package repl
+
+import (
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/render"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+// patience is how long work may take before it gets a progress bar.
+const patience = 200 * time.Millisecond
+
+// client is the executor's view of the shell while a statement runs.
+type client struct {
+	console *console
+	rows    *render.Writer
+	names   *catalog                   // set at the prompt, to learn names from results
+	ask     func(question string) bool // set while a statement typed at the prompt runs
+
+	hasRows bool
+	task    string
+	started time.Time // when progress was first reported
+	bar     *progressbar.ProgressBar
+}
+
+func (c *client) Begin(header report.Header) error {
+	if c.names != nil {
+		c.names.noteHeader(header)
+	}
+	return c.rows.Begin(header)
+}
+
+func (c *client) Row(row value.Item) error {
+	if !c.hasRows {
+		c.hasRows = true
+		c.clearBar()
+	}
+	if c.names != nil {
+		c.names.noteRow(row)
+	}
+	return c.rows.Row(row)
+}
+
+func (c *client) Confirm(question string) bool {
+	c.clearBar()
+	return c.ask == nil || c.ask(question)
+}
+
+func (c *client) Progress(progress report.Progress) {
+	wouldCoverRows := c.hasRows && c.console.stdout.isTerminal()
+	if !c.console.stderr.isTerminal() || wouldCoverRows {
+		return
+	}
+	if c.started.IsZero() {
+		c.started = time.Now()
+	}
+	if time.Since(c.started) < patience {
+		return
+	}
+	if c.bar == nil || progress.Task != c.task {
+		c.startBar(progress)
+	}
+	_ = c.bar.Set64(progress.Done) // a bar that cannot be drawn must not fail the work
+}
+
+func (c *client) startBar(progress report.Progress) {
+	c.clearBar()
+	total := progress.Total
+	if total == 0 {
+		total = -1 // a spinner
+	}
+	c.task = progress.Task
+	c.bar = progressbar.NewOptions64(total,
+		progressbar.OptionSetWriter(c.console.errors()),
+		progressbar.OptionSetDescription(quote.Printable(progress.Task)),
+		progressbar.OptionShowBytes(progress.Bytes),
+		progressbar.OptionShowCount(),
+		progressbar.OptionSetWidth(20),
+		progressbar.OptionSetPredictTime(false), // it would count the work done before the bar as instant
+		progressbar.OptionSetElapsedTime(false),
+		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionSetSpinnerChangeInterval(0), // no goroutine of its own
+		progressbar.OptionClearOnFinish(),
+	)
+}
+
+func (c *client) clearBar() {
+	if c.bar != nil {
+		_ = c.bar.Clear()
+		c.bar = nil
+	}
+}
+
+// endStatement is called when a statement has run, before its outcome is shown.
+// The table is the one that it read, if any.
+func (c *client) endStatement(text *source.Text, table string) {
+	c.clearBar()
+	c.hasRows, c.started = false, time.Time{}
+	if c.names != nil {
+		c.names.noteStatement(text.Body(), table)
+	}
+}

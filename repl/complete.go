@@ -1,0 +1,144 @@
+package repl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/internal/help"
+	"github.com/keyql/keyql/internal/quote"
+)
+
+// verbs are the keywords that can start a statement.
+var verbs = strings.Fields(`ALTER BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXPLAIN
+	HELP IMPORT INSERT REPLACE ROLLBACK SELECT SET SHOW UPDATE`)
+
+// functions are completed with their opening parenthesis.
+var functions = strings.Fields(`attribute_exists( attribute_not_exists( attribute_type(
+	begins_with( contains( if_not_exists( list_append( size(`)
+
+// complete returns the word that ends the text before the cursor, and the ways
+// to go on from it. That text starts where the user's input does.
+func complete(names *catalog, before, after string) (typed string, endings []string) {
+	line := strings.TrimLeft(before, " \t")
+	first, argument, hasArgument := strings.Cut(line, " ")
+	argument = strings.TrimLeft(argument, " ")
+	switch {
+	case strings.HasPrefix(line, ".") && !hasArgument:
+		return line, keywordEndings(line, commandNames())
+	case strings.HasPrefix(line, "."):
+		if c, ok := findCommand(first); ok && c.choices != nil {
+			return argument, nameEndings(argument, c.choices(names))
+		}
+		return "", nil
+	case strings.EqualFold(first, "help") && hasArgument:
+		return argument, nameEndings(strings.ToLower(argument), help.Topics())
+	}
+	return completeStatement(names, before, after)
+}
+
+func completeStatement(names *catalog, before, after string) (typed string, endings []string) {
+	tokens := tokenize(before)
+	if n := len(tokens) - 1; n >= 0 {
+		switch last := tokens[n]; {
+		case last.kind == word || last.kind == quotedName && last.open:
+			typed, tokens = last.text, tokens[:n]
+		case last.open || last.kind == number || last.isQuoted():
+			return "", nil
+		}
+	}
+	if strings.Contains(typed, "\n") { // a quote opened on an earlier line
+		return "", nil
+	}
+	words := significant(tokens)
+	for slices.Contains(words, ";") {
+		words = words[slices.Index(words, ";")+1:]
+	}
+	tables := func() []string { return tablesNamed(names, slices.Concat(words, significant(tokenize(after)))) }
+
+	var nameChoices, keywordChoices []string
+	switch previous := fromEnd(words, 1); {
+	case previous == "" || previous == "EXPLAIN":
+		keywordChoices = verbs
+	case slices.Contains([]string{"FROM", "INTO", "UPDATE", "ON", "TABLE", "DESCRIBE"}, previous):
+		nameChoices = names.tableNames()
+	case previous == "INDEX" || previous == "." && fromEnd(words, 3) == "FROM":
+		nameChoices = names.indexNames(tables())
+	case previous == "SET" && len(words) == 1:
+		nameChoices = names.ask("SHOW SETTINGS").column("name")
+	case previous == "SHOW":
+		keywordChoices = []string{"CREATE", "INDEXES", "SETTINGS", "TABLES"}
+	case typed == "":
+		nameChoices = names.attributeNames(tables())
+	case expectsOperand(previous):
+		nameChoices = append(names.attributeNames(tables()), functions...)
+	}
+	if endings = nameEndings(typed, nameChoices); len(endings) > 0 {
+		return typed, endings
+	}
+	if keywordChoices == nil && typed != "" {
+		keywordChoices = keywords()
+	}
+	return typed, keywordEndings(typed, keywordChoices)
+}
+
+// expectsOperand reports whether an attribute may follow a word or symbol.
+func expectsOperand(previous string) bool {
+	return slices.Contains([]string{
+		"SELECT", "CONSISTENT", "WHERE", "AND", "OR", "NOT", "BETWEEN", "BY", "SET", "REMOVE", "ADD", "DELETE",
+		"(", "{", ",", "=", "<", ">", "+", "-",
+	}, previous)
+}
+
+func significant(tokens []token) []string {
+	var words []string
+	for _, t := range tokens {
+		if t.kind != space && t.kind != comment {
+			words = append(words, t.text)
+		}
+	}
+	return words
+}
+
+// fromEnd returns the nth word from the end in upper case, or "" if there is none.
+func fromEnd(words []string, n int) string {
+	if n > len(words) {
+		return ""
+	}
+	return strings.ToUpper(words[len(words)-n])
+}
+
+// tablesNamed returns the tables among the words, or every table if there is none.
+func tablesNamed(names *catalog, words []string) []string {
+	named := slices.DeleteFunc(names.tables(), func(table string) bool {
+		return !slices.Contains(words, quote.Name(table))
+	})
+	if len(named) == 0 {
+		return names.tables()
+	}
+	return named
+}
+
+// nameEndings returns the rest of each name that starts with typed.
+func nameEndings(typed string, names []string) []string {
+	var endings []string
+	for _, name := range names {
+		if ending, ok := strings.CutPrefix(name, typed); ok {
+			endings = append(endings, ending)
+		}
+	}
+	slices.Sort(endings)
+	return slices.Compact(endings)
+}
+
+// keywordEndings ignores case. Completion can only add text, so it follows the case of what was typed.
+func keywordEndings(typed string, keywords []string) []string {
+	inCase := strings.ToUpper
+	if typed != strings.ToUpper(typed) || typed == "." {
+		inCase = strings.ToLower
+	}
+	cased := make([]string, len(keywords))
+	for i, keyword := range keywords {
+		cased[i] = inCase(keyword) + " "
+	}
+	return nameEndings(inCase(typed), cased)
+}
