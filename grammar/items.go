@@ -4,6 +4,7 @@ package grammar
 //
 //	SELECT title AS song FROM songs USING INDEX by_type WHERE album = 'a1' ORDER BY type DESC LIMIT 3 CONSISTENT
 type Select struct {
+	node
 	Leading    *Consistent `parser:"'SELECT' ((?= 'CONSISTENT' ('*' | (?! 'AS') Word | NameOnly)) @@)?"`
 	All        bool        `parser:"( @'*'"`
 	Count      *Count      `parser:"| (?= 'COUNT' '(') @@"`
@@ -110,6 +111,7 @@ type Delete struct {
 
 // WriteScope says which items UPDATE or DELETE touches, and what it returns.
 type WriteScope struct {
+	node
 	Where     *Condition `parser:"('WHERE' @@)?"`
 	AllowScan bool       `parser:"( @'ALLOW' 'SCAN'"`
 	Returning *Returning `parser:"| @@ )*"`

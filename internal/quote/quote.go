@@ -67,7 +67,7 @@ func enclose(text, mark string) string {
 
 // isControl reports whether r can move a terminal's cursor, or reorder what it shows.
 func isControl(r rune) bool {
-	return unicode.IsControl(r) || r >= '\u2028' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+	return unicode.IsControl(r) || r >= '\u061c' && unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
 }
 
 // Printable replaces control characters with escapes such as \n and \u001b,

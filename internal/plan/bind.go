@@ -1,0 +1,118 @@
+package plan
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+// Evaluate returns a literal's value, given the values of a statement's tokens.
+func Evaluate(literal *grammar.Literal, tokens []value.Value) (value.Value, error) {
+	switch literal.Open {
+	case 0:
+		return tokens[literal.Span.First], nil
+	case '-', '+':
+		v, err := signed(tokens[literal.Span.First+1], literal.Open == '-')
+		return v, source.At(literal.Span, err)
+	case '{':
+		item, err := evaluateMap(literal, tokens)
+		return value.Map(item), err
+	}
+	elements := make([]value.Value, len(literal.Elements))
+	for i := range elements {
+		var err error
+		if elements[i], err = Evaluate(&literal.Elements[i], tokens); err != nil {
+			return value.Value{}, err
+		}
+	}
+	if literal.Open == '[' {
+		return value.List(elements...), nil
+	}
+	set, err := value.Set(elements...)
+	return set, source.At(literal.Span, err)
+}
+
+func signed(v value.Value, negative bool) (value.Value, error) {
+	if v.Kind() != value.KindNumber {
+		return v, diag.New(diag.InvalidValue, "a %s cannot have a sign", v.Kind())
+	}
+	if !negative {
+		return v, nil
+	}
+	return value.ParseNumber(strings.TrimPrefix("-"+v.Text(), "--"))
+}
+
+func evaluateMap(literal *grammar.Literal, tokens []value.Value) (value.Item, error) {
+	attributes := make([]value.Attribute, 0, 16)
+	seen := map[string]bool{}
+	for i := range literal.Elements {
+		element := &literal.Elements[i]
+		keyToken := element.Span.First - 2
+		key := tokens[keyToken].Text()
+		if element.Key != nil {
+			key = element.Key.Text
+		}
+		if seen[key] {
+			return "", source.At(source.Span{First: keyToken, End: keyToken + 1},
+				diag.New(diag.InvalidValue, "the map has the key %.60s twice", quote.String(key)))
+		}
+		seen[key] = true
+		v, err := Evaluate(element, tokens)
+		if err != nil {
+			return "", err
+		}
+		attributes = append(attributes, value.Attribute{Name: key, Value: v})
+	}
+	return value.NewItem(attributes...), nil
+}
+
+// WholeNumber evaluates a literal that must be a whole number from 0 up.
+func WholeNumber(literal *grammar.Literal, tokens []value.Value, what string) (int, error) {
+	v, err := Evaluate(literal, tokens)
+	if err != nil {
+		return 0, err
+	}
+	n, err := strconv.Atoi(v.Text())
+	if err != nil || n < 0 || v.Kind() != value.KindNumber {
+		return 0, source.At(literal.Span, diag.New(diag.InvalidValue, "%s takes a whole number, not %.40s", what, v))
+	}
+	return n, nil
+}
+
+// Bind appends the values of the plan's literals to dst, and checks them.
+func (a *Access) Bind(dst expr.Args, tokens []value.Value) (expr.Args, error) {
+	for _, literal := range a.Literals {
+		v, err := Evaluate(literal, tokens)
+		if err != nil {
+			return nil, err
+		}
+		dst = append(dst, v)
+	}
+	return dst, a.Where.Check(dst)
+}
+
+// Item returns the item in one row of VALUES.
+func (p *Insert) Item(row int, tokens []value.Value) (value.Item, error) {
+	if literal := p.Rows[row].Item; literal != nil {
+		v, err := Evaluate(literal, tokens)
+		if err == nil && v.Kind() != value.KindMap {
+			err = source.At(literal.Span, diag.New(diag.InvalidValue, "an item is a MAP, not a %s", v.Kind()))
+		}
+		return v.Item(), err
+	}
+	attributes := make([]value.Attribute, 0, 16)
+	for i, name := range p.Columns {
+		v, err := Evaluate(&p.Rows[row].Values[i], tokens)
+		if err != nil {
+			return "", err
+		}
+		attributes = append(attributes, value.Attribute{Name: name, Value: v})
+	}
+	return value.NewItem(attributes...), nil
+}

@@ -1,0 +1,85 @@
+package schema
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/keyql/keyql/internal/quote"
+)
+
+// SQL returns the CREATE TABLE statement, without a semicolon.
+func (t *Table) SQL() string {
+	var lines []string
+	for _, a := range t.Attributes {
+		lines = append(lines, a.String())
+	}
+	lines = append(lines, "PRIMARY KEY "+t.keySQL(t.Key))
+	for _, ix := range t.Indexes {
+		lines = append(lines, strings.ToUpper(ix.Kind())+" INDEX "+quote.Name(ix.Name)+" "+t.IndexSQL(&ix))
+	}
+	sql := "CREATE TABLE " + quote.Name(t.Name) + " (\n  " + strings.Join(lines, ",\n  ") + "\n)"
+	if !t.Throughput.OnDemand() {
+		sql += " " + t.Throughput.String()
+	}
+	return sql
+}
+
+// CreateIndexSQL returns the statement that adds a global index, without a semicolon.
+func (t *Table) CreateIndexSQL(ix *Index) string {
+	return "CREATE GLOBAL INDEX " + quote.Name(ix.Name) + " ON " + quote.Name(t.Name) + " " + t.IndexSQL(ix)
+}
+
+// IndexSQL returns an index's key, projection and throughput, as a statement spells them.
+func (t *Table) IndexSQL(ix *Index) string {
+	sql := t.keySQL(ix.Key)
+	if !ix.Projection.All {
+		sql += " PROJECTION " + ix.Projection.String()
+	}
+	if !ix.Throughput.OnDemand() {
+		sql += " " + ix.Throughput.String()
+	}
+	return sql
+}
+
+// keySQL spells out the type of each attribute that is not declared to have it.
+func (t *Table) keySQL(key Key) string {
+	parts := make([]string, len(key.Attributes))
+	for i, a := range key.Attributes {
+		if parts[i] = quote.Name(a.Name); KindOf(t.Attributes, a.Name) != a.Kind {
+			parts[i] = a.String()
+		}
+	}
+	if key.Partitions > 1 {
+		parts[0] = "(" + parts[0]
+		parts[key.Partitions-1] += ")"
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}
+
+func (a Attribute) String() string { return quote.Name(a.Name) + " " + a.Kind.String() }
+
+func (p Projection) String() string {
+	if len(p.Include) > 0 {
+		return p.Type() + " (" + quote.Names(p.Include) + ")"
+	}
+	return p.Type()
+}
+
+// Type returns ALL, KEYS_ONLY or INCLUDE.
+func (p Projection) Type() string {
+	switch {
+	case p.All:
+		return "ALL"
+	case len(p.Include) == 0:
+		return "KEYS_ONLY"
+	default:
+		return "INCLUDE"
+	}
+}
+
+func (t Throughput) String() string {
+	if t.OnDemand() {
+		return "ON DEMAND"
+	}
+	return fmt.Sprintf("THROUGHPUT (READ %d, WRITE %d)", t.Read, t.Write)
+}

@@ -1,0 +1,124 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+)
+
+// index builds an index's definition, without checking it against DynamoDB's rules.
+func (p *planner) index(table *schema.Table, tree *grammar.InlineIndex, known []schema.Attribute, strict bool) (schema.Index, error) {
+	index := schema.Index{Name: tree.Name.Text, Local: tree.Kind.Local, Projection: schema.Projection{All: true}}
+	var err error
+	if index.Key, err = keyOf(&tree.Body.Key, known, strict); err != nil {
+		return index, err
+	}
+	// The short form of a local index names only its sort key.
+	if partition := table.Key.Attributes[0]; index.Local && len(index.Key.Attributes) == 1 && !index.Key.Has(partition.Name) {
+		index.Key.Attributes = slices.Insert(index.Key.Attributes, 0, partition)
+	}
+	if projection := tree.Body.Projection; projection != nil {
+		index.Projection.All = !projection.KeysOnly && projection.Include == nil
+		for _, name := range projection.Include {
+			index.Projection.Include = append(index.Projection.Include, name.Text)
+		}
+	}
+	index.Throughput, err = p.throughput(tree.Body.Throughput)
+	return index, err
+}
+
+func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
+	table, err := p.describe(tree.Table)
+	if err != nil {
+		return nil, err
+	}
+	if have := table.Index(tree.Name.Text); have != nil && tree.IfNotExists {
+		return &plan.Nothing{Reason: table.Owner(have) + " already exists"}, nil
+	}
+	index, err := p.index(table, &grammar.InlineIndex{Kind: tree.Kind, Name: tree.Name, Body: tree.Body}, table.TypedAttributes(), false)
+	if tree.Kind.Local {
+		// That it comes too late matters more than anything else wrong with it.
+		_, tooLate := table.AddIndex(index)
+		if err != nil {
+			diag.From(tooLate, diag.LSIAfterCreate).Hint = "a global index can be added at any time, with the type of each new key attribute beside it:\n" +
+				p.rewrite(tree.Kind.Span(), "GLOBAL INDEX")
+		}
+		return nil, source.At(tree.Kind.Span(), tooLate)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if _, err := table.AddIndex(index); err != nil {
+		return nil, source.At(tree.Name.Span(), err)
+	}
+	return &plan.CreateIndex{Definition: p.definition(tree.Name), Table: table.Name, Index: index}, nil
+}
+
+func (p *planner) planDropIndex(tree *grammar.DropIndex) (plan.Plan, error) {
+	table, err := p.ownerOf(tree.Name, tree.Table)
+	if err == nil {
+		_, err = table.DropIndex(tree.Name.Text)
+		err = source.At(tree.Name.Span(), err)
+	}
+	if err != nil {
+		return unless(tree.IfExists, diag.IndexNotFound, err)
+	}
+	if tree.Kind.Local {
+		return nil, source.At(tree.Kind.Span(), diag.New(diag.LSIDrop, "a local index can never be dropped, but %s is a global one", quote.Name(tree.Name.Text)).
+			WithHint("%s", p.rewrite(tree.Kind.Span(), "GLOBAL INDEX")))
+	}
+	return &plan.DropIndex{Definition: plan.Definition{Span: tree.Name.Span()}, Table: table.Name, Index: tree.Name.Text}, nil
+}
+
+func (p *planner) planAlterIndex(tree *grammar.AlterIndex) (plan.Plan, error) {
+	table, err := p.ownerOf(tree.Name, tree.Table)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := table.FindIndex(tree.Name.Text); err != nil {
+		return nil, source.At(tree.Name.Span(), err)
+	}
+	return p.planThroughput(table, tree.Name.Text, tree.Name, &tree.Throughput)
+}
+
+// ownerOf returns the table after ON or, without ON, the one table that has the index.
+func (p *planner) ownerOf(index grammar.Name, on *grammar.Name) (*schema.Table, error) {
+	if on != nil {
+		return p.describe(*on)
+	}
+	owners, err := p.tablesWithIndex(index.Text)
+	switch name := quote.Name(index.Text); {
+	case err != nil:
+		return nil, err
+	case len(owners) == 0:
+		return nil, source.At(index.Span(), diag.New(diag.IndexNotFound, "no table has an index %s", name).WithHint("SHOW INDEXES;"))
+	case len(owners) > 1:
+		first := quote.Name(owners[0].Name)
+		return nil, source.At(index.Span(), diag.New(diag.InvalidSchema, "both %s and %s have an index %s", first, quote.Name(owners[1].Name), name).
+			WithHint("say which:\n%s", p.extend(index.Span(), "ON "+first)))
+	}
+	return owners[0], nil
+}
+
+func (p *planner) tablesWithIndex(index string) ([]*schema.Table, error) {
+	names, err := p.Tables()
+	if err != nil {
+		return nil, err
+	}
+	var owners []*schema.Table
+	for _, name := range names {
+		table, err := p.Describe(name)
+		if err != nil {
+			return nil, err
+		}
+		if table.Index(index) != nil {
+			owners = append(owners, table)
+		}
+	}
+	return owners, nil
+}

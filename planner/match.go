@@ -1,0 +1,177 @@
+package planner
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// match is how well a condition binds one key.
+//
+// The tests at the top of the condition are shared by every lookup, and at most
+// one OR among them supplies the branches. Nothing is multiplied out, so
+// planning is linear in the condition, whatever its form.
+type match struct {
+	shared   plan.KeyTests
+	branches []plan.Branch
+	or       int // which conjunct gave the branches, or -1
+	// score is that of the weakest branch: two for each attribute bound by equality,
+	// and one for a range. It is 0 unless every branch has the whole partition key.
+	score int
+}
+
+func matchKey(key schema.Key, conjuncts []*expr.Condition) match {
+	shared := keyTests(key, conjuncts)
+	depth, score := bind(key, shared, nil)
+	best := match{shared: shared, branches: []plan.Branch{{Depth: depth}}, or: -1, score: score}
+	for i, conjunct := range conjuncts {
+		if conjunct.Op != expr.Or || asKeyTest(conjunct) != nil {
+			continue
+		}
+		candidate := match{shared: shared, or: i, score: 2 * len(key.Attributes)}
+		for _, alternative := range conjunct.Terms {
+			own := keyTests(key, alternative.Split(expr.And))
+			depth, score := bind(key, shared, own)
+			candidate.branches = append(candidate.branches, plan.Branch{Tests: own, Depth: depth})
+			candidate.score = min(candidate.score, score)
+		}
+		if candidate.score > best.score {
+			best = candidate
+		}
+	}
+	return best
+}
+
+func keyTests(key schema.Key, conjuncts []*expr.Condition) plan.KeyTests {
+	tests := make(plan.KeyTests, len(key.Attributes))
+	for _, conjunct := range conjuncts {
+		if test, position := keyTestOn(key, conjunct); position >= 0 {
+			// Equalities go first, where bind looks for them.
+			if tests[position] = append(tests[position], test); isEquality(test) {
+				last := len(tests[position]) - 1
+				tests[position][0], tests[position][last] = test, tests[position][0]
+			}
+		}
+	}
+	return tests
+}
+
+// keyTestOn returns the condition as a test of one of the key's attributes,
+// and that attribute's position, or else -1.
+func keyTestOn(key schema.Key, c *expr.Condition) (*expr.Condition, int) {
+	test := asKeyTest(c)
+	if test == nil {
+		return nil, -1
+	}
+	return test, key.Position(test.Operands[0].Path.Attribute)
+}
+
+// asKeyTest returns the condition in a form that a key lookup can enforce, or
+// nil if it has none. An OR of equalities on one attribute becomes an IN.
+func asKeyTest(c *expr.Condition) *expr.Condition {
+	switch c.Op {
+	case expr.Equal, expr.In, expr.Less, expr.LessEqual, expr.Greater, expr.GreaterEqual, expr.Between, expr.BeginsWith:
+		subject := &c.Operands[0]
+		if subject.IsAttribute(subject.Path.Attribute) &&
+			!slices.ContainsFunc(c.Operands[1:], func(o expr.Operand) bool { return o.Form != expr.Literal }) {
+			return c
+		}
+	case expr.Or:
+		in := &expr.Condition{Op: expr.In}
+		for _, term := range c.Terms {
+			if !isEquality(term) || asKeyTest(term) == nil || !term.Operands[0].Path.Equal(c.Terms[0].Operands[0].Path) {
+				return nil
+			}
+			in.Operands = append(in.Operands, term.Operands[min(1, len(in.Operands)):]...)
+		}
+		return in
+	}
+	return nil
+}
+
+func isEquality(c *expr.Condition) bool { return c.Op == expr.Equal || c.Op == expr.In }
+
+// bind returns how many leading attributes of the key the tests bind, and the score.
+func bind(key schema.Key, shared, own plan.KeyTests) (depth, score int) {
+	for i := range key.Attributes {
+		tests := shared[i]
+		if own != nil && len(own[i]) > 0 && (len(tests) == 0 || isEquality(own[i][0])) {
+			tests = own[i]
+		}
+		switch {
+		case len(tests) > 0 && isEquality(tests[0]):
+			continue
+		case i < key.Partitions:
+			return 0, 0
+		case len(tests) > 0:
+			return i + 1, 2*i + 1
+		default:
+			return i, 2 * i
+		}
+	}
+	return len(key.Attributes), 2 * len(key.Attributes)
+}
+
+// divide splits the condition into what the lookups use, and what they do not fully enforce.
+func (m *match) divide(key schema.Key, conjuncts []*expr.Condition) (keyCondition, filter *expr.Condition) {
+	depth := slices.MinFunc(m.branches, func(a, b plan.Branch) int { return a.Depth - b.Depth }).Depth
+	var used, left []*expr.Condition
+	for i, conjunct := range conjuncts {
+		if i == m.or {
+			narrowed, exact := m.narrow(key, conjunct)
+			if used = append(used, narrowed); !exact {
+				left = append(left, conjunct)
+			}
+		} else if _, position := keyTestOn(key, conjunct); position >= 0 && position < depth {
+			used = append(used, conjunct)
+		} else {
+			left = append(left, conjunct)
+		}
+	}
+	return expr.Join(expr.And, used), expr.Join(expr.And, left)
+}
+
+// narrow returns the part of the OR that its branches enforce, and whether that is all of it.
+func (m *match) narrow(key schema.Key, or *expr.Condition) (narrowed *expr.Condition, exact bool) {
+	exact = true
+	alternatives := make([]*expr.Condition, len(or.Terms))
+	for i, alternative := range or.Terms {
+		all := alternative.Split(expr.And)
+		used := slices.DeleteFunc(slices.Clone(all), func(c *expr.Condition) bool {
+			_, position := keyTestOn(key, c)
+			return position < 0 || position >= m.branches[i].Depth
+		})
+		alternatives[i], exact = expr.Join(expr.And, used), exact && len(used) == len(all)
+	}
+	return expr.Join(expr.Or, alternatives), exact
+}
+
+// pins reports whether every item read has one and the same value for the key's attribute.
+func pins(shared plan.KeyTests, position int) bool {
+	return slices.ContainsFunc(shared[position], func(c *expr.Condition) bool { return isEquality(c) && len(c.Operands) == 2 })
+}
+
+// implies reports whether an item can meet the condition, or with negated its
+// opposite, only if it has the attribute. With typed, the attribute must also be
+// known to have the type of the literals that it is compared with.
+func implies(c *expr.Condition, attribute string, typed, negated bool) bool {
+	switch c.Op {
+	case expr.Not:
+		return implies(c.Terms[0], attribute, typed, !negated)
+	case expr.And, expr.Or:
+		oneSuffices := (c.Op == expr.And) != negated
+		for _, term := range c.Terms {
+			if implies(term, attribute, typed, negated) == oneSuffices {
+				return oneSuffices
+			}
+		}
+		return !oneSuffices
+	}
+	// Only <> is true of a missing attribute.
+	if (c.Op == expr.NotEqual) != negated || c.Operands[0].Form == expr.Literal || !c.Operands[0].Path.Is(attribute) {
+		return false
+	}
+	return !typed || asKeyTest(c) != nil
+}

@@ -1,0 +1,134 @@
+package planner
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/suggest"
+)
+
+// place is where an operand stands, which decides the functions it may call.
+type place uint8
+
+const (
+	inCondition place = iota + 1
+	inUpdate
+)
+
+type function struct {
+	name      string
+	arguments int
+	op        expr.Op   // if it is a test
+	negate    bool      // whether it is the opposite of op
+	form      expr.Form // if it gives a value,
+	place     place     // and where it may
+}
+
+var functions = []function{
+	{name: "begins_with", arguments: 2, op: expr.BeginsWith},
+	{name: "contains", arguments: 2, op: expr.Contains},
+	{name: "attribute_exists", arguments: 1, op: expr.Exists},
+	{name: "attribute_not_exists", arguments: 1, op: expr.Exists, negate: true},
+	{name: "attribute_type", arguments: 2, op: expr.HasType},
+	{name: "size", arguments: 1, form: expr.Size, place: inCondition},
+	{name: "if_not_exists", arguments: 2, form: expr.IfNotExists, place: inUpdate},
+	{name: "list_append", arguments: 2, form: expr.ListAppend, place: inUpdate},
+}
+
+func lookUp(call *grammar.Call) (function, error) {
+	var names []string
+	for _, f := range functions {
+		if names = append(names, f.name); !strings.EqualFold(f.name, call.Function.Text) {
+			continue
+		}
+		if len(call.Arguments) != f.arguments {
+			return f, invalid(call.Function.Span(), "%s takes %s, not %d", f.name, [...]string{1: "one argument", 2: "two arguments"}[f.arguments], len(call.Arguments))
+		}
+		return f, nil
+	}
+	err := diag.New(diag.InvalidExpression, "there is no function %s", call.Function.Text).WithHint("the functions are %s", strings.Join(names, ", "))
+	if closest, ok := suggest.Closest(call.Function.Text, names); ok {
+		err.Hint = "did you mean " + closest + "?"
+	}
+	return function{}, source.At(call.Function.Span(), err)
+}
+
+func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, error) {
+	switch {
+	case tree.Literal != nil:
+		return p.literal(tree.Literal)
+	case tree.Path != nil:
+		path, err := pathOf(tree.Path)
+		return expr.Operand{Form: expr.Stored, Path: path, Span: tree.Span()}, err
+	}
+	f, err := lookUp(tree.Call)
+	if err != nil {
+		return expr.Operand{}, err
+	}
+	o := expr.Operand{Form: f.form, Span: tree.Span()}
+	switch {
+	case f.op != "":
+		return o, invalid(o.Span, "%s is a condition by itself, and gives no value", f.name)
+	case f.place != where:
+		return o, invalid(o.Span, "%s works only in %s", f.name, [...]string{inCondition: "WHERE", inUpdate: "SET"}[f.place])
+	}
+	for i := range tree.Call.Arguments {
+		argument, err := p.operand(&tree.Call.Arguments[i], where)
+		switch {
+		case err != nil:
+			return o, err
+		case i > 0 || f.form == expr.ListAppend:
+			o.Operands = append(o.Operands, argument)
+		case argument.Form != expr.Stored:
+			return o, invalid(argument.Span, "%s examines an attribute, so this must be its name", f.name)
+		default:
+			o.Path = argument.Path
+		}
+	}
+	return o, p.checkOperands(&o)
+}
+
+// checkOperands refuses a literal that list_append, + or - could never use.
+func (p *planner) checkOperands(o *expr.Operand) error {
+	for i := range o.Operands {
+		if o.Form != expr.IfNotExists && o.Operands[i].Form == expr.Literal {
+			if err := o.CheckOperand(i, p.kindOf(&o.Operands[i])); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (p *planner) literal(tree *grammar.Literal) (expr.Operand, error) {
+	_, err := plan.Evaluate(tree, p.statement.Values)
+	p.literals = append(p.literals, tree)
+	return expr.Operand{Form: expr.Literal, Slot: len(p.literals) - 1, Span: tree.Span}, err
+}
+
+func pathOf(tree *grammar.Path) (expr.Path, error) {
+	path := expr.Path{Attribute: tree.Attribute.Text}
+	if len(tree.Steps) > maxPathSteps {
+		return path, source.At(tree.Span(), diag.New(diag.TooComplex, "a path has at most %d steps", maxPathSteps))
+	}
+	if path.Attribute == "" {
+		return path, invalid(tree.Span(), "an attribute's name cannot be empty; the empty string is ''")
+	}
+	for _, step := range tree.Steps {
+		if step.Key != nil {
+			path.Steps = append(path.Steps, expr.Step{Key: step.Key.Text})
+			continue
+		}
+		position, err := strconv.ParseInt(step.Position, 10, 32)
+		if err != nil {
+			return path, invalid(tree.Span(), "a position in a list is a whole number from 0, not %s", step.Position)
+		}
+		path.Steps = append(path.Steps, expr.Step{Position: int(position), InList: true})
+	}
+	return path, nil
+}

@@ -1,0 +1,97 @@
+// Package planner decides how a statement will run: which key or index serves it,
+// and which key ranges to read. It makes every refusal that needs no data.
+//
+// It is pure, and it never changes an answer: an index is chosen only when it is
+// sure to hold every item that matches. Its decisions rest on a statement's
+// shape, never on its values, so a plan can be kept and used again.
+package planner
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/parser"
+)
+
+// Env is what the planner may know besides the statement.
+type Env struct {
+	Describe  func(table string) (*schema.Table, error)
+	Tables    func() ([]string, error)
+	AllowScan bool // as if the statement said ALLOW SCAN
+}
+
+// Plan plans a statement that reads or writes items, or changes a schema. For
+// EXPLAIN and EXPORT it plans the statement inside. For any other it returns nil.
+func Plan(statement *parser.Statement, tree *grammar.Statement, env Env) (plan.Plan, error) {
+	p := &planner{Env: env, statement: statement}
+	if e := tree.Explain; e != nil {
+		tree = &grammar.Statement{Select: e.Select, Insert: e.Insert, Update: e.Update, Delete: e.Delete}
+	}
+	switch {
+	case tree.Select != nil:
+		return p.planSelect(tree.Select)
+	case tree.Export != nil:
+		return p.planExport(tree.Export)
+	case tree.Insert != nil:
+		return p.planInsert(tree.Insert)
+	case tree.Update != nil:
+		return p.planChange(&tree.Update.Table, tree.Update.Change, &tree.Update.Scope)
+	case tree.Delete != nil:
+		return p.planChange(&tree.Delete.From, nil, &tree.Delete.Scope)
+	case tree.Import != nil && tree.Import.Into != nil:
+		return p.planImport(tree.Import)
+	case tree.CreateTable != nil:
+		return p.planCreateTable(tree.CreateTable)
+	case tree.DropTable != nil:
+		return p.planDropTable(tree.DropTable)
+	case tree.CreateIndex != nil:
+		return p.planCreateIndex(tree.CreateIndex)
+	case tree.DropIndex != nil:
+		return p.planDropIndex(tree.DropIndex)
+	case tree.AlterTable != nil:
+		return p.planAlterTable(tree.AlterTable)
+	case tree.AlterIndex != nil:
+		return p.planAlterIndex(tree.AlterIndex)
+	}
+	return nil, nil
+}
+
+// planner holds what is gathered while one statement is planned.
+type planner struct {
+	Env
+	statement *parser.Statement
+
+	table    *schema.Table
+	keys     []schema.Attribute // those that a value of another type may not be compared with
+	literals []*grammar.Literal
+	tests    int
+	warnings []string
+	misquote string // the hint for a name that was probably meant as a string
+}
+
+func (p *planner) describe(name grammar.Name) (*schema.Table, error) {
+	table, err := p.Describe(name.Text)
+	return table, source.At(name.Span(), err)
+}
+
+// rewrite returns the statement, ready to run, with a span replaced.
+func (p *planner) rewrite(span source.Span, replacement string) string {
+	const longestShown = 400
+	before := p.statement.Excerpt(source.Span{End: span.First})
+	after := p.statement.Excerpt(source.Span{First: span.End, End: math.MaxInt})
+	if after = strings.TrimSuffix(after, ";"); len(before)+len(after) > longestShown {
+		before, after = "...", ""
+	}
+	parts := slices.DeleteFunc([]string{before, replacement, after}, func(part string) bool { return part == "" })
+	return strings.Join(parts, " ") + ";"
+}
+
+// extend returns the statement, ready to run, with words added after a span.
+func (p *planner) extend(span source.Span, words string) string {
+	return p.rewrite(source.Span{First: span.End, End: span.End}, words)
+}

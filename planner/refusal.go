@@ -1,0 +1,129 @@
+package planner
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+// checkNamedIndex refuses what the index after USING cannot do.
+func (p *planner) checkNamedIndex(r *request) error {
+	if r.index == nil || r.index.Local {
+		return nil
+	}
+	if err := p.table.CheckReadable(r.index, r.consistent != nil); err != nil {
+		if r.consistent == nil {
+			return source.At(r.from.Index.Span(), err)
+		}
+		readable := "the table"
+		if locals := p.table.LocalIndexes(); len(locals) > 0 {
+			readable += " or the " + p.table.Owner(&locals[0])
+		}
+		return source.At(r.consistent.Span(), diag.From(err, diag.GSIConsistentRead).
+			WithHint("read %s with %s = ..., or drop CONSISTENT:\n%s",
+				readable, quote.Name(p.table.Key.Attributes[0].Name), p.rewrite(r.consistent.Span(), "")))
+	}
+	if lacking := p.unprojected(r, r.index); lacking != "" && !r.from.Fetch {
+		return source.At(r.from.Index.Span(), diag.New(diag.NotProjected, "%s does not project %s", p.table.Owner(r.index), lacking).
+			WithHint("FETCH reads each whole item from the table, at the cost of a get:\n%s", p.extend(r.from.Span(), "FETCH")))
+	}
+	return nil
+}
+
+// checkScan refuses a scan that the statement did not ask for.
+func (p *planner) checkScan(r *request, paths []path) error {
+	if r.allowScan {
+		return nil
+	}
+	at, scanning := r.from.Span(), p.extend(r.span, "ALLOW SCAN")
+	if r.whereTree != nil {
+		at = r.whereTree.Span()
+	}
+	var err *diag.Error
+	partition := quote.Names(schema.Names(p.table.KeyOf(r.index).Partition()))
+	switch {
+	case r.index != nil && r.index.Local:
+		err = diag.New(diag.LSICrossPartition, "%s is a local index, so it is read within one partition, and this has no %s = ...", quote.Name(r.index.Name), partition).
+			WithHint("add that to WHERE, or scan the whole index:\n%s", scanning)
+		if create := p.servingIndex(r); create != "" {
+			err.Hint += "\nor look across partitions with a global index:\n" + create
+		}
+	case r.where == nil && !r.writes:
+		return nil
+	case r.where == nil:
+		err = diag.New(diag.ScanRequired, "without WHERE, this would change every item of %s", p.table.Owner(r.index)).
+			WithHint("if that is what you mean:\n%s", scanning)
+	case r.index != nil || r.from.Primary:
+		err = diag.New(diag.ScanRequired, "the condition has no = or IN on %s, the partition key of %s, so this would read all of it", partition, p.table.Owner(r.index)).
+			WithHint("add one, or accept the scan:\n%s", scanning)
+	default:
+		err = diag.New(diag.ScanRequired, "no key serves this condition, so it would read every item of %s", p.table.Owner(nil)).
+			WithHint("%s\nor accept the scan:\n%s", p.instead(r, paths), scanning)
+	}
+	if p.misquote != "" {
+		err.Hint = p.misquote
+	}
+	return source.At(at, err)
+}
+
+// instead names the index that nearly served and why it lost, or else the one that would serve.
+func (p *planner) instead(r *request, paths []path) string {
+	nearest := slices.MaxFunc(paths, func(a, b path) int { return a.score - b.score })
+	if nearest.score == 0 {
+		switch create := p.servingIndex(r); {
+		case create == "":
+			return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one,", quote.Name(p.table.Key.Attributes[0].Name))
+		case r.consistent != nil:
+			return "drop CONSISTENT, which no index gives across partitions, and add a global index:\n" + create
+		default:
+			return "this index would serve it:\n" + create
+		}
+	}
+	lost := fmt.Sprintf("%s nearly serves, but %s", p.table.Owner(nearest.index), nearest.obstacle)
+	using := "USING INDEX " + quote.Name(nearest.index.Name)
+	switch {
+	case nearest.sparse:
+		return lost + "; to read only the items that are in it:\n" + p.extend(r.from.Span(), using)
+	case nearest.index.Status != schema.Active:
+		return lost + "; first:\nWAIT FOR INDEXES;"
+	case r.consistent != nil:
+		return lost + "; drop that:\n" + p.rewrite(r.consistent.Span(), "")
+	}
+	return lost + "; to read the items that are in it, and fetch the rest of each:\n" + p.extend(r.from.Span(), using+" FETCH")
+}
+
+// servingIndex returns the statement that adds a global index for the condition, or "" if none could serve.
+func (p *planner) servingIndex(r *request) string {
+	var equalities, ranges []schema.Attribute
+	for _, conjunct := range r.where.Split(expr.And) {
+		test := asKeyTest(conjunct)
+		if test == nil {
+			continue
+		}
+		a := schema.Attribute{Name: test.Operands[0].Path.Attribute, Kind: p.kindOf(&test.Operands[1])}
+		mixed := slices.ContainsFunc(test.Operands[1:], func(o expr.Operand) bool { return p.kindOf(&o) != a.Kind })
+		switch {
+		case mixed || !a.Kind.Ordered() || schema.KindOf(equalities, a.Name) != value.KindMissing:
+		case isEquality(test) && len(equalities) < 2:
+			equalities = append(equalities, a)
+		case !isEquality(test):
+			ranges = append(ranges, a)
+		}
+	}
+	if len(equalities) == 0 {
+		return ""
+	}
+	attributes := slices.Concat(equalities, slices.DeleteFunc(ranges, func(a schema.Attribute) bool { return a.Name == equalities[0].Name }))
+	index := schema.Index{
+		Key:        schema.Key{Attributes: attributes[:min(2, len(attributes))], Partitions: 1},
+		Projection: schema.Projection{All: true},
+	}
+	index.Name = p.table.FreeIndexName(index.Key)
+	return p.table.CreateIndexSQL(&index) + ";"
+}

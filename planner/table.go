@@ -1,0 +1,266 @@
+package planner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+func badSchema(span source.Span, format string, args ...any) error {
+	return source.At(span, diag.New(diag.InvalidSchema, format, args...))
+}
+
+// definition starts a plan that gives something a name, warning if DynamoDB would refuse it.
+func (p *planner) definition(name grammar.Name) plan.Definition {
+	if !schema.Portable(name.Text) {
+		p.warnings = append(p.warnings, fmt.Sprintf("DynamoDB refuses the name %s: it takes 3 to 255 of A-Z, a-z, 0-9, _, - and .", quote.Name(name.Text)))
+	}
+	return plan.Definition{Span: name.Span(), Warnings: p.warnings}
+}
+
+func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
+	if len(tree.Elements) > maxColumns {
+		return nil, tooMany(tree.Name.Span(), "attributes and indexes")
+	}
+	table, err := p.bareTable(tree)
+	if err != nil {
+		return nil, err
+	}
+	if table, err = p.withIndexes(table, tree); err != nil {
+		return nil, err
+	}
+	if tree.IfNotExists {
+		if _, err := p.describe(tree.Name); err == nil {
+			return &plan.Nothing{Reason: table.Owner(nil) + " already exists"}, nil
+		}
+	}
+	return &plan.CreateTable{Definition: p.definition(tree.Name), Table: table}, nil
+}
+
+// bareTable builds the table without its indexes.
+func (p *planner) bareTable(tree *grammar.NewTable) (*schema.Table, error) {
+	table := schema.Table{Name: tree.Name.Text}
+	for _, element := range tree.Elements {
+		if a := element.Attribute; a != nil {
+			kind, err := kindOfType(&a.Type)
+			if err != nil {
+				return nil, err
+			}
+			table.Attributes = append(table.Attributes, schema.Attribute{Name: a.Name.Text, Kind: kind})
+		}
+	}
+	key, err := primaryKey(tree)
+	if err != nil {
+		return nil, err
+	}
+	if table.Key, err = keyOf(key, table.Attributes, true); err != nil {
+		return nil, err
+	}
+	undeclared := slices.DeleteFunc(slices.Clone(table.Key.Attributes), func(a schema.Attribute) bool {
+		return slices.Contains(table.Attributes, a)
+	})
+	table.Attributes = slices.Concat(undeclared, table.Attributes)
+	if table.Throughput, err = p.throughput(tree.Throughput); err != nil {
+		return nil, err
+	}
+	built, err := schema.Build(table)
+	return built, source.At(tree.Name.Span(), err)
+}
+
+// primaryKey gathers the table's key from PRIMARY KEY (...), or from beside the attributes.
+func primaryKey(tree *grammar.NewTable) (*grammar.Key, error) {
+	key := &grammar.Key{}
+	for _, element := range tree.Elements {
+		switch a := element.Attribute; {
+		case element.PrimaryKey != nil && len(key.Partition)+len(key.Sort) == 0:
+			key.Partition, key.Sort = element.PrimaryKey.Partition, element.PrimaryKey.Sort
+		case element.PrimaryKey != nil:
+			return nil, badSchema(element.PrimaryKey.Span(), "the table's key is already given")
+		case a != nil && a.Partition:
+			key.Partition = append(key.Partition, grammar.TypedName{Name: a.Name})
+		case a != nil && a.Sort:
+			key.Sort = append(key.Sort, grammar.TypedName{Name: a.Name})
+		}
+	}
+	if len(key.Partition) == 0 {
+		return nil, source.At(tree.Name.Span(), diag.New(diag.InvalidSchema, "a table needs a partition key").
+			WithHint("write PARTITION KEY beside an attribute, or add PRIMARY KEY (partition, sort)"))
+	}
+	return key, nil
+}
+
+// withIndexes adds the indexes. When a local one breaks a rule, it mends that
+// index and goes on, so that the hint is a whole statement that works.
+func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*schema.Table, error) {
+	var first error
+	known := knownTypes(table, tree)
+	for _, element := range tree.Elements {
+		inline := element.Index
+		if inline == nil {
+			continue
+		}
+		p.definition(inline.Name)
+		index, err := p.index(table, inline, known, true)
+		if err != nil {
+			return nil, cmp.Or(first, err)
+		}
+		grown, err := table.WithIndex(index)
+		if err = source.At(inline.Name.Span(), err); err != nil {
+			first = cmp.Or(first, err)
+			if grown = mend(table, index, err); grown == nil {
+				return nil, first
+			}
+		}
+		table = grown
+	}
+	if first != nil {
+		lesson := "a global index may have any key, and a table may have 20:"
+		if errors.Is(first, diag.LSIThroughput) {
+			lesson = "provision the table instead:"
+		}
+		diag.From(first, diag.InvalidSchema).Hint = lesson + "\n" + table.SQL() + ";"
+	}
+	return table, first
+}
+
+// mend returns the table with a legal form of an illegal local index, or nil if there is none.
+func mend(table *schema.Table, index schema.Index, fault error) *schema.Table {
+	if !index.Local {
+		return nil
+	}
+	mended := *table
+	if errors.Is(fault, diag.LSIThroughput) {
+		mended.Throughput = cmp.Or(table.Throughput, index.Throughput)
+	} else {
+		index.Local = false
+	}
+	index.Throughput = schema.Throughput{}
+	mended.Indexes = append(slices.Clone(table.Indexes), index)
+	built, err := schema.Build(mended)
+	if err != nil {
+		return nil
+	}
+	return built
+}
+
+// knownTypes lets one index's key use a type that another gives, whichever comes first.
+func knownTypes(table *schema.Table, tree *grammar.NewTable) []schema.Attribute {
+	known := slices.Clone(table.Attributes)
+	for _, element := range tree.Elements {
+		if element.Index == nil {
+			continue
+		}
+		for _, a := range slices.Concat(element.Index.Body.Key.Partition, element.Index.Body.Key.Sort) {
+			if kind, err := kindOfType(a.Type); err == nil && kind != value.KindMissing {
+				known = append(known, schema.Attribute{Name: a.Name.Text, Kind: kind})
+			}
+		}
+	}
+	return known
+}
+
+var typeSpellings = map[string]string{
+	"TEXT": "STRING", "VARCHAR": "STRING", "INT": "NUMBER", "INTEGER": "NUMBER", "DECIMAL": "NUMBER", "BLOB": "BINARY",
+}
+
+// kindOfType returns KindMissing for no type.
+func kindOfType(tree *grammar.Type) (value.Kind, error) {
+	if tree == nil {
+		return value.KindMissing, nil
+	}
+	kind, _ := value.ParseKind(cmp.Or(typeSpellings[strings.ToUpper(tree.Name)], tree.Name))
+	if !tree.Set {
+		return kind, nil
+	}
+	kind, ok := value.ParseKind(kind.String() + " SET")
+	if !ok {
+		return kind, badSchema(tree.Span(), "a set holds strings, numbers or binaries")
+	}
+	return kind, nil
+}
+
+// keyOf types a key's attributes. If strict, a type in the key may not differ from a known one.
+func keyOf(tree *grammar.Key, known []schema.Attribute, strict bool) (schema.Key, error) {
+	key := schema.Key{Partitions: len(tree.Partition)}
+	for _, a := range slices.Concat(tree.Partition, tree.Sort) {
+		given, err := kindOfType(a.Type)
+		declared, name := schema.KindOf(known, a.Name.Text), quote.Name(a.Name.Text)
+		switch {
+		case err != nil:
+			return key, err
+		case given == value.KindMissing && declared == value.KindMissing:
+			return key, source.At(a.Name.Span(), diag.New(diag.InvalidSchema, "%s has no type yet, and a key needs one", name).
+				WithHint("give it here: %s STRING, %[1]s NUMBER or %[1]s BINARY", name))
+		case strict && given != value.KindMissing && declared != value.KindMissing && given != declared:
+			return key, badSchema(a.Type.Span(), "%s is declared as a %s, so it cannot be a %s here", name, declared, given)
+		}
+		key.Attributes = append(key.Attributes, schema.Attribute{Name: a.Name.Text, Kind: cmp.Or(given, declared)})
+	}
+	return key, nil
+}
+
+func (p *planner) throughput(tree *grammar.Throughput) (schema.Throughput, error) {
+	if tree == nil {
+		return schema.Throughput{}, nil
+	}
+	read, readErr := plan.WholeNumber(&tree.Read, p.statement.Values, "READ")
+	write, writeErr := plan.WholeNumber(&tree.Write, p.statement.Values, "WRITE")
+	if cmp.Or(readErr, writeErr) != nil || min(read, write) < 1 {
+		return schema.Throughput{}, badSchema(tree.Span(), "READ and WRITE are whole numbers of units a second, from 1 up")
+	}
+	return schema.Throughput{Read: int64(read), Write: int64(write)}, nil
+}
+
+func (p *planner) planDropTable(tree *grammar.DropTable) (plan.Plan, error) {
+	if _, err := p.describe(tree.Name); err != nil {
+		return unless(tree.IfExists, diag.TableNotFound, err)
+	}
+	return &plan.DropTable{Definition: plan.Definition{Span: tree.Name.Span()}, Table: tree.Name.Text}, nil
+}
+
+// unless turns the error that IF EXISTS or IF NOT EXISTS forgives into a plan to do nothing.
+func unless(forgiving bool, code diag.Code, err error) (plan.Plan, error) {
+	if forgiving && errors.Is(err, code) {
+		return &plan.Nothing{Reason: diag.From(err, code).Message}, nil
+	}
+	return nil, err
+}
+
+func (p *planner) planAlterTable(tree *grammar.AlterTable) (plan.Plan, error) {
+	switch {
+	case tree.Add != nil:
+		return p.planCreateIndex(&grammar.NewIndex{Kind: tree.Add.Kind, Name: tree.Add.Name, Table: tree.Name, Body: tree.Add.Body})
+	case tree.Drop != nil && tree.Drop.Table != nil:
+		return nil, source.At(tree.Drop.Table.Span(), diag.New(diag.Syntax, "ALTER TABLE has already named the table").WithHint("leave out ON"))
+	case tree.Drop != nil:
+		drop := *tree.Drop
+		drop.Table = &tree.Name
+		return p.planDropIndex(&drop)
+	}
+	table, err := p.describe(tree.Name)
+	if err != nil {
+		return nil, err
+	}
+	return p.planThroughput(table, "", tree.Name, tree.Throughput)
+}
+
+func (p *planner) planThroughput(table *schema.Table, index string, name grammar.Name, tree *grammar.Throughput) (plan.Plan, error) {
+	throughput, err := p.throughput(tree)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := table.WithThroughput(index, throughput); err != nil {
+		return nil, source.At(name.Span(), err)
+	}
+	return &plan.SetThroughput{Definition: plan.Definition{Span: name.Span()}, Table: table.Name, Index: index, Throughput: throughput}, nil
+}

@@ -1,0 +1,204 @@
+package planner
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+// openForWrite resolves the target of a statement that stores whole items.
+func (p *planner) openForWrite(into *grammar.Source) error {
+	index, err := p.open(into)
+	if errors.Is(err, diag.TableNotFound) {
+		// Someone who writes to an index by its name alone needs the same lesson.
+		if owners, _ := p.tablesWithIndex(into.Table.Text); len(owners) == 1 {
+			p.table, index, err = owners[0], owners[0].Index(into.Table.Text), nil
+		}
+	}
+	if err != nil || index == nil {
+		return err
+	}
+	return p.indexWrite(into, index)
+}
+
+func (p *planner) indexWrite(target *grammar.Source, index *schema.Index) error {
+	return source.At(target.Span(), diag.New(diag.IndexWrite, "%s cannot be written to; it follows its table", p.table.Owner(index)).
+		WithHint("%s", p.rewrite(target.Span(), quote.Name(p.table.Name))))
+}
+
+func (p *planner) planInsert(tree *grammar.Insert) (plan.Plan, error) {
+	if err := p.openForWrite(&tree.Into); err != nil {
+		return nil, err
+	}
+	insert := &plan.Insert{Verb: backend.Insert, Table: p.table, Rows: tree.Rows}
+	if tree.Replace {
+		insert.Verb = backend.Replace
+	}
+	var err error
+	if insert.Columns, err = distinctNames(tree.Columns); err != nil {
+		return nil, err
+	}
+	if tree.Columns == nil {
+		insert.Columns = schema.Names(p.table.Attributes)
+	}
+	for _, row := range tree.Rows {
+		switch {
+		case row.Item != nil && tree.Columns != nil:
+			return nil, invalid(row.Span, "a whole item names its own attributes, so it takes no list of them")
+		case row.Item == nil && len(row.Values) != len(insert.Columns):
+			return nil, source.At(row.Span, diag.New(diag.InvalidExpression, "the row needs one value for each of (%.200s), but it has %d", quote.Names(insert.Columns), len(row.Values)).
+				WithHint("list the attributes that you give, or write the item as a map: VALUES {name: value, ...}"))
+		}
+	}
+	return insert, nil
+}
+
+func distinctNames(list []grammar.Name) ([]string, error) {
+	names, seen := make([]string, len(list)), map[string]bool{}
+	for i, name := range list {
+		if seen[name.Text] {
+			return nil, invalid(name.Span(), "%s is listed twice", quote.Name(name.Text))
+		}
+		names[i], seen[name.Text] = name.Text, true
+	}
+	return names, nil
+}
+
+func (p *planner) planImport(tree *grammar.Import) (plan.Plan, error) {
+	if err := p.openForWrite(tree.Into); err != nil {
+		return nil, err
+	}
+	load := &plan.Import{Table: p.table}
+	var names []grammar.Name
+	for _, column := range tree.Columns {
+		kind, err := kindOfType(column.Type)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, column.Name)
+		load.Columns = append(load.Columns, schema.Attribute{Name: column.Name.Text, Kind: kind})
+	}
+	_, err := distinctNames(names)
+	return load, err
+}
+
+// planChange plans an UPDATE or, if there are no clauses, a DELETE.
+func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateClause, scope *grammar.WriteScope) (plan.Plan, error) {
+	r := &request{from: target, whereTree: scope.Where, span: scope.Span(), allowScan: scope.AllowScan, writes: true}
+	change := &plan.Change{Verb: backend.Update}
+	if clauses == nil {
+		change.Verb = backend.Delete
+	}
+	var err error
+	if r.index, err = p.open(target); errors.Is(err, diag.TableNotFound) {
+		err = p.openForWrite(target)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// USING INDEX finds the items to write, but table.index makes the index the target.
+	if r.index != nil && target.Index.Span().First == target.Table.Span().End+1 {
+		return nil, source.At(target.Span(), diag.From(p.indexWrite(target, r.index), diag.IndexWrite).
+			WithHint("write to the table, and let the index find the items:\n%s",
+				p.rewrite(target.Span(), quote.Name(p.table.Name)+" USING INDEX "+quote.Name(r.index.Name))))
+	}
+	if change.Update, err = p.update(clauses); err != nil {
+		return nil, err
+	}
+	if returning := scope.Returning; returning != nil {
+		if returning.New && change.Verb == backend.Delete {
+			return nil, invalid(returning.Span(), "a deleted item has no NEW form; use RETURNING OLD")
+		}
+		change.ReturnOld, change.ReturnNew, change.Header = !returning.New, returning.New, p.wholeItems()
+	}
+	if r.where, err = p.condition(scope.Where); err != nil {
+		return nil, err
+	}
+	change.Access, err = p.access(r)
+	return change, err
+}
+
+func (p *planner) update(clauses []grammar.UpdateClause) (update expr.Update, err error) {
+	add := func(verb expr.Verb, target *grammar.Path, span source.Span, operand func() (expr.Operand, error)) {
+		if err != nil {
+			return
+		}
+		action := expr.Action{Verb: verb, Span: span}
+		if action.Path, err = p.target(target, update); err == nil && operand != nil {
+			action.Value, err = operand()
+		}
+		update = append(update, action)
+	}
+	for _, clause := range clauses {
+		for _, set := range clause.Set {
+			add(expr.Set, &set.Path, set.Span(), func() (expr.Operand, error) { return p.assigned(&set) })
+		}
+		for _, path := range clause.Remove {
+			add(expr.Remove, &path, path.Span(), nil)
+		}
+		for _, delta := range clause.Add {
+			add(expr.Add, &delta.Path, delta.Span(), func() (expr.Operand, error) { return p.delta(expr.Add, &delta.Value) })
+		}
+		for _, delta := range clause.Delete {
+			add(expr.Delete, &delta.Path, delta.Span(), func() (expr.Operand, error) { return p.delta(expr.Delete, &delta.Value) })
+		}
+	}
+	return update, err
+}
+
+// target returns the path that an action changes, if it may, given the earlier actions.
+func (p *planner) target(tree *grammar.Path, earlier expr.Update) (expr.Path, error) {
+	path, err := pathOf(tree)
+	switch clash := slices.IndexFunc(earlier, func(a expr.Action) bool { return a.Path.Clashes(path) }); {
+	case err != nil:
+		return path, err
+	case len(earlier) == maxColumns:
+		return path, tooMany(tree.Span(), "changes")
+	case p.table.Key.Has(path.Attribute):
+		return path, source.At(tree.Span(), diag.New(diag.KeyUpdate, "%s is a key of %s, so it cannot be changed", quote.Name(path.Attribute), p.table.Owner(nil)).
+			WithHint("INSERT the item under its new key and DELETE the old one, between BEGIN and COMMIT"))
+	case clash >= 0:
+		return path, invalid(tree.Span(), "one UPDATE cannot change both %s and %s", earlier[clash].Path, path)
+	}
+	return path, nil
+}
+
+func (p *planner) assigned(tree *grammar.Assignment) (expr.Operand, error) {
+	left, err := p.operand(&tree.Left, inUpdate)
+	if err != nil || tree.Right == nil {
+		return left, err
+	}
+	right, err := p.operand(tree.Right, inUpdate)
+	if err != nil {
+		return right, err
+	}
+	sum := expr.Operand{Form: expr.Plus, Operands: []expr.Operand{left, right}, Span: source.Span{First: left.Span.First, End: right.Span.End}}
+	if tree.Operator == "-" {
+		sum.Form = expr.Minus
+	}
+	return sum, p.checkOperands(&sum)
+}
+
+func (p *planner) delta(verb expr.Verb, tree *grammar.Literal) (expr.Operand, error) {
+	operand, err := p.literal(tree)
+	if err != nil {
+		return operand, err
+	}
+	switch kind := p.kindOf(&operand); {
+	case kind.Member() != value.KindMissing:
+	case verb == expr.Delete:
+		err = invalid(tree.Span, "DELETE takes members out of a set, so it needs a set such as <<'a'>>, not a %s", kind)
+	case kind != value.KindNumber:
+		err = invalid(tree.Span, "ADD needs a number or a set, not a %s", kind)
+	}
+	return operand, err
+}
