@@ -34,7 +34,7 @@ func commands() []command {
 		{".indexes", "[TABLE]", "list the indexes", (*Shell).listIndexes, (*catalog).tableNames},
 		{".schema", "[TABLE]", "show the statements that make the tables", (*Shell).showSchema, (*catalog).tableNames},
 		{".read", "FILE", "run a script", (*Shell).read, nil},
-		{".mode", "[FORMAT]", "show or set the format: " + strings.Join(render.Formats, ", "), (*Shell).mode, oneOf(render.Formats...)},
+		{".mode", "[FORMAT]", "the format: " + strings.Join(render.Formats, ", "), (*Shell).mode, oneOf(render.Formats...)},
 		{".timer", "on|off", "show how long each statement takes", (*Shell).setTimer, oneOf("on", "off")},
 		{".quit", "", "leave keyql", (*Shell).leave, nil},
 		{".exit", "", "the same as .quit", (*Shell).leave, nil},

@@ -23,6 +23,16 @@ func Duplicate(table *schema.Table, item value.Item) error {
 		WithHint("INSERT never overwrites; REPLACE INTO %s does", quote.Name(table.Name))
 }
 
+// DuplicateRow is the error for a loaded row whose key is taken: by the row on an
+// earlier line or, if that is 0, by an item in the table.
+func DuplicateRow(table *schema.Table, item value.Item, earlierLine int) error {
+	err := diag.From(Duplicate(table, item), diag.DuplicateKey)
+	if earlierLine > 0 {
+		err = diag.New(diag.DuplicateKey, "line %d has the same key, %.200s", earlierLine, table.Key.Of(item))
+	}
+	return err.WithHint("end the statement with REPLACE to let the later item win")
+}
+
 // NoMatch is the error for an Update or a Delete, in a transaction, that matches nothing.
 func NoMatch(write *Write) error {
 	return diag.New(diag.TransactionCancelled, "%s has no item %.200s that meets the condition", write.Table.Owner(nil), write.Item)

@@ -112,6 +112,16 @@ func (ix *Index) Kind() string {
 	return "global"
 }
 
+// Equal reports whether two keys are the same.
+func (k Key) Equal(other Key) bool {
+	return k.Partitions == other.Partitions && slices.Equal(k.Attributes, other.Attributes)
+}
+
+// SameEntries reports whether two indexes have one key and one projection.
+func (ix *Index) SameEntries(other *Index) bool {
+	return ix.Key.Equal(other.Key) && ix.Projection.All == other.Projection.All && slices.Equal(ix.Projection.Include, other.Projection.Include)
+}
+
 // Index returns the named index, or nil.
 func (t *Table) Index(name string) *Index {
 	for i := range t.Indexes {

@@ -1,0 +1,151 @@
+package storage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+func (s *store) CreateTable(_ context.Context, definition *schema.Table) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.checkOpen(); err != nil {
+		return err
+	}
+	if s.tables[definition.Name] != nil {
+		return schema.TableExists(definition.Name)
+	}
+	def, err := schema.Build(*definition)
+	if err != nil {
+		return err
+	}
+	if err := def.CheckGlobalQuota(schema.DefaultGlobalQuota); err != nil {
+		return err
+	}
+	if err := s.log(func(r *records) { r.define(def) }); err != nil {
+		return err
+	}
+	s.addTable(def)
+	return nil
+}
+
+func (s *store) addTable(def *schema.Table) *table {
+	t := &table{}
+	s.define(t, def)
+	s.tables[def.Name] = t
+	return t
+}
+
+func (s *store) DropTable(_ context.Context, name string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, err := s.table(name)
+	if err != nil {
+		return err
+	}
+	if err := s.log(func(r *records) { r.drop(name) }); err != nil {
+		return err
+	}
+	for _, tr := range t.trees {
+		s.data.clear(tr.span(nil))
+	}
+	delete(s.tables, name)
+	return nil
+}
+
+// alter logs and applies a change of a table's definition, and drops the entries of an index that goes.
+func (s *store) alter(name string, change func(*schema.Table) (*schema.Table, error)) (*table, error) {
+	t, err := s.table(name)
+	if err != nil {
+		return nil, err
+	}
+	def, err := change(t.def)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.log(func(r *records) { r.define(def) }); err != nil {
+		return nil, err
+	}
+	before := t.trees
+	s.define(t, def)
+	for _, tr := range before {
+		if !slices.Contains(t.trees, tr) {
+			s.data.clear(tr.span(nil))
+		}
+	}
+	return t, nil
+}
+
+func (s *store) CreateIndex(_ context.Context, name string, index schema.Index, usage *capacity.Usage) (*backend.Census, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, err := s.alter(name, func(def *schema.Table) (*schema.Table, error) {
+		grown, err := def.AddIndex(index)
+		if err != nil {
+			return nil, err
+		}
+		return grown, grown.CheckGlobalQuota(schema.DefaultGlobalQuota)
+	})
+	if err != nil {
+		return nil, err
+	}
+	tr := t.tree(index.Name)
+	entries, census := tr.place(s.items(t))
+	s.fill(tr, entries, usage)
+	return &census, nil
+}
+
+// items returns the table's items, with their sizes.
+func (s *store) items(t *table) []entry {
+	items := make([]entry, 0, t.primary().size.Items)
+	s.data.each(t.primary().span(nil), false, func(_ string, item value.Item) bool {
+		items = append(items, entry{item: item, size: int32(item.Size())})
+		return true
+	})
+	return items
+}
+
+func (s *store) DropIndex(_ context.Context, name, index string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, err := s.alter(name, func(def *schema.Table) (*schema.Table, error) { return def.DropIndex(index) })
+	return err
+}
+
+func (s *store) SetThroughput(_ context.Context, name, index string, throughput schema.Throughput) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, err := s.alter(name, func(def *schema.Table) (*schema.Table, error) { return def.WithThroughput(index, throughput) })
+	return err
+}
+
+// Check rebuilds each index from the table, and compares it with what is stored.
+func (s *store) Check(_ context.Context, name string, _ *capacity.Usage) ([]backend.IndexCheck, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, err := s.table(name)
+	if err != nil {
+		return nil, err
+	}
+	var checks []backend.IndexCheck
+	items := s.items(t)
+	for _, tr := range t.trees[1:] {
+		rebuilt := tree{table: t, index: tr.index, prefix: tr.prefix}
+		want, census := rebuilt.place(items)
+		ok := rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
+		s.data.each(tr.span(nil), false, func(key string, item value.Item) bool {
+			if ok = ok && len(want) > 0 && want[0].key == key && want[0].item == item; ok {
+				rebuilt.size.Items++
+				rebuilt.size.Bytes += int64(want[0].size)
+				want = want[1:]
+			}
+			return ok
+		})
+		checks = append(checks, backend.IndexCheck{Index: tr.name(), OK: ok && len(want) == 0 && rebuilt.size == tr.size, Census: census})
+	}
+	return checks, nil
+}

@@ -1,0 +1,109 @@
+package storage
+
+import (
+	"github.com/tidwall/buntdb"
+
+	"github.com/keyql/keyql/value"
+)
+
+// ordered is an in-memory buntdb: items by key, in order.
+//
+// The store checks and logs a change before it makes it, so nothing is ever
+// rolled back, and its own lock keeps readers out meanwhile. buntdb's calls then
+// fail only if it is closed or misused, which would be a bug, so errors panic.
+type ordered struct {
+	db *buntdb.DB
+	// Beginning a transaction costs as much as a change, so one stays open for many
+	// statements, until its undo list grows long.
+	tx      *buntdb.Tx
+	changes int
+}
+
+const changesPerTransaction = 1024
+
+func must(err error) {
+	if err != nil {
+		panic("storage: buntdb: " + err.Error())
+	}
+}
+
+func newOrdered() *ordered {
+	db, err := buntdb.Open(":memory:")
+	must(err)
+	return &ordered{db: db}
+}
+
+// transaction returns the open transaction, beginning one if need be.
+func (o *ordered) transaction() *buntdb.Tx {
+	if o.changes >= changesPerTransaction {
+		o.commit()
+	}
+	if o.tx == nil {
+		var err error
+		o.tx, err = o.db.Begin(true)
+		must(err)
+	}
+	return o.tx
+}
+
+func (o *ordered) commit() {
+	if o.tx != nil {
+		must(o.tx.Commit())
+		o.tx, o.changes = nil, 0
+	}
+}
+
+// get returns "" if there is no such key.
+func (o *ordered) get(key string) value.Item {
+	item, err := o.transaction().Get(key)
+	if err != buntdb.ErrNotFound { //nolint:errorlint // buntdb does not wrap, and this is the hottest path
+		must(err)
+	}
+	return value.Item(item)
+}
+
+func (o *ordered) set(key string, item value.Item) {
+	_, _, err := o.transaction().Set(key, string(item), nil)
+	must(err)
+	o.changes++
+}
+
+func (o *ordered) delete(key string) {
+	_, err := o.transaction().Delete(key)
+	must(err)
+	o.changes++
+}
+
+// each visits the keys of a span until visit returns false. Visit must change nothing.
+func (o *ordered) each(s span, descending bool, visit func(key string, item value.Item) bool) {
+	if !descending {
+		must(o.transaction().AscendGreaterOrEqual("", s.low, func(key, item string) bool {
+			return key < s.high && visit(key, value.Item(item))
+		}))
+		return
+	}
+	must(o.transaction().DescendLessOrEqual("", s.high, func(key, item string) bool {
+		return key == s.high || key >= s.low && visit(key, value.Item(item))
+	}))
+}
+
+func (o *ordered) clear(s span) {
+	for {
+		var keys []string
+		o.each(s, false, func(key string, _ value.Item) bool {
+			keys = append(keys, key)
+			return len(keys) < changesPerTransaction
+		})
+		if len(keys) == 0 {
+			return
+		}
+		for _, key := range keys {
+			o.delete(key)
+		}
+	}
+}
+
+func (o *ordered) close() {
+	o.commit()
+	must(o.db.Close())
+}

@@ -1,0 +1,98 @@
+package storage
+
+import (
+	"encoding/json"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// replay gathers what a file's commits did to each table. The store is then
+// filled once, in key order, with just the last version of each item.
+type replay struct {
+	store *store
+	rows  map[*table][]loaded // a deletion is a row without an item
+}
+
+// commit reads one payload. It trusts nothing in it.
+func (r *replay) commit(payload []byte) error {
+	var current *table
+	for len(payload) > 0 {
+		tag, data, rest, err := cutRecord(payload)
+		if err != nil {
+			return err
+		}
+		switch payload = rest; tag {
+		case defineTag:
+			err = r.define(data)
+		case dropTag:
+			delete(r.rows, r.store.tables[string(data)])
+			delete(r.store.tables, string(data))
+			current = nil
+		case tableTag:
+			current = r.store.tables[string(data)]
+		case putTag, deleteTag:
+			err = r.add(current, value.Item(data), tag == deleteTag)
+		default:
+			err = diag.New(diag.Corrupt, "a record has the unknown tag %#x", tag)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *replay) define(data []byte) error {
+	var stored storedTable
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return err
+	}
+	def, err := stored.build()
+	if err != nil {
+		return err
+	}
+	switch t := r.store.tables[def.Name]; {
+	case t == nil:
+		r.store.addTable(def)
+	case t.def.Key.Equal(def.Key):
+		r.store.define(t, def)
+	default:
+		return schema.TableExists(def.Name)
+	}
+	return nil
+}
+
+func (r *replay) add(t *table, item value.Item, deleted bool) error {
+	if t == nil {
+		return diag.New(diag.Corrupt, "an item belongs to no table")
+	}
+	if err := item.Validate(); err != nil {
+		return err
+	}
+	e, fit := t.primary().entryFor(item, item.Size())
+	if fit != schema.Fits {
+		return diag.New(diag.Corrupt, "an item has no valid key")
+	}
+	if deleted {
+		e.item = ""
+	}
+	r.rows[t] = append(r.rows[t], loaded{e, len(r.rows[t])})
+	return nil
+}
+
+func (r *replay) restore() {
+	for t, rows := range r.rows {
+		delete(r.rows, t)
+		sortLoaded(rows)
+		live := make([]entry, 0, len(rows))
+		for i, row := range rows {
+			if row.item != "" && (i+1 == len(rows) || rows[i+1].key != row.key) {
+				live = append(live, row.entry)
+			}
+		}
+		r.store.fillTable(t, live, &capacity.Usage{})
+	}
+}

@@ -1,0 +1,143 @@
+// Package storage is the embedded engine: DynamoDB's tables and indexes on an
+// in-memory buntdb, made durable by a checksummed log.
+//
+// Every change goes the same way: it is worked out and checked in full, then
+// logged, and only then applied, which cannot fail. So a failed statement changes nothing.
+package storage
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/journal"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// Options says how to open a store.
+type Options struct {
+	Path     string // the database file, made if missing; empty for memory alone
+	Sync     string // when the file is flushed to disk: "always" (or empty), "second" or "never"
+	ReadOnly bool
+	Warn     func(string) // told of a repair made while opening; may be nil
+}
+
+// store is the embedded back end. One lock guards all of it: no call holds it for
+// longer than a page or a statement's writes.
+type store struct {
+	mu        sync.Mutex
+	data      *ordered // nil once closed
+	tables    map[string]*table
+	treeCount uint64
+	journal   *journal.Journal // nil in memory
+	readOnly  bool
+	batch     batch
+}
+
+// Open opens a store.
+func Open(options Options) (backend.Backend, error) {
+	s := &store{data: newOrdered(), tables: map[string]*table{}, readOnly: options.ReadOnly}
+	if options.Path == "" {
+		return s, nil
+	}
+	if options.Warn == nil {
+		options.Warn = func(string) {}
+	}
+	var err error
+	replay := replay{store: s, rows: map[*table][]loaded{}}
+	s.journal, err = journal.Open(options.Path, journal.Options{Sync: options.Sync, ReadOnly: options.ReadOnly, Warn: options.Warn}, replay.commit)
+	if err != nil {
+		s.data.close()
+		return nil, err
+	}
+	replay.restore()
+	return s, nil
+}
+
+// IsDatabase reports whether a file that starts with these bytes is a keyql database.
+func IsDatabase(head []byte) bool { return journal.HasMagic(head) }
+
+func (s *store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.data == nil {
+		return nil
+	}
+	s.data.close()
+	s.data, s.tables = nil, nil
+	if s.journal == nil {
+		return nil
+	}
+	return s.journal.Close()
+}
+
+func (s *store) checkOpen() error {
+	if s.data == nil {
+		return diag.New(diag.IO, "the database is closed")
+	}
+	return nil
+}
+
+// table returns the named table, with its definition up to date.
+func (s *store) table(name string) (*table, error) {
+	t := s.tables[name]
+	if t == nil {
+		if err := s.checkOpen(); err != nil {
+			return nil, err
+		}
+		return nil, schema.TableNotFound(name, slices.Sorted(maps.Keys(s.tables)))
+	}
+	s.publish(t)
+	return t, nil
+}
+
+// tree returns the tree that a plan was made for, unless someone has since dropped it.
+func (s *store) tree(def *schema.Table, index *schema.Index) (*tree, error) {
+	t, err := s.table(def.Name)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.def != def && !t.def.Key.Equal(def.Key):
+		return nil, diag.New(diag.TableNotFound, "%s was dropped, and made again with another key", def.Owner(nil))
+	case index == nil:
+		return t.primary(), nil
+	}
+	tr := t.tree(index.Name)
+	if tr == nil || t.def != def && !index.SameEntries(tr.index) {
+		return nil, diag.New(diag.IndexNotFound, "%s was dropped", def.Owner(index))
+	}
+	return tr, nil
+}
+
+func (s *store) Tables(context.Context) ([]string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.tables)), s.checkOpen()
+}
+
+func (s *store) Describe(_ context.Context, name string) (*schema.Table, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, err := s.table(name)
+	if err != nil {
+		return nil, err
+	}
+	return t.def, nil
+}
+
+func (s *store) Sizes(_ context.Context, name string) (map[string]backend.Size, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t, err := s.table(name)
+	if err != nil {
+		return nil, err
+	}
+	sizes := map[string]backend.Size{}
+	for _, tr := range t.trees {
+		sizes[tr.name()] = tr.size
+	}
+	return sizes, nil
+}

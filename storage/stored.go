@@ -1,0 +1,89 @@
+package storage
+
+import (
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// These types are a definition as the file holds it. They stand apart from package
+// schema so that a change there cannot change the format by accident.
+
+type storedTable struct {
+	storedKeyed
+	Attributes []storedAttribute `json:"attributes"`
+	Indexes    []storedIndex     `json:"indexes,omitempty"`
+}
+
+type storedIndex struct {
+	storedKeyed
+	Local   bool     `json:"local,omitempty"`
+	All     bool     `json:"all,omitempty"`
+	Include []string `json:"include,omitempty"`
+}
+
+// storedKeyed is what tables and indexes have in common.
+type storedKeyed struct {
+	Name       string            `json:"name"`
+	Key        []storedAttribute `json:"key"`
+	Partitions int               `json:"partitions"`
+	Read       int64             `json:"read,omitempty"`
+	Write      int64             `json:"write,omitempty"`
+}
+
+type storedAttribute struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+func storedTableOf(def *schema.Table) storedTable {
+	stored := storedTable{storedKeyed: storedKeyedOf(def.Name, def.Key, def.Throughput), Attributes: storedAttributesOf(def.Attributes)}
+	for _, ix := range def.Indexes {
+		stored.Indexes = append(stored.Indexes, storedIndex{storedKeyedOf(ix.Name, ix.Key, ix.Throughput), ix.Local, ix.Projection.All, ix.Projection.Include})
+	}
+	return stored
+}
+
+func storedKeyedOf(name string, key schema.Key, throughput schema.Throughput) storedKeyed {
+	return storedKeyed{name, storedAttributesOf(key.Attributes), key.Partitions, throughput.Read, throughput.Write}
+}
+
+func storedAttributesOf(attributes []schema.Attribute) []storedAttribute {
+	stored := make([]storedAttribute, len(attributes))
+	for i, a := range attributes {
+		stored[i] = storedAttribute{a.Name, a.Kind.Code()}
+	}
+	return stored
+}
+
+func (stored *storedTable) build() (*schema.Table, error) {
+	def := schema.Table{Name: stored.Name, Attributes: attributesOf(stored.Attributes)}
+	var err error
+	if def.Key, def.Throughput, err = stored.parts(); err != nil {
+		return nil, err
+	}
+	for _, ix := range stored.Indexes {
+		index := schema.Index{Name: ix.Name, Local: ix.Local, Projection: schema.Projection{All: ix.All, Include: ix.Include}}
+		if index.Key, index.Throughput, err = ix.parts(); err != nil {
+			return nil, err
+		}
+		def.Indexes = append(def.Indexes, index)
+	}
+	return schema.Build(def)
+}
+
+func (stored *storedKeyed) parts() (schema.Key, schema.Throughput, error) {
+	if stored.Partitions < 1 || stored.Partitions > len(stored.Key) {
+		return schema.Key{}, schema.Throughput{}, diag.New(diag.Corrupt, "a key has no partition attribute")
+	}
+	return schema.Key{Attributes: attributesOf(stored.Key), Partitions: stored.Partitions}, schema.Throughput{Read: stored.Read, Write: stored.Write}, nil
+}
+
+func attributesOf(stored []storedAttribute) []schema.Attribute {
+	attributes := make([]schema.Attribute, len(stored))
+	for i, a := range stored {
+		attributes[i].Name = a.Name
+		attributes[i].Kind, _ = value.ParseKind(a.Type)
+	}
+	return attributes
+}

@@ -1,0 +1,150 @@
+package storage
+
+import (
+	"encoding/binary"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/keyrange"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// maxKeyLength is the most attributes in any key.
+const maxKeyLength = 8
+
+// table is a stored table.
+type table struct {
+	def   *schema.Table
+	trees []*tree // the table's own, then one for each of def.Indexes
+}
+
+// tree is a table's items, or one index's entries: a run of buntdb keys with one
+// prefix. An index's key is followed by the table's, which makes it unique. Every
+// entry's value is the whole item, sharing its bytes, and is projected when read.
+type tree struct {
+	table  *table
+	index  *schema.Index // nil for the table's own
+	prefix string
+	size   backend.Size
+	// How many items have the index's attributes, but were left out for their values.
+	mistyped, missized int
+}
+
+func (s *store) newTree(t *table, index *schema.Index) *tree {
+	s.treeCount++
+	return &tree{table: t, index: index, prefix: string(binary.AppendUvarint(nil, s.treeCount))}
+}
+
+func (t *table) primary() *tree { return t.trees[0] }
+
+// tree returns the named index's tree, the table's own for "", or nil.
+func (t *table) tree(index string) *tree {
+	for _, tr := range t.trees {
+		if tr.name() == index {
+			return tr
+		}
+	}
+	return nil
+}
+
+// define gives the table a new definition, keeping the trees of the indexes that stay.
+func (s *store) define(t *table, def *schema.Table) {
+	if t.trees == nil {
+		t.trees = []*tree{s.newTree(t, nil)}
+	}
+	trees := []*tree{t.primary()}
+	for i := range def.Indexes {
+		tr := t.tree(def.Indexes[i].Name)
+		if tr == nil {
+			tr = s.newTree(t, nil)
+		}
+		tr.index = &def.Indexes[i]
+		trees = append(trees, tr)
+	}
+	t.def, t.trees = def, trees
+}
+
+// publish gives the table a new definition if an index's state is no longer what the old one says.
+func (s *store) publish(t *table) {
+	for i, tr := range t.trees[1:] {
+		state := *tr.index
+		state.Mistyped, state.Missized = tr.mistyped > 0, tr.missized > 0
+		if state.Mistyped != tr.index.Mistyped || state.Missized != tr.index.Missized {
+			def := *t.def
+			def.Indexes = append([]schema.Index(nil), def.Indexes...)
+			def.Indexes[i] = state
+			s.define(t, &def)
+		}
+	}
+}
+
+func (tr *tree) name() string {
+	if tr.index == nil {
+		return ""
+	}
+	return tr.index.Name
+}
+
+func (tr *tree) global() bool { return tr.index != nil && !tr.index.Local }
+
+// entry is an item's place in a tree.
+type entry struct {
+	key  string
+	item value.Item
+	size int32 // of what the tree projects
+	// partition is the length of the key's prefix that stands for the partition.
+	partition int32
+}
+
+// entryFor places an item of the given size. Unless it fits, the entry is zero.
+func (tr *tree) entryFor(item value.Item, size int) (entry, schema.Fit) {
+	def := tr.table.def
+	key := def.KeyOf(tr.index)
+	values := key.Values(make([]value.Value, 0, maxKeyLength), item)
+	if fit := key.Fit(values); fit != schema.Fits {
+		return entry{}, fit
+	}
+	encoded := appendKey(append(make([]byte, 0, keyRoom), tr.prefix...), values[:key.Partitions]...)
+	partition := len(encoded)
+	encoded = appendKey(encoded, values[key.Partitions:]...)
+	if tr.index != nil {
+		size = def.EntrySize(tr.index, item, size)
+		for _, a := range def.Key.Attributes {
+			if !key.Has(a.Name) {
+				encoded = appendKey(encoded, item.Get(a.Name))
+			}
+		}
+	}
+	return entry{string(encoded), item, int32(size), int32(partition)}, schema.Fits
+}
+
+// countStray keeps count of the items that are left out for their values.
+func (tr *tree) countStray(fit schema.Fit, delta int) {
+	switch fit {
+	case schema.Mistyped:
+		tr.mistyped += delta
+	case schema.Missized:
+		tr.missized += delta
+	case schema.Fits, schema.Lacking:
+	}
+}
+
+// span is the keys from low up to but not including high.
+type span struct{ low, high string }
+
+// span returns the keys of a range, or of the whole tree if r is nil.
+func (tr *tree) span(r *keyrange.Range) span {
+	if r == nil {
+		r = &keyrange.Range{Interval: keyrange.Everything}
+	}
+	base := appendKey(append(make([]byte, 0, keyRoom), tr.prefix...), r.Equal...)
+	return span{bound(base, r.Low), bound(base, r.High)}
+}
+
+// after returns the part of the span that a read in one direction meets after the key.
+func (s span) after(key string, descending bool) span {
+	if descending {
+		return span{s.low, key}
+	}
+	return span{key + "\x00", s.high}
+}
