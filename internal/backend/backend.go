@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/keyrange"
+	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -24,6 +25,10 @@ type Backend interface {
 	Sizes(ctx context.Context, table string) (map[string]Size, error)
 	// Check compares each index with the table, in the order of the table's Indexes.
 	Check(ctx context.Context, table string, usage *capacity.Usage) ([]IndexCheck, error)
+	// Partitions returns the partitions of an index or, if that is empty, of the table, in any order.
+	Partitions(ctx context.Context, table, index string, usage *capacity.Usage) ([]Partition, error)
+	// WaitForIndexes returns when every index is active and all reads have caught up.
+	WaitForIndexes(ctx context.Context, progress func(report.Progress)) error
 
 	CreateTable(ctx context.Context, table *schema.Table) error
 	DropTable(ctx context.Context, table string) error
@@ -37,9 +42,10 @@ type Backend interface {
 	Get(ctx context.Context, request *Get, page *Page, usage *capacity.Usage) error
 	// Read fills the page with the next items of a key range, or of a scan.
 	Read(ctx context.Context, request *Read, page *Page, usage *capacity.Usage) error
-	// Write makes the writes, and returns what each did. The embedded store makes all or none.
+	// Write makes the writes, and returns what each did. The embedded store makes all
+	// or none; a Remote returns, with an error, those that it had made by then.
 	Write(ctx context.Context, request *Batch, usage *capacity.Usage) ([]Change, error)
-	// Load stores many items, unthrottled, and returns how many it stored.
+	// Load stores many items, unthrottled, and returns how many it stored, also with an error.
 	Load(ctx context.Context, request *Load, usage *capacity.Usage) (int, error)
 
 	Close() error
@@ -49,6 +55,15 @@ type Backend interface {
 type Size struct {
 	Items int64
 	Bytes int64 // without capacity.StorageOverhead
+}
+
+// Partition is the items that share a partition key.
+type Partition struct {
+	Key []value.Value
+	Size
+	// Collection is what counts toward the item collection limit, or 0 where there is none.
+	Collection  int64
+	Read, Write float64 // the units spent on it, if known
 }
 
 // Census counts a table's items by how they fit an index's key.
@@ -95,7 +110,8 @@ type Read struct {
 	Attributes []string // those wanted, or nil for all; more may come
 	Filter     *expr.Condition
 	Args       expr.Args
-	Limit      int    // how many more items are wanted, after the filter; 0 for all
+	Limit      int    // how many more items are wanted, after the filter, or 0 for all; more may come
+	Parallel   bool   // whether a scan may read several parts of the table at once, in any order
 	After      string // the previous page's Next
 }
 

@@ -1,0 +1,49 @@
+package backend
+
+import (
+	"context"
+	"time"
+)
+
+// Remote is a Backend on the other side of a network.
+type Remote interface {
+	Backend
+	// Location says in a few words where it is, for the prompt.
+	Location() string
+	// These return, as lines of text, the first request that the call of the same name would send.
+	ExplainGet(*Get) string
+	ExplainRead(*Read) string
+	ExplainWrite(*Batch) string
+}
+
+// Simulator is a Backend whose time and limits can be set.
+type Simulator interface {
+	Backend
+	Simulation() Simulation
+	// Simulate changes the settings.
+	Simulate(change func(*Simulation))
+	// Now returns how much time has passed on the clock.
+	Now() time.Duration
+	// Wait sleeps, or moves the manual clock.
+	Wait(ctx context.Context, d time.Duration) error
+}
+
+// Simulation is the settings of a Simulator.
+type Simulation struct {
+	ManualClock     bool
+	GSILag, ReadLag time.Duration
+	BackfillTime    time.Duration
+	Throttle        bool
+	CollectionLimit int64 // bytes
+	GSIQuota        int
+}
+
+// Sleep waits in real time, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(d):
+		return nil
+	}
+}
