@@ -14,13 +14,26 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
 // Options say how to read a file.
 type Options struct {
-	Format string // in lower case; empty to go by the file's extension
+	Format    string // in lower case; empty to go by the file's extension
+	Delimiter string
+	Columns   []schema.Attribute
+	Table     *schema.Table
 }
+
+const bufferBytes = 64 << 10
+
+var errFolder = errors.New("it is a folder")
+
+func systemCause(err error) error { return err }
+
+// Notes returns remarks.
+func (r *Reader) Notes() []string { return nil }
 
 // A decoder reads one format from UTF-8 text. Its error is io.EOF at the end, a
 // *diag.Error about the row on that line, or else a failure to read.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"encoding/base64"
 	"io"
 	"maps"
@@ -16,8 +17,9 @@ import (
 // csvEncoder writes a header line and a line for each row. When the header is
 // open it cannot be known before the last row, so the rows wait in a spool.
 type csvEncoder struct {
-	out      io.Writer
-	terminal bool
+	out       io.Writer
+	terminal  bool
+	delimiter byte // zero for a comma
 
 	columns    columns
 	headerLine []byte // for columns
@@ -26,6 +28,11 @@ type csvEncoder struct {
 	open       bool
 	held       spool
 	undeclared map[string]struct{}
+}
+
+// NewDelimited returns a Writer of CSV whose delimiter is a comma, a semicolon or a tab.
+func NewDelimited(out io.Writer, delimiter byte) *Writer {
+	return &Writer{out: out, encoder: &csvEncoder{out: out, delimiter: delimiter}}
 }
 
 func (e *csvEncoder) Begin(header report.Header) error {
@@ -44,7 +51,7 @@ func (e *csvEncoder) use(names []string) {
 	e.headerLine = e.headerLine[:0]
 	for i, name := range names {
 		if i > 0 {
-			e.headerLine = append(e.headerLine, ',')
+			e.headerLine = append(e.headerLine, cmp.Or(e.delimiter, ','))
 		}
 		e.headerLine = e.appendText(e.headerLine, name)
 	}
@@ -87,7 +94,7 @@ func (e *csvEncoder) writeRow(row value.Item) error {
 	line := e.line[:0]
 	for i, v := range e.columns.cells {
 		if i > 0 {
-			line = append(line, ',')
+			line = append(line, cmp.Or(e.delimiter, ','))
 		}
 		line = e.appendCell(line, v)
 	}
