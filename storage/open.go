@@ -10,7 +10,9 @@ type Options struct {
 	Path     string // the database file, made if missing; empty for memory alone
 	Sync     string // when the file is flushed to disk: "always" (or empty), "second" or "never"
 	ReadOnly bool
-	Warn     func(string) // told of a repair made while opening; may be nil
+	// Warn is told of a repair made while opening, and of a compaction that failed.
+	// It may be nil, and must not call the store.
+	Warn func(string)
 }
 
 // Open opens a store.
@@ -19,33 +21,42 @@ func Open(options Options) (backend.Backend, error) {
 	if options.Path == "" {
 		return s, nil
 	}
-	if options.Warn == nil {
-		options.Warn = func(string) {}
-	}
-	var err error
-	replay := replay{store: s, rows: map[*table][]loaded{}}
-	s.journal, err = journal.Open(options.Path, journal.Options{Sync: options.Sync, ReadOnly: options.ReadOnly, Warn: options.Warn}, replay.commit)
-	if err != nil {
+	if err := s.openFile(journal.OS{}, options); err != nil {
 		s.data.close()
 		return nil, err
 	}
-	replay.restore()
 	return s, nil
+}
+
+// openFile fills an empty store from the file, and logs its changes there from now on.
+func (s *store) openFile(disk journal.Disk, options Options) error {
+	if options.Warn == nil {
+		options.Warn = func(string) {}
+	}
+	replay := newReplay(s)
+	file, err := journal.Open(options.Path, journal.Options{Sync: options.Sync, ReadOnly: options.ReadOnly, Warn: options.Warn, Disk: disk}, replay.commit)
+	if err != nil {
+		return err
+	}
+	s.journal = &logFile{Journal: file, live: liveBytes{tables: map[string]int64{}}, floor: compactionFloor}
+	replay.restore(&s.journal.live)
+	return nil
 }
 
 // IsDatabase reports whether a file that starts with these bytes is a keyql database.
 func IsDatabase(head []byte) bool { return journal.HasMagic(head) }
 
-func (s *store) Close() error {
+func (s *store) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.data == nil {
 		return nil
 	}
+	if s.journal != nil {
+		s.compactIfWasteful() // the last statement may have made most of the garbage
+		err = s.journal.Close()
+	}
 	s.data.close()
 	s.data, s.tables = nil, nil
-	if s.journal == nil {
-		return nil
-	}
-	return s.journal.Close()
+	return err
 }

@@ -16,6 +16,8 @@ type replay struct {
 	rows  map[*table][]loaded // a deletion is a row without an item
 }
 
+func newReplay(s *store) *replay { return &replay{store: s, rows: map[*table][]loaded{}} }
+
 // commit reads one payload. It trusts nothing in it.
 func (r *replay) commit(payload []byte) error {
 	var current *table
@@ -83,16 +85,20 @@ func (r *replay) add(t *table, item value.Item, deleted bool) error {
 	return nil
 }
 
-func (r *replay) restore() {
+// restore fills the store, and counts the records that are still live.
+func (r *replay) restore(live *liveBytes) {
 	for t, rows := range r.rows {
 		delete(r.rows, t)
 		sortLoaded(rows)
-		live := make([]entry, 0, len(rows))
+		items := make([]entry, 0, len(rows))
+		var bytes int64
 		for i, row := range rows {
 			if row.item != "" && (i+1 == len(rows) || rows[i+1].key != row.key) {
-				live = append(live, row.entry)
+				items = append(items, row.entry)
+				bytes += putSize(row.item)
 			}
 		}
-		r.store.fillTable(t, live, &capacity.Usage{})
+		live.add(t.def.Name, bytes)
+		r.store.fillTable(t, items, &capacity.Usage{})
 	}
 }

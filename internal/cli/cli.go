@@ -38,6 +38,8 @@ func Main(args []string) int {
 	name, cmd := "keyql", command(&runCommand{})
 	if len(args) > 0 && args[0] == "test" {
 		name, cmd, args = "keyql test", &testCommand{}, args[1:]
+	} else if len(args) > 0 && args[0] == "salvage" {
+		name, cmd, args = "keyql salvage", &salvageCommand{}, args[1:]
 	}
 	flags := kong.Must(cmd,
 		kong.Name(name),

@@ -1,0 +1,8 @@
+//go:build !unix
+
+package journal
+
+import "io/fs"
+
+// copyOwner has nothing to do where a new file takes its access rights from its folder.
+func copyOwner(File, fs.FileInfo) error { return nil }
