@@ -43,6 +43,9 @@ func TestAppend(t *testing.T) {
 		if got := string(itemjson.AppendTyped(nil, c.v)); got != c.typed {
 			t.Errorf("AppendTyped(%s) = %s, want %s", c.v, got, c.typed)
 		}
+		if item, err := itemjson.ParseTypedItem(`{"a":` + c.typed + "}"); err != nil || item.Get("a") != c.v {
+			t.Errorf("%s reads back as %s, %v", c.typed, item, err)
+		}
 	}
 }
 
@@ -70,25 +73,60 @@ func TestParse(t *testing.T) {
 
 func TestParseRefuses(t *testing.T) {
 	for text, want := range map[string]string{
-		``:                              "not valid JSON at column 1",
-		`{"é": 1,}`:                     "not valid JSON at column 9",
-		`{"a": 1} {"a": 2}`:             "not valid JSON at column 10",
-		`{"a": 01}`:                     "not valid JSON at column 8",
-		`[{"a": 1}]`:                    "but found an array",
-		`{"a": 1, "\u0061": 2}`:         "attribute a: it is given twice",
-		`{"a": [0, {"b c": 1e999}]}`:    `attribute a[1]."b c": the number is out of range`,
-		"{\"a\": \"caf\xe9\"}":          "attribute a: the text is not valid UTF-8",
-		"{\"caf\xe9\": 1}":              `attribute "caf�": the text is not valid UTF-8`,
-		`{"a": "\ud800"}`:               `attribute a: \ud800 is half of a surrogate pair`,
-		`{"a": "\udc00\ud800"}`:         `attribute a: \udc00 is half of a surrogate pair`,
-		`{"a": "\ud800\u0041"}`:         `attribute a: \ud800 is half of a surrogate pair`,
-		nested(32, "1"):                 "attribute a: lists and maps nest at most 32 levels deep",
-		nested(1_000_000, ""):           "attribute a: lists and maps nest at most 32 levels deep",
-		strings.Repeat("[", 10_000_000): "nest at most 32 levels deep",
+		``:                           "but the text ends",
+		`{"é": 1,}`:                  "expected a name in double quotes but found `}`",
+		`{"a": 1} {"a": 2}`:          "expected nothing more",
+		`{"a": 01}`:                  "attribute a: not valid JSON: the number 01 starts with a zero",
+		`[{"a": 1}]`:                 "expected an object",
+		`{"a": 1, "\u0061": 2}`:      "attribute a: it is given twice",
+		`{"a": [0, {"b c": 1e999}]}`: `attribute a[1]."b c": the number is out of range`,
+		"{\"a\": \"caf\xe9\"}":       "attribute a: the text is not valid UTF-8",
+		"{\"caf\xe9\": 1}":           "the text is not valid UTF-8",
+		`{"a": "\ud800"}`:            `attribute a: \ud800 is half of a surrogate pair`,
+		`{"a": "\udc00\ud800"}`:      `attribute a: \udc00 is half of a surrogate pair`,
+		`{"a": "\ud800\u0041"}`:      `attribute a: \ud800 is half of a surrogate pair`,
+		nested(32, "1"):              "attribute a: lists and maps nest at most 32 levels deep",
+		nested(1_000_000, ""):        "attribute a: lists and maps nest at most 32 levels deep",
+		`{"a": "C:\x"}`:              "attribute a: not valid JSON: expected an escape",
+		`{"a": [1.]}`:                "attribute a[0]: not valid JSON: expected a digit",
+		"{\"a\": \"x\n}":             "the string is not closed",
 	} {
 		_, err := itemjson.Parse(text)
 		if !errors.Is(err, diag.InvalidValue) || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%.60q) = %v, want invalid_value with %q", text, err, want)
+		}
+	}
+}
+
+func TestParseTypedItemRefuses(t *testing.T) {
+	deep := strings.Repeat(`{"L":[`, 32) + `{"N":"1"}` + strings.Repeat("]}", 32)
+	for typed, want := range map[string]string{
+		`"x"`:                           `attribute a: expected a value with one type`,
+		`{"s":"x"}`:                     `attribute a: expected a value with one type`,
+		`{"S":"x","N":"1"}`:             `attribute a: expected a value with one type`,
+		`{"S":1}`:                       "attribute a: 1 is not a STRING",
+		`{"M":{"b":{"L":[{"N":"x"}]}}}`: `attribute a.b[0]: "x" is not a number`,
+		`{"B":"?"}`:                     `attribute a: "?" is not base64`,
+		`{"NULL":false}`:                "attribute a: NULL is written",
+		`{"SS":[]}`:                     "attribute a: a set cannot be empty",
+		`{"NS":["1","1.0"]}`:            "attribute a: the set has 1 twice",
+		deep:                            "attribute a: lists and maps nest at most 32 levels deep",
+	} {
+		_, err := itemjson.ParseTypedItem(`{"a":` + typed + "}")
+		if !errors.Is(err, diag.InvalidValue) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.60s: got %v, want invalid_value with %q", typed, err, want)
+		}
+	}
+}
+
+// A reader relies on this to tell an object that is cut short from a bad one.
+func TestCutFailsNearTheEndOfAPrefix(t *testing.T) {
+	for text := range accepted {
+		text = strings.TrimSpace(text)
+		for end := range len(text) {
+			if _, at, err := itemjson.Cut(text[:end], itemjson.PlainDepth); !errors.Is(err, diag.InvalidValue) || at+itemjson.Lookahead < end {
+				t.Errorf("Cut(%s) stops at %d with %v", text[:end], at, err)
+			}
 		}
 	}
 }
@@ -102,6 +140,9 @@ func FuzzParse(f *testing.F) {
 		if err != nil {
 			if !errors.Is(err, diag.InvalidValue) {
 				t.Fatalf("got %v, want invalid_value", err)
+			}
+			if strings.Contains(err.Error(), "not valid JSON") && strings.HasPrefix(text, "{") && json.Valid([]byte(text)) {
+				t.Fatalf("refused %q: %v", text, err)
 			}
 			return
 		}

@@ -1,216 +1,205 @@
 package itemjson
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf16"
-	"unicode/utf8"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/value"
 )
 
-// maxDepth is DynamoDB's limit on nesting. A top-level attribute is level 1.
-const maxDepth = 32
+// Depth is how many levels of values may nest. A top-level attribute is level 1.
+type Depth int
+
+const (
+	// PlainDepth is DynamoDB's limit.
+	PlainDepth Depth = 32
+	// TypedDepth is what that limit takes in DynamoDB JSON, where each level is
+	// two, with room for a set's members and for a request around the item.
+	TypedDepth = 2*PlainDepth + 3
+)
 
 // Parse reads one plain JSON object. Its errors have the code diag.InvalidValue
 // and name the attribute at fault, if there is one.
-func Parse(text string) (value.Item, error) {
-	// Depth comes first, because gjson.Valid recurses.
-	if offset, found := findTooDeep(text); found {
-		return "", tooDeep(text[:offset+1])
+func Parse(text string) (value.Item, error) { return parseWhole(text, PlainDepth) }
+
+func parseWhole(text string, depth Depth) (value.Item, error) {
+	item, end, err := Cut(text, depth)
+	if err != nil {
+		return "", err
 	}
-	if !gjson.Valid(text) {
-		return "", syntaxError(text)
+	return item, expectEnd(text[end:])
+}
+
+func expectEnd(text string) error {
+	p := parser{text: text}
+	if p.peek(); p.at < len(text) {
+		return p.expected("nothing more").explain()
 	}
-	object := gjson.Parse(text)
-	if !object.IsObject() {
-		return "", diag.New(diag.InvalidValue, "expected a JSON object, such as {\"id\": 1}, but found %s", describe(object))
-	}
-	item, bad := parseObject(object)
+	return nil
+}
+
+// ParseValue reads one plain JSON value, as the value of an attribute.
+func ParseValue(text string) (value.Value, error) {
+	p := parser{text: text, room: PlainDepth}
+	v, bad := p.value()
 	if bad != nil {
-		return "", bad.explain()
+		return value.Value{}, bad.explain()
 	}
-	return item, nil
+	return v, expectEnd(text[p.at:])
 }
 
-// fault is a problem with one value. Its path grows as the parser unwinds.
-type fault struct {
-	path  string // steps such as .name and [0]
-	cause error
+// Lookahead is the most bytes that the parser examines past an offset at which it fails.
+const Lookahead = len(`\ud83c\udfb5`)
+
+// Cut reads the JSON object that text starts with, and returns the offset of its
+// end or of the error. An error within Lookahead of the end of the text may only
+// mean that there is more to read.
+func Cut(text string, depth Depth) (item value.Item, offset int, err error) {
+	p := parser{text: text, room: depth}
+	if !p.accept('{') {
+		return "", p.at, p.expected(`an object, such as {"id": 1},`).explain()
+	}
+	return p.finish(p.members(false))
 }
 
-func (f *fault) inAttribute(name string) *fault {
-	f.path = "." + quote.Name(strings.ToValidUTF8(name, "\uFFFD")) + f.path
-	return f
+// CutRest is like Cut, for text that starts just after one of an object's members.
+func CutRest(text string, depth Depth) (rest value.Item, offset int, err error) {
+	p := parser{text: text, room: depth}
+	return p.finish(p.members(true))
 }
 
-func (f *fault) explain() error {
-	cause := diag.From(f.cause, diag.InvalidValue)
-	return diag.New(diag.InvalidValue, "attribute %.200s: %s", f.path[1:], cause.Message).WithHint("%s", cause.Hint)
+// parser makes values in one pass. General JSON libraries need several, and
+// silently replace bad text or keep one of two members with the same name.
+type parser struct {
+	text string
+	at   int
+	room Depth // the levels still allowed
 }
 
-func parseObject(object gjson.Result) (value.Item, *fault) {
-	attributes := make([]value.Attribute, 0, 16)
-	var bad *fault
-	object.ForEach(func(key, element gjson.Result) bool {
-		var v value.Value
-		if bad = checkText(key.Raw); bad == nil {
-			v, bad = parseValue(&element)
+func (p *parser) finish(item value.Item, bad *fault) (value.Item, int, error) {
+	if bad != nil {
+		return "", p.at, bad.explain()
+	}
+	return item, p.at, nil
+}
+
+// members reads an object's members and its closing brace.
+func (p *parser) members(begun bool) (value.Item, *fault) {
+	attributes := make([]value.Attribute, 0, 8)
+	for ; !p.accept('}'); begun = true {
+		if begun && !p.accept(',') {
+			return "", p.expected("a comma or }")
 		}
+		if p.peek() != '"' {
+			return "", p.expected("a name in double quotes")
+		}
+		name, bad := p.string()
 		if bad != nil {
-			bad = bad.inAttribute(key.Str)
+			return "", bad
 		}
-		attributes = append(attributes, value.Attribute{Name: key.Str, Value: v})
-		return bad == nil
-	})
-	if bad != nil {
-		return "", bad
+		if !p.accept(':') {
+			return "", p.expected("a colon").inAttribute(name)
+		}
+		v, bad := p.value()
+		if bad != nil {
+			return "", bad.inAttribute(name)
+		}
+		attributes = append(attributes, value.Attribute{Name: name, Value: v})
 	}
 	slices.SortFunc(attributes, func(a, b value.Attribute) int { return strings.Compare(a.Name, b.Name) })
 	for i := 1; i < len(attributes); i++ {
 		if name := attributes[i].Name; name == attributes[i-1].Name {
-			return "", (&fault{cause: errors.New("it is given twice")}).inAttribute(name)
+			return "", newFault("it is given twice").inAttribute(name)
 		}
 	}
 	return value.NewItem(attributes...), nil
 }
 
-func parseArray(array gjson.Result) (value.Value, *fault) {
-	var elements []value.Value
-	var bad *fault
-	array.ForEach(func(_, element gjson.Result) bool {
-		var v value.Value
-		if v, bad = parseValue(&element); bad != nil {
-			bad.path = "[" + strconv.Itoa(len(elements)) + "]" + bad.path
+// elements reads an array's elements and its closing bracket.
+func (p *parser) elements() (value.Value, *fault) {
+	elements := make([]value.Value, 0, 8)
+	for !p.accept(']') {
+		if len(elements) > 0 && !p.accept(',') {
+			return value.Value{}, p.expected("a comma or ]")
+		}
+		v, bad := p.value()
+		if bad != nil {
+			return value.Value{}, bad.inElement(len(elements))
 		}
 		elements = append(elements, v)
-		return bad == nil
-	})
-	return value.List(elements...), bad
+	}
+	return value.List(elements...), nil
 }
 
-func parseValue(element *gjson.Result) (value.Value, *fault) {
-	switch element.Type {
-	case gjson.String:
-		return value.String(element.Str), checkText(element.Raw)
-	case gjson.Number:
-		number, err := value.ParseNumber(element.Raw)
-		if err != nil {
-			return value.Value{}, &fault{cause: err}
-		}
-		return number, nil
-	case gjson.True, gjson.False:
-		return value.Bool(element.Type == gjson.True), nil
-	case gjson.Null:
-		return value.Null(), nil
+func (p *parser) value() (v value.Value, bad *fault) {
+	if p.room == 0 {
+		return v, tooDeep()
 	}
-	if element.IsArray() {
-		return parseArray(*element)
-	}
-	item, bad := parseObject(*element)
-	return value.Map(item), bad
-}
-
-// checkText refuses a well-formed string literal that cannot be decoded without loss.
-func checkText(literal string) *fault {
-	if !utf8.ValidString(literal) {
-		return &fault{cause: diag.New(diag.InvalidValue, "the text is not valid UTF-8").WithHint("save the file as UTF-8")}
-	}
-	for {
-		at := strings.IndexByte(literal, '\\')
-		if at < 0 {
-			return nil
-		}
-		first, rest := cutEscape(literal[at:])
-		if utf16.IsSurrogate(first) {
-			var second rune
-			if second, rest = cutEscape(rest); utf16.DecodeRune(first, second) == unicode.ReplacementChar {
-				return &fault{cause: diag.New(diag.InvalidValue, `\u%04x is half of a surrogate pair`, first)}
-			}
-		}
-		literal = rest
-	}
-}
-
-// cutEscape removes a leading escape, and returns its code if it has the form \uXXXX.
-func cutEscape(text string) (code rune, rest string) {
-	switch {
-	case strings.HasPrefix(text, `\u`):
-		n, _ := strconv.ParseUint(text[2:6], 16, 16) // gjson.Valid has checked the digits
-		return rune(n), text[6:]
-	case strings.HasPrefix(text, `\`):
-		return 0, text[2:]
+	p.room--
+	switch c := p.peek(); {
+	case c == '"':
+		var text string
+		text, bad = p.string()
+		v = value.String(text)
+	case c == '-' || isDigit(c):
+		v, bad = p.number()
+	case p.accept('{'):
+		var item value.Item
+		item, bad = p.members(false)
+		v = value.Map(item)
+	case p.accept('['):
+		v, bad = p.elements()
+	case p.acceptWord("true"), p.acceptWord("false"):
+		v = value.Bool(c == 't')
+	case p.acceptWord("null"):
+		v = value.Null()
 	default:
-		return 0, text
+		bad = p.expected("a value")
 	}
+	p.room++
+	return v, bad
 }
 
-// findTooDeep returns the offset of the first thing that is nested past the limit.
-func findTooDeep(text string) (offset int, found bool) {
-	if strings.Count(text, "{")+strings.Count(text, "[") <= maxDepth {
-		return 0, false
-	}
-	depth, inString := -1, false // the item's own braces do not count
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case depth == maxDepth && c > ' ' && c != '}' && c != ']':
-			return i, true
-		case c == '"':
-			inString = !inString
-		case inString:
-			if c == '\\' {
-				i++
-			}
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']':
-			depth--
-		}
-	}
-	return 0, false
+// fault is a problem with one value. Its path grows as the parser unwinds.
+type fault struct {
+	steps []string // such as .name and [0], innermost first
+	cause error
 }
 
-// tooDeep blames the attribute in which head, the start of an object, ends.
-func tooDeep(head string) error {
-	cause := diag.New(diag.InvalidValue, "lists and maps nest at most %d levels deep", maxDepth)
-	object := gjson.Parse(head)
-	if !object.IsObject() {
+var errTooDeep = errors.New("lists and maps nest at most 32 levels deep")
+
+func tooDeep() *fault { return &fault{cause: errTooDeep} }
+
+func newFault(format string, args ...any) *fault {
+	return &fault{cause: diag.New(diag.InvalidValue, format, args...)}
+}
+
+func (f *fault) inAttribute(name string) *fault {
+	f.steps = append(f.steps, "."+quote.Name(name))
+	return f
+}
+
+func (f *fault) inElement(position int) *fault {
+	f.steps = append(f.steps, "["+strconv.Itoa(position)+"]")
+	return f
+}
+
+func (f *fault) explain() error {
+	cause := diag.From(f.cause, diag.InvalidValue)
+	if len(f.steps) == 0 {
 		return cause
 	}
-	var last string
-	for key := range object.Keys() {
-		last = key.Str
+	slices.Reverse(f.steps)
+	if errors.Is(f.cause, errTooDeep) {
+		f.steps = f.steps[:1]
 	}
-	return (&fault{cause: cause}).inAttribute(last).explain()
-}
-
-// syntaxError asks encoding/json what is wrong, which gjson does not say.
-func syntaxError(text string) error {
-	err := json.Unmarshal([]byte(text), new(json.RawMessage))
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		column := max(1, utf8.RuneCountInString(text[:syntax.Offset]))
-		return diag.New(diag.InvalidValue, "not valid JSON at column %d: %w", column, err)
+	place := "at " + strings.Join(f.steps, "")
+	if path, named := strings.CutPrefix(place, "at ."); named {
+		place = "attribute " + path
 	}
-	return diag.New(diag.InvalidValue, "not valid JSON")
-}
-
-func describe(found gjson.Result) string {
-	switch found.Type {
-	case gjson.JSON:
-		return "an array"
-	case gjson.String:
-		return "a string"
-	case gjson.Number:
-		return "a number"
-	default:
-		return found.Raw
-	}
+	return diag.New(diag.InvalidValue, "%.200s: %s", place, cause.Message).WithHint("%s", cause.Hint)
 }

@@ -142,19 +142,28 @@ func (e *csvEncoder) appendText(dst []byte, text string) []byte {
 	return append(dst, '"')
 }
 
-// isFormula reports whether a spreadsheet would run text. It looks past leading
+// isFormula reports whether a spreadsheet might run text. It looks past leading
 // apostrophes, so that a reader can tell the one that was added from the text's own.
 func isFormula(text string) bool {
-	for i := range len(text) {
-		switch text[i] {
-		case '\'':
-		case '=', '+', '-', '@', '\t', '\r':
+	for _, r := range text {
+		switch r {
+		case '\'', ' ':
+		case '=', '+', '-', '@', '\t', '\r', '\n', '＝', '＋', '－', '＠':
 			return true
 		default:
 			return false
 		}
 	}
 	return false
+}
+
+// Unguard returns the text that a CSV cell was written for: it removes the
+// apostrophe that keeps a spreadsheet from running it.
+func Unguard(cell string) string {
+	if cell != "" && cell[0] == '\'' && isFormula(cell) {
+		return cell[1:]
+	}
+	return cell
 }
 
 // special has the semicolon and the tab because some spreadsheets split at them.
@@ -166,5 +175,5 @@ func needsQuotes(text string) bool {
 			return true
 		}
 	}
-	return text == "" || text[0] == ' ' || text[len(text)-1] == ' '
+	return text == "" || text[0] == ' ' || text[len(text)-1] == ' ' || strings.HasPrefix(text, "\uFEFF")
 }

@@ -22,6 +22,8 @@ func TestCSVCells(t *testing.T) {
 		value.String("a;=1"):             `"a;=1"`,
 		value.String("=1+1"):             `'=1+1`,
 		value.String("''@x"):             `'''@x`,
+		value.String(" =1"):              `' =1`,
+		value.String("＝1"):               `'＝1`,
 		value.String("'tis"):             `'tis`,
 		value.String("\tx"):              "\"'\tx\"",
 		value.String("-5"):               `'-5`,

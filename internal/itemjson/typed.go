@@ -1,0 +1,115 @@
+package itemjson
+
+import (
+	"encoding/base64"
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/value"
+)
+
+// ParseTypedItem reads one object whose values are DynamoDB JSON. Its errors are like those of Parse.
+func ParseTypedItem(text string) (value.Item, error) {
+	object, err := parseWhole(text, TypedDepth)
+	if err != nil {
+		return "", err
+	}
+	return FromTyped(object)
+}
+
+// FromTyped returns the item that an object in DynamoDB JSON stands for.
+func FromTyped(object value.Item) (value.Item, error) {
+	item, bad := typedItem(object, PlainDepth)
+	if bad != nil {
+		return "", bad.explain()
+	}
+	return item, nil
+}
+
+func typedItem(object value.Item, room Depth) (value.Item, *fault) {
+	attributes := make([]value.Attribute, 0, 8)
+	for name, typed := range object.All() {
+		v, bad := typedValue(typed, room)
+		if bad != nil {
+			return "", bad.inAttribute(name)
+		}
+		attributes = append(attributes, value.Attribute{Name: name, Value: v})
+	}
+	return value.NewItem(attributes...), nil
+}
+
+func typedValue(typed value.Value, room Depth) (value.Value, *fault) {
+	if room == 0 {
+		return value.Value{}, tooDeep()
+	}
+	kind, content := splitTyped(typed)
+	switch {
+	case kind == value.KindMissing:
+		return value.Value{}, newFault(`expected a value with one type, such as {"S": "text"}, but found %.60s`, AppendJSON(nil, typed))
+	case kind == value.KindNull && content.Bool():
+		return value.Null(), nil
+	case kind == value.KindNull:
+		return value.Value{}, newFault(`NULL is written {"NULL": true}`)
+	case kind == value.KindMap && content.Kind() == kind:
+		item, bad := typedItem(content.Item(), room-1)
+		return value.Map(item), bad
+	case kind == value.KindList && content.Kind() == kind:
+		elements := slices.Collect(content.Elements())
+		for i, element := range elements {
+			var bad *fault
+			if elements[i], bad = typedValue(element, room-1); bad != nil {
+				return value.Value{}, bad.inElement(i)
+			}
+		}
+		return value.List(elements...), nil
+	}
+	v, err := Convert(content, kind)
+	if err != nil {
+		return value.Value{}, &fault{cause: err}
+	}
+	return v, nil
+}
+
+// splitTyped takes {"N": "1"} apart. The kind is missing if typed has another shape.
+func splitTyped(typed value.Value) (kind value.Kind, content value.Value) {
+	for code, v := range typed.Item().All() {
+		if !content.Missing() {
+			return value.KindMissing, v
+		}
+		for k := value.KindString; k <= value.KindBinarySet && kind == value.KindMissing; k++ {
+			if k.Code() == code {
+				kind = k
+			}
+		}
+		content = v
+	}
+	return kind, content
+}
+
+// Convert returns the value of a kind that plain JSON spells as v: a number
+// may be text, a binary is base64 text and a set is an array.
+func Convert(v value.Value, kind value.Kind) (value.Value, error) {
+	switch {
+	case v.Kind() == kind:
+		return v, nil
+	case v.Kind() == value.KindString && kind == value.KindNumber:
+		return value.ParseNumber(v.Text())
+	case v.Kind() == value.KindString && kind == value.KindBinary:
+		data, err := base64.StdEncoding.DecodeString(v.Text())
+		if err != nil {
+			return value.Value{}, diag.New(diag.InvalidValue, "%.40q is not base64, which is how a BINARY is written", v.Text())
+		}
+		return value.Binary(data), nil
+	case v.Kind() == value.KindList && kind.Member() != value.KindMissing:
+		members := slices.Collect(v.Elements())
+		for i, member := range members {
+			var err error
+			if members[i], err = Convert(member, kind.Member()); err != nil {
+				return value.Value{}, err
+			}
+		}
+		return value.Set(members...)
+	default:
+		return value.Value{}, diag.New(diag.InvalidValue, "%.60s is not a %s", AppendJSON(nil, v), kind)
+	}
+}
