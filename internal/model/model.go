@@ -1,0 +1,88 @@
+// Package model reads and writes table definitions in the formats of AWS's tools.
+//
+// Reading has two steps. JSON or YAML becomes a tree of nodes that know their
+// lines; then a reader takes the tables out of the tree, evaluating a template's
+// functions only where a table depends on them.
+package model
+
+import (
+	"path/filepath"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// Model is what one file defines.
+type Model struct {
+	Tables   []Table  // at least one, each with a name of its own
+	Warnings []string // what was ignored or assumed
+}
+
+// Table is a definition that schema.Build has passed, with its sample items.
+type Table struct {
+	Definition *schema.Table
+	Items      []value.Item // no key twice; each passes Definition.CheckItem
+}
+
+const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, and create-table or describe-table JSON;\n" +
+	"IMPORT INTO reads items"
+
+// Read reads a NoSQL Workbench model, a CloudFormation template, or the JSON of
+// create-table or describe-table. An error has the code diag.IO, diag.Import or
+// that of the rule which a definition breaks.
+func Read(path string) (*Model, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return decode(filepath.Base(path), text)
+}
+
+func decode(file string, text []byte) (*Model, error) {
+	r := &reader{file: file, defined: map[string]bool{}}
+	var root *node
+	if root, r.fault = parse(file, text); r.fault == nil {
+		r.document(root)
+	}
+	if len(r.model.Tables) == 0 {
+		r.fail(faultAt(0, "the file defines no table").withHint(formatsHint))
+	}
+	if bad := r.fault; bad != nil {
+		return nil, diag.New(bad.cause.Code, "%s: %s", r.place(bad.line), bad.cause.Message).WithHint("%s", bad.cause.Hint)
+	}
+	return &r.model, nil
+}
+
+// document tells the formats apart by their top-level properties.
+func (r *reader) document(root *node) {
+	switch {
+	case root.shape == list:
+		for _, entry := range root.children {
+			r.apiDocument(entry)
+		}
+	case root.property("DataModel") != nil:
+		r.workbench(root)
+	case root.property("Resources") != nil:
+		r.cloudFormation(root)
+	default:
+		r.apiDocument(root)
+	}
+}
+
+// Write returns a definition as "json" (the input of create-table),
+// "cloudformation" or "terraform", without a final line break. A name that the
+// format cannot hold as plain text is refused with diag.Unsupported.
+func Write(table *schema.Table, format string) (string, error) {
+	switch format {
+	case "json":
+		return writeJSON(table)
+	case "cloudformation":
+		return writeCloudFormation(table)
+	case "terraform":
+		return writeTerraform(table)
+	default:
+		return "", diag.New(diag.Unsupported, "a definition cannot be written as %s", brief(format)).
+			WithHint("the formats are JSON, CLOUDFORMATION and TERRAFORM")
+	}
+}

@@ -1,0 +1,273 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits on evaluation, since functions can multiply text and conditions can be circular.
+const (
+	maxCalls     = 100_000 // in a whole template; each entry of a list that one reads or makes counts too
+	maxCallDepth = 100
+	maxTextBytes = 4096
+)
+
+// dynamicReference starts text that CloudFormation replaces, wherever it stands.
+const dynamicReference = "{{resolve:"
+
+// template evaluates CloudFormation's intrinsic functions as they would be in a
+// stack with default parameters. Its errors say what could not be known.
+type template struct {
+	parameters, mappings, conditions *node
+	calls, depth                     int
+}
+
+func newTemplate(root *node) *template {
+	return &template{parameters: root.property("Parameters"), mappings: root.property("Mappings"), conditions: root.property("Conditions")}
+}
+
+// evaluate returns what n stands for. The children of the result may still be calls.
+func (t *template) evaluate(n *node) (*node, error) {
+	if n.shape == object && len(n.children) == 1 {
+		if function := n.children[0].name; function == "Ref" || function == "Condition" || strings.HasPrefix(function, "Fn::") {
+			return t.call(n, function, n.children[0])
+		}
+	}
+	if n.shape == scalar && strings.Contains(n.text, dynamicReference) {
+		return nil, fmt.Errorf("%s is known only in AWS", brief(n.text))
+	}
+	return n, nil
+}
+
+func (t *template) call(at *node, function string, argument *node) (*node, error) {
+	t.calls++
+	t.depth++
+	defer func() { t.depth-- }()
+	switch {
+	case t.depth > maxCallDepth:
+		return nil, fmt.Errorf("functions call each other more than %d levels deep", maxCallDepth)
+	case t.calls > maxCalls:
+		return nil, fmt.Errorf("the template takes more than %d calls of functions", maxCalls)
+	}
+	result, err := t.apply(at, function, argument)
+	if err != nil {
+		return nil, err
+	}
+	return t.evaluate(result)
+}
+
+func (t *template) apply(at *node, function string, argument *node) (*node, error) {
+	arguments := argument.children
+	if argument.shape != list {
+		arguments = []*node{argument}
+	}
+	var text string
+	var err error
+	switch count := len(arguments); {
+	case function == "Ref" && count == 1:
+		return t.reference(at, arguments[0])
+	case function == "Fn::FindInMap" && (count == 3 || count == 4):
+		return t.findInMap(arguments[:3], arguments[count-1].member("DefaultValue"))
+	case function == "Fn::If" && count == 3:
+		return t.choose(arguments[0], arguments[1], arguments[2])
+	case function == "Fn::Select" && count == 2:
+		return t.pick(arguments[0], arguments[1])
+	case function == "Fn::Split" && count == 2:
+		return t.split(at, arguments)
+	case function == "Fn::Join" && count == 2:
+		text, err = t.join(arguments[0], arguments[1])
+	case function == "Fn::Sub" && (count == 1 || count == 2):
+		text, err = t.substitute(arguments[0], arguments[count-1])
+	default:
+		var holds bool
+		holds, err = t.test(function, arguments)
+		text = strconv.FormatBool(holds)
+	}
+	return at.computed(text), err
+}
+
+var errTooLong = errors.New("a function's text is over the limit of 4 KB")
+
+func (t *template) text(n *node) (string, error) {
+	found, err := t.evaluate(n)
+	switch {
+	case err != nil:
+		return "", err
+	case found.shape != scalar:
+		return "", fmt.Errorf("line %d has %s where text is needed", n.line, found.shape)
+	case len(found.text) > maxTextBytes:
+		return "", errTooLong
+	}
+	return found.text, nil
+}
+
+func (t *template) texts(nodes []*node) ([]string, error) {
+	texts := make([]string, len(nodes))
+	for i, n := range nodes {
+		var err error
+		if texts[i], err = t.text(n); err != nil {
+			return nil, err
+		}
+	}
+	return texts, nil
+}
+
+func (t *template) elements(n *node) ([]*node, error) {
+	found, err := t.evaluate(n)
+	if err != nil {
+		return nil, err
+	}
+	if found.shape != list {
+		return nil, fmt.Errorf("line %d has %s where a list is needed", n.line, found.shape)
+	}
+	return found.children, nil
+}
+
+func (t *template) reference(at, target *node) (*node, error) {
+	name, err := t.text(target)
+	if err != nil {
+		return nil, err
+	}
+	parameter := t.parameters.member(name)
+	kind, fallback := "", parameter.member("Default")
+	if stated := parameter.member("Type"); stated != nil {
+		kind = stated.text
+	}
+	switch {
+	case name == "AWS::NoValue":
+		return &node{shape: null}, nil
+	case strings.HasPrefix(name, "AWS::"):
+		return nil, fmt.Errorf("%s is known only in AWS", brief(name))
+	case parameter == nil:
+		return nil, fmt.Errorf("%s is not a parameter", brief(name))
+	case strings.HasPrefix(kind, "AWS::SSM::Parameter::Value"): // its Default is a name in Parameter Store
+		return nil, fmt.Errorf("the parameter %s is known only in AWS", brief(name))
+	case fallback == nil || fallback.shape == null:
+		return nil, fmt.Errorf("the parameter %s has no Default", brief(name))
+	}
+	text, err := t.text(fallback)
+	if kind != "CommaDelimitedList" && !strings.HasPrefix(kind, "List<") {
+		return at.computed(text), err
+	}
+	parts := strings.Split(text, ",")
+	for i, part := range parts {
+		parts[i] = strings.TrimSpace(part)
+	}
+	return t.list(at, parts), err
+}
+
+func (t *template) list(at *node, texts []string) *node {
+	t.calls += len(texts)
+	n := at.computed("")
+	n.shape = list
+	for _, text := range texts {
+		n.add("", at.computed(text))
+	}
+	return n
+}
+
+func (t *template) findInMap(path []*node, fallback *node) (*node, error) {
+	keys, err := t.texts(path)
+	if err != nil {
+		return nil, err
+	}
+	found, name := t.mappings.member(keys[0]).member(keys[1]).member(keys[2]), brief(strings.Join(keys, "."))
+	switch {
+	case found == nil && fallback == nil:
+		return nil, fmt.Errorf("there is no %s in Mappings", name)
+	case found == nil:
+		return fallback, nil
+	case found.shape == object || slices.ContainsFunc(found.children, func(n *node) bool { return n.shape != scalar }):
+		return nil, fmt.Errorf("%s in Mappings is neither text nor a list of texts", name)
+	}
+	t.calls += len(found.children)
+	return found, nil
+}
+
+func (t *template) pick(index, from *node) (*node, error) {
+	text, err := t.text(index)
+	if err != nil {
+		return nil, err
+	}
+	elements, err := t.elements(from)
+	if err != nil {
+		return nil, err
+	}
+	i, err := strconv.Atoi(text)
+	if err != nil || i < 0 || i >= len(elements) {
+		return nil, fmt.Errorf("a list of %d has no entry %s to select", len(elements), brief(text))
+	}
+	return elements[i], nil
+}
+
+func (t *template) split(at *node, arguments []*node) (*node, error) {
+	texts, err := t.texts(arguments)
+	if err != nil {
+		return nil, err
+	}
+	return t.list(at, strings.Split(texts[1], texts[0])), nil
+}
+
+func (t *template) join(separator, parts *node) (string, error) {
+	between, err := t.text(separator)
+	if err != nil {
+		return "", err
+	}
+	elements, err := t.elements(parts)
+	if err != nil {
+		return "", err
+	}
+	t.calls += len(elements)
+	var joined []string
+	size := 0
+	for _, element := range elements {
+		found, err := t.evaluate(element)
+		if err != nil {
+			return "", err
+		}
+		if found.shape == null {
+			continue
+		}
+		text, err := t.text(found)
+		if err != nil {
+			return "", err
+		}
+		if size += len(between) + len(text); size > maxTextBytes {
+			return "", errTooLong
+		}
+		joined = append(joined, text)
+	}
+	return strings.Join(joined, between), nil
+}
+
+// substitute replaces each ${Name} with a variable or a parameter; ${!Name} stands for itself.
+func (t *template) substitute(pattern, variables *node) (string, error) {
+	rest, err := t.text(pattern)
+	var result strings.Builder
+	for err == nil {
+		before, after, opened := strings.Cut(rest, "${")
+		name, after, closed := strings.Cut(after, "}")
+		if !opened || !closed {
+			return result.String() + rest, nil
+		}
+		var text string
+		if literal, escaped := strings.CutPrefix(name, "!"); escaped {
+			text = "${" + literal + "}"
+		} else if variable := variables.member(name); variable != nil {
+			t.calls++
+			text, err = t.text(variable)
+		} else {
+			call := &node{shape: object, line: pattern.line}
+			call.add("Ref", pattern.computed(name))
+			text, err = t.text(call)
+		}
+		result.WriteString(before + text)
+		if rest = after; result.Len() > maxTextBytes {
+			err = errTooLong
+		}
+	}
+	return "", err
+}
