@@ -1,125 +1,147 @@
-// Package datafile streams items out of the files that IMPORT reads.
+// Package datafile streams items out of the files that IMPORT reads, and into
+// those that EXPORT writes.
 package datafile
 
 import (
-	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
 // Options say how to read a file.
 type Options struct {
-	Format    string // in lower case; empty to go by the file's extension
-	Delimiter string
-	Columns   []schema.Attribute
-	Table     *schema.Table
+	Format    string             // in lower case; empty to go by the file's extension or content
+	Delimiter string             // of CSV; empty to detect it
+	Columns   []schema.Attribute // of CSV; a kind may be missing
+	Table     *schema.Table      // where the items go; its key also tells a header from a title
 }
 
-const bufferBytes = 64 << 10
-
-var errFolder = errors.New("it is a folder")
-
-func systemCause(err error) error { return err }
-
-// Notes returns remarks.
-func (r *Reader) Notes() []string { return nil }
-
-// A decoder reads one format from UTF-8 text. Its error is io.EOF at the end, a
-// *diag.Error about the row on that line, or else a failure to read.
+// A decoder reads one format from a window. Its error is io.EOF at the end, a
+// *diag.Error about that line, or else a failure to read.
 type decoder interface {
 	next() (item value.Item, line int, err error)
 }
 
 // Reader yields a file's items one at a time.
 type Reader struct {
-	file    *countedFile
-	size    int64
+	path    string
+	source  *source
 	decoder decoder
+	notes   notes
 }
 
 // Open opens a data file. The caller must close it.
 func Open(path string, options Options) (*Reader, error) {
-	file, err := os.Open(path)
+	source, err := openSource(path)
+	r := &Reader{path: path, source: source}
 	if err != nil {
-		return nil, readError(path, err)
+		return nil, r.explain(0, err)
 	}
-	r, err := newReader(file, options)
-	if err != nil {
-		file.Close()
+	if options.Table == nil {
+		options.Table = &schema.Table{}
 	}
-	return r, err
+	if err := r.start(options); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
 }
 
-func newReader(file *os.File, options Options) (*Reader, error) {
-	info, err := file.Stat()
+func (r *Reader) start(options Options) error {
+	in, err := r.source.window()
 	if err != nil {
-		return nil, readError(file.Name(), err)
+		return r.explain(0, err)
 	}
-	if info.IsDir() {
-		return nil, readError(file.Name(), errors.New("it is a folder"))
+	format, err := importFormat(r.path, options, in.text)
+	if err != nil {
+		return err
 	}
-	r := &Reader{file: &countedFile{File: file}, size: info.Size()}
-	text := transform.NewReader(r.file, unicode.BOMOverride(transform.Nop))
-	extension := strings.ToLower(strings.TrimPrefix(filepath.Ext(info.Name()), "."))
-	switch format := cmp.Or(options.Format, extension); {
-	case format == "jsonl" || format == "ndjson":
-		r.decoder = newJSONLines(text)
-		return r, nil
-	case options.Format != "":
-		return nil, diag.New(diag.Unsupported, "IMPORT does not read the format %s", format).WithHint(formatHint)
-	default:
-		return nil, diag.New(diag.Import, "%s: the name does not end in .jsonl or .ndjson", info.Name()).WithHint(formatHint)
+	if in.ended && strings.TrimSpace(in.text) == "" {
+		r.notes.add("the file is empty")
 	}
+	if format != formatCSV && format != formatTSV {
+		r.source.final = true
+		r.decoder = newJSONDecoder(in, options.Table, format == formatTyped, &r.notes)
+		return nil
+	}
+	delimiters, err := delimitersToTry(options.Delimiter, format)
+	if err != nil {
+		return err
+	}
+	layout, err := findLayout(in, delimiters, options, &r.notes)
+	if err != nil {
+		return r.explain(layout.line, err)
+	}
+	if r.decoder, err = newCSVDecoder(r.source, layout, &r.notes); err != nil {
+		return r.explain(0, err)
+	}
+	return nil
 }
-
-const formatHint = "if the file has one JSON object on each line, say FORMAT jsonl"
 
 // Next returns the next item and the line that it starts on, or io.EOF at the end.
 func (r *Reader) Next() (item value.Item, line int, err error) {
 	item, line, err = r.decoder.next()
-	if err == nil || errors.Is(err, io.EOF) {
-		return item, line, err
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", line, r.explain(line, err)
 	}
-	if bad, ok := errors.AsType[*diag.Error](err); ok {
-		name := filepath.Base(r.file.Name())
-		return "", line, diag.New(diag.Import, "%s:%d: %s", name, line, bad.Message).WithHint("%s", bad.Hint)
-	}
-	return "", line, readError(r.file.Name(), err)
+	return item, line, err
 }
 
 // Progress returns how many bytes of the file have been read, and its size,
 // which is 0 for a pipe.
-func (r *Reader) Progress() (done, total int64) { return r.file.read, r.size }
+func (r *Reader) Progress() (done, total int64) { return r.source.read, r.source.size }
+
+// Notes returns short remarks on what has been skipped or decided so far.
+func (r *Reader) Notes() []string { return r.notes }
 
 // Close closes the file.
-func (r *Reader) Close() error { return r.file.Close() }
+func (r *Reader) Close() error { return r.source.close() }
 
-func readError(path string, err error) error {
-	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = withPath.Err
+// explain names the file in an error, and the line unless it is 0.
+func (r *Reader) explain(line int, err error) error {
+	bad, ok := errors.AsType[*diag.Error](err)
+	if !ok {
+		return diag.New(diag.IO, "cannot read %s: %w", r.path, systemCause(err))
 	}
-	return diag.New(diag.IO, "cannot read %s: %w", path, err)
+	place := filepath.Base(r.path)
+	if line > 0 {
+		place = fmt.Sprintf("%s:%d", place, line)
+	}
+	return diag.New(diag.Import, "%s: %s", place, bad.Message).WithHint("%s", bad.Hint)
 }
 
-// countedFile counts the bytes read from a file.
-type countedFile struct {
-	*os.File
-	read int64
+// systemCause drops the path from an error, since our own message has it.
+func systemCause(err error) error {
+	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
+		return withPath.Err
+	}
+	if withPaths, ok := errors.AsType[*os.LinkError](err); ok {
+		return withPaths.Err
+	}
+	return err
 }
 
-func (f *countedFile) Read(p []byte) (int, error) {
-	n, err := f.File.Read(p)
-	f.read += int64(n)
-	return n, err
+func inAttribute(name string, err error) error {
+	cause := diag.From(err, diag.Import)
+	return diag.New(diag.Import, "attribute %.200s: %s", quote.Name(name), cause.Message).WithHint("%s", cause.Hint)
+}
+
+// notes are few and distinct, so that they fit a status line.
+type notes []string
+
+func (n *notes) add(format string, args ...any) {
+	const most = 6
+	if note := fmt.Sprintf(format, args...); len(*n) < most && !slices.Contains(*n, note) {
+		*n = append(*n, note)
+	}
 }

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,35 @@ func formatNamed(word string) string {
 func extension(path string) (word string, zipped bool) {
 	name, zipped := strings.CutSuffix(strings.ToLower(path), ".gz")
 	return strings.TrimPrefix(filepath.Ext(name), "."), zipped
+}
+
+func importFormat(path string, options Options, head string) (string, error) {
+	word, _ := extension(path)
+	named, implied := formatNamed(options.Format), formatNamed(word)
+	csvClause := options.Delimiter != "" || len(options.Columns) > 0
+	switch format := cmp.Or(named, implied); {
+	case named == "" && options.Format != "":
+		return "", diag.New(diag.Unsupported, "IMPORT does not read the format %s", quote.Name(options.Format)).
+			WithHint("say FORMAT csv, tsv, json, jsonl or ddbjson")
+	case format == formatSQL:
+		return "", diag.New(diag.Unsupported, "IMPORT does not read a script").WithHint("run it: keyql %s", filepath.Base(path))
+	case format == formatCSV || format == formatTSV:
+		return format, nil
+	case format != "" && csvClause:
+		return "", diag.New(diag.Import, "COLUMNS and DELIMITER are for CSV, but the format is %s", format).
+			WithHint("leave them out, or say FORMAT csv")
+	case format != "":
+		return format, nil
+	case looksLikeJSON(head) && !csvClause:
+		return formatJSON, nil
+	default:
+		return formatCSV, nil
+	}
+}
+
+func looksLikeJSON(head string) bool {
+	head = strings.TrimSpace(head)
+	return strings.HasPrefix(head, "{") || strings.HasPrefix(head, "[")
 }
 
 func exportFormat(path, clause string) (string, error) {

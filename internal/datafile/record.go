@@ -1,0 +1,136 @@
+package datafile
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+)
+
+// maxColumns is also the most that Excel has.
+const maxColumns = 16384
+
+// records cuts CSV text into rows of cells. It is not encoding/csv, which has no
+// limit on a row, does not end one at CR, and hides whether a cell was quoted.
+type records struct {
+	in        *window
+	delimiter byte
+	cells     []string // of the last row, without its trailing empty ones
+	text      string   // of the last row
+	crlf      bool     // whether lines end in CRLF
+}
+
+var errIncomplete = errors.New("the row goes on past the window")
+
+// next reads the next row that is not blank, and returns its line, or that of the error.
+func (r *records) next() (line int, err error) {
+	for in := r.in; ; {
+		if in.text == "" && in.ended {
+			return in.line, io.EOF
+		}
+		end, breaks, err := r.split(in.text, in.ended)
+		switch {
+		case err == nil:
+			line = in.line
+			r.text, in.text, in.line = in.text[:end], in.text[end:], line+breaks
+			if len(r.cells) > 0 {
+				return line, nil
+			}
+		case !errors.Is(err, errIncomplete):
+			return in.line + breaks, err
+		default:
+			if err := in.grow(); errors.Is(err, errRowTooLong) {
+				return in.line, diag.New(diag.Import, "the row is over the limit of %d MB", maxRowBytes>>20).
+					WithHint("an item holds at most 400 KB; is a closing quote missing?")
+			} else if err != nil {
+				return in.line, err
+			}
+		}
+	}
+}
+
+// split puts the first row of text in cells, and returns its length and how many line breaks it has.
+func (r *records) split(text string, ended bool) (end, breaks int, err error) {
+	r.cells = r.cells[:0]
+	filled, delimiter := 0, r.delimiter
+	at := len(text) - len(strings.TrimPrefix(text, byteOrderMark)) // files joined end to end have one at each seam
+	for ; ; at++ {
+		var cell string
+		if at = r.skipPadding(text, at); at < len(text) && text[at] == '"' {
+			start := at
+			if cell, at, err = r.quoted(text, at, ended); err != nil {
+				return 0, breaks, err
+			}
+			breaks += countBreaks(text[start:at])
+		} else {
+			start := at
+			for at < len(text) && text[at] != delimiter && text[at] != '\n' && text[at] != '\r' {
+				at++
+			}
+			for cell = text[start:at]; cell != "" && isPadding(cell[len(cell)-1]); {
+				cell = cell[:len(cell)-1]
+			}
+		}
+		if len(r.cells) == maxColumns {
+			return 0, breaks, diag.New(diag.Import, "a row has at most %d cells", maxColumns)
+		}
+		if r.cells = append(r.cells, cell); cell != "" {
+			filled = len(r.cells)
+		}
+		if at == len(text) || text[at] != delimiter {
+			break
+		}
+	}
+	if at+1 >= len(text) && !ended { // a final CR may be half of a CRLF
+		return 0, 0, errIncomplete
+	}
+	r.cells = r.cells[:filled]
+	if at < len(text) {
+		if r.crlf = strings.HasPrefix(text[at:], "\r\n"); r.crlf {
+			at++
+		}
+		at++
+	}
+	if r.crlf && breaks > 0 {
+		for i, cell := range r.cells {
+			r.cells[i] = strings.ReplaceAll(cell, "\r\n", "\n")
+		}
+	}
+	return at, breaks + 1, nil
+}
+
+// quoted reads the cell whose opening quote is at start.
+func (r *records) quoted(text string, start int, ended bool) (cell string, end int, err error) {
+	for end = start + 1; ; end++ {
+		next := strings.IndexByte(text[end:], '"')
+		switch {
+		case next < 0 && ended:
+			return "", 0, diag.New(diag.Import, "the quote that opens cell %d is never closed", len(r.cells)+1)
+		case next < 0:
+			return "", 0, errIncomplete
+		}
+		if end += next + 1; end == len(text) || text[end] != '"' {
+			break
+		}
+	}
+	cell = strings.ReplaceAll(text[start+1:end-1], `""`, `"`)
+	if end = r.skipPadding(text, end); end < len(text) && text[end] != r.delimiter && text[end] != '\n' && text[end] != '\r' {
+		return "", 0, diag.New(diag.Import, "cell %d goes on after its closing quote", len(r.cells)+1).
+			WithHint(`put the whole cell in quotes, and write a quote inside it twice: "a ""b"" c"`)
+	}
+	return cell, end, nil
+}
+
+func (r *records) skipPadding(text string, at int) int {
+	for at < len(text) && isPadding(text[at]) && text[at] != r.delimiter {
+		at++
+	}
+	return at
+}
+
+func isPadding(c byte) bool { return c == ' ' || c == '\t' }
+
+func countBreaks(text string) int {
+	return strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
+}
