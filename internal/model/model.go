@@ -40,7 +40,7 @@ func Read(path string) (*Model, error) {
 }
 
 func decode(file string, text []byte) (*Model, error) {
-	r := &reader{file: file, defined: map[string]bool{}}
+	r := &reader{file: file}
 	var root *node
 	if root, r.fault = parse(file, text); r.fault == nil {
 		r.document(root)

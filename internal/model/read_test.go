@@ -65,6 +65,15 @@ func workbench(more string) string {
 	return `{"DataModel": [{"TableName": "notes", "KeyAttributes": {"PartitionKey": {"AttributeName": "id", "AttributeType": "S"}}` + more + `}]}`
 }
 
+// numbered returns the entries of a list, each with its number in place of %d.
+func numbered(count int, format string) string {
+	entries := make([]string, count)
+	for i := range entries {
+		entries[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(entries, ",")
+}
+
 const (
 	onDemand   = `, "BillingMode": "PAY_PER_REQUEST"`
 	units      = `, "ProvisionedThroughput": {"ReadCapacityUnits": "7", "WriteCapacityUnits": 2.0}`
@@ -119,37 +128,42 @@ func TestReadRefuses(t *testing.T) {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
 	for name, c := range map[string]struct{ text, message string }{
-		"empty":            {" \n", "m: the file is empty"},
-		"only a comment":   {"# later\n", "m: the file is empty"},
-		"CSV":              {"id,name\n1,a\n", "m: the file defines no table"},
-		"items":            {`[{"id": 1}]`, "m:1: an entry of the file defines no table"},
-		"broken JSON":      {"{\n\"a\": 1,\n}", "m:3: not valid JSON: invalid character '}'"},
-		"truncated JSON":   {"{\n\"a\": [", "m:2: not valid JSON: unexpected end"},
-		"broken YAML":      {"a: 1\nb: c: d\n", "m:2: not valid YAML: mapping values"},
-		"two documents":    {"a: 1\n---\nb: 2\n", "m:2: a second YAML document"},
-		"Latin-1":          {"a: 1\nb: caf\xe9\n", "m:2: the text is not valid UTF-8"},
-		"JSON name twice":  {api(onDemand + ",\n" + `"TableName": "x"`), "m:2: TableName is given twice"},
-		"YAML name twice":  {"a: 1\na: 2\n", "m:2: a is given twice"},
-		"table twice":      {"[" + api(onDemand) + ",\n" + api(onDemand) + "]", "m:2: table notes is defined twice"},
-		"no name":          {edit("TableName", "Name"), "m:1: the file has no TableName"},
-		"wrong shape":      {edit(`"notes"`, "[]"), "TableName must be a single value, but is a list"},
-		"unknown type":     {edit(`"S"`, `"Q"`), "Q is no type"},
-		"unknown key type": {edit("HASH", "PARTITION"), "KeyType is PARTITION, but must be one of HASH, RANGE"},
-		"untyped key":      {edit(`"id"`, `"Id"`), "the key attribute id is not in AttributeDefinitions"},
-		"no units":         {edit("PAY_PER_REQUEST", "PROVISIONED"), "table notes is PROVISIONED, but has no capacity units"},
-		"half a unit":      {api(strings.Replace(units, "2.0", "2.5", 1)), "WriteCapacityUnits is 2.5, but must be a whole number"},
-		"no projection":    {api(onDemand + index("")), "an entry of GlobalSecondaryIndexes has no Projection"},
-		"empty INCLUDE":    {api(onDemand + index(`, "Projection": {"ProjectionType": "INCLUDE"}`)), "has no NonKeyAttributes"},
-		"item without key": {workbench(`, "TableData": [` + "\n" + `{"n": {"N": "1"}}]`), "m:2: the item has no id"},
-		"bad item":         {workbench(`, "TableData": [` + "\n" + `{"id": {"S": "a"}, "n": {"N": "one"}}]`), "m:2: attribute n: "},
-		"large file":       {"{" + strings.Repeat(" ", maxFileBytes), "over the limit of 16 MB"},
-		"large YAML":       {"a: " + strings.Repeat("x", maxYAMLBytes), "over the limit of 1 MB for YAML"},
-		"many values":      {"[" + strings.Repeat("0,", maxValues) + "0]", "more than 1000000 values"},
-		"many indexes":     {api(onDemand + `, "GlobalSecondaryIndexes": [` + strings.Repeat("{},", maxIndexes) + "{}]"), "more than 100 indexes"},
-		"deep JSON":        {strings.Repeat("[", 101) + strings.Repeat("]", 101), "nested more than 100 levels"},
-		"deep YAML":        {strings.Repeat("- ", 101) + "x", "nested more than 100 levels"},
-		"circular alias":   {"a: &a [*a]", "nested more than 100 levels"},
-		"doubling aliases": {laughs, "aliases stand for more than 100000 values"},
+		"empty":              {" \n", "m: the file is empty"},
+		"only a comment":     {"# later\n", "m: the file is empty"},
+		"CSV":                {"id,name\n1,a\n", "m: the file defines no table"},
+		"items":              {`[{"id": 1}]`, "m:1: an entry of the file defines no table"},
+		"broken JSON":        {"{\n\"a\": 1,\n}", "m:3: not valid JSON: invalid character '}'"},
+		"truncated JSON":     {"{\n\"a\": [", "m:2: not valid JSON: unexpected end"},
+		"broken YAML":        {"a: 1\nb: c: d\n", "m:2: not valid YAML: mapping values"},
+		"two documents":      {"a: 1\n---\nb: 2\n", "m:2: a second YAML document"},
+		"Latin-1":            {"a: 1\nb: caf\xe9\n", "m:2: the text is not valid UTF-8"},
+		"JSON name twice":    {api(onDemand + ",\n" + `"TableName": "x"`), "m:2: TableName is given twice"},
+		"YAML name twice":    {"a: 1\na: 2\n", "m:2: a is given twice"},
+		"table twice":        {"[" + api(onDemand) + ",\n" + api(onDemand) + "]", "m:2: table notes is defined twice"},
+		"no name":            {edit("TableName", "Name"), "m:1: the file has no TableName"},
+		"wrong shape":        {edit(`"notes"`, "[]"), "TableName must be a single value, but is a list"},
+		"unknown type":       {edit(`"S"`, `"Q"`), "Q is no type"},
+		"unknown key type":   {edit("HASH", "PARTITION"), "KeyType is PARTITION, but must be one of HASH, RANGE"},
+		"untyped key":        {edit(`"id"`, `"Id"`), "the key attribute id is not in AttributeDefinitions"},
+		"no units":           {edit("PAY_PER_REQUEST", "PROVISIONED"), "table notes is PROVISIONED, but has no capacity units"},
+		"half a unit":        {api(strings.Replace(units, "2.0", "2.5", 1)), "WriteCapacityUnits is 2.5, but must be a whole number"},
+		"no projection":      {api(onDemand + index("")), "an entry of GlobalSecondaryIndexes has no Projection"},
+		"empty INCLUDE":      {api(onDemand + index(`, "Projection": {"ProjectionType": "INCLUDE"}`)), "has no NonKeyAttributes"},
+		"item without key":   {workbench(`, "TableData": [` + "\n" + `{"n": {"N": "1"}}]`), "m:2: the item has no id"},
+		"bad item":           {workbench(`, "TableData": [` + "\n" + `{"id": {"S": "a"}, "n": {"N": "one"}}]`), "m:2: attribute n: "},
+		"large file":         {"{" + strings.Repeat(" ", maxFileBytes), "over the limit of 16 MB"},
+		"large YAML":         {"a: " + strings.Repeat("x", maxYAMLBytes), "over the limit of 1 MB for YAML"},
+		"many values":        {"[" + strings.Repeat("0,", maxValues) + "0]", "more than 1000000 values"},
+		"many indexes":       {api(onDemand + `, "GlobalSecondaryIndexes": [` + strings.Repeat("{},", maxIndexes) + "{}]"), "more than 100 indexes"},
+		"deep JSON":          {strings.Repeat("[", 101) + strings.Repeat("]", 101), "nested more than 100 levels"},
+		"deep YAML":          {strings.Repeat("- ", 101) + "x", "nested more than 100 levels"},
+		"circular alias":     {"a: &a [*a]", "nested more than 100 levels"},
+		"long aliases":       {"a: &a " + strings.Repeat("x", 1<<19) + "\nb: [" + strings.Repeat("*a,", 40) + "]", "aliases stand for more than 100000 values or 16 MB"},
+		"long aliased names": {"a: &a\n  ? " + strings.Repeat("x", 1<<19) + "\nb: [" + strings.Repeat("*a,", 40) + "]", "aliases stand for more than 100000 values or 16 MB"},
+		"many tables":        {"[" + numbered(maxTables+1, strings.Replace(api(onDemand), "notes", "notes%d", 1)) + "]", "more than 500 tables"},
+		"many attributes":    {workbench(`, "NonKeyAttributes": [` + numbered(maxAttributes, `{"AttributeName": "a%d", "AttributeType": "S"}`) + "]"), "more than 500 attributes"},
+		"misspelt sort key":  {strings.Replace(workbench(""), `"S"}`, `"S"}, "RangeKey": {}`, 1), "KeyAttributes has RangeKey"},
+		"doubling aliases":   {laughs, "aliases stand for more than 100000 values"},
 	} {
 		t.Run(name, func(t *testing.T) { wantRefusal(t, c.text, diag.Import, c.message) })
 	}
@@ -212,11 +226,8 @@ func FuzzRead(f *testing.F) {
 }
 
 func BenchmarkReadItems(b *testing.B) {
-	items := make([]string, 10_000)
-	for i := range items {
-		items[i] = fmt.Sprintf(`{"id": {"S": "note#%d"}, "n": {"N": "%[1]d"}, "tags": {"SS": ["a", "b"]}}`, i)
-	}
-	text := []byte(workbench(`, "TableData": [` + strings.Join(items, ",\n") + "]"))
+	items := numbered(10_000, `{"id": {"S": "note#%d"}, "n": {"N": "%[1]d"}, "tags": {"SS": ["a", "b"]}}`)
+	text := []byte(workbench(`, "TableData": [` + items + "]"))
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
 		if _, err := decode("m", text); err != nil {

@@ -19,7 +19,6 @@ type reader struct {
 	file     string
 	template *template // nil unless the document is one
 	model    Model
-	defined  map[string]bool // the names of the tables so far
 	fault    *fault
 }
 

@@ -8,8 +8,12 @@ import (
 	"github.com/keyql/keyql/internal/schema"
 )
 
-// maxIndexes is far above DynamoDB's quotas, and bounds the work of checking a table.
-const maxIndexes = 100
+// Limits that bound the work of checking and creating tables.
+const (
+	maxTables     = 500 // as many resources as a template may have
+	maxAttributes = 500
+	maxIndexes    = 100 // far above DynamoDB's quotas
+)
 
 // dialect is what the formats spell differently in a table.
 type dialect struct {
@@ -24,6 +28,9 @@ type dialect struct {
 // table completes a definition that has its name and attributes, and checks it.
 // It returns nil after a fault.
 func (r *reader) table(n *node, definition schema.Table, d dialect) *schema.Table {
+	if len(definition.Attributes) > maxAttributes {
+		r.fail(faultAt(n.line, "the table declares more than %d attributes", maxAttributes))
+	}
 	definition.Key = d.key(n)
 	definition.Throughput = r.billing(n, &definition, d)
 	table, err := schema.Build(definition)
@@ -97,6 +104,7 @@ func (r *reader) withIndex(table *schema.Table, n *node, local bool, d dialect) 
 			r.warn(n, "%s has no capacity units, so it gets as many as its table", owner)
 		}
 	}
+	r.warnUnportable(n, ix.Name)
 	r.warnIgnored(n, owner)
 	if r.fault != nil {
 		return nil
@@ -128,11 +136,20 @@ func (r *reader) add(n *node, table Table) {
 	if r.fault != nil {
 		return
 	}
-	name := table.Definition.Name
-	if r.defined[name] {
-		r.fail(faultAt(n.line, "table %s is defined twice", quote.Name(name)))
+	name, owner := table.Definition.Name, table.Definition.Owner(nil)
+	switch {
+	case len(r.model.Tables) == maxTables:
+		r.fail(faultAt(n.line, "the file has more than %d tables", maxTables))
+	case slices.ContainsFunc(r.model.Tables, func(t Table) bool { return t.Definition.Name == name }):
+		r.fail(faultAt(n.line, "%s is defined twice", owner))
 	}
-	r.defined[name] = true
-	r.warnIgnored(n, table.Definition.Owner(nil))
+	r.warnUnportable(n, name)
+	r.warnIgnored(n, owner)
 	r.model.Tables = append(r.model.Tables, table)
+}
+
+func (r *reader) warnUnportable(at *node, name string) {
+	if !schema.Portable(name) {
+		r.warn(at, "DynamoDB refuses the name %s: it takes 3 to 255 of A-Z, a-z, 0-9, _, - and .", brief(quote.Name(name)))
+	}
 }

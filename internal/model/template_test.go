@@ -110,7 +110,8 @@ func TestResources(t *testing.T) {
 		"JSON": {
 			`{"Parameters": {"N": {"Default": 6}}, "Resources": {"Notes": {"Type": "AWS::Serverless::SimpleTable", "Properties":
 			{"TableName": "a\/b", "ProvisionedThroughput": {"ReadCapacityUnits": {"Ref": "N"}, "WriteCapacityUnits": "1"}}}}}`,
-			`CREATE TABLE "a/b" ( id STRING, PRIMARY KEY (id) ) THROUGHPUT (READ 6, WRITE 1)`,
+			`CREATE TABLE "a/b" ( id STRING, PRIMARY KEY (id) ) THROUGHPUT (READ 6, WRITE 1)` +
+				` | m:2: DynamoDB refuses the name "a/b": it takes 3 to 255 of A-Z, a-z, 0-9, _, - and .`,
 		},
 		"stray separators": {"---\nResources: {Notes: {Type: AWS::Serverless::SimpleTable}}\n---\n", simple},
 		"unknown name": {

@@ -23,6 +23,10 @@ func (r *reader) workbenchKey(of *node) schema.Key {
 	if sort := r.optional(object, n, "SortKey"); sort != nil {
 		key.Attributes = append(key.Attributes, r.attribute(sort))
 	}
+	// A misspelt SortKey would give another key, and merge the items that share it.
+	if unknown := unvisited(n); len(unknown) > 0 {
+		r.fail(faultAt(n.line, "KeyAttributes has %s, but takes only PartitionKey and SortKey", brief(unknown[0])))
+	}
 	return key
 }
 

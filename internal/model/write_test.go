@@ -82,7 +82,7 @@ func TestWrittenDefinitionReadsBack(t *testing.T) {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
 			model, err := decode(format, []byte(text))
-			if err != nil || !reflect.DeepEqual(model, &Model{Tables: []Table{{Definition: table}}}) {
+			if err != nil || !reflect.DeepEqual(model.Tables, []Table{{Definition: table}}) {
 				t.Fatalf("seed %d: %s\nwas written as\n%s\nand read as %v, %v", seed, table.SQL(), text, model, err)
 			}
 		}

@@ -46,18 +46,19 @@ func yamlFault(err error) *fault {
 
 // yamlConverter expands aliases and merges, and spells !Ref x as JSON does: {"Ref": "x"}.
 type yamlConverter struct {
-	aliased int // values copied so far
+	aliased, aliasedBytes int // copied so far
 }
 
 func (c *yamlConverter) convert(from *yaml.Node, depth int, inAlias bool) (*node, *fault) {
 	if inAlias {
 		c.aliased++
+		c.aliasedBytes += len(from.Value)
 	}
 	switch {
 	case depth > maxDepth:
 		return nil, tooDeep(from.Line)
-	case c.aliased > maxAliased:
-		return nil, faultAt(from.Line, "YAML aliases stand for more than %d values", maxAliased)
+	case c.aliased > maxAliased || c.aliasedBytes > maxFileBytes:
+		return nil, faultAt(from.Line, "YAML aliases stand for more than %d values or %d MB", maxAliased, maxFileBytes>>20)
 	case from.Kind == yaml.AliasNode:
 		return c.convert(from.Alias, depth, true)
 	}
@@ -99,14 +100,17 @@ func (c *yamlConverter) fillObject(n *node, from *yaml.Node, depth int, inAlias 
 	n.shape = object
 	var merged []*node
 	for i := 0; i < len(from.Content); i += 2 {
-		key := from.Content[i]
+		key, bad := c.convert(from.Content[i], depth+1, inAlias)
+		if bad != nil {
+			return bad
+		}
 		child, bad := c.convert(from.Content[i+1], depth+1, inAlias)
 		switch {
 		case bad != nil:
 			return bad
-		case key.Tag != "!!merge":
-			child.line = key.Line
-			n.add(key.Value, child)
+		case from.Content[i].Tag != "!!merge":
+			child.line = key.line
+			n.add(key.text, child)
 		case child.shape == list:
 			merged = append(merged, child.children...)
 		default:
