@@ -1,7 +1,9 @@
 package model
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/quote"
@@ -54,10 +56,14 @@ func (r *reader) table(n *node, definition schema.Table, d dialect) *schema.Tabl
 
 // check records a broken rule under the rule's own code.
 func (r *reader) check(at *node, owner string, err error) {
-	if err != nil && r.fault == nil {
-		broken := diag.From(err, diag.InvalidSchema)
-		r.fail(&fault{at.line, diag.New(broken.Code, "%.300s: %s", owner, broken.Message).WithHint("%s", broken.Hint)})
+	if err == nil || r.fault != nil {
+		return
 	}
+	broken := *diag.From(err, diag.InvalidSchema)
+	if !strings.Contains(broken.Message, owner) {
+		broken.Message = fmt.Sprintf("%.300s: %s", owner, broken.Message)
+	}
+	r.fail(&fault{at.line, &broken})
 }
 
 // billing returns the table's throughput, which is zero if it is on demand.
