@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,7 +43,7 @@ func (j *Journal) compact(payloads iter.Seq[[]byte]) error {
 		return err
 	}
 	size, err := j.writeSnapshot(draft, old, payloads)
-	if err == nil {
+	if err = cmp.Or(err, claim(draft)); err == nil {
 		err = disk.Rename(draftPath, j.path)
 	}
 	if err != nil {

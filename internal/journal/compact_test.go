@@ -131,6 +131,7 @@ func TestCompactionLeavesAMovedFileAlone(t *testing.T) {
 	check(t, os.Rename(d.path, moved.path))
 	d.compact(snapshot...)
 	d.append("two").wantWarnings(1)
+	d.close()
 	moved.open("one", "two")
 }
 
@@ -151,4 +152,28 @@ func TestANamedPipeIsRefusedWithoutBlocking(t *testing.T) {
 		wantCode(t, d.tryOpen(), diag.IO)
 		d.wantBeside()
 	}
+}
+
+func TestASecondWriterIsLockedOutUnderAnyName(t *testing.T) {
+	for name, alias := range map[string]func(from, to string) error{"hard link": os.Link, "moved": os.Rename} {
+		t.Run(name, func(t *testing.T) {
+			for _, compacted := range []bool{false, true} {
+				first, second := newDatabase(t).open().append("one"), newDatabase(t)
+				if compacted {
+					first.compact("one")
+				}
+				check(t, alias(first.path, second.path))
+				wantCode(t, second.tryOpen(), diag.Locked)
+				second.wantBeside()
+				first.close()
+				second.open("one")
+			}
+		})
+	}
+}
+
+func TestRemovingTheLockFileLetsNoWriterIn(t *testing.T) {
+	first := newDatabase(t).open()
+	check(t, os.Remove(first.path+".lock"))
+	wantCode(t, databaseAt(t, first.path).tryOpen(), diag.Locked)
 }

@@ -23,6 +23,7 @@ type File interface {
 	io.ReaderAt
 	io.WriterAt
 	io.Closer
+	Fd() uintptr
 	Stat() (fs.FileInfo, error)
 	Sync() error
 	Truncate(size int64) error

@@ -107,6 +107,7 @@ func (j *Journal) Close() (err error) {
 
 func (j *Journal) release() {
 	if j.file != nil {
+		unclaim(j.file)
 		_ = j.file.Close()
 	}
 	if j.lock != nil {

@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"cmp"
+	"errors"
 	"io/fs"
 	"os"
 
@@ -10,13 +12,14 @@ import (
 // lock keeps other writers out. It is on a file of its own, since compaction replaces the database's.
 type lock struct{ file *flock.Flock }
 
-// tryLock returns nil if someone else holds the lock.
+var errTaken = errors.New("someone else holds the lock")
+
 func tryLock(database string) (*lock, error) {
 	const attempts = 10
 	for range attempts {
 		l := &lock{flock.New(database + ".lock")}
 		if locked, err := l.file.TryLock(); !locked {
-			return nil, err
+			return nil, cmp.Or(err, errTaken)
 		}
 		held, err := l.file.Stat()
 		if err == nil && isAt(l.file.Path(), held) {
@@ -27,7 +30,7 @@ func tryLock(database string) (*lock, error) {
 			return nil, err
 		}
 	}
-	return nil, nil
+	return nil, errTaken
 }
 
 // release also removes the file, unless it has content and so is someone else's.

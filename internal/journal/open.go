@@ -42,6 +42,10 @@ func (j *Journal) open(apply func([]byte) error) (err error) {
 	} else {
 		err = j.openLocked()
 	}
+	if errors.Is(err, errTaken) {
+		return diag.New(diag.Locked, "%s is open for writing in another keyql", j.name).
+			WithHint("close that one, or look without writing: --read-only")
+	}
 	if err != nil {
 		return err
 	}
@@ -81,13 +85,11 @@ func (j *Journal) openLocked() error {
 	if j.lock, err = tryLock(j.path); err != nil {
 		return err
 	}
-	if j.lock == nil {
-		return diag.New(diag.Locked, "%s is open for writing in another keyql", j.name).
-			WithHint("close that one, or look without writing: --read-only")
-	}
 	// It is opened again, since the lock's last holder may have replaced it meanwhile.
-	j.file, err = j.options.Disk.Open(j.path, os.O_RDWR)
-	return err
+	if j.file, err = j.options.Disk.Open(j.path, os.O_RDWR); err != nil {
+		return err
+	}
+	return claim(j.file)
 }
 
 // createOrVet makes a missing file, and refuses a foreign one before a lock file appears beside it.
