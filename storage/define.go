@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
@@ -23,7 +22,7 @@ func (s *store) CreateTable(_ context.Context, definition *schema.Table) error {
 	if err != nil {
 		return err
 	}
-	if err := def.CheckGlobalQuota(schema.DefaultGlobalQuota); err != nil {
+	if err := def.CheckGlobalQuota(s.settings.GSIQuota); err != nil {
 		return err
 	}
 	if err := s.log(func(r *records) { r.define(def) }); err != nil {
@@ -51,7 +50,7 @@ func (s *store) DropTable(_ context.Context, name string) error {
 		return err
 	}
 	for _, tr := range t.trees {
-		s.data.clear(tr.span(nil))
+		s.dropTree(tr)
 	}
 	delete(s.tables, name)
 	return nil
@@ -70,13 +69,22 @@ func (s *store) alter(name string, change func(*schema.Table) (*schema.Table, er
 	if err := s.log(func(r *records) { r.define(def) }); err != nil {
 		return nil, err
 	}
-	before := t.trees
-	s.define(t, def)
-	for _, tr := range before {
-		if !slices.Contains(t.trees, tr) {
-			s.data.clear(tr.span(nil))
+	for _, tr := range t.trees {
+		from, to := tr.throughput(), def.Throughput
+		if tr.global() {
+			index := def.Index(tr.name())
+			if index == nil {
+				s.dropTree(tr)
+				continue
+			}
+			to = index.Throughput
+		}
+		if from != to {
+			tr.reads.rescale(s.clock.now(), from.Read, to.Read)
+			tr.writes.rescale(s.clock.now(), from.Write, to.Write)
 		}
 	}
+	s.define(t, def)
 	return t, nil
 }
 
@@ -88,14 +96,17 @@ func (s *store) CreateIndex(_ context.Context, name string, index schema.Index, 
 		if err != nil {
 			return nil, err
 		}
-		return grown, grown.CheckGlobalQuota(schema.DefaultGlobalQuota)
+		return grown, grown.CheckGlobalQuota(s.settings.GSIQuota)
 	})
 	if err != nil {
 		return nil, err
 	}
 	tr := t.tree(index.Name)
 	entries, census := tr.place(s.items(t))
-	s.fill(tr, entries, usage)
+	for _, e := range entries {
+		s.store(insertion(tr, e), usage) // a backfill takes its own time, not the lag
+	}
+	tr.backfill = backfill{s.clock.now(), s.settings.BackfillTime}
 	return &census, nil
 }
 
@@ -139,8 +150,7 @@ func (s *store) Check(_ context.Context, name string, _ *capacity.Usage) ([]back
 		ok := rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
 		s.data.each(tr.span(nil), false, func(key string, item value.Item) bool {
 			if ok = ok && len(want) > 0 && want[0].key == key && want[0].item == item; ok {
-				rebuilt.size.Items++
-				rebuilt.size.Bytes += int64(want[0].size)
+				rebuilt.size.Add(backend.Size{Items: 1, Bytes: int64(want[0].size)})
 				want = want[1:]
 			}
 			return ok

@@ -53,6 +53,9 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 	if err != nil {
 		return 0, err
 	}
+	if err := s.checkLoad(primary.table, fresh); err != nil {
+		return 0, err
+	}
 	err = s.log(func(r *records) {
 		r.edits(s.batch.edits)
 		r.puts(primary.table.def.Name, fresh)
@@ -61,6 +64,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 		return 0, err
 	}
 	count := len(rows)
+	s.catchUp()
 	for i := range s.batch.edits {
 		s.apply(&s.batch.edits[i], usage)
 	}
@@ -142,7 +146,9 @@ func (s *store) fillTable(t *table, items []entry, usage *capacity.Usage) {
 				next <- placed
 			}
 		}()
-		s.fill(tr, entries, usage)
+		for _, e := range entries {
+			s.apply(insertion(tr, e), usage)
+		}
 		entries = <-next
 	}
 }
@@ -162,8 +168,6 @@ func (tr *tree) place(items []entry) ([]entry, backend.Census) {
 	return entries, census
 }
 
-func (s *store) fill(tr *tree, entries []entry, usage *capacity.Usage) {
-	for _, e := range entries {
-		s.apply(&edit{tree: tr, new: e, units: capacity.WriteUnits(int(e.size))}, usage)
-	}
+func insertion(tr *tree, e entry) *edit {
+	return &edit{tree: tr, new: e, units: capacity.WriteUnits(int(e.size))}
 }

@@ -15,21 +15,24 @@ type Options struct {
 	Warn func(string)
 }
 
+// disk is a variable so that tests can make it fail.
+var disk journal.Disk = journal.OS{}
+
 // Open opens a store.
 func Open(options Options) (backend.Backend, error) {
 	s := newStore(options.ReadOnly)
 	if options.Path == "" {
 		return s, nil
 	}
-	if err := s.openFile(journal.OS{}, options); err != nil {
-		s.data.close()
+	if err := s.openFile(options); err != nil {
+		s.release()
 		return nil, err
 	}
 	return s, nil
 }
 
 // openFile fills an empty store from the file, and logs its changes there from now on.
-func (s *store) openFile(disk journal.Disk, options Options) error {
+func (s *store) openFile(options Options) error {
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
@@ -56,7 +59,6 @@ func (s *store) Close() (err error) {
 		s.compactIfWasteful() // the last statement may have made most of the garbage
 		err = s.journal.Close()
 	}
-	s.data.close()
-	s.data, s.tables = nil, nil
+	s.release()
 	return err
 }

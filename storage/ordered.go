@@ -62,6 +62,20 @@ func (o *ordered) get(key string) value.Item {
 	return value.Item(item)
 }
 
+func (o *ordered) has(key string) bool {
+	_, err := o.transaction().Get(key)
+	return err == nil
+}
+
+// first returns the first key of a span in one direction, or "".
+func (o *ordered) first(s span, descending bool) (key string, item value.Item) {
+	o.each(s, descending, func(k string, found value.Item) bool {
+		key, item = k, found
+		return false
+	})
+	return key, item
+}
+
 func (o *ordered) set(key string, item value.Item) {
 	_, _, err := o.transaction().Set(key, string(item), nil)
 	must(err)

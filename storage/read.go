@@ -19,15 +19,23 @@ func (s *store) Get(_ context.Context, request *backend.Get, page *backend.Page,
 	if err != nil {
 		return err
 	}
-	units := 0.0
+	seen, units := s.viewOf(tr, request.Consistent), 0.0
+	costs := make([]float64, 0, 8)
 	for _, key := range request.Keys {
-		item := s.data.get(string(appendKey(append(make([]byte, 0, keyRoom), tr.prefix...), key...)))
-		units += capacity.ReadUnits(item.Size(), request.Consistent)
-		if item != "" {
+		item := seen.get(string(appendKey(append(make([]byte, 0, keyRoom), tr.prefix...), key...)))
+		costs = append(costs, capacity.ReadUnits(item.Size(), request.Consistent))
+		if units += costs[len(costs)-1]; item != "" {
 			page.Items = append(page.Items, item)
 		}
 	}
-	page.Read = len(page.Items)
+	if err := s.spendRead(tr, units, usage); err != nil {
+		page.Reset()
+		return err
+	}
+	for i, key := range request.Keys {
+		tr.countRead(key, costs[i])
+	}
+	page.Read, page.Pending = len(page.Items), seen.pending
 	usage.Add(capacity.Units{Table: request.Table.Name, Read: units})
 	return nil
 }
@@ -50,7 +58,8 @@ func (s *store) Read(_ context.Context, request *backend.Read, page *backend.Pag
 	}
 	fetch := request.Fetch && tr.index != nil && tr.index.Local && !tr.index.Projection.All
 	bytes, fetchedBlocks := 0, 0
-	s.data.each(keys, request.Descending, func(key string, item value.Item) bool {
+	seen := s.viewOf(tr, request.Consistent)
+	seen.each(keys, request.Descending, func(key string, item value.Item) bool {
 		visible := item
 		if tr.index != nil {
 			visible = def.Entry(tr.index, item)
@@ -71,9 +80,19 @@ func (s *store) Read(_ context.Context, request *backend.Read, page *backend.Pag
 		}
 		return page.Next == ""
 	})
-	usage.Add(capacity.Units{Table: def.Name, Index: tr.name(), Read: capacity.ReadUnits(bytes, request.Consistent)})
+	units, fetches := capacity.ReadUnits(bytes, request.Consistent), 0.0
 	if fetchedBlocks > 0 {
-		usage.Add(capacity.Units{Table: def.Name, Read: capacity.ReadUnits(fetchedBlocks*capacity.ReadBlock, request.Consistent)})
+		fetches = capacity.ReadUnits(fetchedBlocks*capacity.ReadBlock, request.Consistent)
+	}
+	if err := s.spendRead(tr, units+fetches, usage); err != nil {
+		page.Reset()
+		return err
+	}
+	if page.Pending = seen.pending; request.Range != nil {
+		tr.countRead(request.Range.Equal, units+fetches)
+	}
+	if usage.Add(capacity.Units{Table: def.Name, Index: tr.name(), Read: units}); fetches > 0 {
+		usage.Add(capacity.Units{Table: def.Name, Read: fetches})
 	}
 	return nil
 }

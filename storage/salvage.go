@@ -7,5 +7,5 @@ import "github.com/keyql/keyql/internal/journal"
 func Salvage(damaged, fresh string) (journal.Salvaged, error) {
 	s := newStore(true)
 	defer s.data.close()
-	return journal.Salvage(journal.OS{}, damaged, fresh, newReplay(s).commit)
+	return journal.Salvage(disk, damaged, fresh, newReplay(s).commit)
 }

@@ -10,10 +10,10 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/journal"
 	"github.com/keyql/keyql/internal/schema"
 )
 
@@ -24,13 +24,32 @@ type store struct {
 	data      *ordered // nil once closed
 	tables    map[string]*table
 	treeCount uint64
-	journal   *journal.Journal // nil in memory
+	journal   *logFile // nil in memory
 	readOnly  bool
 	batch     batch
+
+	settings backend.Simulation
+	clock    clock
+	now      time.Duration // the clock when it was last read for lag, so that a statement's writes arrive together
+	earlier  *ordered      // what eventual reads see where that is not the present; nil until there is lag
+	lagging  []*tree       // those with writes on their way
 }
 
+var _ backend.Simulator = (*store)(nil)
+
 func newStore(readOnly bool) *store {
-	return &store{data: newOrdered(), tables: map[string]*table{}, readOnly: readOnly}
+	return &store{
+		data: newOrdered(), tables: map[string]*table{}, readOnly: readOnly,
+		settings: backend.DefaultSimulation, clock: clock{since: time.Now()},
+	}
+}
+
+// release frees the memory of a store that will not be used again.
+func (s *store) release() {
+	if s.data.close(); s.earlier != nil {
+		s.earlier.close()
+	}
+	s.data, s.earlier, s.tables, s.lagging = nil, nil, nil, nil
 }
 
 func (s *store) checkOpen() error {

@@ -2,6 +2,7 @@ package storage
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/keyrange"
@@ -25,14 +26,28 @@ type tree struct {
 	table  *table
 	index  *schema.Index // nil for the table's own
 	prefix string
-	size   backend.Size
+
+	size       backend.Size
+	partitions map[string]*partition // by encoded partition key
 	// How many items have the index's attributes, but were left out for their values.
 	mistyped, missized int
+
+	backfill      backfill
+	trail         trail
+	reads, writes bucket
 }
 
-func (s *store) newTree(t *table, index *schema.Index) *tree {
+func (s *store) newTree(t *table) *tree {
 	s.treeCount++
-	return &tree{table: t, index: index, prefix: string(binary.AppendUvarint(nil, s.treeCount))}
+	return &tree{table: t, prefix: string(binary.AppendUvarint(nil, s.treeCount)), partitions: map[string]*partition{}}
+}
+
+// dropTree removes a tree's entries, present and earlier.
+func (s *store) dropTree(tr *tree) {
+	if s.data.clear(tr.span(nil)); len(tr.trail.changes) > 0 {
+		s.earlier.clear(tr.span(nil))
+		tr.trail = trail{}
+	}
 }
 
 func (t *table) primary() *tree { return t.trees[0] }
@@ -50,13 +65,13 @@ func (t *table) tree(index string) *tree {
 // define gives the table a new definition, keeping the trees of the indexes that stay.
 func (s *store) define(t *table, def *schema.Table) {
 	if t.trees == nil {
-		t.trees = []*tree{s.newTree(t, nil)}
+		t.trees = []*tree{s.newTree(t)}
 	}
 	trees := []*tree{t.primary()}
 	for i := range def.Indexes {
 		tr := t.tree(def.Indexes[i].Name)
 		if tr == nil {
-			tr = s.newTree(t, nil)
+			tr = s.newTree(t)
 		}
 		tr.index = &def.Indexes[i]
 		trees = append(trees, tr)
@@ -67,12 +82,12 @@ func (s *store) define(t *table, def *schema.Table) {
 // publish gives the table a new definition if an index's state is no longer what the old one says.
 func (s *store) publish(t *table) {
 	for i, tr := range t.trees[1:] {
-		state := *tr.index
-		state.Mistyped, state.Missized = tr.mistyped > 0, tr.missized > 0
-		if state.Mistyped != tr.index.Mistyped || state.Missized != tr.index.Missized {
+		status, mistyped, missized := s.statusOf(tr), tr.mistyped > 0, tr.missized > 0
+		if status != tr.index.Status || mistyped != tr.index.Mistyped || missized != tr.index.Missized {
 			def := *t.def
-			def.Indexes = append([]schema.Index(nil), def.Indexes...)
-			def.Indexes[i] = state
+			def.Indexes = slices.Clone(def.Indexes)
+			ix := &def.Indexes[i]
+			ix.Status, ix.Mistyped, ix.Missized = status, mistyped, missized
 			s.define(t, &def)
 		}
 	}
@@ -148,3 +163,6 @@ func (s span) after(key string, descending bool) span {
 	}
 	return span{key + "\x00", s.high}
 }
+
+// before returns the part that it meets before the key.
+func (s span) before(key string, descending bool) span { return s.after(key, !descending) }

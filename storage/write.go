@@ -1,37 +1,15 @@
 package storage
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
-	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
-
-// edit is the change of one key in one tree. Either entry may be zero.
-type edit struct {
-	tree     *tree
-	old, new entry
-	units    float64
-	stray    schema.Fit // if the item was left out of the tree for its values, and no longer is
-	newStray schema.Fit // if it now is
-}
-
-// batch is a statement's changes, worked out but not yet made.
-type batch struct {
-	edits  []edit
-	staged map[string]value.Item // by key, when there is more than one write
-}
-
-// reset keeps the memory of a small batch for the next.
-func (b *batch) reset() {
-	const small = 256
-	if clear(b.edits); cap(b.edits) > small {
-		b.edits = nil
-	}
-	b.edits, b.staged = b.edits[:0], nil
-}
 
 func (s *store) Write(ctx context.Context, request *backend.Batch, usage *capacity.Usage) ([]backend.Change, error) {
 	if request.Transaction {
@@ -48,28 +26,59 @@ func (s *store) Write(ctx context.Context, request *backend.Batch, usage *capaci
 	}
 	changes := make([]backend.Change, 0, len(request.Writes))
 	for i := range request.Writes {
-		change, err := s.stage(b, &request.Writes[i], request.Transaction, usage)
+		change, err := s.stage(b, &request.Writes[i], request.Transaction)
 		if err != nil {
-			return nil, &backend.ItemError{Position: i, Err: err}
+			return nil, cmp.Or(s.chargeFailure(request, i, err, usage), error(&backend.ItemError{Position: i, Err: err}))
 		}
 		if change != (backend.Change{}) {
 			changes = append(changes, change)
 		}
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), s.checkCollections(b.edits)); err != nil {
+		return nil, err
+	}
+	if err := s.spendWrites(b.edits, len(request.Writes) > 1, usage); err != nil {
 		return nil, err
 	}
 	if err := s.log(func(r *records) { r.edits(b.edits) }); err != nil {
 		return nil, err
 	}
+	s.catchUp()
 	for i := range b.edits {
 		s.apply(&b.edits[i], usage)
 	}
 	return changes, nil
 }
 
+// chargeFailure takes the table's units for a write whose condition failed, or for
+// every write of its transaction. It returns an error if they are throttled.
+func (s *store) chargeFailure(request *backend.Batch, failed int, cause error, usage *capacity.Usage) error {
+	if !errors.Is(cause, diag.DuplicateKey) && !errors.Is(cause, diag.TransactionCancelled) {
+		return nil
+	}
+	writes := request.Writes
+	if !request.Transaction {
+		writes = writes[failed : failed+1]
+	}
+	var edits []edit
+	for _, w := range writes {
+		if primary, err := s.tree(w.Table, nil); err == nil {
+			given, _ := primary.entryFor(w.Item, w.Item.Size())
+			old := given.holding(s.data.get(given.key))
+			edits = append(edits, edit{tree: primary, old: old, new: old, units: tableUnits(old, given, request.Transaction)})
+		}
+	}
+	if err := s.spendWrites(edits, len(edits) > 1, usage); err != nil {
+		return err
+	}
+	for i := range edits {
+		s.store(&edits[i], usage)
+	}
+	return nil
+}
+
 // stage works out one write. A write that matches nothing gives a zero Change.
-func (s *store) stage(b *batch, w *backend.Write, transaction bool, usage *capacity.Usage) (backend.Change, error) {
+func (s *store) stage(b *batch, w *backend.Write, transaction bool) (backend.Change, error) {
 	primary, err := s.tree(w.Table, nil)
 	if err != nil {
 		return backend.Change{}, err
@@ -91,15 +100,13 @@ func (s *store) stage(b *batch, w *backend.Write, transaction bool, usage *capac
 	old, next := given.holding(stored), given
 	switch {
 	case w.Verb == backend.Insert && stored != "":
-		usage.Add(capacity.Units{Table: def.Name, Write: tableUnits(old, given, transaction)})
 		return backend.Change{}, backend.Duplicate(def, w.Item)
 	case puts:
 	case stored == "" || !w.Condition.Holds(stored, w.Args):
 		if transaction {
-			usage.Add(capacity.Units{Table: def.Name, Write: tableUnits(old, entry{}, true)})
 			return backend.Change{}, backend.NoMatch(w)
 		}
-		b.edits = append(b.edits, edit{tree: primary, units: tableUnits(old, entry{}, false)})
+		b.edits = append(b.edits, edit{tree: primary, old: old, new: old, units: tableUnits(old, entry{}, false)})
 		return backend.Change{}, nil
 	case w.Verb == backend.Delete:
 		next = entry{}
@@ -135,57 +142,4 @@ func tableUnits(old, next entry, transaction bool) float64 {
 		return 2 * units
 	}
 	return units
-}
-
-// add stages the change of one item, in the table and in each index.
-func (b *batch) add(t *table, old, next entry, transaction bool) {
-	b.edits = append(b.edits, edit{tree: t.primary(), old: old, new: next, units: tableUnits(old, next, transaction)})
-	for _, tr := range t.trees[1:] {
-		e := edit{tree: tr}
-		if old.item != "" {
-			e.old, e.stray = tr.entryFor(old.item, int(old.size))
-		}
-		if next.item != "" {
-			e.new, e.newStray = tr.entryFor(next.item, int(next.size))
-		}
-		switch {
-		case e.old.key == "" && e.new.key == "":
-		case e.old.key != e.new.key && e.old.key != "" && e.new.key != "":
-			b.edits = append(b.edits, edit{tree: tr, old: e.old, units: capacity.WriteUnits(int(e.old.size))})
-			e.old, e.units = entry{}, capacity.WriteUnits(int(e.new.size))
-		case e.old.key != e.new.key || t.def.Entry(tr.index, old.item) != t.def.Entry(tr.index, next.item):
-			e.units = capacity.WriteUnits(int(max(e.old.size, e.new.size)))
-		}
-		b.edits = append(b.edits, e)
-	}
-}
-
-// apply makes an edit that has been checked and logged.
-func (s *store) apply(e *edit, usage *capacity.Usage) {
-	tr := e.tree
-	tr.countStray(e.stray, -1)
-	tr.countStray(e.newStray, 1)
-	switch {
-	case e.new.key != "":
-		s.data.set(e.new.key, e.new.item)
-	case e.old.key != "":
-		s.data.delete(e.old.key)
-	}
-	growth := e.growth()
-	tr.size.Items += growth.Items
-	tr.size.Bytes += growth.Bytes
-	if e.units > 0 {
-		usage.Add(capacity.Units{Table: tr.table.def.Name, Index: tr.name(), Write: e.units})
-	}
-}
-
-func (e *edit) growth() backend.Size {
-	growth := backend.Size{Bytes: int64(e.new.size - e.old.size)}
-	if e.new.key != "" {
-		growth.Items++
-	}
-	if e.old.key != "" {
-		growth.Items--
-	}
-	return growth
 }

@@ -57,6 +57,15 @@ type Size struct {
 	Bytes int64 // without capacity.StorageOverhead
 }
 
+// Add grows the size.
+func (s *Size) Add(more Size) {
+	s.Items += more.Items
+	s.Bytes += more.Bytes
+}
+
+// Stored returns the bytes that are billed, and that count toward the item collection limit.
+func (s Size) Stored() int64 { return capacity.Stored(s.Items, s.Bytes) }
+
 // Partition is the items that share a partition key.
 type Partition struct {
 	Key []value.Value

@@ -3,6 +3,8 @@ package backend
 import (
 	"context"
 	"time"
+
+	"github.com/keyql/keyql/internal/schema"
 )
 
 // Remote is a Backend on the other side of a network.
@@ -22,8 +24,8 @@ type Simulator interface {
 	Simulation() Simulation
 	// Simulate changes the settings.
 	Simulate(change func(*Simulation))
-	// Now returns how much time has passed on the clock.
-	Now() time.Duration
+	// ResetUnits forgets what was spent on each partition.
+	ResetUnits()
 	// Wait sleeps, or moves the manual clock.
 	Wait(ctx context.Context, d time.Duration) error
 }
@@ -37,6 +39,9 @@ type Simulation struct {
 	CollectionLimit int64 // bytes
 	GSIQuota        int
 }
+
+// DefaultSimulation is DynamoDB's own limits, with no lag.
+var DefaultSimulation = Simulation{Throttle: true, CollectionLimit: 10 << 30, GSIQuota: schema.DefaultGlobalQuota}
 
 // Sleep waits in real time, or until ctx ends.
 func Sleep(ctx context.Context, d time.Duration) error {
