@@ -29,6 +29,12 @@ type Units struct {
 	Throttled   int // requests refused because this budget had run out
 }
 
+func (u *Units) add(more Units) {
+	u.Read += more.Read
+	u.Write += more.Write
+	u.Throttled += more.Throttled
+}
+
 // Usage adds up units by table and index, in the order of first use.
 type Usage []Units
 
@@ -36,9 +42,7 @@ type Usage []Units
 func (u *Usage) Add(more Units) {
 	for i := range *u {
 		if have := &(*u)[i]; have.Index == more.Index && have.Table == more.Table {
-			have.Read += more.Read
-			have.Write += more.Write
-			have.Throttled += more.Throttled
+			have.add(more)
 			return
 		}
 	}

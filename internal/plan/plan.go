@@ -155,3 +155,14 @@ func (*Import) isPlan()     {}
 func (*Insert) isPlan()     {}
 func (*Definition) isPlan() {}
 func (*Nothing) isPlan()    {}
+
+// AccessOf returns how a plan finds its items, or nil if it looks for none.
+func AccessOf(p Plan) *Access {
+	switch p := p.(type) {
+	case *Select:
+		return &p.Access
+	case *Change:
+		return &p.Access
+	}
+	return nil
+}

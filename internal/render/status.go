@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/keyql/keyql/internal/capacity"
@@ -29,21 +28,14 @@ func outcome(s report.Summary) string {
 	if s.Message != "" {
 		return s.Message
 	}
-	text := count(s.Count, "row")
+	text := quote.Count(s.Count, "row")
 	if s.Verb != "" {
-		text = count(s.Count, "item") + " " + s.Verb
+		text = quote.Count(s.Count, "item") + " " + s.Verb
 	}
 	if s.Path.Read > s.Count {
 		text += fmt.Sprintf(" (%d read)", s.Path.Read)
 	}
 	return text
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }
 
 func access(p report.Path) string {
@@ -93,7 +85,7 @@ func cost(s report.Summary, unit string, amount func(capacity.Units) float64) st
 	if len(charged) == 0 {
 		return ""
 	}
-	text := decimal(total) + " " + unit
+	text := capacity.Decimal(total) + " " + unit
 	if len(charged) == 1 && (charged[0].Index == "" || charged[0].Index == s.Path.Index) {
 		return text
 	}
@@ -103,9 +95,7 @@ func cost(s report.Summary, unit string, amount func(capacity.Units) float64) st
 		if severalTables && u.Index != "" {
 			payer = u.Table + "." + u.Index
 		}
-		shares[i] = payer + " " + decimal(amount(u))
+		shares[i] = payer + " " + capacity.Decimal(amount(u))
 	}
 	return text + " (" + strings.Join(shares, ", ") + ")"
 }
-
-func decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }

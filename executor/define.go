@@ -1,0 +1,132 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+)
+
+// mayChangeNow refuses a change that cannot wait for a COMMIT.
+func (r *run) mayChangeNow(what string) error {
+	if err := r.mayChange(); err != nil {
+		return err
+	}
+	return r.outsideTransaction(what)
+}
+
+// define carries out a plan that changes a schema.
+func (r *run) define(ctx context.Context, planned plan.Plan) error {
+	if nothing, ok := planned.(*plan.Nothing); ok {
+		r.summary.Message = nothing.Reason
+		return nil
+	}
+	err := r.mayChangeNow("a change of schema")
+	if err != nil {
+		return err
+	}
+	var definition plan.Definition
+	switch p := planned.(type) {
+	case *plan.CreateTable:
+		definition, err = p.Definition, r.db.backend.CreateTable(ctx, p.Table)
+		r.summary.Message = "created " + p.Table.Owner(nil) + withIndexes(p.Table)
+	case *plan.DropTable:
+		definition, err = p.Definition, r.dropTable(ctx, p.Table)
+	case *plan.CreateIndex:
+		definition, err = p.Definition, r.createIndex(ctx, p)
+	case *plan.DropIndex:
+		definition, err = p.Definition, r.dropIndex(ctx, p)
+	case *plan.SetThroughput:
+		definition, err = p.Definition, r.db.backend.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
+		owner := "table " + quote.Name(p.Table)
+		if p.Index != "" {
+			owner = "global index " + quote.Name(p.Index)
+		}
+		r.summary.Message = owner + " is now " + billing(p.Throughput)
+	}
+	r.summary.Warnings = definition.Warnings
+	return source.At(definition.Span, err)
+}
+
+func withIndexes(table *schema.Table) string {
+	var parts []string
+	if n := len(table.LocalIndexes()); n > 0 {
+		parts = append(parts, quote.Count(n, "local index"))
+	}
+	if n := len(table.GlobalIndexes()); n > 0 {
+		parts = append(parts, quote.Count(n, "global index"))
+	}
+	if len(parts) == 0 {
+		return ""
+	}
+	return " with " + strings.Join(parts, " and ")
+}
+
+func billing(t schema.Throughput) string {
+	if t.OnDemand() {
+		return "on demand"
+	}
+	return fmt.Sprintf("provisioned (%d RCU, %d WCU)", t.Read, t.Write)
+}
+
+func (r *run) dropTable(ctx context.Context, table string) error {
+	if err := r.confirm("Drop table " + quote.Name(table) + " and all its items"); err != nil {
+		return err
+	}
+	if err := r.db.backend.DropTable(ctx, table); err != nil {
+		return err
+	}
+	r.db.withBooks(func() { r.db.meter.Forget(table, "") })
+	r.summary.Message = "dropped table " + quote.Name(table)
+	return nil
+}
+
+func (r *run) dropIndex(ctx context.Context, p *plan.DropIndex) error {
+	owner := "global index " + quote.Name(p.Index)
+	if err := r.confirm("Drop " + owner + " of table " + quote.Name(p.Table)); err != nil {
+		return err
+	}
+	if err := r.db.backend.DropIndex(ctx, p.Table, p.Index); err != nil {
+		return err
+	}
+	r.db.withBooks(func() { r.db.meter.Forget(p.Table, p.Index) })
+	r.summary.Message = "dropped " + owner
+	return nil
+}
+
+func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
+	census, err := r.db.backend.CreateIndex(ctx, p.Table, p.Index, r.usage())
+	if err != nil {
+		return err
+	}
+	r.summary.Message = "created global index " + quote.Name(p.Index.Name)
+	if census != nil {
+		r.summary.Message += backfilled(census)
+	}
+	if table, err := r.db.backend.Describe(ctx, p.Table); err == nil {
+		if ix := table.Index(p.Index.Name); ix != nil && ix.Status != schema.Active {
+			r.summary.Notes = []string{ix.Status.String() + " until its backfill ends"}
+		}
+	}
+	return nil
+}
+
+func backfilled(census *backend.Census) string {
+	var reasons []string
+	if census.MissingKey > 0 {
+		reasons = append(reasons, fmt.Sprintf("%d without its key", census.MissingKey))
+	}
+	if census.InvalidKey > 0 {
+		reasons = append(reasons, fmt.Sprintf("%d with a key of the wrong type or size", census.InvalidKey))
+	}
+	text := " with " + quote.Count(census.Entries, "entry")
+	if left := census.MissingKey + census.InvalidKey; left > 0 {
+		text += "; left out " + quote.Count(left, "item") + " (" + strings.Join(reasons, ", ") + ")"
+	}
+	return text
+}

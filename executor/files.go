@@ -1,0 +1,135 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"path/filepath"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/datafile"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+// quotedText evaluates a literal that must be a string with something in it.
+func (r *run) quotedText(literal *grammar.Literal, what string) (string, error) {
+	v, err := plan.Evaluate(literal, r.statement.Values)
+	if err == nil && (v.Kind() != value.KindString || v.Text() == "") {
+		err = source.At(literal.Span, diag.New(diag.InvalidValue, "%s is some text in single quotes", what))
+	}
+	return v.Text(), err
+}
+
+// file is a file that a statement names.
+type file struct {
+	name string // as it was written
+	path string // from the working directory
+	span source.Span
+}
+
+func (r *run) file(literal *grammar.Literal) (file, error) {
+	name, err := r.quotedText(literal, "a file's name")
+	f := file{name, name, literal.Span}
+	if !filepath.IsAbs(name) {
+		f.path = filepath.Join(r.text.Dir, name)
+	}
+	return f, err
+}
+
+// blame points an error at the file, and calls it as the script does, wherever that is run from.
+func (f file) blame(err error) error {
+	if !errors.Is(err, diag.IO) && !errors.Is(err, diag.Import) && !errors.Is(err, diag.Unsupported) {
+		return err
+	}
+	renamed := *diag.From(err, diag.IO)
+	renamed.Message = strings.ReplaceAll(renamed.Message, f.path, f.name)
+	return source.At(f.span, &renamed)
+}
+
+func formatOf(name *grammar.Name) string {
+	if name == nil {
+		return ""
+	}
+	return strings.ToLower(name.Text)
+}
+
+func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Import) error {
+	if err := r.mayChangeNow("IMPORT"); err != nil {
+		return err
+	}
+	from, err := r.file(&tree.File)
+	options := datafile.Options{Format: formatOf(tree.Format), Columns: p.Columns, Table: p.Table}
+	if err == nil && tree.Delimiter != nil {
+		options.Delimiter, err = r.quotedText(tree.Delimiter, "a delimiter")
+	}
+	if err != nil {
+		return err
+	}
+	reader, err := datafile.Open(from.path, options)
+	if err != nil {
+		return from.blame(err)
+	}
+	defer reader.Close()
+
+	r.summary.Verb = "imported"
+	load := &backend.Load{Table: p.Table, Rows: r.rowsIn(ctx, reader, from), Replace: tree.Replace}
+	r.summary.Count, err = r.db.backend.Load(ctx, load, r.usage())
+	r.summary.Notes = reader.Notes()
+	if bad, ok := errors.AsType[*backend.ItemError](err); ok {
+		located := *diag.From(bad.Err, diag.Import)
+		located.Message = fmt.Sprintf("%s:%d: %s", filepath.Base(from.name), bad.Position, located.Message)
+		err = source.At(from.span, &located)
+	}
+	if err != nil {
+		return from.blame(r.halfDone(ctx, err))
+	}
+	return nil
+}
+
+func (r *run) rowsIn(ctx context.Context, reader *datafile.Reader, from file) iter.Seq2[backend.Row, error] {
+	const rowsBetweenReports = 256
+	return func(yield func(backend.Row, error) bool) {
+		progress := report.Progress{Task: "importing " + filepath.Base(from.name), Bytes: true}
+		for n := 0; ; n++ {
+			item, line, err := reader.Next()
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if err == nil && n%rowsBetweenReports == 0 {
+				progress.Done, progress.Total = reader.Progress()
+				r.client.Progress(progress)
+				err = ctx.Err()
+			}
+			if !yield(backend.Row{Item: item, Line: line}, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) error {
+	to, err := r.file(&tree.File)
+	if err != nil {
+		return err
+	}
+	whole := tree.Select == nil
+	writer, err := datafile.Create(to.path, datafile.WriteOptions{Format: formatOf(tree.Format), Table: p.Table, Whole: whole})
+	if err != nil {
+		return to.blame(err)
+	}
+	defer writer.Abort()
+	if err := r.selectRows(ctx, p, writer, whole); err != nil {
+		return to.blame(err)
+	}
+	r.summary.Message = "exported " + quote.Count(r.summary.Count, "row") + " to " + to.name
+	return to.blame(writer.Commit())
+}

@@ -1,0 +1,176 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/keyrange"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/value"
+)
+
+// search is one pass over the items that meet a condition.
+type search struct {
+	*plan.Access
+	reverse   bool
+	anyOrder  bool
+	wanted    int  // how many more items, or 0 for all
+	satisfied bool // whether it has had them
+	visit     func(value.Item) error
+}
+
+// bind gives the plan this statement's values, and works out the keys to read.
+func (r *run) bind(a *plan.Access) (err error) {
+	r.summary.Warnings = a.Warnings
+	r.summary.Path = report.Path{
+		Access: string(a.Method), Table: a.Table.Name, Index: a.IndexName(),
+		Local: a.Index != nil && a.Index.Local, Fetch: a.Fetch, Consistent: a.Consistent,
+	}
+	if r.args, err = a.Bind(r.args[:0], r.statement.Values); err != nil {
+		return err
+	}
+	r.ranges, err = a.Ranges(r.ranges[:0], r.args)
+	return err
+}
+
+// find visits the matching items of a plan that has been bound.
+func (r *run) find(ctx context.Context, s *search) error {
+	if s.reverse {
+		slices.Reverse(r.ranges)
+	}
+	var err error
+	switch s.Method {
+	case plan.Get:
+		err = r.getItems(ctx, s, r.fullKeys(), s.Filter)
+	case plan.Scan:
+		err = r.readRange(ctx, s, nil)
+	default:
+		for i := 0; i < len(r.ranges) && err == nil; i++ {
+			err = r.readRange(ctx, s, &r.ranges[i])
+		}
+	}
+	if s.satisfied {
+		return nil
+	}
+	return err
+}
+
+func (r *run) fullKeys() [][]value.Value {
+	r.keys = r.keys[:0]
+	for _, key := range r.ranges {
+		r.keys = append(r.keys, key.Equal)
+	}
+	return r.keys
+}
+
+// deliver passes on the items that meet the filter, and stops the search when it has enough.
+func (r *run) deliver(s *search, items []value.Item, filter *expr.Condition) error {
+	for _, item := range items {
+		if !filter.Holds(item, r.args) {
+			continue
+		}
+		r.matched++
+		if err := s.visit(item); err != nil {
+			return err
+		}
+		if s.satisfied = s.wanted == 1; s.satisfied {
+			return errEnough
+		}
+		s.wanted = max(0, s.wanted-1)
+	}
+	return nil
+}
+
+// nextGet returns how many of the keys to get at once: no more than may be wanted, since each is paid for.
+func (s *search) nextGet(keys int) int {
+	return min(keys, backend.MaxGetKeys, cmp.Or(s.wanted, keys))
+}
+
+func (r *run) getItems(ctx context.Context, s *search, keys [][]value.Value, filter *expr.Condition) error {
+	for len(keys) > 0 {
+		count := s.nextGet(len(keys))
+		r.get = getRequest(s.Access, keys[:count])
+		if err := r.db.backend.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
+			return err
+		}
+		if s.Method == plan.Get {
+			r.notePage(&r.fetched)
+		}
+		if err := r.deliver(s, r.fetched.Items, filter); err != nil {
+			return err
+		}
+		keys = keys[count:]
+	}
+	return nil
+}
+
+func getRequest(a *plan.Access, keys [][]value.Value) backend.Get {
+	return backend.Get{Table: a.Table, Keys: keys, Consistent: a.Consistent, Attributes: a.Attributes}
+}
+
+func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {
+	read := backend.Read{
+		Table: s.Table, Index: s.Index, Range: keys, Descending: s.reverse, Consistent: s.Consistent,
+		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Limit: s.wanted, Parallel: s.anyOrder,
+	}
+	if s.fetchesByKey() {
+		// The index gives the keys, less those that its own attributes rule out.
+		unprojected := func(name string) bool { return !s.Table.Projects(s.Index, name) }
+		tests := slices.DeleteFunc(slices.Clone(s.Filter.Split(expr.And)), func(test *expr.Condition) bool {
+			return slices.ContainsFunc(test.Attributes(), unprojected)
+		})
+		read.Fetch, read.Filter = false, expr.Join(expr.And, tests)
+		read.Attributes = slices.DeleteFunc(slices.Clone(s.Attributes), unprojected)
+	}
+	return read
+}
+
+// fetchesByKey reports whether each item takes a get of its own, as DynamoDB fetches only for a local index.
+func (s *search) fetchesByKey() bool { return s.Fetch && !s.Index.Local }
+
+func (r *run) readRange(ctx context.Context, s *search, keys *keyrange.Range) error {
+	r.read = r.readRequest(s, keys)
+	for {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err := r.db.backend.Read(ctx, &r.read, &r.page, r.usage())
+		if err != nil {
+			return err
+		}
+		r.notePage(&r.page)
+		if s.fetchesByKey() {
+			// An entry may be stale, so the whole condition is tested again.
+			err = r.getItems(ctx, s, r.keysOf(s.Access, r.page.Items), s.Where)
+			r.read.Limit = min(2*r.read.Limit, maxPageItems)
+		} else {
+			err = r.deliver(s, r.page.Items, nil)
+			r.read.Limit = s.wanted
+		}
+		if r.read.After = r.page.Next; err != nil || r.page.Next == "" {
+			return err
+		}
+		r.client.Progress(report.Progress{Task: "reading " + s.Table.Name, Done: int64(r.summary.Path.Read)})
+	}
+}
+
+// maxPageItems is more than any page holds.
+const maxPageItems = 1 << 20
+
+func (r *run) keysOf(a *plan.Access, items []value.Item) [][]value.Value {
+	r.keys = r.keys[:0]
+	for _, item := range items {
+		r.keys = append(r.keys, a.Table.Key.Values(nil, item))
+	}
+	return r.keys
+}
+
+func (r *run) notePage(page *backend.Page) {
+	path := &r.summary.Path
+	path.Read += page.Read
+	path.Pending = max(path.Pending, page.Pending)
+}

@@ -1,0 +1,92 @@
+package executor
+
+import (
+	"context"
+	"errors"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/advisor"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/planner"
+	"github.com/keyql/keyql/value"
+)
+
+// Parsing costs many times what running does, so a session keeps the trees and
+// plans of the shapes it has met, within these bounds.
+const (
+	maxShapeBytes = 16 << 10
+	maxCacheBytes = 256 << 10 // of shapes; a tree is some fifty times its shape
+)
+
+// prepared is all about a statement that rests on its shape alone.
+type prepared struct {
+	tree *grammar.Statement
+	plan plan.Plan // nil for a statement that needs none
+	// The plan holds while the table's definition and allow_scan are these.
+	table     *schema.Table // nil if the plan is not to be used again
+	allowScan bool
+	record    *advisor.Record
+}
+
+// prepare reads the statement, and parses and plans it unless one of its shape
+// has been. It returns the tree even if planning fails.
+func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error) {
+	if err := r.statement.Read(r.text, args); err != nil {
+		return nil, err
+	}
+	p := r.prepared[string(r.statement.Shape)]
+	if p == nil {
+		tree, err := r.statement.Tree()
+		if err != nil {
+			return nil, err
+		}
+		p = &prepared{tree: tree}
+		r.keep(p)
+	}
+	if p.table != nil && p.allowScan == r.allowScan {
+		if table, err := r.db.backend.Describe(ctx, p.table.Name); err == nil && table == p.table {
+			r.record = p.record
+			return p, nil
+		}
+	}
+	return p, r.plan(ctx, p, args)
+}
+
+func (r *run) keep(p *prepared) {
+	size := len(r.statement.Shape)
+	if size > maxShapeBytes {
+		return
+	}
+	if r.preparedBytes += size; r.preparedBytes > maxCacheBytes {
+		clear(r.prepared)
+		r.preparedBytes = size
+	}
+	r.prepared[string(r.statement.Shape)] = p
+}
+
+func (r *run) plan(ctx context.Context, p *prepared, args []value.Value) error {
+	var err error
+	p.table, p.allowScan = nil, r.allowScan
+	p.plan, err = planner.Plan(&r.statement, p.tree, planner.Env{
+		Describe:  func(name string) (*schema.Table, error) { return r.db.backend.Describe(ctx, name) },
+		Tables:    func() ([]string, error) { return r.db.backend.Tables(ctx) },
+		AllowScan: r.allowScan,
+	})
+	var access *plan.Access
+	if err == nil {
+		access = plan.AccessOf(p.plan)
+	}
+	wantsAnIndex := errors.Is(err, diag.ScanRequired) || errors.Is(err, diag.LSICrossPartition)
+	if explain := p.tree.Explain; (access != nil || wantsAnIndex) && (explain == nil || explain.Analyze) {
+		r.db.withBooks(func() { p.record = r.db.workload.Record(r.statement.Shape, r.text.Body(), args) })
+		r.record = p.record
+	}
+	if insert, ok := p.plan.(*plan.Insert); ok && err == nil {
+		p.table = insert.Table
+	} else if access != nil && len(access.Warnings) == 0 { // a warning may quote the statement
+		p.table = access.Table
+	}
+	return err
+}

@@ -1,0 +1,158 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/advisor"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/help"
+	"github.com/keyql/keyql/internal/keyrange"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/parser"
+	"github.com/keyql/keyql/value"
+)
+
+// run is one statement on its way. Its slices are used again by the next.
+type run struct {
+	*Session
+	text      *source.Text
+	client    report.Client
+	statement parser.Statement
+	summary   report.Summary
+	record    *advisor.Record
+	matched   int // the items that met the condition
+
+	args    expr.Args
+	ranges  []keyrange.Range
+	keys    [][]value.Value
+	get     backend.Get
+	read    backend.Read
+	batch   backend.Batch
+	page    backend.Page
+	fetched backend.Page
+}
+
+func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value, client report.Client) (report.Summary, error) {
+	r := s.idle
+	if s.idle = nil; r == nil { // the first statement, or one inside another's loop
+		r = &run{Session: s}
+	}
+	r.text, r.client, r.record, r.matched = text, client, nil, 0
+	r.summary = report.Summary{Units: r.summary.Units[:0]}
+
+	p, err := r.prepare(ctx, args)
+	if err == nil {
+		err = r.execute(ctx, p)
+	}
+	s.db.withBooks(func() {
+		s.db.meter.Add(r.summary.Units)
+		r.record.Add(r.summary.Path.Read, r.matched)
+	})
+	if err != nil {
+		err = r.fail(ctx, p, err)
+	}
+	if len(r.statement.Shape) <= maxShapeBytes {
+		s.idle = r
+	}
+	return r.summary, err
+}
+
+// fail gives an error its code and its place in the script.
+func (r *run) fail(ctx context.Context, p *prepared, err error) error {
+	if _, coded := errors.AsType[*diag.Error](err); !coded && ctx.Err() != nil {
+		err = diag.New(diag.Cancelled, "the statement was stopped: %w", ctx.Err())
+	}
+	if r.transaction != nil && (p == nil || writesItems(p.tree)) {
+		r.transaction.spoil(r.line())
+	}
+	return r.statement.Locate(err)
+}
+
+func writesItems(tree *grammar.Statement) bool {
+	return tree.Insert != nil || tree.Update != nil || tree.Delete != nil
+}
+
+func (r *run) line() int { return r.text.Position(r.text.Start, r.text.Start).Line }
+
+func (r *run) usage() *capacity.Usage { return &r.summary.Units }
+
+func (r *run) execute(ctx context.Context, p *prepared) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	switch tree := p.tree; {
+	case tree.Explain != nil:
+		return r.explain(ctx, p.plan, tree.Explain.Analyze)
+	case tree.Export != nil:
+		return r.export(ctx, tree.Export, p.plan.(*plan.Select))
+	case tree.Import != nil && tree.Import.Model:
+		return r.importModel(ctx, tree.Import)
+	case tree.Import != nil:
+		return r.importItems(ctx, tree.Import, p.plan.(*plan.Import))
+	case p.plan != nil:
+		return r.follow(ctx, p.plan)
+	case tree.Begin:
+		return r.begin()
+	case tree.Commit:
+		return r.commit(ctx)
+	case tree.Rollback:
+		return r.rollback()
+	case tree.Show != nil:
+		return r.show(ctx, tree.Show)
+	case tree.Describe != nil:
+		return r.describe(ctx, *tree.Describe)
+	case tree.Check != nil:
+		return r.check(ctx, *tree.Check)
+	case tree.Set != nil:
+		return r.set(tree.Set)
+	case tree.Wait != nil:
+		return r.wait(ctx, tree.Wait)
+	case tree.Reset:
+		return r.resetCapacity()
+	case tree.Advise:
+		return r.advise(ctx)
+	default:
+		text, err := help.Topic(strings.Join(tree.Help.Topic, " "))
+		if err != nil {
+			return err
+		}
+		return r.document("help", text)
+	}
+}
+
+// follow carries out a plan that reads or writes items, or changes a schema.
+func (r *run) follow(ctx context.Context, planned plan.Plan) error {
+	switch p := planned.(type) {
+	case *plan.Select:
+		return r.selectRows(ctx, p, r.client, false)
+	case *plan.Insert:
+		return r.insert(ctx, p)
+	case *plan.Change:
+		return r.change(ctx, p)
+	}
+	return r.define(ctx, planned)
+}
+
+// mayChange refuses a change of any kind where none is allowed.
+func (r *run) mayChange() error {
+	if r.db.readOnly {
+		return diag.New(diag.ReadOnly, "the database is open read-only").WithHint("run keyql without --read-only")
+	}
+	return nil
+}
+
+// confirm asks before a change to remote tables that cannot be undone.
+func (r *run) confirm(question string) error {
+	if r.db.remote == nil || r.client.Confirm(question+" on "+r.db.remote.Location()+"?") {
+		return nil
+	}
+	return diag.New(diag.Cancelled, "nothing was changed")
+}

@@ -1,0 +1,95 @@
+package executor
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/value"
+)
+
+// field reads and writes one setting's value.
+type field struct {
+	takes string
+	get   func() value.Value
+	set   func(text string) bool
+}
+
+// kind is a type of value that settings have.
+type kind[T any] struct {
+	takes string
+	parse func(string) (T, bool)
+	show  func(T) value.Value
+}
+
+func (k kind[T]) at(place *T) field {
+	return field{
+		takes: k.takes,
+		get:   func() value.Value { return k.show(*place) },
+		set: func(text string) bool {
+			parsed, ok := k.parse(strings.TrimSpace(text))
+			if ok {
+				*place = parsed
+			}
+			return ok
+		},
+	}
+}
+
+// maxDuration keeps sums of times far from overflowing.
+const maxDuration = 365 * 24 * time.Hour
+
+var (
+	clockKind = kind[bool]{
+		"'real' or 'manual'",
+		func(text string) (bool, bool) { return choose(text, []string{"manual"}, []string{"real"}) },
+		func(manual bool) value.Value {
+			return value.String(map[bool]string{false: "real", true: "manual"}[manual])
+		},
+	}
+	switchKind = kind[bool]{
+		"TRUE or FALSE",
+		func(text string) (bool, bool) {
+			return choose(text, []string{"true", "on", "1"}, []string{"false", "off", "0"})
+		},
+		value.Bool,
+	}
+	durationKind = kind[time.Duration]{
+		"a time of up to a year, with its unit, such as '250ms', '2s' or '1h30m'",
+		func(text string) (time.Duration, bool) {
+			d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+			return d, err == nil && d >= 0 && d <= maxDuration
+		},
+		func(d time.Duration) value.Value { return value.String(d.String()) },
+	}
+	sizeKind = kind[int64]{
+		"a size such as '4KB' or '10GB'",
+		capacity.ParseSize,
+		func(bytes int64) value.Value { return value.String(capacity.FormatSize(bytes)) },
+	}
+	countKind = kind[int]{
+		"a whole number",
+		func(text string) (int, bool) {
+			n, err := strconv.Atoi(text)
+			return n, err == nil && n >= 0
+		},
+		func(n int) value.Value { return value.Int(int64(n)) },
+	}
+	priceKind = kind[float64]{
+		"a number of dollars, such as 0.25",
+		func(text string) (float64, bool) {
+			price, err := strconv.ParseFloat(text, 64)
+			return price, err == nil && price >= 0 && price <= 1e9
+		},
+		number,
+	}
+	labelKind = kind[string]{"some text", func(text string) (string, bool) { return strings.Clone(text), text != "" }, value.String}
+)
+
+func choose(text string, yes, no []string) (chosen, ok bool) {
+	text = strings.ToLower(text)
+	chosen = slices.Contains(yes, text)
+	return chosen, chosen || slices.Contains(no, text)
+}

@@ -1,0 +1,140 @@
+package executor
+
+import (
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/suggest"
+	"github.com/keyql/keyql/value"
+)
+
+// settings is all that SET can change. The simulation is the database's, and the rest the session's.
+type settings struct {
+	backend.Simulation
+	allowScan bool
+	prices    capacity.Prices
+}
+
+// setting is one name that SET knows.
+type setting struct {
+	name, description string
+	simulated         bool
+	field
+}
+
+// settingsOf lists the settings, each bound to its place in s.
+func settingsOf(s *settings) []setting {
+	return []setting{
+		{"clock", "'real', or 'manual': time moves only by WAIT", true, clockKind.at(&s.ManualClock)},
+		{"gsi_lag", "how long a write takes to show in global indexes", true, durationKind.at(&s.GSILag)},
+		{"read_lag", "the same for eventual reads of tables and local indexes", true, durationKind.at(&s.ReadLag)},
+		{"backfill_time", "how long a global index added later stays CREATING", true, durationKind.at(&s.BackfillTime)},
+		{"throttle", "whether provisioned throughput is enforced", true, switchKind.at(&s.Throttle)},
+		{"collection_limit", "the most in one partition of a table with a local index", true, sizeKind.at(&s.CollectionLimit)},
+		{"gsi_quota", "the most global indexes on one table", true, countKind.at(&s.GSIQuota)},
+		{"allow_scan", "as if every statement said ALLOW SCAN", false, switchKind.at(&s.allowScan)},
+		{"price_region", "where the prices below hold", false, labelKind.at(&s.prices.Region)},
+		{"price_date", "when they held", false, labelKind.at(&s.prices.Date)},
+		{"price_storage", "US dollars for a GB stored for a month", false, priceKind.at(&s.prices.Storage)},
+		{"price_read_units", "US dollars for a million read units on demand", false, priceKind.at(&s.prices.ReadUnits)},
+		{"price_write_units", "US dollars for a million write units on demand", false, priceKind.at(&s.prices.WriteUnits)},
+		{"price_rcu_hour", "US dollars for a provisioned RCU for an hour", false, priceKind.at(&s.prices.RCUHour)},
+		{"price_wcu_hour", "US dollars for a provisioned WCU for an hour", false, priceKind.at(&s.prices.WCUHour)},
+	}
+}
+
+func (s *Session) settings() settings {
+	current := settings{backend.DefaultSimulation, s.allowScan, s.prices}
+	if s.db.simulator != nil {
+		current.Simulation = s.db.simulator.Simulation()
+	}
+	return current
+}
+
+// Set is the statement SET, for a name and a value that came as text.
+func (s *Session) Set(name, text string) error {
+	if len(text) > 1 && text[0] == '\'' && text[len(text)-1] == '\'' {
+		text = text[1 : len(text)-1]
+	}
+	if _, err := s.assign(name, text, source.Span{}, source.Span{}); err != nil {
+		return diag.From(err, diag.InvalidSetting)
+	}
+	return nil
+}
+
+// assign changes a setting, and says so.
+func (s *Session) assign(name, text string, nameSpan, valueSpan source.Span) (string, error) {
+	wanted := s.settings()
+	found, err := findSetting(&wanted, name)
+	switch {
+	case err != nil:
+		return "", source.At(nameSpan, err)
+	case found.simulated && s.db.simulator == nil:
+		return "", source.At(nameSpan, diag.New(diag.Unsupported, "%s steers the embedded store's simulation; DynamoDB keeps its own time and limits", found.name))
+	case !found.set(text):
+		return "", source.At(valueSpan, diag.New(diag.InvalidSetting, "%s takes %s", found.name, found.takes))
+	case found.simulated:
+		// It is set again under the store's lock, so as not to undo another session's change.
+		s.db.simulator.Simulate(func(simulation *backend.Simulation) {
+			wanted.Simulation = *simulation
+			found.set(text)
+			*simulation = wanted.Simulation
+		})
+	}
+	s.allowScan, s.prices = wanted.allowScan, wanted.prices
+	return found.name + " = " + found.get().String(), nil
+}
+
+func findSetting(in *settings, name string) (setting, error) {
+	var names []string
+	for _, candidate := range settingsOf(in) {
+		if strings.EqualFold(candidate.name, name) {
+			return candidate, nil
+		}
+		names = append(names, candidate.name)
+	}
+	err := diag.New(diag.InvalidSetting, "there is no setting %.60s", name).WithHint("SHOW SETTINGS; lists them")
+	if closest, ok := suggest.Closest(name, names); ok {
+		err = err.WithHint("did you mean %s?", closest)
+	}
+	return setting{}, err
+}
+
+func (r *run) set(set *grammar.Set) (err error) {
+	var given string
+	var span source.Span
+	if set.Word != nil {
+		given, span = set.Word.Text, set.Word.Span()
+	} else {
+		given, err = r.amountText(set.Amount)
+		span = set.Amount.Span()
+	}
+	if err == nil {
+		r.summary.Message, err = r.assign(set.Name.Text, given, set.Name.Span(), span)
+	}
+	return err
+}
+
+func (r *run) amountText(amount *grammar.Amount) (string, error) {
+	v, err := plan.Evaluate(&amount.Value, r.statement.Values)
+	if v.Kind() == value.KindString {
+		return v.Text() + amount.Unit, err
+	}
+	return v.String() + amount.Unit, err
+}
+
+func (r *run) showSettings() error {
+	l := newListing(report.Grid, "name", "value", "description")
+	for _, s := range settingsOf(new(r.settings())) {
+		if !s.simulated || r.db.simulator != nil {
+			l.add(text("name", s.name), value.Attribute{Name: "value", Value: s.get()}, text("description", s.description))
+		}
+	}
+	return r.send(l)
+}

@@ -1,0 +1,153 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/model"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+)
+
+func (r *run) show(ctx context.Context, show *grammar.Show) error {
+	switch {
+	case show.Create != nil:
+		return r.showCreate(ctx, show.Create)
+	case show.Partitions != nil:
+		return r.showPartitions(ctx, show.Partitions)
+	case show.Settings:
+		return r.showSettings()
+	}
+	tables, err := r.sizedTables(ctx, show.On)
+	switch {
+	case err != nil:
+		return err
+	case show.Tables:
+		return r.send(listTables(tables))
+	case show.Indexes:
+		return r.send(listIndexes(tables))
+	case show.Capacity:
+		return r.showCapacity(tables)
+	default:
+		return r.showCost(tables)
+	}
+}
+
+func (r *run) table(ctx context.Context, name grammar.Name) (*schema.Table, error) {
+	table, err := r.db.backend.Describe(ctx, name.Text)
+	return table, source.At(name.Span(), err)
+}
+
+// sizedTable is a definition, with the size of each index by name and of the table under "".
+type sizedTable struct {
+	*schema.Table
+	sizes map[string]backend.Size
+}
+
+// sizedTables returns the named table or, if there is no name, all of them.
+func (r *run) sizedTables(ctx context.Context, only *grammar.Name) ([]sizedTable, error) {
+	var names []string
+	var err error
+	if only != nil {
+		names = []string{only.Text}
+		_, err = r.table(ctx, *only)
+	} else {
+		names, err = r.db.backend.Tables(ctx)
+	}
+	tables := make([]sizedTable, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		if tables[i].sizes, err = r.db.backend.Sizes(ctx, names[i]); err == nil {
+			tables[i].Table, err = r.db.backend.Describe(ctx, names[i])
+		}
+	}
+	return tables, err
+}
+
+func nameList(attributes []schema.Attribute) string {
+	return strings.Join(schema.Names(attributes), ", ")
+}
+
+func listTables(tables []sizedTable) *listing {
+	l := newListing(report.Grid, "table", "partition_key", "sort_key", "billing", "items", "bytes")
+	for _, t := range tables {
+		l.add(text("table", t.Name), text("partition_key", nameList(t.Key.Partition())), text("sort_key", nameList(t.Key.Sort())),
+			text("billing", billing(t.Throughput)), count("items", t.sizes[""].Items), count("bytes", t.sizes[""].Bytes))
+	}
+	return l
+}
+
+func listIndexes(tables []sizedTable) *listing {
+	l := newListing(report.Grid, "table", "index", "kind", "partition_key", "sort_key", "projection", "status", "items", "bytes")
+	for _, t := range tables {
+		for _, ix := range t.Indexes {
+			kind := "GSI"
+			if ix.Local {
+				kind = "LSI"
+			}
+			l.add(text("table", t.Name), text("index", ix.Name), text("kind", kind),
+				text("partition_key", nameList(ix.Key.Partition())), text("sort_key", nameList(ix.Key.Sort())),
+				text("projection", ix.Projection.String()), text("status", ix.Status.String()),
+				count("items", t.sizes[ix.Name].Items), count("bytes", t.sizes[ix.Name].Bytes))
+		}
+	}
+	return l
+}
+
+func (r *run) showCreate(ctx context.Context, show *grammar.ShowCreate) error {
+	table, err := r.table(ctx, show.Table)
+	if err != nil {
+		return err
+	}
+	definition := table.SQL() + ";"
+	if show.Format != "" {
+		if definition, err = model.Write(table, strings.ToLower(show.Format)); err != nil {
+			return err
+		}
+	}
+	return r.document("definition", definition)
+}
+
+func (r *run) describe(ctx context.Context, name grammar.Name) error {
+	t, err := r.table(ctx, name)
+	if err != nil {
+		return err
+	}
+	l := newListing(report.Grid, "kind", "name", "detail")
+	add := func(kind, name, detail string) { l.add(text("kind", kind), text("name", name), text("detail", detail)) }
+	add("table", t.Name, billing(t.Throughput))
+	roles := []string{", partition key", ", sort key"}
+	for _, a := range t.TypedAttributes() {
+		detail := a.Kind.String()
+		if at := t.Key.Position(a.Name); at >= 0 {
+			detail += roles[at]
+		}
+		add("attribute", a.Name, detail)
+	}
+	for _, ix := range t.Indexes {
+		detail := ix.Kind() + " " + t.IndexSQL(&ix)
+		if ix.Status != schema.Active {
+			detail += ", " + ix.Status.String()
+		}
+		add("index", ix.Name, detail)
+	}
+	add("quota", "local indexes", fmt.Sprintf("%d of %d", len(t.LocalIndexes()), schema.LocalQuota))
+	add("quota", "global indexes", fmt.Sprintf("%d of %d", len(t.GlobalIndexes()), r.settings().GSIQuota))
+	add("quota", "projected attributes", fmt.Sprintf("%d of %d", t.ProjectedCount(), schema.ProjectedQuota))
+	return r.send(l)
+}
+
+func (r *run) check(ctx context.Context, name grammar.Name) error {
+	checks, err := r.db.backend.Check(ctx, name.Text, r.usage())
+	if err != nil {
+		return source.At(name.Span(), err)
+	}
+	l := newListing(report.Grid, "index", "ok", "entries", "missing_key", "invalid_key")
+	for _, c := range checks {
+		l.add(text("index", c.Index), flag("ok", c.OK), count("entries", c.Entries), count("missing_key", c.MissingKey), count("invalid_key", c.InvalidKey))
+	}
+	return r.send(l)
+}

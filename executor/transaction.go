@@ -1,0 +1,120 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// transaction is the writes since BEGIN. As in DynamoDB, they are sent together at COMMIT.
+type transaction struct {
+	begun   diag.Position
+	writes  []backend.Write
+	lines   []int // of each write's statement
+	spoiled int   // the line of the first write that failed, or 0
+}
+
+// spoil keeps the other writes from being committed without this one.
+func (t *transaction) spoil(line int) {
+	if t.spoiled == 0 {
+		t.spoiled = line
+	}
+}
+
+func (r *run) begin() error {
+	if r.transaction != nil {
+		return diag.New(diag.TransactionInvalid, "a transaction is already open").WithHint("end it with COMMIT; or ROLLBACK;")
+	}
+	r.transaction = &transaction{begun: r.text.Position(r.text.Start, r.text.Start+len("BEGIN"))}
+	r.summary.Message = "transaction begun"
+	return nil
+}
+
+func (r *run) outsideTransaction(what string) error {
+	if r.transaction == nil {
+		return nil
+	}
+	return diag.New(diag.TransactionInvalid, "a transaction holds only writes by full key, so %s cannot be part of one", what).
+		WithHint("run it before BEGIN, or after COMMIT or ROLLBACK")
+}
+
+func (r *run) enqueueChange(p *plan.Change) error {
+	switch {
+	case p.Method != plan.Get:
+		return diag.New(diag.TransactionInvalid, "in a transaction, WHERE must give the full key of %s: %s",
+			p.Table.Owner(nil), quote.Names(schema.Names(p.Table.Key.Attributes))).
+			WithHint("find the keys with SELECT before BEGIN")
+	case p.ReturnOld || p.ReturnNew:
+		return diag.New(diag.TransactionInvalid, "a transaction returns no items, so it takes no RETURNING").
+			WithHint("read them with SELECT after COMMIT")
+	case len(r.ranges) == 0:
+		return diag.New(diag.TransactionCancelled, "no key meets this condition, so the transaction cannot succeed")
+	}
+	r.batchKeys(p)
+	r.args, r.summary.Path = nil, report.Path{} // the writes keep the values
+	return r.enqueue()
+}
+
+// enqueue adds the batch to the transaction, refusing now what COMMIT would be sure to refuse.
+func (r *run) enqueue() error {
+	for i, w := range r.batch.Writes {
+		if w.Verb != backend.Insert && w.Verb != backend.Replace {
+			continue
+		}
+		if err := w.Table.CheckItem("", w.Item); err != nil {
+			return &backend.ItemError{Position: i, Err: err}
+		}
+	}
+	t := r.transaction
+	writes := slices.Concat(t.writes, r.batch.Writes)
+	if err := backend.CheckTransaction(writes); err != nil {
+		return err
+	}
+	t.writes, t.lines = writes, append(t.lines, slices.Repeat([]int{r.line()}, len(r.batch.Writes))...)
+	r.summary.Message = quote.Count(len(r.batch.Writes), "write") + " queued"
+	return nil
+}
+
+func (r *run) endTransaction() (*transaction, error) {
+	t := r.transaction
+	if r.transaction = nil; t == nil {
+		return nil, diag.New(diag.TransactionInvalid, "no transaction is open").WithHint("BEGIN; starts one")
+	}
+	return t, nil
+}
+
+func (r *run) rollback() error {
+	t, err := r.endTransaction()
+	if err == nil {
+		r.summary.Message = "rolled back " + quote.Count(len(t.writes), "write")
+	}
+	return err
+}
+
+func (r *run) commit(ctx context.Context) error {
+	t, err := r.endTransaction()
+	switch {
+	case err != nil:
+		return err
+	case t.spoiled > 0:
+		return diag.New(diag.TransactionCancelled, "nothing was written, because a statement of the transaction failed on line %d", t.spoiled)
+	case len(t.writes) > 0:
+		_, err = r.db.backend.Write(ctx, &backend.Batch{Writes: t.writes, Transaction: true}, r.usage())
+	}
+	if failed, ok := errors.AsType[*backend.ItemError](err); ok && !errors.Is(err, diag.Throttled) {
+		cause := diag.From(err, diag.Remote)
+		return diag.New(diag.TransactionCancelled, "nothing was written, because of line %d: %s", t.lines[failed.Position], cause.Message).
+			WithHint("%s", cause.Hint)
+	}
+	if err == nil {
+		r.summary.Count, r.summary.Message = len(t.writes), "committed "+quote.Count(len(t.writes), "write")
+	}
+	return err
+}

@@ -1,0 +1,160 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+var pastTense = [...]string{backend.Insert: "inserted", backend.Replace: "replaced", backend.Update: "updated", backend.Delete: "deleted"}
+
+func (r *run) insert(ctx context.Context, p *plan.Insert) error {
+	if err := r.mayChange(); err != nil {
+		return err
+	}
+	err := r.batchRows(p)
+	if err != nil {
+		return err
+	}
+	if r.transaction != nil {
+		err = r.enqueue()
+	} else {
+		_, err = r.write(ctx, p.Verb)
+	}
+	if err == nil {
+		return nil
+	}
+	if failed, ok := errors.AsType[*backend.ItemError](err); ok {
+		return source.At(p.Rows[failed.Position].Span, err)
+	}
+	return err
+}
+
+// batchRows fills the batch with the rows of VALUES.
+func (r *run) batchRows(p *plan.Insert) error {
+	r.batch = backend.Batch{Writes: r.batch.Writes[:0]}
+	for row := range p.Rows {
+		item, err := p.Item(row, r.statement.Values)
+		if err != nil {
+			return err
+		}
+		r.batch.Writes = append(r.batch.Writes, backend.Write{Verb: p.Verb, Table: p.Table, Item: item})
+	}
+	return nil
+}
+
+// change runs an UPDATE or a DELETE.
+func (r *run) change(ctx context.Context, p *plan.Change) error {
+	if err := r.mayChange(); err != nil {
+		return err
+	}
+	if err := r.bind(&p.Access); err != nil {
+		return err
+	}
+	if r.transaction != nil {
+		return r.enqueueChange(p)
+	}
+	if p.Method == plan.Get {
+		r.batchKeys(p)
+	} else if err := r.batchMatches(ctx, p); err != nil {
+		return err
+	}
+	changes, err := r.write(ctx, p.Verb)
+	if err != nil || !p.ReturnOld && !p.ReturnNew {
+		return err
+	}
+	if err := r.client.Begin(p.Header); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		image := change.New
+		if p.ReturnOld {
+			image = change.Old
+		}
+		if err := r.client.Row(image); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) startBatch(p *plan.Change) {
+	r.batch = backend.Batch{Writes: r.batch.Writes[:0], WantOld: p.ReturnOld, WantNew: p.ReturnNew}
+}
+
+// batchKeys fills the batch with a conditional write for each full key. Nothing is read.
+func (r *run) batchKeys(p *plan.Change) {
+	r.startBatch(p)
+	for _, key := range r.ranges {
+		r.batch.Writes = append(r.batch.Writes, backend.Write{
+			Verb: p.Verb, Table: p.Table, Item: keyItem(p.Table.Key, key.Equal), Condition: p.Filter, Update: p.Update, Args: r.args,
+		})
+	}
+}
+
+func keyItem(key schema.Key, values []value.Value) value.Item {
+	attributes := make([]value.Attribute, 0, 2)
+	for i, a := range key.Attributes {
+		attributes = append(attributes, value.Attribute{Name: a.Name, Value: values[i]})
+	}
+	return value.NewItem(attributes...)
+}
+
+// batchMatches fills the batch with a write for each item found. What was read may
+// be stale, or change meanwhile, so each write tests the whole condition again.
+func (r *run) batchMatches(ctx context.Context, p *plan.Change) error {
+	r.startBatch(p)
+	seen := map[value.Item]bool{}
+	err := r.find(ctx, &search{Access: &p.Access, visit: func(item value.Item) error {
+		if key := p.Table.Key.Of(item); !seen[key] {
+			seen[key] = true
+			r.batch.Writes = append(r.batch.Writes, backend.Write{
+				Verb: p.Verb, Table: p.Table, Item: key, Condition: p.Where, Update: p.Update, Args: r.args,
+			})
+		}
+		return nil
+	}})
+	if err != nil || p.Method != plan.Scan || len(seen) == 0 {
+		return err
+	}
+	return r.confirm(fmt.Sprintf("Have %s of %s %s", quote.Count(len(seen), "item"), p.Table.Owner(nil), pastTense[p.Verb]))
+}
+
+// write sends the batch.
+func (r *run) write(ctx context.Context, verb backend.Verb) ([]backend.Change, error) {
+	r.summary.Verb = pastTense[verb]
+	if len(r.batch.Writes) == 0 {
+		return nil, nil
+	}
+	changes, err := r.db.backend.Write(ctx, &r.batch, r.usage())
+	r.summary.Count = len(changes)
+	if err != nil && len(r.batch.Writes) > 1 {
+		err = r.halfDone(ctx, err)
+	}
+	return changes, err
+}
+
+// halfDone adds to an error how far a remote statement had come, since there it is not atomic.
+func (r *run) halfDone(ctx context.Context, err error) error {
+	if r.db.remote == nil {
+		return err
+	}
+	code := diag.Remote
+	if ctx.Err() != nil {
+		code = diag.Cancelled
+	}
+	told := *diag.From(err, code)
+	told.Message += fmt.Sprintf(" (%s had been %s by then, and DynamoDB does not undo that)", quote.Count(r.summary.Count, "item"), r.summary.Verb)
+	if failed, ok := errors.AsType[*backend.ItemError](err); ok {
+		return &backend.ItemError{Position: failed.Position, Err: &told}
+	}
+	return &told
+}

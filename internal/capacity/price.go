@@ -1,0 +1,60 @@
+package capacity
+
+import (
+	"math"
+	"strconv"
+)
+
+// Prices are in US dollars.
+type Prices struct {
+	Region, Date          string  // where and when they held
+	Storage               float64 // for a GB a month
+	ReadUnits, WriteUnits float64 // for a million, on demand
+	RCUHour, WCUHour      float64 // provisioned
+}
+
+// ListPrices are those of the Standard table class.
+var ListPrices = Prices{
+	Region: "us-east-1", Date: "2026",
+	Storage: 0.25, ReadUnits: 0.125, WriteUnits: 0.625, RCUHour: 0.00013, WCUHour: 0.00065,
+}
+
+// AWS's own calculator takes these for a month and a GB.
+const (
+	hoursInMonth = 30 * 24
+	bytesInGB    = 1e9
+)
+
+// Stored returns the bytes that are billed for so many items of a total size.
+func Stored(items, bytes int64) int64 { return bytes + items*StorageOverhead }
+
+// StorageMonth prices stored bytes.
+func (p Prices) StorageMonth(stored int64) float64 { return float64(stored) / bytesInGB * p.Storage }
+
+// ThroughputMonth prices provisioned units a second.
+func (p Prices) ThroughputMonth(read, write int64) float64 {
+	return (float64(read)*p.RCUHour + float64(write)*p.WCUHour) * hoursInMonth
+}
+
+// Requests prices units used on demand.
+func (p Prices) Requests(u Units) float64 { return (u.Read*p.ReadUnits + u.Write*p.WriteUnits) / 1e6 }
+
+// Round keeps four significant digits, and at least two decimals.
+func Round(amount float64) float64 {
+	if amount >= 100 {
+		return math.Round(amount*100) / 100
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(amount, 'g', 4, 64), 64) // it was just formatted
+	return rounded
+}
+
+// Decimal writes a number in full, without an exponent.
+func Decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+// Dollars writes an amount of money, however small.
+func Dollars(amount float64) string {
+	if amount >= 1 {
+		return "$" + strconv.FormatFloat(amount, 'f', 2, 64)
+	}
+	return "$" + Decimal(Round(amount))
+}
