@@ -108,7 +108,8 @@ func parseJSON(text string) (*node, *fault) {
 	// Only a whole decoding tells where a syntax error is.
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
 		before := text[:max(syntax.Offset-1, 0)]
-		return nil, faultAt(1+strings.Count(before, "\n"), "not valid JSON: %w", syntax)
+		return nil, faultAt(1+strings.Count(before, "\n"), "not valid JSON: %w", syntax).
+			withHint("the file must be one whole JSON value, with no comments and no comma before } or ]")
 	}
 	p := &jsonParser{text: text, tokens: json.NewDecoder(strings.NewReader(text)), line: 1}
 	p.tokens.UseNumber()

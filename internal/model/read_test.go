@@ -170,7 +170,7 @@ func TestReadRefuses(t *testing.T) {
 }
 
 func TestBrokenRuleKeepsItsCode(t *testing.T) {
-	wantRefusal(t, fixture(t, "second_is_bad.json"), diag.LSITableKey, "m:11: ")
+	wantRefusal(t, fixture(t, "second_is_bad.json"), diag.LSITableKey, "m:11: table second has no sort key")
 	wantRefusal(t, strings.Replace(api(onDemand), "HASH", "RANGE", 1), diag.InvalidSchema, "m:1: table notes: a table has one partition key")
 	wantRefusal(t, strings.Replace(api(onDemand), `"S"`, `"BOOL"`, 1), diag.InvalidSchema, "id is a BOOLEAN")
 	wantRefusal(t, api(strings.Replace(units, "2.0", "-1", 1)), diag.InvalidSchema, "throughput is 1 to")

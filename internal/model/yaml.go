@@ -41,7 +41,8 @@ func yamlFault(err error) *fault {
 		number, message, _ = strings.Cut(rest, ": ")
 		line, _ = strconv.Atoi(number)
 	}
-	return faultAt(line, "not valid YAML: %s", brief(message))
+	return faultAt(line, "not valid YAML: %s", brief(message)).
+		withHint("indent with plain spaces, never tabs, and quote text that starts with a symbol or holds a colon")
 }
 
 // yamlConverter expands aliases and merges, and spells !Ref x as JSON does: {"Ref": "x"}.
