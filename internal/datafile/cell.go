@@ -71,21 +71,6 @@ func parseNumber(cell string, delimiter byte) (value.Value, error) {
 	return value.Value{}, err
 }
 
-// losslessKind returns NUMBER or BOOLEAN if such a value would be shown as the cell is, or else STRING.
-func losslessKind(cell string) value.Kind {
-	if c := cell[0]; c == '-' || c >= '0' && c <= '9' {
-		if number, err := value.ParseNumber(cell); err == nil && number.Text() == cell {
-			return value.KindNumber
-		}
-	}
-	switch cell {
-	case "true", "false", "True", "False", "TRUE", "FALSE":
-		return value.KindBool
-	default:
-		return value.KindString
-	}
-}
-
 // resemblesNumber reports whether someone might be surprised that the cell is text.
 func resemblesNumber(cell string) bool {
 	_, err := value.ParseNumber(strings.NewReplacer(",", "", " ", "", "\u00a0", "").Replace(cell))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/render"
 	"github.com/keyql/keyql/value"
 )
 
@@ -55,7 +56,7 @@ func (d *csvDecoder) rewind(file *source) error {
 // nextRow skips copies of the header, which files joined end to end have.
 func (d *csvDecoder) nextRow() (line int, err error) {
 	for {
-		if line, err = d.rows.next(); err != nil || len(d.header) < 2 || !slices.Equal(d.rows.cells, d.header) {
+		if line, err = d.rows.next(); err != nil || len(d.header.cells) < 2 || !d.rows.equal(d.header) {
 			return line, err
 		}
 		d.notes.add("skipped a repeated header")
@@ -97,7 +98,7 @@ func (d *csvDecoder) next() (value.Item, int, error) {
 
 func (d *csvDecoder) tooWide() error {
 	namer := "the header"
-	if d.header == nil {
+	if d.header.cells == nil {
 		namer = "COLUMNS"
 	}
 	return diag.New(diag.Import, "the row has %d cells, but %s names %d", len(d.rows.cells), namer, len(d.columns)).
@@ -120,6 +121,8 @@ func (d *csvDecoder) inferKinds(file *source) error {
 	if err := d.rewind(file); err != nil {
 		return err
 	}
+	// Quotes mark text, unless the header shows that this file puts them around everything.
+	quotesMarkText := slices.Contains(d.header.inQuotes, false)
 	for undecided > 0 {
 		line, err := d.nextRow()
 		if _, badRow := errors.AsType[*diag.Error](err); badRow || errors.Is(err, io.EOF) {
@@ -128,7 +131,7 @@ func (d *csvDecoder) inferKinds(file *source) error {
 			return err
 		}
 		for i, cell := range d.rows.cells[:min(len(d.rows.cells), len(open))] {
-			if open[i] && cell != "" && !isNull(cell) && !d.narrow(&d.columns[i], cell, line) {
+			if open[i] && cell != "" && !d.narrow(&d.columns[i], cell, quotesMarkText && d.rows.inQuotes[i], line) {
 				open[i] = false
 				undecided--
 			}
@@ -138,13 +141,16 @@ func (d *csvDecoder) inferKinds(file *source) error {
 }
 
 // narrow fits a column's kind to one more cell, and reports whether it can still be other than text.
-func (d *csvDecoder) narrow(c *column, cell string, line int) bool {
-	kind := losslessKind(cell)
-	if kind != value.KindString && (c.Kind == value.KindMissing || c.Kind == kind) {
+func (d *csvDecoder) narrow(c *column, cell string, markedText bool, line int) bool {
+	switch kind := render.CellKind(cell); {
+	case kind != value.KindString && markedText:
+		d.notes.add("%.40s is text because of the quotes on line %d", quote.Name(c.Name), line)
+	case kind == value.KindNull:
+		return true
+	case kind != value.KindString && (c.Kind == value.KindMissing || c.Kind == kind):
 		c.Kind = kind
 		return true
-	}
-	if c.Kind != value.KindMissing || resemblesNumber(cell) {
+	case c.Kind != value.KindMissing || resemblesNumber(cell):
 		d.notes.add("%.40s is text because of %.20q on line %d", quote.Name(c.Name), cell, line)
 	}
 	c.Kind = value.KindString

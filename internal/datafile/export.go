@@ -56,8 +56,10 @@ func Create(path string, options WriteOptions) (*Writer, error) {
 	switch format {
 	case formatSQL:
 		w.encoder = &scriptEncoder{out: w.buffer, table: options.Table, whole: options.Whole}
+	case formatCSV:
+		w.encoder = render.NewCSVFile(w.buffer, ',')
 	case formatTSV:
-		w.encoder = render.NewDelimited(w.buffer, '\t')
+		w.encoder = render.NewCSVFile(w.buffer, '\t')
 	default:
 		w.encoder = render.New(w.buffer, render.Options{Format: format})
 	}

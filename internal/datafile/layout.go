@@ -18,8 +18,8 @@ const sampleRows = 30
 type layout struct {
 	delimiter byte
 	columns   []column
-	header    []string // as the file spells it; nil if it has none
-	line      int      // of the header, or of what an error is about
+	header    row // as the file spells it; empty if it has none
+	line      int // of the header, or of what an error is about
 
 	dataOffset, dataLine int
 }
@@ -33,7 +33,7 @@ type sample struct {
 }
 
 type sampleRow struct {
-	cells         []string
+	row
 	line          int
 	end, nextLine int // where the row after it starts
 }
@@ -93,7 +93,7 @@ func takeSample(in *window, delimiter byte) sample {
 			length, breaks = lineLength(in.text[offset:]), 1
 			tried++
 		} else if len(r.cells) > 0 {
-			s.rows = append(s.rows, sampleRow{slices.Clone(r.cells), line, offset + length, line + breaks})
+			s.rows = append(s.rows, sampleRow{r.clone(), line, offset + length, line + breaks})
 			tried++
 		}
 		offset, line = offset+length, line+breaks
@@ -112,11 +112,15 @@ func lineLength(text string) int {
 	}
 }
 
-// findHeader returns the first of the widest rows that name every key attribute, or -1.
+// findHeader returns the first of the widest rows that name every key attribute,
+// or -1. A header of several cells settles the delimiter, whatever the data holds.
 func findHeader(samples []sample, key []schema.Attribute) (best sample, at int) {
 	at = -1
 	for _, s := range samples {
 		for i, row := range s.rows {
+			if at >= 0 && s.delimiter != best.delimiter && len(best.rows[at].cells) > 1 && row.line > best.rows[at].line {
+				break
+			}
 			if (at < 0 || len(row.cells) > len(best.rows[at].cells)) && len(unnamed(key, row.cells)) == 0 {
 				best, at = s, i
 			}
@@ -142,7 +146,7 @@ func (s sample) isData(at int, options Options) bool {
 
 func (s sample) withHeader(at int, options Options, notes *notes) (l layout, err error) {
 	row := s.rows[at]
-	l = layout{delimiter: s.delimiter, header: row.cells, line: row.line, dataOffset: row.end, dataLine: row.nextLine}
+	l = layout{delimiter: s.delimiter, header: row.row, line: row.line, dataOffset: row.end, dataLine: row.nextLine}
 	const widestTitle = 2 // as in "Exported, 3 May"
 	switch {
 	case strings.HasPrefix(s.rows[0].cells[0], "```") && at > 0:

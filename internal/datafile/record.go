@@ -3,6 +3,7 @@ package datafile
 import (
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -11,14 +12,26 @@ import (
 // maxColumns is also the most that Excel has.
 const maxColumns = 16384
 
+// row is the cells of one record, without its trailing empty ones.
+type row struct {
+	cells    []string
+	inQuotes []bool // for each cell
+}
+
+func (r row) equal(other row) bool {
+	return slices.Equal(r.cells, other.cells) && slices.Equal(r.inQuotes, other.inQuotes)
+}
+
+func (r row) clone() row { return row{slices.Clone(r.cells), slices.Clone(r.inQuotes)} }
+
 // records cuts CSV text into rows of cells. It is not encoding/csv, which has no
 // limit on a row, does not end one at CR, and hides whether a cell was quoted.
 type records struct {
+	row       // the last one
 	in        *window
 	delimiter byte
-	cells     []string // of the last row, without its trailing empty ones
-	text      string   // of the last row
-	crlf      bool     // whether lines end in CRLF
+	text      string // of the last row
+	crlf      bool   // whether lines end in CRLF
 }
 
 var errIncomplete = errors.New("the row goes on past the window")
@@ -52,12 +65,14 @@ func (r *records) next() (line int, err error) {
 
 // split puts the first row of text in cells, and returns its length and how many line breaks it has.
 func (r *records) split(text string, ended bool) (end, breaks int, err error) {
-	r.cells = r.cells[:0]
+	r.cells, r.inQuotes = r.cells[:0], r.inQuotes[:0]
 	filled, delimiter := 0, r.delimiter
 	at := len(text) - len(strings.TrimPrefix(text, byteOrderMark)) // files joined end to end have one at each seam
 	for ; ; at++ {
 		var cell string
-		if at = r.skipPadding(text, at); at < len(text) && text[at] == '"' {
+		at = r.skipPadding(text, at)
+		inQuotes := at < len(text) && text[at] == '"'
+		if inQuotes {
 			start := at
 			if cell, at, err = r.quoted(text, at, ended); err != nil {
 				return 0, breaks, err
@@ -75,7 +90,7 @@ func (r *records) split(text string, ended bool) (end, breaks int, err error) {
 		if len(r.cells) == maxColumns {
 			return 0, breaks, diag.New(diag.Import, "a row has at most %d cells", maxColumns)
 		}
-		if r.cells = append(r.cells, cell); cell != "" {
+		if r.cells, r.inQuotes = append(r.cells, cell), append(r.inQuotes, inQuotes); cell != "" {
 			filled = len(r.cells)
 		}
 		if at == len(text) || text[at] != delimiter {
@@ -85,7 +100,7 @@ func (r *records) split(text string, ended bool) (end, breaks int, err error) {
 	if at+1 >= len(text) && !ended { // a final CR may be half of a CRLF
 		return 0, 0, errIncomplete
 	}
-	r.cells = r.cells[:filled]
+	r.cells, r.inQuotes = r.cells[:filled], r.inQuotes[:filled]
 	if at < len(text) {
 		if r.crlf = strings.HasPrefix(text[at:], "\r\n"); r.crlf {
 			at++

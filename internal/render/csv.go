@@ -20,6 +20,7 @@ type csvEncoder struct {
 	out       io.Writer
 	terminal  bool
 	delimiter byte // zero for a comma
+	forImport bool // whether to quote text that IMPORT would take for another type, or for a header
 
 	columns    columns
 	headerLine []byte // for columns
@@ -30,9 +31,9 @@ type csvEncoder struct {
 	undeclared map[string]struct{}
 }
 
-// NewDelimited returns a Writer of CSV whose delimiter is a comma, a semicolon or a tab.
-func NewDelimited(out io.Writer, delimiter byte) *Writer {
-	return &Writer{out: out, encoder: &csvEncoder{out: out, delimiter: delimiter}}
+// NewCSVFile returns a Writer of CSV that IMPORT can read back. The delimiter is a comma or a tab.
+func NewCSVFile(out io.Writer, delimiter byte) *Writer {
+	return &Writer{out: out, encoder: &csvEncoder{out: out, delimiter: delimiter, forImport: true}}
 }
 
 func (e *csvEncoder) Begin(header report.Header) error {
@@ -53,7 +54,7 @@ func (e *csvEncoder) use(names []string) {
 		if i > 0 {
 			e.headerLine = append(e.headerLine, cmp.Or(e.delimiter, ','))
 		}
-		e.headerLine = e.appendText(e.headerLine, name)
+		e.headerLine = e.appendText(e.headerLine, name, false)
 	}
 	e.headerLine = append(e.headerLine, '\n')
 }
@@ -96,7 +97,7 @@ func (e *csvEncoder) writeRow(row value.Item) error {
 		if i > 0 {
 			line = append(line, cmp.Or(e.delimiter, ','))
 		}
-		line = e.appendCell(line, v)
+		line = e.appendCell(line, v, e.columns.names[i])
 	}
 	if len(line) == 0 {
 		line = append(line, `""`...) // readers skip a blank line
@@ -107,29 +108,30 @@ func (e *csvEncoder) writeRow(row value.Item) error {
 	return err
 }
 
-func (e *csvEncoder) appendCell(dst []byte, v value.Value) []byte {
+func (e *csvEncoder) appendCell(dst []byte, v value.Value, column string) []byte {
 	switch v.Kind() {
 	case value.KindMissing:
 		return dst
 	case value.KindString:
-		return e.appendText(dst, v.Text())
+		text := v.Text()
+		return e.appendText(dst, text, e.forImport && (text == column || CellKind(text) != value.KindString))
 	case value.KindNumber, value.KindBool, value.KindNull:
 		return itemjson.AppendJSON(dst, v)
 	case value.KindBinary:
-		return e.appendText(dst, base64.StdEncoding.EncodeToString([]byte(v.Text())))
+		return e.appendText(dst, base64.StdEncoding.EncodeToString([]byte(v.Text())), false)
 	default:
-		return e.appendText(dst, string(itemjson.AppendJSON(nil, v)))
+		return e.appendText(dst, string(itemjson.AppendJSON(nil, v)), false)
 	}
 }
 
-func (e *csvEncoder) appendText(dst []byte, text string) []byte {
+func (e *csvEncoder) appendText(dst []byte, text string, inQuotes bool) []byte {
 	if isFormula(text) {
 		text = "'" + text
 	}
 	if e.terminal {
 		text = quote.Printable(text)
 	}
-	if !needsQuotes(text) {
+	if !inQuotes && !needsQuotes(text) {
 		return append(dst, text...)
 	}
 	dst = append(dst, '"')
@@ -140,40 +142,4 @@ func (e *csvEncoder) appendText(dst []byte, text string) []byte {
 		dst = append(dst, text[i])
 	}
 	return append(dst, '"')
-}
-
-// isFormula reports whether a spreadsheet might run text. It looks past leading
-// apostrophes, so that a reader can tell the one that was added from the text's own.
-func isFormula(text string) bool {
-	for _, r := range text {
-		switch r {
-		case '\'', ' ':
-		case '=', '+', '-', '@', '\t', '\r', '\n', '＝', '＋', '－', '＠':
-			return true
-		default:
-			return false
-		}
-	}
-	return false
-}
-
-// Unguard returns the text that a CSV cell was written for: it removes the
-// apostrophe that keeps a spreadsheet from running it.
-func Unguard(cell string) string {
-	if cell != "" && cell[0] == '\'' && isFormula(cell) {
-		return cell[1:]
-	}
-	return cell
-}
-
-// special has the semicolon and the tab because some spreadsheets split at them.
-var special = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
-
-func needsQuotes(text string) bool {
-	for i := range len(text) {
-		if special[text[i]] {
-			return true
-		}
-	}
-	return text == "" || text[0] == ' ' || text[len(text)-1] == ' ' || strings.HasPrefix(text, "\uFEFF")
 }

@@ -1,0 +1,62 @@
+package render
+
+import (
+	"strings"
+
+	"github.com/keyql/keyql/value"
+)
+
+// The rules for a CSV cell that writing and reading share.
+
+// isFormula reports whether a spreadsheet might run text. It looks past leading
+// apostrophes, so that a reader can tell the one that was added from the text's own.
+func isFormula(text string) bool {
+	for _, r := range text {
+		switch r {
+		case '\'', ' ':
+		case '=', '+', '-', '@', '\t', '\r', '\n', '＝', '＋', '－', '＠':
+			return true
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// Unguard returns the text that a CSV cell was written for: it removes the
+// apostrophe that keeps a spreadsheet from running it.
+func Unguard(cell string) string {
+	if cell != "" && cell[0] == '\'' && isFormula(cell) {
+		return cell[1:]
+	}
+	return cell
+}
+
+// special has the semicolon and the tab because some spreadsheets split at them.
+var special = [256]bool{',': true, '"': true, '\n': true, '\r': true, ';': true, '\t': true}
+
+func needsQuotes(text string) bool {
+	for i := range len(text) {
+		if special[text[i]] {
+			return true
+		}
+	}
+	return text == "" || text[0] == ' ' || text[len(text)-1] == ' ' || strings.HasPrefix(text, "\uFEFF")
+}
+
+// CellKind returns the kind that a CSV cell spells: NULL, BOOLEAN, NUMBER if
+// that number would be written exactly as the cell is, or else STRING.
+func CellKind(cell string) value.Kind {
+	switch cell {
+	case "null", "NULL":
+		return value.KindNull
+	case "true", "false", "True", "False", "TRUE", "FALSE":
+		return value.KindBool
+	}
+	if digits := strings.TrimPrefix(cell, "-"); digits != "" && strings.Trim(digits, ".0123456789") == "" {
+		if number, err := value.ParseNumber(cell); err == nil && number.Text() == cell {
+			return value.KindNumber
+		}
+	}
+	return value.KindString
+}
