@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -10,7 +11,7 @@ import (
 )
 
 // parseCell reads a cell that is not empty. A missing kind means text.
-func parseCell(cell string, kind value.Kind, delimiter byte) (value.Value, error) {
+func parseCell(cell string, kind value.Kind, numbers *numberStyle) (value.Value, error) {
 	cell = render.Unguard(cell)
 	switch kind {
 	case value.KindString, value.KindMissing:
@@ -24,7 +25,7 @@ func parseCell(cell string, kind value.Kind, delimiter byte) (value.Value, error
 	case isNull(cell):
 		return value.Null(), nil
 	case kind == value.KindNumber:
-		return parseNumber(cell, delimiter)
+		return numbers.parse(cell)
 	case kind == value.KindBool:
 		return parseBool(cell)
 	}
@@ -48,27 +49,44 @@ func parseBool(cell string) (value.Value, error) {
 	}
 }
 
-// parseNumber also takes a decimal comma, if the delimiter is another character
-// and the comma cannot be one that marks thousands.
-func parseNumber(cell string, delimiter byte) (value.Value, error) {
-	number, err := value.ParseNumber(cell)
-	if err == nil {
-		return number, nil
-	}
+// numberStyle reads the numbers of one file, which may have a decimal comma.
+type numberStyle struct {
+	commaAllowed bool
+	withComma    string // a number that has had one
+	withPoint    string // a number whose point could mark thousands
+}
+
+const thousandsHint = "write numbers with a decimal point and no thousands separator"
+
+func (s *numberStyle) parse(cell string) (value.Value, error) {
 	whole, fraction, hasComma := strings.Cut(cell, ",")
-	if number, err := value.ParseNumber(whole + "." + fraction); hasComma && err == nil {
-		if digits := strings.TrimLeft(whole, "+-"); len(fraction) == 3 && len(digits) <= 3 && digits != "0" {
-			return value.Value{}, diag.New(diag.Import, "%q could be %s or %s.%s", cell, whole+fraction, whole, fraction).
-				WithHint("write numbers with a decimal point and no thousands separator")
-		}
-		if delimiter != ',' {
-			return number, nil
-		}
+	text := cell
+	if hasComma {
+		text = whole + "." + fraction
 	}
-	if bad := diag.From(err, diag.Import); bad.Hint == "" {
-		return value.Value{}, bad.WithHint("write it like -1234.5, with no unit or thousands separator, or leave the cell empty")
+	number, err := value.ParseNumber(text)
+	switch {
+	case err == nil && hasComma && couldMarkThousands(text):
+		return value.Value{}, diag.New(diag.Import, "%q could be %s or %s", cell, whole+fraction, text).WithHint(thousandsHint)
+	case hasComma && (err != nil || !s.commaAllowed):
+		return value.Value{}, diag.New(diag.Import, "%.40q is not a number", cell).WithHint(thousandsHint)
+	case err != nil:
+		bad := diag.From(err, diag.Import)
+		return value.Value{}, bad.WithHint("%s", cmp.Or(bad.Hint, "write it like -1234.5, with no unit or thousands separator, or leave the cell empty"))
+	case hasComma:
+		s.withComma = cell
+	case s.commaAllowed && couldMarkThousands(cell):
+		s.withPoint = cell
 	}
-	return value.Value{}, err
+	if s.withComma != "" && s.withPoint != "" {
+		return value.Value{}, diag.New(diag.Import, "%.40q has a decimal comma, so the point in %q could mark thousands", s.withComma, s.withPoint).WithHint(thousandsHint)
+	}
+	return number, nil
+}
+
+func couldMarkThousands(number string) bool {
+	whole, fraction, _ := strings.Cut(strings.TrimLeft(number, "+-"), ".")
+	return len(fraction) == 3 && len(whole) <= 3 && whole != "0" && whole != ""
 }
 
 // resemblesNumber reports whether someone might be surprised that the cell is text.

@@ -17,6 +17,7 @@ import (
 type csvDecoder struct {
 	layout
 	rows       records
+	numbers    numberStyle
 	notes      *notes
 	ranks      []int // of each column by name, which spares sorting a full row
 	attributes []value.Attribute
@@ -24,6 +25,7 @@ type csvDecoder struct {
 
 func newCSVDecoder(file *source, l layout, notes *notes) (*csvDecoder, error) {
 	d := &csvDecoder{layout: l, notes: notes, attributes: make([]value.Attribute, len(l.columns)), ranks: make([]int, len(l.columns))}
+	d.numbers.commaAllowed = l.delimiter != ','
 	byName := make([]int, len(l.columns))
 	for i := range byName {
 		byName[i] = i
@@ -86,7 +88,7 @@ func (d *csvDecoder) next() (value.Item, int, error) {
 		case !validText && !utf8.ValidString(cell):
 			err = notUTF8()
 		default:
-			v, err = parseCell(cell, c.Kind, d.delimiter)
+			v, err = parseCell(cell, c.Kind, &d.numbers)
 		}
 		if err != nil {
 			return "", line, inAttribute(c.Name, err)

@@ -95,6 +95,8 @@ func TestBadCSV(t *testing.T) {
 	for _, e := range []example{
 		{content: "id,s,plays\na,\"x\ny\",1\n\nb,,many", want: `x.csv:5: attribute plays: "many" is not a number`, remark: "-1234.5"},
 		{content: "id;plays\na;1,234", want: `x.csv:2: attribute plays: "1,234" could be 1234 or 1.234`},
+		{content: "id;plays\na;4.500\nb;1,5", want: `x.csv:3: attribute plays: "1,5" has a decimal comma, so the point in "4.500"`},
+		{content: "id,plays\na,\"1,5\"", want: `x.csv:2: attribute plays: "1,5" is not a number`, remark: "decimal point"},
 		{content: "id,s\na,caf\xe9", want: "x.csv:2: attribute s: the text is not valid UTF-8", remark: "CSV UTF-8"},
 		{content: "id,s\na,b,c", want: "x.csv:2: the row has 3 cells, but the header names 2", remark: "double quotes"},
 		{content: "id,,s\na,b,c", want: `x.csv:2: column 2 holds "b", but has no name`},

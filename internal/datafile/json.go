@@ -8,6 +8,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/itemjson"
+	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -22,9 +23,10 @@ type jsonDecoder struct {
 	notes *notes
 	table string
 	key   string             // the partition key
-	lossy []schema.Attribute // the declared binaries and sets, which plain JSON lacks
+	hints []schema.Attribute // the declared numbers, binaries and sets
 
 	decided, typed bool // the first item decides for all
+	mismatched     bool // whether a declared number has been something else
 
 	inList, listBegun bool
 	envelope          envelope // around the list, if any
@@ -35,8 +37,8 @@ func newJSONDecoder(in *window, table *schema.Table, typed bool, notes *notes) *
 	if len(table.Key.Attributes) > 0 {
 		d.key = table.Key.Attributes[0].Name
 	}
-	d.lossy = slices.DeleteFunc(table.TypedAttributes(), func(a schema.Attribute) bool {
-		return a.Kind != value.KindBinary && a.Kind.Member() == value.KindMissing
+	d.hints = slices.DeleteFunc(table.TypedAttributes(), func(a schema.Attribute) bool {
+		return a.Kind != value.KindNumber && a.Kind != value.KindBinary && a.Kind.Member() == value.KindMissing
 	})
 	return d
 }
@@ -53,7 +55,7 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 		object, end, err := d.cut(itemjson.Cut, depth)
 		key := object.Get(d.key)
 		if !isKey(key) {
-			if !d.inList && d.enterEnvelope() {
+			if !d.inList && object.Get("Item").Missing() && d.enterEnvelope() {
 				continue
 			}
 			if err != nil {
@@ -74,7 +76,7 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 			object, err = itemjson.FromTyped(object)
 			return object, line, err
 		}
-		return d.restoreKinds(object), line, nil
+		return d.restoreKinds(object, line), line, nil
 	}
 }
 
@@ -184,11 +186,18 @@ func allTyped(object value.Item) bool {
 	return err == nil && object != ""
 }
 
-// restoreKinds makes binaries and sets where they are declared. A declaration
-// is only a hint, so a value that does not fit stays as it is.
-func (d *jsonDecoder) restoreKinds(item value.Item) value.Item {
-	for _, a := range d.lossy {
-		if v := item.Get(a.Name); !v.Missing() {
+// restoreKinds makes binaries and sets, which plain JSON lacks, where they are
+// declared. A declaration is only a hint, so a value that does not fit stays as it is.
+func (d *jsonDecoder) restoreKinds(item value.Item, line int) value.Item {
+	for _, a := range d.hints {
+		switch v := item.Get(a.Name); {
+		case v.Missing() || v.Kind() == a.Kind || v.Kind() == value.KindNull:
+		case a.Kind == value.KindNumber:
+			if !d.mismatched {
+				d.notes.add("%.40s is declared NUMBER, but line %d has a %s", quote.Name(a.Name), line, v.Kind())
+			}
+			d.mismatched = true
+		default:
 			if converted, err := itemjson.Convert(v, a.Kind); err == nil {
 				item = item.With(a.Name, converted)
 			}

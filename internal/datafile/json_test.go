@@ -57,6 +57,13 @@ func TestDeclarationsRestoreSetsAndBinaries(t *testing.T) {
 	}.accepted(t)
 }
 
+func TestNumbersInQuotesStayText(t *testing.T) {
+	example{
+		name: "x.json", content: `{"id":"a","plays":"1"}` + "\n" + `{"id":"b","plays":"2"}`,
+		want: "{'id': 'a', 'plays': '1'} {'id': 'b', 'plays': '2'}", remark: "plays is declared NUMBER, but line 1 has a STRING",
+	}.accepted(t)
+}
+
 func TestBadJSON(t *testing.T) {
 	for _, e := range []example{
 		{content: "$1\n\n{\"n\":1e999}", want: "x.json:3: attribute n: the number is out of range"},
