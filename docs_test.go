@@ -1,0 +1,125 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/repl"
+)
+
+var (
+	fencedBlock = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
+	// typedInput is a line at the prompt, with the lines that continue it.
+	typedInput = regexp.MustCompile(`(?m)^keyql( \(tx\))?> .*\n( +(\.\.\.|[('"]|/\*)> .*\n)*`)
+	linePrompt = regexp.MustCompile(`(?m)^.*?> `)
+)
+
+// TestDocs runs each page's blocks in order, on one fresh store with the manual
+// clock, in a folder that holds a copy of examples/. An sql block must succeed.
+// A console block that starts at the prompt must show what keyql prints.
+func TestDocs(t *testing.T) {
+	pages, err := filepath.Glob("docs/*.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	readme, _ := filepath.Glob("README.md")
+	for _, page := range append(pages, readme...) {
+		t.Run(page, func(t *testing.T) {
+			t.Parallel()
+			text := readFile(t, page)
+			switch actual := newReader(t).follow(text); {
+			case actual == text:
+			case *update:
+				if err := os.WriteFile(page, []byte(actual), 0o666); err != nil {
+					t.Fatal(err)
+				}
+			default:
+				t.Errorf("%s", diff.Diff(page, []byte(text), "actual output", []byte(actual)))
+			}
+		})
+	}
+}
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// newSession returns a session on a fresh store with the manual clock.
+func newSession(t *testing.T) *executor.Session {
+	t.Helper()
+	db, err := executor.Open(t.Context(), executor.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	session := db.Session()
+	if err := session.Set("clock", "manual"); err != nil {
+		t.Fatal(err)
+	}
+	return session
+}
+
+// reader tries out what a page shows.
+type reader struct {
+	t       *testing.T
+	session *executor.Session
+	dir     string
+}
+
+func newReader(t *testing.T) reader {
+	t.Helper()
+	r := reader{t, newSession(t), t.TempDir()}
+	if err := os.CopyFS(filepath.Join(r.dir, "examples"), os.DirFS("examples")); err != nil {
+		t.Fatal(err)
+	}
+	return r
+}
+
+// follow runs a page's blocks, and returns the page with the transcripts that they gave.
+func (r reader) follow(page string) string {
+	return fencedBlock.ReplaceAllStringFunc(page, func(block string) string {
+		parts := fencedBlock.FindStringSubmatch(block)
+		switch language, body := parts[1], parts[2]; {
+		case language == "sql":
+			r.mustRun(body)
+		case language == "console" && strings.HasPrefix(body, "keyql> "):
+			return "```console\n" + r.replay(body) + "```"
+		}
+		return block
+	})
+}
+
+func (r reader) script(text string) repl.Script {
+	return repl.Script{Text: strings.NewReader(text), Name: "<stdin>", Dir: r.dir}
+}
+
+func (r reader) mustRun(script string) {
+	var output strings.Builder
+	shell := repl.New(r.session, repl.Config{Stdout: &output, Stderr: &output})
+	if shell.Run(r.t.Context(), r.script(script)); !shell.Finish() {
+		r.t.Errorf("this block failed:\n%s\n%s", script, &output)
+	}
+}
+
+// replay types a transcript's input, and returns it with the output that it gave.
+func (r reader) replay(transcript string) string {
+	var screen strings.Builder
+	shell := repl.New(r.session, repl.Config{Stdout: &screen, Stderr: &screen})
+	for _, typed := range typedInput.FindAllString(transcript, -1) {
+		screen.WriteString(typed)
+		shell.Run(r.t.Context(), r.script(linePrompt.ReplaceAllString(typed, "")))
+	}
+	shell.Finish() // a transcript may show an error
+	return strings.TrimRight(screen.String(), "\n") + "\n"
+}
