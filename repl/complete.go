@@ -9,8 +9,15 @@ import (
 )
 
 // verbs are the keywords that can start a statement.
-var verbs = strings.Fields(`ALTER BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXPLAIN
-	HELP IMPORT INSERT REPLACE ROLLBACK SELECT SET SHOW UPDATE`)
+var verbs = strings.Fields(`ADVISE ALTER BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXPLAIN EXPORT
+	HELP IMPORT INSERT REPLACE RESET ROLLBACK SELECT SET SHOW UPDATE WAIT`)
+
+// sequels are the keywords that can follow each of these verbs.
+var sequels = map[string]string{
+	"ALTER": "INDEX TABLE", "CHECK": "TABLE", "CREATE": "GLOBAL INDEX TABLE", "DELETE": "FROM", "DROP": "GLOBAL INDEX TABLE",
+	"EXPLAIN": "ANALYZE DELETE INSERT REPLACE SELECT UPDATE", "IMPORT": "INTO MODEL", "INSERT": "INTO", "REPLACE": "INTO",
+	"RESET": "CAPACITY", "SHOW": "CAPACITY COST CREATE INDEXES PARTITIONS SETTINGS TABLES", "WAIT": "FOR",
+}
 
 // functions are completed with their opening parenthesis.
 var functions = strings.Fields(`attribute_exists( attribute_not_exists( attribute_type(
@@ -57,16 +64,16 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 
 	var nameChoices, keywordChoices []string
 	switch previous := fromEnd(words, 1); {
-	case previous == "" || previous == "EXPLAIN":
+	case previous == "":
 		keywordChoices = verbs
-	case slices.Contains([]string{"FROM", "INTO", "UPDATE", "ON", "TABLE", "DESCRIBE"}, previous):
+	case len(words) == 1 && sequels[previous] != "":
+		keywordChoices = strings.Fields(sequels[previous])
+	case slices.Contains([]string{"FROM", "INTO", "UPDATE", "ON", "TABLE", "DESCRIBE", "EXPORT"}, previous):
 		nameChoices = names.tableNames()
 	case previous == "INDEX" || previous == "." && fromEnd(words, 3) == "FROM":
 		nameChoices = names.indexNames(tables())
 	case previous == "SET" && len(words) == 1:
 		nameChoices = names.ask("SHOW SETTINGS").column("name")
-	case previous == "SHOW":
-		keywordChoices = []string{"CREATE", "INDEXES", "SETTINGS", "TABLES"}
 	case typed == "":
 		nameChoices = names.attributeNames(tables())
 	case expectsOperand(previous):

@@ -26,13 +26,26 @@ type runCommand struct {
 
 	DB          string           `name:"db" placeholder:"FILE" help:"A database file, made if missing (default: memory)."`
 	Sync        string           `enum:"always,second,never" default:"always" placeholder:"WHEN" help:"When the file is flushed to disk: always (default), second or never."`
-	Commands    []string         `name:"command" short:"c" sep:"none" placeholder:"TEXT" help:"Statements to run after the scripts (repeatable)."`
+	Commands    statements       `name:"command" short:"c" placeholder:"TEXT" help:"Statements to run after the scripts (repeatable)."`
 	Interactive bool             `short:"i" help:"Enter the prompt afterwards."`
 	Format      string           `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
 	KeepGoing   bool             `help:"Go on after a failed statement (the exit status is still 1)."`
 	Settings    []string         `name:"set" sep:"none" placeholder:"NAME=VALUE" help:"As SET, before anything runs (repeatable)."`
 	ReadOnly    bool             `help:"Refuse every change."`
 	Version     kong.VersionFlag `help:"Print the version."`
+}
+
+// statements is the texts of a repeated flag. Unlike a plain slice, it takes one that starts with a comment's dashes.
+type statements []string
+
+// Decode is called by kong.
+func (s *statements) Decode(ctx *kong.DecodeContext) error {
+	text, err := ctx.Scan.PopValue("statement")
+	if err == nil && text.IsEOL() {
+		return errors.New("expected statements")
+	}
+	*s = append(*s, text.String())
+	return err
 }
 
 func (*runCommand) description() string {
