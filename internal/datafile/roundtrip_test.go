@@ -72,7 +72,7 @@ func session(t *testing.T, statements ...string) *executor.Session {
 	return s
 }
 
-func exec(t *testing.T, s *executor.Session, statement string, args ...value.Value) {
+func exec(t testing.TB, s *executor.Session, statement string, args ...value.Value) {
 	t.Helper()
 	_, err := s.Exec(t.Context(), statement, args...)
 	must(t, err)
