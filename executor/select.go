@@ -11,11 +11,11 @@ import (
 
 // selectRows sends the rows of a SELECT to the sink.
 func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, anyOrder bool) error {
-	if err := r.outsideTransaction("a read"); err != nil {
-		return err
-	}
 	limit, err := r.bindSelect(p)
 	if err != nil {
+		return err
+	}
+	if err := r.outsideTransaction("a read"); err != nil {
 		return err
 	}
 	if err := sink.Begin(p.Header); err != nil || limit == 0 {

@@ -53,10 +53,10 @@ func (r *run) batchRows(p *plan.Insert) error {
 
 // change runs an UPDATE or a DELETE.
 func (r *run) change(ctx context.Context, p *plan.Change) error {
-	if err := r.mayChange(); err != nil {
+	if err := r.bind(&p.Access); err != nil {
 		return err
 	}
-	if err := r.bind(&p.Access); err != nil {
+	if err := r.mayChange(); err != nil {
 		return err
 	}
 	if r.transaction != nil {
