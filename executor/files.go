@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,9 +75,10 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	if err != nil {
 		return err
 	}
+	options.ReadingAhead = r.progressOf(ctx, "examining", from)
 	reader, err := datafile.Open(from.path, options)
 	if err != nil {
-		return from.blame(err)
+		return cmp.Or(ctx.Err(), from.blame(err))
 	}
 	defer reader.Close()
 
@@ -95,19 +97,26 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	return nil
 }
 
+// progressOf returns a function that shows how far a file has been read, and fails once ctx has ended.
+func (r *run) progressOf(ctx context.Context, verb string, f file) func(done, total int64) error {
+	task := verb + " " + filepath.Base(f.name)
+	return func(done, total int64) error {
+		r.client.Progress(report.Progress{Task: task, Done: done, Total: total, Bytes: true})
+		return ctx.Err()
+	}
+}
+
 func (r *run) rowsIn(ctx context.Context, reader *datafile.Reader, from file) iter.Seq2[backend.Row, error] {
 	const rowsBetweenReports = 256
 	return func(yield func(backend.Row, error) bool) {
-		progress := report.Progress{Task: "importing " + filepath.Base(from.name), Bytes: true}
+		showProgress := r.progressOf(ctx, "importing", from)
 		for n := 0; ; n++ {
 			item, line, err := reader.Next()
 			if errors.Is(err, io.EOF) {
 				return
 			}
 			if err == nil && n%rowsBetweenReports == 0 {
-				progress.Done, progress.Total = reader.Progress()
-				r.client.Progress(progress)
-				err = ctx.Err()
+				err = showProgress(reader.Progress())
 			}
 			if !yield(backend.Row{Item: item, Line: line}, err) || err != nil {
 				return

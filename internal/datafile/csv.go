@@ -23,7 +23,7 @@ type csvDecoder struct {
 	attributes []value.Attribute
 }
 
-func newCSVDecoder(file *source, l layout, notes *notes) (*csvDecoder, error) {
+func newCSVDecoder(file *source, l layout, notes *notes, report func(done, total int64) error) (*csvDecoder, error) {
 	d := &csvDecoder{layout: l, notes: notes, attributes: make([]value.Attribute, len(l.columns)), ranks: make([]int, len(l.columns))}
 	d.numbers.commaAllowed = l.delimiter != ','
 	byName := make([]int, len(l.columns))
@@ -34,7 +34,7 @@ func newCSVDecoder(file *source, l layout, notes *notes) (*csvDecoder, error) {
 	for rank, i := range byName {
 		d.ranks[i] = rank
 	}
-	if err := d.inferKinds(file); err != nil {
+	if err := d.inferKinds(file, report); err != nil {
 		return nil, err
 	}
 	file.final = true
@@ -110,7 +110,7 @@ func (d *csvDecoder) tooWide() error {
 // inferKinds gives each undeclared column the one kind that all its cells have, or
 // else STRING, so that a later index on it holds every row. It reads ahead until
 // every such column has shown text, which may be to the end.
-func (d *csvDecoder) inferKinds(file *source) error {
+func (d *csvDecoder) inferKinds(file *source, report func(done, total int64) error) error {
 	open, undecided := make([]bool, len(d.columns)), 0
 	for i, c := range d.columns {
 		if open[i] = c.Kind == value.KindMissing && c.Name != ""; open[i] {
@@ -125,8 +125,11 @@ func (d *csvDecoder) inferKinds(file *source) error {
 	}
 	// Quotes mark text, unless the header shows that this file puts them around everything.
 	quotesMarkText := slices.Contains(d.header.inQuotes, false)
-	for undecided > 0 {
+	for reported := file.read; undecided > 0; {
 		line, err := d.nextRow()
+		if err == nil && report != nil && file.read != reported {
+			reported, err = file.read, report(file.read, file.size)
+		}
 		if _, badRow := errors.AsType[*diag.Error](err); badRow || errors.Is(err, io.EOF) {
 			break // the second reading reports a bad row in its turn
 		} else if err != nil {

@@ -1,6 +1,8 @@
 package datafile_test
 
 import (
+	"context"
+	"errors"
 	"strings"
 	"testing"
 
@@ -68,6 +70,19 @@ func TestUndeclaredColumnsLoseNothing(t *testing.T) {
 		example{name: "x.csv", content: "id,v\na," + c.first + "\nb," + c.second, want: want, remark: c.notes}.accepted(t)
 	}
 	example{name: "x.csv", content: "\"id\",\"v\"\n\"a\",\"2\"", want: "{'id': 'a', 'v': 2}"}.accepted(t)
+}
+
+func TestReadingAheadCanBeStopped(t *testing.T) {
+	path := save(t, "x.csv", "id,n\n"+strings.Repeat("a,1\n", 100_000))
+	_, err := datafile.Open(path, datafile.Options{Table: songs, ReadingAhead: func(done, total int64) error {
+		if done <= 0 || done >= total {
+			t.Errorf("the first report is %d of %d", done, total)
+		}
+		return context.Canceled
+	}})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v, want the report's error", err)
+	}
 }
 
 func TestDeclaredTypesDecide(t *testing.T) {

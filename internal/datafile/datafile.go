@@ -24,6 +24,10 @@ type Options struct {
 	Delimiter string             // of CSV; empty to detect it
 	Columns   []schema.Attribute // of CSV; a kind may be missing
 	Table     *schema.Table      // where the items go; its key also tells a header from a title
+
+	// ReadingAhead, if set, is told the progress while Open looks through a CSV
+	// file for its columns' types. An error from it ends Open.
+	ReadingAhead func(done, total int64) error
 }
 
 // A decoder reads one format from a window. Its error is io.EOF at the end, a
@@ -82,7 +86,7 @@ func (r *Reader) start(options Options) error {
 	if err != nil {
 		return r.explain(layout.line, err)
 	}
-	if r.decoder, err = newCSVDecoder(r.source, layout, &r.notes); err != nil {
+	if r.decoder, err = newCSVDecoder(r.source, layout, &r.notes, options.ReadingAhead); err != nil {
 		return r.explain(0, err)
 	}
 	return nil

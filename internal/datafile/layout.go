@@ -226,7 +226,7 @@ func noHeader(in *window, samples []sample, table *schema.Table) (layout, error)
 	if len(lacking) == len(key) && len(s.rows[0].cells) > 1 {
 		row = s.rows[0]
 	}
-	return layout{line: row.line}, diag.New(diag.Import, "no header names %s, which the key of %s needs; this row has %.120s", quote.Names(lacking), table.Owner(nil), quote.Names(row.cells)).
+	return layout{line: row.line}, diag.New(diag.Import, "no header names %s, which the key of %s needs; this row has %.100q", quote.Names(lacking), table.Owner(nil), strings.Join(row.cells, ", ")).
 		WithHint("correct the header; if the file has none, name its columns in order: COLUMNS (%s, ...)", quote.Names(schema.Names(key)))
 }
 

@@ -82,7 +82,7 @@ func (s *source) close() error {
 // window starts a new reading of the file, as UTF-8 text. It ends any earlier one.
 func (s *source) window() (*window, error) {
 	s.read = 0
-	raw := bufio.NewReader(s)
+	raw := bufio.NewReaderSize(s, bufferBytes)
 	var plain io.Reader = raw
 	if magic, _ := raw.Peek(2); string(magic) == "\x1f\x8b" {
 		unzipped, err := gzip.NewReader(raw)
