@@ -21,8 +21,11 @@ func (r *run) advise(ctx context.Context) error {
 	}
 	l := newListing(report.Findings, "code", "table", "index", "finding", "fix")
 	for _, f := range findings {
-		l.add(text("code", f.Code), text("table", f.Table), text("index", f.Index), text("finding", f.Text), text("fix", f.Fix))
+		l.add(text("code", string(f.Code)), text("table", f.Table), text("index", f.Index), text("finding", f.Text), text("fix", f.Fix))
 	}
 	r.summary.Message = quote.Count(len(findings), "finding")
+	if evidence.Workload.Partial() {
+		r.summary.Warnings = []string{"some statements were too long or too many to record, so no index is called unused or never consistent"}
+	}
 	return r.send(l)
 }

@@ -54,7 +54,7 @@ func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value
 	}
 	s.db.withBooks(func() {
 		s.db.meter.Add(r.summary.Units)
-		r.record.Add(r.summary.Path.Read, r.matched)
+		r.record.Add(text.Body(), args, r.summary.Path.Read, r.matched)
 	})
 	if err != nil {
 		err = r.fail(ctx, p, err)

@@ -27,7 +27,7 @@ func matchKey(key schema.Key, conjuncts []*expr.Condition) match {
 	depth, score := bind(key, shared, nil)
 	best := match{shared: shared, branches: []plan.Branch{{Depth: depth}}, or: -1, score: score}
 	for i, conjunct := range conjuncts {
-		if conjunct.Op != expr.Or || asKeyTest(conjunct) != nil {
+		if conjunct.Op != expr.Or || conjunct.KeyTest() != nil {
 			continue
 		}
 		candidate := match{shared: shared, or: i, score: 2 * len(key.Attributes)}
@@ -49,7 +49,7 @@ func keyTests(key schema.Key, conjuncts []*expr.Condition) plan.KeyTests {
 	for _, conjunct := range conjuncts {
 		if test, position := keyTestOn(key, conjunct); position >= 0 {
 			// Equalities go first, where bind looks for them.
-			if tests[position] = append(tests[position], test); isEquality(test) {
+			if tests[position] = append(tests[position], test); test.IsEquality() {
 				last := len(tests[position]) - 1
 				tests[position][0], tests[position][last] = test, tests[position][0]
 			}
@@ -61,47 +61,22 @@ func keyTests(key schema.Key, conjuncts []*expr.Condition) plan.KeyTests {
 // keyTestOn returns the condition as a test of one of the key's attributes,
 // and that attribute's position, or else -1.
 func keyTestOn(key schema.Key, c *expr.Condition) (*expr.Condition, int) {
-	test := asKeyTest(c)
+	test := c.KeyTest()
 	if test == nil {
 		return nil, -1
 	}
 	return test, key.Position(test.Operands[0].Path.Attribute)
 }
 
-// asKeyTest returns the condition in a form that a key lookup can enforce, or
-// nil if it has none. An OR of equalities on one attribute becomes an IN.
-func asKeyTest(c *expr.Condition) *expr.Condition {
-	switch c.Op {
-	case expr.Equal, expr.In, expr.Less, expr.LessEqual, expr.Greater, expr.GreaterEqual, expr.Between, expr.BeginsWith:
-		subject := &c.Operands[0]
-		if subject.IsAttribute(subject.Path.Attribute) &&
-			!slices.ContainsFunc(c.Operands[1:], func(o expr.Operand) bool { return o.Form != expr.Literal }) {
-			return c
-		}
-	case expr.Or:
-		in := &expr.Condition{Op: expr.In}
-		for _, term := range c.Terms {
-			if !isEquality(term) || asKeyTest(term) == nil || !term.Operands[0].Path.Equal(c.Terms[0].Operands[0].Path) {
-				return nil
-			}
-			in.Operands = append(in.Operands, term.Operands[min(1, len(in.Operands)):]...)
-		}
-		return in
-	}
-	return nil
-}
-
-func isEquality(c *expr.Condition) bool { return c.Op == expr.Equal || c.Op == expr.In }
-
 // bind returns how many leading attributes of the key the tests bind, and the score.
 func bind(key schema.Key, shared, own plan.KeyTests) (depth, score int) {
 	for i := range key.Attributes {
 		tests := shared[i]
-		if own != nil && len(own[i]) > 0 && (len(tests) == 0 || isEquality(own[i][0])) {
+		if own != nil && len(own[i]) > 0 && (len(tests) == 0 || own[i][0].IsEquality()) {
 			tests = own[i]
 		}
 		switch {
-		case len(tests) > 0 && isEquality(tests[0]):
+		case len(tests) > 0 && tests[0].IsEquality():
 			continue
 		case i < key.Partitions:
 			return 0, 0
@@ -150,7 +125,7 @@ func (m *match) narrow(key schema.Key, or *expr.Condition) (narrowed *expr.Condi
 
 // pins reports whether every item read has one and the same value for the key's attribute.
 func pins(shared plan.KeyTests, position int) bool {
-	return slices.ContainsFunc(shared[position], func(c *expr.Condition) bool { return isEquality(c) && len(c.Operands) == 2 })
+	return slices.ContainsFunc(shared[position], func(c *expr.Condition) bool { return c.IsEquality() && len(c.Operands) == 2 })
 }
 
 // implies reports whether an item can meet the condition, or with negated its
@@ -173,5 +148,5 @@ func implies(c *expr.Condition, attribute string, typed, negated bool) bool {
 	if (c.Op == expr.NotEqual) != negated || c.Operands[0].Form == expr.Literal || !c.Operands[0].Path.Is(attribute) {
 		return false
 	}
-	return !typed || asKeyTest(c) != nil
+	return !typed || c.KeyTest() != nil
 }

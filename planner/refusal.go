@@ -1,15 +1,17 @@
 package planner
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
-	"github.com/keyql/keyql/value"
+	"github.com/keyql/keyql/internal/suggest"
 )
 
 // checkNamedIndex refuses what the index after USING cannot do.
@@ -51,8 +53,9 @@ func (p *planner) checkScan(r *request, paths []path) error {
 	case r.index != nil && r.index.Local:
 		err = diag.New(diag.LSICrossPartition, "%s is a local index, so it is read within one partition, and this has no %s = ...", quote.Name(r.index.Name), partition).
 			WithHint("add that to WHERE, or scan the whole index:\n%s", scanning)
-		if create := p.servingIndex(r); create != "" {
-			err.Hint += "\nor look across partitions with a global index:\n" + create
+		if index := p.servingIndex(r); index != nil && r.consistent == nil {
+			err.Hint += "\nor look across partitions with a global index:\n" + p.table.CreateIndexSQL(index) + ";\n" +
+				p.rewrite(r.from.Span(), quote.Name(p.table.Name)+" USING INDEX "+quote.Name(index.Name))
 		}
 	case r.where == nil && !r.writes:
 		return nil
@@ -76,14 +79,7 @@ func (p *planner) checkScan(r *request, paths []path) error {
 func (p *planner) instead(r *request, paths []path) string {
 	nearest := slices.MaxFunc(paths, func(a, b path) int { return a.score - b.score })
 	if nearest.score == 0 {
-		switch create := p.servingIndex(r); {
-		case create == "":
-			return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one,", quote.Name(p.table.Key.Attributes[0].Name))
-		case r.consistent != nil:
-			return "drop CONSISTENT, which no index gives across partitions, and add a global index:\n" + create
-		default:
-			return "this index would serve it:\n" + create
-		}
+		return p.newIndex(r)
 	}
 	lost := fmt.Sprintf("%s nearly serves, but %s", p.table.Owner(nearest.index), nearest.obstacle)
 	using := "USING INDEX " + quote.Name(nearest.index.Name)
@@ -98,32 +94,47 @@ func (p *planner) instead(r *request, paths []path) string {
 	return lost + "; to read the items that are in it, and fetch the rest of each:\n" + p.extend(r.from.Span(), using+" FETCH")
 }
 
-// servingIndex returns the statement that adds a global index for the condition, or "" if none could serve.
-func (p *planner) servingIndex(r *request) string {
-	var equalities, ranges []schema.Attribute
-	for _, conjunct := range r.where.Split(expr.And) {
-		test := asKeyTest(conjunct)
-		if test == nil {
-			continue
-		}
-		a := schema.Attribute{Name: test.Operands[0].Path.Attribute, Kind: p.kindOf(&test.Operands[1])}
-		mixed := slices.ContainsFunc(test.Operands[1:], func(o expr.Operand) bool { return p.kindOf(&o) != a.Kind })
-		switch {
-		case mixed || !a.Kind.Ordered() || schema.KindOf(equalities, a.Name) != value.KindMissing:
-		case isEquality(test) && len(equalities) < 2:
-			equalities = append(equalities, a)
-		case !isEquality(test):
-			ranges = append(ranges, a)
-		}
+// newIndex is the hint for a condition that binds no key at all.
+func (p *planner) newIndex(r *request) string {
+	index := p.servingIndex(r)
+	if index == nil {
+		return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one,", quote.Name(p.table.Key.Attributes[0].Name))
 	}
+	var doubt string
+	declared, partition := schema.Names(p.table.TypedAttributes()), index.Key.Attributes[0].Name
+	if meant, ok := suggest.Closest(partition, declared); ok && !slices.Contains(declared, partition) {
+		doubt = fmt.Sprintf("did you mean %s? If not, ", quote.Name(meant))
+	}
+	create := p.table.CreateIndexSQL(index) + ";"
+	if r.consistent != nil {
+		return doubt + "add a global index, and drop CONSISTENT, which no index gives across partitions:\n" + create + "\n" + p.rewrite(r.consistent.Span(), "")
+	}
+	return doubt + "this index would serve it:\n" + create
+}
+
+// explainBareIndex adds a hint to the error for reading an index as if it were a table.
+func (p *planner) explainBareIndex(from *grammar.Source, err error) error {
+	if !errors.Is(err, diag.TableNotFound) {
+		return err
+	}
+	if owners, _ := p.tablesWithIndex(from.Table.Text); len(owners) == 1 {
+		table, index := quote.Name(owners[0].Name), quote.Name(from.Table.Text)
+		diag.From(err, diag.TableNotFound).Hint = fmt.Sprintf("%s is an index of %s:\n%s", index, table, p.rewrite(from.Span(), table+" USING INDEX "+index))
+	}
+	return err
+}
+
+// servingIndex returns a new global index for the condition, or nil if none could serve.
+func (p *planner) servingIndex(r *request) *schema.Index {
+	equalities, ranges := plan.Keyable(r.where, p.kindOf)
 	if len(equalities) == 0 {
-		return ""
+		return nil
 	}
-	attributes := slices.Concat(equalities, slices.DeleteFunc(ranges, func(a schema.Attribute) bool { return a.Name == equalities[0].Name }))
+	attributes := slices.Concat(equalities, ranges)
 	index := schema.Index{
 		Key:        schema.Key{Attributes: attributes[:min(2, len(attributes))], Partitions: 1},
 		Projection: schema.Projection{All: true},
 	}
 	index.Name = p.table.FreeIndexName(index.Key)
-	return p.table.CreateIndexSQL(&index) + ";"
+	return &index
 }

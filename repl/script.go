@@ -115,7 +115,7 @@ func (s *Shell) runAll(ctx context.Context, scanner *parser.Scanner) error {
 			_ = s.console.flush()
 			s.config.Echo(text.Text)
 		}
-		if err := s.execute(ctx, &text); err != nil {
+		if err := s.execute(ctx, &text); err != nil && (s.config.Ignore == nil || !s.config.Ignore(err)) {
 			if errors.Is(err, errStop) {
 				return errStop
 			}

@@ -28,6 +28,8 @@ type Config struct {
 	// Echo, if set, is called before each statement or dot command of a script
 	// given to Run, with its text and the comments that lead it.
 	Echo func(text string)
+	// Ignore, if set, picks the errors of a script that are neither shown nor counted.
+	Ignore func(error) bool
 }
 
 // Shell runs statements and dot commands. It prints each error itself, and

@@ -43,6 +43,7 @@ func (s *store) openFile(options Options) error {
 	}
 	s.journal = &logFile{Journal: file, live: liveBytes{tables: map[string]int64{}}, floor: compactionFloor}
 	replay.restore(&s.journal.live)
+	s.ResetUnits() // replaying spent none
 	return nil
 }
 

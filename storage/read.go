@@ -80,6 +80,9 @@ func (s *store) Read(_ context.Context, request *backend.Read, page *backend.Pag
 		}
 		return page.Next == ""
 	})
+	if request.Unmetered {
+		return nil
+	}
 	units, fetches := capacity.ReadUnits(bytes, request.Consistent), 0.0
 	if fetchedBlocks > 0 {
 		fetches = capacity.ReadUnits(fetchedBlocks*capacity.ReadBlock, request.Consistent)

@@ -21,27 +21,43 @@ type Workload struct {
 	partial bool      // whether a statement was left out, for want of room
 }
 
-// Record is the first statement of a shape, and what all of that shape have done.
+// Record is what the statements of one shape have done, and the one of them that read most.
 type Record struct {
 	text string
 	args []value.Value
-	Tally
-}
 
-// Tally counts the work of statements.
-type Tally struct {
-	Runs     int
-	Read     int // items
-	Returned int
+	Runs                    int
+	read, matched, mostRead int // items
 }
 
 // Add counts one more run. A nil Record counts nothing.
-func (r *Record) Add(read, returned int) {
-	if r != nil {
-		r.Runs++
-		r.Read += read
-		r.Returned += returned
+func (r *Record) Add(text string, args []value.Value, read, matched int) {
+	if r == nil {
+		return
 	}
+	r.Runs++
+	r.read += read
+	r.matched += matched
+	if read > r.mostRead && fits(text, args) {
+		r.text, r.args, r.mostRead = strings.Clone(text), slices.Clone(args), read
+	}
+}
+
+// wasted reports whether the runs, taken together, read far more than they returned.
+func (r *Record) wasted(limit int) bool {
+	returned := r.matched
+	if limit > 0 {
+		returned = min(returned, limit*r.Runs)
+	}
+	return reading{read: r.read, returned: returned}.wasteful()
+}
+
+func fits(text string, args []value.Value) bool {
+	size := len(text)
+	for _, arg := range args {
+		size += arg.Size()
+	}
+	return size <= maxStatementBytes
 }
 
 // Record returns the record of a statement's shape, or nil if there is no room for it.
@@ -49,11 +65,7 @@ func (w *Workload) Record(shape []byte, text string, args []value.Value) *Record
 	if record := w.byShape[string(shape)]; record != nil {
 		return record
 	}
-	size := len(text)
-	for _, arg := range args {
-		size += arg.Size()
-	}
-	if len(w.records) == maxShapes || size > maxStatementBytes {
+	if len(w.records) == maxShapes || !fits(text, args) {
 		w.partial = true
 		return nil
 	}
@@ -64,6 +76,9 @@ func (w *Workload) Record(shape []byte, text string, args []value.Value) *Record
 	w.byShape[string(shape)], w.records = record, append(w.records, record)
 	return record
 }
+
+// Partial reports whether a statement was left out, for want of room.
+func (w *Workload) Partial() bool { return w.partial }
 
 // Snapshot returns a copy that later statements do not change.
 func (w *Workload) Snapshot() Workload {

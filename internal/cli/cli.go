@@ -36,10 +36,9 @@ func Main(args []string) int {
 	signal.Ignore(syscall.SIGPIPE)
 
 	name, cmd := "keyql", command(&runCommand{})
-	if len(args) > 0 && args[0] == "test" {
-		name, cmd, args = "keyql test", &testCommand{}, args[1:]
-	} else if len(args) > 0 && args[0] == "salvage" {
-		name, cmd, args = "keyql salvage", &salvageCommand{}, args[1:]
+	subcommands := map[string]command{"test": &testCommand{}, "advise": &adviseCommand{}, "salvage": &salvageCommand{}}
+	if len(args) > 0 && subcommands[args[0]] != nil {
+		name, cmd, args = "keyql "+args[0], subcommands[args[0]], args[1:]
 	}
 	flags := kong.Must(cmd,
 		kong.Name(name),

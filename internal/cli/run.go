@@ -3,17 +3,13 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/internal/render"
 	"github.com/keyql/keyql/internal/terminal"
@@ -24,15 +20,13 @@ import (
 type runCommand struct {
 	Scripts []string `arg:"" optional:"" name:"script" sep:"none" help:"Scripts to run in order; - is standard input."`
 
-	DB          string           `name:"db" placeholder:"FILE" help:"A database file, made if missing (default: memory)."`
-	Sync        string           `enum:"always,second,never" default:"always" placeholder:"WHEN" help:"When the file is flushed to disk: always (default), second or never."`
-	Commands    statements       `name:"command" short:"c" placeholder:"TEXT" help:"Statements to run after the scripts (repeatable)."`
-	Interactive bool             `short:"i" help:"Enter the prompt afterwards."`
-	Format      string           `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
-	KeepGoing   bool             `help:"Go on after a failed statement (the exit status is still 1)."`
-	Settings    []string         `name:"set" sep:"none" placeholder:"NAME=VALUE" help:"As SET, before anything runs (repeatable)."`
-	ReadOnly    bool             `help:"Refuse every change."`
-	Version     kong.VersionFlag `help:"Print the version."`
+	DB          string     `name:"db" placeholder:"FILE" help:"A database file, made if missing (default: memory)."`
+	Sync        string     `enum:"always,second,never" default:"always" placeholder:"WHEN" help:"When the file is flushed to disk: always (default), second or never."`
+	Commands    statements `name:"command" short:"c" placeholder:"TEXT" help:"Statements to run after the scripts (repeatable)."`
+	Interactive bool       `short:"i" help:"Enter the prompt afterwards."`
+	ReadOnly    bool       `help:"Refuse every change."`
+	sessionFlags
+	Version kong.VersionFlag `help:"Print the version."`
 }
 
 // statements is the texts of a repeated flag. Unlike a plain slice, it takes one that starts with a comment's dashes.
@@ -51,19 +45,11 @@ func (s *statements) Decode(ctx *kong.DecodeContext) error {
 func (*runCommand) description() string {
 	return `A SQL shell for DynamoDB tables and indexes. With no script or command it reads standard input: at a prompt on a terminal, or else as a script.
 
-To compare scripts with their golden files:
+Other commands, each with its own --help:
 
-    keyql test [--update] PATH...`
-}
-
-// Validate is called by kong.
-func (c *runCommand) Validate() error {
-	for _, setting := range c.Settings {
-		if !strings.Contains(setting, "=") {
-			return fmt.Errorf("--set needs NAME=VALUE, not %q", setting)
-		}
-	}
-	return nil
+    keyql test [--update] PATH...   compare scripts with their golden files
+    keyql advise SCRIPT...          find the indexes that scripts need
+    keyql salvage FILE NEW          copy what can be read of a damaged file`
 }
 
 func (c *runCommand) run() int {
@@ -72,20 +58,11 @@ func (c *runCommand) run() int {
 			c.Scripts = []string{"-"}
 		}
 	}
-	// All are opened first, so that a mistyped name changes nothing.
-	var scripts []repl.Script
-	for _, path := range c.Scripts {
-		if path == "-" {
-			scripts = append(scripts, repl.Script{Text: os.Stdin, Name: "<stdin>"})
-			continue
-		}
-		file, err := repl.OpenScript(path)
-		if err != nil {
-			return exit(wrongCall, explainMissing(path, err))
-		}
-		defer file.Close()
-		scripts = append(scripts, repl.Script{Text: file, Name: path, Dir: filepath.Dir(path)})
+	scripts, closeScripts, err := openScripts(c.Scripts)
+	if err != nil {
+		return exit(wrongCall, err)
 	}
+	defer closeScripts()
 	for _, text := range c.Commands {
 		scripts = append(scripts, repl.Script{Text: strings.NewReader(text), Name: "<command>"})
 	}
@@ -104,11 +81,8 @@ func (c *runCommand) run() int {
 }
 
 func (c *runCommand) runSession(ctx context.Context, session *executor.Session, scripts []repl.Script) int {
-	for _, setting := range c.Settings {
-		name, text, _ := strings.Cut(setting, "=")
-		if err := session.Set(strings.TrimSpace(name), strings.TrimSpace(text)); err != nil {
-			return exit(wrongCall, err)
-		}
+	if err := c.apply(session); err != nil {
+		return exit(wrongCall, err)
 	}
 	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Format: c.Format, KeepGoing: c.KeepGoing}
 	if c.DB != "" {
@@ -126,19 +100,6 @@ func (c *runCommand) runSession(ctx context.Context, session *executor.Session, 
 		return failure
 	}
 	return success
-}
-
-// explainMissing adds a hint for those who call keyql as they would sqlite3.
-func explainMissing(path string, err error) error {
-	switch {
-	case !errors.Is(err, fs.ErrNotExist):
-		return err
-	case slices.Contains([]string{".db", ".keyql"}, filepath.Ext(path)):
-		return diag.From(err, diag.IO).WithHint("to make a database file, use keyql --db %s", path)
-	case strings.ContainsAny(path, " ;") && filepath.Ext(path) != ".sql":
-		return diag.From(err, diag.IO).WithHint("to run statements, put -c before them")
-	}
-	return err
 }
 
 func warn(text string) { render.Warning(os.Stderr, text, terminal.Color(os.Stderr)) }

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/repl"
+)
+
+// sessionFlags belong to every command that runs the user's scripts.
+type sessionFlags struct {
+	Format    string   `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
+	KeepGoing bool     `help:"Go on after a failed statement (the exit status is still 1)."`
+	Settings  []string `name:"set" sep:"none" placeholder:"NAME=VALUE" help:"As SET, before anything runs (repeatable)."`
+}
+
+// Validate is called by kong.
+func (f *sessionFlags) Validate() error {
+	for _, setting := range f.Settings {
+		if !strings.Contains(setting, "=") {
+			return fmt.Errorf("--set needs NAME=VALUE, not %q", setting)
+		}
+	}
+	return nil
+}
+
+func (f *sessionFlags) apply(session *executor.Session) error {
+	for _, setting := range f.Settings {
+		name, text, _ := strings.Cut(setting, "=")
+		if err := session.Set(strings.TrimSpace(name), strings.TrimSpace(text)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openScripts opens them all before any runs, so that a mistyped name changes nothing.
+func openScripts(paths []string) (scripts []repl.Script, closeAll func(), err error) {
+	var files []io.Closer
+	closeAll = func() {
+		for _, file := range files {
+			file.Close()
+		}
+	}
+	for _, path := range paths {
+		if path == "-" {
+			scripts = append(scripts, repl.Script{Text: os.Stdin, Name: "<stdin>"})
+			continue
+		}
+		file, err := repl.OpenScript(path)
+		if err != nil {
+			closeAll()
+			return nil, nil, explainMissing(path, err)
+		}
+		files, scripts = append(files, file), append(scripts, repl.Script{Text: file, Name: path, Dir: filepath.Dir(path)})
+	}
+	return scripts, closeAll, nil
+}
+
+// explainMissing adds a hint for those who call keyql as they would sqlite3.
+func explainMissing(path string, err error) error {
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		return err
+	case slices.Contains([]string{".db", ".keyql"}, filepath.Ext(path)):
+		return diag.From(err, diag.IO).WithHint("to make a database file, use keyql --db %s", path)
+	case strings.ContainsAny(path, " ;") && filepath.Ext(path) != ".sql":
+		return diag.From(err, diag.IO).WithHint("to run statements, put -c before them")
+	}
+	return err
+}
