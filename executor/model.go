@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
 )
 
 func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
@@ -29,12 +31,9 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	if err != nil {
 		return source.At(from.span, from.blame(err))
 	}
-	if err := r.checkRoomFor(ctx, m.Tables); err != nil {
-		return source.At(from.span, err)
-	}
 	r.summary.Verb = "imported"
-	if made, err := r.createAll(ctx, m.Tables); err != nil {
-		return source.At(from.span, r.undoImport(ctx, made, err))
+	if err := r.createAll(ctx, m.Tables); err != nil {
+		return source.At(from.span, err)
 	}
 	created := make([]string, len(m.Tables))
 	for i, t := range m.Tables {
@@ -47,69 +46,57 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	return nil
 }
 
-// checkRoomFor finds, before any table is made, the refusals that need no attempt.
-func (r *run) checkRoomFor(ctx context.Context, tables []model.Table) error {
+// createAll makes and fills the tables: on the embedded store all or none, on DynamoDB one by one.
+func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 	existing, err := r.db.backend.Tables(ctx)
 	if err != nil {
 		return err
 	}
-	for _, t := range tables {
+	loads := make([]backend.Load, len(tables))
+	for i, t := range tables {
 		if name := t.Definition.Name; slices.Contains(existing, name) {
 			return diag.From(schema.TableExists(name), diag.TableExists).
 				WithHint("to replace it, first: DROP TABLE %s;", quote.Name(name))
 		}
-		if r.db.simulator != nil {
-			if err := t.Definition.CheckGlobalQuota(r.db.simulator.Simulation().GSIQuota); err != nil {
-				return err
-			}
+		loads[i] = backend.Load{Table: t.Definition, Rows: rowsOf(t.Items)}
+	}
+	if r.db.simulator != nil {
+		r.summary.Count, err = r.db.simulator.CreateAll(ctx, loads, r.usage())
+		return err
+	}
+	var made []string
+	for _, load := range loads {
+		if err = r.db.backend.CreateTable(ctx, load.Table); err != nil {
+			break
+		}
+		made = append(made, load.Table.Name)
+		if err = r.fill(ctx, load); err != nil {
+			break
 		}
 	}
-	return nil
-}
-
-// createAll makes and fills the tables. It returns the names of those it made, also with an error.
-func (r *run) createAll(ctx context.Context, tables []model.Table) (made []string, err error) {
-	for _, t := range tables {
-		if err := r.db.backend.CreateTable(ctx, t.Definition); err != nil {
-			return made, err
-		}
-		made = append(made, t.Definition.Name)
-		if err := r.fill(ctx, t); err != nil {
-			return made, err
-		}
+	if err == nil || len(made) == 0 {
+		return err
 	}
-	return made, nil
-}
-
-// undoImport drops what a failed import made, and returns its error with the names
-// of any tables that remain. On DynamoDB they all do, since others may be using them.
-func (r *run) undoImport(ctx context.Context, made []string, cause error) error {
-	if r.db.remote == nil {
-		r.summary.Count, r.summary.Units = 0, nil
-		made = slices.DeleteFunc(made, func(name string) bool {
-			return r.db.backend.DropTable(context.WithoutCancel(ctx), name) == nil
-		})
-	}
-	if len(made) == 0 {
-		return cause
-	}
-	told := *diag.From(r.halfDone(ctx, cause), diag.IO)
+	told := *diag.From(r.halfDone(ctx, err), diag.Remote)
 	told.Message += "; these new tables remain: " + quote.Names(made)
 	return &told
 }
 
-func (r *run) fill(ctx context.Context, t model.Table) error {
-	table, err := r.db.backend.Describe(ctx, t.Definition.Name)
-	if err != nil {
+func (r *run) fill(ctx context.Context, load backend.Load) (err error) {
+	if load.Table, err = r.db.backend.Describe(ctx, load.Table.Name); err != nil {
 		return err
 	}
-	stored, err := r.db.backend.Load(ctx, &backend.Load{Table: table, Rows: func(yield func(backend.Row, error) bool) {
-		for _, item := range t.Items {
+	stored, err := r.db.backend.Load(ctx, &load, r.usage())
+	r.summary.Count += stored
+	return err
+}
+
+func rowsOf(items []value.Item) iter.Seq2[backend.Row, error] {
+	return func(yield func(backend.Row, error) bool) {
+		for _, item := range items {
 			if !yield(backend.Row{Item: item}, nil) {
 				return
 			}
 		}
-	}}, r.usage())
-	r.summary.Count += stored
-	return err
+	}
 }

@@ -9,27 +9,68 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-func (s *store) CreateTable(_ context.Context, definition *schema.Table) error {
+func (s *store) CreateTable(ctx context.Context, definition *schema.Table) error {
+	noRows := func(func(backend.Row, error) bool) {}
+	_, err := s.CreateAll(ctx, []backend.Load{{Table: definition, Rows: noRows}}, &capacity.Usage{})
+	return err
+}
+
+func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capacity.Usage) (count int, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.checkOpen(); err != nil {
-		return err
+		return 0, err
 	}
-	if s.tables[definition.Name] != nil {
-		return schema.TableExists(definition.Name)
+	tables, items := make([]*table, len(loads)), make([][]entry, len(loads))
+	for i := range loads {
+		if tables[i], items[i], err = s.stageTable(&loads[i]); err != nil {
+			return 0, err
+		}
 	}
-	def, err := schema.Build(*definition)
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	err = s.log(func(r *records) {
+		for i, t := range tables {
+			r.define(t.def)
+			r.puts(t.def.Name, items[i])
+		}
+	})
 	if err != nil {
-		return err
+		return 0, err
+	}
+	s.catchUp()
+	for i, t := range tables {
+		s.tables[t.def.Name] = t
+		s.fillTable(t, items[i], usage)
+		count += len(items[i])
+	}
+	return count, nil
+}
+
+// stageTable checks a new table and its items, without adding them to the store.
+func (s *store) stageTable(load *backend.Load) (*table, []entry, error) {
+	if s.tables[load.Table.Name] != nil {
+		return nil, nil, schema.TableExists(load.Table.Name)
+	}
+	def, err := schema.Build(*load.Table)
+	if err != nil {
+		return nil, nil, err
 	}
 	if err := def.CheckGlobalQuota(s.settings.GSIQuota); err != nil {
-		return err
+		return nil, nil, err
 	}
-	if err := s.log(func(r *records) { r.define(def) }); err != nil {
-		return err
+	t := &table{}
+	s.define(t, def)
+	rows, err := readRows(load, t.primary())
+	if err != nil {
+		return nil, nil, err
 	}
-	s.addTable(def)
-	return nil
+	items, err := s.stageRows(t.primary(), rows, load.Replace)
+	if err != nil {
+		return nil, nil, err
+	}
+	return t, items, s.checkLoad(t, items)
 }
 
 func (s *store) addTable(def *schema.Table) *table {

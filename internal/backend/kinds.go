@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
 
@@ -24,6 +25,8 @@ type Simulator interface {
 	Simulation() Simulation
 	// Simulate changes the settings.
 	Simulate(change func(*Simulation))
+	// CreateAll makes each Load's table and stores its rows, all in one commit. It returns how many it stored.
+	CreateAll(ctx context.Context, loads []Load, usage *capacity.Usage) (int, error)
 	// ResetUnits forgets what was spent on each partition.
 	ResetUnits()
 	// Wait sleeps, or moves the manual clock.

@@ -1,0 +1,33 @@
+package storage_test
+
+import (
+	"testing"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/journal/journaltest"
+)
+
+func TestModelIsOneCommit(t *testing.T) {
+	const importModel = "IMPORT MODEL FROM '../testdata/models/large_collection.json'"
+	f := newFile(t).run(createSongs)
+	before := f.state()
+	f.disk.Fail("write")
+	f.wantCode(f.try(importModel), diag.IO)
+	f.wantState(before)
+
+	writes := 0
+	f.disk.Before = func(call, _ string) error {
+		if call == "write" {
+			if writes++; writes > 1 { // the disk is now full
+				return journaltest.ErrInjected
+			}
+		}
+		return nil
+	}
+	after := f.run(importModel).state()
+	f.disk.Fail()
+	f.open().wantState(after)
+
+	whole := f.content()
+	f.replace(whole[:len(whole)-1]).open().wantState(before)
+}
