@@ -119,14 +119,14 @@ func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
 func backfilled(census *backend.Census) string {
 	var reasons []string
 	if census.MissingKey > 0 {
-		reasons = append(reasons, fmt.Sprintf("%d without its key", census.MissingKey))
+		reasons = append(reasons, quote.Count(census.MissingKey, "item")+" without its key")
 	}
 	if census.InvalidKey > 0 {
-		reasons = append(reasons, fmt.Sprintf("%d with a key of the wrong type or size", census.InvalidKey))
+		reasons = append(reasons, quote.Count(census.InvalidKey, "item")+" with a key of the wrong type or size")
 	}
 	text := " with " + quote.Count(census.Entries, "entry")
-	if left := census.MissingKey + census.InvalidKey; left > 0 {
-		text += "; left out " + quote.Count(left, "item") + " (" + strings.Join(reasons, ", ") + ")"
+	if reasons != nil {
+		text += "; left out " + strings.Join(reasons, " and ")
 	}
 	return text
 }

@@ -41,6 +41,10 @@ func (k kind[T]) at(place *T) field {
 // maxDuration keeps sums of times far from overflowing.
 const maxDuration = 365 * 24 * time.Hour
 
+// shortUnits spells a time as Go does.
+var shortUnits = strings.NewReplacer(" ", "", "milliseconds", "ms", "seconds", "s", "second", "s", "sec", "s",
+	"minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h")
+
 var (
 	clockKind = kind[bool]{
 		"'real' or 'manual'",
@@ -59,7 +63,7 @@ var (
 	durationKind = kind[time.Duration]{
 		"a time of up to a year, with its unit, such as '250ms', '2s' or '1h30m'",
 		func(text string) (time.Duration, bool) {
-			d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+			d, err := time.ParseDuration(shortUnits.Replace(strings.ToLower(text)))
 			return d, err == nil && d >= 0 && d <= maxDuration
 		},
 		func(d time.Duration) value.Value { return value.String(d.String()) },

@@ -117,8 +117,10 @@ type WriteScope struct {
 	Returning *Returning `parser:"| @@ )*"`
 }
 
-// Returning asks for the items as they were, or as they are. PartiQL's ALL OLD * works too.
+// Returning asks for the items as they were, or as they are. PartiQL's ALL OLD * works too,
+// and a bare * means what an UPDATE leaves or a DELETE removes.
 type Returning struct {
 	node
-	New bool `parser:"'RETURNING' 'ALL'? ('OLD' | @'NEW') '*'?"`
+	Bare bool `parser:"'RETURNING' ( @'*'"`
+	New  bool `parser:"            | 'ALL'? ('OLD' | @'NEW') '*'? )"`
 }

@@ -31,7 +31,7 @@ type Attribute struct {
 // Type is a type in any of its spellings. A length, as in VARCHAR(20), is ignored.
 type Type struct {
 	node
-	Name string `parser:"@( 'STRING' | 'NUMBER' | 'BINARY' | 'BOOLEAN' | 'LIST' | 'MAP' | 'TEXT' | 'VARCHAR' | 'INT' | 'INTEGER' | 'DECIMAL' | 'BLOB' | 'BOOL' | 'S' | 'N' | 'B' | 'L' | 'M' | 'SS' | 'NS' | 'BS' )"`
+	Name string `parser:"@( 'STRING' | 'NUMBER' | 'BINARY' | 'BOOLEAN' | 'LIST' | 'MAP' | 'TEXT' | 'VARCHAR' | 'CHAR' | 'INT' | 'INTEGER' | 'BIGINT' | 'DECIMAL' | 'NUMERIC' | 'FLOAT' | 'DOUBLE' | 'REAL' | 'BLOB' | 'BOOL' | 'S' | 'N' | 'B' | 'L' | 'M' | 'SS' | 'NS' | 'BS' )"`
 	Set  bool   `parser:"('(' Number (',' Number)? ')')? @'SET'?"`
 }
 

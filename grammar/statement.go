@@ -13,7 +13,7 @@ type Statement struct {
 	DropIndex   *DropIndex  `parser:"            | @@ )"`
 	AlterTable  *AlterTable `parser:" | 'ALTER'  ( @@"`
 	AlterIndex  *AlterIndex `parser:"            | @@ )"`
-	Begin       bool        `parser:" | @'BEGIN' 'TRANSACTION'?"`
+	Begin       bool        `parser:" | (@'BEGIN' 'TRANSACTION'? | @'START' 'TRANSACTION')"`
 	Commit      bool        `parser:" | @'COMMIT' 'TRANSACTION'?"`
 	Rollback    bool        `parser:" | @'ROLLBACK' 'TRANSACTION'?"`
 	Show        *Show       `parser:" | @@"`
@@ -44,12 +44,12 @@ type Explain struct {
 //	SHOW INDEXES ON songs
 type Show struct {
 	Tables     bool            `parser:"'SHOW' ( @'TABLES'"`
-	Indexes    bool            `parser:"| @('INDEXES' | 'INDEX')"`
+	Indexes    bool            `parser:"| ( @('INDEXES' | 'INDEX')"`
+	Capacity   bool            `parser:"  | @'CAPACITY'"`
+	Cost       bool            `parser:"  | @'COST' )"`
 	On         *Name           `parser:"    (('ON' | 'FROM') @@)?"`
 	Create     *ShowCreate     `parser:"| @@"`
 	Partitions *ShowPartitions `parser:"| @@"`
-	Capacity   bool            `parser:"| @'CAPACITY'"`
-	Cost       bool            `parser:"| @'COST'"`
 	Settings   bool            `parser:"| @'SETTINGS' )"`
 }
 
@@ -82,7 +82,7 @@ type Set struct {
 //
 //	WAIT 250ms
 type Wait struct {
-	Indexes bool    `parser:"'WAIT' ( 'FOR' @'INDEXES'"`
+	Indexes bool    `parser:"'WAIT' ( 'FOR' @('INDEXES' | 'INDEX')"`
 	Amount  *Amount `parser:"       | @@ )"`
 }
 

@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,7 +57,8 @@ func (s *Statement) syntaxError(misfit int) error {
 		return err
 	}
 	p := prober{Statement: s, budget: maxProbedTokens}
-	if at, keyword, ok := p.typo(misfit); ok {
+	habit := s.habit(misfit)
+	if at, keyword, ok := p.typo(misfit); ok && habit == "" {
 		return source.At(source.Span{First: at, End: at + 1},
 			diag.New(diag.Syntax, "unexpected %s", s.describe(at)).WithHint("did you mean %s?", keyword))
 	}
@@ -67,8 +69,9 @@ func (s *Statement) syntaxError(misfit int) error {
 	} else if len(expected) > 0 && p.budget >= 0 {
 		err = diag.New(diag.Syntax, "expected %s, but found %s", joinOr(expected), s.describe(misfit))
 	}
-	if hint := s.commonSlip(misfit, expected); hint != "" {
-		err.Hint = hint
+	err.Hint = cmp.Or(habit, s.commonSlip(misfit, expected), err.Hint)
+	if misfit > 0 && s.word(misfit-1) != ";" && slices.Contains(expected, `";"`) && startsStatement(s.word(misfit)) {
+		err.Hint = "is a ; missing before it?"
 	}
 	return source.At(source.Span{First: misfit, End: misfit + 1}, err)
 }
@@ -166,13 +169,21 @@ func (s *Statement) commonSlip(misfit int, expected []string) string {
 		return fmt.Sprintf("%s is a reserved word; as a name, write %q", strings.ToUpper(word), word)
 	case wantsName && token.Kind == grammar.String:
 		return "single quotes make a string; a name is bare, or in double quotes"
+	case len(expected) == 1 && expected[0] == "a type":
+		return "the types are STRING, NUMBER, BINARY, BOOLEAN, LIST, MAP, and STRING SET, NUMBER SET or BINARY SET"
+	case !wantsName && slices.Contains(expected, "a value") && s.word(misfit+1) == "(":
+		return "values are written out in full; no function makes one"
 	case !wantsName && slices.Contains(expected, "a value") && (token.Kind == grammar.NameOnly || token.Kind == grammar.Word):
 		text, _ := grammar.Unquote(word)
 		return fmt.Sprintf("a string takes single quotes: %s", quote.String(text))
 	case word == "-" && touching && s.tokens[misfit-1].Kind == grammar.Word:
 		return fmt.Sprintf(`put a name with a dash in double quotes: "%s-%s"`, s.word(misfit-1), s.word(misfit+1))
-	case slices.Contains(expected, `";"`) && startsStatement(word):
-		return "is a ; missing before it?"
+	case strings.EqualFold(s.word(misfit-1), "ADD") && slices.Contains(expected, "GLOBAL"):
+		return "only a global index can be added; items are schemaless, so write any attribute you like"
+	case strings.EqualFold(s.word(misfit-2), "FROM") && (token.Kind == grammar.Word || word == ","):
+		return "a statement reads one table, which takes no alias"
+	case slices.Contains(expected, "FROM") && word == "(":
+		return "SELECT lists attributes, or else * or COUNT(*) alone"
 	}
 	return ""
 }

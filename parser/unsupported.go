@@ -19,7 +19,7 @@ var foreignSQL = []struct {
 	hint  string
 }{
 	{[]string{"JOIN"}, "", 0, 4, "JOIN", "store related items under one partition key, and read them with one query"},
-	{[]string{"GROUP"}, "BY", 0, 0, "GROUP BY", "use COUNT(*) with a WHERE for each group; SHOW PARTITIONS counts the items of each partition key"},
+	{[]string{"GROUP"}, "BY", 0, 30, "GROUP BY", "use COUNT(*) with a WHERE for each group; SHOW PARTITIONS counts the items of each partition key"},
 	{[]string{"HAVING"}, "", 0, 0, "HAVING", "put the condition in WHERE"},
 	{[]string{"LIKE", "ILIKE", "GLOB", "REGEXP"}, "", 0, 0, "matching a pattern with %s", "use begins_with(attribute, 'prefix'), which a sort key can serve, or contains(attribute, 'part')"},
 	{[]string{"("}, "SELECT", 1, 0, "a subquery", "run the inner SELECT first, and list its results in IN (...)"},

@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
@@ -88,6 +89,9 @@ func (p *planner) test(tree *grammar.Test) (*expr.Condition, error) {
 		}
 		op, negate, operands = f.op, f.negate, tree.Left.Call.Arguments
 	}
+	if op == "" && tree.Left.Literal != nil {
+		return nil, invalid(tree.Span(), "this is a value, not a condition")
+	}
 	if op == "" {
 		return nil, source.At(tree.Span(), diag.New(diag.InvalidExpression, "this is a value, not a condition").
 			WithHint("compare it with something, as in: %.60s = TRUE", p.statement.Excerpt(tree.Span())))
@@ -153,6 +157,12 @@ func (p *planner) checkLiteral(c *expr.Condition, literal *expr.Operand) error {
 		if keyKind == value.KindString && kind == value.KindNumber {
 			return err.WithHint("a string takes single quotes: '%s'", p.statement.Excerpt(literal.Span))
 		}
+		if _, notNumber := value.ParseNumber(strings.Trim(p.statement.Excerpt(literal.Span), "'")); keyKind == value.KindNumber && notNumber == nil {
+			return err.WithHint("a number takes no quotes")
+		}
+		if kind == value.KindNull && !p.table.Key.Has(subject.Attribute) {
+			return err.WithHint("a key is never NULL; to find the items without one, use %s IS MISSING", subject)
+		}
 		if p.table.Key.Has(subject.Attribute) {
 			return err.WithHint("compare it with a %s", keyKind)
 		}
@@ -185,5 +195,18 @@ func (p *planner) noteMisquote(operands []grammar.Operand) {
 			p.warnings = append(p.warnings, p.misquote)
 			return
 		}
+	}
+}
+
+// noteQualified warns of songs.singer, which looks inside an attribute called songs.
+func (p *planner) noteQualified(path *grammar.Path) {
+	if path.Attribute.Text != p.table.Name || len(path.Steps) == 0 || path.Steps[0].Key == nil || p.misquote != "" {
+		return
+	}
+	declared, inner := p.table.TypedAttributes(), path.Steps[0].Key.Text
+	if schema.KindOf(declared, p.table.Name) == value.KindMissing && schema.KindOf(declared, inner) != value.KindMissing {
+		p.misquote = fmt.Sprintf("%s looks inside an attribute called %s; for the table's own attribute, write just %s",
+			p.statement.Excerpt(path.Span()), quote.Name(p.table.Name), quote.Name(inner))
+		p.warnings = append(p.warnings, p.misquote)
 	}
 }

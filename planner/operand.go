@@ -63,6 +63,7 @@ func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, err
 	case tree.Literal != nil:
 		return p.literal(tree.Literal)
 	case tree.Path != nil:
+		p.noteQualified(tree.Path)
 		path, err := pathOf(tree.Path)
 		return expr.Operand{Form: expr.Stored, Path: path, Span: tree.Span()}, err
 	}

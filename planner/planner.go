@@ -71,7 +71,7 @@ type planner struct {
 	literals []*grammar.Literal
 	tests    int
 	warnings []string
-	misquote string // the hint for a name that was probably meant as a string
+	misquote string // the hint for a name that probably does not say what was meant
 }
 
 func (p *planner) describe(name grammar.Name) (*schema.Table, error) {

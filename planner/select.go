@@ -28,7 +28,10 @@ func (p *planner) planSelect(tree *grammar.Select) (plan.Plan, error) {
 	s := &plan.Select{Limit: tree.Limit, Count: tree.Count != nil}
 	var err error
 	if r.index, err = p.open(r.from); err != nil {
-		return nil, err
+		return nil, p.explainBareIndex(r.from, err)
+	}
+	for i := range tree.Columns {
+		p.noteQualified(&tree.Columns[i].Path)
 	}
 	if err := cmp.Or(columnsOf(tree, s), orderOf(tree, s)); err != nil {
 		return nil, err

@@ -170,7 +170,9 @@ func knownTypes(table *schema.Table, tree *grammar.NewTable) []schema.Attribute 
 }
 
 var typeSpellings = map[string]string{
-	"TEXT": "STRING", "VARCHAR": "STRING", "INT": "NUMBER", "INTEGER": "NUMBER", "DECIMAL": "NUMBER", "BLOB": "BINARY",
+	"TEXT": "STRING", "VARCHAR": "STRING", "CHAR": "STRING", "BLOB": "BINARY",
+	"INT": "NUMBER", "INTEGER": "NUMBER", "BIGINT": "NUMBER",
+	"DECIMAL": "NUMBER", "NUMERIC": "NUMBER", "FLOAT": "NUMBER", "DOUBLE": "NUMBER", "REAL": "NUMBER",
 }
 
 // kindOfType returns KindMissing for no type.

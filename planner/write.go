@@ -118,7 +118,8 @@ func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateCla
 		if returning.New && change.Verb == backend.Delete {
 			return nil, invalid(returning.Span(), "a deleted item has no NEW form; use RETURNING OLD")
 		}
-		change.ReturnOld, change.ReturnNew, change.Header = !returning.New, returning.New, p.wholeItems()
+		change.ReturnNew = returning.New || returning.Bare && change.Verb == backend.Update
+		change.ReturnOld, change.Header = !change.ReturnNew, p.wholeItems()
 	}
 	if r.where, err = p.condition(scope.Where); err != nil {
 		return nil, err

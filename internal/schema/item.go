@@ -134,6 +134,9 @@ func (t *Table) checkKey(ix *Index, before, item value.Item) error {
 			}
 		case v.Kind() != a.Kind:
 			err := diag.New(diag.KeyType, "%s is a %s key of %s, but %.40s is a %s", quote.Name(a.Name), a.Kind, t.Owner(ix), v, v.Kind())
+			if v.Kind() == value.KindNull {
+				err = diag.New(diag.KeyType, "%s is a %s key of %s, so it cannot be NULL", quote.Name(a.Name), a.Kind, t.Owner(ix))
+			}
 			if ix == nil {
 				return err
 			}
