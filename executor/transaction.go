@@ -3,7 +3,9 @@ package executor
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
@@ -17,8 +19,14 @@ import (
 type transaction struct {
 	begun   diag.Position
 	writes  []backend.Write
-	lines   []int // of each write's statement
-	spoiled int   // the line of the first write that failed, or 0
+	origins []origin // of each write
+	spoiled int      // the line of the first write that failed, or 0
+}
+
+// origin is the statement that queued a write. At the prompt, its line alone says little.
+type origin struct {
+	line int
+	text string
 }
 
 // spoil keeps the other writes from being committed without this one.
@@ -77,7 +85,7 @@ func (r *run) enqueue() error {
 	if err := backend.CheckTransaction(writes); err != nil {
 		return err
 	}
-	t.writes, t.lines = writes, append(t.lines, slices.Repeat([]int{r.line()}, len(r.batch.Writes))...)
+	t.writes, t.origins = writes, append(t.origins, slices.Repeat([]origin{{r.line(), r.text.Body()}}, len(r.batch.Writes))...)
 	r.summary.Message = quote.Count(len(r.batch.Writes), "write") + " queued"
 	return nil
 }
@@ -109,9 +117,9 @@ func (r *run) commit(ctx context.Context) error {
 		_, err = r.db.backend.Write(ctx, &backend.Batch{Writes: t.writes, Transaction: true}, r.usage())
 	}
 	if failed, ok := errors.AsType[*backend.ItemError](err); ok && !errors.Is(err, diag.Throttled) {
-		cause := diag.From(err, diag.Remote)
-		return diag.New(diag.TransactionCancelled, "nothing was written, because of line %d: %s", t.lines[failed.Position], cause.Message).
-			WithHint("%s", cause.Hint)
+		cause, from := diag.From(err, diag.Remote), t.origins[failed.Position]
+		return diag.New(diag.TransactionCancelled, "nothing was written, because of line %d: %s", from.line, cause.Message).
+			WithHint("%s", strings.TrimSpace(fmt.Sprintf("that was %.200s\n%s", from.text, cause.Hint)))
 	}
 	if err == nil {
 		r.summary.Count, r.summary.Message = len(t.writes), "committed "+quote.Count(len(t.writes), "write")

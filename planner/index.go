@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
 )
 
 // index builds an index's definition, without checking it against DynamoDB's rules.
@@ -40,16 +41,11 @@ func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
 	if have := table.Index(tree.Name.Text); have != nil && tree.IfNotExists {
 		return &plan.Nothing{Reason: table.Owner(have) + " already exists"}, nil
 	}
-	index, err := p.index(table, &grammar.InlineIndex{Kind: tree.Kind, Name: tree.Name, Body: tree.Body}, table.TypedAttributes(), false)
+	inline := &grammar.InlineIndex{Kind: tree.Kind, Name: tree.Name, Body: tree.Body}
 	if tree.Kind.Local {
-		// That it comes too late matters more than anything else wrong with it.
-		_, tooLate := table.AddIndex(index)
-		if err != nil {
-			diag.From(tooLate, diag.LSIAfterCreate).Hint = "a global index can be added at any time, with the type of each new key attribute beside it:\n" +
-				p.rewrite(tree.Kind.Span(), "GLOBAL INDEX")
-		}
-		return nil, source.At(tree.Kind.Span(), tooLate)
+		return nil, p.tooLate(table, inline)
 	}
+	index, err := p.index(table, inline, table.TypedAttributes(), false)
 	if err != nil {
 		return nil, err
 	}
@@ -57,6 +53,24 @@ func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
 		return nil, source.At(tree.Name.Span(), err)
 	}
 	return &plan.CreateIndex{Definition: p.definition(tree.Name), Table: table.Name, Index: index}, nil
+}
+
+// tooLate refuses a local index on a table that exists. That matters more than
+// anything else wrong with it, so the rest is mended for the hint's sake.
+func (p *planner) tooLate(table *schema.Table, tree *grammar.InlineIndex) error {
+	known := table.TypedAttributes()
+	for _, a := range slices.Concat(tree.Body.Key.Partition, tree.Body.Key.Sort) {
+		known = append(known, schema.Attribute{Name: a.Name.Text, Kind: value.KindString}) // unless it is known already
+	}
+	index, fault := p.index(table, tree, known, false)
+	if table.Index(index.Name) != nil {
+		index.Name = table.FreeIndexName(index.Key)
+	}
+	_, err := table.AddIndex(index)
+	if fault != nil {
+		diag.From(err, diag.LSIAfterCreate).Hint = "a global index can be added at any time"
+	}
+	return source.At(tree.Kind.Span(), err)
 }
 
 func (p *planner) planDropIndex(tree *grammar.DropIndex) (plan.Plan, error) {

@@ -79,16 +79,32 @@ func (p *planner) describe(name grammar.Name) (*schema.Table, error) {
 	return table, source.At(name.Span(), err)
 }
 
+// edit is words to put in the place of a span, which may be empty.
+type edit struct {
+	span  source.Span
+	words string
+}
+
+// edited returns the statement, ready to run, with edits that do not overlap.
+func (p *planner) edited(edits ...edit) string {
+	const longestShown = 2000
+	slices.SortStableFunc(edits, func(a, b edit) int { return a.span.First - b.span.First })
+	var parts, changes []string
+	next := 0
+	for _, e := range edits {
+		parts = append(parts, p.statement.Excerpt(source.Span{First: next, End: e.span.First}), e.words)
+		changes, next = append(changes, "...", e.words), e.span.End
+	}
+	parts = append(parts, strings.TrimSuffix(p.statement.Excerpt(source.Span{First: next, End: math.MaxInt}), ";"))
+	if len(strings.Join(parts, "")) > longestShown {
+		parts = changes
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ") + ";"
+}
+
 // rewrite returns the statement, ready to run, with a span replaced.
 func (p *planner) rewrite(span source.Span, replacement string) string {
-	const longestShown = 400
-	before := p.statement.Excerpt(source.Span{End: span.First})
-	after := p.statement.Excerpt(source.Span{First: span.End, End: math.MaxInt})
-	if after = strings.TrimSuffix(after, ";"); len(before)+len(after) > longestShown {
-		before, after = "...", ""
-	}
-	parts := slices.DeleteFunc([]string{before, replacement, after}, func(part string) bool { return part == "" })
-	return strings.Join(parts, " ") + ";"
+	return p.edited(edit{span, replacement})
 }
 
 // extend returns the statement, ready to run, with words added after a span.

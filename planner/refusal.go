@@ -7,6 +7,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
@@ -29,13 +30,29 @@ func (p *planner) checkNamedIndex(r *request) error {
 		}
 		return source.At(r.consistent.Span(), diag.From(err, diag.GSIConsistentRead).
 			WithHint("read %s with %s = ..., or drop CONSISTENT:\n%s",
-				readable, quote.Name(p.table.Key.Attributes[0].Name), p.rewrite(r.consistent.Span(), "")))
+				readable, quote.Name(p.table.Key.Attributes[0].Name), p.through(r, r.index)))
 	}
 	if lacking := p.unprojected(r, r.index); lacking != "" && !r.from.Fetch {
 		return source.At(r.from.Index.Span(), diag.New(diag.NotProjected, "%s does not project %s", p.table.Owner(r.index), lacking).
-			WithHint("FETCH reads each whole item from the table, at the cost of a get:\n%s", p.extend(r.from.Span(), "FETCH")))
+			WithHint("FETCH reads each whole item from the table, at the cost of a get:\n%s", p.through(r, r.index)))
 	}
 	return nil
+}
+
+// through returns the statement, mended in every way that reading a global index or a sparse one needs.
+func (p *planner) through(r *request, ix *schema.Index) string {
+	from := quote.Name(p.table.Name) + " USING INDEX " + quote.Name(ix.Name)
+	if r.from.Fetch || p.unprojected(r, ix) != "" {
+		from += " FETCH"
+	}
+	edits := []edit{{r.from.Span(), from}}
+	if r.consistent != nil && !ix.Local {
+		edits = append(edits, edit{r.consistent.Span(), ""})
+	}
+	if !r.allowScan && (r.where != nil || r.writes) && matchKey(ix.Key, r.where.Split(expr.And)).score == 0 {
+		edits = append(edits, edit{source.Span{First: r.span.End, End: r.span.End}, "ALLOW SCAN"})
+	}
+	return p.edited(edits...)
 }
 
 // checkScan refuses a scan that the statement did not ask for.
@@ -53,9 +70,8 @@ func (p *planner) checkScan(r *request, paths []path) error {
 	case r.index != nil && r.index.Local:
 		err = diag.New(diag.LSICrossPartition, "%s is a local index, so it is read within one partition, and this has no %s = ...", quote.Name(r.index.Name), partition).
 			WithHint("add that to WHERE, or scan the whole index:\n%s", scanning)
-		if index := p.servingIndex(r); index != nil && r.consistent == nil {
-			err.Hint += "\nor look across partitions with a global index:\n" + p.table.CreateIndexSQL(index) + ";\n" +
-				p.rewrite(r.from.Span(), quote.Name(p.table.Name)+" USING INDEX "+quote.Name(index.Name))
+		if index := p.servingIndex(r); index != nil {
+			err.Hint += "\nor look across partitions with a global index:\n" + p.table.CreateIndexSQL(index) + ";\n" + p.through(r, index)
 		}
 	case r.where == nil && !r.writes:
 		return nil
@@ -82,23 +98,26 @@ func (p *planner) instead(r *request, paths []path) string {
 		return p.newIndex(r)
 	}
 	lost := fmt.Sprintf("%s nearly serves, but %s", p.table.Owner(nearest.index), nearest.obstacle)
-	using := "USING INDEX " + quote.Name(nearest.index.Name)
 	switch {
 	case nearest.sparse:
-		return lost + "; to read only the items that are in it:\n" + p.extend(r.from.Span(), using)
+		return lost + "; to read only the items that are in it:\n" + p.through(r, nearest.index)
 	case nearest.index.Status != schema.Active:
 		return lost + "; first:\nWAIT FOR INDEXES;"
 	case r.consistent != nil:
-		return lost + "; drop that:\n" + p.rewrite(r.consistent.Span(), "")
+		return lost + "; to read the items that are in it, eventually consistent:\n" + p.through(r, nearest.index)
 	}
-	return lost + "; to read the items that are in it, and fetch the rest of each:\n" + p.extend(r.from.Span(), using+" FETCH")
+	return lost + "; to read the items that are in it, and fetch the rest of each:\n" + p.through(r, nearest.index)
 }
 
 // newIndex is the hint for a condition that binds no key at all.
 func (p *planner) newIndex(r *request) string {
 	index := p.servingIndex(r)
 	if index == nil {
-		return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one,", quote.Name(p.table.Key.Attributes[0].Name))
+		where := ""
+		if r.where.Op == expr.Or {
+			where = " to each side of OR"
+		}
+		return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one%s,", quote.Name(p.table.Key.Attributes[0].Name), where)
 	}
 	var doubt string
 	declared, partition := schema.Names(p.table.TypedAttributes()), index.Key.Attributes[0].Name

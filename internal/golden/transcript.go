@@ -54,7 +54,7 @@ func (t *transcript) echo(text string) {
 	text = text[min(len(text), max(0, t.shown-len(before))):]
 	trailer := trailingComments(after)
 	t.unseen, t.shown = after, len(trailer)
-	if t.Len() > 0 {
+	if t.Len() > 0 && !strings.HasSuffix(t.String(), "\n\n") {
 		t.WriteByte('\n')
 	}
 	t.WriteString(strings.TrimSpace(text+trailer) + "\n")

@@ -15,7 +15,7 @@ import (
 func statusLine(s report.Summary) string {
 	parts := append([]string{
 		outcome(s),
-		access(s.Path),
+		access(s),
 		consistency(s),
 		cost(s, "RCU", func(u capacity.Units) float64 { return u.Read }),
 		cost(s, "WCU", func(u capacity.Units) float64 { return u.Write }),
@@ -38,11 +38,13 @@ func outcome(s report.Summary) string {
 	return text
 }
 
-func access(p report.Path) string {
-	var text string
+func access(s report.Summary) string {
+	p, text := s.Path, ""
 	switch {
 	case p.Access == "":
 		return ""
+	case writesByKey(s):
+		text = "by key on table " + p.Table
 	case p.Index == "":
 		text = p.Access + " on table " + p.Table
 	case p.Local:
@@ -56,9 +58,12 @@ func access(p report.Path) string {
 	return text
 }
 
+// writesByKey reports whether the statement changed items without reading any.
+func writesByKey(s report.Summary) bool { return s.Path.Access == "get" && s.Verb != "" }
+
 func consistency(s report.Summary) string {
 	switch p := s.Path; {
-	case p.Access == "", p.Access == "get" && s.Verb != "": // a write by full key reads nothing
+	case p.Access == "", writesByKey(s):
 		return ""
 	case p.Consistent:
 		return "consistent"

@@ -24,7 +24,7 @@ func TestStatusLine(t *testing.T) {
 			Path:  report.Path{Access: "query", Table: "t", Index: "i", Fetch: true, Pending: 1},
 			Units: capacity.Usage{{Table: "t", Index: "i", Read: 0.5}, {Table: "t", Read: 0.5}},
 		},
-		"1 item updated · get on table t · 3 WCU (t 1, i 2)": {
+		"1 item updated · by key on table t · 3 WCU (t 1, i 2)": {
 			Count: 1, Verb: "updated",
 			Path:  report.Path{Access: "get", Table: "t"},
 			Units: capacity.Usage{{Table: "t", Write: 1}, {Table: "t", Index: "i", Write: 2}},
