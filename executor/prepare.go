@@ -55,7 +55,7 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 }
 
 func (r *run) keep(p *prepared) {
-	size := len(r.statement.Shape)
+	size := len(r.statement.Shape) + len(r.text.Text)/50 // the tree's names keep the text alive
 	if size > maxShapeBytes {
 		return
 	}

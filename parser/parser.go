@@ -14,14 +14,6 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// Limits on one statement. Go cannot recover from a stack overflow, so nesting
-// is checked before the grammar recurses.
-const (
-	maxStatementBytes = 16 << 20
-	maxTokens         = 2_000_000
-	maxNesting        = 200
-)
-
 // Statement is one statement's tokens and values. The zero Statement is ready for
 // Read, and reading into the same one again reuses its memory.
 type Statement struct {
@@ -55,8 +47,8 @@ func (s *Statement) Read(text *source.Text, args []value.Value) error {
 			v, args, err = takeArgument(args)
 		case token.IsValue():
 			v, err = decode(token.Kind, token.In(text.Text))
-		case token.Kind == grammar.NameOnly:
-			_, err = grammar.Unquote(token.In(text.Text))
+		case token.Kind == grammar.NameOnly, token.End-token.Start > maxNameBytes:
+			err = checkName(token.In(text.Text))
 		}
 		if err != nil {
 			return s.at(err, token)
@@ -110,6 +102,9 @@ func (s *Statement) word(i int) string {
 
 // Tree parses the statement.
 func (s *Statement) Tree() (*grammar.Statement, error) {
+	if err := s.checkClauses(); err != nil {
+		return nil, err
+	}
 	tree, misfit := grammar.Parse(s.text.Text, s.tokens)
 	if tree == nil {
 		return nil, s.Locate(s.syntaxError(misfit))
@@ -138,6 +133,7 @@ func (s *Statement) offsets(span source.Span) (start, end int) {
 // is marked with, or else of the first word. The result is a *diag.Error.
 func (s *Statement) Locate(err error) error {
 	located := *diag.From(err, diag.IO)
+	located.Message = shorten(located.Message)
 	if located.Position.Line == 0 {
 		span := source.Span{First: 0, End: 1}
 		if marked, ok := errors.AsType[*source.SpanError](err); ok {
@@ -164,11 +160,6 @@ func (s *Statement) notUTF8() error {
 		}
 		offset += width
 	}
-}
-
-func statementTooLong() *diag.Error {
-	return diag.New(diag.TooComplex, "a statement is at most %d MB long", maxStatementBytes>>20).
-		WithHint("look for a quote or comment that is never closed, or load the data with IMPORT")
 }
 
 func takeArgument(args []value.Value) (value.Value, []value.Value, error) {
@@ -198,33 +189,4 @@ func decode(kind grammar.TokenKind, text string) (value.Value, error) {
 		}
 		return value.Bool(strings.EqualFold(text, "TRUE")), nil
 	}
-}
-
-// nesting follows how deep the grammar would recurse: one level for each open
-// bracket, and one for each NOT before it or before the current token.
-type nesting struct {
-	depth int
-	nots  int
-	open  int
-	outer [maxNesting + 1]uint8 // the depth to return to at each closing bracket
-}
-
-func (n *nesting) after(kind grammar.TokenKind, text string) int {
-	if kind == grammar.Reserved && strings.EqualFold(text, "NOT") {
-		n.nots++
-		return n.depth + n.nots
-	}
-	if kind == grammar.Symbol {
-		switch text {
-		case "(", "[", "{", "<<":
-			n.outer[n.open] = uint8(n.depth)
-			n.open++
-			n.depth += n.nots + 1
-		case ")", "]", "}", ">>":
-			n.open = max(0, n.open-1)
-			n.depth = int(n.outer[n.open])
-		}
-	}
-	n.nots = 0
-	return n.depth
 }

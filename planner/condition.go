@@ -2,6 +2,7 @@ package planner
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -19,6 +20,9 @@ const (
 	maxTests     = 10_000
 	maxPathSteps = 32
 )
+
+// longList is the length from which the list of an IN is searched by halving.
+const longList = 32
 
 func invalid(span source.Span, format string, args ...any) error {
 	return source.At(span, diag.New(diag.InvalidExpression, format, args...))
@@ -105,6 +109,7 @@ func (p *planner) test(tree *grammar.Test) (*expr.Condition, error) {
 	}
 	p.noteMisquote(operands)
 	putSubjectFirst(c)
+	c.Sorted = op == expr.In && len(operands) > longList && !slices.ContainsFunc(c.Operands[1:], func(o expr.Operand) bool { return o.Form != expr.Literal })
 	return negateIf(negate, c), p.checkTest(c)
 }
 

@@ -194,6 +194,9 @@ func kindOfType(tree *grammar.Type) (value.Kind, error) {
 // keyOf types a key's attributes. If strict, a type in the key may not differ from a known one.
 func keyOf(tree *grammar.Key, known []schema.Attribute, strict bool) (schema.Key, error) {
 	key := schema.Key{Partitions: len(tree.Partition)}
+	if len(tree.Partition)+len(tree.Sort) > maxColumns {
+		return key, tooMany(tree.Partition[0].Name.Span(), "attributes in a key")
+	}
 	for _, a := range slices.Concat(tree.Partition, tree.Sort) {
 		given, err := kindOfType(a.Type)
 		declared, name := schema.KindOf(known, a.Name.Text), quote.Name(a.Name.Text)

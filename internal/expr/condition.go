@@ -38,6 +38,8 @@ type Condition struct {
 	Op       Op
 	Terms    []*Condition // of And, Or and Not
 	Operands []Operand    // of the others, the subject first
+	// Sorted marks a long In whose list is literals in adjacent slots, which Prepare sorts.
+	Sorted bool
 }
 
 // Join returns the And or the Or of the terms, flattened. Of no terms it is nil.
@@ -120,6 +122,10 @@ func (c *Condition) Holds(item value.Item, args Args) bool {
 	case IsNull:
 		return subject == value.Null()
 	case In:
+		if c.Sorted {
+			_, found := slices.BinarySearchFunc(c.list(args), subject, value.Compare)
+			return found
+		}
 		for i := 1; i < len(c.Operands); i++ {
 			if subject == c.Operands[i].peek(item, args) {
 				return true
@@ -131,6 +137,8 @@ func (c *Condition) Holds(item value.Item, args Args) bool {
 	}
 	return relates(subject, c.Op, c.Operands[1].peek(item, args))
 }
+
+func (c *Condition) list(args Args) Args { return args[c.Operands[1].Slot:][:len(c.Operands)-1] }
 
 func relates(a value.Value, op Op, b value.Value) bool {
 	ordered := a.Kind() == b.Kind() && a.Kind().Ordered()
@@ -162,8 +170,9 @@ func relates(a value.Value, op Op, b value.Value) bool {
 	return textual && strings.Contains(a.Text(), b.Text())
 }
 
-// Check refuses values that DynamoDB would refuse before it looked at any item.
-func (c *Condition) Check(args Args) error {
+// Prepare readies args for Holds, and refuses values that DynamoDB would refuse
+// before it looked at any item.
+func (c *Condition) Prepare(args Args) error {
 	for test := range c.Tests() {
 		switch o := test.Operands; {
 		case test.Op == Between && o[1].Form == Literal && o[2].Form == Literal:
@@ -171,6 +180,8 @@ func (c *Condition) Check(args Args) error {
 				return source.At(source.Span{First: o[1].Span.First, End: o[2].Span.End},
 					diag.New(diag.InvalidExpression, "BETWEEN needs two bounds of one type, the lower first"))
 			}
+		case test.Sorted:
+			slices.SortFunc(test.list(args), value.Compare)
 		case test.Op == HasType:
 			if _, ok := value.ParseKind(args[o[1].Slot].Text()); !ok {
 				return source.At(o[1].Span, diag.New(diag.InvalidExpression, "%.40s is no type", args[o[1].Slot]).

@@ -98,6 +98,9 @@ func (o *Operand) compute(item value.Item, args Args) (value.Value, error) {
 		}
 	}
 	if o.Form == ListAppend {
+		if err := checkBuilt(pair[0].Size()+pair[1].Size(), o.Span); err != nil {
+			return value.Value{}, err
+		}
 		return value.List(slices.AppendSeq(slices.Collect(pair[0].Elements()), pair[1].Elements())...), nil
 	}
 	sum, err := add(pair[0], pair[1], o.Form == Minus)

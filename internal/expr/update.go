@@ -31,39 +31,42 @@ type Action struct {
 // Update is a list of actions, no two of whose paths clash.
 type Update []Action
 
+// edit is what an action leaves at its path, or nothing for a removal.
+type edit struct {
+	steps  []Step // the attribute, then the path's own
+	result value.Value
+}
+
 // Apply returns the item as updated. Every action sees the item as it was
 // before any of them, list positions included.
 func (u Update) Apply(before value.Item, args Args) (value.Item, error) {
-	type edit struct {
-		*Action
-		result value.Value
-	}
-	var stores, removals []edit
+	edits, built := make([]edit, len(u)), 0
 	for i := range u {
 		action := &u[i]
 		result, err := action.result(before, args)
-		switch {
-		case err != nil:
-			return "", err
-		case !result.Missing():
-			stores = append(stores, edit{action, result})
-		case !action.Path.Get(before).Missing():
-			removals = append(removals, edit{Action: action})
+		if built += result.Size(); err == nil {
+			err = checkBuilt(built, action.Span)
 		}
+		if err != nil {
+			return "", err
+		}
+		edits[i] = edit{append([]Step{{Key: action.Path.Attribute}}, action.Path.Steps...), result}
 	}
-	// Stores past a list's end append in order of position, and removals go from
-	// the back, so that no edit moves the target of a later one.
-	slices.SortFunc(stores, func(a, b edit) int { return comparePositions(a.Path, b.Path) })
-	slices.SortFunc(removals, func(a, b edit) int { return comparePositions(b.Path, a.Path) })
-	after := before
-	for _, e := range append(stores, removals...) {
-		after = after.With(e.Path.Attribute, replace(after.Get(e.Path.Attribute), e.Path.Steps, e.result))
-	}
-	return after, nil
+	slices.SortFunc(edits, func(a, b edit) int {
+		return slices.CompareFunc(a.steps, b.steps, func(x, y Step) int {
+			return cmp.Or(cmp.Compare(x.Position, y.Position), cmp.Compare(x.Key, y.Key))
+		})
+	})
+	return rewrite(value.Map(before), edits, 0).Item(), nil
 }
 
-func comparePositions(a, b Path) int {
-	return slices.CompareFunc(a.Steps, b.Steps, func(x, y Step) int { return cmp.Compare(x.Position, y.Position) })
+// checkBuilt stops an update that copies a large value over and over, long before its item would be checked.
+func checkBuilt(size int, span source.Span) error {
+	const most = 1 << 20
+	if size <= most {
+		return nil
+	}
+	return source.At(span, diag.New(diag.ItemSize, "this makes the item larger than 1 MB, and the limit is 400 KB"))
 }
 
 // result returns what the action leaves at its path, which may be nothing.
@@ -121,20 +124,33 @@ func combineSets(stored, operand value.Value, verb Verb) (value.Value, error) {
 	return value.Set(members...)
 }
 
-// replace returns the container with what the steps lead to replaced, or removed if v is missing.
-func replace(container value.Value, steps []Step, v value.Value) value.Value {
-	if len(steps) == 0 {
-		return v
+// rewrite returns what sorted edits make of the value that their first depth steps all lead to.
+func rewrite(old value.Value, edits []edit, depth int) value.Value {
+	elements, attributes := slices.Collect(old.Elements()), make([]value.Attribute, 0, 16)
+	for name, v := range old.Item().All() {
+		attributes = append(attributes, value.Attribute{Name: name, Value: v})
 	}
-	step := steps[0]
-	v = replace(step.from(container), steps[1:], v)
-	if !step.InList {
-		return value.Map(container.Item().With(step.Key, v))
+	for length := len(elements); len(edits) > 0; {
+		step, count := edits[0].steps[depth], 1
+		for count < len(edits) && edits[count].steps[depth] == step {
+			count++
+		}
+		v := edits[0].result
+		if len(edits[0].steps) > depth+1 {
+			v = rewrite(step.from(old), edits[:count], depth+1)
+		}
+		switch edits = edits[count:]; {
+		case !step.InList:
+			attributes = append(attributes, value.Attribute{Name: step.Key, Value: v})
+		case step.Position < length:
+			elements[step.Position] = v
+		default:
+			elements = append(elements, v)
+		}
 	}
-	elements := slices.Collect(container.Elements())
-	if step.Position >= len(elements) {
-		return value.List(append(elements, v)...)
+	// Both leave out what is missing, and NewItem keeps the later of two names.
+	if old.Kind() == value.KindList {
+		return value.List(elements...)
 	}
-	elements[step.Position] = v
-	return value.List(elements...)
+	return value.Map(value.NewItem(attributes...))
 }

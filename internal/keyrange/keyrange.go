@@ -52,6 +52,14 @@ func (i Interval) Contains(v value.Value) bool {
 	return compareCuts(i.Low, Cut{at, v}) < 0 && compareCuts(Cut{at, v}, i.High) < 0
 }
 
+// Select returns the run of sorted values that lies in the interval.
+func (i Interval) Select(sorted []value.Value) []value.Value {
+	place := func(v value.Value, cut Cut) int { return compareCuts(Cut{at, v}, cut) }
+	first, _ := slices.BinarySearchFunc(sorted, i.Low, place)
+	count, _ := slices.BinarySearchFunc(sorted[first:], i.High, place)
+	return sorted[first : first+count]
+}
+
 // Empty reports whether the cuts leave no room between them.
 func (i Interval) Empty() bool { return compareCuts(i.Low, i.High) >= 0 }
 

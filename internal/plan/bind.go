@@ -14,6 +14,17 @@ import (
 
 // Evaluate returns a literal's value, given the values of a statement's tokens.
 func Evaluate(literal *grammar.Literal, tokens []value.Value) (value.Value, error) {
+	return evaluate(literal, tokens, 0)
+}
+
+// maxDepth is DynamoDB's limit, which an item's own braces do not count toward.
+// Each level copies all below it, so a deeper literal is refused before it is built.
+const maxDepth = 32
+
+func evaluate(literal *grammar.Literal, tokens []value.Value, depth int) (value.Value, error) {
+	if depth > maxDepth && len(literal.Elements) > 0 {
+		return value.Value{}, source.At(literal.Span, diag.New(diag.InvalidValue, "lists and maps nest at most %d levels deep", maxDepth))
+	}
 	switch literal.Open {
 	case 0:
 		return tokens[literal.Span.First], nil
@@ -21,13 +32,13 @@ func Evaluate(literal *grammar.Literal, tokens []value.Value) (value.Value, erro
 		v, err := signed(tokens[literal.Span.First+1], literal.Open == '-')
 		return v, source.At(literal.Span, err)
 	case '{':
-		item, err := evaluateMap(literal, tokens)
+		item, err := evaluateMap(literal, tokens, depth)
 		return value.Map(item), err
 	}
 	elements := make([]value.Value, len(literal.Elements))
 	for i := range elements {
 		var err error
-		if elements[i], err = Evaluate(&literal.Elements[i], tokens); err != nil {
+		if elements[i], err = evaluate(&literal.Elements[i], tokens, depth+1); err != nil {
 			return value.Value{}, err
 		}
 	}
@@ -48,7 +59,7 @@ func signed(v value.Value, negative bool) (value.Value, error) {
 	return value.ParseNumber(strings.TrimPrefix("-"+v.Text(), "--"))
 }
 
-func evaluateMap(literal *grammar.Literal, tokens []value.Value) (value.Item, error) {
+func evaluateMap(literal *grammar.Literal, tokens []value.Value, depth int) (value.Item, error) {
 	attributes := make([]value.Attribute, 0, 16)
 	seen := map[string]bool{}
 	for i := range literal.Elements {
@@ -63,7 +74,7 @@ func evaluateMap(literal *grammar.Literal, tokens []value.Value) (value.Item, er
 				diag.New(diag.InvalidValue, "the map has the key %.60s twice", quote.String(key)))
 		}
 		seen[key] = true
-		v, err := Evaluate(element, tokens)
+		v, err := evaluate(element, tokens, depth+1)
 		if err != nil {
 			return "", err
 		}
@@ -94,7 +105,7 @@ func (a *Access) Bind(dst expr.Args, tokens []value.Value) (expr.Args, error) {
 		}
 		dst = append(dst, v)
 	}
-	return dst, a.Where.Check(dst)
+	return dst, a.Where.Prepare(dst)
 }
 
 // Item returns the item in one row of VALUES.

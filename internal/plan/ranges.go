@@ -151,11 +151,11 @@ func (d domain) intersect(other domain) domain {
 		d, other = other, d
 	}
 	both := domain{discrete: d.discrete, interval: d.interval.Intersect(other.interval)}
-	for _, point := range d.points {
-		_, listed := slices.BinarySearchFunc(other.points, point, value.Compare)
-		if (listed || !other.discrete) && both.interval.Contains(point) {
-			both.points = append(both.points, point)
-		}
+	if both.points = both.interval.Select(d.points); other.discrete {
+		both.points = slices.DeleteFunc(slices.Clone(both.points), func(point value.Value) bool {
+			_, listed := slices.BinarySearchFunc(other.points, point, value.Compare)
+			return !listed
+		})
 	}
 	return both
 }
