@@ -15,15 +15,20 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// openForWrite resolves the target of a statement that stores whole items.
-func (p *planner) openForWrite(into *grammar.Source) error {
+// openTarget is open for a write, which may name an index as if it were a table.
+func (p *planner) openTarget(into *grammar.Source) (*schema.Index, error) {
 	index, err := p.open(into)
 	if errors.Is(err, diag.TableNotFound) {
-		// Someone who writes to an index by its name alone needs the same lesson.
 		if owners, _ := p.tablesWithIndex(into.Table.Text); len(owners) == 1 {
 			p.table, index, err = owners[0], owners[0].Index(into.Table.Text), nil
 		}
 	}
+	return index, err
+}
+
+// openForWrite resolves the target of a statement that stores whole items.
+func (p *planner) openForWrite(into *grammar.Source) error {
+	index, err := p.openTarget(into)
 	if err != nil || index == nil {
 		return err
 	}
@@ -99,14 +104,11 @@ func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateCla
 		change.Verb = backend.Delete
 	}
 	var err error
-	if r.index, err = p.open(target); errors.Is(err, diag.TableNotFound) {
-		err = p.openForWrite(target)
-	}
-	if err != nil {
+	if r.index, err = p.openTarget(target); err != nil {
 		return nil, err
 	}
-	// USING INDEX finds the items to write, but table.index makes the index the target.
-	if r.index != nil && target.Index.Span().First == target.Table.Span().End+1 {
+	// USING INDEX finds the items to write, but index or table.index makes the index the target.
+	if r.index != nil && (target.Index == nil || target.Index.Span().First == target.Table.Span().End+1) {
 		return nil, source.At(target.Span(), diag.From(p.indexWrite(target, r.index), diag.IndexWrite).
 			WithHint("write to the table, and let the index find the items:\n%s",
 				p.rewrite(target.Span(), quote.Name(p.table.Name)+" USING INDEX "+quote.Name(r.index.Name))))
