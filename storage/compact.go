@@ -86,7 +86,7 @@ func (s *store) snapshot(yield func(payload []byte) bool) {
 	}
 	flush()
 	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
-		s.data.each(s.tables[name].primary().span(nil), false, func(_ string, item value.Item) bool {
+		s.tables[name].primary().settled().entries.each(allKeys, false, func(_ string, item value.Item) bool {
 			if r.put(name, "", item); len(r.payload) >= snapshotFrameSize {
 				flush()
 			}

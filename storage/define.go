@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
@@ -60,8 +61,7 @@ func (s *store) stageTable(load *backend.Load) (*table, []entry, error) {
 	if err := def.CheckGlobalQuota(s.settings.GSIQuota); err != nil {
 		return nil, nil, err
 	}
-	t := &table{}
-	s.define(t, def)
+	t := newTable(def)
 	rows, err := readRows(load, t.primary())
 	if err != nil {
 		return nil, nil, err
@@ -71,13 +71,6 @@ func (s *store) stageTable(load *backend.Load) (*table, []entry, error) {
 		return nil, nil, err
 	}
 	return t, items, s.checkLoad(t, items)
-}
-
-func (s *store) addTable(def *schema.Table) *table {
-	t := &table{}
-	s.define(t, def)
-	s.tables[def.Name] = t
-	return t
 }
 
 func (s *store) DropTable(_ context.Context, name string) error {
@@ -90,9 +83,7 @@ func (s *store) DropTable(_ context.Context, name string) error {
 	if err := s.log(func(r *records) { r.drop(name) }); err != nil {
 		return err
 	}
-	for _, tr := range t.trees {
-		s.dropTree(tr)
-	}
+	t.drop()
 	delete(s.tables, name)
 	return nil
 }
@@ -115,7 +106,7 @@ func (s *store) alter(name string, change func(*schema.Table) (*schema.Table, er
 		if tr.global() {
 			index := def.Index(tr.name())
 			if index == nil {
-				s.dropTree(tr)
+				tr.drop()
 				continue
 			}
 			to = index.Throughput
@@ -125,7 +116,7 @@ func (s *store) alter(name string, change func(*schema.Table) (*schema.Table, er
 			tr.writes.rescale(s.clock.now(), from.Write, to.Write)
 		}
 	}
-	s.define(t, def)
+	t.define(def)
 	return t, nil
 }
 
@@ -143,19 +134,17 @@ func (s *store) CreateIndex(_ context.Context, name string, index schema.Index, 
 		return nil, err
 	}
 	tr := t.tree(index.Name)
-	entries, census := tr.place(s.items(t))
-	for _, e := range entries {
-		s.store(insertion(tr, e), usage) // a backfill takes its own time, not the lag
-	}
+	steps, census := tr.place(t.all())
+	tr.fill(steps, usage) // a backfill takes its own time, not the lag
 	tr.backfill = backfill{s.clock.now(), s.settings.BackfillTime}
 	return &census, nil
 }
 
-// items returns the table's items, with their sizes.
-func (s *store) items(t *table) []entry {
-	items := make([]entry, 0, t.primary().size.Items)
-	s.data.each(t.primary().span(nil), false, func(_ string, item value.Item) bool {
-		items = append(items, entry{item: item, size: int32(item.Size())})
+// all returns the table's items, with their sizes.
+func (t *table) all() []entry {
+	items := make([]entry, 0, len(t.items))
+	t.primary().settled().entries.each(allKeys, false, func(key string, item value.Item) bool {
+		items = append(items, entry{key: key, item: item, size: int32(item.Size())})
 		return true
 	})
 	return items
@@ -184,14 +173,16 @@ func (s *store) Check(_ context.Context, name string, _ *capacity.Usage) ([]back
 		return nil, err
 	}
 	var checks []backend.IndexCheck
-	items := s.items(t)
+	items := t.all()
+	whole := len(items) == len(t.items) && !slices.ContainsFunc(items, func(e entry) bool { return t.items[e.key] != e.item })
 	for _, tr := range t.trees[1:] {
-		rebuilt := tree{table: t, index: tr.index, prefix: tr.prefix}
+		rebuilt := tree{table: t, index: tr.index}
 		want, census := rebuilt.place(items)
-		ok := rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
-		s.data.each(tr.span(nil), false, func(key string, item value.Item) bool {
+		sortSteps(want)
+		ok := whole && rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
+		tr.settled().entries.each(allKeys, false, func(key string, item value.Item) bool {
 			if ok = ok && len(want) > 0 && want[0].key == key && want[0].item == item; ok {
-				rebuilt.size.Add(backend.Size{Items: 1, Bytes: int64(want[0].size)})
+				rebuilt.size.Add(want[0].size())
 				want = want[1:]
 			}
 			return ok

@@ -61,27 +61,31 @@ func (b *batch) add(t *table, old, next entry, transaction bool) {
 
 // apply makes an edit that has been checked and logged.
 func (s *store) apply(e *edit, usage *capacity.Usage) {
-	s.delay(e)
-	s.store(e, usage)
-}
-
-// store is apply without lag.
-func (s *store) store(e *edit, usage *capacity.Usage) {
 	tr := e.tree
+	s.delay(e)
 	tr.countStray(e.stray, -1)
 	tr.countStray(e.newStray, 1)
-	switch {
-	case e.new.item == e.old.item:
-	case e.new.key != "":
-		s.data.set(e.new.key, e.new.item)
-	default:
-		s.data.delete(e.old.key)
-	}
 	if e.key() != "" {
-		tr.count(e)
+		tr.size.Add(e.growth())
+		tr.add(e.step(), tr.size.Items)
+	}
+	switch {
+	case tr.index != nil:
+	case e.new.item != "":
+		tr.table.items[e.new.key] = e.new.item
+	default:
+		delete(tr.table.items, e.old.key)
 	}
 	if e.units > 0 {
 		usage.Add(capacity.Units{Table: tr.table.def.Name, Index: tr.name(), Write: e.units})
+	}
+}
+
+func (e *edit) step() step {
+	growth := e.growth()
+	return step{
+		key: e.key(), item: e.new.item, partition: max(e.old.partition, e.new.partition),
+		items: int32(growth.Items), growth: int32(growth.Bytes), units: e.units,
 	}
 }
 

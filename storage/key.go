@@ -69,6 +69,32 @@ func appendNumber(dst []byte, plain string) []byte {
 	return dst
 }
 
+// span is the keys from low up to but not including high.
+type span struct{ low, high string }
+
+// allKeys ends after the longest partition key of the highest bytes.
+var allKeys = span{"", strings.Repeat("\xFF", 4096)}
+
+// spanOf returns the keys of a range, or all if r is nil.
+func spanOf(r *keyrange.Range) span {
+	if r == nil {
+		return allKeys
+	}
+	base := appendKey(make([]byte, 0, keyRoom), r.Equal...)
+	return span{bound(base, r.Low), bound(base, r.High)}
+}
+
+// after returns the part of the span that a read in one direction meets after the key.
+func (s span) after(key string, descending bool) span {
+	if descending {
+		return span{s.low, key}
+	}
+	return span{key + "\x00", s.high}
+}
+
+// before returns the part that it meets before the key.
+func (s span) before(key string, descending bool) span { return s.after(key, !descending) }
+
 // bound returns the first key after the cut, among the keys that begin with base.
 func bound(base []byte, cut keyrange.Cut) string {
 	switch cut.Edge {
@@ -86,7 +112,7 @@ func bound(base []byte, cut keyrange.Cut) string {
 }
 
 // successor returns the first key after all that begin with prefix. There always
-// is one, because no tree's own prefix ends in FF.
+// is one, because every prefix has a whole value, whose encoding is never all FF.
 func successor(prefix []byte) string {
 	last := len(prefix) - 1
 	for prefix[last] == 0xFF {

@@ -12,6 +12,12 @@ import (
 type trail struct {
 	changes []change // those within the lag, oldest first
 	writes  int      // how many of them a reader would notice
+	earlier ordered  // what it sees where that is not the present, with "" for no item
+}
+
+func (t *trail) forget() {
+	t.earlier.close()
+	*t = trail{}
 }
 
 // change is a write that eventual reads do not see yet.
@@ -35,11 +41,8 @@ func (s *store) delay(e *edit) {
 	if s.lagOf(tr) == 0 || e.old.item == e.new.item {
 		return
 	}
-	if s.earlier == nil {
-		s.earlier = newOrdered()
-	}
-	if !s.earlier.has(key) {
-		s.earlier.set(key, e.old.item)
+	if !tr.trail.earlier.has(key) {
+		tr.trail.earlier.set(key, e.old.item)
 	}
 	if len(tr.trail.changes) == 0 {
 		s.lagging = append(s.lagging, tr)
@@ -53,60 +56,62 @@ func (s *store) delay(e *edit) {
 
 // catchUp lets the writes that are older than the lag arrive, and forgets what they replaced.
 func (s *store) catchUp() {
-	if len(s.lagging) == 0 && s.settings.GSILag == 0 && s.settings.ReadLag == 0 || s.data == nil {
+	if len(s.lagging) == 0 && s.settings.GSILag == 0 && s.settings.ReadLag == 0 {
 		return
 	}
 	s.now = s.clock.now()
 	s.lagging = slices.DeleteFunc(s.lagging, func(tr *tree) bool {
 		changes, lag := tr.trail.changes, s.lagOf(tr)
 		for ; len(changes) > 0 && s.now-changes[0].at >= lag; changes = changes[1:] {
-			s.arrive(tr, changes[0])
+			tr.arrive(changes[0])
 			changes[0] = change{}
 		}
 		if tr.trail.changes = changes; len(changes) == 0 {
-			tr.trail.changes = nil
+			tr.trail.forget()
 		}
 		return len(changes) == 0
 	})
 }
 
-func (s *store) arrive(tr *tree, c change) {
+func (tr *tree) arrive(c change) {
 	if c.noticed {
 		tr.trail.writes--
 	}
-	switch {
-	case c.item != s.data.get(c.key):
-		s.earlier.set(c.key, c.item)
-	case s.earlier.has(c.key):
-		s.earlier.delete(c.key)
+	switch earlier := &tr.trail.earlier; {
+	case c.item != tr.settled().entries.get(c.key):
+		earlier.set(c.key, c.item)
+	case earlier.has(c.key):
+		earlier.delete(c.key)
 	}
 }
 
 // view is a tree as one read sees it.
 type view struct {
-	present *ordered
-	earlier *ordered // where that differs, with "" for no item; nil if it does not
+	tree    *tree
+	earlier *ordered // nil if the read sees the present
 	pending int
 }
 
 func (s *store) viewOf(tr *tree, consistent bool) view {
 	if s.catchUp(); consistent || len(tr.trail.changes) == 0 {
-		return view{present: s.data}
+		return view{tree: tr}
 	}
-	return view{s.data, s.earlier, tr.trail.writes}
+	return view{tr, &tr.trail.earlier, tr.trail.writes}
 }
 
+// get is for a table's own tree.
 func (v view) get(key string) value.Item {
 	if v.earlier != nil && v.earlier.has(key) {
 		return v.earlier.get(key)
 	}
-	return v.present.get(key)
+	return v.tree.table.items[key]
 }
 
 // each merges the earlier images into the present ones.
 func (v view) each(keys span, descending bool, visit func(key string, item value.Item) bool) {
+	present := &v.tree.settled().entries
 	if v.earlier == nil {
-		v.present.each(keys, descending, visit)
+		present.each(keys, descending, visit)
 		return
 	}
 	for wanted := true; wanted; {
@@ -115,7 +120,7 @@ func (v view) each(keys span, descending bool, visit func(key string, item value
 		if key != "" {
 			unchanged = keys.before(key, descending)
 		}
-		v.present.each(unchanged, descending, func(key string, item value.Item) bool {
+		present.each(unchanged, descending, func(key string, item value.Item) bool {
 			wanted = visit(key, item)
 			return wanted
 		})

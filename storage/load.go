@@ -12,9 +12,6 @@ import (
 	"github.com/keyql/keyql/internal/schema"
 )
 
-// Many items are sorted before they are stored, because buntdb takes keys in
-// order several times faster than at random.
-
 // loaded is an item on its way into a table, and the line or record it came from.
 type loaded struct {
 	entry
@@ -39,7 +36,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 		return 0, err
 	}
 	// Other sessions may change the table meanwhile, so the rows are placed by a copy.
-	rows, err := readRows(request, &tree{table: &table{def: request.Table}, prefix: primary.prefix})
+	rows, err := readRows(request, &tree{table: &table{def: request.Table}})
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return 0, err
 	}
@@ -109,10 +106,7 @@ func (s *store) stageRows(primary *tree, rows []loaded, replace bool) ([]entry, 
 	for i := range rows {
 		row := &rows[i]
 		repeats := i > 0 && rows[i-1].key == row.key
-		var old entry
-		if primary.size.Items > 0 {
-			old = row.holding(s.data.get(row.key))
-		}
+		old := row.holding(primary.table.items[row.key])
 		switch {
 		case !replace && (repeats || old.item != ""):
 			if clash == nil || row.position < clash.position {
@@ -131,43 +125,4 @@ func (s *store) stageRows(primary *tree, rows []loaded, replace bool) ([]entry, 
 		return nil, &backend.ItemError{Position: clash.position, Err: backend.DuplicateRow(primary.table.def, clash.item, clashesWith)}
 	}
 	return fresh, nil
-}
-
-// fillTable stores new items, sorted by key, and their index entries. Each index's
-// entries are sorted while the tree before it is being filled.
-func (s *store) fillTable(t *table, items []entry, usage *capacity.Usage) {
-	entries := items
-	for i, tr := range t.trees {
-		next := make(chan []entry, 1)
-		go func() {
-			defer close(next)
-			if i+1 < len(t.trees) {
-				placed, _ := t.trees[i+1].place(items)
-				next <- placed
-			}
-		}()
-		for _, e := range entries {
-			s.apply(insertion(tr, e), usage)
-		}
-		entries = <-next
-	}
-}
-
-// place returns the sorted entries of the items that fit the index, and counts the others.
-func (tr *tree) place(items []entry) ([]entry, backend.Census) {
-	var census backend.Census
-	entries := make([]entry, 0, len(items))
-	for _, item := range items {
-		e, fit := tr.entryFor(item.item, int(item.size))
-		census.Count(fit)
-		if tr.countStray(fit, 1); fit == schema.Fits {
-			entries = append(entries, e)
-		}
-	}
-	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.key, b.key) })
-	return entries, census
-}
-
-func insertion(tr *tree, e entry) *edit {
-	return &edit{tree: tr, new: e, units: capacity.WriteUnits(int(e.size))}
 }

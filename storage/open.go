@@ -43,7 +43,6 @@ func (s *store) openFile(options Options) error {
 	}
 	s.journal = &logFile{Journal: file, live: liveBytes{tables: map[string]int64{}}, floor: compactionFloor}
 	replay.restore(&s.journal.live)
-	s.ResetUnits() // replaying spent none
 	return nil
 }
 
@@ -53,7 +52,7 @@ func IsDatabase(head []byte) bool { return journal.HasMagic(head) }
 func (s *store) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.data == nil {
+	if s.tables == nil {
 		return nil
 	}
 	if s.journal != nil {

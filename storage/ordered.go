@@ -6,7 +6,7 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// ordered is an in-memory buntdb: items by key, in order.
+// ordered is an in-memory buntdb: items by key, in order. The zero ordered is empty.
 //
 // The store checks and logs a change before it makes it, so nothing is ever
 // rolled back, and its own lock keeps readers out meanwhile. buntdb's calls then
@@ -27,19 +27,17 @@ func must(err error) {
 	}
 }
 
-func newOrdered() *ordered {
-	db, err := buntdb.Open(":memory:")
-	must(err)
-	return &ordered{db: db}
-}
-
 // transaction returns the open transaction, beginning one if need be.
 func (o *ordered) transaction() *buntdb.Tx {
 	if o.changes >= changesPerTransaction {
 		o.commit()
 	}
+	var err error
+	if o.db == nil {
+		o.db, err = buntdb.Open(":memory:")
+		must(err)
+	}
 	if o.tx == nil {
-		var err error
 		o.tx, err = o.db.Begin(true)
 		must(err)
 	}
@@ -56,7 +54,7 @@ func (o *ordered) commit() {
 // get returns "" if there is no such key.
 func (o *ordered) get(key string) value.Item {
 	item, err := o.transaction().Get(key)
-	if err != buntdb.ErrNotFound { //nolint:errorlint // buntdb does not wrap, and this is the hottest path
+	if err != buntdb.ErrNotFound { //nolint:errorlint // buntdb does not wrap
 		must(err)
 	}
 	return value.Item(item)
@@ -101,23 +99,9 @@ func (o *ordered) each(s span, descending bool, visit func(key string, item valu
 	}))
 }
 
-func (o *ordered) clear(s span) {
-	for {
-		var keys []string
-		o.each(s, false, func(key string, _ value.Item) bool {
-			keys = append(keys, key)
-			return len(keys) < changesPerTransaction
-		})
-		if len(keys) == 0 {
-			return
-		}
-		for _, key := range keys {
-			o.delete(key)
-		}
-	}
-}
-
 func (o *ordered) close() {
-	o.commit()
-	must(o.db.Close())
+	if o.commit(); o.db != nil {
+		must(o.db.Close())
+		o.db = nil
+	}
 }

@@ -10,6 +10,7 @@ import (
 )
 
 // partition is the running totals of the entries that share a partition key in one tree.
+// It is kept only while there are some.
 type partition struct {
 	size        backend.Size
 	read, write float64
@@ -17,28 +18,13 @@ type partition struct {
 
 // partitionOf returns the encoded partition key, which is the same in a table and its local indexes.
 func (e *edit) partitionOf() string {
-	return e.key()[len(e.tree.prefix):max(e.old.partition, e.new.partition)]
-}
-
-// count adds an edit to the totals. A partition is kept only while it has entries.
-func (tr *tree) count(e *edit) {
-	growth, key := e.growth(), e.partitionOf()
-	p := tr.partitions[key]
-	if p == nil {
-		p = &partition{}
-		tr.partitions[key] = p
-	}
-	tr.size.Add(growth)
-	p.size.Add(growth)
-	if p.write += e.units; p.size.Items == 0 {
-		delete(tr.partitions, key)
-	}
+	return e.key()[:max(e.old.partition, e.new.partition)]
 }
 
 // countRead adds units to the partition of a key that begins with these values.
 func (tr *tree) countRead(values []value.Value, units float64) {
 	key := appendKey(make([]byte, 0, keyRoom), values[:tr.table.def.KeyOf(tr.index).Partitions]...)
-	if p := tr.partitions[string(key)]; p != nil {
+	if p := tr.settled().partitions[string(key)]; p != nil {
 		p.read += units
 	}
 }
@@ -54,7 +40,7 @@ func (t *table) collectionTrees() []*tree {
 // collection returns the stored bytes of one item collection.
 func (t *table) collection(key string) (bytes int64) {
 	for _, tr := range t.collectionTrees() {
-		if p := tr.partitions[key]; p != nil {
+		if p := tr.settled().partitions[key]; p != nil {
 			bytes += p.size.Stored()
 		}
 	}
@@ -146,15 +132,16 @@ func (s *store) Partitions(_ context.Context, name, index string, _ *capacity.Us
 		spenders = t.trees[:1+len(t.def.LocalIndexes())]
 	}
 	key := t.def.KeyOf(tr.index)
-	partitions := make([]backend.Partition, 0, len(tr.partitions))
-	for encoded, p := range tr.partitions {
-		_, item := s.data.first(span{tr.prefix + encoded, tr.span(nil).high}, false)
+	held := tr.settled()
+	partitions := make([]backend.Partition, 0, len(held.partitions))
+	for encoded, p := range held.partitions {
+		_, item := held.entries.first(span{encoded, allKeys.high}, false)
 		found := backend.Partition{Key: key.Values(nil, item)[:key.Partitions], Size: p.size}
 		if !tr.global() {
 			found.Collection = t.collection(encoded)
 		}
 		for _, spender := range spenders {
-			if spent := spender.partitions[encoded]; spent != nil {
+			if spent := spender.settled().partitions[encoded]; spent != nil {
 				found.Read += spent.read
 				found.Write += spent.write
 			}
@@ -169,7 +156,7 @@ func (s *store) ResetUnits() {
 	defer s.mu.Unlock()
 	for _, t := range s.tables {
 		for _, tr := range t.trees {
-			for _, p := range tr.partitions {
+			for _, p := range tr.settled().partitions {
 				p.read, p.write = 0, 0
 			}
 		}

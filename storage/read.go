@@ -22,7 +22,7 @@ func (s *store) Get(_ context.Context, request *backend.Get, page *backend.Page,
 	seen, units := s.viewOf(tr, request.Consistent), 0.0
 	costs := make([]float64, 0, 8)
 	for _, key := range request.Keys {
-		item := seen.get(string(appendKey(append(make([]byte, 0, keyRoom), tr.prefix...), key...)))
+		item := seen.get(string(appendKey(make([]byte, 0, keyRoom), key...)))
 		costs = append(costs, capacity.ReadUnits(item.Size(), request.Consistent))
 		if units += costs[len(costs)-1]; item != "" {
 			page.Items = append(page.Items, item)
@@ -52,7 +52,7 @@ func (s *store) Read(_ context.Context, request *backend.Read, page *backend.Pag
 	if err := def.CheckReadable(tr.index, request.Consistent); err != nil {
 		return err
 	}
-	keys := tr.span(request.Range)
+	keys := spanOf(request.Range)
 	if request.After != "" {
 		keys = keys.after(request.After, request.Descending)
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -58,9 +57,9 @@ func (r *replay) define(data []byte) error {
 	}
 	switch t := r.store.tables[def.Name]; {
 	case t == nil:
-		r.store.addTable(def)
+		r.store.tables[def.Name] = newTable(def)
 	case t.def.Key.Equal(def.Key):
-		r.store.define(t, def)
+		t.define(def)
 	default:
 		return schema.TableExists(def.Name)
 	}
@@ -99,6 +98,6 @@ func (r *replay) restore(live *liveBytes) {
 			}
 		}
 		live.add(t.def.Name, bytes)
-		r.store.fillTable(t, items, &capacity.Usage{})
+		r.store.fillTable(t, items, nil)
 	}
 }

@@ -1,4 +1,4 @@
-// Package storage is the embedded engine: DynamoDB's tables and indexes on an
+// Package storage is the embedded engine: DynamoDB's tables and indexes on
 // in-memory buntdb, made durable by a checksummed log.
 //
 // Every change goes the same way: it is worked out and checked in full, then
@@ -20,18 +20,15 @@ import (
 // store is the embedded back end. One lock guards all of it: no call holds it for
 // longer than a page or a statement's writes.
 type store struct {
-	mu        sync.Mutex
-	data      *ordered // nil once closed
-	tables    map[string]*table
-	treeCount uint64
-	journal   *logFile // nil in memory
-	readOnly  bool
-	batch     batch
+	mu       sync.Mutex
+	tables   map[string]*table // nil once closed
+	journal  *logFile          // nil in memory
+	readOnly bool
+	batch    batch
 
 	settings backend.Simulation
 	clock    clock
 	now      time.Duration // the clock when it was last read for lag, so that a statement's writes arrive together
-	earlier  *ordered      // what eventual reads see where that is not the present; nil until there is lag
 	lagging  []*tree       // those with writes on their way
 }
 
@@ -39,21 +36,21 @@ var _ backend.Simulator = (*store)(nil)
 
 func newStore(readOnly bool) *store {
 	return &store{
-		data: newOrdered(), tables: map[string]*table{}, readOnly: readOnly,
+		tables: map[string]*table{}, readOnly: readOnly,
 		settings: backend.DefaultSimulation, clock: clock{since: time.Now()},
 	}
 }
 
 // release frees the memory of a store that will not be used again.
 func (s *store) release() {
-	if s.data.close(); s.earlier != nil {
-		s.earlier.close()
+	for _, t := range s.tables {
+		t.drop()
 	}
-	s.data, s.earlier, s.tables, s.lagging = nil, nil, nil, nil
+	s.tables, s.lagging = nil, nil
 }
 
 func (s *store) checkOpen() error {
-	if s.data == nil {
+	if s.tables == nil {
 		return diag.New(diag.IO, "the database is closed")
 	}
 	return nil

@@ -1,11 +1,9 @@
 package storage
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -17,18 +15,19 @@ const maxKeyLength = 8
 type table struct {
 	def   *schema.Table
 	trees []*tree // the table's own, then one for each of def.Indexes
+	// items is the table's own tree again, by hash. It lets a write find the item
+	// that it replaces without waiting for the backlog, and a get without a search.
+	items map[string]value.Item
 }
 
-// tree is a table's items, or one index's entries: a run of buntdb keys with one
-// prefix. An index's key is followed by the table's, which makes it unique. Every
-// entry's value is the whole item, sharing its bytes, and is projected when read.
+// tree is a table's items, or one index's entries. An index's key is followed by the
+// table's, which makes it unique. Every entry's value is the whole item, sharing its
+// bytes, and is projected when read.
 type tree struct {
-	table  *table
-	index  *schema.Index // nil for the table's own
-	prefix string
-
-	size       backend.Size
-	partitions map[string]*partition // by encoded partition key
+	table *table
+	index *schema.Index // nil for the table's own
+	backlog
+	size backend.Size
 	// How many items have the index's attributes, but were left out for their values.
 	mistyped, missized int
 
@@ -37,16 +36,26 @@ type tree struct {
 	reads, writes bucket
 }
 
-func (s *store) newTree(t *table) *tree {
-	s.treeCount++
-	return &tree{table: t, prefix: string(binary.AppendUvarint(nil, s.treeCount)), partitions: map[string]*partition{}}
+func newTable(def *schema.Table) *table {
+	t := &table{items: map[string]value.Item{}}
+	t.trees = []*tree{t.newTree()}
+	t.define(def)
+	return t
 }
 
-// dropTree removes a tree's entries, present and earlier.
-func (s *store) dropTree(tr *tree) {
-	if s.data.clear(tr.span(nil)); len(tr.trail.changes) > 0 {
-		s.earlier.clear(tr.span(nil))
-		tr.trail = trail{}
+func (t *table) newTree() *tree {
+	return &tree{table: t, backlog: backlog{content: content{partitions: map[string]*partition{}}}}
+}
+
+// drop frees a tree that will not be used again.
+func (tr *tree) drop() {
+	tr.close()
+	tr.trail.forget()
+}
+
+func (t *table) drop() {
+	for _, tr := range t.trees {
+		tr.drop()
 	}
 }
 
@@ -63,15 +72,12 @@ func (t *table) tree(index string) *tree {
 }
 
 // define gives the table a new definition, keeping the trees of the indexes that stay.
-func (s *store) define(t *table, def *schema.Table) {
-	if t.trees == nil {
-		t.trees = []*tree{s.newTree(t)}
-	}
+func (t *table) define(def *schema.Table) {
 	trees := []*tree{t.primary()}
 	for i := range def.Indexes {
 		tr := t.tree(def.Indexes[i].Name)
 		if tr == nil {
-			tr = s.newTree(t)
+			tr = t.newTree()
 		}
 		tr.index = &def.Indexes[i]
 		trees = append(trees, tr)
@@ -88,7 +94,7 @@ func (s *store) publish(t *table) {
 			def.Indexes = slices.Clone(def.Indexes)
 			ix := &def.Indexes[i]
 			ix.Status, ix.Mistyped, ix.Missized = status, mistyped, missized
-			s.define(t, &def)
+			t.define(&def)
 		}
 	}
 }
@@ -119,7 +125,7 @@ func (tr *tree) entryFor(item value.Item, size int) (entry, schema.Fit) {
 	if fit := key.Fit(values); fit != schema.Fits {
 		return entry{}, fit
 	}
-	encoded := appendKey(append(make([]byte, 0, keyRoom), tr.prefix...), values[:key.Partitions]...)
+	encoded := appendKey(make([]byte, 0, keyRoom), values[:key.Partitions]...)
 	partition := len(encoded)
 	encoded = appendKey(encoded, values[key.Partitions:]...)
 	if tr.index != nil {
@@ -143,26 +149,3 @@ func (tr *tree) countStray(fit schema.Fit, delta int) {
 	case schema.Fits, schema.Lacking:
 	}
 }
-
-// span is the keys from low up to but not including high.
-type span struct{ low, high string }
-
-// span returns the keys of a range, or of the whole tree if r is nil.
-func (tr *tree) span(r *keyrange.Range) span {
-	if r == nil {
-		r = &keyrange.Range{Interval: keyrange.Everything}
-	}
-	base := appendKey(append(make([]byte, 0, keyRoom), tr.prefix...), r.Equal...)
-	return span{bound(base, r.Low), bound(base, r.High)}
-}
-
-// after returns the part of the span that a read in one direction meets after the key.
-func (s span) after(key string, descending bool) span {
-	if descending {
-		return span{s.low, key}
-	}
-	return span{key + "\x00", s.high}
-}
-
-// before returns the part that it meets before the key.
-func (s span) before(key string, descending bool) span { return s.after(key, !descending) }

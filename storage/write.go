@@ -64,7 +64,7 @@ func (s *store) chargeFailure(request *backend.Batch, failed int, cause error, u
 	for _, w := range writes {
 		if primary, err := s.tree(w.Table, nil); err == nil {
 			given, _ := primary.entryFor(w.Item, w.Item.Size())
-			old := given.holding(s.data.get(given.key))
+			old := given.holding(primary.table.items[given.key])
 			edits = append(edits, edit{tree: primary, old: old, new: old, units: tableUnits(old, given, request.Transaction)})
 		}
 	}
@@ -72,7 +72,7 @@ func (s *store) chargeFailure(request *backend.Batch, failed int, cause error, u
 		return err
 	}
 	for i := range edits {
-		s.store(&edits[i], usage)
+		s.apply(&edits[i], usage)
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func (s *store) stage(b *batch, w *backend.Write, transaction bool) (backend.Cha
 	given, _ := primary.entryFor(w.Item, w.Item.Size())
 	stored, ok := b.staged[given.key]
 	if !ok {
-		stored = s.data.get(given.key)
+		stored = primary.table.items[given.key]
 	}
 	old, next := given.holding(stored), given
 	switch {

@@ -62,18 +62,17 @@ func sqlite(input string) command {
 // race compares the two programs.
 func (dir folder) race() error {
 	const fromCSV = ".import --csv --skip 1 orders.csv orders\n"
-	// Every script ends with a few queries, so that there are always rows to compare.
-	check, load := small.queries(20), small.inserts()
+	load, nothing := small.inserts(), literal("")
 	races := []struct {
 		name, file   string
 		ours, theirs part
 		then         part
 	}{
-		{"100,000 single-row `INSERT`s", "insert", load, load, check},
+		{"100,000 single-row `INSERT`s", "insert", load, load, nothing},
 		{"that, then 200,000 `SELECT`s by full key", "get", load, load, small.gets(200_000)},
 		{"that load, then 50,000 index queries", "query", load, load, small.queries(50_000)},
-		{"`IMPORT` of CSV", "csv", literal("IMPORT INTO orders FROM 'orders.csv';\n"), literal(fromCSV), check},
-		{"`IMPORT` of JSON Lines", "jsonl", literal("IMPORT INTO orders FROM 'orders.jsonl';\n"), literal(fromCSV), check},
+		{"`IMPORT` of CSV", "csv", literal("IMPORT INTO orders FROM 'orders.csv';\n"), literal(fromCSV), nothing},
+		{"`IMPORT` of JSON Lines", "jsonl", literal("IMPORT INTO orders FROM 'orders.jsonl';\n"), literal(fromCSV), nothing},
 	}
 	if err := errors.Join(dir.write("orders.csv", small.csv()...), dir.write("orders.jsonl", small.jsonLines())); err != nil {
 		return err
@@ -81,7 +80,8 @@ func (dir folder) race() error {
 	fmt.Println("| Work | keyql | sqlite3 | Ratio | Ratio of CPU time |\n|---|--:|--:|--:|--:|")
 	for _, r := range races {
 		ours, theirs := r.file+".keyql.sql", r.file+".sqlite.sql"
-		err := errors.Join(dir.write(ours, literal(keyqlSchema), r.ours, r.then), dir.write(theirs, literal(sqliteSchema), r.theirs, r.then, literal("COMMIT;\n")))
+		err := errors.Join(dir.write(ours, literal(keyqlSchema), r.ours, r.then, small.probe()),
+			dir.write(theirs, literal(sqliteSchema), r.theirs, r.then, small.probe(), literal("COMMIT;\n")))
 		if err != nil {
 			return err
 		}
@@ -114,15 +114,16 @@ func (dir folder) grow() error {
 		err := errors.Join(
 			os.RemoveAll(dir.path(database)),
 			dir.write("grow.csv", n.csv()...),
-			dir.write("grow-insert.sql", literal(keyqlSchema), n.inserts()),
-			dir.write("grow-import.sql", literal(keyqlSchema), literal("IMPORT INTO orders FROM 'grow.csv';")),
+			dir.write("grow-insert.sql", literal(keyqlSchema), n.inserts(), n.probe()),
+			dir.write("grow-import.sql", literal(keyqlSchema), literal("IMPORT INTO orders FROM 'grow.csv';"), n.probe()),
+			dir.write("grow-reopen.sql", n.probe()),
 		)
 		if err == nil {
 			// Single writes leave the file in no order, which is the slowest to reopen.
 			_, err = dir.run(keyql("grow-insert.sql", "--db", database, "--sync", "never"))
 		}
 		if err == nil {
-			results[i], err = dir.inTurn(*rounds, keyql("grow-insert.sql"), keyql("grow-import.sql"), keyql("start.sql", "--db", database))
+			results[i], err = dir.inTurn(*rounds, keyql("grow-insert.sql"), keyql("grow-import.sql"), keyql("grow-reopen.sql", "--db", database))
 		}
 		if err != nil {
 			return err

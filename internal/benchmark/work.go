@@ -98,6 +98,14 @@ func (n orders) queries(count int) part {
 	}
 }
 
+// probe reads the table and each index, so that there are rows to compare and no work is left undone.
+func (n orders) probe() part {
+	return func(w io.Writer) {
+		fmt.Fprintf(w, "SELECT * FROM orders WHERE customer = '%s' ORDER BY id;\n", n.at(0).customer)
+		n.queries(2)(w)
+	}
+}
+
 // folder is where the work is written, and where the programs run.
 type folder string
 

@@ -34,6 +34,7 @@ type command interface {
 func Main(args []string) int {
 	// A write to a closed pipe must return an error, so that the database is closed in good order.
 	signal.Ignore(syscall.SIGPIPE)
+	tuneCollector()
 
 	name, cmd := "keyql", command(&runCommand{})
 	subcommands := map[string]command{"test": &testCommand{}, "advise": &adviseCommand{}, "salvage": &salvageCommand{}}

@@ -1,0 +1,57 @@
+package storage
+
+import (
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// fillTable stores many new items and their index entries, each tree's as one batch.
+// Usage is nil when a file is replayed, which spends nothing.
+func (s *store) fillTable(t *table, items []entry, usage *capacity.Usage) {
+	for _, tr := range t.trees {
+		steps, _ := tr.place(items)
+		for i := 0; s.lagOf(tr) > 0 && i < len(steps); i++ {
+			s.delay(&edit{tree: tr, new: entry{key: steps[i].key, item: steps[i].item}, units: steps[i].units})
+		}
+		tr.fill(steps, usage)
+	}
+	if len(t.items) == 0 {
+		t.items = make(map[string]value.Item, len(items))
+	}
+	for _, e := range items {
+		t.items[e.key] = e.item
+	}
+}
+
+// place returns the steps that add the items that fit the tree, and counts the others.
+func (tr *tree) place(items []entry) ([]step, backend.Census) {
+	var census backend.Census
+	steps := make([]step, 0, len(items))
+	for _, e := range items {
+		fit := schema.Fits
+		if tr.index != nil {
+			e, fit = tr.entryFor(e.item, int(e.size))
+		}
+		census.Count(fit)
+		if tr.countStray(fit, 1); fit == schema.Fits {
+			insertion := edit{new: e, units: capacity.WriteUnits(int(e.size))}
+			steps = append(steps, insertion.step())
+		}
+	}
+	return steps, census
+}
+
+func (tr *tree) fill(steps []step, usage *capacity.Usage) {
+	spent := capacity.Units{Table: tr.table.def.Name, Index: tr.name()}
+	for i := range steps {
+		if tr.size.Add(steps[i].size()); usage == nil {
+			steps[i].units = 0
+		}
+		spent.Write += steps[i].units
+	}
+	if tr.addAll(steps); spent.Write > 0 {
+		usage.Add(spent)
+	}
+}
