@@ -109,7 +109,11 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 		if p.Collection > 0 {
 			share.Value = number(capacity.Round(100 * float64(p.Collection) / sizeLimit))
 		}
-		l.add(key, count("items", p.Items), count("bytes", p.Bytes), share, amount("rcu", p.Read), amount("wcu", p.Write))
+		cells := []value.Attribute{key, count("items", p.Items), count("bytes", p.Bytes), share}
+		if r.db.remote == nil { // DynamoDB does not say what each partition has used
+			cells = append(cells, amount("rcu", p.Read), amount("wcu", p.Write))
+		}
+		l.add(cells...)
 	}
 	if r.summary.Message = quote.Count(len(partitions), "partition"); len(l.rows) < len(partitions) {
 		r.summary.Message = fmt.Sprintf("the largest %d of %s", len(l.rows), r.summary.Message)

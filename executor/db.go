@@ -15,9 +15,11 @@ import (
 	"context"
 	"sync"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/advisor"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/dynamo"
 	"github.com/keyql/keyql/storage"
 )
 
@@ -27,6 +29,11 @@ type Options struct {
 	Sync     string       // when the file is flushed to disk: "always" (or empty), "second" or "never"
 	ReadOnly bool         // whether every change is refused
 	Warn     func(string) // told of a repair made while opening the file; may be nil
+
+	// AWS keeps the tables in DynamoDB, with the AWS SDK's usual credentials. Path must then be empty.
+	AWS             bool
+	Profile, Region string // instead of the AWS configuration's own
+	Endpoint        string // the URL of a DynamoDB-compatible server; it implies AWS
 }
 
 // DB is an open database. It is safe for concurrent use, with a Session for each goroutine.
@@ -53,8 +60,24 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	return db, nil
 }
 
-func openBackend(_ context.Context, options Options) (backend.Backend, error) {
+func openBackend(ctx context.Context, options Options) (backend.Backend, error) {
+	switch remote := options.AWS || options.Endpoint != ""; {
+	case remote && options.Path != "":
+		return nil, diag.New(diag.InvalidSetting, "the tables are in a file or in DynamoDB, not in both")
+	case remote:
+		return dynamo.Open(ctx, dynamo.Options{Profile: options.Profile, Region: options.Region, Endpoint: options.Endpoint, ReadOnly: options.ReadOnly})
+	case options.Profile != "" || options.Region != "":
+		return nil, diag.New(diag.InvalidSetting, "a profile or a region needs AWS or an endpoint")
+	}
 	return storage.Open(storage.Options{Path: options.Path, Sync: options.Sync, ReadOnly: options.ReadOnly, Warn: options.Warn})
+}
+
+// Location says which DynamoDB holds the tables. It is empty for the embedded store.
+func (db *DB) Location() string {
+	if db.remote == nil {
+		return ""
+	}
+	return db.remote.Location()
 }
 
 // Close flushes and closes the database.

@@ -101,6 +101,9 @@ func (r *run) dropIndex(ctx context.Context, p *plan.DropIndex) error {
 
 func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
 	census, err := r.db.backend.CreateIndex(ctx, p.Table, p.Index, r.usage())
+	if err == nil && r.db.remote != nil {
+		err = r.db.remote.Await(ctx, p.Table, r.client.Progress)
+	}
 	if err != nil {
 		return err
 	}

@@ -69,11 +69,17 @@ func (r *run) keep(p *prepared) {
 func (r *run) plan(ctx context.Context, p *prepared, args []value.Value) error {
 	var err error
 	p.table, p.allowScan = nil, r.allowScan
-	p.plan, err = planner.Plan(&r.statement, p.tree, planner.Env{
+	var doubted string
+	env := planner.Env{
 		Describe:  func(name string) (*schema.Table, error) { return r.db.backend.Describe(ctx, name) },
 		Tables:    func() ([]string, error) { return r.db.backend.Tables(ctx) },
 		AllowScan: r.allowScan,
-	})
+		Doubt:     func(table string) { doubted = table },
+	}
+	if p.plan, err = planner.Plan(&r.statement, p.tree, env); doubted != "" {
+		r.vet(ctx, doubted)
+		p.plan, err = planner.Plan(&r.statement, p.tree, env)
+	}
 	var access *plan.Access
 	if err == nil {
 		access = plan.AccessOf(p.plan)

@@ -68,12 +68,18 @@ func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value
 // fail gives an error its code and its place in the script.
 func (r *run) fail(ctx context.Context, p *prepared, err error) error {
 	if _, coded := errors.AsType[*diag.Error](err); !coded && ctx.Err() != nil {
-		err = diag.New(diag.Cancelled, "the statement was stopped: %w", ctx.Err())
+		err = stopped(ctx)
 	}
 	if r.transaction != nil && (p == nil || writesItems(p.tree)) {
 		r.transaction.spoil(r.line())
 	}
 	return r.statement.Locate(err)
+}
+
+func stopped(ctx context.Context) error {
+	err := diag.New(diag.Cancelled, "the statement was stopped: %w", ctx.Err())
+	err.Message = strings.TrimSuffix(err.Message, ": "+context.Canceled.Error()) // that adds nothing
+	return err
 }
 
 func writesItems(tree *grammar.Statement) bool {
@@ -147,12 +153,4 @@ func (r *run) mayChange() error {
 		return diag.New(diag.ReadOnly, "the database is open read-only").WithHint("run keyql without --read-only")
 	}
 	return nil
-}
-
-// confirm asks before a change to remote tables that cannot be undone.
-func (r *run) confirm(question string) error {
-	if r.db.remote == nil || r.client.Confirm(question+" on "+r.db.remote.Location()+"?") {
-		return nil
-	}
-	return diag.New(diag.Cancelled, "nothing was changed")
 }

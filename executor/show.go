@@ -23,6 +23,9 @@ func (r *run) show(ctx context.Context, show *grammar.Show) error {
 		return r.showSettings()
 	}
 	tables, err := r.sizedTables(ctx, show.On)
+	if r.db.remote != nil && !show.Capacity {
+		r.summary.Notes = []string{"DynamoDB renews its counts of items and bytes about every six hours"}
+	}
 	switch {
 	case err != nil:
 		return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
@@ -15,6 +14,8 @@ import (
 )
 
 var pastTense = [...]string{backend.Insert: "inserted", backend.Replace: "replaced", backend.Update: "updated", backend.Delete: "deleted"}
+
+var imperative = [...]string{backend.Update: "Update", backend.Delete: "Delete"}
 
 func (r *run) insert(ctx context.Context, p *plan.Insert) error {
 	if err := r.mayChange(); err != nil {
@@ -125,7 +126,7 @@ func (r *run) batchMatches(ctx context.Context, p *plan.Change) error {
 	if err != nil || p.Method != plan.Scan || len(seen) == 0 {
 		return err
 	}
-	return r.confirm(fmt.Sprintf("Have %s of %s %s", quote.Count(len(seen), "item"), p.Table.Owner(nil), pastTense[p.Verb]))
+	return r.confirm(fmt.Sprintf("%s %s of %s", imperative[p.Verb], quote.Count(len(seen), "item"), p.Table.Owner(nil)))
 }
 
 // write sends the batch.
@@ -140,21 +141,4 @@ func (r *run) write(ctx context.Context, verb backend.Verb) ([]backend.Change, e
 		err = r.halfDone(ctx, err)
 	}
 	return changes, err
-}
-
-// halfDone adds to an error how far a remote statement had come, since there it is not atomic.
-func (r *run) halfDone(ctx context.Context, err error) error {
-	if r.db.remote == nil {
-		return err
-	}
-	code := diag.Remote
-	if ctx.Err() != nil {
-		code = diag.Cancelled
-	}
-	told := *diag.From(err, code)
-	told.Message += fmt.Sprintf(" (%s had been %s by then, and DynamoDB does not undo that)", quote.Count(r.summary.Count, "item"), r.summary.Verb)
-	if failed, ok := errors.AsType[*backend.ItemError](err); ok {
-		return &backend.ItemError{Position: failed.Position, Err: &told}
-	}
-	return &told
 }

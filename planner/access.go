@@ -33,6 +33,7 @@ type path struct {
 	match
 	obstacle string // why it would change the answer, or cannot be read
 	sparse   bool   // whether the obstacle is that it may lack matching items
+	doubted  bool   // whether that is only because nobody has checked
 }
 
 func (c *path) name() string {
@@ -70,6 +71,7 @@ func (p *planner) access(r *request) (plan.Access, error) {
 	}
 	paths := p.paths(r)
 	chosen := p.choose(r, paths)
+	p.reportDoubt(r, paths, chosen)
 	if chosen.score == 0 {
 		if err := p.checkScan(r, paths); err != nil {
 			return plan.Access{}, err
@@ -112,6 +114,7 @@ func (p *planner) paths(r *request) []path {
 		if candidate.score > 0 {
 			if candidate.obstacle = p.unfit(r, candidate.index); candidate.obstacle == "" {
 				candidate.obstacle = p.incomplete(r, &candidate)
+				p.doubt(r, &candidate)
 				candidate.sparse = candidate.obstacle != ""
 			}
 		}

@@ -23,6 +23,8 @@ type Env struct {
 	Describe  func(table string) (*schema.Table, error)
 	Tables    func() ([]string, error)
 	AllowScan bool // as if the statement said ALLOW SCAN
+	// Doubt, if set, is told of a table whose best index lost only for being Unchecked.
+	Doubt func(table string)
 }
 
 // Plan plans a statement that reads or writes items, or changes a schema. For

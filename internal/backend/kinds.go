@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 )
 
@@ -13,6 +14,10 @@ type Remote interface {
 	Backend
 	// Location says in a few words where it is, for the prompt.
 	Location() string
+	// Await returns when the table and its indexes have no change under way.
+	Await(ctx context.Context, table string, progress func(report.Progress)) error
+	// Vet settles the Unchecked indexes of a table by reading it, if it is small and may be read.
+	Vet(ctx context.Context, table string, usage *capacity.Usage)
 	// These return, as lines of text, the first request that the call of the same name would send.
 	ExplainGet(*Get) string
 	ExplainRead(*Read) string

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -26,6 +27,7 @@ type runCommand struct {
 	Interactive bool       `short:"i" help:"Enter the prompt afterwards."`
 	ReadOnly    bool       `help:"Refuse every change."`
 	sessionFlags
+	awsFlags
 	Version kong.VersionFlag `help:"Print the version."`
 }
 
@@ -52,6 +54,11 @@ Other commands, each with its own --help:
     keyql salvage FILE NEW          copy what can be read of a damaged file`
 }
 
+// Validate is called by kong.
+func (c *runCommand) Validate() error {
+	return cmp.Or(c.sessionFlags.Validate(), c.check(c.DB))
+}
+
 func (c *runCommand) run() int {
 	if len(c.Scripts) == 0 && len(c.Commands) == 0 && !c.Interactive {
 		if c.Interactive = terminal.Is(os.Stdin); !c.Interactive {
@@ -69,23 +76,27 @@ func (c *runCommand) run() int {
 
 	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	db, err := executor.Open(ctx, executor.Options{Path: c.DB, Sync: c.Sync, ReadOnly: c.ReadOnly, Warn: warn})
+	db, err := executor.Open(ctx, executor.Options{
+		Path: c.DB, Sync: c.Sync, ReadOnly: c.ReadOnly, Warn: warn,
+		AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint),
+	})
 	if err != nil {
 		return exit(failure, err)
 	}
-	status := c.runSession(ctx, db.Session(), scripts)
+	status := c.runSession(ctx, db, scripts)
 	if err := db.Close(); err != nil {
 		return exit(failure, err)
 	}
 	return status
 }
 
-func (c *runCommand) runSession(ctx context.Context, session *executor.Session, scripts []repl.Script) int {
+func (c *runCommand) runSession(ctx context.Context, db *executor.DB, scripts []repl.Script) int {
+	session := db.Session()
 	if err := c.apply(session); err != nil {
 		return exit(wrongCall, err)
 	}
 	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Format: c.Format, KeepGoing: c.KeepGoing}
-	if c.DB != "" {
+	if config.Location = db.Location(); c.DB != "" {
 		config.Location = filepath.Base(c.DB)
 	}
 	shell := repl.New(session, config)

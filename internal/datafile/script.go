@@ -36,7 +36,7 @@ func (e *scriptEncoder) Begin(report.Header) error {
 	first := *e.table
 	first.Indexes = slices.DeleteFunc(slices.Clone(first.Indexes), func(ix schema.Index) bool {
 		// An index refuses new items that its key cannot hold, but one added later leaves them out.
-		late := ix.Mistyped || ix.Missized
+		late := ix.Mistyped || ix.Missized || ix.Unchecked
 		if late && ix.Status != schema.Deleting {
 			e.closing += ifNotExists("CREATE GLOBAL INDEX ", e.table.CreateIndexSQL(&ix))
 		}

@@ -45,6 +45,8 @@ type Index struct {
 	// A global index added later leaves out the items whose keys it cannot hold.
 	// These tell whether the table still has any: of the wrong type, or empty or too long.
 	Mistyped, Missized bool
+	// Unchecked means that neither is known, as DynamoDB does not say when an index was added.
+	Unchecked bool
 }
 
 // Status is an index's place in its life cycle, in DynamoDB's words.

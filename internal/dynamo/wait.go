@@ -1,0 +1,94 @@
+package dynamo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/report"
+)
+
+// The statuses, of a table or an index, that pass by themselves.
+const (
+	creating = "CREATING"
+	updating = "UPDATING"
+	deleting = "DELETING"
+)
+
+// change is work that the service has yet to finish on a table or an index.
+type change struct{ of, status string }
+
+func changing(d *types.TableDescription) []change {
+	var all []change
+	for _, ix := range d.GlobalSecondaryIndexes {
+		all = append(all, change{"index " + aws.ToString(ix.IndexName), string(ix.IndexStatus)})
+	}
+	all = append(all, change{"table " + aws.ToString(d.TableName), string(d.TableStatus)})
+	return slices.DeleteFunc(all, func(c change) bool { return c.status != creating && c.status != updating && c.status != deleting })
+}
+
+func anyChange(change) bool { return true }
+
+// await returns when no change that matters is under way, or the table has gone. Progress may be nil.
+func (c *client) await(ctx context.Context, table string, progress func(report.Progress), matters func(change) bool) error {
+	for look := 1; ; look++ {
+		k, err := c.fetch(ctx, table)
+		if errors.Is(err, diag.TableNotFound) {
+			return nil
+		}
+		if err != nil {
+			return stoppedWaiting(ctx, err)
+		}
+		changes := changing(k.description)
+		first := slices.IndexFunc(changes, matters)
+		if first < 0 {
+			return nil
+		}
+		if progress != nil {
+			progress(report.Progress{Task: fmt.Sprintf("%s is %s", changes[first].of, changes[first].status), Done: int64(look)})
+		}
+		if err := pause(ctx, look); err != nil {
+			return stoppedWaiting(ctx, err)
+		}
+	}
+}
+
+func stoppedWaiting(ctx context.Context, err error) error {
+	if ctx.Err() == nil {
+		return err
+	}
+	return diag.New(diag.Cancelled, "stopped waiting, but DynamoDB goes on with the change: %w", ctx.Err()).WithHint(busyHint)
+}
+
+// awaitCreation allows for DynamoDB not describing a table in its first moments.
+func (c *client) awaitCreation(ctx context.Context, table string) error {
+	for look := 1; ; look++ {
+		err := c.await(ctx, table, nil, anyChange)
+		if err != nil || c.recall(table).description != nil {
+			return err
+		}
+		if look == refusedAttempts {
+			return diag.New(diag.Remote, "%s accepted table %s, but does not describe it", c.location, table)
+		}
+		_ = pause(ctx, look) // the next look sees that ctx has ended
+	}
+}
+
+func (c *client) Await(ctx context.Context, table string, progress func(report.Progress)) error {
+	return c.await(ctx, table, progress, anyChange)
+}
+
+func (c *client) WaitForIndexes(ctx context.Context, progress func(report.Progress)) error {
+	tables, err := c.Tables(ctx)
+	for i := 0; err == nil && i < len(tables); i++ {
+		if err = c.Await(ctx, tables[i], progress); exception(err) == accessDenied {
+			err = nil // it is someone else's table
+		}
+	}
+	return err
+}
