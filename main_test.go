@@ -40,7 +40,7 @@ func TestCommandLine(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/cli",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "windows": windows},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "windows": windows, "flip": flip},
 	})
 }
 
@@ -63,4 +63,13 @@ func windows(ts *testscript.TestScript, _ bool, files []string) {
 		text := "\ufeff" + strings.ReplaceAll(ts.ReadFile(file), "\n", "\r\n")
 		ts.Check(os.WriteFile(ts.MkAbs(file), []byte(text), 0o600))
 	}
+}
+
+// flip is "flip FILE OFFSET": it changes one bit of that byte.
+func flip(ts *testscript.TestScript, _ bool, args []string) {
+	offset, err := strconv.Atoi(args[1])
+	ts.Check(err)
+	content := []byte(ts.ReadFile(args[0]))
+	content[offset] ^= 1
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), content, 0o600))
 }

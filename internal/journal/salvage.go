@@ -27,6 +27,8 @@ func Salvage(disk Disk, from, to string, check func(payload []byte) error) (Salv
 		return salvaged, nil
 	case errors.Is(err, fs.ErrExist):
 		return Salvaged{}, diag.New(diag.IO, "%s already exists", to).WithHint("salvage never overwrites; give a new name")
+	case errors.Is(err, diag.Corrupt):
+		return Salvaged{}, diag.From(err, diag.Corrupt).WithHint("salvage takes the damaged database, then a name for the new one")
 	}
 	return Salvaged{}, diag.From(err, diag.IO)
 }
