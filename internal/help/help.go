@@ -34,8 +34,15 @@ var aliases = map[string]string{
 	"consistent": "select", "limit": "select", "order by": "select", "using": "select",
 	"allow scan": "explain", "planner": "explain", "scan": "explain",
 	"names": "values", "types": "values",
-	"replace":  "insert",
-	"settings": "set",
+	"replace": "insert",
+	"set":     "settings",
+
+	"clock": "wait", "backfill": "wait", "index not active": "wait",
+	"gsi lag": "consistency", "lag": "consistency", "read lag": "consistency",
+	"rcu": "capacity", "reset": "capacity", "show capacity": "capacity", "units": "capacity", "wcu": "capacity",
+	"price": "cost", "prices": "cost", "show cost": "cost",
+	"collection": "size", "item size": "size", "partitions": "size", "show partitions": "size",
+	"show settings": "settings", "throttle": "throughput", "throttled": "throughput",
 }
 
 // Topics returns the names of the topics, sorted.
@@ -51,7 +58,7 @@ func Topics() []string {
 // Topic returns the text of a topic, without a final line break. The name may
 // be in any case; the empty name gives the overview.
 func Topic(name string) (string, error) {
-	words := strings.Fields(strings.ToLower(name))
+	words := strings.Fields(strings.ToLower(strings.ReplaceAll(name, "_", " "))) // for settings and error codes
 	if len(words) == 0 {
 		return overview + topicList(), nil
 	}

@@ -70,6 +70,7 @@ func TestOtherNamesForATopic(t *testing.T) {
 	for name, want := range map[string]string{
 		"CREATE  Table": "create table", "LSI": "indexes", "create global index": "create index",
 		"show create table": "show", "drop index": "drop", "begin": "transactions",
+		"show cost": "cost", "set": "settings", "gsi_lag": "consistency", "lsi_drop": "indexes", "scan_required": "explain",
 	} {
 		if topic(t, name) != topic(t, want) {
 			t.Errorf("HELP %s is not HELP %s", name, want)
@@ -78,7 +79,7 @@ func TestOtherNamesForATopic(t *testing.T) {
 }
 
 func TestUnknownTopic(t *testing.T) {
-	for name, hint := range map[string]string{"indxes": "did you mean HELP indexes?", "../overview": "the topics are create index,"} {
+	for name, hint := range map[string]string{"indxes": "did you mean HELP indexes?", "../overview": "the topics are advise,"} {
 		_, err := help.Topic(name)
 		if !errors.Is(err, diag.Syntax) || !strings.HasPrefix(diag.From(err, diag.IO).Hint, hint) {
 			t.Errorf("HELP %s: got %#v, want a syntax error with the hint %q", name, err, hint)
