@@ -122,6 +122,10 @@ func TestCtrlCDropsTheInput(t *testing.T) {
 	s.check("quit", "a statement is unfinished")
 	s.Type(";" + ctrlC)
 	s.Expect("^C\nkeyql> ")
+	for _, keys := range []string{"DROP \t", "DROP \t\t", "DROP" + ctrlR + "x"} { // a menu, a choice in it, a search
+		s.Type(keys + ctrlC)
+		s.Expect("^C\nkeyql> ")
+	}
 	s.check("SELECT COUNT(*) FROM songs;", `{"count":0}`)
 }
 

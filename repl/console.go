@@ -43,7 +43,7 @@ func (c *console) printError(err *diag.Error) {
 	if err.Code == diag.Cancelled && c.stderr.isTerminal() {
 		fmt.Fprintln(w) // leave the line on which the terminal has echoed ^C
 	}
-	render.Error(w, err, c.stderr.color)
+	render.Error(w, render.Fit(err, c.stderr.width()), c.stderr.color)
 }
 
 func (c *console) printWarning(text string) { render.Warning(c.errors(), text, c.stderr.color) }

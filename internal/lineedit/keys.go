@@ -15,6 +15,8 @@ const (
 	pasteStart        = "[200~"
 	pasteEnd          = "[201~"
 
+	ctrlC, ctrlG = '\x03', '\x07'
+
 	// editMark is sent to readline in place of an edit that it would get wrong.
 	editMark = '\x1f'
 	// unbound are the control keys that readline would insert, or take for the end of input.
@@ -92,6 +94,9 @@ func (k *keyReader) readKeys() ([]key, error) {
 	switch {
 	case err != nil || strings.ContainsRune(unbound, r):
 		return nil, err
+	case r == ctrlC:
+		// In a menu or a search, readline would only close that, and keep the line.
+		return []key{{text: string(ctrlG)}, {text: string(ctrlC)}}, nil
 	case r != escape:
 		return []key{{text: string(r)}}, nil
 	}

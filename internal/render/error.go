@@ -31,14 +31,47 @@ func Warning(w io.Writer, text string, color bool) {
 	fmt.Fprint(w, labelled(yellow, "warning:", text, color))
 }
 
+// Fit returns err with its source line cut to a screen's width, if that is not 0,
+// since the carets under a line that wraps would point at nothing.
+func Fit(err *diag.Error, width int) *diag.Error {
+	const margin = len("    1 | ") + 1
+	fitted, room := *err, width-margin
+	p := &fitted.Position
+	if room <= 0 || widthOf(showSource(p.Before+p.Culprit+p.After)) <= room {
+		return err
+	}
+	p.Culprit = head(showSource(p.Culprit), room/2)
+	room -= widthOf(p.Culprit)
+	p.Before = tail(showSource(p.Before), max(room*2/3, room-widthOf(showSource(p.After))))
+	p.After = head(showSource(p.After), room-widthOf(p.Before))
+	return &fitted
+}
+
+func head(text string, width int) string {
+	if widthOf(text) <= width {
+		return text
+	}
+	start, _ := cutAtWidth(text, width-1)
+	return start + "…"
+}
+
+func tail(text string, width int) string {
+	if widthOf(text) <= width {
+		return text
+	}
+	_, end := cutAtWidth(text, widthOf(text)-width+2)
+	return "…" + end
+}
+
+// showSource turns tabs into spaces, as their width on a terminal is not ours to know.
+func showSource(text string) string { return quote.Printable(strings.ReplaceAll(text, "\t", "    ")) }
+
 // excerpt returns the source line, and carets under the culprit.
 func excerpt(p diag.Position, color bool) string {
-	// Tabs become spaces, as their width on a terminal is not ours to know.
-	show := func(source string) string { return quote.Printable(strings.ReplaceAll(source, "\t", "    ")) }
-	before, culprit := show(p.Before), show(p.Culprit)
+	before, culprit := showSource(p.Before), showSource(p.Culprit)
 	number := fmt.Sprintf("%5d", p.Line)
 	carets := strings.Repeat("^", max(1, widthOf(culprit)))
-	return dim.paint(number+" |", color) + strings.TrimRight(" "+before+culprit+show(p.After), " ") + "\n" +
+	return dim.paint(number+" |", color) + strings.TrimRight(" "+before+culprit+showSource(p.After), " ") + "\n" +
 		dim.paint(strings.Repeat(" ", len(number))+" |", color) +
 		strings.Repeat(" ", 1+widthOf(before)) + red.paint(carets, color) + "\n"
 }

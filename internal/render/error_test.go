@@ -37,6 +37,18 @@ x.sql:123456:7: error[syntax]: bad
 	}
 }
 
+func TestAnErrorFitsTheScreen(t *testing.T) {
+	err := diag.New(diag.Syntax, "bad")
+	err.Position = diag.Position{File: "x.sql", Line: 1, Column: 41, Before: strings.Repeat("歌 ", 20), Culprit: "limt", After: strings.Repeat(" more", 9)}
+	var out strings.Builder
+	Error(&out, Fit(err, 34), false)
+	expect(t, out.String(), `
+x.sql:1:41: error[syntax]: bad
+    1 | …歌 歌 歌 歌 limt more m…
+      |              ^^^^
+`)
+}
+
 func TestWarning(t *testing.T) {
 	var out strings.Builder
 	Warning(&out, "short\a\nname", true)
