@@ -3,7 +3,9 @@ package executor_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/keyql/keyql/diag"
@@ -16,9 +18,7 @@ func TestEveryIndexEqualsOneRebuiltFromTheTable(t *testing.T) {
 		for range 25 {
 			w.stir(5)
 			items := w.items()
-			for _, ix := range w.Indexes {
-				w.wantSame("index "+ix.Name, w.must("SELECT * FROM things USING INDEX "+ix.Name+" ALLOW SCAN"), w.entries(&ix, items))
-			}
+			w.checkIndexes(items)
 			for _, check := range w.must("CHECK TABLE things") {
 				ix := w.index(check.Get("index").Text())
 				entries, keyed := len(w.inIndex(ix, items)), len(keep(items, func(item value.Item) bool {
@@ -31,6 +31,53 @@ func TestEveryIndexEqualsOneRebuiltFromTheTable(t *testing.T) {
 			}
 		}
 	})
+}
+
+// The store gathers changes that nobody reads, and makes them in batches of thousands.
+func TestAFloodOfWritesArrivesInOrder(t *testing.T) {
+	forEachWorld(t, func(w *world) {
+		pool := make([]value.Item, 200)
+		for i := range pool {
+			pool[i] = w.Item()
+		}
+		stored := map[value.Item]value.Item{} // by key
+		for range 50 {
+			batch := make([]value.Value, 0, 200)
+			for len(batch) < cap(batch) {
+				if item := pool[w.IntN(len(pool))]; w.storable(item) {
+					batch, stored[item.Pick(w.Key.Attributes())] = append(batch, value.Map(item)), item
+				}
+			}
+			w.must("REPLACE INTO things VALUES ?"+strings.Repeat(", ?", len(batch)-1), batch...)
+			for _, v := range batch[:3] {
+				w.must("DELETE FROM things WHERE " + w.keyCondition(v.Item()).String())
+				delete(stored, v.Item().Pick(w.Key.Attributes()))
+			}
+		}
+		items := slices.Collect(maps.Values(stored))
+		w.wantSame("the table", w.items(), items)
+		w.checkIndexes(items)
+		w.checkTotals(w.must("SHOW TABLES")[0], "", w.Key, items)
+	})
+}
+
+// storable reports whether each attribute of the item that may be a key is fit to be one.
+func (w *world) storable(item value.Item) bool {
+	keys := w.Key.Attributes()
+	for _, ix := range w.Indexes {
+		keys = append(keys, ix.Key.Attributes()...)
+	}
+	return !slices.ContainsFunc(keys, func(name string) bool {
+		v := item.Get(name)
+		return !v.Missing() && (v.Kind() != w.Kind(name) || v.Size() == 0)
+	})
+}
+
+func (w *world) checkIndexes(items []value.Item) {
+	w.Helper()
+	for _, ix := range w.Indexes {
+		w.wantSame("index "+ix.Name, w.must("SELECT * FROM things USING INDEX "+ix.Name+" ALLOW SCAN"), w.entries(&ix, items))
+	}
 }
 
 func (w *world) index(name string) *randomsql.Index {

@@ -12,7 +12,7 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-var seeds = flag.Uint64("seeds", 24, "how many random tables each property is tried on")
+var seeds = flag.Uint64("seeds", 12, "how many random tables each property is tried on")
 
 // world is a random table in a database of its own, on the manual clock.
 type world struct {

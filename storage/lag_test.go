@@ -1,0 +1,74 @@
+package storage
+
+import (
+	"testing"
+	"time"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
+	const window = 10 // writes, one a second
+	s := newStore(false)
+	t.Cleanup(s.release)
+	s.Simulate(func(settings *backend.Simulation) {
+		settings.ManualClock, settings.GSILag, settings.ReadLag = true, window*time.Second, window*time.Second
+	})
+	keyOn := func(name string) schema.Key {
+		return schema.Key{Attributes: []schema.Attribute{{Name: name, Kind: value.KindNumber}}, Partitions: 1}
+	}
+	def := &schema.Table{Name: "t", Key: keyOn("id"), Indexes: []schema.Index{{Name: "by_n", Key: keyOn("n")}}}
+	check := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	check(s.CreateTable(t.Context(), def))
+	trees := s.tables["t"].trees
+	// Each write is at most one change in the table and two in the index. Nothing is ever read.
+	write := func(n int64) {
+		w := backend.Write{Verb: backend.Replace, Table: def, Item: value.NewItem(
+			value.Attribute{Name: "id", Value: value.Int(n % 7 * (n % 40))}, value.Attribute{Name: "n", Value: value.Int(n % 3)})}
+		if n%5 == 0 {
+			w.Verb = backend.Delete
+		}
+		_, err := s.Write(t.Context(), &backend.Batch{Writes: []backend.Write{w}}, &capacity.Usage{})
+		check(err)
+	}
+	held := func() (images, room int) {
+		for _, tr := range trees {
+			if room += cap(tr.trail.changes); tr.trail.earlier.db != nil {
+				tr.trail.earlier.each(tr.span(nil), false, func(string, value.Item) bool {
+					images++
+					return true
+				})
+			}
+		}
+		return images, room
+	}
+
+	for n := range int64(1000) {
+		write(n + 1)
+		if images, room := held(); images == 0 || images > 3*window || room > 12*window {
+			t.Fatalf("after %d writes, it holds %d images and room for %d changes", n+1, images, room)
+		}
+		check(s.Wait(t.Context(), time.Second))
+	}
+	for i, end := range []func() error{
+		func() error { return s.Wait(t.Context(), window*time.Second) },
+		func() error { return s.DropTable(t.Context(), "t") },
+	} {
+		write(int64(1001 + i))
+		check(end())
+		if s.catchUp(); len(s.lagging) > 0 {
+			t.Errorf("%d trees still count as lagging", len(s.lagging))
+		}
+		if images, room := held(); images+room > 0 {
+			t.Errorf("with nothing on its way, it holds %d images and room for %d changes", images, room)
+		}
+	}
+}
