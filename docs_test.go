@@ -123,3 +123,27 @@ func (r reader) replay(transcript string) string {
 	shell.Finish() // a transcript may show an error
 	return strings.TrimRight(screen.String(), "\n") + "\n"
 }
+
+func TestEveryCodeIsTestedAndExplained(t *testing.T) {
+	var expected strings.Builder
+	// The tests in this folder expect the codes that take a signal, a second process or a server.
+	for _, pattern := range []string{"testdata/*/*.golden", "testdata/cli/*.txtar", "*_test.go"} {
+		files, _ := filepath.Glob(pattern)
+		for _, file := range files {
+			expected.WriteString(strings.ReplaceAll(readFile(t, file), `\`, "")) // a txtar has it in a pattern
+		}
+	}
+	manual := readFile(t, "docs/errors.md")
+	codes := regexp.MustCompile(`Code = "(\w+)"`).FindAllStringSubmatch(readFile(t, "diag/code.go"), -1)
+	if rows := strings.Count(manual, "\n| `"); rows != len(codes) {
+		t.Errorf("docs/errors.md explains %d codes, and there are %d", rows, len(codes))
+	}
+	for _, match := range codes {
+		if !strings.Contains(expected.String(), "error["+match[1]+"]") {
+			t.Errorf("no test data expects %s", match[1])
+		}
+		if !strings.Contains(manual, "\n| `"+match[1]+"` |") {
+			t.Errorf("docs/errors.md does not explain %s", match[1])
+		}
+	}
+}

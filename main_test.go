@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"flag"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strconv"
@@ -42,6 +44,19 @@ func TestCommandLine(t *testing.T) {
 		UpdateScripts: *update,
 		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "windows": windows, "flip": flip},
 	})
+}
+
+func TestAServersOwnWordsAreShown(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, `{"__type": "OutOfTeaException", "message": "come back later"}`, http.StatusBadRequest)
+	}))
+	defer server.Close()
+	cmd := exec.CommandContext(t.Context(), "keyql", "--endpoint-url", server.URL, "--region", "test", "-c", "SHOW TABLES")
+	cmd.Env = []string{"HOME=" + t.TempDir(), "AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy", "AWS_EC2_METADATA_DISABLED=true"}
+	output, _ := cmd.CombinedOutput()
+	if want := "error[remote]: DynamoDB: OutOfTeaException: come back later"; cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), want) {
+		t.Errorf("got %v and:\n%s", cmd.ProcessState, output)
+	}
 }
 
 // status is "status N COMMAND...": it runs the command, which must exit with N.
