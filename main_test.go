@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -35,6 +37,20 @@ func TestGolden(t *testing.T) {
 				t.Error(err)
 			}
 		})
+	}
+}
+
+// TestGoldenErrorsAreTheOnesMeant keeps an update from accepting the loss of an
+// error that a script announces with a comment, as in "...; -- key_type".
+func TestGoldenErrorsAreTheOnesMeant(t *testing.T) {
+	announced := regexp.MustCompile(`(?m)^.*; +-- ([a-z]+_[a-z_]+|syntax|unsupported|throttled)\n.*`)
+	files, _ := filepath.Glob("testdata/*/*.golden")
+	for _, file := range files {
+		for _, match := range announced.FindAllStringSubmatch(readFile(t, file), -1) {
+			if !strings.Contains(match[0], "error["+match[1]+"]") {
+				t.Errorf("%s:\n%s", file, match[0])
+			}
+		}
 	}
 }
 

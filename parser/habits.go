@@ -25,7 +25,7 @@ var habits = []struct {
 	{"SELECT UPDATE DELETE EXPLAIN", "", "USING USE FORCE", "USING INDEX name goes straight after the table's name"},
 	{"SELECT EXPLAIN", "CONSISTENT SCAN", "WHERE ORDER LIMIT", "CONSISTENT and ALLOW SCAN go last"},
 	{"UPDATE DELETE", "", "LIMIT ORDER", "every item that matches is changed; to pick some, SELECT their keys first"},
-	{"UPDATE", "", "* / % | +", "SET takes a value, a + b, a - b, if_not_exists(a, b) or list_append(a, b)"},
+	{"UPDATE", "", "* / % | + (", "SET takes a value, a + b, a - b, if_not_exists(a, b) or list_append(a, b)"},
 	{"SELECT DELETE", "", "+ / % |", "a read computes nothing: it selects attributes, and compares them with values or each other"},
 	{"CREATE ALTER", "", "ASC DESC", "a key has no direction; ORDER BY ... DESC reads it backwards at no extra cost"},
 	{"CREATE ALTER", "PARTITION SORT HASH RANGE", "KEY", "write that beside the attribute, after its type, or add PRIMARY KEY (partition, sort)"},

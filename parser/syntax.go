@@ -163,7 +163,7 @@ func (s *Statement) commonSlip(misfit int, expected []string) string {
 	switch wantsName := slices.Contains(expected, "a name"); {
 	case s.word(misfit-1) == ";":
 		return "run one statement at a time"
-	case s.word(misfit-1) == "," && (wantsName || slices.Contains(expected, "a value")) && (word == ")" || strings.EqualFold(word, "FROM")):
+	case s.word(misfit-1) == "," && (wantsName || slices.Contains(expected, "a value")) && slices.Contains([]string{")", "]", "}", ">>", "FROM"}, strings.ToUpper(word)):
 		return "remove the comma before it"
 	case wantsName && quote.Reserved(word):
 		return fmt.Sprintf("%s is a reserved word; as a name, write %q", strings.ToUpper(word), word)

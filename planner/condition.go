@@ -159,6 +159,9 @@ func (p *planner) checkLiteral(c *expr.Condition, literal *expr.Operand) error {
 		return diag.New(diag.InvalidExpression, "begins_with takes a STRING or a BINARY, not a %s", kind)
 	case keyKind != value.KindMissing && kind != keyKind:
 		err := diag.New(diag.KeyType, "%s is a %s key, so it cannot be compared with a %s", subject, keyKind, kind)
+		if keyKind == value.KindNumber && c.Op == expr.BeginsWith {
+			return err.WithHint("a number has no prefix; ask for a range with BETWEEN")
+		}
 		if keyKind == value.KindString && kind == value.KindNumber {
 			return err.WithHint("a string takes single quotes: '%s'", p.statement.Excerpt(literal.Span))
 		}

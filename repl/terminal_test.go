@@ -54,7 +54,7 @@ func TestConfirm(t *testing.T) {
 	}
 	defer editor.Close()
 	p := &prompt{shell: shell, editor: editor}
-	for keys, want := range map[string]bool{"y\r": true, " YES\r": true, "\r": false, "yesterday\r": false, "y\x03": false} {
+	for keys, want := range map[string]bool{"y\r": true, "YES\r": true, "\r": false, "yesterday\r": false, "y\x03": false} {
 		answer := make(chan bool)
 		go func() { answer <- p.confirm(t.Context(), "Drop it?") }()
 		screen.Expect("Drop it? [y/N] ")

@@ -51,13 +51,13 @@ func (s store) rows(statement string) (rows []value.Item) {
 }
 
 // refuses runs a statement that must fail with the code, and returns the error.
-func (s store) refuses(statement string, code diag.Code) *diag.Error {
+func (s store) refuses(statement string, code diag.Code) diag.Error {
 	s.t.Helper()
 	_, err := s.session.Exec(s.t.Context(), statement)
 	if !errors.Is(err, code) {
 		s.t.Fatalf("%.300s\ngot %v, want %s", statement, err, code)
 	}
-	return diag.From(err, code)
+	return *diag.From(err, code)
 }
 
 // shows checks one column of a statement's rows, joined by spaces.

@@ -100,11 +100,11 @@ func TestRebuildingKeepsTheItems(t *testing.T) {
 }
 
 // follow runs the statements in an error's hint.
-func (s store) follow(err *diag.Error) {
+func (s store) follow(err diag.Error) {
 	s.t.Helper()
 	statements := hinted.FindAllString(err.Hint, -1)
 	if statements == nil {
-		s.t.Fatalf("%v\nno statement in the hint: %s", err, err.Hint)
+		s.t.Fatalf("%s\nno statement in the hint: %s", err.Message, err.Hint)
 	}
 	s.run(statements...)
 }

@@ -32,19 +32,26 @@ func TestOneUnitTakes300WritesThenOneASecond(t *testing.T) {
 	s.shows("SELECT COUNT(*) FROM t", "count", "603")
 }
 
+func TestAnImportIsNotThrottled(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s := open(t, plain, items(400, 20), "EXPORT t TO 't.jsonl'", "DROP TABLE t", plain+" THROUGHPUT (READ 1, WRITE 1)")
+	s.run("IMPORT INTO t FROM 't.jsonl'", "DELETE FROM t"+first)
+	s.shows("SHOW CAPACITY", "wcu", "401")
+}
+
 func TestWhoseReadCapacityIsSpent(t *testing.T) {
 	s := open(t, indexed+" THROUGHPUT (READ 1, WRITE 1)")
 	const local, global = "SELECT * FROM t USING INDEX l WHERE pk = 'a'", "SELECT pk FROM t WHERE gsiPk = 'g'"
 
 	s.run(slices.Repeat([]string{global}, 600)...)
 	if err := s.refuses(global, diag.Throttled); !strings.Contains(err.Message, "global index g") {
-		t.Errorf("got %v", err)
+		t.Error(err.Message)
 	}
 	s.run(projected(100)) // an index short of read capacity does not hold up writes
 
 	s.run(slices.Repeat([]string{local}, 600)...)
 	if err := s.refuses("SELECT * FROM t"+first, diag.Throttled); !strings.Contains(err.Message, "table t") {
-		t.Errorf("got %v", err)
+		t.Error(err.Message)
 	}
 }
 

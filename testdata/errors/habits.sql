@@ -22,6 +22,7 @@ INSERT INTO songs SELECT * FROM tunes;                        -- syntax
 INSERT INTO songs VALUES (1) RETURNING *;                     -- syntax
 INSERT INTO songs VALUES (1, now());                          -- syntax
 UPDATE songs SET a = a * 2;                                   -- syntax
+UPDATE songs SET a = (a + 1);                                 -- syntax
 DELETE FROM songs LIMIT 1;                                    -- syntax
 SHOW COLUMNS FROM songs;                                      -- syntax
 SLEEP 1;                                                      -- syntax

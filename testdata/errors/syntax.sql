@@ -3,6 +3,7 @@ SELECT * FORM songs;                                -- syntax
 SELECT * FROM songs WHRE album = 'a';               -- syntax
 SELECT * FROM songs WHERE;                          -- syntax
 SELECT a, FROM songs;                               -- syntax
+INSERT INTO songs VALUES {tags: [1, 2,]};           -- syntax
 SELECT * FROM 'songs';                              -- syntax
 SELECT * FROM my-songs;                             -- syntax
 SELECT * FROM songs WHERE (a = 1;                   -- syntax

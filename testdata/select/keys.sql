@@ -23,5 +23,6 @@ SELECT COUNT(*) AS songs FROM songs;
 SELECT * FROM songs WHERE album = 1;                              -- key_type
 SELECT * FROM songs WHERE album = 'a' AND track > '1';            -- key_type
 SELECT * FROM songs WHERE album = 'a' AND type = NULL;            -- key_type
+SELECT * FROM songs WHERE begins_with(track, '1') ALLOW SCAN;     -- key_type
 SELECT * FROM songs WHERE album = '';                             -- key_size
 SELECT * FROM songs WHERE album = 'a' AND track BETWEEN 3 AND 2;  -- invalid_expression
