@@ -2,9 +2,11 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/model"
@@ -61,10 +63,16 @@ func (r *run) sizedTables(ctx context.Context, only *grammar.Name) ([]sizedTable
 	} else {
 		names, err = r.db.backend.Tables(ctx)
 	}
-	tables := make([]sizedTable, len(names))
+	var tables []sizedTable
 	for i := 0; i < len(names) && err == nil; i++ {
-		if tables[i].sizes, err = r.db.backend.Sizes(ctx, names[i]); err == nil {
-			tables[i].Table, err = r.db.backend.Describe(ctx, names[i])
+		var t sizedTable
+		if t.sizes, err = r.db.backend.Sizes(ctx, names[i]); err == nil {
+			t.Table, err = r.db.backend.Describe(ctx, names[i])
+		}
+		if err == nil {
+			tables = append(tables, t)
+		} else if only == nil && errors.Is(err, diag.TableNotFound) {
+			err = nil // someone has dropped it since it was listed
 		}
 	}
 	return tables, err
