@@ -22,7 +22,7 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	if err := s.checkOpen(); err != nil {
 		return 0, err
 	}
-	tables, items := make([]*table, len(loads)), make([][]entry, len(loads))
+	tables, items := make([]*table, len(loads)), make([]arrivals, len(loads))
 	for i := range loads {
 		if tables[i], items[i], err = s.stageTable(&loads[i]); err != nil {
 			return 0, err
@@ -34,7 +34,7 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	err = s.log(func(r *records) {
 		for i, t := range tables {
 			r.define(t.def)
-			r.puts(t.def.Name, items[i])
+			r.puts(t.def.Name, items[i].entries)
 		}
 	})
 	if err != nil {
@@ -44,33 +44,33 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	for i, t := range tables {
 		s.tables[t.def.Name] = t
 		s.fillTable(t, items[i], usage)
-		count += len(items[i])
+		count += len(items[i].entries)
 	}
 	return count, nil
 }
 
 // stageTable checks a new table and its items, without adding them to the store.
-func (s *store) stageTable(load *backend.Load) (*table, []entry, error) {
+func (s *store) stageTable(load *backend.Load) (*table, arrivals, error) {
 	if s.tables[load.Table.Name] != nil {
-		return nil, nil, schema.TableExists(load.Table.Name)
+		return nil, arrivals{}, schema.TableExists(load.Table.Name)
 	}
 	def, err := schema.Build(*load.Table)
 	if err != nil {
-		return nil, nil, err
+		return nil, arrivals{}, err
 	}
 	if err := def.CheckGlobalQuota(s.settings.GSIQuota); err != nil {
-		return nil, nil, err
+		return nil, arrivals{}, err
 	}
 	t := newTable(def)
-	rows, err := readRows(load, t.primary())
+	read, err := readRows(load, t.primary())
 	if err != nil {
-		return nil, nil, err
+		return nil, arrivals{}, err
 	}
-	items, err := s.stageRows(t.primary(), rows, load.Replace)
+	items, err := s.stageRows(t, read, load.Replace)
 	if err != nil {
-		return nil, nil, err
+		return nil, arrivals{}, err
 	}
-	return t, items, s.checkLoad(t, items)
+	return t, items, s.checkLoad(t, items.entries)
 }
 
 func (s *store) DropTable(_ context.Context, name string) error {

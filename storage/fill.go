@@ -1,27 +1,27 @@
 package storage
 
 import (
+	"maps"
+
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
 )
 
 // fillTable stores many new items and their index entries, each tree's as one batch.
 // Usage is nil when a file is replayed, which spends nothing.
-func (s *store) fillTable(t *table, items []entry, usage *capacity.Usage) {
+func (s *store) fillTable(t *table, fresh arrivals, usage *capacity.Usage) {
 	for _, tr := range t.trees {
-		steps, _ := tr.place(items)
+		steps, _ := tr.place(fresh.entries)
 		for i := 0; s.lagOf(tr) > 0 && i < len(steps); i++ {
 			s.delay(&edit{tree: tr, new: entry{key: steps[i].key, item: steps[i].item}, units: steps[i].units})
 		}
 		tr.fill(steps, usage)
 	}
 	if len(t.items) == 0 {
-		t.items = make(map[string]value.Item, len(items))
-	}
-	for _, e := range items {
-		t.items[e.key] = e.item
+		t.items = fresh.items
+	} else {
+		maps.Copy(t.items, fresh.items)
 	}
 }
 

@@ -4,27 +4,24 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
-// loaded is an item on its way into a table, and the line or record it came from.
-type loaded struct {
-	entry
-	position int
+// rows is items on their way into a table, and the line that each came from.
+type rows struct {
+	entries []entry
+	lines   []int
 }
 
-func sortLoaded(rows []loaded) {
-	slices.SortFunc(rows, func(a, b loaded) int {
-		if order := strings.Compare(a.key, b.key); order != 0 {
-			return order
-		}
-		return a.position - b.position
-	})
+// arrivals is many items that are new to a table: in the order they came, and by key.
+type arrivals struct {
+	entries []entry
+	items   map[string]value.Item
 }
 
 // Load reads all the rows before it takes the lock, and then stores all or none.
@@ -36,93 +33,88 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 		return 0, err
 	}
 	// Other sessions may change the table meanwhile, so the rows are placed by a copy.
-	rows, err := readRows(request, &tree{table: &table{def: request.Table}})
+	read, err := readRows(request, &tree{table: &table{def: request.Table}})
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return 0, err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.recheck(primary, request.Table, rows); err != nil {
+	if err := s.recheck(primary.table, request.Table, read); err != nil {
 		return 0, err
 	}
 	defer s.batch.reset()
-	fresh, err := s.stageRows(primary, rows, request.Replace)
+	fresh, err := s.stageRows(primary.table, read, request.Replace)
 	if err != nil {
 		return 0, err
 	}
-	if err := s.checkLoad(primary.table, fresh); err != nil {
+	if err := s.checkLoad(primary.table, fresh.entries); err != nil {
 		return 0, err
 	}
 	err = s.log(func(r *records) {
 		r.edits(s.batch.edits)
-		r.puts(primary.table.def.Name, fresh)
+		r.puts(primary.table.def.Name, fresh.entries)
 	})
 	if err != nil {
 		return 0, err
 	}
-	count := len(rows)
 	s.catchUp()
 	for i := range s.batch.edits {
 		s.apply(&s.batch.edits[i], usage)
 	}
 	s.fillTable(primary.table, fresh, usage)
-	return count, nil
+	return len(read.entries), nil
 }
 
-func readRows(request *backend.Load, primary *tree) ([]loaded, error) {
-	var rows []loaded
+func readRows(request *backend.Load, primary *tree) (read rows, err error) {
 	for row, err := range request.Rows {
 		if err != nil {
-			return nil, err
+			return rows{}, err
 		}
 		if err := request.Table.CheckItem("", row.Item); err != nil {
-			return nil, &backend.ItemError{Position: row.Line, Err: err}
+			return rows{}, &backend.ItemError{Position: row.Line, Err: err}
 		}
 		e, _ := primary.entryFor(row.Item, row.Item.Size())
-		rows = append(rows, loaded{e, row.Line})
+		read.entries, read.lines = append(read.entries, e), append(read.lines, row.Line)
 	}
-	sortLoaded(rows)
-	return rows, nil
+	return read, nil
 }
 
 // recheck refuses rows that a change of the table, since they were read, has made wrong.
-func (s *store) recheck(primary *tree, def *schema.Table, rows []loaded) error {
-	if s.tables[def.Name] != primary.table {
+func (s *store) recheck(t *table, def *schema.Table, read rows) error {
+	if s.tables[def.Name] != t {
 		return diag.New(diag.TableNotFound, "%s was dropped during the import", def.Owner(nil))
 	}
-	for i := 0; primary.table.def != def && i < len(rows); i++ {
-		if err := primary.table.def.CheckItem("", rows[i].item); err != nil {
-			return &backend.ItemError{Position: rows[i].position, Err: err}
+	for i := 0; t.def != def && i < len(read.entries); i++ {
+		if err := t.def.CheckItem("", read.entries[i].item); err != nil {
+			return &backend.ItemError{Position: read.lines[i], Err: err}
 		}
 	}
 	return nil
 }
 
-// stageRows stages the sorted rows that overwrite an item, and returns the others.
-func (s *store) stageRows(primary *tree, rows []loaded, replace bool) ([]entry, error) {
-	fresh := make([]entry, 0, len(rows))
-	var clash *loaded // the first in the file whose key is taken
-	clashesWith := 0
-	for i := range rows {
-		row := &rows[i]
-		repeats := i > 0 && rows[i-1].key == row.key
-		old := row.holding(primary.table.items[row.key])
-		switch {
-		case !replace && (repeats || old.item != ""):
-			if clash == nil || row.position < clash.position {
-				if clash, clashesWith = row, 0; repeats {
-					clashesWith = rows[i-1].position
-				}
-			}
-		case i+1 < len(rows) && rows[i+1].key == row.key:
-		case old.item != "":
-			s.batch.add(primary.table, old, row.entry, false)
-		default:
-			fresh = append(fresh, row.entry)
-		}
+// stageRows stages the rows that overwrite an item, and returns the others. It uses up their memory.
+func (s *store) stageRows(t *table, read rows, replace bool) (arrivals, error) {
+	if replace {
+		slices.Reverse(read.entries) // so that of two rows with one key, the later is met first
 	}
-	if clash != nil {
-		return nil, &backend.ItemError{Position: clash.position, Err: backend.DuplicateRow(primary.table.def, clash.item, clashesWith)}
+	fresh := arrivals{read.entries[:0], make(map[string]value.Item, len(read.entries))}
+	for i, e := range read.entries {
+		_, repeats := fresh.items[e.key]
+		switch old := e.holding(t.items[e.key]); {
+		case !replace && (repeats || old.item != ""):
+			earlierLine := 0
+			if repeats {
+				earlierLine = read.lines[slices.IndexFunc(fresh.entries, func(other entry) bool { return other.key == e.key })]
+			}
+			return arrivals{}, &backend.ItemError{Position: read.lines[i], Err: backend.DuplicateRow(t.def, e.item, earlierLine)}
+		case repeats:
+			continue
+		case old.item != "":
+			s.batch.add(t, old, e, false)
+		default:
+			fresh.entries = append(fresh.entries, e)
+		}
+		fresh.items[e.key] = e.item
 	}
 	return fresh, nil
 }

@@ -2,6 +2,8 @@ package storage
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/schema"
@@ -9,13 +11,13 @@ import (
 )
 
 // replay gathers what a file's commits did to each table. The store is then
-// filled once, in key order, with just the last version of each item.
+// filled once, with just the last version of each item.
 type replay struct {
 	store *store
-	rows  map[*table][]loaded // a deletion is a row without an item
+	rows  map[*table][]entry // a deletion is a row without an item
 }
 
-func newReplay(s *store) *replay { return &replay{store: s, rows: map[*table][]loaded{}} }
+func newReplay(s *store) *replay { return &replay{store: s, rows: map[*table][]entry{}} }
 
 // commit reads one payload. It trusts nothing in it.
 func (r *replay) commit(payload []byte) error {
@@ -80,7 +82,7 @@ func (r *replay) add(t *table, item value.Item, deleted bool) error {
 	if deleted {
 		e.item = ""
 	}
-	r.rows[t] = append(r.rows[t], loaded{e, len(r.rows[t])})
+	r.rows[t] = append(r.rows[t], e)
 	return nil
 }
 
@@ -88,16 +90,20 @@ func (r *replay) add(t *table, item value.Item, deleted bool) error {
 func (r *replay) restore(live *liveBytes) {
 	for t, rows := range r.rows {
 		delete(r.rows, t)
-		sortLoaded(rows)
-		items := make([]entry, 0, len(rows))
+		slices.Reverse(rows) // so that an item's last version is met first
+		fresh := arrivals{rows[:0], make(map[string]value.Item, len(rows))}
 		var bytes int64
-		for i, row := range rows {
-			if row.item != "" && (i+1 == len(rows) || rows[i+1].key != row.key) {
-				items = append(items, row.entry)
-				bytes += putSize(row.item)
+		for _, e := range rows {
+			if _, later := fresh.items[e.key]; later {
+				continue
+			}
+			if fresh.items[e.key] = e.item; e.item != "" {
+				fresh.entries = append(fresh.entries, e)
+				bytes += putSize(e.item)
 			}
 		}
+		maps.DeleteFunc(fresh.items, func(_ string, item value.Item) bool { return item == "" })
 		live.add(t.def.Name, bytes)
-		r.store.fillTable(t, items, nil)
+		r.store.fillTable(t, fresh, nil)
 	}
 }

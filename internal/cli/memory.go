@@ -6,7 +6,7 @@ import (
 )
 
 // ballast is never touched, so it takes no real memory. It only makes the collector start later.
-var ballast []byte
+var ballast []byte //nolint:unused // its size is its use
 
 // tuneCollector suits the collector to a database in memory, unless the user has: it runs
 // seldom while the heap is small, and more often than usual once that is most of the process.
