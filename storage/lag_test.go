@@ -42,7 +42,7 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 	held := func() (images, room int) {
 		for _, tr := range trees {
 			if room += cap(tr.trail.changes); tr.trail.earlier.db != nil {
-				tr.trail.earlier.each(tr.span(nil), false, func(string, value.Item) bool {
+				tr.trail.earlier.each(allKeys, false, func(string, value.Item) bool {
 					images++
 					return true
 				})
