@@ -113,6 +113,7 @@ func (r *run) rowsIn(ctx context.Context, reader *datafile.Reader, from file) it
 		for n := 0; ; n++ {
 			item, line, err := reader.Next()
 			if errors.Is(err, io.EOF) {
+				r.client.Progress(report.Progress{Task: "storing the items", Done: int64(n)})
 				return
 			}
 			if err == nil && n%rowsBetweenReports == 0 {

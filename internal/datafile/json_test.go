@@ -73,6 +73,7 @@ func TestBadJSON(t *testing.T) {
 		{content: "$1\n" + `{"id":"b"}`, want: "x.json:2: attribute id: expected a value with one type"},
 		{content: "[$1,\n$2", want: "x.json:2: not valid JSON: the file ends before", remark: "cut short"},
 		{content: `{"Items":[$1]`, want: "x.json:1: not valid JSON"},
+		{content: `{"l":[` + strings.Repeat("1,", 500_000) + "1]}", want: "x.json:1: attribute l: the array has more elements than fit"},
 		{content: "[$1 $2]", want: "x.json:1: not valid JSON: expected a comma"},
 		{content: "id,s\n", want: "x.json:1: not valid JSON", remark: "FORMAT csv"},
 		{content: `{"songs":[{"DeleteRequest":{"Key":$1}}]}`, want: "x.json:1: IMPORT only adds items"},

@@ -42,7 +42,7 @@ func delimitersToTry(clause, format string) ([]byte, error) {
 	switch {
 	case clause == `\t` || strings.EqualFold(clause, "tab"):
 		return []byte{'\t'}, nil
-	case len(clause) == 1 && !strings.Contains("\"\r\n", clause):
+	case len(clause) == 1 && !strings.ContainsAny(clause, "\"\r\n"):
 		return []byte(clause), nil
 	case clause != "":
 		return nil, diag.New(diag.Import, "%.20s cannot be a delimiter", quote.String(clause)).

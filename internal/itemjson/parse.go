@@ -119,12 +119,18 @@ func (p *parser) members(begun bool) (value.Item, *fault) {
 	return value.NewItem(attributes...), nil
 }
 
+// maxElements is more than an item can hold, since each takes a byte at least.
+const maxElements = 400 << 10
+
 // elements reads an array's elements and its closing bracket.
 func (p *parser) elements() (value.Value, *fault) {
 	elements := make([]value.Value, 0, 8)
 	for !p.accept(']') {
 		if len(elements) > 0 && !p.accept(',') {
 			return value.Value{}, p.expected("a comma or ]")
+		}
+		if len(elements) == maxElements {
+			return value.Value{}, newFault("the array has more elements than fit in an item of 400 KB")
 		}
 		v, bad := p.value()
 		if bad != nil {
