@@ -36,6 +36,42 @@ func TestPlannedRowsEqualAFilteredScan(t *testing.T) {
 	}
 }
 
+// An index added over items that it cannot hold must not serve a condition that they meet.
+func TestItemsLeftOutOfAnIndexAreStillFound(t *testing.T) {
+	forEachWorld(t, func(w *world) {
+		for range 120 {
+			_, _ = w.try(w.Put(1))
+		}
+		items := w.items()
+		for range 12 {
+			statement := w.ChangeIndexes()
+			if w.must(statement); !strings.HasPrefix(statement, "CREATE") {
+				continue
+			}
+			key := w.Indexes[len(w.Indexes)-1].Key
+			for _, item := range items {
+				where := equalTo(item.Pick(key.Partition))
+				for _, name := range key.Attributes() {
+					where.Terms = append(where.Terms, randomsql.Condition{Op: "attribute_exists", Operands: []randomsql.Operand{{Path: randomsql.Path{Attribute: name}}}})
+				}
+				s := randomsql.Select{Table: w.Table, Where: &where, Columns: w.Key.Attributes(), Limit: -1}
+				if rows, ok := w.read(s); ok {
+					w.checkRows(s, rows, w.matching(s, items))
+				}
+			}
+		}
+	})
+}
+
+// equalTo returns the condition that each of the attributes has its value.
+func equalTo(attributes value.Item) randomsql.Condition {
+	c := randomsql.Condition{Op: "AND"}
+	for name, v := range attributes.All() {
+		c.Terms = append(c.Terms, randomsql.Condition{Op: "=", Operands: []randomsql.Operand{{Path: randomsql.Path{Attribute: name}}, {Value: v}}})
+	}
+	return c
+}
+
 // Items this large end a page after a few of them.
 func TestPagesJoinUp(t *testing.T) {
 	padding := value.String(strings.Repeat("x", 190<<10))

@@ -4,11 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/internal/randomsql"
 	"github.com/keyql/keyql/value"
 )
@@ -50,8 +52,9 @@ func TestAFloodOfWritesArrivesInOrder(t *testing.T) {
 			}
 			w.must("REPLACE INTO things VALUES ?"+strings.Repeat(", ?", len(batch)-1), batch...)
 			for _, v := range batch[:3] {
-				w.must("DELETE FROM things WHERE " + w.keyCondition(v.Item()).String())
-				delete(stored, v.Item().Pick(w.Key.Attributes()))
+				key := v.Item().Pick(w.Key.Attributes())
+				w.must("DELETE FROM things WHERE " + equalTo(key).String())
+				delete(stored, key)
 			}
 		}
 		items := slices.Collect(maps.Values(stored))
@@ -133,6 +136,20 @@ func (w *world) everything() []value.Item {
 		all = append(all, other.must("SELECT * FROM things USING INDEX "+ix.Name+" ALLOW SCAN")...)
 	}
 	return all
+}
+
+func TestAFileGivesBackWhatWasWritten(t *testing.T) {
+	forEachWorld(t, func(w *world) {
+		options := executor.Options{Path: filepath.Join(w.TempDir(), "things.db"), Sync: "never"}
+		w.open(options)
+		w.must(w.CreateTable())
+		for range 4 {
+			w.stir(25)
+			before := slices.Concat(w.everything(), w.must("CHECK TABLE things"), w.must("SHOW CREATE TABLE things"))
+			w.open(options)
+			w.wantSame("after opening it again", slices.Concat(w.everything(), w.must("CHECK TABLE things"), w.must("SHOW CREATE TABLE things")), before)
+		}
+	})
 }
 
 func TestRunningTotalsEqualARecount(t *testing.T) {

@@ -89,7 +89,9 @@ func (w *world) advance(h *history, twin *world, step int) {
 			h.created[w.Indexes[len(w.Indexes)-1].Name] = len(h.states)
 		}
 	case n < 10:
-		w.markThroughIndex(h, twin, step)
+		for range 4 {
+			w.markThroughIndex(h, twin, step)
+		}
 	default:
 		for _, statement := range w.Write() {
 			if w.readsGlobalIndex(statement) {
@@ -114,10 +116,11 @@ func (w *world) readsGlobalIndex(write string) bool {
 
 // markThroughIndex updates the items that a stale index finds, of which only those that still match may change.
 func (w *world) markThroughIndex(h *history, twin *world, step int) {
-	s := w.Select()
-	if s.Index == nil || s.Index.Local || !s.Index.All || s.Where == nil {
+	i := slices.IndexFunc(w.Indexes, func(ix randomsql.Index) bool { return ix.All && !ix.Local })
+	if i < 0 {
 		return
 	}
+	s := randomsql.Select{Index: &w.Indexes[i], Where: new(w.Condition(w.Indexes[i].Key))}
 	statement := fmt.Sprintf("UPDATE things USING INDEX %s SET mark = %d WHERE %s ALLOW SCAN RETURNING NEW", s.Index.Name, step, s.Where)
 	got, err := w.try(statement)
 	if w.checkRefusal(s, err); err != nil {
@@ -127,18 +130,10 @@ func (w *world) markThroughIndex(h *history, twin *world, step int) {
 	for _, item := range w.withKeysOf(w.matching(s, h.seenBy(s.Index, false)), h.present()) {
 		if holds(*s.Where, item) {
 			want = append(want, item.With("mark", value.Int(int64(step))))
-			twin.must("UPDATE things SET mark = ? WHERE "+w.keyCondition(item).String(), value.Int(int64(step)))
+			twin.must("UPDATE things SET mark = ? WHERE "+equalTo(item.Pick(w.Key.Attributes())).String(), value.Int(int64(step)))
 		}
 	}
 	w.wantSame(statement, got, want)
-}
-
-func (w *world) keyCondition(item value.Item) randomsql.Condition {
-	c := randomsql.Condition{Op: "AND"}
-	for name, v := range item.Pick(w.Key.Attributes()).All() {
-		c.Terms = append(c.Terms, randomsql.Condition{Op: "=", Operands: []randomsql.Operand{{Path: randomsql.Path{Attribute: name}}, {Value: v}}})
-	}
-	return c
 }
 
 // withKeysOf returns the items that have the table key of one of those found.

@@ -166,15 +166,8 @@ func TestSessionsLoseNoUpdate(t *testing.T) {
 
 func TestOpenAFileAgain(t *testing.T) {
 	options := executor.Options{Path: filepath.Join(t.TempDir(), "notes.db")}
-	open := func() *world {
-		db, err := executor.Open(t.Context(), options)
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(func() { db.Close() })
-		return &world{T: t, db: db, session: db.Session()}
-	}
-	w := open()
+	w := notes(t)
+	w.open(options)
 	w.must("CREATE TABLE notes (book STRING PRIMARY KEY)")
 	w.must("INSERT INTO notes VALUES ('a')")
 	if _, err := executor.Open(t.Context(), options); !errors.Is(err, diag.Locked) {
@@ -188,7 +181,7 @@ func TestOpenAFileAgain(t *testing.T) {
 	}
 
 	options.ReadOnly = true
-	w = open()
+	w.open(options)
 	w.wantError(diag.ReadOnly, "DELETE FROM notes WHERE book = 'a'")
 	w.wantRows("{'book': 'a'}", "SELECT * FROM notes")
 }

@@ -35,9 +35,20 @@ func forEachWorld(t *testing.T, property func(*world)) {
 	}
 }
 
-func memoryDB(t testing.TB) *executor.DB {
+// open moves the world to another database, after closing its own.
+func (w *world) open(options executor.Options) {
+	if err := w.db.Close(); err != nil {
+		w.Fatal(err)
+	}
+	w.db = openDB(w, options)
+	w.session = w.db.Session()
+}
+
+func memoryDB(t testing.TB) *executor.DB { return openDB(t, executor.Options{}) }
+
+func openDB(t testing.TB, options executor.Options) *executor.DB {
 	t.Helper()
-	db, err := executor.Open(t.Context(), executor.Options{})
+	db, err := executor.Open(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
