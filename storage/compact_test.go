@@ -1,6 +1,7 @@
 package storage_test
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -150,5 +151,16 @@ func TestSalvageOfADamagedSnapshotKeepsTheDefinitions(t *testing.T) {
 	}
 	if fresh.open(); len(fresh.rows("SHOW TABLES")) != tables || len(fresh.rows("SELECT id FROM kept")) != 1 {
 		t.Errorf("got\n%.1000s", fresh.state())
+	}
+}
+
+func TestCompactionKeepsTheLowestAndHighestKeys(t *testing.T) {
+	f := newFile(t).run("CREATE TABLE edges (p BINARY PARTITION KEY, s BINARY SORT KEY)")
+	for _, edge := range []byte{0x00, 0xFF} {
+		f.run("INSERT INTO edges VALUES (?, ?)", value.Binary(bytes.Repeat([]byte{edge}, 2048)), value.Binary(bytes.Repeat([]byte{edge}, 1024)))
+	}
+	f.blobs("waste", 12, "w").run("DROP TABLE waste").open()
+	if got := len(f.rows("SELECT * FROM edges")); got != 2 || f.size() > blobSize {
+		t.Errorf("got %d items in %d bytes", got, f.size())
 	}
 }

@@ -48,9 +48,10 @@ func checkKeyOrder(t *testing.T, x, y value.Value, want int) {
 	}
 }
 
-// isBetween reports whether the key of v lies between two edges of another value.
+// isBetween reports whether the sort key v lies between two edges of another value.
 func isBetween(v value.Value, low, high keyrange.Edge, of value.Value) bool {
-	const tree = "\x01"
-	key := string(appendKey([]byte(tree), v))
-	return bound([]byte(tree), keyrange.Cut{Edge: low, Value: of}) <= key && key < bound([]byte(tree), keyrange.Cut{Edge: high, Value: of})
+	partition := []value.Value{value.Int(-1)} // whose encoding ends in FF
+	keys := spanOf(&keyrange.Range{Equal: partition, Interval: keyrange.Interval{Low: keyrange.Cut{Edge: low, Value: of}, High: keyrange.Cut{Edge: high, Value: of}}})
+	key := string(appendKey(nil, partition[0], v))
+	return keys.low <= key && key < keys.high
 }
