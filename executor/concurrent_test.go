@@ -181,10 +181,9 @@ func TestGoroutinesMayChangeSchemasAndSettingsMeanwhile(t *testing.T) {
 		m.do("WAIT 1ms")
 	})
 	c.repeat(func(m crowdMember, _ int) {
-		for _, statement := range []string{"SHOW TABLES", "SHOW INDEXES", "SHOW CAPACITY", "SHOW COST", "SHOW PARTITIONS ON accounts", "SHOW SETTINGS", "RESET CAPACITY"} {
+		for _, statement := range []string{"SHOW TABLES", "SHOW INDEXES", "SHOW CAPACITY", "SHOW COST", "SHOW PARTITIONS ON accounts", "SHOW SETTINGS", "ADVISE", "RESET CAPACITY"} {
 			m.do("%s", statement)
 		}
-		m.try("ADVISE", diag.TableNotFound, diag.IndexNotFound) // for one that is dropped while it is studied
 	})
 	c.Wait()
 	for range 2 {

@@ -101,7 +101,14 @@ func (p *planner) edited(edits ...edit) string {
 	if len(strings.Join(parts, "")) > longestShown {
 		parts = changes
 	}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ") + ";"
+	var text string
+	for _, part := range parts {
+		if text != "" && part != "" && part[0] != ')' {
+			text += " "
+		}
+		text += part
+	}
+	return text + ";"
 }
 
 // rewrite returns the statement, ready to run, with a span replaced.

@@ -70,23 +70,21 @@ func (c *client) Progress(progress report.Progress) {
 
 func (c *client) startBar(progress report.Progress) {
 	c.clearBar()
-	total := progress.Total
-	if total == 0 {
-		total = -1 // a spinner
-	}
-	c.task = progress.Task
-	c.bar = progressbar.NewOptions64(total,
+	options := []progressbar.Option{
 		progressbar.OptionSetWriter(c.console.errors()),
 		progressbar.OptionSetDescription(quote.Printable(progress.Task)),
-		progressbar.OptionShowBytes(progress.Bytes),
-		progressbar.OptionShowCount(),
 		progressbar.OptionSetWidth(20),
 		progressbar.OptionSetPredictTime(false), // it would count the work done before the bar as instant
 		progressbar.OptionSetElapsedTime(false),
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionSetSpinnerChangeInterval(0), // no goroutine of its own
 		progressbar.OptionClearOnFinish(),
-	)
+	}
+	total := progress.Total
+	if total == 0 { // a spinner and a count, in place of a percentage
+		total, options = -1, append(options, progressbar.OptionShowCount(), progressbar.OptionShowBytes(progress.Bytes))
+	}
+	c.task, c.bar = progress.Task, progressbar.NewOptions64(total, options...)
 }
 
 func (c *client) clearBar() {

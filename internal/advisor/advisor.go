@@ -6,9 +6,11 @@ package advisor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
@@ -72,10 +74,13 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 			continue // an account's other tables are someone else's workload
 		}
 		r := &review{Evidence: &evidence}
-		if err := r.run(ctx, name, queries[name], usage); err != nil {
+		switch err := r.run(ctx, name, queries[name], usage); {
+		case errors.Is(err, diag.TableNotFound): // another session has dropped it
+		case err != nil:
 			return nil, err
+		default:
+			findings = append(findings, r.findings...)
 		}
-		findings = append(findings, r.findings...)
 	}
 	return findings, nil
 }

@@ -3,8 +3,10 @@ package advisor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/quote"
@@ -37,7 +39,7 @@ func (r *review) reviewPartitions(ctx context.Context, usage *capacity.Usage) er
 	for _, owner := range owners {
 		name := cmp.Or(owner, &schema.Index{}).Name
 		partitions, err := r.Backend.Partitions(ctx, r.table.Name, name, usage)
-		if err != nil {
+		if err != nil && !errors.Is(err, diag.IndexNotFound) { // another session may have dropped it
 			return err
 		}
 		if len(partitions) == 0 {
