@@ -79,13 +79,10 @@ func TestAnUpdateCannotBuildAHugeValue(t *testing.T) {
 	w := notes(t)
 	const key = " WHERE book = 'a' AND page = 1"
 	w.must("UPDATE notes SET a = [?]"+key, value.String(strings.Repeat("x", 300<<10)))
-	doubled := "a"
-	for range 12 {
-		doubled = "list_append(" + doubled + ", " + doubled + ")"
-	}
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	w.wantError(diag.ItemSize, "UPDATE notes SET b = "+doubled+key)
+	w.wantError(diag.ItemSize, "UPDATE notes SET b = list_append(a, a)"+key)
+	w.wantError(diag.InvalidExpression, "UPDATE notes SET b = list_append(list_append(a, a), a)"+key)
 	w.wantError(diag.ItemSize, "UPDATE notes SET "+series(1000, "b%d = a", ",")+key)
 	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 200<<20 {
 		t.Errorf("refusing them took %d MB", (after.TotalAlloc-before.TotalAlloc)>>20)

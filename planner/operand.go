@@ -83,6 +83,8 @@ func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, err
 		switch {
 		case err != nil:
 			return o, err
+		case argument.Form == expr.ListAppend:
+			return o, invalid(argument.Span, "DynamoDB takes no list_append inside another function; use two statements")
 		case i > 0 || f.form == expr.ListAppend:
 			o.Operands = append(o.Operands, argument)
 		case argument.Form != expr.Stored:
