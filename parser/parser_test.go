@@ -9,12 +9,11 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/parser"
-	"github.com/keyql/keyql/value"
 )
 
-func parse(text string, args ...value.Value) (*parser.Statement, error) {
+func parse(text string) (*parser.Statement, error) {
 	var s parser.Statement
-	if err := s.Read(&source.Text{Text: text, Line: 1, Column: 1}, args); err != nil {
+	if err := s.Read(&source.Text{Text: text, Line: 1, Column: 1}, nil); err != nil {
 		return nil, err
 	}
 	_, err := s.Tree()

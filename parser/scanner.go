@@ -43,7 +43,7 @@ func (s *Scanner) Next() (source.Text, error) {
 		first, err := grammar.Next(text.Text, 0)
 		if err != nil || first.Kind != 0 && first.In(text.Text) != ";" {
 			text.Start = int(first.Start)
-			return text, nil
+			return text, nil //nolint:nilerr // it is this statement's error, which Read reports; the script can go on
 		}
 	}
 	switch err := s.chunks.Err(); {
