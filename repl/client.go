@@ -76,7 +76,7 @@ func (c *client) startBar(progress report.Progress) {
 		progressbar.OptionSetWidth(20),
 		progressbar.OptionSetPredictTime(false), // it would count the work done before the bar as instant
 		progressbar.OptionSetElapsedTime(false),
-		progressbar.OptionThrottle(100*time.Millisecond),
+		progressbar.OptionThrottle(100 * time.Millisecond),
 		progressbar.OptionSetSpinnerChangeInterval(0), // no goroutine of its own
 		progressbar.OptionClearOnFinish(),
 	}

@@ -122,7 +122,7 @@ func trimEnding(text string) string {
 }
 
 func unknown(what, word string, known []string) error {
-	err := diag.New(diag.Syntax, "there is no %s %s", what, word)
+	err := diag.New(diag.Syntax, "there is no %s %.60s", what, word)
 	if closest, ok := suggest.Closest(word, known); ok {
 		return err.WithHint("did you mean %s?", closest)
 	}

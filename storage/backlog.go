@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +14,7 @@ import (
 type content struct {
 	entries    ordered
 	partitions map[string]*partition // by encoded partition key
+	emptied    int                   // how often one of those has become empty since the last sweep
 }
 
 // backlog is a content, and the changes that it has yet to take.
@@ -92,6 +94,11 @@ func (c *content) take(steps []step) {
 		rest = c.takePartition(rest)
 	}
 	clear(steps)
+	// An empty partition keeps its units, in case it fills again, until there are many such.
+	if c.emptied > max(10_000, len(c.partitions)/2) {
+		maps.DeleteFunc(c.partitions, func(_ string, p *partition) bool { return p.size.Items == 0 })
+		c.emptied = 0
+	}
 }
 
 // takePartition makes the leading steps that share a partition, and returns the others.
@@ -113,7 +120,7 @@ func (c *content) takePartition(steps []step) []step {
 		p.write += s.units
 	}
 	if p.size.Items == 0 {
-		delete(c.partitions, key)
+		c.emptied++
 	}
 	return steps
 }

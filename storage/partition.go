@@ -10,7 +10,6 @@ import (
 )
 
 // partition is the running totals of the entries that share a partition key in one tree.
-// It is kept only while there are some.
 type partition struct {
 	size        backend.Size
 	read, write float64
@@ -135,6 +134,9 @@ func (s *store) Partitions(_ context.Context, name, index string, _ *capacity.Us
 	held := tr.settled()
 	partitions := make([]backend.Partition, 0, len(held.partitions))
 	for encoded, p := range held.partitions {
+		if p.size.Items == 0 {
+			continue
+		}
 		_, item := held.entries.first(span{encoded, allKeys.high}, false)
 		found := backend.Partition{Key: key.Values(nil, item)[:key.Partitions], Size: p.size}
 		if !tr.global() {
