@@ -47,10 +47,23 @@ func guardOf(w *backend.Write) *expr.Condition {
 	return expr.Join(expr.And, terms)
 }
 
-// sendable reports whether DynamoDB can test the write's condition.
+// sendable reports whether the write can be left to the server: whether that can test
+// its condition, and the write is not sure to be refused should the condition hold.
 func sendable(w *backend.Write) bool {
 	guard := guardOf(w)
-	return expressible(guard) && fits(guard, w.Args)
+	return expressible(guard) && fits(guard, w.Args) && checkLiterals(w) == nil
+}
+
+// checkLiterals refuses to set an index's key to a value that it cannot hold. DynamoDB Local would store some.
+func checkLiterals(w *backend.Write) error {
+	for _, action := range w.Update {
+		if action.Verb == expr.Set && action.Value.Form == expr.Literal && len(action.Path.Steps) == 0 {
+			if err := w.Table.CheckItem(w.Item, w.Item.With(action.Path.Attribute, w.Args[action.Value.Slot])); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // pin serves a write that is not sendable. It reads the item and tests the condition here. If
@@ -58,6 +71,9 @@ func sendable(w *backend.Write) bool {
 func (c *client) pin(ctx context.Context, w *backend.Write, usage *capacity.Usage) (*backend.Write, error) {
 	var page backend.Page
 	if err := c.Get(ctx, pinRequest(w), &page, usage); err != nil || len(page.Items) == 0 || !w.Condition.Holds(page.Items[0], w.Args) {
+		return nil, err
+	}
+	if err := checkLiterals(w); err != nil {
 		return nil, err
 	}
 	pinned := *w
@@ -79,7 +95,8 @@ func (c *client) pin(ctx context.Context, w *backend.Write, usage *capacity.Usag
 
 func pinRequest(w *backend.Write) *backend.Get {
 	return &backend.Get{
-		Table: w.Table, Keys: [][]value.Value{w.Table.Key.Values(nil, w.Item)}, Consistent: true, Attributes: w.Condition.Attributes(),
+		Table: w.Table, Keys: [][]value.Value{w.Table.Key.Values(nil, w.Item)}, Consistent: true,
+		Attributes: append(w.Condition.Attributes(), w.Table.Key.Attributes[0].Name),
 	}
 }
 

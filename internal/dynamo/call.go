@@ -93,9 +93,15 @@ func call[In, Out any](ctx context.Context, c *client, send operation[In, Out], 
 		_ = pause(ctx, attempt) // the loop sees that ctx has ended
 	}
 	if inDoubt {
-		return nil, doubted(diag.New(diag.Cancelled, "the statement was stopped: %w", ctx.Err()), true)
+		return nil, doubted(interrupted(ctx, "the statement was stopped"), true)
 	}
 	return nil, ctx.Err()
+}
+
+func interrupted(ctx context.Context, message string) *diag.Error {
+	err := diag.From(ctx.Err(), diag.Cancelled)
+	err.Message = message
+	return err
 }
 
 func doubted(err *diag.Error, inDoubt bool) error {

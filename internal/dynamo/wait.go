@@ -62,7 +62,7 @@ func stoppedWaiting(ctx context.Context, err error) error {
 	if ctx.Err() == nil {
 		return err
 	}
-	return diag.New(diag.Cancelled, "stopped waiting, but DynamoDB goes on with the change: %w", ctx.Err()).WithHint(busyHint)
+	return interrupted(ctx, "stopped waiting, but DynamoDB goes on with the change").WithHint(busyHint)
 }
 
 // awaitCreation allows for DynamoDB not describing a table in its first moments.

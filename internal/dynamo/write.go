@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -152,6 +153,9 @@ func (c *client) transact(ctx context.Context, writes []backend.Write, usage *ca
 	output, err := call(ctx, c, c.api.TransactWriteItems, input, payer)
 	if i, why := culprit(err); why != nil && i < len(writes) {
 		return nil, about(i, cancelledBy(&writes[i], why))
+	}
+	if exception(err) == invalid && !errors.Is(err, diag.TransactionInvalid) {
+		return nil, diag.New(diag.TransactionCancelled, "nothing was written, because of one write (DynamoDB: %w)", refusalIn(err))
 	}
 	if err != nil {
 		return nil, err
