@@ -74,6 +74,7 @@ var meanings = []meaning{
 	{invalid, "does not match the schema", diag.KeyType, ""},
 	{invalid, "cannot contain an empty", diag.KeySize, ""},
 	{invalid, "size limit exceeded for index key", diag.KeySize, ""},
+	{invalid, "empty attribute name", diag.InvalidValue, ""},
 	{invalid, "nesting levels", diag.InvalidValue, ""},
 	{invalid, "38 digits", diag.InvalidValue, ""},
 	{invalid, "significant digits", diag.InvalidValue, ""},

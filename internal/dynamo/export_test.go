@@ -1,0 +1,9 @@
+package dynamo
+
+import "time"
+
+// Hurry shortens the pauses between attempts.
+func Hurry() { firstPause = 10 * time.Microsecond }
+
+// OpenTimeout lets a test give up early on a silent server.
+var OpenTimeout = &openTimeout
