@@ -34,6 +34,7 @@ var aliases = map[string]string{
 	"consistent": "select", "limit": "select", "order by": "select", "using": "select",
 	"allow scan": "explain", "planner": "explain", "scan": "explain",
 	"names": "values", "types": "values",
+	"dynamodb": "aws", "endpoint": "aws", "remote": "aws",
 	"replace": "insert",
 	"set":     "settings",
 
