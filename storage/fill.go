@@ -2,6 +2,7 @@ package storage
 
 import (
 	"maps"
+	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
@@ -25,14 +26,34 @@ func (s *store) fillTable(t *table, fresh arrivals, usage *capacity.Usage) {
 	}
 }
 
+// slab packs the keys of a bulk load, which are many and small, into a few large
+// allocations. That saves their padding, and the collector most of its work.
+type slab struct{ strings.Builder }
+
+// keep returns the key as a string; a nil slab gives it an allocation of its own.
+func (s *slab) keep(key []byte) string {
+	const size = 16 << 10
+	if s == nil {
+		return string(key)
+	}
+	if s.Cap()-s.Len() < len(key) {
+		room := max(len(key), min(2*s.Cap(), size))
+		s.Reset()
+		s.Grow(room)
+	}
+	s.Write(key)
+	return s.String()[s.Len()-len(key):]
+}
+
 // place returns the steps that add the items that fit the tree, and counts the others.
 func (tr *tree) place(items []entry) ([]step, backend.Census) {
 	var census backend.Census
+	var keys slab
 	steps := make([]step, 0, len(items))
 	for _, e := range items {
 		fit := schema.Fits
 		if tr.index != nil {
-			e, fit = tr.entryFor(e.item, int(e.size))
+			e, fit = tr.entryIn(&keys, e.item, int(e.size))
 		}
 		census.Count(fit)
 		if tr.countStray(fit, 1); fit == schema.Fits {

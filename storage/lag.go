@@ -15,11 +15,6 @@ type trail struct {
 	earlier ordered  // what it sees where that is not the present, with "" for no item
 }
 
-func (t *trail) forget() {
-	t.earlier.close()
-	*t = trail{}
-}
-
 // change is a write that eventual reads do not see yet.
 type change struct {
 	at      time.Duration
@@ -67,7 +62,7 @@ func (s *store) catchUp() {
 			changes[0] = change{}
 		}
 		if tr.trail.changes = changes; len(changes) == 0 {
-			tr.trail.forget()
+			tr.trail.changes = nil
 		}
 		return len(changes) == 0
 	})

@@ -66,6 +66,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 }
 
 func readRows(request *backend.Load, primary *tree) (read rows, err error) {
+	var keys slab
 	for row, err := range request.Rows {
 		if err != nil {
 			return rows{}, err
@@ -73,7 +74,7 @@ func readRows(request *backend.Load, primary *tree) (read rows, err error) {
 		if err := request.Table.CheckItem("", row.Item); err != nil {
 			return rows{}, &backend.ItemError{Position: row.Line, Err: err}
 		}
-		e, _ := primary.entryFor(row.Item, row.Item.Size())
+		e, _ := primary.entryIn(&keys, row.Item, row.Item.Size())
 		read.entries, read.lines = append(read.entries, e), append(read.lines, row.Line)
 	}
 	return read, nil

@@ -13,13 +13,8 @@ import (
 // fail only if it is closed or misused, which would be a bug, so errors panic.
 type ordered struct {
 	db *buntdb.DB
-	// Beginning a transaction costs as much as a change, so one stays open for many
-	// statements, until its undo list grows long.
-	tx      *buntdb.Tx
-	changes int
+	tx *buntdb.Tx // open for as long as db is
 }
-
-const changesPerTransaction = 1024
 
 func must(err error) {
 	if err != nil {
@@ -27,28 +22,16 @@ func must(err error) {
 	}
 }
 
-// transaction returns the open transaction, beginning one if need be.
 func (o *ordered) transaction() *buntdb.Tx {
-	if o.changes >= changesPerTransaction {
-		o.commit()
-	}
-	var err error
-	if o.db == nil {
+	if o.tx == nil {
+		var err error
 		o.db, err = buntdb.Open(":memory:")
 		must(err)
-	}
-	if o.tx == nil {
 		o.tx, err = o.db.Begin(true)
 		must(err)
+		must(o.tx.DeleteAll()) // after which a transaction keeps no list of changes to undo
 	}
 	return o.tx
-}
-
-func (o *ordered) commit() {
-	if o.tx != nil {
-		must(o.tx.Commit())
-		o.tx, o.changes = nil, 0
-	}
 }
 
 // get returns "" if there is no such key.
@@ -77,13 +60,11 @@ func (o *ordered) first(s span, descending bool) (key string, item value.Item) {
 func (o *ordered) set(key string, item value.Item) {
 	_, _, err := o.transaction().Set(key, string(item), nil)
 	must(err)
-	o.changes++
 }
 
 func (o *ordered) delete(key string) {
 	_, err := o.transaction().Delete(key)
 	must(err)
-	o.changes++
 }
 
 // each visits the keys of a span until visit returns false. Visit must change nothing.
@@ -100,8 +81,9 @@ func (o *ordered) each(s span, descending bool, visit func(key string, item valu
 }
 
 func (o *ordered) close() {
-	if o.commit(); o.db != nil {
+	if o.tx != nil {
+		must(o.tx.Rollback()) // lest buntdb's timer keep the items alive
 		must(o.db.Close())
-		o.db = nil
+		*o = ordered{}
 	}
 }

@@ -14,6 +14,7 @@ import (
 // filled once, with just the last version of each item.
 type replay struct {
 	store *store
+	keys  slab
 	rows  map[*table][]entry // a deletion is a row without an item
 }
 
@@ -75,7 +76,7 @@ func (r *replay) add(t *table, item value.Item, deleted bool) error {
 	if err := item.Validate(); err != nil {
 		return err
 	}
-	e, fit := t.primary().entryFor(item, item.Size())
+	e, fit := t.primary().entryIn(&r.keys, item, item.Size())
 	if fit != schema.Fits {
 		return diag.New(diag.Corrupt, "an item has no valid key")
 	}

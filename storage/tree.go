@@ -50,7 +50,8 @@ func (t *table) newTree() *tree {
 // drop frees a tree that will not be used again.
 func (tr *tree) drop() {
 	tr.close()
-	tr.trail.forget()
+	tr.trail.earlier.close()
+	tr.trail = trail{}
 }
 
 func (t *table) drop() {
@@ -119,6 +120,11 @@ type entry struct {
 
 // entryFor places an item of the given size. Unless it fits, the entry is zero.
 func (tr *tree) entryFor(item value.Item, size int) (entry, schema.Fit) {
+	return tr.entryIn(nil, item, size)
+}
+
+// entryIn is entryFor, with the key's bytes in a slab.
+func (tr *tree) entryIn(keys *slab, item value.Item, size int) (entry, schema.Fit) {
 	def := tr.table.def
 	key := def.KeyOf(tr.index)
 	values := key.Values(make([]value.Value, 0, maxKeyLength), item)
@@ -136,7 +142,7 @@ func (tr *tree) entryFor(item value.Item, size int) (entry, schema.Fit) {
 			}
 		}
 	}
-	return entry{string(encoded), item, int32(size), int32(partition)}, schema.Fits
+	return entry{keys.keep(encoded), item, int32(size), int32(partition)}, schema.Fits
 }
 
 // countStray keeps count of the items that are left out for their values.

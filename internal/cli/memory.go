@@ -2,18 +2,32 @@ package cli
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// ballast is never touched, so it takes no real memory. It only makes the collector start later.
-var ballast []byte //nolint:unused // its size is its use
+// The garbage allowed between two collections is the larger of these.
+const (
+	garbageBytes   = 48 << 20
+	garbagePercent = 30 // of the live heap
+)
 
 // tuneCollector suits the collector to a database in memory, unless the user has: it runs
 // seldom while the heap is small, and more often than usual once that is most of the process.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(-1) // or making the ballast would start a collection
-		ballast = make([]byte, 64<<20)
-		debug.SetGCPercent(60)
+		pace(0)
 	}
+}
+
+// pace sets the next collection, and has itself called again after it.
+func pace(liveBytes uint64) {
+	const smallestHeap = 4 << 20 // as the runtime reckons
+	debug.SetGCPercent(int(max(garbagePercent, 100*garbageBytes/max(liveBytes, smallestHeap))))
+	runtime.AddCleanup(new(*int), func(struct{}) {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(live)
+		pace(live[0].Value.Uint64())
+	}, struct{}{})
 }
