@@ -8,7 +8,6 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
-	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
@@ -96,17 +95,9 @@ func (r *run) batchKeys(p *plan.Change) {
 	r.startBatch(p)
 	for _, key := range r.ranges {
 		r.batch.Writes = append(r.batch.Writes, backend.Write{
-			Verb: p.Verb, Table: p.Table, Item: keyItem(p.Table.Key, key.Equal), Condition: p.Filter, Update: p.Update, Args: r.args,
+			Verb: p.Verb, Table: p.Table, Item: p.Table.Key.Item(key.Equal), Condition: p.Filter, Update: p.Update, Args: r.args,
 		})
 	}
-}
-
-func keyItem(key schema.Key, values []value.Value) value.Item {
-	attributes := make([]value.Attribute, 0, 2)
-	for i, a := range key.Attributes {
-		attributes = append(attributes, value.Attribute{Name: a.Name, Value: values[i]})
-	}
-	return value.NewItem(attributes...)
 }
 
 // batchMatches fills the batch with a write for each item found. What was read may

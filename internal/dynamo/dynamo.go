@@ -66,7 +66,7 @@ func Open(ctx context.Context, options Options) (backend.Remote, error) {
 		return nil, err
 	}
 	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
-		return nil, diag.New(diag.Remote, "found no usable AWS credentials: %s", innermost(err)).
+		return nil, diag.New(diag.Remote, "found no usable AWS credentials: %s", oneLine(cmp.Or(errors.Unwrap(err), err).Error())).
 			WithHint("name a profile with --profile, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; a local server takes any")
 	}
 	if err := c.greet(ctx); err != nil {

@@ -28,7 +28,7 @@ type refusal struct {
 }
 
 func (r *refusal) Error() string {
-	return strings.TrimSuffix(r.name+": "+strings.Join(strings.Fields(r.message), " "), ": ")
+	return strings.TrimSuffix(r.name+": "+oneLine(r.message), ": ")
 }
 
 func (r *refusal) Unwrap() error { return r.cause }
@@ -141,8 +141,10 @@ func innermost(err error) string {
 	for errors.Unwrap(err) != nil {
 		err = errors.Unwrap(err)
 	}
-	return strings.Join(strings.Fields(err.Error()), " ")
+	return oneLine(err.Error())
 }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // reworded returns an error of ours, followed by what the service said.
 func reworded(ours, theirs error) error {

@@ -13,14 +13,6 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-func keyItem(key schema.Key, values []value.Value) value.Item {
-	attributes := make([]value.Attribute, len(values))
-	for i, v := range values {
-		attributes[i] = value.Attribute{Name: key.Attributes[i].Name, Value: v}
-	}
-	return value.NewItem(attributes...)
-}
-
 // withNames returns a list of attributes with more in it. Nil, which stands for all, stays nil.
 func withNames(attributes []string, more ...string) []string {
 	if attributes == nil {
@@ -37,7 +29,7 @@ func keysAndAttributes(request *backend.Get) types.KeysAndAttributes {
 	}
 	wanted.ExpressionAttributeNames = p.names
 	for _, key := range request.Keys {
-		wanted.Keys = append(wanted.Keys, encodeItem(keyItem(request.Table.Key, key)))
+		wanted.Keys = append(wanted.Keys, encodeItem(request.Table.Key.Item(key)))
 	}
 	return wanted
 }
@@ -74,7 +66,7 @@ func (c *client) Get(ctx context.Context, request *backend.Get, page *backend.Pa
 		found[request.Table.Key.Of(item)] = item
 	}
 	for _, key := range request.Keys {
-		if item, ok := found[keyItem(request.Table.Key, key)]; ok {
+		if item, ok := found[request.Table.Key.Item(key)]; ok {
 			page.Items = append(page.Items, item)
 		}
 	}

@@ -33,6 +33,15 @@ func (k Key) Values(dst []value.Value, item value.Item) []value.Value {
 	return dst
 }
 
+// Item undoes Values: it returns the item that has just the key.
+func (k Key) Item(values []value.Value) value.Item {
+	attributes := make([]value.Attribute, 0, 2)
+	for i, a := range k.Attributes {
+		attributes = append(attributes, value.Attribute{Name: a.Name, Value: values[i]})
+	}
+	return value.NewItem(attributes...)
+}
+
 // Fit judges the values that Values gave.
 func (k Key) Fit(values []value.Value) Fit {
 	fit := Fits

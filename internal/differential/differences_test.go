@@ -1,0 +1,128 @@
+package differential
+
+import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// difference is a known mismatch. docs/dynamodb.md gives the reason for each, under its name.
+type difference struct {
+	name     string
+	in       []aspect
+	explains func(*comparison) bool
+}
+
+const (
+	notAtomic = "Partial writes"
+	backfill  = "Backfill"
+	dropping  = "Dropping"
+)
+
+var differences = []difference{
+	// By design, in keyql or in DynamoDB.
+	{name: notAtomic}, // see undo
+	{"Two faults", []aspect{codes}, func(c *comparison) bool {
+		itemFaults := []diag.Code{diag.DuplicateKey, diag.KeyMissing, diag.KeyType, diag.KeySize, diag.InvalidExpression, diag.InvalidValue}
+		several := c.remoteSays("had been") || c.requests["GetItem"] > 0 ||
+			c.embedded.err.Code == diag.InvalidValue && c.remoteSays("document path")
+		return several && slices.Contains(itemFaults, c.embedded.err.Code) && slices.Contains(itemFaults, c.remote.err.Code)
+	}},
+	{"Order", []aspect{rows}, onlyOrderDiffers},
+	{"Limits", []aspect{readUnits}, func(c *comparison) bool {
+		return c.has("LIMIT") && (c.embedded.Path.Read != c.remote.Path.Read || !c.agree(rows))
+	}},
+	{"Failed conditions", []aspect{writeUnits}, func(c *comparison) bool {
+		units := writes(c.remote)
+		units[payer{table: c.embedded.Path.Table}] += float64(c.failedConditions)
+		return maps.Equal(writes(c.embedded), units)
+	}},
+	{"Tests made by keyql", []aspect{readUnits, writeUnits}, func(c *comparison) bool {
+		return c.is("UPDATE", "DELETE", "COMMIT") && c.requests["GetItem"] > 0 && !c.embedded.Path.Fetch
+	}},
+	{"Looking costs", []aspect{readUnits, writeUnits}, func(c *comparison) bool {
+		return c.createsIndex() || c.is("CHECK", "SHOW PARTITIONS", "ADVISE", "IMPORT") && c.agree(writeUnits)
+	}},
+	{"Running totals", []aspect{rows}, func(c *comparison) bool {
+		return c.is("SHOW CAPACITY", "SHOW PARTITIONS") && c.sameRowsBut("rcu", "wcu") ||
+			c.is("SHOW COST") && c.sameRowsBut("requests", "stored_bytes", "storage_month")
+	}},
+
+	// Faults of DynamoDB Local.
+	{name: backfill}, // see removeMisfits and refill
+	{name: dropping}, // see changeIndexes
+	{"Empty reads", []aspect{readUnits}, func(c *comparison) bool {
+		units := reads(c.remote)
+		units[payer{c.embedded.Path.Table, c.embedded.Path.Index}] += c.emptyReads
+		return maps.Equal(reads(c.embedded), units)
+	}},
+	{"Fetch units", []aspect{readUnits}, func(c *comparison) bool {
+		path := c.embedded.Path
+		index := payer{path.Table, path.Index}
+		return path.Local && path.Fetch && reads(c.embedded)[index] == reads(c.remote)[index]+c.emptyReads
+	}},
+	{"Half keys", []aspect{writeUnits}, chargesForHalfAKey},
+	{"Transaction units", []aspect{writeUnits}, func(c *comparison) bool { return c.is("COMMIT") }},
+	{"Index sizes", []aspect{rows}, func(c *comparison) bool { return c.is("SHOW INDEXES") && c.sameRowsBut("bytes") }},
+	{"Unchecked updates", []aspect{codes}, func(c *comparison) bool {
+		e := c.embedded.err
+		mistyped := (e.Code == diag.KeyType || e.Code == diag.TransactionCancelled) && strings.Contains(e.Message, " index ")
+		tooLarge := e.Code == diag.ItemSize && strings.Contains(e.Message, "local index")
+		return c.is("UPDATE", "COMMIT") && !c.remote.failed() && (mistyped || tooLarge)
+	}},
+}
+
+func TestDifferencesAreDocumented(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/dynamodb.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range differences {
+		if !strings.Contains(string(manual), "| "+d.name+" |") {
+			t.Errorf("the manual gives no reason for %q", d.name)
+		}
+	}
+}
+
+// onlyOrderDiffers allows any order from a scan, and among equal keys of an index.
+// With LIMIT, other rows may then come first.
+func onlyOrderDiffers(c *comparison) bool {
+	e, r := c.embedded, c.remote
+	sortedHere := c.is("SELECT") && strings.HasSuffix(c.rows(c.pair.embedded, "EXPLAIN "+c.statement)[0].Get("sort").Text(), "in memory")
+	sameSet := slices.Equal(slices.Sorted(slices.Values(e.rows)), slices.Sorted(slices.Values(r.rows)))
+	if sortedHere || e.Count != r.Count || !sameSet && !c.has("LIMIT") {
+		return false
+	}
+	if e.Path.Access == "scan" || e.Path.Index == "" {
+		return e.Path.Access == "scan"
+	}
+	key := c.indexKey(e.Path.Table, e.Path.Index)
+	return slices.EqualFunc(e.rows, r.rows, func(a, b value.Item) bool { return a.Pick(key) == b.Pick(key) })
+}
+
+// chargesForHalfAKey allows more units only on an index of whose key an item may lack either attribute.
+func chargesForHalfAKey(c *comparison) bool {
+	e, r := writes(c.embedded), writes(c.remote)
+	for p, units := range r {
+		if p.index != "" && units > e[p] && !slices.ContainsFunc(c.indexKey(p.table, p.index), c.isTableKey(p.table)) {
+			delete(e, p)
+			delete(r, p)
+		}
+	}
+	if c.failedConditions > 0 {
+		r[payer{table: c.embedded.Path.Table}] += float64(c.failedConditions)
+	}
+	return maps.Equal(e, r)
+}
+
+func (p *pair) isTableKey(name string) func(attribute string) bool {
+	tables := p.tables()
+	key := tables[slices.IndexFunc(tables, func(t table) bool { return t.name == quote.Name(name) })].key
+	return func(attribute string) bool { return slices.Contains(key, attribute) }
+}

@@ -1,0 +1,181 @@
+package differential
+
+import (
+	"context"
+	"crypto/rand"
+	"flag"
+	"fmt"
+	"log"
+	"net"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+var endpoint = flag.String("endpoint", "", "the loopback URL of DynamoDB Local")
+
+func TestMain(m *testing.M) {
+	if flag.Parse(); *endpoint == "" {
+		m.Run()
+		return
+	}
+	if u, err := url.Parse(*endpoint); err != nil || !net.ParseIP(u.Hostname()).IsLoopback() {
+		log.Fatalf("%s is not the URL of a loopback address", *endpoint)
+	}
+	for name, setting := range map[string]string{
+		"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": "dummy", "AWS_SESSION_TOKEN": "", "AWS_PROFILE": "",
+		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_EC2_METADATA_DISABLED": "true",
+	} {
+		os.Setenv(name, setting)
+	}
+	m.Run()
+	fmt.Print(tally.String())
+}
+
+func open(t *testing.T, options executor.Options) *executor.Session {
+	t.Helper()
+	db, err := executor.Open(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { db.Close() })
+	return db.Session()
+}
+
+// pair is the two back ends, which hold the same.
+type pair struct {
+	*testing.T
+	embedded, remote *executor.Session
+	accessKey, url   string
+	tap              tap
+	script           []string // what has been run, to show with a failure
+}
+
+func newPair(t *testing.T) *pair {
+	t.Helper()
+	if *endpoint == "" {
+		t.Skip("needs DynamoDB Local: run scripts/dynamodb-local")
+	}
+	t.Parallel()
+	p := &pair{T: t, embedded: open(t, executor.Options{}), accessKey: "dummy" + rand.Text()}
+	p.url = p.startTap()
+	p.reconnect()
+	for name, setting := range map[string]string{"clock": "manual", "throttle": "false"} { // DynamoDB Local never throttles
+		if err := p.embedded.Set(name, setting); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return p
+}
+
+// reconnect starts a run that knows the tables only as DynamoDB describes them.
+func (p *pair) reconnect() {
+	p.remote = open(p.T, executor.Options{Endpoint: p.url})
+}
+
+// outcome is all that a statement gave.
+type outcome struct {
+	report.Summary
+	rows []value.Item
+	err  diag.Error
+}
+
+func (*outcome) Begin(report.Header) error { return nil }
+func (*outcome) Progress(report.Progress)  {}
+func (*outcome) Confirm(string) bool       { return true }
+
+func (o *outcome) Row(row value.Item) error {
+	o.rows = append(o.rows, row)
+	return nil
+}
+
+func (o *outcome) failed() bool { return o.err.Code != "" }
+
+func (o *outcome) String() string {
+	if o.failed() {
+		return o.err.Error()
+	}
+	text := fmt.Sprintf("count %d, path %+v, units %v", o.Count, o.Path, o.Units)
+	for _, row := range o.rows[:min(len(o.rows), 30)] {
+		text += fmt.Sprintf("\n    %.600s", row)
+	}
+	return text
+}
+
+func textOf(statement string) *source.Text {
+	return &source.Text{Text: statement, File: "<test>", Line: 1, Column: 1}
+}
+
+func (p *pair) on(session *executor.Session, text *source.Text) *outcome {
+	ctx, cancel := context.WithTimeout(p.Context(), time.Minute)
+	defer cancel()
+	o := &outcome{}
+	var err error
+	if o.Summary, err = session.Run(ctx, text, o); err != nil {
+		o.err = *diag.From(err, "uncoded")
+	}
+	o.Units = slices.Clone(o.Units)
+	return o
+}
+
+func (p *pair) run(statements ...string) {
+	p.Helper()
+	for _, statement := range statements {
+		p.compare(textOf(statement))
+	}
+}
+
+// must is run for statements that have to succeed, lest a test compare nothing but two errors.
+func (p *pair) must(statements ...string) {
+	p.Helper()
+	for _, statement := range statements {
+		if c := p.compare(textOf(statement)); c.embedded.failed() {
+			p.Fatalf("%.300s\n%s", statement, c.embedded)
+		}
+	}
+}
+
+// compare runs a statement on both, and fails the test for each mismatch that is not listed.
+func (p *pair) compare(text *source.Text) *comparison {
+	p.Helper()
+	c := &comparison{pair: p, statement: text.Body(), embedded: p.on(p.embedded, text)}
+	if c.createsIndex() {
+		p.removeMisfits()
+	}
+	p.tap.take()
+	c.remote = p.on(p.remote, text)
+	if c.traffic = p.tap.take(); c.createsIndex() {
+		p.refill()
+	}
+	if c.is("SET") && c.remote.err.Code == diag.Unsupported {
+		p.Skip("the rest steers the simulation")
+	}
+	if c.remoteSays("Key Schema too big") || c.remoteSays("Too many hash keys") {
+		p.Skip("the rest needs multi-attribute keys, which DynamoDB Local 1.25.1 predates")
+	}
+	if unexplained := c.judge(); unexplained != "" {
+		if testing.Verbose() {
+			p.Logf("after:\n%s", strings.Join(p.script, "\n"))
+		}
+		p.Errorf("%s differ for %s:%d: %.1000s\n  embedded: %s\n  remote:   %s", unexplained, text.File, text.Line, c.statement, c.embedded, c.remote)
+	}
+	if !c.is("SELECT", "SHOW", "CHECK") {
+		p.script = append(p.script, fmt.Sprintf("%.2000s;", c.statement))
+	}
+	if c.remoteSays("DynamoDB does not undo that") {
+		tally.add(notAtomic)
+		p.undo()
+	} else if c.embedded.failed() && !c.remote.failed() {
+		p.undo()
+	}
+	return c
+}
