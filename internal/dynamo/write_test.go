@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	done     reply = `{}`
-	addAPlay       = "UPDATE songs ADD plays 1"
+	done     reply  = `{}`
+	addAPlay string = "UPDATE songs ADD plays 1"
 )
 
 var conditionFails = refuse("ConditionalCheckFailedException", "The conditional request failed")
