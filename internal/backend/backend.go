@@ -121,7 +121,7 @@ type Read struct {
 	Args       expr.Args
 	Limit      int    // how many more items are wanted, after the filter, or 0 for all; more may come
 	Parallel   bool   // whether a scan may read several parts of the table at once, in any order
-	Unmetered  bool     // whether this is keyql's own look at the data, which the embedded store neither charges nor throttles
+	Unmetered  bool   // whether this is keyql's own look at the data, which the embedded store neither charges nor throttles
 	After      string // the previous page's Next
 }
 
