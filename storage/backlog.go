@@ -2,7 +2,6 @@ package storage
 
 import (
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -34,7 +33,6 @@ type step struct {
 	key           string
 	item          value.Item // empty to delete the key
 	partition     int32      // the length of the key's prefix that stands for the partition
-	order         int32      // in the backlog, so that of two steps on one key the later wins
 	items, growth int32
 	units         float64
 }
@@ -43,20 +41,10 @@ func (s *step) size() backend.Size {
 	return backend.Size{Items: int64(s.items), Bytes: int64(s.growth)}
 }
 
-func sortSteps(steps []step) {
-	slices.SortFunc(steps, func(a, b step) int {
-		if order := strings.Compare(a.key, b.key); order != 0 {
-			return order
-		}
-		return int(a.order - b.order)
-	})
-}
-
 // smallestBatch is worth a goroutine. A larger tree takes larger ones, to keep their keys as close.
 const smallestBatch = 4096
 
 func (b *backlog) add(s step, entries int64) {
-	s.order = int32(len(b.steps))
 	if b.steps = append(b.steps, s); len(b.steps) >= max(smallestBatch, int(entries/16)) {
 		b.working.Wait()
 		b.steps, b.spare = b.spare[:0], b.steps

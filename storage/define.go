@@ -62,7 +62,7 @@ func (s *store) stageTable(load *backend.Load) (*table, arrivals, error) {
 		return nil, arrivals{}, err
 	}
 	t := newTable(def)
-	read, err := readRows(load, t.primary())
+	read, err := readRows(def, load.Rows)
 	if err != nil {
 		return nil, arrivals{}, err
 	}

@@ -12,12 +12,6 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// rows is items on their way into a table, and the line that each came from.
-type rows struct {
-	entries []entry
-	lines   []int
-}
-
 // arrivals is many items that are new to a table: in the order they came, and by key.
 type arrivals struct {
 	entries []entry
@@ -32,8 +26,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 	if err != nil {
 		return 0, err
 	}
-	// Other sessions may change the table meanwhile, so the rows are placed by a copy.
-	read, err := readRows(request, &tree{table: &table{def: request.Table}})
+	read, err := readRows(request.Table, request.Rows)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return 0, err
 	}
@@ -63,21 +56,6 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 	}
 	s.fillTable(primary.table, fresh, usage)
 	return len(read.entries), nil
-}
-
-func readRows(request *backend.Load, primary *tree) (read rows, err error) {
-	var keys slab
-	for row, err := range request.Rows {
-		if err != nil {
-			return rows{}, err
-		}
-		if err := request.Table.CheckItem("", row.Item); err != nil {
-			return rows{}, &backend.ItemError{Position: row.Line, Err: err}
-		}
-		e, _ := primary.entryIn(&keys, row.Item, row.Item.Size())
-		read.entries, read.lines = append(read.entries, e), append(read.lines, row.Line)
-	}
-	return read, nil
 }
 
 // recheck refuses rows that a change of the table, since they were read, has made wrong.
