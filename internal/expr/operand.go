@@ -1,10 +1,9 @@
 package expr
 
 import (
+	"math/big"
 	"slices"
 	"unicode/utf16"
-
-	"github.com/cockroachdb/apd/v3"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/source"
@@ -121,19 +120,12 @@ func (o *Operand) CheckOperand(i int, kind value.Kind) error {
 
 // add is exact: a result of over 38 digits is an error, not rounded.
 func add(a, b value.Value, subtract bool) (value.Value, error) {
-	x, _, err := apd.NewFromString(a.Text())
-	if err != nil {
-		return value.Value{}, err
-	}
-	y, _, err := apd.NewFromString(b.Text())
-	if err != nil {
-		return value.Value{}, err
-	}
+	var x, y big.Rat
+	x.SetString(a.Text()) // a number's text is always a plain decimal
+	y.SetString(b.Text())
 	if subtract {
-		y.Neg(y)
+		y.Neg(&y)
 	}
-	if _, err := apd.BaseContext.Add(x, x, y); err != nil {
-		return value.Value{}, err
-	}
-	return value.ParseNumber(x.Text('f'))
+	decimals, _ := x.Add(&x, &y).FloatPrec()
+	return value.ParseNumber(x.FloatString(decimals))
 }
