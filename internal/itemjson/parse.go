@@ -22,10 +22,8 @@ const (
 	TypedDepth = 2*PlainDepth + 3
 )
 
-// Parse reads one plain JSON object. Its errors have the code diag.InvalidValue
+// parseWhole reads one JSON object. Its errors have the code diag.InvalidValue
 // and name the attribute at fault, if there is one.
-func Parse(text string) (value.Item, error) { return parseWhole(text, PlainDepth) }
-
 func parseWhole(text string, depth Depth) (value.Item, error) {
 	item, end, err := Cut(text, depth)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// ParseTypedItem reads one object whose values are DynamoDB JSON. Its errors are like those of Parse.
+// ParseTypedItem reads one object whose values are DynamoDB JSON. Its errors have the code diag.InvalidValue.
 func ParseTypedItem(text string) (value.Item, error) {
 	object, err := parseWhole(text, TypedDepth)
 	if err != nil {

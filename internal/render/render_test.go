@@ -20,7 +20,7 @@ func must(t testing.TB, err error) {
 
 func item(t testing.TB, text string) value.Item {
 	t.Helper()
-	row, err := itemjson.Parse(text)
+	row, _, err := itemjson.Cut(text, itemjson.PlainDepth)
 	must(t, err)
 	return row
 }
