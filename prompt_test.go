@@ -233,3 +233,18 @@ func TestColor(t *testing.T) {
 		}
 	}
 }
+
+func TestADoubtfulWriteAsksAndAPasteWaitsForTheAnswer(t *testing.T) {
+	for answer, want := range map[string]string{"n": `{"id":1}`, "y": `{"id":2}`} {
+		s := withSongs.start(t)
+		s.enter("INSERT INTO songs VALUES (1, 'keep');")
+		s.Type(paste("DELETE FROM songs WHERE id = 1 AND title <> \"keep\";\nINSERT INTO songs VALUES (2, 'b');"))
+		s.Expect("takes single quotes: 'keep'. Delete anyway? [y/N] ")
+		s.Type(answer + "\r")
+		s.Expect("keyql> ")
+		s.Type("\rSELECT id FROM songs; SELECT * FROM the_end;\r") // the last line of a paste waits for Enter
+		if got := s.Expect("error[table_not_found]"); !strings.Contains(got, want) || strings.Count(got, "{") != 1 {
+			t.Errorf("after %s, got:\n%s\nwant only %s", answer, got, want)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
@@ -75,6 +76,11 @@ func billing(t schema.Throughput) string {
 }
 
 func (r *run) dropTable(ctx context.Context, table string) error {
+	// A paste at the prompt goes on after an error, and so does --keep-going.
+	if table == r.unexported {
+		return diag.New(diag.Cancelled, "table %s was not dropped, because the EXPORT just before it failed", quote.Name(table)).
+			WithHint("mend the EXPORT first; or, to lose the items, run DROP TABLE again")
+	}
 	if err := r.confirm("Drop table " + quote.Name(table) + " and all its items"); err != nil {
 		return err
 	}

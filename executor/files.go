@@ -39,11 +39,7 @@ type file struct {
 
 func (r *run) file(literal *grammar.Literal) (file, error) {
 	name, err := r.quotedText(literal, "a file's name")
-	f := file{name, name, literal.Span}
-	if !filepath.IsAbs(name) {
-		f.path = filepath.Join(r.text.Dir, name)
-	}
-	return f, err
+	return file{name, r.text.Resolve(name), literal.Span}, err
 }
 
 // blame points an error at the file, and calls it as the script does, wherever that is run from.
@@ -126,6 +122,13 @@ func (r *run) rowsIn(ctx context.Context, reader *datafile.Reader, from file) it
 	}
 }
 
+func exportedTable(tree *grammar.Export) string {
+	if tree.Select != nil {
+		return tree.Select.From.Table.Text
+	}
+	return tree.Table.Table.Text
+}
+
 func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) error {
 	to, err := r.file(&tree.File)
 	if err != nil {
@@ -137,7 +140,7 @@ func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) 
 		return to.blame(err)
 	}
 	defer writer.Abort()
-	if err := r.selectRows(ctx, p, writer, whole); err != nil {
+	if err := r.selectRows(ctx, p, writer, manner{anyOrder: whole, billing: backend.Metered}); err != nil {
 		return to.blame(err)
 	}
 	r.summary.Message = "exported " + quote.Count(r.summary.Count, "row") + " to " + to.name

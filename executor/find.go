@@ -13,11 +13,17 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
+// manner is how an EXPORT reads unlike other statements, whose manner is zero.
+type manner struct {
+	anyOrder bool
+	billing  backend.Billing
+}
+
 // search is one pass over the items that meet a condition.
 type search struct {
 	*plan.Access
+	manner
 	reverse   bool
-	anyOrder  bool
 	wanted    int  // how many more items, or 0 for all
 	satisfied bool // whether it has had them
 	visit     func(value.Item) error
@@ -94,6 +100,7 @@ func (r *run) getItems(ctx context.Context, s *search, keys [][]value.Value, fil
 	for len(keys) > 0 {
 		count := s.nextGet(len(keys))
 		r.get = getRequest(s.Access, keys[:count])
+		r.get.Billing = s.billing
 		if err := r.db.backend.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
 			return err
 		}
@@ -115,7 +122,7 @@ func getRequest(a *plan.Access, keys [][]value.Value) backend.Get {
 func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {
 	read := backend.Read{
 		Table: s.Table, Index: s.Index, Range: keys, Descending: s.reverse, Consistent: s.Consistent,
-		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Limit: s.wanted, Parallel: s.anyOrder,
+		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Limit: s.wanted, Parallel: s.anyOrder, Billing: s.billing,
 	}
 	if s.fetchesByKey() {
 		// The index gives the keys, less those that its own attributes rule out.

@@ -16,8 +16,10 @@ func (r *run) confirm(question string) error {
 	if r.db.remote == nil || r.client.Confirm(question+" on "+r.db.remote.Location()+"?") {
 		return nil
 	}
-	return diag.New(diag.Cancelled, "nothing was changed")
+	return declined()
 }
+
+func declined() error { return diag.New(diag.Cancelled, "nothing was changed") }
 
 // halfDone adds to an error how far a remote statement had come, since there it is not atomic.
 func (r *run) halfDone(ctx context.Context, err error) error {

@@ -56,7 +56,7 @@ func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value
 		s.db.meter.Add(r.summary.Units)
 		r.record.Add(text.Body(), args, r.summary.Path.Read, r.matched)
 	})
-	if err != nil {
+	if s.unexported = ""; err != nil {
 		err = r.fail(ctx, p, err)
 	}
 	if len(r.statement.Shape) <= maxShapeBytes {
@@ -72,6 +72,9 @@ func (r *run) fail(ctx context.Context, p *prepared, err error) error {
 	}
 	if r.transaction != nil && (p == nil || writesItems(p.tree)) {
 		r.transaction.spoil(r.line())
+	}
+	if p != nil && p.tree.Export != nil {
+		r.unexported = exportedTable(p.tree.Export)
 	}
 	return r.statement.Locate(err)
 }
@@ -138,7 +141,7 @@ func (r *run) execute(ctx context.Context, p *prepared) error {
 func (r *run) follow(ctx context.Context, planned plan.Plan) error {
 	switch p := planned.(type) {
 	case *plan.Select:
-		return r.selectRows(ctx, p, r.client, false)
+		return r.selectRows(ctx, p, r.client, manner{})
 	case *plan.Insert:
 		return r.insert(ctx, p)
 	case *plan.Change:

@@ -10,7 +10,7 @@ import (
 )
 
 // selectRows sends the rows of a SELECT to the sink.
-func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, anyOrder bool) error {
+func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, how manner) error {
 	limit, err := r.bindSelect(p)
 	if err != nil {
 		return err
@@ -26,7 +26,7 @@ func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, 
 		return sink.Row(rowOf(p, item))
 	}
 	s := searchOf(p, limit)
-	switch s.anyOrder = anyOrder; {
+	switch s.manner = how; {
 	case p.Count:
 		s.visit = discard
 		if err := r.find(ctx, &s); err != nil {

@@ -21,7 +21,8 @@ type Session struct {
 	transaction   *transaction
 	prepared      map[string]*prepared // by shape
 	preparedBytes int
-	idle          *run // kept for its memory
+	unexported    string // the table of the last statement, if that was an EXPORT that failed
+	idle          *run   // kept for its memory
 }
 
 // Result is what a statement did.

@@ -62,6 +62,10 @@ func (r *run) change(ctx context.Context, p *plan.Change) error {
 	if r.transaction != nil {
 		return r.enqueueChange(p)
 	}
+	// A condition that is not what it seems, such as note <> "keep", may match every item.
+	if len(p.Warnings) > 0 && !r.client.Confirm(p.Warnings[0]+". "+imperative[p.Verb]+" anyway?") {
+		return declined()
+	}
 	if p.Method == plan.Get {
 		r.batchKeys(p)
 	} else if err := r.batchMatches(ctx, p); err != nil {

@@ -198,7 +198,9 @@ func (p *planner) noteMisquote(operands []grammar.Operand) {
 			continue
 		}
 		name := o.Path.Attribute
-		if (name.Quoted || onKey) && schema.KindOf(p.table.TypedAttributes(), name.Text) == value.KindMissing {
+		undeclared := schema.KindOf(p.table.TypedAttributes(), name.Text) == value.KindMissing
+		needlessQuotes := name.Quoted && quote.Name(name.Text) == name.Text
+		if undeclared && (name.Quoted || onKey) || onKey && needlessQuotes {
 			p.misquote = fmt.Sprintf("%s names an attribute; a string takes single quotes: %s", p.statement.Excerpt(name.Span()), quote.String(name.Text))
 			p.warnings = append(p.warnings, p.misquote)
 			return

@@ -59,16 +59,22 @@ func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
 // anything else wrong with it, so the rest is mended for the hint's sake.
 func (p *planner) tooLate(table *schema.Table, tree *grammar.InlineIndex) error {
 	known := table.TypedAttributes()
+	var guessed []string
 	for _, a := range slices.Concat(tree.Body.Key.Partition, tree.Body.Key.Sort) {
-		known = append(known, schema.Attribute{Name: a.Name.Text, Kind: value.KindString}) // unless it is known already
+		if a.Type == nil && schema.KindOf(known, a.Name.Text) == value.KindMissing {
+			known, guessed = append(known, schema.Attribute{Name: a.Name.Text, Kind: value.KindString}), append(guessed, a.Name.Text)
+		}
 	}
 	index, fault := p.index(table, tree, known, false)
 	if table.Index(index.Name) != nil {
 		index.Name = table.FreeIndexName(index.Key)
 	}
 	_, err := table.AddIndex(index)
-	if fault != nil {
-		diag.From(err, diag.LSIAfterCreate).Hint = "a global index can be added at any time"
+	switch refusal := diag.From(err, diag.LSIAfterCreate); {
+	case fault != nil:
+		refusal.Hint = "a global index can be added at any time"
+	case guessed != nil:
+		refusal.Hint = "STRING is a guess for " + quote.Names(guessed) + "; " + refusal.Hint
 	}
 	return source.At(tree.Kind.Span(), err)
 }

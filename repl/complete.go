@@ -1,11 +1,14 @@
 package repl
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/internal/help"
 	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/source"
 )
 
 // verbs are the keywords that can start a statement.
@@ -33,6 +36,9 @@ func complete(names *catalog, before, after string) (typed string, endings []str
 	case strings.HasPrefix(line, ".") && !hasArgument:
 		return line, keywordEndings(line, commandNames())
 	case strings.HasPrefix(line, "."):
+		if strings.EqualFold(first, ".read") {
+			return argument, fileEndings(argument)
+		}
 		if c, ok := findCommand(first); ok && c.choices != nil {
 			return argument, nameEndings(argument, c.choices(names))
 		}
@@ -135,6 +141,23 @@ func nameEndings(typed string, names []string) []string {
 	}
 	slices.Sort(endings)
 	return slices.Compact(endings)
+}
+
+// fileEndings returns the rest of each path that starts with typed. A folder's ends in a slash.
+func fileEndings(typed string) []string {
+	dir, start := filepath.Split(typed)
+	entries, _ := os.ReadDir(new(source.Text).Resolve(dir + ".")) // a folder that cannot be read offers nothing
+	var names []string
+	for _, entry := range entries {
+		name := entry.Name()
+		if entry.IsDir() {
+			name += "/"
+		}
+		if hidden := start == "" && name[0] == '.'; !hidden && quote.Printable(name) == name {
+			names = append(names, name)
+		}
+	}
+	return nameEndings(start, names)
 }
 
 // keywordEndings ignores case. Completion can only add text, so it follows the case of what was typed.

@@ -162,10 +162,14 @@ func (p *prompt) confirm(ctx context.Context, question string) bool {
 	if p.shell.console.flush() != nil {
 		return false
 	}
-	p.editor.DropTypeahead() // the next line of a paste is no answer
+	resume := p.editor.HoldPaste() // the next line of a paste is no answer
 	answer, err := p.editor.ReadLine(ctx, quote.Printable(question)+" [y/N] ")
 	answer = strings.ToLower(strings.TrimSpace(answer))
-	return err == nil && (answer == "y" || answer == "yes")
+	agreed := err == nil && (answer == "y" || answer == "yes")
+	if agreed {
+		resume()
+	}
+	return agreed
 }
 
 // expandShorthand turns what people try first in any shell into what it means here.

@@ -2,6 +2,7 @@ package repl
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -39,7 +40,7 @@ func openScript(path, name string) (io.ReadCloser, error) {
 	}
 	head := make([]byte, headSize)
 	n, _ := file.ReadAt(head, 0) // a pipe has no head to look at, and is checked when it is read
-	err = refuseDatabase(head[:n], name)
+	err = refuseOtherFiles(head[:n], name)
 	if info, statErr := file.Stat(); statErr == nil && info.IsDir() {
 		err = diag.New(diag.IO, "%s is a folder, not a script", name)
 	}
@@ -50,16 +51,19 @@ func openScript(path, name string) (io.ReadCloser, error) {
 	return file, nil
 }
 
-func refuseDatabase(head []byte, name string) error {
-	if !storage.IsDatabase(head) {
-		return nil
-	}
+// refuseOtherFiles knows by their first bytes the files that keyql writes but cannot run.
+func refuseOtherFiles(head []byte, name string) error {
 	path := name
 	if name == stdinName {
 		path = "FILE"
 	}
-	return diag.New(diag.IO, "%s is a keyql database, not a script", name).
-		WithHint("open it with keyql --db %s", path)
+	switch {
+	case storage.IsDatabase(head):
+		return diag.New(diag.IO, "%s is a keyql database, not a script", name).WithHint("open it with keyql --db %s", path)
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		return diag.New(diag.IO, "%s is compressed with gzip", name).WithHint("gunzip -c %s | keyql", path)
+	}
+	return nil
 }
 
 // withoutPath returns the cause of a file error, for a message that names the file itself.
@@ -88,7 +92,7 @@ func (s *Shell) runScript(ctx context.Context, script Script) error {
 	input := bufio.NewReaderSize(&scriptReader{ctx: ctx, text: script.Text, console: s.console}, bufferSize)
 	_, _ = input.Peek(1) // the scanner will meet any error again
 	head, _ := input.Peek(min(headSize, input.Buffered()))
-	if err := refuseDatabase(head, script.Name); err != nil {
+	if err := refuseOtherFiles(head, script.Name); err != nil {
 		s.fail(err)
 		return errStop
 	}
@@ -152,10 +156,7 @@ func (s *Shell) read(ctx context.Context, c call) error {
 			WithHint("look for a script that reads itself")))
 		return errStop
 	}
-	path, name := c.argument, c.argument
-	if !filepath.IsAbs(path) {
-		path, name = filepath.Join(c.text.Dir, path), filepath.Join(filepath.Dir(c.text.File), path)
-	}
+	path, name := c.text.Resolve(c.argument), (&source.Text{Dir: filepath.Dir(c.text.File)}).Resolve(c.argument)
 	file, err := openScript(path, name)
 	if err != nil {
 		return err

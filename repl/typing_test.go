@@ -103,6 +103,8 @@ func TestComplete(t *testing.T) {
 		"-- SEL|":                            "",
 		"SET allow|":                         "allow_scan",
 		".t|":                                ".tables ,.timer ",
+		".read ../ex|":                       "../examples/,../executor/",
+		".read ../examples/songs.s|":         "../examples/songs.sql",
 		".mode j|":                           "json,jsonl",
 		".schema sa|":                        "sales",
 		".help ind|":                         "indexes",

@@ -28,7 +28,7 @@ func (s *store) Get(_ context.Context, request *backend.Get, page *backend.Page,
 			page.Items = append(page.Items, item)
 		}
 	}
-	if err := s.spendRead(tr, units, usage); err != nil {
+	if err := s.spendRead(tr, units, request.Billing, usage); err != nil {
 		page.Reset()
 		return err
 	}
@@ -80,14 +80,14 @@ func (s *store) Read(_ context.Context, request *backend.Read, page *backend.Pag
 		}
 		return page.Next == ""
 	})
-	if request.Unmetered {
+	if request.Billing == backend.Free {
 		return nil
 	}
 	units, fetches := capacity.ReadUnits(bytes, request.Consistent), 0.0
 	if fetchedBlocks > 0 {
 		fetches = capacity.ReadUnits(fetchedBlocks*capacity.ReadBlock, request.Consistent)
 	}
-	if err := s.spendRead(tr, units+fetches, usage); err != nil {
+	if err := s.spendRead(tr, units+fetches, request.Billing, usage); err != nil {
 		page.Reset()
 		return err
 	}

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
 )
 
@@ -74,11 +73,31 @@ func (s *store) throttles(tr *tree) bool {
 	return s.settings.Throttle && !tr.table.def.Throughput.OnDemand()
 }
 
-func (s *store) spendRead(tr *tree, units float64, usage *capacity.Usage) error {
-	if !s.throttles(tr) {
+// spendRead pays for one page. Usage holds the statement's earlier ones.
+func (s *store) spendRead(tr *tree, units float64, billing backend.Billing, usage *capacity.Usage) error {
+	if billing != backend.Throttled || !s.throttles(tr) {
 		return nil
 	}
-	return s.spend([]charge{{tr.payer(), false, units}}, false, usage)
+	page := charge{payer: tr.payer(), units: units}
+	err := s.spend([]charge{page}, false, usage)
+	if err == nil {
+		return nil
+	}
+	// The statement will start again from its first page, and more may follow this one.
+	sofar, fullScan := page, 0.0
+	for _, other := range tr.table.trees {
+		if other.payer() == page.payer {
+			sofar.units += usage.Of(tr.table.def.Name, other.name()).Read
+			fullScan += capacity.ReadUnits(int(other.size.Bytes), true) + float64(other.size.Bytes/pageBytes)
+		}
+	}
+	switch {
+	case sofar.units == units:
+		return err
+	case sofar.cost() > burst:
+		return sofar.tooLarge(max(fullScan, 2*sofar.units))
+	}
+	return sofar.exhausted(page.payer.reads.debt(s.clock.now()))
 }
 
 func (s *store) spendWrites(edits []edit, several bool, usage *capacity.Usage) error {
@@ -113,8 +132,12 @@ func (s *store) spend(charges []charge, several bool, usage *capacity.Usage) err
 		if wait > 0 {
 			usage.Add(capacity.Units{Table: c.payer.table.def.Name, Index: c.payer.name(), Throttled: 1})
 		}
-		if wait > longest {
-			refusal, longest = c.refuse(wait), wait
+		switch {
+		case wait <= longest:
+		case wait == horizon:
+			refusal, longest = c.tooLarge(c.units), wait
+		default:
+			refusal, longest = c.exhausted(wait), wait
 		}
 	}
 	if refusal != nil {
@@ -125,31 +148,4 @@ func (s *store) spend(charges []charge, several bool, usage *capacity.Usage) err
 		b.full = now + b.debt(now) + c.cost()
 	}
 	return nil
-}
-
-func (c charge) refuse(wait time.Duration) error {
-	def, index := c.payer.table.def, c.payer.index
-	_, rate := c.budget()
-	raised := c.payer.throughput()
-	kind, unit, raise := "read", "RCU", &raised.Read
-	if c.write {
-		kind, unit, raise = "write", "WCU", &raised.Write
-	}
-	*raise = 2*rate + int64(c.units/burst.Seconds())
-	alter := "ALTER TABLE " + quote.Name(def.Name)
-	if index != nil {
-		alter = "ALTER INDEX " + quote.Name(index.Name) + " ON " + quote.Name(def.Name)
-	}
-	if wait == horizon {
-		return diag.New(diag.Throttled, "this takes %s %s units of %s at once, but at %d %s it banks at most %.0f",
-			capacity.Decimal(c.units), kind, def.Owner(index), rate, unit, float64(rate)*burst.Seconds()).
-			WithHint("write fewer items at a time, or: %s SET %s;", alter, raised)
-	}
-	effect := ""
-	if index != nil && c.write {
-		effect = ", which holds up writes to " + def.Owner(nil)
-	}
-	wait = (wait + time.Millisecond - 1).Truncate(time.Millisecond)
-	return diag.New(diag.Throttled, "%s has run out of %s capacity (%d %s)%s; try again in %s", def.Owner(index), kind, rate, unit, effect, wait).
-		WithHint("WAIT '%s'; or give it more: %s SET %s;", wait, alter, raised)
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -53,7 +54,7 @@ const (
 // review is the advice on one table, in the making.
 type review struct {
 	*Evidence
-	table    *schema.Table // as it is
+	table    *schema.Table // as it is, once its indexes are built
 	fixed    *schema.Table // as the fixes so far would leave it
 	sizes    map[string]backend.Size
 	sample   *sample
@@ -95,6 +96,7 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 	if r.sample, err = takeSample(ctx, r.Backend, r.table, usage); err != nil {
 		return err
 	}
+	r.table = onceBuilt(r.table)
 	r.fixed = r.table
 	for _, q := range queries {
 		if q.settle(r.table) {
@@ -109,6 +111,16 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 		return nil // DynamoDB does not say what each partition has spent
 	}
 	return r.reviewPartitions(ctx, usage)
+}
+
+// onceBuilt returns the table as it will be when the changes to its indexes are done.
+func onceBuilt(table *schema.Table) *schema.Table {
+	built := *table
+	built.Indexes = slices.DeleteFunc(slices.Clone(table.Indexes), func(ix schema.Index) bool { return ix.Status == schema.Deleting })
+	for i := range built.Indexes {
+		built.Indexes[i].Status = schema.Active
+	}
+	return &built
 }
 
 // draft is a finding being worded.
@@ -129,8 +141,9 @@ func (r *review) report(d *draft) {
 
 // rebuild makes the fix a new table of this definition, unless it could not hold the items.
 func (r *review) rebuild(d *draft, def *schema.Table) {
+	filled, _ := def.AroundItems()
 	for _, item := range r.sample.items {
-		if err := def.CheckItem("", item); err != nil {
+		if err := filled.CheckItem("", item); err != nil {
 			d.say("That takes a new table, which could not hold the item %.100s: %s.", def.Key.Of(item), message(err))
 			return
 		}

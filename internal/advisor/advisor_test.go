@@ -175,7 +175,18 @@ func TestFindings(t *testing.T) {
 			query: "SELECT * FROM orders WHERE status = 's1' CONSISTENT",
 			code:  "consistent_scan", text: "across partitions cannot be had",
 		},
-		"no equality": {query: "SELECT * FROM orders WHERE total > 390", code: "scan", text: "No index can serve it"},
+		"no equality":             {query: "SELECT * FROM orders WHERE total > 390", code: "scan", text: "No index can serve it"},
+		"an OR of two attributes": {query: "SELECT * FROM orders WHERE day = 1 OR city = 'x'", code: "scan", text: "the sides of its OR"},
+		"a value of a type that no item has": {
+			query: "SELECT * FROM orders WHERE city = 7",
+			code:  "scan", text: "compares city with a NUMBER, but the items hold a STRING such as 'city0'",
+		},
+		"a rebuild adds last the index that left an item out": {
+			setUp: `INSERT INTO orders VALUES {customer: 'c9', id: 1000, day: NULL};
+				CREATE INDEX by_day ON orders (day); SELECT * FROM orders WHERE day = 1`,
+			query: "SELECT id FROM orders WHERE customer = 'c1' AND status = 's4' CONSISTENT",
+			code:  "wasteful_read", fix: "ddbjson';\nCREATE GLOBAL INDEX by_day ON orders (day);",
+		},
 		"a local index across partitions": {
 			indexes: ", LOCAL INDEX by_day (day)", setUp: "SELECT * FROM orders WHERE customer = 'c1' AND day = 1 CONSISTENT",
 			query: "SELECT id FROM orders USING INDEX by_day WHERE day = 4",
@@ -256,6 +267,15 @@ func TestAdviceIsNeitherChargedNorThrottled(t *testing.T) {
 	}
 	if rcu := field(s.rows("SHOW CAPACITY")[0], "rcu"); rcu != "0" {
 		t.Errorf("ADVISE was charged %s RCU", rcu)
+	}
+}
+
+func TestAnIndexThatIsBeingCreatedCounts(t *testing.T) {
+	s := newShop(t, "", "")
+	s.script("SET backfill_time = '1m'; CREATE INDEX coming ON orders (day)")
+	s.attempt("SELECT * FROM orders WHERE day = 1")
+	if findings := s.rows("ADVISE"); len(findings) > 0 {
+		t.Errorf("got %v, want none", findings)
 	}
 }
 

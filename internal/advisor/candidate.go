@@ -17,6 +17,8 @@ type need struct {
 	before reading
 	keys   []schema.Key // those that might serve it
 	least  int          // the fewest items that any of them reads
+	// misread says how it compares an attribute with a type that no item gives it, or is empty.
+	misread string
 }
 
 // mostKeyAttributes bounds the attributes of each kind that keys are made from.
@@ -24,7 +26,7 @@ const mostKeyAttributes = 4
 
 // keysFor returns the keys worth trying for a query, the plainest first.
 func keysFor(rt route) (keys []schema.Key) {
-	equalities, ranges := plan.Keyable(rt.Where, func(o *expr.Operand) value.Kind { return rt.args[o.Slot].Kind() })
+	equalities, ranges := rt.keyable()
 	if ordered := rt.orderedBy(); ordered.Kind.Ordered() && !slices.Contains(equalities, ordered) && !slices.Contains(ranges, ordered) {
 		ranges = slices.Insert(ranges, 0, ordered)
 	}
@@ -50,6 +52,10 @@ func keysFor(rt route) (keys []schema.Key) {
 		}
 	}
 	return keys
+}
+
+func (rt route) keyable() (equalities, ranges []schema.Attribute) {
+	return plan.Keyable(rt.Where, func(o *expr.Operand) value.Kind { return rt.args[o.Slot].Kind() })
 }
 
 // orderedBy returns the first attribute of ORDER BY, with its declared type if it has one.

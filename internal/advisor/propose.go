@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
@@ -59,7 +60,7 @@ func (r *review) needs() (needs []*need) {
 				n.query = free
 			}
 		}
-		if !n.pinned() && !r.servedUnpinned(n) {
+		if n.misread = r.sample.misread(n.now); n.misread == "" && !n.pinned() && !r.servedUnpinned(n) {
 			n.keys = keysFor(n.now)
 		}
 		needs = append(needs, n)
@@ -181,6 +182,8 @@ func (r *review) explainUnserved(n *need) {
 	}
 	d.say("%s", r.complaint(n))
 	switch {
+	case n.misread != "":
+		d.say("It compares %s, so that test is never true. Mend the value and ask again.", n.misread)
 	case n.pinned():
 		d.say("Its USING clause decides which items it sees, so no other index is sure to give the same rows.")
 	case r.servedUnpinned(n):
@@ -191,6 +194,8 @@ func (r *review) explainUnserved(n *need) {
 			quote.Name(r.table.Key.Attributes[0].Name))
 	case n.now.insists() && len(r.fixed.LocalIndexes()) == schema.LocalQuota:
 		d.say("Only a local index can be read CONSISTENT, and the table has all %d that it may. Drop CONSISTENT and ask again.", schema.LocalQuota)
+	case len(n.keys) == 0 && n.now.Where != nil && n.now.Where.Op == expr.Or:
+		d.say("No one index can serve it, because the sides of its OR have no = or IN on the same attribute. Run each side as a statement of its own, and ask again.")
 	case len(n.keys) == 0:
 		d.say("No index can serve it: a lookup needs = or IN on a string, number or binary attribute. Store one to look up by, such as a month, or a flag that only the wanted items have.")
 	default:

@@ -2,11 +2,13 @@ package advisor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -23,7 +25,7 @@ type sample struct {
 func takeSample(ctx context.Context, from backend.Backend, table *schema.Table, usage *capacity.Usage) (*sample, error) {
 	_, remote := from.(backend.Remote)
 	s, bytes := &sample{}, 0
-	request := backend.Read{Table: table, Consistent: !remote, Unmetered: true}
+	request := backend.Read{Table: table, Consistent: !remote, Billing: backend.Free}
 	var page backend.Page
 	for {
 		if err := from.Read(ctx, &request, &page, usage); err != nil {
@@ -100,6 +102,21 @@ func (s *sample) reached(rt route, inOrder bool) []value.Item {
 		}
 	}
 	return items
+}
+
+// misread names an attribute that the route compares with one type, and that the items have only in others.
+func (s *sample) misread(rt route) string {
+	equalities, ranges := rt.keyable()
+	for _, a := range slices.Concat(equalities, ranges) {
+		if slices.ContainsFunc(s.items, func(item value.Item) bool { return item.Get(a.Name).Kind() == a.Kind }) {
+			continue
+		}
+		if i := slices.IndexFunc(s.items, func(item value.Item) bool { return item.Get(a.Name).Kind().Ordered() }); i >= 0 {
+			stored := s.items[i].Get(a.Name)
+			return fmt.Sprintf("%s with a %s, but the items hold a %s such as %.40s", quote.Name(a.Name), a.Kind, stored.Kind(), stored)
+		}
+	}
+	return ""
 }
 
 // census is what an index would hold.

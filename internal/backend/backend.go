@@ -106,7 +106,18 @@ type Get struct {
 	Keys       [][]value.Value // distinct; each in the order of the table's key
 	Consistent bool
 	Attributes []string // those wanted, or nil for all; more may come
+	Billing    Billing
 }
+
+// Billing is how the embedded store charges for a read.
+type Billing uint8
+
+// The kinds of billing.
+const (
+	Throttled Billing = iota // metered, and paid from the provisioned throughput
+	Metered                  // only metered, as an EXPORT is
+	Free                     // keyql's own look at the data
+)
 
 // Read asks for one page of a table or an index.
 type Read struct {
@@ -119,9 +130,9 @@ type Read struct {
 	Attributes []string // those wanted, or nil for all; more may come
 	Filter     *expr.Condition
 	Args       expr.Args
-	Limit      int    // how many more items are wanted, after the filter, or 0 for all; more may come
-	Parallel   bool   // whether a scan may read several parts of the table at once, in any order
-	Unmetered  bool   // whether this is keyql's own look at the data, which the embedded store neither charges nor throttles
+	Limit      int  // how many more items are wanted, after the filter, or 0 for all; more may come
+	Parallel   bool // whether a scan may read several parts of the table at once, in any order
+	Billing    Billing
 	After      string // the previous page's Next
 }
 

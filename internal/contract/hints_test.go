@@ -2,6 +2,7 @@ package contract
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/keyql/keyql/diag"
@@ -13,6 +14,12 @@ var songs = []string{
 	`CREATE TABLE songs (album STRING PARTITION KEY, track NUMBER SORT KEY, type STRING, singer STRING, year NUMBER,
 		LOCAL INDEX by_type (type), GLOBAL INDEX by_singer (singer, year) PROJECTION KEYS_ONLY)`,
 	"INSERT INTO songs VALUES ('a', 1, 'pop', 'Lan', 2020)",
+}
+
+// largeAndSlow makes songs four pages long, which cost three times what its budget banks.
+var largeAndSlow = []string{
+	"INSERT INTO songs (album, track, lyrics) VALUES " + list(40, "('b', %d, "+text(100_000)+")"),
+	"ALTER TABLE songs SET THROUGHPUT (READ 1, WRITE 1)",
 }
 
 // TestHintsWork runs every statement in the hint for each illegal use of an index.
@@ -81,6 +88,8 @@ func TestHintsClearTheWay(t *testing.T) {
 		{[]string{"SET gsi_quota = 1"}, addIndex, diag.GSIQuota},
 		{[]string{"SET backfill_time = '1h'", addIndex}, readIndex, diag.IndexNotActive},
 		{[]string{"ALTER TABLE songs SET THROUGHPUT (READ 1, WRITE 1)"}, "INSERT INTO songs (album, track) VALUES " + list(900, "('b', %d)"), diag.Throttled},
+		{largeAndSlow, "SELECT COUNT(*) FROM songs CONSISTENT", diag.Throttled},
+		{append(largeAndSlow, "ALTER TABLE songs SET THROUGHPUT (READ 4, WRITE 1)", "SELECT * FROM songs"), "SELECT * FROM songs CONSISTENT", diag.Throttled},
 	} {
 		t.Run(string(c.code), func(t *testing.T) {
 			s := open(t, songs...)
@@ -92,11 +101,46 @@ func TestHintsClearTheWay(t *testing.T) {
 }
 
 func TestRebuildingKeepsTheItems(t *testing.T) {
+	const misfit = "INSERT INTO songs VALUES {album: 'b', track: 1, owner: NULL}"
+	for name, c := range map[string]struct {
+		before         []string
+		indexes, count string
+	}{
+		"a plain table":                     {nil, "by_singer", "1"},
+		"more than the read budget can pay": {largeAndSlow, "by_singer", "41"},
+		"an item that an index left out":    {[]string{misfit, "CREATE INDEX late ON songs (owner S)"}, "by_singer late", "2"},
+		"an item with half a bad key":       {[]string{misfit, "CREATE INDEX late ON songs (owner S, since N)"}, "by_singer late", "2"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Chdir(t.TempDir())
+			s := open(t, songs...)
+			s.run(c.before...)
+			s.follow(s.refuses("DROP INDEX by_type", diag.LSIDrop))
+			s.shows("SHOW INDEXES", "index", c.indexes)
+			s.shows("SHOW TABLES", "items", c.count)
+			s.shows("SELECT type FROM songs WHERE album = 'a'", "type", "pop")
+		})
+	}
+}
+
+func TestATableOutlivesItsFailedExport(t *testing.T) {
 	t.Chdir(t.TempDir())
+	for _, what := range []string{"songs", "(SELECT * FROM songs CONSISTENT)"} {
+		s := open(t, songs...)
+		s.refuses("EXPORT "+what+" TO 'nowhere/songs.csv'", diag.IO)
+		s.refuses("DROP TABLE songs", diag.Cancelled)
+		s.shows("SHOW TABLES", "items", "1")
+		s.run("DROP TABLE songs")
+	}
+}
+
+func TestAQuotedWordBesideAKeyGetsAHint(t *testing.T) {
 	s := open(t, songs...)
-	s.follow(s.refuses("DROP INDEX by_type", diag.LSIDrop))
-	s.shows("SHOW INDEXES", "index", "by_singer")
-	s.shows("SELECT type FROM songs", "type", "pop")
+	for _, word := range []string{"Lan", "type"} { // the second is also an attribute
+		if hint := s.refuses(`SELECT * FROM songs WHERE album = "`+word+`"`, diag.ScanRequired).Hint; !strings.HasSuffix(hint, "'"+word+"'") {
+			t.Errorf("the hint is %q, want single quotes around %s", hint, word)
+		}
+	}
 }
 
 // follow runs the statements in an error's hint.

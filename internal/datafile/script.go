@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"bufio"
-	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -33,15 +32,10 @@ func (e *scriptEncoder) Begin(report.Header) error {
 	if !e.whole {
 		return nil
 	}
-	first := *e.table
-	first.Indexes = slices.DeleteFunc(slices.Clone(first.Indexes), func(ix schema.Index) bool {
-		// An index refuses new items that its key cannot hold, but one added later leaves them out.
-		late := ix.Mistyped || ix.Missized || ix.Unchecked
-		if late && ix.Status != schema.Deleting {
-			e.closing += ifNotExists("CREATE GLOBAL INDEX ", e.table.CreateIndexSQL(&ix))
-		}
-		return late || ix.Status == schema.Deleting
-	})
+	first, later := e.table.AroundItems()
+	for _, ix := range later {
+		e.closing += ifNotExists("CREATE GLOBAL INDEX ", e.table.CreateIndexSQL(&ix))
+	}
 	opening := ifNotExists("CREATE TABLE ", first.SQL())
 	if !e.table.Throughput.OnDemand() {
 		opening += "SET throttle = FALSE;\n"

@@ -17,6 +17,7 @@ func TestTranscript(t *testing.T) {
 		"one line":          {"BEGIN; /* mine */ ROLLBACK; -- yours\n", "BEGIN; /* mine */\n<begun>\nROLLBACK; -- yours\n<undone>"},
 		"empty statements":  {"BEGIN; /* mine */ ;;\nROLLBACK", "BEGIN; /* mine */\n<begun>\nROLLBACK\n<undone>"},
 		"BOM and CRLF":      {"\ufeff-- one\r\n.mode\r\n.mode\r\n", "-- one\n.mode\ntable\n\n.mode\ntable\n"},
+		"the timer":         {".timer on\nBEGIN; ROLLBACK", ".timer on\n\nBEGIN;\ntransaction begun\ntime: … ms\n\nROLLBACK\nrolled back 0 writes\ntime: … ms\n"},
 		"quit":              {".quit\n.mode\n", ".quit\n"},
 		"an error": {
 			".timer\n.mode",

@@ -3,6 +3,7 @@ package golden
 import (
 	"context"
 	"errors"
+	"regexp"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -32,8 +33,11 @@ func Transcript(ctx context.Context, script, name, dir string) (string, error) {
 	shell := repl.New(session, repl.Config{Stdout: t, Stderr: t, KeepGoing: true, Echo: t.echo})
 	shell.Run(ctx, repl.Script{Text: strings.NewReader(script), Name: name, Dir: dir})
 	shell.Finish() // a failed statement is part of the transcript
-	return t.String(), errors.Join(ctx.Err(), db.Close())
+	return timing.ReplaceAllString(t.String(), "time: … ms"), errors.Join(ctx.Err(), db.Close())
 }
+
+// timing is a line of .timer, which is never the same twice.
+var timing = regexp.MustCompile(`(?m)^time: [0-9.]+ ms$`)
 
 // normalize undoes what an editor or a checkout may do to a file.
 func normalize(text string) (string, error) {

@@ -98,6 +98,13 @@ func (e *Editor) Remember(entry string) {
 // such as the rest of a paste.
 func (e *Editor) DropTypeahead() { e.keys.drop() }
 
+// HoldPaste is DropTypeahead, but the function that it returns puts back the rest of a paste.
+func (e *Editor) HoldPaste() (resume func()) {
+	held := e.keys.queue
+	e.keys.drop()
+	return func() { e.keys.queue = append(e.keys.queue, held...) }
+}
+
 // Close gives the terminal back.
 func (e *Editor) Close() error {
 	return errors.Join(e.input.Close(), e.readline.Close())

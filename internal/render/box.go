@@ -17,7 +17,6 @@ import (
 const (
 	minColumnWidth = 8 // text is not squeezed below this
 	maxCellLines   = 8 // the rest of a wrapped cell is cut
-	borderWidth    = len("| ") + len(" ")
 	barWidth       = 20
 	// maxBoxWidth applies when the screen sets no limit. Every row is padded to
 	// the widest, so one huge value would otherwise multiply the output.
@@ -41,19 +40,21 @@ func (d *display) drawBox() bool {
 	if screen == 0 {
 		room = maxBoxWidth
 	}
-	if len(names) == 0 || len(names)*borderWidth > room {
+	if len(names) == 0 || len(names)*len("|x") > room {
 		return false
 	}
 	box := boxColumns(names, d.block)
 	if d.header.Layout == report.Bars {
 		box = append(box, d.barColumn())
 	}
-	room -= len(box)*borderWidth + len("|")
-	if totalWidth(box, math.MaxInt) > room && (screen == 0 || !shrink(box, room)) {
-		return false
+	for _, padding := range []string{" ", ""} { // a tight table still reads better than none
+		inside := room - len(box)*len("|"+padding+padding) - len("|")
+		if totalWidth(box, math.MaxInt) <= inside || screen > 0 && shrink(box, inside) {
+			d.println(d.renderBox(box, padding))
+			return true
+		}
 	}
-	d.println(d.renderBox(box))
-	return true
+	return false
 }
 
 func boxColumns(names []string, rows []value.Item) []boxColumn {
@@ -133,10 +134,11 @@ func shrink(box []boxColumn, room int) bool {
 	return true
 }
 
-func (d *display) renderBox(box []boxColumn) string {
+func (d *display) renderBox(box []boxColumn, padding string) string {
 	writer := table.NewWriter()
 	writer.SetStyle(table.StyleLight)
 	writer.Style().Format.Header = text.FormatDefault
+	writer.Style().Box.PaddingLeft, writer.Style().Box.PaddingRight = padding, padding
 	titles := make(table.Row, len(box))
 	var configs []table.ColumnConfig
 	for i, column := range box {

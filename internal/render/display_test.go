@@ -42,8 +42,9 @@ func TestTableFitsEveryWidth(t *testing.T) {
 	}
 }
 
-func TestTableFallsBackToVertical(t *testing.T) {
-	expect(t, show(t, screen(12), star(), `{"a":1,"b":2,"c":3}`), "── row 1 ──\na │ 1\nb │ 2\nc │ 3\n")
+func TestTableGivesUpItsPaddingAndThenGoesVertical(t *testing.T) {
+	expect(t, show(t, screen(12), star(), `{"a":1,"b":2,"c":3}`), "┌─┬─┬─┐\n│a│b│c│\n├─┼─┼─┤\n│1│2│3│\n└─┴─┴─┘\n")
+	expect(t, show(t, screen(6), star(), `{"a":1,"b":2,"c":3}`), "── row 1 ──\na │ 1\nb │ 2\nc │ 3\n")
 	huge := strings.Repeat("x", maxBoxWidth)
 	expect(t, show(t, Options{}, star(), `{"a":"`+huge+`"}`), "── row 1 ──\na │ "+huge+"\n")
 }

@@ -112,18 +112,6 @@ func (t *Table) WithThroughput(index string, throughput Throughput) (*Table, err
 	return &changed, t.checkGlobalThroughput(ix, throughput)
 }
 
-// RebuildSQL returns the statements that replace a table of this name with one
-// of this definition, keeping its items.
-func (t *Table) RebuildSQL() string {
-	name, file := quote.Name(t.Name), quote.String(plainName(t.Name)+".rebuild.ddbjson")
-	return strings.Join([]string{
-		"EXPORT (SELECT * FROM " + name + " CONSISTENT) TO " + file,
-		"DROP TABLE " + name,
-		t.SQL(),
-		"IMPORT INTO " + name + " FROM " + file,
-	}, ";\n") + ";"
-}
-
 // FreeIndexName returns a name for an index with this key that DynamoDB accepts and no index has.
 func (t *Table) FreeIndexName(key Key) string {
 	const longest = 200

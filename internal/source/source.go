@@ -2,6 +2,8 @@
 package source
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode/utf8"
 
@@ -23,6 +25,19 @@ type Text struct {
 
 // Body returns the statement without the comments and space that lead it.
 func (t *Text) Body() string { return t.Text[t.Start:] }
+
+// Resolve returns the path of a file that the statement names. As in a shell, ~/ is the home folder.
+func (t *Text) Resolve(name string) string {
+	if rest, atHome := strings.CutPrefix(name, "~/"); atHome {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(t.Dir, name)
+}
 
 // excerptBytes bounds each part of the source line that an error shows.
 const excerptBytes = 120
