@@ -24,7 +24,9 @@ func (r *run) mayChangeNow(what string) error {
 // define carries out a plan that changes a schema.
 func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	if nothing, ok := planned.(*plan.Nothing); ok {
-		r.summary.Message = nothing.Reason
+		if r.summary.Message = nothing.Reason; nothing.Declared != nil && r.db.remote != nil {
+			r.db.remote.Declare(nothing.Declared)
+		}
 		return nil
 	}
 	err := r.mayChangeNow("a change of schema")

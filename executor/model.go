@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 // createAll makes and fills the tables: on the embedded store all or none, on DynamoDB one by one.
 func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 	existing, err := r.db.backend.Tables(ctx)
-	if err != nil {
+	if err != nil && !errors.Is(err, backend.ErrDenied) { // then creating a table shows whether it exists
 		return err
 	}
 	loads := make([]backend.Load, len(tables))

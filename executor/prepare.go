@@ -9,7 +9,6 @@ import (
 	"github.com/keyql/keyql/internal/advisor"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/planner"
 	"github.com/keyql/keyql/value"
 )
 
@@ -69,17 +68,7 @@ func (r *run) keep(p *prepared) {
 func (r *run) plan(ctx context.Context, p *prepared, args []value.Value) error {
 	var err error
 	p.table, p.allowScan = nil, r.allowScan
-	var doubted string
-	env := planner.Env{
-		Describe:  func(name string) (*schema.Table, error) { return r.db.backend.Describe(ctx, name) },
-		Tables:    func() ([]string, error) { return r.db.backend.Tables(ctx) },
-		AllowScan: r.allowScan,
-		Doubt:     func(table string) { doubted = table },
-	}
-	if p.plan, err = planner.Plan(&r.statement, p.tree, env); doubted != "" {
-		r.vet(ctx, doubted)
-		p.plan, err = planner.Plan(&r.statement, p.tree, env)
-	}
+	p.plan, err = r.planAfresh(ctx, p.tree)
 	var access *plan.Access
 	if err == nil {
 		access = plan.AccessOf(p.plan)

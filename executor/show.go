@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/model"
+	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
@@ -55,7 +56,7 @@ type sizedTable struct {
 
 // sizedTables returns the named table or, if there is no name, all of them.
 func (r *run) sizedTables(ctx context.Context, only *grammar.Name) ([]sizedTable, error) {
-	var names []string
+	var names, denied []string
 	var err error
 	if only != nil {
 		names = []string{only.Text}
@@ -69,11 +70,17 @@ func (r *run) sizedTables(ctx context.Context, only *grammar.Name) ([]sizedTable
 		if t.sizes, err = r.db.backend.Sizes(ctx, names[i]); err == nil {
 			t.Table, err = r.db.backend.Describe(ctx, names[i])
 		}
-		if err == nil {
+		switch {
+		case err == nil:
 			tables = append(tables, t)
-		} else if only == nil && errors.Is(err, diag.TableNotFound) {
+		case only == nil && errors.Is(err, diag.TableNotFound):
 			err = nil // someone has dropped it since it was listed
+		case only == nil && errors.Is(err, backend.ErrDenied):
+			denied, err = append(denied, names[i]), nil
 		}
+	}
+	if denied != nil {
+		r.summary.Warnings = []string{fmt.Sprintf("left out %s that you may not describe: %.200s", quote.Count(len(denied), "table"), quote.Names(denied))}
 	}
 	return tables, err
 }

@@ -1,10 +1,12 @@
 package planner
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
@@ -132,11 +134,11 @@ func (p *planner) tablesWithIndex(index string) ([]*schema.Table, error) {
 	}
 	var owners []*schema.Table
 	for _, name := range names {
-		table, err := p.Describe(name)
-		if err != nil {
+		switch table, err := p.Describe(name); {
+		case errors.Is(err, backend.ErrDenied), errors.Is(err, diag.TableNotFound): // someone else's, or dropped since
+		case err != nil:
 			return nil, err
-		}
-		if table.Index(index) != nil {
+		case table.Index(index) != nil:
 			owners = append(owners, table)
 		}
 	}

@@ -85,6 +85,8 @@ func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, err
 			return o, err
 		case argument.Form == expr.ListAppend:
 			return o, invalid(argument.Span, "DynamoDB takes no list_append inside another function; use two statements")
+		case f.form == expr.IfNotExists && i > 0 && argument.Form == expr.Stored && argument.Path.Equal(o.Path):
+			return o, invalid(argument.Span, "DynamoDB takes no attribute as its own default")
 		case i > 0 || f.form == expr.ListAppend:
 			o.Operands = append(o.Operands, argument)
 		case argument.Form != expr.Stored:

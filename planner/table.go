@@ -41,7 +41,7 @@ func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
 	}
 	if tree.IfNotExists {
 		if _, err := p.describe(tree.Name); err == nil {
-			return &plan.Nothing{Reason: table.Owner(nil) + " already exists"}, nil
+			return &plan.Nothing{Reason: table.Owner(nil) + " already exists", Declared: table}, nil
 		}
 	}
 	return &plan.CreateTable{Definition: p.definition(tree.Name), Table: table}, nil

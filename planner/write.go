@@ -59,12 +59,22 @@ func (p *planner) planInsert(tree *grammar.Insert) (plan.Plan, error) {
 		switch {
 		case row.Item != nil && tree.Columns != nil:
 			return nil, invalid(row.Span, "a whole item names its own attributes, so it takes no list of them")
+		case row.Item == nil && tree.Columns == nil && orderIsUnknown(p.table, len(row.Values)):
+			return nil, source.At(row.Span, diag.New(diag.InvalidExpression, "DynamoDB does not keep the order in which the attributes of %s were declared", p.table.Owner(nil)).
+				WithHint("list the attributes that you give, or first repeat the definition with CREATE TABLE IF NOT EXISTS"))
 		case row.Item == nil && len(row.Values) != len(insert.Columns):
 			return nil, source.At(row.Span, diag.New(diag.InvalidExpression, "the row needs one value for each of (%.200s), but it has %d", quote.Names(insert.Columns), len(row.Values)).
 				WithHint("list the attributes that you give, or write the item as a map: VALUES {name: value, ...}"))
 		}
 	}
 	return insert, nil
+}
+
+// orderIsUnknown reports whether so many values could go to the wrong attributes.
+// Two that are just the key cannot, if their types differ.
+func orderIsUnknown(table *schema.Table, values int) bool {
+	key := table.Key.Attributes
+	return table.Undeclared && (values > len(key) || values == 2 && key[0].Kind == key[1].Kind)
 }
 
 func distinctNames(list []grammar.Name) ([]string, error) {

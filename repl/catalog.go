@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/internal/quote"
@@ -62,9 +63,16 @@ type catalog struct {
 	rows       table // the first of them
 }
 
+// lookupTimeout bounds the wait for a remote back end, as no key is read during a completion.
+const lookupTimeout = 3 * time.Second
+
 func newCatalog(ctx context.Context, session *executor.Session) *catalog {
 	return &catalog{
-		query:   func(statement string) (table, error) { return query(ctx, session, statement) },
+		query: func(statement string) (table, error) {
+			ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+			defer cancel()
+			return query(ctx, session, statement)
+		},
 		answers: map[string]table{},
 		seen:    map[string]map[string]bool{},
 	}

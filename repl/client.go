@@ -81,8 +81,11 @@ func (c *client) startBar(progress report.Progress) {
 		progressbar.OptionClearOnFinish(),
 	}
 	total := progress.Total
-	if total == 0 { // a spinner and a count, in place of a percentage
-		total, options = -1, append(options, progressbar.OptionShowCount(), progressbar.OptionShowBytes(progress.Bytes))
+	if total == 0 {
+		total = -1 // a spinner, in place of a percentage
+	}
+	if total < 0 && progress.Done > 0 {
+		options = append(options, progressbar.OptionShowCount(), progressbar.OptionShowBytes(progress.Bytes))
 	}
 	c.task, c.bar = progress.Task, progressbar.NewOptions64(total, options...)
 }

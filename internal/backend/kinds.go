@@ -2,12 +2,16 @@ package backend
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 )
+
+// ErrDenied is in the chain of a Remote's error when the caller lacks the right.
+var ErrDenied = errors.New("access is denied")
 
 // Remote is a Backend on the other side of a network.
 type Remote interface {
@@ -16,8 +20,12 @@ type Remote interface {
 	Location() string
 	// Await returns when the table and its indexes have no change under way.
 	Await(ctx context.Context, table string, progress func(report.Progress)) error
-	// Vet settles the Unchecked indexes of a table by reading it, if it is small and may be read.
-	Vet(ctx context.Context, table string, usage *capacity.Usage)
+	// Vet settles the Unchecked indexes of a table by reading it, if it is small.
+	Vet(ctx context.Context, table string, usage *capacity.Usage) error
+	// Declare gives an Undeclared table the attributes of a definition with its name and key.
+	Declare(definition *schema.Table)
+	// Expire makes the next Describe of a table ask again.
+	Expire(table string)
 	// These return, as lines of text, the first request that the call of the same name would send.
 	ExplainGet(*Get) string
 	ExplainRead(*Read) string

@@ -51,7 +51,7 @@ func guardOf(w *backend.Write) *expr.Condition {
 // its condition, and the write is not sure to be refused should the condition hold.
 func sendable(w *backend.Write) bool {
 	guard := guardOf(w)
-	return expressible(guard) && fits(guard, w.Args) && checkLiterals(w) == nil
+	return expressible(guard, w.Table) && fits(guard, w.Args) && checkLiterals(w) == nil
 }
 
 // checkLiterals refuses to set an index's key to a value that it cannot hold. DynamoDB Local would store some.

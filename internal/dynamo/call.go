@@ -6,6 +6,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -104,10 +105,14 @@ func interrupted(ctx context.Context, message string) *diag.Error {
 	return err
 }
 
+const doubtHint = "look at what is there before you run the statement again"
+
+func leavesDoubt(err error) bool { return err != nil && diag.From(err, diag.Remote).Hint == doubtHint }
+
 func doubted(err *diag.Error, inDoubt bool) error {
 	if inDoubt {
-		err.Message += "; the last request may or may not have taken effect"
-		err.Hint = "look at what is there before you run the statement again"
+		err.Message += "; a request may or may not have taken effect"
+		err.Hint = doubtHint
 	}
 	return err
 }
@@ -156,7 +161,7 @@ func drain(ctx context.Context, left int, payer account, send func() (left int, 
 }
 
 // together does n jobs, several at a time. After a failure it starts no more, waits
-// for those under way, and returns the error of the first job that failed.
+// for those under way, and returns the error of the first job that failed, or that left a write in doubt.
 func together(n int, usage *capacity.Usage, do func(job int, usage *capacity.Usage) error) error {
 	var (
 		group  sync.WaitGroup
@@ -178,6 +183,9 @@ func together(n int, usage *capacity.Usage, do func(job int, usage *capacity.Usa
 		for _, units := range share {
 			usage.Add(units)
 		}
+	}
+	if i := slices.IndexFunc(failed, leavesDoubt); i >= 0 {
+		return failed[i]
 	}
 	return cmp.Or(failed...)
 }

@@ -82,7 +82,7 @@ func (c *client) alter(ctx context.Context, name string, request func(*schema.Ta
 	}
 	input.TableName = &name
 	_, err = call(ctx, c, c.api.UpdateTable, input, account{})
-	if c.expire(name); err != nil {
+	if c.Expire(name); err != nil {
 		return refusedSchema(err)
 	}
 	return c.await(ctx, name, nil, func(change change) bool { return change.status != creating })
@@ -113,7 +113,8 @@ func (c *client) CreateIndex(ctx context.Context, name string, index schema.Inde
 	if err != nil {
 		return nil, err
 	}
-	if found := c.vet(ctx, name, usage)[index.Name]; found != nil {
+	findings, _ := c.vet(ctx, name, usage) // the index has been made in any case
+	if found := findings[index.Name]; found != nil {
 		return &found.Census, nil
 	}
 	return nil, nil

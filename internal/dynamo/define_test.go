@@ -44,6 +44,15 @@ func TestDropWaitsUntilItHasGone(t *testing.T) {
 	s.fails(album, diag.TableNotFound, "there is no table songs")
 }
 
+func TestAFailedWaitIsNoFailedChange(t *testing.T) {
+	s := connected(t)
+	s.handle("DeleteTable", func(int, request) reply {
+		s.answer("DescribeTable", refuse("InternalServerError", "oops"))
+		return done
+	})
+	s.fails("DROP TABLE songs", diag.Remote, "oops; that ended only the waiting")
+}
+
 func TestWaitForIndexes(t *testing.T) {
 	s := connected(t)
 	const indexed = "EXPLAIN SELECT * FROM songs.by_singer"

@@ -20,7 +20,7 @@ func tableOf(d *types.TableDescription) *schema.Table {
 		kinds[aws.ToString(a.AttributeName)], _ = value.ParseKind(string(a.AttributeType))
 	}
 	t := &schema.Table{Name: aws.ToString(d.TableName), Key: keyOf(d.KeySchema, kinds)}
-	t.Attributes = t.Key.Attributes
+	t.Attributes, t.Undeclared = t.Key.Attributes, true
 	if d.BillingModeSummary == nil || d.BillingModeSummary.BillingMode != types.BillingModePayPerRequest {
 		t.Throughput = throughputOf(d.ProvisionedThroughput)
 	}

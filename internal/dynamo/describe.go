@@ -53,8 +53,6 @@ func (c *client) revise(name string, change func(*known)) known {
 	return k
 }
 
-func (c *client) expire(name string) { c.revise(name, func(k *known) { k.expires = time.Time{} }) }
-
 func (c *client) Tables(ctx context.Context) ([]string, error) {
 	var names []string
 	for input := (dynamodb.ListTablesInput{}); ; {
@@ -123,7 +121,7 @@ func (k *known) isStill(d *types.TableDescription, table *schema.Table) bool {
 
 // inherit carries over what a description does not tell.
 func inherit(table, earlier *schema.Table) {
-	table.Attributes = slices.Clone(earlier.Attributes)
+	table.Attributes, table.Undeclared = slices.Clone(earlier.Attributes), earlier.Undeclared
 	keys := table.KeyAttributes()
 	for i, a := range table.Attributes {
 		if kind := schema.KindOf(keys, a.Name); kind != value.KindMissing {
@@ -136,6 +134,22 @@ func inherit(table, earlier *schema.Table) {
 			ix.Mistyped, ix.Missized, ix.Unchecked = was.Mistyped, was.Missized, was.Unchecked
 		}
 	}
+}
+
+func (c *client) Declare(definition *schema.Table) {
+	c.revise(definition.Name, func(k *known) {
+		if k.table == nil || !k.table.Undeclared || !k.table.Key.Equal(definition.Key) {
+			return
+		}
+		declared := *k.table
+		declared.Indexes = slices.Clone(declared.Indexes)
+		inherit(&declared, &schema.Table{Attributes: definition.Attributes})
+		k.table = &declared
+	})
+}
+
+func (c *client) Expire(table string) {
+	c.revise(table, func(k *known) { k.expires = time.Time{} })
 }
 
 // Sizes gives the service's own figures, which on AWS may be six hours old.

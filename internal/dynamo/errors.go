@@ -12,6 +12,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
 )
 
 const (
@@ -30,6 +31,8 @@ type refusal struct {
 func (r *refusal) Error() string {
 	return strings.TrimSuffix(r.name+": "+oneLine(r.message), ": ")
 }
+
+func (r *refusal) Is(target error) bool { return target == backend.ErrDenied && r.name == accessDenied }
 
 func (r *refusal) Unwrap() error { return r.cause }
 
@@ -117,7 +120,7 @@ func (c *client) translate(err error, table string) *diag.Error {
 	switch {
 	case refused != nil:
 		if refused.name == invalid || refused.name == notFound {
-			c.expire(table) // someone else may have changed it
+			c.Expire(table) // someone else may have changed it
 		}
 		return refused.coded()
 	case status >= 300:

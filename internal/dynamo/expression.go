@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
@@ -157,14 +158,16 @@ func operators(c *expr.Condition) int {
 	return count
 }
 
-// expressible reports whether DynamoDB takes each test of a condition.
-func expressible(c *expr.Condition) bool {
+// expressible reports whether DynamoDB takes each test of a condition on a table.
+func expressible(c *expr.Condition, table *schema.Table) bool {
 	for test := range c.Tests() {
 		if test.Operands[0].Form == expr.Literal || len(test.Operands) > maxInOperands {
 			return false
 		}
 		for _, o := range test.Operands {
-			if slices.Contains(o.Path.Steps, expr.Step{}) { // a map's empty key
+			emptyMapKey := slices.Contains(o.Path.Steps, expr.Step{})
+			insideKey := len(o.Path.Steps) > 0 && schema.KindOf(table.KeyAttributes(), o.Path.Attribute) != value.KindMissing
+			if emptyMapKey || insideKey {
 				return false
 			}
 		}

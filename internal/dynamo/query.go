@@ -66,7 +66,7 @@ func (q *query) divideFilter() *expr.Condition {
 	}
 	var sent, kept []*expr.Condition
 	for _, term := range q.Filter.Split(expr.And) {
-		if expressible(term) && !slices.ContainsFunc(term.Attributes(), barred) {
+		if expressible(term, q.Table) && !slices.ContainsFunc(term.Attributes(), barred) {
 			sent = append(sent, term)
 		} else {
 			kept = append(kept, term)

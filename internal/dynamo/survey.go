@@ -89,22 +89,24 @@ func (c *client) judge(table *schema.Table, change func(*schema.Index)) {
 // vetPages is the most that is read of a table, in pages of 1 MB, without being asked to.
 const vetPages = 4
 
-func (c *client) Vet(ctx context.Context, table string, usage *capacity.Usage) {
-	c.vet(ctx, table, usage)
+func (c *client) Vet(ctx context.Context, table string, usage *capacity.Usage) error {
+	_, err := c.vet(ctx, table, usage)
+	return err
 }
 
-// vet surveys a small table. It returns nil for a large one, or one that cannot be scanned.
-func (c *client) vet(ctx context.Context, name string, usage *capacity.Usage) map[string]*finding {
+// vet surveys a small table. For a large one it returns nothing.
+func (c *client) vet(ctx context.Context, name string, usage *capacity.Usage) (map[string]*finding, error) {
 	k := c.recall(name)
 	if k.description == nil || k.large || aws.ToInt64(k.description.TableSizeBytes) > vetPages<<20 {
-		return nil
+		return nil, nil
 	}
 	read := backend.Read{Table: k.table, Consistent: true, Attributes: schema.Names(k.table.KeyAttributes())}
 	found, err := c.survey(ctx, read, vetPages, usage)
 	if errors.Is(err, errLarge) {
 		c.revise(name, func(k *known) { k.large = true })
+		return nil, nil
 	}
-	return found
+	return found, err
 }
 
 // Check scans the table and each index. A write that comes between those makes an index look wrong.

@@ -50,7 +50,7 @@ func (c *client) await(ctx context.Context, table string, progress func(report.P
 			return nil
 		}
 		if progress != nil {
-			progress(report.Progress{Task: fmt.Sprintf("%s is %s", changes[first].of, changes[first].status), Done: int64(look)})
+			progress(report.Progress{Task: fmt.Sprintf("%s is %s", changes[first].of, changes[first].status)})
 		}
 		if err := pause(ctx, look); err != nil {
 			return stoppedWaiting(ctx, err)
@@ -60,7 +60,9 @@ func (c *client) await(ctx context.Context, table string, progress func(report.P
 
 func stoppedWaiting(ctx context.Context, err error) error {
 	if ctx.Err() == nil {
-		return err
+		failed := diag.From(err, diag.Remote)
+		failed.Message += "; that ended only the waiting, and DynamoDB goes on with any change"
+		return failed.WithHint(busyHint)
 	}
 	return interrupted(ctx, "stopped waiting, but DynamoDB goes on with the change").WithHint(busyHint)
 }

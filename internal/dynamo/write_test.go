@@ -34,6 +34,21 @@ func TestAWriteInDoubtIsNotSentTwice(t *testing.T) {
 	}
 }
 
+func TestADoubtOutweighsAnotherWritesRefusal(t *testing.T) {
+	s := connected(t)
+	s.answer("Query", page(0, 1, 2))
+	var both sync.WaitGroup
+	both.Add(2)
+	s.handle("UpdateItem", func(_ int, r request) reply {
+		both.Done()
+		if both.Wait(); strings.Contains(string(r.Key), `"1"`) {
+			return denied
+		}
+		return drop
+	})
+	s.fails(addAPlay+" WHERE album = 'a'", diag.Remote, "may or may not have taken effect")
+}
+
 func TestWritesThatAreSafeToRepeat(t *testing.T) {
 	s := connected(t)
 	s.answer("PutItem", drop, done)

@@ -148,7 +148,10 @@ type SetThroughput struct {
 }
 
 // Nothing is a statement that IF EXISTS or IF NOT EXISTS made needless.
-type Nothing struct{ Reason string }
+type Nothing struct {
+	Reason   string
+	Declared *schema.Table // what a CREATE TABLE would have made
+}
 
 func (*Access) isPlan()     {}
 func (*Import) isPlan()     {}

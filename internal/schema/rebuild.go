@@ -45,5 +45,8 @@ func (t *Table) RebuildSQL() string {
 	for _, ix := range after {
 		statements = append(statements, t.CreateIndexSQL(&ix))
 	}
+	if t.Undeclared {
+		statements[0] = "-- The new table will lack any stream, TTL, tags or backups of the old one.\n" + statements[0]
+	}
 	return strings.Join(statements, ";\n") + ";"
 }

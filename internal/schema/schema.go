@@ -19,6 +19,8 @@ type Table struct {
 	Key        Key
 	Indexes    []Index // local ones first, then by name
 	Throughput Throughput
+	// Undeclared marks a table known only from DynamoDB's description. Its Attributes are just its key.
+	Undeclared bool
 }
 
 // Attribute is a name and its declared type.

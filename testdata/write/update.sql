@@ -28,6 +28,7 @@ UPDATE things SET x = s + 1 WHERE id = 1;               -- invalid_expression
 UPDATE things SET x = n + 'a' WHERE id = 1;             -- invalid_expression
 UPDATE things SET x = list_append(n, [1]) WHERE id = 1; -- invalid_expression
 UPDATE things SET absent.k = 1 WHERE id = 1;            -- invalid_expression
+UPDATE things SET n = if_not_exists(n, n) WHERE id = 1; -- invalid_expression
 UPDATE things SET m = {} REMOVE m.k WHERE id = 1;       -- invalid_expression
 UPDATE things ADD s <<1>> WHERE id = 1;                 -- invalid_expression
 UPDATE things ADD x 'a' WHERE id = 1;                   -- invalid_expression
