@@ -31,12 +31,16 @@ var differences = []difference{
 	{"Two faults", []aspect{codes}, func(c *comparison) bool {
 		itemFaults := []diag.Code{diag.DuplicateKey, diag.KeyMissing, diag.KeyType, diag.KeySize, diag.InvalidExpression, diag.InvalidValue}
 		several := c.remoteSays("had been") || c.requests["GetItem"] > 0 ||
-			c.embedded.err.Code == diag.InvalidValue && c.remoteSays("document path")
+			c.embedded.err.Code == diag.InvalidValue && (c.remoteSays("document path") || c.remoteSays("does not exist in the item"))
 		return several && slices.Contains(itemFaults, c.embedded.err.Code) && slices.Contains(itemFaults, c.remote.err.Code)
 	}},
 	{"Order", []aspect{rows}, onlyOrderDiffers},
 	{"Limits", []aspect{readUnits}, func(c *comparison) bool {
-		return c.has("LIMIT") && (c.embedded.Path.Read != c.remote.Path.Read || !c.agree(rows))
+		path := c.embedded.Path
+		table := payer{table: path.Table}
+		// A fetch can reject an entry, so the index is read again from where each back end stopped.
+		onlyPagesDiffer := path.Fetch && !path.Local && reads(c.embedded)[table] == reads(c.remote)[table] && !onlyEmptyReadsDiffer(c)
+		return c.has("LIMIT") && (path.Read != c.remote.Path.Read || !c.agree(rows) || onlyPagesDiffer)
 	}},
 	{"Failed conditions", []aspect{writeUnits}, func(c *comparison) bool {
 		units := writes(c.remote)
@@ -57,11 +61,7 @@ var differences = []difference{
 	// Faults of DynamoDB Local.
 	{name: backfill}, // see removeMisfits and refill
 	{name: dropping}, // see changeIndexes
-	{"Empty reads", []aspect{readUnits}, func(c *comparison) bool {
-		units := reads(c.remote)
-		units[payer{c.embedded.Path.Table, c.embedded.Path.Index}] += c.emptyReads
-		return maps.Equal(reads(c.embedded), units)
-	}},
+	{"Empty reads", []aspect{readUnits}, onlyEmptyReadsDiffer},
 	{"Fetch units", []aspect{readUnits}, func(c *comparison) bool {
 		path := c.embedded.Path
 		index := payer{path.Table, path.Index}
@@ -88,6 +88,12 @@ func TestDifferencesAreDocumented(t *testing.T) {
 			t.Errorf("the manual gives no reason for %q", d.name)
 		}
 	}
+}
+
+func onlyEmptyReadsDiffer(c *comparison) bool {
+	units := reads(c.remote)
+	units[payer{c.embedded.Path.Table, c.embedded.Path.Index}] += c.emptyReads
+	return maps.Equal(reads(c.embedded), units)
 }
 
 // onlyOrderDiffers allows any order from a scan, and among equal keys of an index.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/randomsql"
+	"github.com/keyql/keyql/value"
 )
 
 var seeds = flag.Uint64("seeds", 30, "how many random tables are compared")
@@ -41,20 +42,22 @@ func TestRandomStatements(t *testing.T) {
 	}
 }
 
-// changeIndexes adds or drops one, but keeps an index that shares an attribute of its own with another.
+// changeIndexes adds or drops one, unless DynamoDB Local would never finish.
 func (p *pair) changeIndexes(g *randomsql.Generator) {
 	statement := g.ChangeIndexes()
-	if words := strings.Fields(statement); words[0] == "DROP" {
-		own := slices.DeleteFunc(p.indexKey(g.Table, words[2]), p.isTableKey(g.Table))
-		for _, other := range p.rows(p.embedded, "SHOW INDEXES") {
-			shared := slices.ContainsFunc(keyNames(other), func(name string) bool { return slices.Contains(own, name) })
-			if shared && other.Get("index").Text() != words[2] {
-				tally.add(dropping)
-				return
-			}
-		}
+	if words := strings.Fields(statement); words[0] == "DROP" && p.sharesItsKey(g.Table, words[2]) {
+		tally.add(dropping)
+		return
 	}
 	p.must(statement)
+}
+
+// sharesItsKey reports whether an index has no key attribute of its own, or shares one with another index.
+func (p *pair) sharesItsKey(table, index string) bool {
+	own := slices.DeleteFunc(p.indexKey(table, index), p.isTableKey(table))
+	return len(own) == 0 || slices.ContainsFunc(p.rows(p.embedded, "SHOW INDEXES"), func(other value.Item) bool {
+		return other.Get("index").Text() != index && slices.ContainsFunc(keyNames(other), func(name string) bool { return slices.Contains(own, name) })
+	})
 }
 
 // TestItemRules sends items to DynamoDB Local itself, since keyql would refuse the bad ones before they got there.
