@@ -36,7 +36,7 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	var definition plan.Definition
 	switch p := planned.(type) {
 	case *plan.CreateTable:
-		definition, err = p.Definition, r.db.backend.CreateTable(ctx, p.Table)
+		definition, err = p.Definition, r.createTable(ctx, p.Table)
 		r.summary.Message = "created " + p.Table.Owner(nil) + withIndexes(p.Table)
 	case *plan.DropTable:
 		definition, err = p.Definition, r.dropTable(ctx, p.Table)
@@ -45,7 +45,9 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	case *plan.DropIndex:
 		definition, err = p.Definition, r.dropIndex(ctx, p)
 	case *plan.SetThroughput:
-		definition, err = p.Definition, r.db.backend.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
+		definition, err = p.Definition, r.patiently("changing the throughput", func() error {
+			return r.db.backend.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
+		})
 		owner := "table " + quote.Name(p.Table)
 		if p.Index != "" {
 			owner = "global index " + quote.Name(p.Index)
@@ -77,6 +79,10 @@ func billing(t schema.Throughput) string {
 	return fmt.Sprintf("provisioned (%d RCU, %d WCU)", t.Read, t.Write)
 }
 
+func (r *run) createTable(ctx context.Context, table *schema.Table) error {
+	return r.patiently("creating the table", func() error { return r.db.backend.CreateTable(ctx, table) })
+}
+
 func (r *run) dropTable(ctx context.Context, table string) error {
 	// A paste at the prompt goes on after an error, and so does --keep-going.
 	if table == r.unexported {
@@ -86,7 +92,7 @@ func (r *run) dropTable(ctx context.Context, table string) error {
 	if err := r.confirm("Drop table " + quote.Name(table) + " and all its items"); err != nil {
 		return err
 	}
-	if err := r.db.backend.DropTable(ctx, table); err != nil {
+	if err := r.patiently("dropping the table", func() error { return r.db.backend.DropTable(ctx, table) }); err != nil {
 		return err
 	}
 	r.db.withBooks(func() { r.db.meter.Forget(table, "") })
@@ -99,7 +105,7 @@ func (r *run) dropIndex(ctx context.Context, p *plan.DropIndex) error {
 	if err := r.confirm("Drop " + owner + " of table " + quote.Name(p.Table)); err != nil {
 		return err
 	}
-	if err := r.db.backend.DropIndex(ctx, p.Table, p.Index); err != nil {
+	if err := r.patiently("dropping the index", func() error { return r.db.backend.DropIndex(ctx, p.Table, p.Index) }); err != nil {
 		return err
 	}
 	r.db.withBooks(func() { r.db.meter.Forget(p.Table, p.Index) })
@@ -108,7 +114,11 @@ func (r *run) dropIndex(ctx context.Context, p *plan.DropIndex) error {
 }
 
 func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
-	census, err := r.db.backend.CreateIndex(ctx, p.Table, p.Index, r.usage())
+	var census *backend.Census
+	err := r.patiently("creating the index", func() (err error) {
+		census, err = r.db.backend.CreateIndex(ctx, p.Table, p.Index, r.usage())
+		return err
+	})
 	if err == nil && r.db.remote != nil {
 		err = r.db.remote.Await(ctx, p.Table, r.client.Progress)
 	}

@@ -67,7 +67,7 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 	}
 	var made []string
 	for _, load := range loads {
-		if err = r.db.backend.CreateTable(ctx, load.Table); err != nil {
+		if err = r.createTable(ctx, load.Table); err != nil {
 			break
 		}
 		made = append(made, load.Table.Name)

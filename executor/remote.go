@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
@@ -11,6 +12,7 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/planner"
 )
@@ -24,6 +26,23 @@ func (r *run) confirm(question string) error {
 }
 
 func declined() error { return diag.New(diag.Cancelled, "nothing was changed") }
+
+// patiently makes a call that reports no progress of its own. A remote one may take minutes, so it gets a spinner.
+func (r *run) patiently(task string, call func() error) error {
+	if r.db.remote == nil {
+		return call()
+	}
+	done := make(chan error, 1)
+	go func() { done <- call() }()
+	for tick := time.Tick(100 * time.Millisecond); ; {
+		select {
+		case err := <-done:
+			return err
+		case <-tick:
+			r.client.Progress(report.Progress{Task: task})
+		}
+	}
+}
 
 // halfDone adds to an error how far a remote statement had come, since there it is not atomic.
 func (r *run) halfDone(ctx context.Context, err error) error {

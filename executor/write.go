@@ -130,9 +130,20 @@ func (r *run) write(ctx context.Context, verb backend.Verb) ([]backend.Change, e
 	if len(r.batch.Writes) == 0 {
 		return nil, nil
 	}
+	if len(r.batch.Writes) > 1 {
+		return r.writeMany(ctx)
+	}
 	changes, err := r.db.backend.Write(ctx, &r.batch, r.usage())
 	r.summary.Count = len(changes)
-	if err != nil && len(r.batch.Writes) > 1 {
+	return changes, err
+}
+
+func (r *run) writeMany(ctx context.Context) (changes []backend.Change, err error) {
+	err = r.patiently("writing "+quote.Count(len(r.batch.Writes), "item"), func() (err error) {
+		changes, err = r.db.backend.Write(ctx, &r.batch, r.usage())
+		return err
+	})
+	if r.summary.Count = len(changes); err != nil {
 		err = r.halfDone(ctx, err)
 	}
 	return changes, err

@@ -65,7 +65,12 @@ func (c *client) Progress(progress report.Progress) {
 	if c.bar == nil || progress.Task != c.task {
 		c.startBar(progress)
 	}
-	_ = c.bar.Set64(progress.Done) // a bar that cannot be drawn must not fail the work
+	// A bar that cannot be drawn must not fail the work.
+	if progress.Done == 0 && progress.Total == 0 {
+		_ = c.bar.Add(1) // it is drawn only when its count changes, though this one is not shown
+	} else {
+		_ = c.bar.Set64(progress.Done)
+	}
 }
 
 func (c *client) startBar(progress report.Progress) {

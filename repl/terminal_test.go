@@ -32,6 +32,17 @@ func TestProgressBarIsDrawnThenCleared(t *testing.T) {
 	}
 }
 
+func TestAWaitWithNothingToCountGetsASpinner(t *testing.T) {
+	screen := ptytest.New(t, 80)
+	shell := New(newSession(t), Config{Stdout: t.Output(), Stderr: screen.Device})
+	shell.client.started = time.Now().Add(-time.Hour)
+	shell.client.Progress(report.Progress{Task: "dropping the table"})
+	shell.console.printWarning("done")
+	if shown := screen.Expect("warning:"); !strings.Contains(shown, "dropping the table") || strings.ContainsAny(shown, "01") {
+		t.Errorf("got %q, want the task and no count", shown)
+	}
+}
+
 func TestNoProgressBarWithoutATerminal(t *testing.T) {
 	var output strings.Builder
 	shell := New(newSession(t), Config{Stdout: &output, Stderr: &output})
