@@ -15,10 +15,10 @@ import (
 type replay struct {
 	store *store
 	keys  slab
-	rows  map[*table][]entry // a deletion is a row without an item
+	rows  map[*table]pile // a deletion is a row without an item
 }
 
-func newReplay(s *store) *replay { return &replay{store: s, rows: map[*table][]entry{}} }
+func newReplay(s *store) *replay { return &replay{store: s, rows: map[*table]pile{}} }
 
 // commit reads one payload. It trusts nothing in it.
 func (r *replay) commit(payload []byte) error {
@@ -83,13 +83,14 @@ func (r *replay) add(t *table, item value.Item, deleted bool) error {
 	if deleted {
 		e.item = ""
 	}
-	r.rows[t] = append(r.rows[t], e)
+	r.rows[t] = r.rows[t].with(e)
 	return nil
 }
 
 // restore fills the store, and counts the records that are still live.
 func (r *replay) restore(live *liveBytes) {
-	for t, rows := range r.rows {
+	for t, gathered := range r.rows {
+		rows := slices.Concat(gathered...)
 		delete(r.rows, t)
 		slices.Reverse(rows) // so that an item's last version is met first
 		fresh := arrivals{rows[:0], make(map[string]value.Item, len(rows))}

@@ -16,8 +16,22 @@ type rows struct {
 	lines   []int
 }
 
-// chunkRows is how many rows pass between goroutines at once.
+// chunkRows is how many rows pass between goroutines, or are allocated, at once.
 const chunkRows = 512
+
+// pile gathers very many entries. One growing slice would be copied again and again.
+type pile [][]entry
+
+func (p pile) with(e entry) pile {
+	if len(p) == 0 {
+		return pile{{e}} // most piles stay small
+	}
+	if last := &p[len(p)-1]; len(*last) < chunkRows {
+		*last = append(*last, e)
+		return p
+	}
+	return append(p, append(make([]entry, 0, chunkRows), e))
+}
 
 // readRows checks and places the rows on a second goroutine, while this one reads on.
 // Of several faults it returns the earliest in the file.
@@ -56,7 +70,7 @@ func readRows(def *schema.Table, source iter.Seq2[backend.Row, error]) (rows, er
 type placer struct {
 	primary tree // of no stored table, as other sessions may change that meanwhile
 	keys    slab
-	entries [][]entry
+	entries pile
 	lines   []int
 	refused atomic.Pointer[backend.ItemError]
 }
@@ -65,14 +79,12 @@ func (p *placer) add(chunk []backend.Row) {
 	if p.refused.Load() != nil {
 		return
 	}
-	entries := make([]entry, len(chunk))
-	for i, row := range chunk {
+	for _, row := range chunk {
 		if err := p.primary.table.def.CheckItem("", row.Item); err != nil {
 			p.refused.Store(&backend.ItemError{Position: row.Line, Err: err})
 			return
 		}
-		entries[i], _ = p.primary.entryIn(&p.keys, row.Item, row.Item.Size())
-		p.lines = append(p.lines, row.Line)
+		e, _ := p.primary.entryIn(&p.keys, row.Item, row.Item.Size())
+		p.entries, p.lines = p.entries.with(e), append(p.lines, row.Line)
 	}
-	p.entries = append(p.entries, entries)
 }

@@ -16,9 +16,21 @@ const (
 // tuneCollector suits the collector to a database in memory, unless the user has: it runs
 // seldom while the heap is small, and more often than usual once that is most of the process.
 func tuneCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+	if !tunedByUser() {
 		pace(0)
 	}
+}
+
+func tunedByUser() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
+
+// holdCollector stops collections until resume is called. It is for reading
+// a database file, when nearly all that is allocated stays.
+func holdCollector() (resume func()) {
+	if tunedByUser() {
+		return func() {}
+	}
+	percent := debug.SetGCPercent(-1)
+	return func() { debug.SetGCPercent(percent) }
 }
 
 // pace sets the next collection, and has itself called again after it.

@@ -76,11 +76,12 @@ func (c *runCommand) run() int {
 
 	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	resume := holdCollector()
 	db, err := executor.Open(ctx, executor.Options{
 		Path: c.DB, Sync: c.Sync, ReadOnly: c.ReadOnly, Warn: warn,
 		AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint),
 	})
-	if err != nil {
+	if resume(); err != nil {
 		return exit(failure, err)
 	}
 	status := c.runSession(ctx, db, scripts)
