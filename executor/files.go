@@ -81,7 +81,7 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	r.summary.Verb = "imported"
 	load := &backend.Load{Table: p.Table, Rows: r.rowsIn(ctx, reader, from), Replace: tree.Replace}
 	r.summary.Count, err = r.db.backend.Load(ctx, load, r.usage())
-	r.summary.Notes = reader.Notes()
+	r.summary.Notes, r.summary.Warnings = reader.Notes(), reader.Warnings()
 	if bad, ok := errors.AsType[*backend.ItemError](err); ok {
 		located := *diag.From(bad.Err, diag.Import)
 		located.Message = fmt.Sprintf("%s:%d: %s", filepath.Base(from.name), bad.Position, located.Message)

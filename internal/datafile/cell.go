@@ -54,6 +54,15 @@ type numberStyle struct {
 	commaAllowed bool
 	withComma    string // a number that has had one
 	withPoint    string // a number whose point could mark thousands
+	decimalPoint bool   // whether another has had a point that could not
+}
+
+// doubt warns of numbers such as 1.234, if nothing in the file shows that its points are decimal.
+func (s *numberStyle) doubt() []string {
+	if s.withPoint == "" || s.decimalPoint {
+		return nil
+	}
+	return []string{"the point in " + s.withPoint + " was read as a decimal point; if it marks thousands, remove those points and import again"}
 }
 
 const thousandsHint = "write numbers with a decimal point and no thousands separator"
@@ -77,6 +86,8 @@ func (s *numberStyle) parse(cell string) (value.Value, error) {
 		s.withComma = cell
 	case s.commaAllowed && couldMarkThousands(cell):
 		s.withPoint = cell
+	case s.commaAllowed && strings.Contains(cell, "."):
+		s.decimalPoint = true
 	}
 	if s.withComma != "" && s.withPoint != "" {
 		return value.Value{}, diag.New(diag.Import, "%.40q has a decimal comma, so the point in %q could mark thousands", s.withComma, s.withPoint).WithHint(thousandsHint)

@@ -108,6 +108,14 @@ func (r *Reader) Progress() (done, total int64) { return r.source.read, r.source
 // Notes returns short remarks on what has been skipped or decided so far.
 func (r *Reader) Notes() []string { return r.notes }
 
+// Warnings tells of what has been read so far in one of two possible ways.
+func (r *Reader) Warnings() []string {
+	if d, ok := r.decoder.(*csvDecoder); ok && d.delimiter == ';' { // the mark of a country with a decimal comma
+		return d.numbers.doubt()
+	}
+	return nil
+}
+
 // Close closes the file.
 func (r *Reader) Close() error { return r.source.close() }
 
