@@ -39,7 +39,7 @@ type file struct {
 
 func (r *run) file(literal *grammar.Literal) (file, error) {
 	name, err := r.quotedText(literal, "a file's name")
-	return file{name, r.text.Resolve(name), literal.Span}, err
+	return file{name, source.Resolve(r.text.Dir, name), literal.Span}, err
 }
 
 // blame points an error at the file, and calls it as the script does, wherever that is run from.

@@ -23,17 +23,20 @@ type command struct {
 	parameter string // as help shows it; empty if it takes no argument
 	purpose   string
 	run       func(*Shell, context.Context, call) error
-	choices   func(*catalog) []string // completions of the argument; may be nil
+	choices   choices // may be nil
 }
+
+// choices lists what a command's argument may be, given what has been typed of it.
+type choices func(names *catalog, typed string) []string
 
 // commands drives dispatch, help, completion and suggestions.
 func commands() []command {
 	return []command{
 		{".help", "[TOPIC]", "list these commands, or explain a topic", (*Shell).help, helpTopics},
 		{".tables", "", "list the tables", (*Shell).listTables, nil},
-		{".indexes", "[TABLE]", "list the indexes", (*Shell).listIndexes, (*catalog).tableNames},
-		{".schema", "[TABLE]", "show the statements that make the tables", (*Shell).showSchema, (*catalog).tableNames},
-		{".read", "FILE", "run a script", (*Shell).read, nil},
+		{".indexes", "[TABLE]", "list the indexes", (*Shell).listIndexes, anyTable},
+		{".schema", "[TABLE]", "show the statements that make the tables", (*Shell).showSchema, anyTable},
+		{".read", "FILE", "run a script", (*Shell).read, filePaths},
 		{".mode", "[FORMAT]", "the format: " + strings.Join(render.Formats, ", "), (*Shell).mode, oneOf(render.Formats...)},
 		{".timer", "on|off", "show how long each statement takes", (*Shell).setTimer, oneOf("on", "off")},
 		{".quit", "", "leave keyql", (*Shell).leave, nil},
@@ -41,9 +44,11 @@ func commands() []command {
 	}
 }
 
-func oneOf(choices ...string) func(*catalog) []string {
-	return func(*catalog) []string { return choices }
+func oneOf(words ...string) choices {
+	return func(*catalog, string) []string { return words }
 }
+
+func anyTable(names *catalog, _ string) []string { return names.tableNames() }
 
 func commandNames() []string {
 	var names []string
@@ -163,7 +168,7 @@ func hasTopic(name string) bool {
 	return err == nil
 }
 
-func helpTopics(*catalog) []string { return help.Topics() }
+func helpTopics(*catalog, string) []string { return help.Topics() }
 
 func (s *Shell) listTables(ctx context.Context, _ call) error {
 	return s.runStatement(ctx, statement("SHOW TABLES"))

@@ -36,11 +36,8 @@ func complete(names *catalog, before, after string) (typed string, endings []str
 	case strings.HasPrefix(line, ".") && !hasArgument:
 		return line, keywordEndings(line, commandNames())
 	case strings.HasPrefix(line, "."):
-		if strings.EqualFold(first, ".read") {
-			return argument, fileEndings(argument)
-		}
 		if c, ok := findCommand(first); ok && c.choices != nil {
-			return argument, nameEndings(argument, c.choices(names))
+			return argument, nameEndings(argument, c.choices(names, argument))
 		}
 		return "", nil
 	case strings.EqualFold(first, "help") && hasArgument:
@@ -143,21 +140,21 @@ func nameEndings(typed string, names []string) []string {
 	return slices.Compact(endings)
 }
 
-// fileEndings returns the rest of each path that starts with typed. A folder's ends in a slash.
-func fileEndings(typed string) []string {
+// filePaths returns the paths in the folder that has been typed so far. A folder's ends in a slash.
+func filePaths(_ *catalog, typed string) []string {
 	dir, start := filepath.Split(typed)
-	entries, _ := os.ReadDir(new(source.Text).Resolve(dir + ".")) // a folder that cannot be read offers nothing
-	var names []string
+	entries, _ := os.ReadDir(source.Resolve(".", dir)) // a folder that cannot be read offers nothing
+	var paths []string
 	for _, entry := range entries {
 		name := entry.Name()
 		if entry.IsDir() {
 			name += "/"
 		}
 		if hidden := start == "" && name[0] == '.'; !hidden && quote.Printable(name) == name {
-			names = append(names, name)
+			paths = append(paths, dir+name)
 		}
 	}
-	return nameEndings(start, names)
+	return paths
 }
 
 // keywordEndings ignores case. Completion can only add text, so it follows the case of what was typed.

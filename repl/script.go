@@ -156,7 +156,7 @@ func (s *Shell) read(ctx context.Context, c call) error {
 			WithHint("look for a script that reads itself")))
 		return errStop
 	}
-	path, name := c.text.Resolve(c.argument), (&source.Text{Dir: filepath.Dir(c.text.File)}).Resolve(c.argument)
+	path, name := source.Resolve(c.text.Dir, c.argument), source.Resolve(filepath.Dir(c.text.File), c.argument)
 	file, err := openScript(path, name)
 	if err != nil {
 		return err

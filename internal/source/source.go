@@ -26,8 +26,8 @@ type Text struct {
 // Body returns the statement without the comments and space that lead it.
 func (t *Text) Body() string { return t.Text[t.Start:] }
 
-// Resolve returns the path of a file that the statement names. As in a shell, ~/ is the home folder.
-func (t *Text) Resolve(name string) string {
+// Resolve returns the path of a file that a script in dir names. As in a shell, ~/ is the home folder.
+func Resolve(dir, name string) string {
 	if rest, atHome := strings.CutPrefix(name, "~/"); atHome {
 		if home, err := os.UserHomeDir(); err == nil {
 			return filepath.Join(home, rest)
@@ -36,7 +36,7 @@ func (t *Text) Resolve(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(t.Dir, name)
+	return filepath.Join(dir, name)
 }
 
 // excerptBytes bounds each part of the source line that an error shows.
