@@ -121,17 +121,24 @@ func (k *known) isStill(d *types.TableDescription, table *schema.Table) bool {
 
 // inherit carries over what a description does not tell.
 func inherit(table, earlier *schema.Table) {
-	table.Attributes, table.Undeclared = slices.Clone(earlier.Attributes), earlier.Undeclared
-	keys := table.KeyAttributes()
-	for i, a := range table.Attributes {
-		if kind := schema.KindOf(keys, a.Name); kind != value.KindMissing {
-			table.Attributes[i].Kind = kind
-		}
+	if !earlier.Undeclared {
+		declare(table, earlier.Attributes)
 	}
 	for i := range table.Indexes {
 		ix := &table.Indexes[i]
 		if was := earlier.Index(ix.Name); was != nil && was.SameEntries(ix) {
 			ix.Mistyped, ix.Missized, ix.Unchecked = was.Mistyped, was.Missized, was.Unchecked
+		}
+	}
+}
+
+// declare gives a described table its attributes. Where one is a key, the key's type wins.
+func declare(table *schema.Table, attributes []schema.Attribute) {
+	table.Attributes, table.Undeclared = slices.Clone(attributes), false
+	keys := table.KeyAttributes()
+	for i, a := range table.Attributes {
+		if kind := schema.KindOf(keys, a.Name); kind != value.KindMissing {
+			table.Attributes[i].Kind = kind
 		}
 	}
 }
@@ -142,8 +149,7 @@ func (c *client) Declare(definition *schema.Table) {
 			return
 		}
 		declared := *k.table
-		declared.Indexes = slices.Clone(declared.Indexes)
-		inherit(&declared, &schema.Table{Attributes: definition.Attributes})
+		declare(&declared, definition.Attributes)
 		k.table = &declared
 	})
 }

@@ -111,7 +111,7 @@ func (c *client) greet(ctx context.Context) error {
 	defer cancel()
 	_, err := call(brief, c, c.api.ListTables, &dynamodb.ListTablesInput{Limit: new(int32(1))}, account{})
 	switch {
-	case exception(err) == accessDenied, errors.Is(err, diag.Throttled):
+	case errors.Is(err, backend.ErrDenied), errors.Is(err, diag.Throttled):
 		return nil // the service knows the caller, who may have a right to some tables
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		return diag.New(diag.Remote, "no answer from DynamoDB at %s within %s", c.location, openTimeout).WithHint(addressHint)

@@ -2,6 +2,7 @@ package dynamo
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"sync/atomic"
 
@@ -47,7 +48,7 @@ func (l *loader) run(ctx context.Context) error {
 		var page backend.Page
 		probe := &backend.Read{Table: l.Table, Consistent: true, Limit: 1, Attributes: schema.Names(l.Table.Key.Attributes)}
 		err := l.Read(ctx, probe, &page, l.usage)
-		if err != nil && exception(err) != accessDenied { // one may be allowed to write and not to scan
+		if err != nil && !errors.Is(err, backend.ErrDenied) { // one may be allowed to write and not to scan
 			return err
 		}
 		l.batched = err == nil && page.Read == 0 && page.Next == ""

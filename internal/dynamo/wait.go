@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/report"
 )
 
@@ -88,7 +89,7 @@ func (c *client) Await(ctx context.Context, table string, progress func(report.P
 func (c *client) WaitForIndexes(ctx context.Context, progress func(report.Progress)) error {
 	tables, err := c.Tables(ctx)
 	for i := 0; err == nil && i < len(tables); i++ {
-		if err = c.Await(ctx, tables[i], progress); exception(err) == accessDenied {
+		if err = c.Await(ctx, tables[i], progress); errors.Is(err, backend.ErrDenied) {
 			err = nil // it is someone else's table
 		}
 	}
