@@ -8,7 +8,9 @@ import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/advisor"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/planner"
 	"github.com/keyql/keyql/value"
 )
 
@@ -84,4 +86,35 @@ func (r *run) plan(ctx context.Context, p *prepared, args []value.Value) error {
 		p.table = access.Table
 	}
 	return err
+}
+
+// planAfresh plans the statement, and does so again if a remote back end can tell more of its table.
+func (r *run) planAfresh(ctx context.Context, tree *grammar.Statement) (plan.Plan, error) {
+	var described, doubted string
+	env := planner.Env{
+		Describe: func(name string) (*schema.Table, error) {
+			described = name
+			return r.db.backend.Describe(ctx, name)
+		},
+		Tables:    func() ([]string, error) { return r.db.backend.Tables(ctx) },
+		AllowScan: r.allowScan,
+		Doubt:     func(table string) { doubted = table },
+	}
+	planned, err := planner.Plan(&r.statement, tree, env)
+	if r.db.remote != nil && errors.Is(err, diag.IndexNotFound) {
+		r.db.remote.Expire(described) // someone else may have just made the index
+		planned, err = planner.Plan(&r.statement, tree, env)
+	}
+	if doubted == "" {
+		return planned, err
+	}
+	failure := r.vet(ctx, doubted)
+	if failure == nil {
+		return planner.Plan(&r.statement, tree, env)
+	}
+	remark := "checking the indexes of " + quote.Name(doubted) + " failed: " + diag.From(failure, diag.Remote).Message
+	if r.summary.Notes = append(r.summary.Notes, remark); err != nil {
+		diag.From(err, diag.ScanRequired).Message += "; " + remark
+	}
+	return planned, err
 }

@@ -7,14 +7,10 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
-	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/planner"
 )
 
 // confirm asks before a change to remote tables that cannot be undone.
@@ -60,37 +56,6 @@ func (r *run) halfDone(ctx context.Context, err error) error {
 		return &backend.ItemError{Position: failed.Position, Err: &told}
 	}
 	return &told
-}
-
-// planAfresh plans the statement, and does so again if a remote back end can tell more of its table.
-func (r *run) planAfresh(ctx context.Context, tree *grammar.Statement) (plan.Plan, error) {
-	var described, doubted string
-	env := planner.Env{
-		Describe: func(name string) (*schema.Table, error) {
-			described = name
-			return r.db.backend.Describe(ctx, name)
-		},
-		Tables:    func() ([]string, error) { return r.db.backend.Tables(ctx) },
-		AllowScan: r.allowScan,
-		Doubt:     func(table string) { doubted = table },
-	}
-	planned, err := planner.Plan(&r.statement, tree, env)
-	if r.db.remote != nil && errors.Is(err, diag.IndexNotFound) {
-		r.db.remote.Expire(described) // someone else may have just made the index
-		planned, err = planner.Plan(&r.statement, tree, env)
-	}
-	if doubted == "" {
-		return planned, err
-	}
-	failure := r.vet(ctx, doubted)
-	if failure == nil {
-		return planner.Plan(&r.statement, tree, env)
-	}
-	remark := "checking the indexes of " + quote.Name(doubted) + " failed: " + diag.From(failure, diag.Remote).Message
-	if r.summary.Notes = append(r.summary.Notes, remark); err != nil {
-		diag.From(err, diag.ScanRequired).Message += "; " + remark
-	}
-	return planned, err
 }
 
 // vet has a remote table checked for items that its indexes left out.

@@ -138,6 +138,7 @@ func (r *run) write(ctx context.Context, verb backend.Verb) ([]backend.Change, e
 	return changes, err
 }
 
+// writeMany stands apart so that a single write allocates no closure.
 func (r *run) writeMany(ctx context.Context) (changes []backend.Change, err error) {
 	err = r.patiently("writing "+quote.Count(len(r.batch.Writes), "item"), func() (err error) {
 		changes, err = r.db.backend.Write(ctx, &r.batch, r.usage())

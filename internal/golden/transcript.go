@@ -32,12 +32,10 @@ func Transcript(ctx context.Context, script, name, dir string) (string, error) {
 	t := &transcript{unseen: script}
 	shell := repl.New(session, repl.Config{Stdout: t, Stderr: t, KeepGoing: true, Echo: t.echo})
 	shell.Run(ctx, repl.Script{Text: strings.NewReader(script), Name: name, Dir: dir})
-	shell.Finish() // a failed statement is part of the transcript
+	shell.Finish()                                         // a failed statement is part of the transcript
+	timing := regexp.MustCompile(`(?m)^time: [0-9.]+ ms$`) // a line of .timer is never the same twice
 	return timing.ReplaceAllString(t.String(), "time: … ms"), errors.Join(ctx.Err(), db.Close())
 }
-
-// timing is a line of .timer, which is never the same twice.
-var timing = regexp.MustCompile(`(?m)^time: [0-9.]+ ms$`)
 
 // normalize undoes what an editor or a checkout may do to a file.
 func normalize(text string) (string, error) {
