@@ -24,7 +24,13 @@ func (e *edit) key() string { return cmp.Or(e.new.key, e.old.key) }
 // batch is a statement's changes, worked out but not yet made.
 type batch struct {
 	edits  []edit
-	staged map[string]value.Item // by key, when there is more than one write
+	staged map[stagedKey]value.Item // when there is more than one write
+}
+
+// stagedKey names an item among the tables of a batch, whose keys may be equal.
+type stagedKey struct {
+	table *table
+	key   string
 }
 
 // reset keeps the memory of a small batch for the next.

@@ -22,7 +22,7 @@ func (s *store) Write(ctx context.Context, request *backend.Batch, usage *capaci
 	b := &s.batch
 	defer b.reset()
 	if len(request.Writes) > 1 {
-		b.staged = make(map[string]value.Item, len(request.Writes))
+		b.staged = make(map[stagedKey]value.Item, len(request.Writes))
 	}
 	changes := make([]backend.Change, 0, len(request.Writes))
 	for i := range request.Writes {
@@ -93,7 +93,7 @@ func (s *store) stage(b *batch, w *backend.Write, transaction bool) (backend.Cha
 		return backend.Change{}, err
 	}
 	given, _ := primary.entryFor(w.Item, w.Item.Size())
-	stored, ok := b.staged[given.key]
+	stored, ok := b.staged[stagedKey{primary.table, given.key}]
 	if !ok {
 		stored = primary.table.items[given.key]
 	}
@@ -121,7 +121,7 @@ func (s *store) stage(b *batch, w *backend.Write, transaction bool) (backend.Cha
 		next = given.holding(updated)
 	}
 	if b.staged != nil {
-		b.staged[given.key] = next.item
+		b.staged[stagedKey{primary.table, given.key}] = next.item
 	}
 	b.add(primary.table, old, next, transaction)
 	return backend.Change{Old: stored, New: next.item}, nil
