@@ -10,8 +10,8 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/keyql/keyql/internal/ptytest"
-	"github.com/keyql/keyql/internal/render"
+	"github.com/keyql/keyql/internal/shell/render"
+	"github.com/keyql/keyql/internal/testkit/ptytest"
 )
 
 // controls would retitle and clear a terminal, overwrite a line, and reverse its text.

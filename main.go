@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/keyql/keyql/internal/cli"
+	"github.com/keyql/keyql/internal/shell/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

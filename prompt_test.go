@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/keyql/keyql/internal/ptytest"
+	"github.com/keyql/keyql/internal/testkit/ptytest"
 )
 
 const (

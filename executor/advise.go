@@ -3,9 +3,9 @@ package executor
 import (
 	"context"
 
-	"github.com/keyql/keyql/internal/advisor"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/engine/advisor"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 func (r *run) advise(ctx context.Context) error {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

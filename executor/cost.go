@@ -9,12 +9,12 @@ import (
 
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

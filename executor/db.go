@@ -16,10 +16,10 @@ import (
 	"sync"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/advisor"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/capacity"
-	"github.com/keyql/keyql/internal/dynamo"
+	"github.com/keyql/keyql/internal/backend/dynamo"
+	"github.com/keyql/keyql/internal/engine/advisor"
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/storage"
 )
 

@@ -8,9 +8,9 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // mayChangeNow refuses a change that cannot wait for a COMMIT.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/value"
 )
 

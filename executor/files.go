@@ -13,11 +13,11 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/datafile"
+	"github.com/keyql/keyql/internal/files/datafile"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

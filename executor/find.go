@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/expr"
-	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/value"
 )
 

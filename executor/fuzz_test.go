@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/randomsql"
+	"github.com/keyql/keyql/internal/testkit/randomsql"
 	"github.com/keyql/keyql/parser"
 	"github.com/keyql/keyql/value"
 )

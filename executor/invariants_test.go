@@ -11,7 +11,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/randomsql"
+	"github.com/keyql/keyql/internal/testkit/randomsql"
 	"github.com/keyql/keyql/value"
 )
 

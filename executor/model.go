@@ -10,10 +10,10 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/model"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/files/model"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

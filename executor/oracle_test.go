@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"github.com/keyql/keyql/internal/randomsql"
+	"github.com/keyql/keyql/internal/testkit/randomsql"
 	"github.com/keyql/keyql/value"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/advisor"
+	"github.com/keyql/keyql/internal/engine/advisor"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/planner"
 	"github.com/keyql/keyql/value"
 )

@@ -8,9 +8,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/capacity"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // confirm asks before a change to remote tables that cannot be undone.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/value"
 )
 

@@ -6,11 +6,11 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/source"
-	"github.com/keyql/keyql/internal/suggest"
+	"github.com/keyql/keyql/internal/text/suggest"
 	"github.com/keyql/keyql/value"
 )
 

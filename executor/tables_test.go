@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/randomsql"
+	"github.com/keyql/keyql/internal/testkit/randomsql"
 	"github.com/keyql/keyql/value"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // transaction is the writes since BEGIN. As in DynamoDB, they are sent together at COMMIT.

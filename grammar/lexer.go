@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // TokenKind classifies a Token.

@@ -8,9 +8,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/source"
-	"github.com/keyql/keyql/internal/suggest"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/text/suggest"
 )
 
 // A syntax error is explained by experiment: put another token in the place of

@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

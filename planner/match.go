@@ -3,8 +3,8 @@ package planner
 import (
 	"slices"
 
-	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/parser"

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

@@ -10,11 +10,11 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/help"
-	"github.com/keyql/keyql/internal/quote"
-	"github.com/keyql/keyql/internal/render"
+	"github.com/keyql/keyql/internal/shell/help"
+	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/internal/source"
-	"github.com/keyql/keyql/internal/suggest"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/text/suggest"
 )
 
 // A command is one of the shell's own: a line that starts with a dot.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/internal/help"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/shell/help"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // verbs are the keywords that can start a statement.

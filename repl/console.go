@@ -7,8 +7,8 @@ import (
 	"os"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/render"
-	"github.com/keyql/keyql/internal/terminal"
+	"github.com/keyql/keyql/internal/shell/render"
+	"github.com/keyql/keyql/internal/shell/terminal"
 )
 
 // bufferSize is large enough that system calls cost a script next to nothing.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/keyql/keyql/internal/lineedit"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/shell/lineedit"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // history keeps what was entered, for this run and later ones.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/keyql/keyql/internal/lineedit"
-	"github.com/keyql/keyql/internal/quote"
-	"github.com/keyql/keyql/internal/terminal"
+	"github.com/keyql/keyql/internal/shell/lineedit"
+	"github.com/keyql/keyql/internal/shell/terminal"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/parser"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/render"
+	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/internal/source"
 )
 

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keyql/keyql/internal/lineedit"
-	"github.com/keyql/keyql/internal/ptytest"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/shell/lineedit"
+	"github.com/keyql/keyql/internal/testkit/ptytest"
 )
 
 var halfDone = report.Progress{Task: "importing", Done: 50, Total: 100}

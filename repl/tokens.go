@@ -5,7 +5,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // A token is a piece of what is being typed. Unlike the grammar's, these cover

@@ -11,7 +11,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/internal/journal/journaltest"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/storage"
 	"github.com/keyql/keyql/value"
 )

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
 

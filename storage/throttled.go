@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/capacity"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // exhausted is the error for a charge that the budget can pay after a wait.

@@ -2,8 +2,8 @@ package backend
 
 import (
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/quote"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

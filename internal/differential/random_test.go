@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keyql/keyql/internal/itemjson"
-	"github.com/keyql/keyql/internal/randomsql"
+	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/testkit/randomsql"
 	"github.com/keyql/keyql/value"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

@@ -3,7 +3,7 @@ package plan
 import (
 	"slices"
 
-	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )

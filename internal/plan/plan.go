@@ -5,8 +5,8 @@ package plan
 import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 )

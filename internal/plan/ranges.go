@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/expr"
-	"github.com/keyql/keyql/internal/keyrange"
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )

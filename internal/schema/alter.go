@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/quote"
-	"github.com/keyql/keyql/internal/suggest"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/text/suggest"
 )
 
 // TableNotFound is the error for a table that is not among those that exist.

@@ -2,7 +2,7 @@ package schema
 
 import (
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/keyql/keyql/internal/quote"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // SQL returns the CREATE TABLE statement, without a semicolon.

@@ -1,0 +1,191 @@
+package dynamo
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/capacity"
+)
+
+const (
+	refusedAttempts = 10 // for a request that was throttled or met a transaction: some ten seconds
+	faultAttempts   = 4  // for one that met a fault of the network or the server
+	workers         = 8  // requests under way at once
+	// grace lets a write that is under way at Ctrl-C finish, so that its outcome is known.
+	grace = time.Second
+)
+
+// firstPause is where back-off starts. It is a variable for the tests.
+var firstPause = 50 * time.Millisecond
+
+// effect is what sending a request does.
+type effect uint8
+
+const (
+	reads      effect = iota
+	repeatable        // it writes, but twice is the same as once
+	once              // a second copy could add twice, or be refused because of the first
+)
+
+func effectOf(input any) effect {
+	switch in := input.(type) {
+	case *dynamodb.ListTablesInput, *dynamodb.DescribeTableInput,
+		*dynamodb.GetItemInput, *dynamodb.BatchGetItemInput, *dynamodb.QueryInput, *dynamodb.ScanInput:
+		return reads
+	case *dynamodb.BatchWriteItemInput, *dynamodb.TransactWriteItemsInput: // the latter by its token
+		return repeatable
+	case *dynamodb.PutItemInput:
+		if in.ConditionExpression == nil {
+			return repeatable
+		}
+	}
+	return once
+}
+
+// operation is a method of the SDK's client.
+type operation[In, Out any] func(context.Context, *In, ...func(*dynamodb.Options)) (*Out, error)
+
+// call sends every request. It alone enforces read-only, tries again, and gives errors their codes.
+func call[In, Out any](ctx context.Context, c *client, send operation[In, Out], input *In, payer account) (*Out, error) {
+	does, sending := effectOf(input), ctx
+	if does != reads {
+		if c.readOnly {
+			return nil, diag.New(diag.ReadOnly, "the connection to %s is read-only", c.location)
+		}
+		var stop func()
+		sending, stop = withGrace(ctx)
+		defer stop()
+	}
+	inDoubt := false // whether a write may have been made without our hearing of it
+	for attempt := 1; ctx.Err() == nil; attempt++ {
+		output, err := send(sending, input)
+		if err == nil {
+			return output, nil
+		}
+		attempts := 1
+		switch {
+		case isThrottle(err):
+			payer.throttled(err)
+			attempts = refusedAttempts
+		case isConflict(err):
+			attempts = refusedAttempts
+		case neverSent(err):
+			attempts = faultAttempts
+		case isFault(err):
+			if inDoubt = does != reads; does != once {
+				attempts = faultAttempts
+			}
+		}
+		if attempt >= attempts && ctx.Err() == nil {
+			return nil, doubted(c.translate(err, payer.table), inDoubt)
+		}
+		_ = pause(ctx, attempt) // the loop sees that ctx has ended
+	}
+	if inDoubt {
+		return nil, doubted(interrupted(ctx, "the statement was stopped"), true)
+	}
+	return nil, ctx.Err()
+}
+
+func interrupted(ctx context.Context, message string) *diag.Error {
+	err := diag.From(ctx.Err(), diag.Cancelled)
+	err.Message = message
+	return err
+}
+
+const doubtHint = "look at what is there before you run the statement again"
+
+func leavesDoubt(err error) bool { return err != nil && diag.From(err, diag.Remote).Hint == doubtHint }
+
+func doubted(err *diag.Error, inDoubt bool) error {
+	if inDoubt {
+		err.Message += "; a request may or may not have taken effect"
+		err.Hint = doubtHint
+	}
+	return err
+}
+
+func withGrace(ctx context.Context) (context.Context, func()) {
+	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return longer, func() { stop(); cancel() }
+}
+
+func neverSent(err error) bool {
+	failed, ok := errors.AsType[*net.OpError](err)
+	return ok && failed.Op == "dial"
+}
+
+// isFault reports whether the answer was lost or garbled, or says that the server itself failed.
+func isFault(err error) bool {
+	status := statusOf(err)
+	return status < 300 || status >= 500 || retry.RetryableErrorCode{Codes: retry.DefaultRetryableErrorCodes}.IsErrorRetryable(err).Bool()
+}
+
+// pause waits longer after each attempt, with jitter, and at most 64 times firstPause.
+func pause(ctx context.Context, attempt int) error {
+	longest := firstPause << min(attempt-1, 6)
+	return backend.Sleep(ctx, longest/2+rand.N(longest/2))
+}
+
+// drain repeats a batch until nothing is left unprocessed, for as long as it gets somewhere.
+func drain(ctx context.Context, left int, payer account, send func() (left int, err error)) error {
+	for attempt := 1; ; attempt++ {
+		remaining, err := send()
+		if err != nil || remaining == 0 {
+			return err
+		}
+		payer.throttled(nil)
+		if remaining < left {
+			left, attempt = remaining, 1
+		}
+		if attempt == refusedAttempts {
+			return diag.New(diag.Throttled, "DynamoDB keeps leaving %d of a batch's items unprocessed", left).WithHint(throttleHint)
+		}
+		if err := pause(ctx, attempt); err != nil {
+			return err
+		}
+	}
+}
+
+// together does n jobs, several at a time. After a failure it starts no more, waits
+// for those under way, and returns the error of the first job that failed, or that left a write in doubt.
+func together(n int, usage *capacity.Usage, do func(job int, usage *capacity.Usage) error) error {
+	var (
+		group  sync.WaitGroup
+		next   atomic.Int64
+		spent  [workers]capacity.Usage
+		failed = make([]error, n)
+	)
+	for worker := range min(n, workers) {
+		group.Go(func() {
+			for job := int(next.Add(1)) - 1; job < n; job = int(next.Add(1)) - 1 {
+				if failed[job] = do(job, &spent[worker]); failed[job] != nil {
+					next.Store(int64(n))
+				}
+			}
+		})
+	}
+	group.Wait()
+	for _, share := range spent {
+		for _, units := range share {
+			usage.Add(units)
+		}
+	}
+	if i := slices.IndexFunc(failed, leavesDoubt); i >= 0 {
+		return failed[i]
+	}
+	return cmp.Or(failed...)
+}

@@ -1,0 +1,168 @@
+// Package advisor looks at schemas, data and a workload, and says which indexes to add, change or drop.
+//
+// It never guesses what an index would do: it plans the recorded statements with
+// the real planner against the changed schema, and prices those plans on the items.
+package advisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// Evidence is what the advisor goes by.
+type Evidence struct {
+	Backend         backend.Backend
+	Workload        Workload
+	Meter           capacity.Meter
+	Prices          capacity.Prices
+	GSIQuota        int
+	CollectionLimit int64
+}
+
+// Finding is one piece of advice. The fixes are meant to be run in their order.
+type Finding struct {
+	Code         Code
+	Table, Index string
+	Text, Fix    string
+}
+
+// Code names a kind of finding. Codes never change; docs/advisor.md explains each.
+type Code string
+
+// The codes.
+const (
+	Scan               Code = "scan"
+	WastefulRead       Code = "wasteful_read"
+	ConsistentScan     Code = "consistent_scan"
+	LSIFetch           Code = "lsi_fetch"
+	LSINeverConsistent Code = "lsi_never_consistent"
+	DuplicateIndex     Code = "duplicate_index"
+	UnusedIndex        Code = "unused_index"
+	GSIWriteCapacity   Code = "gsi_write_capacity"
+	HotPartition       Code = "hot_partition"
+	LargePartition     Code = "large_partition"
+)
+
+// review is the advice on one table, in the making.
+type review struct {
+	*Evidence
+	table    *schema.Table // as it is, once its indexes are built
+	fixed    *schema.Table // as the fixes so far would leave it
+	sizes    map[string]backend.Size
+	sample   *sample
+	queries  []*query
+	findings []Finding
+}
+
+// Advise returns the findings, table by table. Usage gets what a remote back end charged for the look at its data.
+func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Finding, error) {
+	names, err := evidence.Backend.Tables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	queries := evidence.Workload.queries()
+	var findings []Finding
+	for _, name := range names {
+		if _, remote := evidence.Backend.(backend.Remote); remote && queries[name] == nil {
+			continue // an account's other tables are someone else's workload
+		}
+		r := &review{Evidence: &evidence}
+		switch err := r.run(ctx, name, queries[name], usage); {
+		case errors.Is(err, diag.TableNotFound): // another session has dropped it
+		case err != nil:
+			return nil, err
+		default:
+			findings = append(findings, r.findings...)
+		}
+	}
+	return findings, nil
+}
+
+func (r *review) run(ctx context.Context, name string, queries []*query, usage *capacity.Usage) (err error) {
+	if r.table, err = r.Backend.Describe(ctx, name); err != nil {
+		return err
+	}
+	if r.sizes, err = r.Backend.Sizes(ctx, name); err != nil {
+		return err
+	}
+	if r.sample, err = takeSample(ctx, r.Backend, r.table, usage); err != nil {
+		return err
+	}
+	r.table = onceBuilt(r.table)
+	r.fixed = r.table
+	for _, q := range queries {
+		if q.settle(r.table) {
+			r.queries = append(r.queries, q)
+		}
+	}
+	if err := r.addIndexes(ctx); err != nil {
+		return err
+	}
+	r.reviewIndexes()
+	if _, remote := r.Backend.(backend.Remote); remote {
+		return nil // DynamoDB does not say what each partition has spent
+	}
+	return r.reviewPartitions(ctx, usage)
+}
+
+// onceBuilt returns the table as it will be when the changes to its indexes are done.
+func onceBuilt(table *schema.Table) *schema.Table {
+	built := *table
+	built.Indexes = slices.DeleteFunc(slices.Clone(table.Indexes), func(ix schema.Index) bool { return ix.Status == schema.Deleting })
+	for i := range built.Indexes {
+		built.Indexes[i].Status = schema.Active
+	}
+	return &built
+}
+
+// draft is a finding being worded.
+type draft struct {
+	code  Code
+	index string
+	lines []string
+	fix   string
+}
+
+func (d *draft) say(format string, args ...any) {
+	d.lines = append(d.lines, fmt.Sprintf(format, args...))
+}
+
+func (r *review) report(d *draft) {
+	r.findings = append(r.findings, Finding{d.code, r.table.Name, d.index, strings.Join(d.lines, "\n"), d.fix})
+}
+
+// rebuild makes the fix a new table of this definition, unless it could not hold the items.
+func (r *review) rebuild(d *draft, def *schema.Table) {
+	filled, _ := def.AroundItems()
+	for _, item := range r.sample.items {
+		if err := filled.CheckItem("", item); err != nil {
+			d.say("That takes a new table, which could not hold the item %.100s: %s.", def.Key.Of(item), message(err))
+			return
+		}
+	}
+	including := ""
+	if r.fixed != r.table {
+		including = ", with the fixes above"
+	}
+	d.say("Local indexes are fixed when a table is created, so the fix makes a new table%s, and copies the items through a file.", including)
+	d.fix, r.fixed = def.RebuildSQL(), def
+}
+
+// upkeep says what an index of a size costs.
+func (r *review) upkeep(size backend.Size, throughput schema.Throughput) string {
+	text := fmt.Sprintf("%s of storage (%s a month)", capacity.RoughSize(size.Stored()), capacity.Dollars(r.Prices.StorageMonth(size.Stored())))
+	if !throughput.OnDemand() {
+		text += fmt.Sprintf(" and its own throughput (%s a month)", capacity.Dollars(r.Prices.ThroughputMonth(throughput.Read, throughput.Write)))
+	}
+	return text
+}
+
+func units(n float64) string { return capacity.Decimal(capacity.Round(n)) }

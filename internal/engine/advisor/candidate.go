@@ -1,0 +1,148 @@
+package advisor
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// need is a query that wants an index.
+type need struct {
+	*query        // without USING
+	asRun  *query // as it was written
+	before reading
+	keys   []schema.Key // those that might serve it
+	least  int          // the fewest items that any of them reads
+	// misread says how it compares an attribute with a type that no item gives it, or is empty.
+	misread string
+}
+
+// mostKeyAttributes bounds the attributes of each kind that keys are made from.
+const mostKeyAttributes = 4
+
+// keysFor returns the keys worth trying for a query, the plainest first.
+func keysFor(rt route) (keys []schema.Key) {
+	equalities, ranges := rt.keyable()
+	if ordered := rt.orderedBy(); ordered.Kind.Ordered() && !slices.Contains(equalities, ordered) && !slices.Contains(ranges, ordered) {
+		ranges = slices.Insert(ranges, 0, ordered)
+	}
+	equalities, ranges = equalities[:min(len(equalities), mostKeyAttributes)], ranges[:min(len(ranges), mostKeyAttributes)]
+	add := func(attributes ...schema.Attribute) {
+		keys = append(keys, schema.Key{Attributes: attributes, Partitions: 1})
+	}
+	for i, partition := range equalities {
+		if rt.insists() && partition != rt.Table.Key.Attributes[0] {
+			continue
+		}
+		others := slices.Delete(slices.Clone(equalities), i, i+1)
+		add(partition)
+		for _, sort := range slices.Concat(others, ranges) {
+			add(partition, sort)
+		}
+		all := slices.Insert(others, 0, partition)
+		if len(all) > 2 {
+			add(all...)
+		}
+		for j := 0; len(all) > 1 && j < len(ranges); j++ {
+			add(append(slices.Clone(all), ranges[j])...)
+		}
+	}
+	return keys
+}
+
+func (rt route) keyable() (equalities, ranges []schema.Attribute) {
+	return plan.Keyable(rt.Where, func(o *expr.Operand) value.Kind { return rt.args[o.Slot].Kind() })
+}
+
+// orderedBy returns the first attribute of ORDER BY, with its declared type if it has one.
+func (rt route) orderedBy() schema.Attribute {
+	if rt.selection == nil || len(rt.selection.Order) == 0 || len(rt.selection.Order[0].Path.Steps) > 0 {
+		return schema.Attribute{}
+	}
+	name := rt.selection.Order[0].Path.Attribute
+	return schema.Attribute{Name: name, Kind: schema.KindOf(rt.Table.TypedAttributes(), name)}
+}
+
+// candidate is an index that might be proposed, and what it would do for each need.
+type candidate struct {
+	index schema.Index
+	helps []help
+}
+
+type help struct {
+	*need
+	after reading
+	loose int // how much is left to do after the lookup: tests, and a sort
+}
+
+// with returns the table as the fixes so far leave it, and with the index. It is nil if that is not allowed.
+func (r *review) with(index schema.Index) *schema.Table {
+	index.Name = r.fixed.FreeIndexName(index.Key)
+	table, err := r.fixed.WithIndex(index)
+	if err != nil {
+		return nil
+	}
+	return table
+}
+
+// try asks the planner which needs would take an index with this key, if it projected everything.
+func (r *review) try(key schema.Key, local bool, needs []*need) *candidate {
+	c := &candidate{index: schema.Index{Key: key, Local: local, Projection: schema.Projection{All: true}}}
+	held := r.sample.census(r.table, &c.index)
+	c.index.Mistyped, c.index.Missized = held.mistyped > 0, held.missized > 0
+	table := r.with(c.index)
+	for _, n := range needs {
+		if table == nil || n.now.insists() != local || !slices.ContainsFunc(n.keys, func(k schema.Key) bool { return k.Attributes[0] == key.Attributes[0] }) {
+			continue
+		}
+		rt, ok := n.on(table)
+		if !ok || rt.Index == nil || r.fixed.Index(rt.Index.Name) != nil {
+			continue
+		}
+		h := help{need: n, after: r.sample.price(rt), loose: len(rt.Filter.Split(expr.And))}
+		if rt.selection != nil && !rt.selection.Sorted {
+			h.loose++
+		}
+		if n.asRun.now.Method == plan.Scan || 2*h.after.read <= n.before.read {
+			c.helps, n.least = append(c.helps, h), min(n.least, h.after.read)
+		}
+	}
+	return c
+}
+
+// compare puts the better candidate first: the one that serves more queries; then a key
+// of one or two attributes, which every tool knows; then the one that leaves less to read and do.
+func (c *candidate) compare(other *candidate) int {
+	rank := func(c *candidate) []int {
+		read, loose, length := 0, 0, len(c.index.Key.Attributes)
+		for _, h := range c.helps {
+			read, loose = read+h.Runs*h.after.read, loose+h.loose
+		}
+		return []int{-len(c.helps), max(length, 2), read, loose, length}
+	}
+	return slices.Compare(rank(c), rank(other))
+}
+
+// narrowest returns the smallest projection that holds these attributes; a nil list stands for all.
+func narrowest(table *schema.Table, index *schema.Index, wanted [][]string) schema.Projection {
+	include := slices.Clone(index.Projection.Include)
+	for _, attributes := range wanted {
+		if attributes == nil {
+			return schema.Projection{All: true}
+		}
+		include = append(include, attributes...)
+	}
+	slices.Sort(include)
+	include = slices.DeleteFunc(slices.Compact(include), func(name string) bool { return table.Key.Has(name) || index.Key.Has(name) })
+	room := min(schema.IncludeQuota, schema.ProjectedQuota-table.Without(index.Name).ProjectedCount())
+	if len(include) > room {
+		return schema.Projection{All: true}
+	}
+	return schema.Projection{Include: include}
+}
+
+func byRuns(a, b *need) int { return cmp.Compare(b.Runs, a.Runs) }

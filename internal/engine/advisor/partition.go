@@ -1,0 +1,95 @@
+package advisor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// traffic is one kind of unit, and what one of DynamoDB's partitions serves of it in a second.
+type traffic struct {
+	unit    string
+	ceiling float64
+	of      func(backend.Partition) float64
+}
+
+var traffics = [...]traffic{
+	{"WCU", 1000, func(p backend.Partition) float64 { return p.Write }},
+	{"RCU", 3000, func(p backend.Partition) float64 { return p.Read }},
+}
+
+// A partition is hot with more than half of at least this many units, and large from half the limit.
+const fewestUnits = 100
+
+func (r *review) reviewPartitions(ctx context.Context, usage *capacity.Usage) error {
+	owners := []*schema.Index{nil}
+	for _, index := range r.table.GlobalIndexes() {
+		if r.fixed.Index(index.Name) != nil {
+			owners = append(owners, &index)
+		}
+	}
+	for _, owner := range owners {
+		name := cmp.Or(owner, &schema.Index{}).Name
+		partitions, err := r.Backend.Partitions(ctx, r.table.Name, name, usage)
+		if err != nil && !errors.Is(err, diag.IndexNotFound) { // another session may have dropped it
+			return err
+		}
+		if len(partitions) == 0 {
+			continue
+		}
+		r.hot(&draft{code: HotPartition, index: name}, owner, partitions)
+		r.large(partitions)
+	}
+	return nil
+}
+
+func (r *review) hot(d *draft, owner *schema.Index, partitions []backend.Partition) {
+	for _, t := range traffics {
+		total := 0.0
+		for _, p := range partitions {
+			total += t.of(p)
+		}
+		hottest := slices.MaxFunc(partitions, func(a, b backend.Partition) int { return cmp.Compare(t.of(a), t.of(b)) })
+		if share := t.of(hottest) / total; total >= fewestUnits && share > 0.5 {
+			d.say("The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). One partition serves at most %.0f %[6]s a second, so at that share the whole stops at %.0[9]f.",
+				keyOf(hottest), r.table.Owner(owner), quote.Count(len(partitions), "partition"), units(t.of(hottest)), units(total), t.unit, 100*share, t.ceiling, t.ceiling/share)
+		}
+	}
+	if d.lines != nil {
+		d.say("Choose a partition key with more values, or add a shard number to it.")
+		r.report(d)
+	}
+}
+
+func (r *review) large(partitions []backend.Partition) {
+	partitions = slices.DeleteFunc(partitions, func(p backend.Partition) bool { return p.Collection == 0 || p.Collection < r.CollectionLimit/2 })
+	if len(partitions) == 0 {
+		return
+	}
+	largest := slices.MaxFunc(partitions, func(a, b backend.Partition) int {
+		return cmp.Or(cmp.Compare(a.Collection, b.Collection), slices.CompareFunc(b.Key, a.Key, value.Compare))
+	})
+	d := &draft{code: LargePartition}
+	d.say("The partition %.100s holds %s with its local index entries, %.0f%% of the limit of %s; at the limit, writes that add to it fail.",
+		keyOf(largest), capacity.RoughSize(largest.Collection), 100*float64(largest.Collection)/float64(r.CollectionLimit), capacity.FormatSize(r.CollectionLimit))
+	if len(partitions) > 1 {
+		d.say("In all, %d partitions are past half of it.", len(partitions))
+	}
+	d.say("Split it by a finer partition key, or do without local indexes, which alone bring the limit.")
+	r.report(d)
+}
+
+func keyOf(p backend.Partition) value.Value {
+	if len(p.Key) == 1 {
+		return p.Key[0]
+	}
+	return value.List(p.Key...)
+}

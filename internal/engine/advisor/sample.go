@@ -1,0 +1,149 @@
+package advisor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// remoteSampleBytes is how much of a remote table is read, since that is paid for.
+const remoteSampleBytes = 4 << 20
+
+// sample is a table's items: all of them, or the start of a remote table.
+type sample struct {
+	items   []value.Item
+	partial bool
+}
+
+func takeSample(ctx context.Context, from backend.Backend, table *schema.Table, usage *capacity.Usage) (*sample, error) {
+	_, remote := from.(backend.Remote)
+	s, bytes := &sample{}, 0
+	request := backend.Read{Table: table, Consistent: !remote, Billing: backend.Free}
+	var page backend.Page
+	for {
+		if err := from.Read(ctx, &request, &page, usage); err != nil {
+			return nil, err
+		}
+		for _, item := range page.Items {
+			s.items, bytes = append(s.items, item), bytes+len(item)
+		}
+		request.After = page.Next
+		if s.partial = page.Next != ""; !s.partial || remote && bytes >= remoteSampleBytes {
+			return s, ctx.Err()
+		}
+	}
+}
+
+// reading is what one run of a query takes.
+type reading struct {
+	read, returned int
+	units          float64
+}
+
+// wasteful reports whether a query reads far more than it returns.
+func (r reading) wasteful() bool {
+	const ratio, fewest = 5, 10
+	return r.read >= max(fewest, ratio*r.returned)
+}
+
+// price works out what a route reads. It rounds once, where DynamoDB rounds each page.
+func (s *sample) price(rt route) reading {
+	var total reading
+	var bytes int
+	stops := rt.limit > 0 && rt.selection.Sorted
+	for _, item := range s.reached(rt, stops) {
+		if rt.Index != nil {
+			bytes += rt.Table.EntrySize(rt.Index, item, item.Size())
+		} else {
+			bytes += item.Size()
+		}
+		if total.read++; rt.Fetch {
+			total.units += capacity.ReadUnits(item.Size(), rt.Consistent)
+		}
+		if rt.Where.Holds(item, rt.args) {
+			total.returned++
+		}
+		if stops && total.returned == rt.limit {
+			break
+		}
+	}
+	if rt.limit > 0 {
+		total.returned = min(total.returned, rt.limit)
+	}
+	total.units += max(capacity.ReadUnits(bytes, rt.Consistent), float64(rt.lookups)*capacity.ReadUnits(0, rt.Consistent))
+	return total
+}
+
+// reached returns the items in the route's key ranges, if need be in the order of reading.
+func (s *sample) reached(rt route, inOrder bool) []value.Item {
+	if rt.Method == plan.Scan && rt.Index == nil {
+		return s.items
+	}
+	key := rt.Table.KeyOf(rt.Index)
+	var items []value.Item
+	for _, item := range s.items {
+		if rt.KeyCondition.Holds(item, rt.args) && key.Fit(key.Values(nil, item)) == schema.Fits {
+			items = append(items, item)
+		}
+	}
+	if inOrder {
+		slices.SortStableFunc(items, func(a, b value.Item) int {
+			return slices.CompareFunc(key.Values(nil, a), key.Values(nil, b), value.Compare)
+		})
+		if rt.selection.Reverse {
+			slices.Reverse(items)
+		}
+	}
+	return items
+}
+
+// misread names an attribute that the route compares with one type, and that the items have only in others.
+func (s *sample) misread(rt route) string {
+	equalities, ranges := rt.keyable()
+	for _, a := range slices.Concat(equalities, ranges) {
+		if slices.ContainsFunc(s.items, func(item value.Item) bool { return item.Get(a.Name).Kind() == a.Kind }) {
+			continue
+		}
+		if i := slices.IndexFunc(s.items, func(item value.Item) bool { return item.Get(a.Name).Kind().Ordered() }); i >= 0 {
+			stored := s.items[i].Get(a.Name)
+			return fmt.Sprintf("%s with a %s, but the items hold a %s such as %.40s", quote.Name(a.Name), a.Kind, stored.Kind(), stored)
+		}
+	}
+	return ""
+}
+
+// census is what an index would hold.
+type census struct {
+	size               backend.Size
+	writeUnits         float64 // to write every entry once
+	mistyped, missized int
+}
+
+func (s *sample) census(table *schema.Table, index *schema.Index) (c census) {
+	var values []value.Value
+	for _, item := range s.items {
+		values = index.Key.Values(values[:0], item)
+		switch index.Key.Fit(values) {
+		case schema.Fits:
+			size := table.EntrySize(index, item, item.Size())
+			c.size.Add(backend.Size{Items: 1, Bytes: int64(size)})
+			c.writeUnits += capacity.WriteUnits(size)
+		case schema.Mistyped:
+			c.mistyped++
+		case schema.Missized:
+			c.missized++
+		case schema.Lacking:
+		}
+	}
+	return c
+}
+
+// unitsPerWrite returns what the index adds to writing one of its items.
+func (c census) unitsPerWrite() float64 { return max(1, c.writeUnits/float64(max(1, c.size.Items))) }

@@ -1,0 +1,207 @@
+package datafile
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// jsonDecoder reads any run of objects, arrays of objects and envelopes, however
+// it is laid out in lines.
+//
+// The table's key tells the shapes apart: an object that has it is an item, and
+// since a key is never a map, one such as {"S": "a"} means DynamoDB JSON.
+type jsonDecoder struct {
+	in    *window
+	notes *notes
+	table string
+	key   string             // the partition key
+	hints []schema.Attribute // the declared numbers, binaries and sets
+
+	decided, typed bool // the first item decides for all
+	mismatched     bool // whether a declared number has been something else
+
+	inList, listBegun bool
+	envelope          envelope // around the list, if any
+}
+
+func newJSONDecoder(in *window, table *schema.Table, typed bool, notes *notes) *jsonDecoder {
+	d := &jsonDecoder{in: in, notes: notes, table: table.Name, decided: typed, typed: typed}
+	if len(table.Key.Attributes) > 0 {
+		d.key = table.Key.Attributes[0].Name
+	}
+	d.hints = slices.DeleteFunc(table.TypedAttributes(), func(a schema.Attribute) bool {
+		return a.Kind != value.KindNumber && a.Kind != value.KindBinary && a.Kind.Member() == value.KindMissing
+	})
+	return d
+}
+
+func (d *jsonDecoder) next() (value.Item, int, error) {
+	for {
+		if err := d.seekObject(); err != nil {
+			return "", d.in.line, err
+		}
+		line, depth := d.in.line, itemjson.TypedDepth
+		if d.decided && !d.typed {
+			depth = itemjson.PlainDepth
+		}
+		object, end, err := d.cut(itemjson.Cut, depth)
+		key := object.Get(d.key)
+		if !isKey(key) {
+			if !d.inList && object.Get("Item").Missing() && d.enterEnvelope() {
+				continue
+			}
+			if err != nil {
+				return "", line + strings.Count(d.in.text[:end], "\n"), d.explain(err, end)
+			}
+			if object, err = unwrap(object); err != nil {
+				return "", line, err
+			}
+			key = object.Get(d.key)
+		}
+		if !d.decided {
+			d.decided, d.typed = true, key.Kind() == value.KindMap || key.Missing() && allTyped(object)
+			continue // to read it again, with the right limit on depth
+		}
+		d.advance(end)
+		d.listBegun = true
+		if d.typed {
+			object, err = itemjson.FromTyped(object)
+			return object, line, err
+		}
+		return d.restoreKinds(object, line), line, nil
+	}
+}
+
+// seekObject moves past brackets and commas, to where an object should start.
+func (d *jsonDecoder) seekObject() error {
+	for {
+		c, err := d.peek()
+		switch {
+		case errors.Is(err, io.EOF) && d.inList:
+			return diag.New(diag.Import, "not valid JSON: the file ends before the array's closing ]").WithHint("was it cut short?")
+		case err != nil:
+			return err
+		case c == '[' && !d.inList:
+			d.advance(1)
+			d.inList, d.listBegun = true, false
+		case c == ']' && d.inList:
+			d.advance(1)
+			d.inList = false
+			if err := d.leaveEnvelope(); err != nil {
+				return err
+			}
+		case !d.inList || !d.listBegun:
+			return nil
+		case c != ',':
+			return diag.New(diag.Import, "not valid JSON: expected a comma or ] after an object of the array")
+		default:
+			d.advance(1)
+			_, err := d.peek()
+			if errors.Is(err, io.EOF) {
+				continue
+			}
+			return err
+		}
+	}
+}
+
+// peek skips white space and returns the next byte.
+func (d *jsonDecoder) peek() (byte, error) {
+	for in := d.in; ; {
+		switch {
+		case len(in.text) < len(byteOrderMark) && !in.ended:
+			if err := in.grow(); err != nil {
+				return 0, err
+			}
+		case in.text == "":
+			return 0, io.EOF
+		case in.text[0] == '\n':
+			in.text, in.line = in.text[1:], in.line+1
+		case in.text[0] == ' ' || in.text[0] == '\r' || in.text[0] == '\t':
+			in.text = in.text[1:]
+		case strings.HasPrefix(in.text, byteOrderMark): // files joined end to end have one at each seam
+			in.text = in.text[len(byteOrderMark):]
+		default:
+			return in.text[0], nil
+		}
+	}
+}
+
+func (d *jsonDecoder) advance(n int) {
+	d.in.line += strings.Count(d.in.text[:n], "\n")
+	d.in.text = d.in.text[n:]
+}
+
+// cut parses the start of the window, which it grows for as long as that may help.
+func (d *jsonDecoder) cut(parse func(string, itemjson.Depth) (value.Item, int, error), depth itemjson.Depth) (value.Item, int, error) {
+	for {
+		object, end, err := parse(d.in.text, depth)
+		if err == nil || d.in.ended || end+itemjson.Lookahead < len(d.in.text) {
+			return object, end, err
+		}
+		if err := d.in.grow(); errors.Is(err, errRowTooLong) {
+			return "", 0, diag.New(diag.Import, "the object is over the limit of %d MB", maxRowBytes>>20).
+				WithHint(`an item holds at most 400 KB; many items go one to a line, in an array or under "Items"`)
+		} else if err != nil {
+			return "", 0, err
+		}
+	}
+}
+
+// explain adds a hint to an error at an offset in the window.
+func (d *jsonDecoder) explain(err error, offset int) error {
+	bad, ok := errors.AsType[*diag.Error](err)
+	switch {
+	case !ok || bad.Hint != "":
+		return err
+	case strings.Contains(d.in.text[:offset], "\n"):
+		return bad.WithHint("the object starts on line %d", d.in.line)
+	case d.in.line == 1 && !d.decided && !d.inList && offset == 0:
+		return bad.WithHint("%s", contentHint(d.in.text, "JSON has no comments or titles; if the file is CSV, say FORMAT csv"))
+	default:
+		return err
+	}
+}
+
+// isKey reports whether v can be a key's value, in plain JSON or in DynamoDB's.
+func isKey(v value.Value) bool {
+	for code, content := range v.Item().All() {
+		if !content.Kind().Ordered() || code != "S" && code != "N" && code != "B" {
+			return false
+		}
+	}
+	return v.Kind().Ordered() || v.Item() != ""
+}
+
+func allTyped(object value.Item) bool {
+	_, err := itemjson.FromTyped(object)
+	return err == nil && object != ""
+}
+
+// restoreKinds makes binaries and sets, which plain JSON lacks, where they are
+// declared. A declaration is only a hint, so a value that does not fit stays as it is.
+func (d *jsonDecoder) restoreKinds(item value.Item, line int) value.Item {
+	for _, a := range d.hints {
+		switch v := item.Get(a.Name); {
+		case v.Missing() || v.Kind() == a.Kind || v.Kind() == value.KindNull:
+		case a.Kind == value.KindNumber:
+			if !d.mismatched {
+				d.notes.add("%.40s is declared NUMBER, but line %d has a %s", quote.Name(a.Name), line, v.Kind())
+			}
+			d.mismatched = true
+		default:
+			if converted, err := itemjson.Convert(v, a.Kind); err == nil {
+				item = item.With(a.Name, converted)
+			}
+		}
+	}
+	return item
+}

@@ -1,0 +1,106 @@
+package model
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// shape is what a node holds, as a message names it.
+type shape string
+
+const (
+	null   shape = "null"
+	scalar shape = "a single value"
+	list   shape = "a list"
+	object shape = "an object"
+)
+
+// node is a value of a JSON or YAML document, with its place there. Numbers and
+// booleans are kept as text, since templates write them either way.
+type node struct {
+	shape    shape
+	text     string // a scalar's value, or the source of a JSON object
+	children []*node
+
+	parent *node
+	name   string // in a parent that is an object
+	line   int
+
+	byName  map[string]*node // made at the first lookup
+	visited bool             // so that what is never read can be reported
+}
+
+func (n *node) add(name string, child *node) {
+	child.parent, child.name = n, name
+	n.children = append(n.children, child)
+}
+
+// member returns the child with exactly this name, or nil.
+func (n *node) member(name string) *node {
+	if n == nil || n.shape != object {
+		return nil
+	}
+	if n.byName == nil {
+		n.byName = make(map[string]*node, len(n.children))
+		for _, child := range n.children {
+			n.byName[child.name] = child
+		}
+	}
+	return n.byName[name]
+}
+
+// property is member for the names that AWS chose, which match in any case.
+func (n *node) property(name string) *node {
+	if n == nil || n.shape != object {
+		return nil
+	}
+	for _, child := range n.children {
+		if strings.EqualFold(child.name, name) {
+			return child
+		}
+	}
+	return nil
+}
+
+// repeated returns the first member of an object that has the name of an earlier one.
+func (n *node) repeated() *node {
+	seen := make(map[string]bool, len(n.children))
+	for _, child := range n.children {
+		if seen[child.name] {
+			return child
+		}
+		seen[child.name] = true
+	}
+	return nil
+}
+
+// computed returns a scalar that stands in n's place.
+func (n *node) computed(text string) *node {
+	return &node{shape: scalar, text: text, parent: n.parent, name: n.name, line: n.line}
+}
+
+// label names the node for a message.
+func (n *node) label() string {
+	switch {
+	case n.parent == nil:
+		return "the file"
+	case n.parent.shape == list:
+		return "an entry of " + n.parent.label()
+	default:
+		return brief(n.name)
+	}
+}
+
+// brief makes a file's text fit into a message.
+func brief(text string) string {
+	const longest = 80
+	if text == "" {
+		return strconv.Quote(text)
+	}
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	return quote.Printable(text)
+}

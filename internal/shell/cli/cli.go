@@ -1,0 +1,76 @@
+// Package cli is keyql's command line.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/keyql/keyql/internal/shell/render"
+	"github.com/keyql/keyql/internal/shell/terminal"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// Exit statuses.
+const (
+	success   = 0
+	failure   = 1 // of a statement or a test
+	wrongCall = 2
+)
+
+// A command is a struct of flags that can be run.
+type command interface {
+	description() string
+	run() (status int)
+}
+
+// Main runs keyql with the arguments that follow its name, and returns the exit status.
+func Main(args []string) int {
+	// A write to a closed pipe must return an error, so that the database is closed in good order.
+	signal.Ignore(syscall.SIGPIPE)
+	tuneCollector()
+
+	name, cmd := "keyql", command(&runCommand{})
+	subcommands := map[string]command{"test": &testCommand{}, "advise": &adviseCommand{}, "salvage": &salvageCommand{}}
+	if len(args) > 0 && subcommands[args[0]] != nil {
+		name, cmd, args = "keyql "+args[0], subcommands[args[0]], args[1:]
+	}
+	flags := kong.Must(cmd,
+		kong.Name(name),
+		kong.Description(cmd.description()),
+		kong.WithHyphenPrefixedParameters(true), // the text of -c may start with a comment
+		kong.Vars{"version": "keyql " + version(), "formats": strings.Join(render.Formats, ", ")},
+	)
+	if _, err := flags.Parse(args); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %s\nhint: %[1]s --help lists the flags\n", name, quote.Printable(err.Error()))
+		return wrongCall
+	}
+	return cmd.run()
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// untilSignal returns a context that ends at one of the signals. A second one
+// has its usual effect, in case the process is stuck.
+func untilSignal(parent context.Context, signals ...os.Signal) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(parent, signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// exit prints err and returns the status.
+func exit(status int, err error) int {
+	render.Error(os.Stderr, err, terminal.Color(os.Stderr))
+	return status
+}

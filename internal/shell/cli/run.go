@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/shell/render"
+	"github.com/keyql/keyql/internal/shell/terminal"
+	"github.com/keyql/keyql/repl"
+)
+
+// runCommand is keyql itself: scripts, then commands, then perhaps the prompt.
+type runCommand struct {
+	Scripts []string `arg:"" optional:"" name:"script" sep:"none" help:"Scripts to run in order; - is standard input."`
+
+	DB          string     `name:"db" placeholder:"FILE" help:"A database file, made if missing (default: memory)."`
+	Sync        string     `enum:"always,second,never" default:"always" placeholder:"WHEN" help:"When the file is flushed to disk: always (default), second or never."`
+	Commands    statements `name:"command" short:"c" placeholder:"TEXT" help:"Statements to run after the scripts (repeatable)."`
+	Interactive bool       `short:"i" help:"Enter the prompt afterwards."`
+	ReadOnly    bool       `help:"Refuse every change."`
+	sessionFlags
+	awsFlags
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+// statements is the texts of a repeated flag. Unlike a plain slice, it takes one that starts with a comment's dashes.
+type statements []string
+
+// Decode is called by kong.
+func (s *statements) Decode(ctx *kong.DecodeContext) error {
+	text, err := ctx.Scan.PopValue("statement")
+	if err == nil && text.IsEOL() {
+		return errors.New("expected statements")
+	}
+	*s = append(*s, text.String())
+	return err
+}
+
+func (*runCommand) description() string {
+	return `A SQL shell for DynamoDB tables and indexes. With no script or command it reads standard input: at a prompt on a terminal, or else as a script.
+
+Other commands, each with its own --help:
+
+    keyql test [--update] PATH...   compare scripts with their golden files
+    keyql advise SCRIPT...          find the indexes that scripts need
+    keyql salvage FILE NEW          copy what can be read of a damaged file`
+}
+
+// Validate is called by kong.
+func (c *runCommand) Validate() error {
+	return cmp.Or(c.sessionFlags.Validate(), c.check(c.DB))
+}
+
+func (c *runCommand) run() int {
+	if len(c.Scripts) == 0 && len(c.Commands) == 0 && !c.Interactive {
+		if c.Interactive = terminal.Is(os.Stdin); !c.Interactive {
+			c.Scripts = []string{"-"}
+		}
+	}
+	scripts, closeScripts, err := openScripts(c.Scripts)
+	if err != nil {
+		return exit(wrongCall, err)
+	}
+	defer closeScripts()
+	for _, text := range c.Commands {
+		scripts = append(scripts, repl.Script{Text: strings.NewReader(text), Name: "<command>"})
+	}
+
+	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	resume := holdCollector()
+	db, err := executor.Open(ctx, executor.Options{
+		Path: c.DB, Sync: c.Sync, ReadOnly: c.ReadOnly, Warn: warn,
+		AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint),
+	})
+	if resume(); err != nil {
+		return exit(failure, err)
+	}
+	status := c.runSession(ctx, db, scripts)
+	if err := db.Close(); err != nil {
+		return exit(failure, err)
+	}
+	return status
+}
+
+func (c *runCommand) runSession(ctx context.Context, db *executor.DB, scripts []repl.Script) int {
+	session := db.Session()
+	if err := c.apply(session); err != nil {
+		return exit(wrongCall, err)
+	}
+	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Format: c.Format, KeepGoing: c.KeepGoing}
+	if config.Location = db.Location(); c.DB != "" {
+		config.Location = filepath.Base(c.DB)
+	}
+	shell := repl.New(session, config)
+
+	scriptCtx, stop := untilSignal(ctx, os.Interrupt)
+	defer stop()
+	shell.Run(scriptCtx, scripts...)
+	if c.Interactive {
+		shell.Interact(ctx)
+	}
+	if !shell.Finish() {
+		return failure
+	}
+	return success
+}
+
+func warn(text string) { render.Warning(os.Stderr, text, terminal.Color(os.Stderr)) }

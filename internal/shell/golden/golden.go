@@ -1,0 +1,119 @@
+// Package golden tests scripts: it compares what x.sql prints with x.golden.
+package golden
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// Find returns the scripts named by paths: each file, and every .sql file in or
+// below each folder. It is an error for a path to give none.
+func Find(paths ...string) ([]string, error) {
+	var scripts []string
+	for _, path := range paths {
+		found, err := findUnder(path)
+		if err != nil {
+			return nil, diag.New(diag.IO, "%w", err)
+		}
+		if len(found) == 0 {
+			return nil, diag.New(diag.IO, "found no .sql script at %s", path)
+		}
+		scripts = append(scripts, found...)
+	}
+	return scripts, nil
+}
+
+func findUnder(root string) (scripts []string, err error) {
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, err
+	}
+	if info.IsDir() {
+		root += string(filepath.Separator) // so that a link to a folder is followed
+	}
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(path), ".sql") {
+			scripts = append(scripts, path)
+		}
+		return err
+	})
+	return scripts, err
+}
+
+// Check runs a script and compares its transcript with its golden file. The
+// error for a difference holds a diff. With update, it writes the file instead,
+// and reports whether that changed it.
+func Check(ctx context.Context, script string, update bool) (updated bool, err error) {
+	text, err := os.ReadFile(script)
+	if err != nil {
+		return false, err
+	}
+	got, err := Transcript(ctx, string(text), filepath.Base(script), filepath.Dir(script))
+	if err != nil {
+		return false, err
+	}
+	path := strings.TrimSuffix(script, filepath.Ext(script)) + ".golden"
+	want, err := readGolden(path)
+	missing := errors.Is(err, fs.ErrNotExist)
+	switch {
+	case err != nil && !missing:
+		return false, err
+	case got == want && !missing:
+		return false, nil
+	case update:
+		return true, os.WriteFile(path, []byte(got), 0o666)
+	case missing:
+		return false, fmt.Errorf("%s does not exist; write it with keyql test --update, then read it", path)
+	}
+	// The diff's first line only repeats the two names.
+	_, changes, _ := strings.Cut(string(diff.Diff(path, []byte(want), "actual output", []byte(got))), "\n")
+	return false, errors.New(strings.TrimSuffix(changes, "\n"))
+}
+
+func readGolden(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return "", err
+	}
+	return normalize(string(data))
+}
+
+// Run checks each script, prints how it went and then the totals, and reports
+// whether all passed. If ctx ends, the running script fails and no more are run.
+func Run(ctx context.Context, out io.Writer, scripts []string, update bool) (ok bool) {
+	passed, failed := 0, 0
+	for _, script := range scripts {
+		name := quote.Printable(script)
+		updated, err := Check(ctx, script, update)
+		switch {
+		case err != nil:
+			failed++
+			fmt.Fprintln(out, "FAIL   ", name)
+			for line := range strings.SplitSeq(err.Error(), "\n") {
+				fmt.Fprintln(out, quote.Printable(line))
+			}
+		case updated:
+			passed++
+			fmt.Fprintln(out, "updated", name)
+		default:
+			passed++
+			fmt.Fprintln(out, "ok     ", name)
+		}
+		if err != nil && ctx.Err() != nil {
+			break
+		}
+	}
+	fmt.Fprintf(out, "%d passed, %d failed\n", passed, failed)
+	return failed == 0
+}
