@@ -54,7 +54,8 @@ func sendable(w *backend.Write) bool {
 	return expressible(guard, w.Table) && fits(guard, w.Args) && checkLiterals(w) == nil
 }
 
-// checkLiterals refuses to set an index's key to a value that it cannot hold. DynamoDB Local would store some.
+// checkLiterals refuses to set an index's key to a value that it cannot hold. A server may refuse
+// that before it tests the condition, but a write that matches nothing must not fail.
 func checkLiterals(w *backend.Write) error {
 	for _, action := range w.Update {
 		if action.Verb == expr.Set && action.Value.Form == expr.Literal && len(action.Path.Steps) == 0 {

@@ -42,10 +42,9 @@ func newQuery(read *backend.Read, pagesRead int) *query {
 	if q.trimmed != "" {
 		needed = append(needed, q.trimmed)
 	}
-	// A local index fetches when it is asked for an attribute that it lacks, or for all. Its entries
-	// are otherwise taken whole, since DynamoDB Local charges any projection of them as a fetch.
-	attributes, narrow := withNames(read.Attributes, needed...), read.Index != nil && read.Index.Local && !read.Index.Projection.All
-	if !narrow || slices.ContainsFunc(attributes, q.unprojected) {
+	// A local index fetches when it is asked for an attribute that it lacks, or for all.
+	attributes := withNames(read.Attributes, needed...)
+	if !read.Fetch || slices.ContainsFunc(attributes, q.unprojected) {
 		in.ProjectionExpression = p.projection(attributes)
 	}
 	if read.Fetch && in.ProjectionExpression == nil {
