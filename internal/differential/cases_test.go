@@ -103,6 +103,9 @@ func TestALaterRunPlansAsTheFirst(t *testing.T) {
 
 func TestATableThatAnotherToolMade(t *testing.T) {
 	p := newPair(t)
+	if !p.server.laterIndexes {
+		t.Skip("needs later indexes")
+	}
 	for _, request := range [][2]string{
 		// Its local index repeats the table's key, which keyql would refuse.
 		{"CreateTable", `{"TableName": "other", "BillingMode": "PAY_PER_REQUEST",

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/value"
@@ -50,14 +49,28 @@ func (c *comparison) createsIndex() bool {
 	return strings.HasPrefix(c.embedded.Message, "created global index")
 }
 
+func (c *comparison) dropsIndex() bool {
+	return c.is("DROP INDEX") && c.requests["UpdateTable"] > 0
+}
+
+func (c *comparison) writes() bool {
+	return c.is("INSERT", "REPLACE", "UPDATE", "DELETE", "IMPORT", "COMMIT")
+}
+
+func (c *comparison) fetchesLocally() bool {
+	fetches := func(o *outcome) bool { return o.Path.Local && o.Path.Fetch }
+	return fetches(c.embedded) || fetches(c.remote)
+}
+
 // judge returns the first aspect that differs for no listed reason, or "".
 func (c *comparison) judge() aspect {
 	tally.add("")
+	listed := slices.Concat(differences, c.server.faults)
 	for _, a := range aspects {
 		if c.agree(a) {
 			tally.add(string(a))
-		} else if i := slices.IndexFunc(differences, func(d difference) bool { return slices.Contains(d.in, a) && d.explains(c) }); i >= 0 {
-			tally.add(differences[i].name)
+		} else if i := slices.IndexFunc(listed, func(d difference) bool { return slices.Contains(d.in, a) && d.explains(c) }); i >= 0 {
+			tally.add(listed[i].name)
 		} else {
 			return a
 		}
@@ -80,7 +93,7 @@ func (c *comparison) agree(a aspect) bool {
 	case readUnits:
 		return maps.Equal(reads(e), reads(r))
 	}
-	return maps.Equal(writes(e), writes(r))
+	return maps.Equal(c.writeUnitsOf(e), c.writeUnitsOf(r))
 }
 
 // sameRowsBut compares the rows in order, without some columns. EXPLAIN's are also compared
@@ -88,6 +101,9 @@ func (c *comparison) agree(a aspect) bool {
 func (c *comparison) sameRowsBut(columns ...string) bool {
 	if c.has("EXPLAIN ") {
 		columns = append(columns, "request", "read", "rcu", "wcu", "units")
+	}
+	if !c.server.itemCounts && c.is("SHOW TABLES", "SHOW INDEXES") {
+		columns = append(columns, "items", "bytes")
 	}
 	return slices.EqualFunc(c.embedded.rows, c.remote.rows, func(e, r value.Item) bool {
 		for _, column := range columns {
@@ -104,8 +120,13 @@ func reads(o *outcome) map[payer]float64 {
 	return spent(o, func(u capacity.Units) float64 { return u.Read })
 }
 
-func writes(o *outcome) map[payer]float64 {
-	return spent(o, func(u capacity.Units) float64 { return u.Write })
+// writeUnitsOf leaves out the indexes' units if the server does not report them.
+func (p *pair) writeUnitsOf(o *outcome) map[payer]float64 {
+	units := spent(o, func(u capacity.Units) float64 { return u.Write })
+	if !p.server.indexWriteUnits {
+		maps.DeleteFunc(units, func(who payer, _ float64) bool { return who.index != "" })
+	}
+	return units
 }
 
 func spent(o *outcome, amount func(capacity.Units) float64) map[payer]float64 {
@@ -120,17 +141,15 @@ func spent(o *outcome, amount func(capacity.Units) float64) map[payer]float64 {
 
 // counts says how much the suite compared, so that a pass cannot hide how much was excused.
 type counts struct {
-	sync.Mutex
-	of map[string]int // by aspect that agreed, and by difference
+	of      map[string]int // by aspect that agreed, and by difference
+	leftOut map[string]int // by the feature that the server lacks
 }
 
-var tally = counts{of: map[string]int{}}
+var tally = counts{of: map[string]int{}, leftOut: map[string]int{}}
 
-func (c *counts) add(name string) {
-	c.Lock()
-	defer c.Unlock()
-	c.of[name]++
-}
+func (c *counts) add(name string) { c.of[name]++ }
+
+func (c *counts) leaveOut(feature string) { c.leftOut[feature]++ }
 
 func (c *counts) String() string {
 	text := fmt.Sprintf("%7d statements compared, of which\n", c.of[""])
@@ -138,8 +157,11 @@ func (c *counts) String() string {
 		text += fmt.Sprintf("%7d had equal %s\n", c.of[string(a)], a)
 	}
 	text += "listed differences met:\n"
-	for _, d := range differences {
+	for _, d := range slices.Concat(differences, servers[*serverName].faults) {
 		text += fmt.Sprintf("%7d %s\n", c.of[d.name], d.name)
+	}
+	for _, feature := range slices.Sorted(maps.Keys(c.leftOut)) {
+		text += fmt.Sprintf("%7d left out, for want of %s\n", c.leftOut[feature], feature)
 	}
 	return text
 }

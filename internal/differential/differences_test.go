@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
@@ -19,15 +18,11 @@ type difference struct {
 	explains func(*comparison) bool
 }
 
-const (
-	notAtomic = "Partial writes"
-	backfill  = "Backfill"
-	dropping  = "Dropping"
-)
+const notAtomic = "Partial writes"
 
+// differences are there by design, in keyql or in DynamoDB, whatever the server.
 var differences = []difference{
-	// By design, in keyql or in DynamoDB.
-	{name: notAtomic}, // see undo
+	{name: notAtomic}, // see alignRemote
 	{"Two faults", []aspect{codes}, func(c *comparison) bool {
 		itemFaults := []diag.Code{diag.DuplicateKey, diag.KeyMissing, diag.KeyType, diag.KeySize, diag.InvalidExpression, diag.InvalidValue}
 		several := c.remoteSays("had been") || c.requests["GetItem"] > 0 ||
@@ -43,9 +38,9 @@ var differences = []difference{
 		return c.has("LIMIT") && (path.Read != c.remote.Path.Read || !c.agree(rows) || onlyPagesDiffer)
 	}},
 	{"Failed conditions", []aspect{writeUnits}, func(c *comparison) bool {
-		units := writes(c.remote)
+		units := c.writeUnitsOf(c.remote)
 		units[payer{table: c.embedded.Path.Table}] += float64(c.failedConditions)
-		return maps.Equal(writes(c.embedded), units)
+		return maps.Equal(c.writeUnitsOf(c.embedded), units)
 	}},
 	{"Tests made by keyql", []aspect{readUnits, writeUnits}, func(c *comparison) bool {
 		return c.is("UPDATE", "DELETE", "COMMIT") && c.requests["GetItem"] > 0 && !c.embedded.Path.Fetch
@@ -57,25 +52,6 @@ var differences = []difference{
 		return c.is("SHOW CAPACITY", "SHOW PARTITIONS") && c.sameRowsBut("rcu", "wcu") ||
 			c.is("SHOW COST") && c.sameRowsBut("requests", "stored_bytes", "storage_month")
 	}},
-
-	// Faults of DynamoDB Local.
-	{name: backfill}, // see removeMisfits and refill
-	{name: dropping}, // see changeIndexes
-	{"Empty reads", []aspect{readUnits}, onlyEmptyReadsDiffer},
-	{"Fetch units", []aspect{readUnits}, func(c *comparison) bool {
-		path := c.embedded.Path
-		index := payer{path.Table, path.Index}
-		return path.Local && path.Fetch && reads(c.embedded)[index] == reads(c.remote)[index]+c.emptyReads
-	}},
-	{"Half keys", []aspect{writeUnits}, chargesForHalfAKey},
-	{"Transaction units", []aspect{writeUnits}, func(c *comparison) bool { return c.is("COMMIT") }},
-	{"Index sizes", []aspect{rows}, func(c *comparison) bool { return c.is("SHOW INDEXES") && c.sameRowsBut("bytes") }},
-	{"Unchecked updates", []aspect{codes}, func(c *comparison) bool {
-		e := c.embedded.err
-		mistyped := (e.Code == diag.KeyType || e.Code == diag.TransactionCancelled) && strings.Contains(e.Message, " index ")
-		tooLarge := e.Code == diag.ItemSize && strings.Contains(e.Message, "local index")
-		return c.is("UPDATE", "COMMIT") && !c.remote.failed() && (mistyped || tooLarge)
-	}},
 }
 
 func TestDifferencesAreDocumented(t *testing.T) {
@@ -83,17 +59,11 @@ func TestDifferencesAreDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, d := range differences {
+	for _, d := range slices.Concat(differences, dynaliteFaults) {
 		if !strings.Contains(string(manual), "| "+d.name+" |") {
 			t.Errorf("the manual gives no reason for %q", d.name)
 		}
 	}
-}
-
-func onlyEmptyReadsDiffer(c *comparison) bool {
-	units := reads(c.remote)
-	units[payer{c.embedded.Path.Table, c.embedded.Path.Index}] += c.emptyReads
-	return maps.Equal(reads(c.embedded), units)
 }
 
 // onlyOrderDiffers allows any order from a scan, and among equal keys of an index.
@@ -110,25 +80,4 @@ func onlyOrderDiffers(c *comparison) bool {
 	}
 	key := c.indexKey(e.Path.Table, e.Path.Index)
 	return slices.EqualFunc(e.rows, r.rows, func(a, b value.Item) bool { return a.Pick(key) == b.Pick(key) })
-}
-
-// chargesForHalfAKey allows more units only on an index of whose key an item may lack either attribute.
-func chargesForHalfAKey(c *comparison) bool {
-	e, r := writes(c.embedded), writes(c.remote)
-	for p, units := range r {
-		if p.index != "" && units > e[p] && !slices.ContainsFunc(c.indexKey(p.table, p.index), c.isTableKey(p.table)) {
-			delete(e, p)
-			delete(r, p)
-		}
-	}
-	if c.failedConditions > 0 {
-		r[payer{table: c.embedded.Path.Table}] += float64(c.failedConditions)
-	}
-	return maps.Equal(e, r)
-}
-
-func (p *pair) isTableKey(name string) func(attribute string) bool {
-	tables := p.tables()
-	key := tables[slices.IndexFunc(tables, func(t table) bool { return t.name == quote.Name(name) })].key
-	return func(attribute string) bool { return slices.Contains(key, attribute) }
 }

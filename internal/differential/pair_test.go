@@ -2,7 +2,6 @@ package differential
 
 import (
 	"context"
-	"crypto/rand"
 	"flag"
 	"fmt"
 	"log"
@@ -21,15 +20,17 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-var endpoint = flag.String("endpoint", "", "the loopback URL of DynamoDB Local")
-
 func TestMain(m *testing.M) {
-	if flag.Parse(); *endpoint == "" {
+	flag.Parse()
+	if *endpoint == "" {
 		m.Run()
 		return
 	}
 	if u, err := url.Parse(*endpoint); err != nil || !net.ParseIP(u.Hostname()).IsLoopback() {
 		log.Fatalf("%s is not the URL of a loopback address", *endpoint)
+	}
+	if _, known := servers[*serverName]; !known {
+		log.Fatalf("%s is no server that the suite knows", *serverName)
 	}
 	for name, setting := range map[string]string{
 		"AWS_ACCESS_KEY_ID": "dummy", "AWS_SECRET_ACCESS_KEY": "dummy", "AWS_SESSION_TOKEN": "", "AWS_PROFILE": "",
@@ -55,21 +56,23 @@ func open(t *testing.T, options executor.Options) *executor.Session {
 type pair struct {
 	*testing.T
 	embedded, remote *executor.Session
-	accessKey, url   string
+	server           server
+	url              string
 	tap              tap
 	script           []string // what has been run, to show with a failure
 }
 
+// newPair takes the whole server, so tests cannot run in parallel.
 func newPair(t *testing.T) *pair {
 	t.Helper()
 	if *endpoint == "" {
-		t.Skip("needs DynamoDB Local: run scripts/dynamodb-local")
+		t.Skip("needs a server: run scripts/dynalite")
 	}
-	t.Parallel()
-	p := &pair{T: t, embedded: open(t, executor.Options{}), accessKey: "dummy" + rand.Text()}
+	p := &pair{T: t, embedded: open(t, executor.Options{}), server: servers[*serverName]}
+	p.borrowServer()
 	p.url = p.startTap()
 	p.reconnect()
-	for name, setting := range map[string]string{"clock": "manual", "throttle": "false"} { // DynamoDB Local never throttles
+	for name, setting := range map[string]string{"clock": "manual", "throttle": "false"} { // the server is not expected to throttle
 		if err := p.embedded.Set(name, setting); err != nil {
 			t.Fatal(err)
 		}
@@ -148,19 +151,18 @@ func (p *pair) must(statements ...string) {
 func (p *pair) compare(text *source.Text) *comparison {
 	p.Helper()
 	c := &comparison{pair: p, statement: text.Body(), embedded: p.on(p.embedded, text)}
-	if c.createsIndex() {
-		p.removeMisfits()
-	}
 	p.tap.take()
 	c.remote = p.on(p.remote, text)
-	if c.traffic = p.tap.take(); c.createsIndex() {
-		p.refill()
-	}
+	c.traffic = p.tap.take()
 	if c.is("SET") && c.remote.err.Code == diag.Unsupported {
 		p.Skip("the rest steers the simulation")
 	}
-	if c.remoteSays("Key Schema too big") || c.remoteSays("Too many hash keys") {
-		p.Skip("the rest needs multi-attribute keys, which DynamoDB Local 1.25.1 predates")
+	if !c.is("SELECT", "SHOW", "CHECK") {
+		defer p.remember(c.statement)
+	}
+	if feature := c.missingFeature(); feature != "" {
+		c.leaveOut(feature)
+		return c
 	}
 	if unexplained := c.judge(); unexplained != "" {
 		if testing.Verbose() {
@@ -168,14 +170,26 @@ func (p *pair) compare(text *source.Text) *comparison {
 		}
 		p.Errorf("%s differ for %s:%d: %.1000s\n  embedded: %s\n  remote:   %s", unexplained, text.File, text.Line, c.statement, c.embedded, c.remote)
 	}
-	if !c.is("SELECT", "SHOW", "CHECK") {
-		p.script = append(p.script, fmt.Sprintf("%.2000s;", c.statement))
-	}
 	if c.remoteSays("DynamoDB does not undo that") {
 		tally.add(notAtomic)
-		p.undo()
-	} else if c.embedded.failed() && !c.remote.failed() {
-		p.undo()
+		p.alignRemote()
+	} else if c.writes() && (!c.agree(codes) || !c.agree(rows)) {
+		p.alignRemote()
 	}
 	return c
+}
+
+func (p *pair) remember(statement string) {
+	p.script = append(p.script, fmt.Sprintf("%.2000s;", statement))
+}
+
+// leaveOut passes over a statement that the server cannot run, and keeps the back ends alike if it can.
+func (c *comparison) leaveOut(feature string) {
+	tally.leaveOut(feature)
+	if c.is("CREATE", "DROP", "ALTER", "IMPORT MODEL") {
+		c.Skipf("the rest needs %s", feature)
+	}
+	if c.writes() {
+		c.alignRemote()
+	}
 }

@@ -45,53 +45,20 @@ func (p *pair) remove(session *executor.Session, from table, item value.Item) {
 	p.rows(session, "DELETE FROM "+from.name+" WHERE "+strings.Join(tests, " AND "))
 }
 
-// undo takes back what DynamoDB did of a statement that failed on the embedded store.
-func (p *pair) undo() {
+// alignRemote gives the server the embedded store's items, after a write that the two did not make alike.
+// It reads only the server's keys, since a value that the server failed to check may be unreadable.
+func (p *pair) alignRemote() {
 	for _, t := range p.tables() {
-		all := "SELECT * FROM " + t.name + " CONSISTENT"
-		want, got := p.rows(p.embedded, all), p.rows(p.remote, all)
-		for _, item := range got {
-			if !slices.Contains(want, item) {
-				p.remove(p.remote, t, item)
+		items := p.rows(p.embedded, "SELECT * FROM "+t.name+" CONSISTENT")
+		selectKeys := "SELECT " + quote.Names(t.key) + " FROM " + t.name + " USING PRIMARY CONSISTENT"
+		wanted := p.rows(p.embedded, selectKeys)
+		for _, key := range p.rows(p.remote, selectKeys) {
+			if !slices.Contains(wanted, key) {
+				p.remove(p.remote, t, key)
 			}
 		}
-		for _, item := range want {
-			if !slices.Contains(got, item) {
-				p.rows(p.remote, "REPLACE INTO "+t.name+" VALUES "+item.String())
-			}
-		}
-	}
-}
-
-// removeMisfits deletes the items that do not suit a new index of the embedded
-// store, before DynamoDB Local tries to backfill them.
-func (p *pair) removeMisfits() {
-	for _, t := range p.tables() {
-		for _, item := range p.rows(p.embedded, "SELECT * FROM "+t.name) {
-			p.rows(p.embedded, "BEGIN")
-			refused := p.on(p.embedded, textOf("REPLACE INTO "+t.name+" VALUES "+item.String())).failed()
-			if p.rows(p.embedded, "ROLLBACK"); refused {
-				tally.add(backfill)
-				p.remove(p.embedded, t, item)
-				p.remove(p.remote, t, item)
-			}
-		}
-	}
-}
-
-// refill writes again the items that DynamoDB Local's backfill skipped.
-func (p *pair) refill() {
-	for _, t := range p.tables() {
-		for _, index := range p.rows(p.embedded, "SHOW INDEXES ON "+t.name) {
-			all := "SELECT * FROM " + t.name + " USING INDEX " + quote.Name(index.Get("index").Text()) + " FETCH ALLOW SCAN"
-			got := p.rows(p.remote, all)
-			for _, item := range p.rows(p.embedded, all) {
-				if !slices.Contains(got, item) {
-					tally.add(backfill)
-					p.remove(p.remote, t, item)
-					p.rows(p.remote, "INSERT INTO "+t.name+" VALUES "+item.String())
-				}
-			}
+		for _, item := range items {
+			p.rows(p.remote, "REPLACE INTO "+t.name+" VALUES "+item.String())
 		}
 	}
 }

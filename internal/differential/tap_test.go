@@ -2,26 +2,32 @@ package differential
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
 
-// tap passes a test's requests to DynamoDB Local unchanged. It counts what that leaves
-// out of its units, so that units can still be compared exactly.
+// tap passes a test's requests to the server unchanged. It notes what
+// they held, so that a listed difference excuses only the statements that it fits.
 type tap struct {
 	mu   sync.Mutex
 	seen traffic
+	put  []wireItem // by PutItem, since the test began
 }
 
 // traffic is what passed during one statement.
 type traffic struct {
-	requests         map[string]int // by operation
-	emptyReads       float64        // the units due for reads that found nothing
-	failedConditions int
+	requests              map[string]int // by operation
+	emptyReads            float64        // the units due for reads that found nothing
+	conditions            []string       // filters and writes' conditions, with each value in place as JSON
+	failedConditions      int
+	sentMultiAttributeKey bool
 }
 
 func (p *pair) startTap() string {
@@ -39,7 +45,7 @@ func (p *pair) startTap() string {
 
 const target = "DynamoDB_20120810."
 
-// post sends a request without keyql's help. DynamoDB Local checks no signature, and keeps a database for each access key.
+// post sends a request without keyql's help. The server wants the headers of a signature, but does not check it.
 func (p *pair) post(operation string, body []byte) (status int, answer []byte) {
 	request, err := http.NewRequest(http.MethodPost, *endpoint, bytes.NewReader(body))
 	if err != nil {
@@ -47,7 +53,8 @@ func (p *pair) post(operation string, body []byte) (status int, answer []byte) {
 	}
 	request.Header.Set("X-Amz-Target", target+operation)
 	request.Header.Set("Content-Type", "application/x-amz-json-1.0")
-	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential="+p.accessKey+"/20260101/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0")
+	request.Header.Set("X-Amz-Date", "20260101T000000Z")
+	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=dummy/20260101/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return http.StatusBadGateway, nil
@@ -59,16 +66,15 @@ func (p *pair) post(operation string, body []byte) (status int, answer []byte) {
 
 func (t *tap) note(operation string, request, answer []byte) {
 	var asked struct {
-		ConsistentRead bool
-		RequestItems   map[string]struct {
-			ConsistentRead bool
-			Keys           []struct{}
-		}
+		ConsistentRead                        bool
+		GlobalSecondaryIndexes                []indexDefinition
+		Item                                  wireItem
+		FilterExpression, ConditionExpression string
+		ExpressionAttributeValues             map[string]json.RawMessage
 	}
 	var got struct {
 		Type         string `json:"__type"`
 		ScannedCount *int
-		Responses    map[string][]struct{}
 	}
 	_, _ = json.Unmarshal(request, &asked), json.Unmarshal(answer, &got) // other operations have other shapes
 	least := map[bool]float64{false: 0.5, true: 1}
@@ -78,16 +84,51 @@ func (t *tap) note(operation string, request, answer []byte) {
 	if t.seen.requests == nil {
 		t.seen.requests = map[string]int{}
 	}
-	switch t.seen.requests[operation]++; {
+	t.seen.requests[operation]++
+	if asked.Item != nil {
+		t.put = append(t.put, asked.Item)
+	}
+	if condition := cmp.Or(asked.FilterExpression, asked.ConditionExpression); condition != "" {
+		t.seen.conditions = append(t.seen.conditions, withValues(condition, asked.ExpressionAttributeValues))
+	}
+	if slices.ContainsFunc(asked.GlobalSecondaryIndexes, indexDefinition.hasMultiAttributeKey) {
+		t.seen.sentMultiAttributeKey = true
+	}
+	switch {
 	case strings.HasSuffix(got.Type, "ConditionalCheckFailedException"):
 		t.seen.failedConditions++
 	case got.ScannedCount != nil && *got.ScannedCount == 0:
 		t.seen.emptyReads += least[asked.ConsistentRead]
-	case operation == "BatchGetItem":
-		for table, wanted := range asked.RequestItems {
-			t.seen.emptyReads += float64(len(wanted.Keys)-len(got.Responses[table])) * least[wanted.ConsistentRead]
-		}
 	}
+}
+
+var valuePlaceholder = regexp.MustCompile(`:\w+`)
+
+func withValues(expression string, values map[string]json.RawMessage) string {
+	return valuePlaceholder.ReplaceAllStringFunc(expression, func(name string) string { return string(values[name]) })
+}
+
+// wireItem is an item as it is sent, with only its strings and binaries read.
+type wireItem map[string]wireValue
+
+type wireValue struct {
+	S string
+	B []byte
+}
+
+func (v wireValue) bytes() string { return v.S + string(v.B) }
+
+func (t *tap) itemsPut() []wireItem {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.put
+}
+
+type indexDefinition struct{ KeySchema []struct{ KeyType string } }
+
+func (d indexDefinition) hasMultiAttributeKey() bool {
+	key := d.KeySchema
+	return len(key) > 2 || len(key) == 2 && key[1].KeyType == "HASH"
 }
 
 // take returns the traffic since the last take.
