@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/schema/awsform"
 )
 
 func (c *client) CreateTable(ctx context.Context, definition *schema.Table) error {
@@ -21,7 +22,7 @@ func (c *client) CreateTable(ctx context.Context, definition *schema.Table) erro
 	if err := checkNames(table); err != nil {
 		return err
 	}
-	_, err = call(ctx, c, c.api.CreateTable, createInput(table), account{})
+	_, err = call(ctx, c, c.api.CreateTable, createInput(awsform.Of(table)), account{})
 	if exception(err) == inUse {
 		return reworded(schema.TableExists(table.Name), err)
 	}
@@ -102,12 +103,9 @@ func (c *client) CreateIndex(ctx context.Context, name string, index schema.Inde
 		if err != nil {
 			return nil, err
 		}
-		ix := grown.Index(index.Name)
-		input := indexUpdate(types.GlobalSecondaryIndexUpdate{Create: &types.CreateGlobalSecondaryIndexAction{
-			IndexName: &ix.Name, KeySchema: encodeKey(ix.Key), Projection: encodeProjection(ix.Projection),
-			ProvisionedThroughput: encodeThroughput(ix.Throughput),
-		}})
-		input.AttributeDefinitions = encodeAttributes(grown.KeyAttributes())
+		ix := awsform.IndexOf(grown.Index(index.Name))
+		input := indexUpdate(types.GlobalSecondaryIndexUpdate{Create: createIndexAction(ix)})
+		input.AttributeDefinitions = encodeAttributes(awsform.AttributesOf(grown))
 		return input, nil
 	})
 	if err != nil {
@@ -138,15 +136,15 @@ func (c *client) SetThroughput(ctx context.Context, name, index string, throughp
 		}
 		input := &dynamodb.UpdateTableInput{}
 		if changed.Throughput != table.Throughput {
-			input.ProvisionedThroughput = encodeThroughput(changed.Throughput)
+			input.ProvisionedThroughput = encodeThroughput(awsform.ThroughputOf(changed.Throughput))
 		}
 		if changed.Throughput.OnDemand() != table.Throughput.OnDemand() {
-			input.BillingMode = billingMode(changed.Throughput)
+			input.BillingMode = types.BillingMode(awsform.BillingModeOf(changed.Throughput))
 		}
 		for _, ix := range changed.GlobalIndexes() {
 			if ix.Throughput != table.Index(ix.Name).Throughput && !ix.Throughput.OnDemand() {
 				input.GlobalSecondaryIndexUpdates = append(input.GlobalSecondaryIndexUpdates, types.GlobalSecondaryIndexUpdate{
-					Update: &types.UpdateGlobalSecondaryIndexAction{IndexName: &ix.Name, ProvisionedThroughput: encodeThroughput(ix.Throughput)},
+					Update: &types.UpdateGlobalSecondaryIndexAction{IndexName: &ix.Name, ProvisionedThroughput: encodeThroughput(awsform.ThroughputOf(ix.Throughput))},
 				})
 			}
 		}

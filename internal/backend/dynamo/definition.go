@@ -1,131 +1,136 @@
 package dynamo
 
 import (
-	"cmp"
-	"slices"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
+	"github.com/keyql/keyql/internal/schema/awsform"
 )
 
 // tableOf reads a description. It checks none of keyql's rules, as the table
 // exists, and another tool may have made what keyql would not.
 func tableOf(d *types.TableDescription) *schema.Table {
-	kinds := map[string]value.Kind{}
-	for _, a := range d.AttributeDefinitions {
-		kinds[aws.ToString(a.AttributeName)], _ = value.ParseKind(string(a.AttributeType))
+	table := decodeTable(d).Definition()
+	table.Attributes = table.Key.Attributes
+	table.Undeclared = true
+	statuses := map[string]types.IndexStatus{}
+	for _, ix := range d.GlobalSecondaryIndexes {
+		statuses[aws.ToString(ix.IndexName)] = ix.IndexStatus
 	}
-	t := &schema.Table{Name: aws.ToString(d.TableName), Key: keyOf(d.KeySchema, kinds)}
-	t.Attributes, t.Undeclared = t.Key.Attributes, true
-	if d.BillingModeSummary == nil || d.BillingModeSummary.BillingMode != types.BillingModePayPerRequest {
-		t.Throughput = throughputOf(d.ProvisionedThroughput)
+	globals := table.GlobalIndexes()
+	for i := range globals {
+		ix := &globals[i]
+		ix.Unchecked = true
+		if status := statuses[ix.Name]; status == types.IndexStatusCreating || status == types.IndexStatusDeleting {
+			ix.Status = schema.Status(status)
+		}
+	}
+	return table
+}
+
+// The rest of this file only copies between the SDK's types and awsform's.
+
+func decodeTable(d *types.TableDescription) awsform.Table {
+	form := awsform.Table{
+		TableName:             aws.ToString(d.TableName),
+		KeySchema:             decodeKey(d.KeySchema),
+		ProvisionedThroughput: decodeThroughput(d.ProvisionedThroughput),
+	}
+	if d.BillingModeSummary != nil {
+		form.BillingMode = string(d.BillingModeSummary.BillingMode)
+	}
+	for _, a := range d.AttributeDefinitions {
+		form.AttributeDefinitions = append(form.AttributeDefinitions, awsform.AttributeDefinition{
+			AttributeName: aws.ToString(a.AttributeName), AttributeType: string(a.AttributeType),
+		})
 	}
 	for _, ix := range d.LocalSecondaryIndexes {
-		t.Indexes = append(t.Indexes, schema.Index{
-			Name: aws.ToString(ix.IndexName), Local: true, Key: keyOf(ix.KeySchema, kinds), Projection: projectionOf(ix.Projection),
+		form.LocalSecondaryIndexes = append(form.LocalSecondaryIndexes, awsform.Index{
+			IndexName: aws.ToString(ix.IndexName), KeySchema: decodeKey(ix.KeySchema), Projection: decodeProjection(ix.Projection),
 		})
 	}
 	for _, ix := range d.GlobalSecondaryIndexes {
-		index := schema.Index{
-			Name: aws.ToString(ix.IndexName), Key: keyOf(ix.KeySchema, kinds), Projection: projectionOf(ix.Projection), Unchecked: true,
-		}
-		if ix.IndexStatus == types.IndexStatusCreating || ix.IndexStatus == types.IndexStatusDeleting {
-			index.Status = schema.Status(ix.IndexStatus)
-		}
-		if !t.Throughput.OnDemand() {
-			index.Throughput = throughputOf(ix.ProvisionedThroughput)
-		}
-		t.Indexes = append(t.Indexes, index)
+		form.GlobalSecondaryIndexes = append(form.GlobalSecondaryIndexes, awsform.Index{
+			IndexName: aws.ToString(ix.IndexName), KeySchema: decodeKey(ix.KeySchema), Projection: decodeProjection(ix.Projection),
+			ProvisionedThroughput: decodeThroughput(ix.ProvisionedThroughput),
+		})
 	}
-	slices.SortFunc(t.Indexes, func(a, b schema.Index) int {
-		return cmp.Or(cmp.Compare(b.Kind(), a.Kind()), cmp.Compare(a.Name, b.Name))
-	})
-	return t
+	return form
 }
 
-func keyOf(elements []types.KeySchemaElement, kinds map[string]value.Kind) (key schema.Key) {
-	for _, e := range elements {
-		name := aws.ToString(e.AttributeName)
-		a := schema.Attribute{Name: name, Kind: kinds[name]}
-		if e.KeyType == types.KeyTypeHash {
-			key.Attributes = slices.Insert(key.Attributes, key.Partitions, a)
-			key.Partitions++
-		} else {
-			key.Attributes = append(key.Attributes, a)
-		}
+func decodeKey(elements []types.KeySchemaElement) []awsform.KeyElement {
+	key := make([]awsform.KeyElement, len(elements))
+	for i, e := range elements {
+		key[i] = awsform.KeyElement{AttributeName: aws.ToString(e.AttributeName), KeyType: string(e.KeyType)}
 	}
 	return key
 }
 
-func projectionOf(p *types.Projection) schema.Projection {
-	if p == nil || len(p.NonKeyAttributes) == 0 {
-		return schema.Projection{All: p != nil && p.ProjectionType == types.ProjectionTypeAll}
+func decodeProjection(p *types.Projection) awsform.Projection {
+	if p == nil {
+		return awsform.Projection{}
 	}
-	return schema.Projection{Include: p.NonKeyAttributes}
+	return awsform.Projection{ProjectionType: string(p.ProjectionType), NonKeyAttributes: p.NonKeyAttributes}
 }
 
-func throughputOf(t *types.ProvisionedThroughputDescription) schema.Throughput {
+func decodeThroughput(t *types.ProvisionedThroughputDescription) *awsform.Throughput {
 	if t == nil {
-		return schema.Throughput{}
+		return nil
 	}
-	return schema.Throughput{Read: aws.ToInt64(t.ReadCapacityUnits), Write: aws.ToInt64(t.WriteCapacityUnits)}
+	return &awsform.Throughput{ReadCapacityUnits: aws.ToInt64(t.ReadCapacityUnits), WriteCapacityUnits: aws.ToInt64(t.WriteCapacityUnits)}
 }
 
-func createInput(t *schema.Table) *dynamodb.CreateTableInput {
+func createInput(form awsform.Table) *dynamodb.CreateTableInput {
 	input := &dynamodb.CreateTableInput{
-		TableName: &t.Name, AttributeDefinitions: encodeAttributes(t.KeyAttributes()), KeySchema: encodeKey(t.Key),
-		BillingMode: billingMode(t.Throughput), ProvisionedThroughput: encodeThroughput(t.Throughput),
+		TableName: &form.TableName, AttributeDefinitions: encodeAttributes(form.AttributeDefinitions), KeySchema: encodeKey(form.KeySchema),
+		BillingMode: types.BillingMode(form.BillingMode), ProvisionedThroughput: encodeThroughput(form.ProvisionedThroughput),
 	}
-	for _, ix := range t.LocalIndexes() {
+	for _, ix := range form.LocalSecondaryIndexes {
 		input.LocalSecondaryIndexes = append(input.LocalSecondaryIndexes, types.LocalSecondaryIndex{
-			IndexName: &ix.Name, KeySchema: encodeKey(ix.Key), Projection: encodeProjection(ix.Projection),
+			IndexName: &ix.IndexName, KeySchema: encodeKey(ix.KeySchema), Projection: encodeProjection(ix.Projection),
 		})
 	}
-	for _, ix := range t.GlobalIndexes() {
+	for _, ix := range form.GlobalSecondaryIndexes {
 		input.GlobalSecondaryIndexes = append(input.GlobalSecondaryIndexes, types.GlobalSecondaryIndex{
-			IndexName: &ix.Name, KeySchema: encodeKey(ix.Key), Projection: encodeProjection(ix.Projection),
-			ProvisionedThroughput: encodeThroughput(ix.Throughput),
+			IndexName: &ix.IndexName, KeySchema: encodeKey(ix.KeySchema), Projection: encodeProjection(ix.Projection),
+			ProvisionedThroughput: encodeThroughput(ix.ProvisionedThroughput),
 		})
 	}
 	return input
 }
 
-func encodeAttributes(attributes []schema.Attribute) []types.AttributeDefinition {
+func createIndexAction(ix awsform.Index) *types.CreateGlobalSecondaryIndexAction {
+	return &types.CreateGlobalSecondaryIndexAction{
+		IndexName: &ix.IndexName, KeySchema: encodeKey(ix.KeySchema), Projection: encodeProjection(ix.Projection),
+		ProvisionedThroughput: encodeThroughput(ix.ProvisionedThroughput),
+	}
+}
+
+func encodeAttributes(attributes []awsform.AttributeDefinition) []types.AttributeDefinition {
 	definitions := make([]types.AttributeDefinition, len(attributes))
 	for i, a := range attributes {
-		definitions[i] = types.AttributeDefinition{AttributeName: &a.Name, AttributeType: types.ScalarAttributeType(a.Kind.Code())}
+		definitions[i] = types.AttributeDefinition{AttributeName: &a.AttributeName, AttributeType: types.ScalarAttributeType(a.AttributeType)}
 	}
 	return definitions
 }
 
-func encodeKey(key schema.Key) []types.KeySchemaElement {
-	elements := make([]types.KeySchemaElement, len(key.Attributes))
-	for i, a := range key.Attributes {
-		if elements[i] = (types.KeySchemaElement{AttributeName: &a.Name, KeyType: types.KeyTypeRange}); i < key.Partitions {
-			elements[i].KeyType = types.KeyTypeHash
-		}
+func encodeKey(key []awsform.KeyElement) []types.KeySchemaElement {
+	elements := make([]types.KeySchemaElement, len(key))
+	for i, e := range key {
+		elements[i] = types.KeySchemaElement{AttributeName: &e.AttributeName, KeyType: types.KeyType(e.KeyType)}
 	}
 	return elements
 }
 
-func encodeProjection(p schema.Projection) *types.Projection {
-	return &types.Projection{ProjectionType: types.ProjectionType(p.Type()), NonKeyAttributes: p.Include}
+func encodeProjection(p awsform.Projection) *types.Projection {
+	return &types.Projection{ProjectionType: types.ProjectionType(p.ProjectionType), NonKeyAttributes: p.NonKeyAttributes}
 }
 
-func billingMode(t schema.Throughput) types.BillingMode {
-	if t.OnDemand() {
-		return types.BillingModePayPerRequest
-	}
-	return types.BillingModeProvisioned
-}
-
-func encodeThroughput(t schema.Throughput) *types.ProvisionedThroughput {
-	if t.OnDemand() {
+func encodeThroughput(t *awsform.Throughput) *types.ProvisionedThroughput {
+	if t == nil {
 		return nil
 	}
-	return &types.ProvisionedThroughput{ReadCapacityUnits: &t.Read, WriteCapacityUnits: &t.Write}
+	return &types.ProvisionedThroughput{ReadCapacityUnits: &t.ReadCapacityUnits, WriteCapacityUnits: &t.WriteCapacityUnits}
 }

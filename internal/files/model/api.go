@@ -5,16 +5,9 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/schema/awsform"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
-)
-
-// Words of DynamoDB's API.
-const (
-	provisioned   = "PROVISIONED"
-	payPerRequest = "PAY_PER_REQUEST"
-	hashKey       = "HASH"
-	rangeKey      = "RANGE"
 )
 
 // apiDocument reads the input of create-table, or the output of that or of
@@ -35,14 +28,11 @@ func (r *reader) apiDocument(root *node) {
 // apiTable reads a table whose keys are a KeySchema, typed by AttributeDefinitions.
 func (r *reader) apiTable(n *node, name string, d dialect) {
 	definition := schema.Table{Name: name}
-	kinds := map[string]value.Kind{}
 	definitions := r.required(list, n, "AttributeDefinitions")
 	for _, entry := range r.entries(object, definitions) {
-		a := r.attribute(entry)
-		definition.Attributes = append(definition.Attributes, a)
-		kinds[a.Name] = a.Kind
+		definition.Attributes = append(definition.Attributes, r.attribute(entry))
 	}
-	d.key = func(of *node) schema.Key { return r.keySchema(of, kinds) }
+	d.key = func(of *node) schema.Key { return r.keySchema(of, definition.Attributes) }
 	table := r.table(n, definition, d)
 	if table == nil {
 		return
@@ -72,20 +62,15 @@ func (r *reader) kind(n *node) value.Kind {
 	return kind
 }
 
-func (r *reader) keySchema(of *node, kinds map[string]value.Kind) schema.Key {
-	var partition, sort []schema.Attribute
+func (r *reader) keySchema(of *node, attributes []schema.Attribute) schema.Key {
+	var elements []awsform.KeyElement
 	for _, entry := range r.entries(object, r.required(list, of, "KeySchema")) {
 		name := r.text(entry, "AttributeName")
-		kind, typed := kinds[name]
-		if !typed {
+		if schema.KindOf(attributes, name) == value.KindMissing {
 			r.fail(faultAt(entry.line, "the key attribute %s is not in AttributeDefinitions", brief(quote.Name(name))))
 		}
-		a := schema.Attribute{Name: name, Kind: kind}
-		if r.oneOf(r.required(scalar, entry, "KeyType"), hashKey, rangeKey) == hashKey {
-			partition = append(partition, a)
-		} else {
-			sort = append(sort, a)
-		}
+		keyType := r.oneOf(r.required(scalar, entry, "KeyType"), awsform.HashKey, awsform.RangeKey)
+		elements = append(elements, awsform.KeyElement{AttributeName: name, KeyType: keyType})
 	}
-	return schema.Key{Attributes: slices.Concat(partition, sort), Partitions: len(partition)}
+	return awsform.Key(elements, attributes)
 }

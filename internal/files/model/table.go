@@ -7,6 +7,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/schema/awsform"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -72,14 +73,14 @@ func (r *reader) billing(n *node, table *schema.Table, d dialect) schema.Through
 	if summary := r.optional(object, n, "BillingModeSummary"); summary != nil {
 		stated = r.optional(scalar, summary, "BillingMode")
 	}
-	mode := r.oneOf(stated, provisioned, payPerRequest)
-	if mode == payPerRequest {
+	mode := r.oneOf(stated, awsform.Provisioned, awsform.PayPerRequest)
+	if mode == awsform.PayPerRequest {
 		return schema.Throughput{}
 	}
 	throughput := d.throughput(n, nil)
 	switch {
 	case !throughput.OnDemand():
-	case mode == provisioned:
+	case mode == awsform.Provisioned:
 		r.fail(faultAt(stated.line, "%s is PROVISIONED, but has no capacity units", table.Owner(nil)).
 			withHint("give it ReadCapacityUnits and WriteCapacityUnits, or the BillingMode PAY_PER_REQUEST"))
 	case !d.terse:
@@ -122,19 +123,19 @@ func (r *reader) withIndex(table *schema.Table, n *node, local bool, d dialect) 
 
 func (r *reader) projection(index *node, owner string) schema.Projection {
 	n := r.required(object, index, "Projection")
-	kind := r.oneOf(r.required(scalar, n, "ProjectionType"), "ALL", "KEYS_ONLY", "INCLUDE")
+	kind := r.oneOf(r.required(scalar, n, "ProjectionType"), awsform.ProjectAll, awsform.ProjectKeysOnly, awsform.ProjectInclude)
 	var names []string
 	for _, name := range r.entries(scalar, r.optional(list, n, "NonKeyAttributes")) {
 		names = append(names, name.text)
 	}
 	switch {
-	case kind == "INCLUDE" && len(names) == 0:
+	case kind == awsform.ProjectInclude && len(names) == 0:
 		r.fail(faultAt(n.line, "%s projects INCLUDE, but has no NonKeyAttributes", owner).withHint("list some, or project KEYS_ONLY"))
-	case kind != "INCLUDE" && len(names) > 0:
+	case kind != awsform.ProjectInclude && len(names) > 0:
 		r.warn(n, "%s projects %s, so its NonKeyAttributes are ignored", owner, kind)
 		names = nil
 	}
-	return schema.Projection{All: kind == "ALL", Include: names}
+	return awsform.Projection{ProjectionType: kind, NonKeyAttributes: names}.Definition()
 }
 
 // add puts a table that was read from n into the model.

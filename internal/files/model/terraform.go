@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/files/itemjson"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/schema/awsform"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -21,13 +22,13 @@ func writeTerraform(table *schema.Table) (string, error) {
 	}
 	resource := &block{header: `resource "aws_dynamodb_table" "` + resourceName(table.Name) + `"`}
 	resource.setText("name", table.Name)
-	resource.setText("billing_mode", billingMode(table))
+	resource.setText("billing_mode", awsform.BillingModeOf(table.Throughput))
 	resource.setKey(table.Key)
 	resource.setCapacity(table.Throughput)
-	for _, a := range keyAttributes(table) {
+	for _, a := range awsform.AttributesOf(table) {
 		attribute := resource.nest("attribute")
-		attribute.setText("name", a.Name)
-		attribute.setText("type", a.Kind.Code())
+		attribute.setText("name", a.AttributeName)
+		attribute.setText("type", a.AttributeType)
 	}
 	for _, ix := range table.Indexes {
 		resource.nest(ix.Kind() + "_secondary_index").setIndex(&ix)
@@ -85,13 +86,13 @@ func (b *block) setIndex(ix *schema.Index) {
 // setKey uses key_schema only where it must: providers before 6.29 lack it.
 func (b *block) setKey(key schema.Key) {
 	simple := key.Partitions == 1 && len(key.Sort()) <= 1
-	for _, element := range keyElements(key) {
+	for _, element := range awsform.KeyOf(key) {
 		if simple {
-			b.setText(strings.ToLower(element.KeyType)+"_key", string(element.AttributeName))
+			b.setText(strings.ToLower(element.KeyType)+"_key", element.AttributeName)
 			continue
 		}
 		nested := b.nest("key_schema")
-		nested.setText("attribute_name", string(element.AttributeName))
+		nested.setText("attribute_name", element.AttributeName)
 		nested.setText("key_type", element.KeyType)
 	}
 }

@@ -1,0 +1,105 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/schema/awsform"
+)
+
+// createTable is both the input of create-table and the properties of a table in a template.
+// It is awsform.Table with YAML's tags, and with names that stay text.
+type createTable struct {
+	TableName              text                  `yaml:"TableName"`
+	AttributeDefinitions   []attributeDefinition `yaml:"AttributeDefinitions"`
+	KeySchema              []keyElement          `yaml:"KeySchema"`
+	BillingMode            string                `yaml:"BillingMode"`
+	ProvisionedThroughput  *capacity             `yaml:"ProvisionedThroughput,omitempty" json:",omitempty"`
+	LocalSecondaryIndexes  []secondaryIndex      `yaml:"LocalSecondaryIndexes,omitempty" json:",omitempty"`
+	GlobalSecondaryIndexes []secondaryIndex      `yaml:"GlobalSecondaryIndexes,omitempty" json:",omitempty"`
+}
+
+type attributeDefinition struct {
+	AttributeName text `yaml:"AttributeName"`
+	AttributeType text `yaml:"AttributeType"`
+}
+
+type keyElement struct {
+	AttributeName text   `yaml:"AttributeName"`
+	KeyType       string `yaml:"KeyType"`
+}
+
+type capacity struct {
+	ReadCapacityUnits  int64 `yaml:"ReadCapacityUnits"`
+	WriteCapacityUnits int64 `yaml:"WriteCapacityUnits"`
+}
+
+type secondaryIndex struct {
+	IndexName             text         `yaml:"IndexName"`
+	KeySchema             []keyElement `yaml:"KeySchema"`
+	Projection            projection   `yaml:"Projection"`
+	ProvisionedThroughput *capacity    `yaml:"ProvisionedThroughput,omitempty" json:",omitempty"`
+}
+
+type projection struct {
+	ProjectionType   string `yaml:"ProjectionType"`
+	NonKeyAttributes []text `yaml:"NonKeyAttributes,omitempty" json:",omitempty"`
+}
+
+// text is a string that no reader of JSON or YAML can take for anything else.
+type text string
+
+func (t text) MarshalJSON() ([]byte, error) { return itemjson.AppendString(nil, string(t)), nil }
+
+// MarshalYAML quotes all but plain words, since YAML's versions disagree on what else is a string.
+func (t text) MarshalYAML() (any, error) {
+	n := &yaml.Node{Kind: yaml.ScalarNode, Value: string(t), Style: yaml.DoubleQuotedStyle}
+	special := []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+	if isWord(n.Value) && !slices.Contains(special, strings.ToLower(n.Value)) {
+		n.Style = 0
+	}
+	return n, nil
+}
+
+func newCreateTable(form awsform.Table) createTable {
+	input := createTable{
+		TableName:              text(form.TableName),
+		KeySchema:              keyElements(form.KeySchema),
+		BillingMode:            form.BillingMode,
+		ProvisionedThroughput:  (*capacity)(form.ProvisionedThroughput),
+		LocalSecondaryIndexes:  secondaryIndexes(form.LocalSecondaryIndexes),
+		GlobalSecondaryIndexes: secondaryIndexes(form.GlobalSecondaryIndexes),
+	}
+	for _, a := range form.AttributeDefinitions {
+		input.AttributeDefinitions = append(input.AttributeDefinitions, attributeDefinition{text(a.AttributeName), text(a.AttributeType)})
+	}
+	return input
+}
+
+func secondaryIndexes(forms []awsform.Index) []secondaryIndex {
+	var indexes []secondaryIndex
+	for _, form := range forms {
+		index := secondaryIndex{
+			IndexName:             text(form.IndexName),
+			KeySchema:             keyElements(form.KeySchema),
+			Projection:            projection{ProjectionType: form.Projection.ProjectionType},
+			ProvisionedThroughput: (*capacity)(form.ProvisionedThroughput),
+		}
+		for _, name := range form.Projection.NonKeyAttributes {
+			index.Projection.NonKeyAttributes = append(index.Projection.NonKeyAttributes, text(name))
+		}
+		indexes = append(indexes, index)
+	}
+	return indexes
+}
+
+func keyElements(key []awsform.KeyElement) []keyElement {
+	elements := make([]keyElement, len(key))
+	for i, element := range key {
+		elements[i] = keyElement{text(element.AttributeName), element.KeyType}
+	}
+	return elements
+}

@@ -1,0 +1,60 @@
+// Package awsform holds a table's definition in the shape of DynamoDB's API, and
+// converts to and from it. With encoding/json, a Table is a CreateTable request.
+package awsform
+
+// Words of DynamoDB's API.
+const (
+	Provisioned   = "PROVISIONED"
+	PayPerRequest = "PAY_PER_REQUEST"
+
+	HashKey  = "HASH"
+	RangeKey = "RANGE"
+
+	ProjectAll      = "ALL"
+	ProjectKeysOnly = "KEYS_ONLY"
+	ProjectInclude  = "INCLUDE"
+)
+
+// Table is a table's definition.
+type Table struct {
+	TableName              string
+	AttributeDefinitions   []AttributeDefinition
+	KeySchema              []KeyElement
+	BillingMode            string      `json:",omitempty"` // empty means Provisioned
+	ProvisionedThroughput  *Throughput `json:",omitempty"`
+	LocalSecondaryIndexes  []Index     `json:",omitempty"`
+	GlobalSecondaryIndexes []Index     `json:",omitempty"`
+}
+
+// Index is a local or a global secondary index.
+type Index struct {
+	IndexName             string
+	KeySchema             []KeyElement
+	Projection            Projection
+	ProvisionedThroughput *Throughput `json:",omitempty"`
+}
+
+// AttributeDefinition gives a key attribute its type: S, N or B.
+type AttributeDefinition struct {
+	AttributeName string
+	AttributeType string
+}
+
+// KeyElement is one attribute of a key.
+type KeyElement struct {
+	AttributeName string
+	KeyType       string // HashKey or RangeKey
+}
+
+// Projection is what an index holds besides keys.
+type Projection struct {
+	ProjectionType   string
+	NonKeyAttributes []string `json:",omitempty"`
+}
+
+// Throughput is provisioned units a second. It is held by pointer, so that a
+// request which gives zeros differs from one which gives none.
+type Throughput struct {
+	ReadCapacityUnits  int64
+	WriteCapacityUnits int64
+}
