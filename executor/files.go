@@ -18,6 +18,7 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/storage"
 	"github.com/keyql/keyql/value"
 )
 
@@ -135,7 +136,7 @@ func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) 
 		return err
 	}
 	whole := tree.Select == nil
-	writer, err := datafile.Create(to.path, datafile.WriteOptions{Format: formatOf(tree.Format), Table: p.Table, Whole: whole})
+	writer, err := datafile.Create(to.path, datafile.WriteOptions{Format: formatOf(tree.Format), Table: p.Table, Whole: whole, IsDatabase: storage.IsDatabase})
 	if err != nil {
 		return to.blame(err)
 	}

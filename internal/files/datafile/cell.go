@@ -6,20 +6,21 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/files/itemjson"
-	"github.com/keyql/keyql/internal/shell/render"
+	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/value"
 )
 
 // parseCell reads a cell that is not empty. A missing kind means text.
 func parseCell(cell string, kind value.Kind, numbers *numberStyle) (value.Value, error) {
-	cell = render.Unguard(cell)
+	cell = rowformat.Unguard(cell)
 	switch kind {
 	case value.KindString, value.KindMissing:
 		return value.String(cell), nil
 	case value.KindBinary: // even "null" is base64
 		return itemjson.Convert(value.String(cell), kind)
 	}
-	switch cell = strings.TrimSpace(cell); {
+	cell = strings.TrimSpace(cell)
+	switch {
 	case cell == "":
 		return value.Value{}, nil
 	case isNull(cell):

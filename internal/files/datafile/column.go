@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/text/suggest"
 	"github.com/keyql/keyql/value"
@@ -36,7 +36,7 @@ func fold(name string) string {
 func unnamed(attributes []schema.Attribute, cells []string) []string {
 	named := map[string]bool{}
 	for _, cell := range cells {
-		named[fold(render.Unguard(cell))] = true
+		named[fold(rowformat.Unguard(cell))] = true
 	}
 	return slices.DeleteFunc(schema.Names(attributes), func(name string) bool { return named[fold(name)] })
 }
@@ -125,9 +125,10 @@ func headerColumns(header []string, options Options) ([]column, error) {
 		if !utf8.ValidString(cell) {
 			return nil, notUTF8()
 		}
-		names[i] = strings.Clone(render.Unguard(cell))
+		names[i] = strings.Clone(rowformat.Unguard(cell))
 	}
-	if names, err = respell(names, known); err != nil {
+	names, err = respell(names, known)
+	if err != nil {
 		return nil, err
 	}
 	if absent := unnamed(listed, names); len(absent) > 0 {

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/shell/render"
+	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -58,7 +58,8 @@ func (d *csvDecoder) rewind(file *source) error {
 // nextRow skips copies of the header, which files joined end to end have.
 func (d *csvDecoder) nextRow() (line int, err error) {
 	for {
-		if line, err = d.rows.next(); err != nil || len(d.header.cells) < 2 || !d.rows.equal(d.header) {
+		line, err = d.rows.next()
+		if err != nil || len(d.header.cells) < 2 || !d.rows.equal(d.header) {
 			return line, err
 		}
 		d.notes.add("skipped a repeated header")
@@ -113,7 +114,8 @@ func (d *csvDecoder) tooWide() error {
 func (d *csvDecoder) inferKinds(file *source, report func(done, total int64) error) error {
 	open, undecided := make([]bool, len(d.columns)), 0
 	for i, c := range d.columns {
-		if open[i] = c.Kind == value.KindMissing && c.Name != ""; open[i] {
+		open[i] = c.Kind == value.KindMissing && c.Name != ""
+		if open[i] {
 			undecided++
 		}
 	}
@@ -147,7 +149,7 @@ func (d *csvDecoder) inferKinds(file *source, report func(done, total int64) err
 
 // narrow fits a column's kind to one more cell, and reports whether it can still be other than text.
 func (d *csvDecoder) narrow(c *column, cell string, markedText bool, line int) bool {
-	switch kind := render.CellKind(cell); {
+	switch kind := rowformat.CellKind(cell); {
 	case kind != value.KindString && markedText:
 		d.notes.add("%.40s is text because of the quotes on line %d", quote.Name(c.Name), line)
 	case kind == value.KindNull:

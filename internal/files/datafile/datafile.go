@@ -86,7 +86,8 @@ func (r *Reader) start(options Options) error {
 	if err != nil {
 		return r.explain(layout.line, err)
 	}
-	if r.decoder, err = newCSVDecoder(r.source, layout, &r.notes, options.ReadingAhead); err != nil {
+	r.decoder, err = newCSVDecoder(r.source, layout, &r.notes, options.ReadingAhead)
+	if err != nil {
 		return r.explain(0, err)
 	}
 	return nil

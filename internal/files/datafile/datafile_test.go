@@ -78,7 +78,8 @@ func readPath(path string, options datafile.Options) (got reading) {
 	for {
 		item, line, err := r.Next()
 		if err != nil {
-			if got.notes = strings.Join(r.Notes(), "; "); !errors.Is(err, io.EOF) {
+			got.notes = strings.Join(r.Notes(), "; ")
+			if !errors.Is(err, io.EOF) {
 				got.err = err
 			}
 			return got
@@ -171,7 +172,8 @@ func TestLimitsBoundTheWork(t *testing.T) {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
 		e.refused(t, diag.Import)
-		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 100<<20 {
+		runtime.ReadMemStats(&after)
+		if after.TotalAlloc-before.TotalAlloc > 100<<20 {
 			t.Errorf("%s: allocated %d MB", e.want, (after.TotalAlloc-before.TotalAlloc)>>20)
 		}
 	}

@@ -99,7 +99,8 @@ func (d *jsonDecoder) leaveEnvelope() error {
 	morePages := false
 	for range e.depth {
 		rest, end, err := d.cut(itemjson.CutRest, itemjson.TypedDepth+4)
-		if d.advance(end); err != nil {
+		d.advance(end)
+		if err != nil {
 			return err
 		}
 		for name, v := range rest.All() {

@@ -7,9 +7,9 @@ import (
 	"io"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/value"
 )
 
@@ -18,13 +18,9 @@ type WriteOptions struct {
 	Format string        // in lower case; empty to go by the file's extension
 	Table  *schema.Table // the table that is read
 	Whole  bool          // whether the rows are all of the table's items, not a query's result
-}
 
-// An encoder writes the rows of one statement in one format.
-type encoder interface {
-	report.Sink
-	End(report.Summary) error
-	Abort() error
+	// IsDatabase, if set, tells from its first bytes a file that must not be overwritten.
+	IsDatabase func(head []byte) bool
 }
 
 // Writer writes rows to a file, which appears whole at Commit or not at all.
@@ -33,7 +29,7 @@ type Writer struct {
 	file    *pendingFile
 	zipper  *gzip.Writer // nil for a file that is not compressed
 	buffer  *bufio.Writer
-	encoder encoder
+	encoder rowformat.Encoder
 }
 
 // Create starts a file. The caller must call Commit or Abort.
@@ -42,7 +38,7 @@ func Create(path string, options WriteOptions) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := createPending(path)
+	file, err := createPending(path, options.IsDatabase)
 	if err != nil {
 		return nil, writeError(path, err)
 	}
@@ -53,17 +49,25 @@ func Create(path string, options WriteOptions) (*Writer, error) {
 		out = w.zipper
 	}
 	w.buffer = bufio.NewWriterSize(out, bufferBytes)
+	w.encoder = newEncoder(w.buffer, format, options)
+	return w, nil
+}
+
+func newEncoder(out *bufio.Writer, format string, options WriteOptions) rowformat.Encoder {
 	switch format {
 	case formatSQL:
-		w.encoder = &scriptEncoder{out: w.buffer, table: options.Table, whole: options.Whole}
+		return &scriptEncoder{out: out, table: options.Table, whole: options.Whole}
 	case formatCSV:
-		w.encoder = render.NewCSVFile(w.buffer, ',')
+		return rowformat.NewCSV(out, rowformat.CSVOptions{Delimiter: ',', ForImport: true})
 	case formatTSV:
-		w.encoder = render.NewCSVFile(w.buffer, '\t')
+		return rowformat.NewCSV(out, rowformat.CSVOptions{Delimiter: '\t', ForImport: true})
+	case formatJSON:
+		return rowformat.NewJSON(out)
+	case formatLines:
+		return rowformat.NewJSONLines(out)
 	default:
-		w.encoder = render.New(w.buffer, render.Options{Format: format})
+		return rowformat.NewTypedJSON(out)
 	}
-	return w, nil
 }
 
 // Begin implements report.Sink.
@@ -75,7 +79,7 @@ func (w *Writer) Row(row value.Item) error { return w.explain(w.encoder.Row(row)
 // Commit puts the finished file in its place.
 func (w *Writer) Commit() error {
 	defer w.Abort()
-	err := w.encoder.End(report.Summary{})
+	err := w.encoder.Finish()
 	if err == nil {
 		err = w.buffer.Flush()
 	}
@@ -91,7 +95,7 @@ func (w *Writer) Commit() error {
 // Abort leaves the path as it was. After Commit it does nothing.
 func (w *Writer) Abort() {
 	w.buffer.Reset(refusingWriter{}) // so that the encoder drops its held rows without writing them
-	_ = w.encoder.Abort()
+	_ = w.encoder.Finish()
 	w.file.discard()
 }
 

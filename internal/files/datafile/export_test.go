@@ -74,3 +74,12 @@ func TestExportRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestExportSparesADatabase(t *testing.T) {
+	path := save(t, "x.csv", "precious")
+	isDatabase := func(head []byte) bool { return string(head) == "precious" }
+	if _, err := datafile.Create(path, datafile.WriteOptions{Table: songs, IsDatabase: isDatabase}); !errors.Is(err, diag.IO) {
+		t.Errorf("got %v, want an io error", err)
+	}
+	wantContent(t, path, "precious")
+}

@@ -61,7 +61,8 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 			if err != nil {
 				return "", line + strings.Count(d.in.text[:end], "\n"), d.explain(err, end)
 			}
-			if object, err = unwrap(object); err != nil {
+			object, err = unwrap(object)
+			if err != nil {
 				return "", line, err
 			}
 			key = object.Get(d.key)

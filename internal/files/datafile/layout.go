@@ -184,7 +184,8 @@ func withoutHeader(samples []sample, options Options) (l layout, err error) {
 		return l, diag.New(diag.Import, "the delimiter could be %q or %q", best.delimiter, rival).WithHint("say which, as in DELIMITER %q", rival)
 	}
 	l = layout{delimiter: best.delimiter, dataLine: 1}
-	if l.columns, err = listedColumns(options); err != nil || len(best.rows) == 0 {
+	l.columns, err = listedColumns(options)
+	if err != nil || len(best.rows) == 0 {
 		return l, err
 	}
 	if first := best.rows[0]; 2*len(unnamed(options.Columns, first.cells)) <= len(options.Columns) {

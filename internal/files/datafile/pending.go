@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/journal"
 )
 
 // pendingFile is a temporary file that takes the place of its target on commit.
@@ -18,10 +17,10 @@ type pendingFile struct {
 	target string
 }
 
-func createPending(path string) (*pendingFile, error) {
+func createPending(path string, isDatabase func(head []byte) bool) (*pendingFile, error) {
 	old, err := os.Stat(path)
 	if err == nil {
-		err = checkReplaceable(path, old)
+		err = checkReplaceable(path, old, isDatabase)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -59,7 +58,7 @@ func followLinks(path string) string {
 	return path
 }
 
-func checkReplaceable(path string, info fs.FileInfo) error {
+func checkReplaceable(path string, info fs.FileInfo, isDatabase func(head []byte) bool) error {
 	switch {
 	case info.IsDir():
 		return errFolder
@@ -73,7 +72,7 @@ func checkReplaceable(path string, info fs.FileInfo) error {
 	}
 	defer file.Close()
 	head, err := io.ReadAll(io.LimitReader(file, 64))
-	if journal.HasMagic(head) {
+	if isDatabase != nil && isDatabase(head) {
 		return diag.New(diag.IO, "%s is a keyql database, which EXPORT does not overwrite", path).WithHint("export to another name")
 	}
 	return err

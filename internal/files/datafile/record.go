@@ -74,7 +74,8 @@ func (r *records) split(text string, ended bool) (end, breaks int, err error) {
 		inQuotes := at < len(text) && text[at] == '"'
 		if inQuotes {
 			start := at
-			if cell, at, err = r.quoted(text, at, ended); err != nil {
+			cell, at, err = r.quoted(text, at, ended)
+			if err != nil {
 				return 0, breaks, err
 			}
 			breaks += countBreaks(text[start:at])
@@ -90,7 +91,8 @@ func (r *records) split(text string, ended bool) (end, breaks int, err error) {
 		if len(r.cells) == maxColumns {
 			return 0, breaks, diag.New(diag.Import, "a row has at most %d cells", maxColumns)
 		}
-		if r.cells, r.inQuotes = append(r.cells, cell), append(r.inQuotes, inQuotes); cell != "" {
+		r.cells, r.inQuotes = append(r.cells, cell), append(r.inQuotes, inQuotes)
+		if cell != "" {
 			filled = len(r.cells)
 		}
 		if at == len(text) || text[at] != delimiter {
@@ -102,7 +104,8 @@ func (r *records) split(text string, ended bool) (end, breaks int, err error) {
 	}
 	r.cells, r.inQuotes = r.cells[:filled], r.inQuotes[:filled]
 	if at < len(text) {
-		if r.crlf = strings.HasPrefix(text[at:], "\r\n"); r.crlf {
+		r.crlf = strings.HasPrefix(text[at:], "\r\n")
+		if r.crlf {
 			at++
 		}
 		at++
@@ -125,12 +128,14 @@ func (r *records) quoted(text string, start int, ended bool) (cell string, end i
 		case next < 0:
 			return "", 0, errIncomplete
 		}
-		if end += next + 1; end == len(text) || text[end] != '"' {
+		end += next + 1
+		if end == len(text) || text[end] != '"' {
 			break
 		}
 	}
 	cell = strings.ReplaceAll(text[start+1:end-1], `""`, `"`)
-	if end = r.skipPadding(text, end); end < len(text) && text[end] != r.delimiter && text[end] != '\n' && text[end] != '\r' {
+	end = r.skipPadding(text, end)
+	if end < len(text) && text[end] != r.delimiter && text[end] != '\n' && text[end] != '\r' {
 		return "", 0, diag.New(diag.Import, "cell %d goes on after its closing quote", len(r.cells)+1).
 			WithHint(`put the whole cell in quotes, and write a quote inside it twice: "a ""b"" c"`)
 	}

@@ -95,7 +95,8 @@ func wantItems(t *testing.T, s *executor.Session, want []value.Item) {
 	t.Helper()
 	count := 0
 	for item, err := range s.Query(t.Context(), "SELECT * FROM songs") {
-		if count++; err != nil || !slices.Contains(want, item) {
+		count++
+		if err != nil || !slices.Contains(want, item) {
 			t.Fatalf("%q came back, but was not exported: %v", item, err)
 		}
 	}

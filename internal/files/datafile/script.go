@@ -59,7 +59,8 @@ func (e *scriptEncoder) Row(row value.Item) error {
 		lead = "INSERT INTO " + quote.Name(e.table.Name) + " VALUES\n  "
 	}
 	n, err := e.out.WriteString(lead + row.String())
-	if e.items, e.bytes = e.items+1, e.bytes+n; e.items == insertItems || e.bytes >= insertBytes {
+	e.items, e.bytes = e.items+1, e.bytes+n
+	if e.items == insertItems || e.bytes >= insertBytes {
 		return e.endInsert()
 	}
 	return err
@@ -73,12 +74,10 @@ func (e *scriptEncoder) endInsert() (err error) {
 	return err
 }
 
-func (e *scriptEncoder) End(report.Summary) error {
+func (e *scriptEncoder) Finish() error {
 	if err := e.endInsert(); err != nil {
 		return err
 	}
 	_, err := e.out.WriteString(e.closing)
 	return err
 }
-
-func (*scriptEncoder) Abort() error { return nil }

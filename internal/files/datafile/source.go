@@ -62,7 +62,8 @@ func (s *source) Read(p []byte) (n int, err error) {
 	if s.recorded == nil {
 		return s.file.ReadAt(p, s.read)
 	}
-	if n, _ = s.recorded.ReadAt(p, s.read); n > 0 {
+	n, _ = s.recorded.ReadAt(p, s.read)
+	if n > 0 {
 		return n, nil
 	}
 	if s.final {
@@ -104,7 +105,8 @@ type expansion struct {
 
 func (e *expansion) Read(p []byte) (int, error) {
 	n, err := e.unzipped.Read(p)
-	if e.size += int64(n); e.size > max(freeExpansion, maxExpansion*e.source.read) {
+	e.size += int64(n)
+	if e.size > max(freeExpansion, maxExpansion*e.source.read) {
 		return 0, diag.New(diag.Import, "the gzip data expands over %d-fold, to more than %d MB", maxExpansion, freeExpansion>>20).
 			WithHint("if you trust the file, unpack it first")
 	}
@@ -144,7 +146,8 @@ func (w *window) grow() error {
 	w.chunk.Reset()
 	w.chunk.WriteString(w.text)
 	_, err := io.CopyN(&w.chunk, w.in, int64(wanted))
-	if w.ended = errors.Is(err, io.EOF); err != nil && !w.ended {
+	w.ended = errors.Is(err, io.EOF)
+	if err != nil && !w.ended {
 		return err
 	}
 	w.text = w.chunk.String()

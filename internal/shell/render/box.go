@@ -9,6 +9,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -62,11 +63,11 @@ func boxColumns(names []string, rows []value.Item) []boxColumn {
 	for i, name := range names {
 		box[i] = boxColumn{title: quote.Printable(name), numeric: true}
 	}
-	var c columns
-	c.use(names)
+	var c rowformat.Columns
+	c.Use(names)
 	for _, row := range rows {
-		c.split(row)
-		for i, v := range c.cells {
+		c.Split(row)
+		for i, v := range c.Cells {
 			column, cell := &box[i], cellText(v)
 			column.cells = append(column.cells, cell)
 			column.width = max(column.width, widthOf(cell))

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -38,13 +41,14 @@ func (d *display) Begin(header report.Header) error {
 
 func (d *display) Row(row value.Item) error {
 	d.block = append(d.block, row)
-	if d.bytes += len(row); len(d.block) < blockRows && d.bytes < blockBytes {
+	d.bytes += len(row)
+	if len(d.block) < blockRows && d.bytes < blockBytes {
 		return nil
 	}
 	return d.drawBlock()
 }
 
-func (d *display) finish() error { return d.drawBlock() }
+func (d *display) Finish() error { return d.drawBlock() }
 
 func (d *display) drawBlock() error {
 	if len(d.block) == 0 {
@@ -85,6 +89,25 @@ func (d *display) names(rows ...value.Item) []string {
 	return d.header.Columns
 }
 
+// presentNames returns the attributes that any of the rows has: the declared
+// ones in their order, then the others by name.
+func presentNames(declared []string, rows ...value.Item) []string {
+	present := map[string]bool{}
+	for _, row := range rows {
+		for name := range row.All() {
+			present[name] = true
+		}
+	}
+	var names []string
+	for _, name := range declared {
+		if present[name] {
+			names = append(names, name)
+			delete(present, name)
+		}
+	}
+	return append(names, slices.Sorted(maps.Keys(present))...)
+}
+
 // width returns the columns of the screen, or 0 if there is no limit.
 func (d *display) width() int {
 	if d.options.Width == nil {
@@ -105,16 +128,16 @@ func (d *display) paint(s style, text string) string { return s.paint(text, d.op
 // drawRecord gives each attribute a line. It cuts nothing short, so it is the way to see a long value.
 func (d *display) drawRecord(number int, row value.Item) {
 	const maxLabelWidth = 40 // one long name must not push every value off the screen
-	var c columns
-	c.use(d.names(row))
-	c.split(row)
+	var c rowformat.Columns
+	c.Use(d.names(row))
+	c.Split(row)
 	labelWidth := 0
-	for _, name := range c.names {
+	for _, name := range c.Names {
 		labelWidth = min(max(labelWidth, widthOf(quote.Printable(name))), maxLabelWidth)
 	}
 	d.println(d.paint(dim, fmt.Sprintf("── row %d ──", number)))
-	for i, name := range c.names {
-		label, text := quote.Printable(name), cellText(c.cells[i])
+	for i, name := range c.Names {
+		label, text := quote.Printable(name), cellText(c.Cells[i])
 		if text != "" {
 			text = " " + text
 		}

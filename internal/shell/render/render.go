@@ -4,6 +4,7 @@ package render
 import (
 	"io"
 
+	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/value"
 )
@@ -19,18 +20,11 @@ type Options struct {
 	Width    func() int // the columns that a table may fill; nil or 0 for no limit
 }
 
-// An encoder writes the rows of one statement after another in one format.
-type encoder interface {
-	report.Sink
-	// finish writes whatever is held or still open, and forgets the statement.
-	finish() error
-}
-
 // Writer writes the results of a run. Each statement is an optional Begin and
 // its rows, then End or Abort.
 type Writer struct {
 	out        io.Writer
-	encoder    encoder
+	encoder    rowformat.Encoder
 	color      bool
 	showStatus bool
 
@@ -44,13 +38,13 @@ func New(out io.Writer, options Options) *Writer {
 	w := &Writer{out: out, color: options.Color}
 	switch options.Format {
 	case "json":
-		w.encoder = &jsonEncoder{out: out, array: true}
+		w.encoder = rowformat.NewJSON(out)
 	case "jsonl":
-		w.encoder = &jsonEncoder{out: out}
+		w.encoder = rowformat.NewJSONLines(out)
 	case "ddbjson":
-		w.encoder = &typedEncoder{out: out}
+		w.encoder = rowformat.NewTypedJSON(out)
 	case "csv":
-		w.encoder = &csvEncoder{out: out, terminal: options.Terminal}
+		w.encoder = rowformat.NewCSV(out, rowformat.CSVOptions{Printable: options.Terminal})
 	default:
 		w.encoder, w.showStatus = &display{out: out, options: options}, true
 	}
@@ -92,5 +86,5 @@ func (w *Writer) finish() error {
 		return nil
 	}
 	w.begun, w.hasRows = false, false
-	return w.encoder.finish()
+	return w.encoder.Finish()
 }

@@ -51,7 +51,8 @@ func show(t *testing.T, options Options, header report.Header, rows ...string) s
 // expect ignores a line break at the start of want.
 func expect(t *testing.T, got, want string) {
 	t.Helper()
-	if want = strings.TrimPrefix(want, "\n"); got != want {
+	want = strings.TrimPrefix(want, "\n")
+	if got != want {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }

@@ -1,4 +1,4 @@
-package render
+package rowformat
 
 import (
 	"io"
@@ -14,16 +14,22 @@ type jsonEncoder struct {
 	out     io.Writer
 	array   bool
 	header  []string
-	columns columns // the header without repeats, as an object has each key once
+	columns Columns // the header without repeats, as an object has each key once
 	rows    int
 	line    []byte
 }
+
+// NewJSON returns an Encoder that writes each statement's rows as one array.
+func NewJSON(out io.Writer) Encoder { return &jsonEncoder{out: out, array: true} }
+
+// NewJSONLines returns an Encoder that writes one object a line.
+func NewJSONLines(out io.Writer) Encoder { return &jsonEncoder{out: out} }
 
 func (e *jsonEncoder) Begin(header report.Header) error {
 	e.rows = 0
 	if !slices.Equal(e.header, header.Columns) {
 		e.header = slices.Clone(header.Columns)
-		e.columns.use(distinct(e.header))
+		e.columns.Use(distinct(e.header))
 	}
 	return nil
 }
@@ -60,19 +66,19 @@ func (e *jsonEncoder) appendObject(dst []byte, row value.Item) []byte {
 		}
 		dst = itemjson.AppendJSON(append(itemjson.AppendString(dst, name), ':'), v)
 	}
-	e.columns.split(row)
-	for i, v := range e.columns.cells {
+	e.columns.Split(row)
+	for i, v := range e.columns.Cells {
 		if !v.Missing() {
-			add(e.columns.names[i], v)
+			add(e.columns.Names[i], v)
 		}
 	}
-	for _, attribute := range e.columns.extra {
+	for _, attribute := range e.columns.Extra {
 		add(attribute.Name, attribute.Value)
 	}
 	return append(dst, '}')
 }
 
-func (e *jsonEncoder) finish() error {
+func (e *jsonEncoder) Finish() error {
 	if !e.array {
 		return nil
 	}
@@ -84,7 +90,9 @@ func (e *jsonEncoder) finish() error {
 	return err
 }
 
-// typedEncoder writes DynamoDB JSON as an export to S3 has it.
+// NewTypedJSON returns an Encoder of DynamoDB JSON as an export to S3 has it.
+func NewTypedJSON(out io.Writer) Encoder { return &typedEncoder{out: out} }
+
 type typedEncoder struct {
 	out  io.Writer
 	line []byte
@@ -99,4 +107,4 @@ func (e *typedEncoder) Row(row value.Item) error {
 	return err
 }
 
-func (*typedEncoder) finish() error { return nil }
+func (*typedEncoder) Finish() error { return nil }

@@ -1,4 +1,4 @@
-package render
+package rowformat
 
 import (
 	"errors"
@@ -10,9 +10,26 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/itemjson"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/value"
 )
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func item(t testing.TB, text string) value.Item {
+	t.Helper()
+	row, _, err := itemjson.Cut(text, itemjson.PlainDepth)
+	must(t, err)
+	return row
+}
+
+func openHeader(names ...string) report.Header { return report.Header{Columns: names, Open: true} }
 
 func TestCSVCells(t *testing.T) {
 	for v, want := range map[value.Value]string{
@@ -34,10 +51,12 @@ func TestCSVCells(t *testing.T) {
 		value.Binary([]byte{0xF8}):       `'+A==`,
 	} {
 		var out strings.Builder
-		w := New(&out, Options{Format: "csv"})
-		must(t, w.Begin(named("=a")))
+		w := NewCSV(&out, CSVOptions{})
+		must(t, w.Begin(report.Header{Columns: []string{"=a"}}))
 		must(t, w.Row(value.NewItem(value.Attribute{Name: "=a", Value: v})))
-		expect(t, out.String(), "'=a\n"+want+"\n")
+		if got := out.String(); got != "'=a\n"+want+"\n" {
+			t.Errorf("%v: got %q, want the cell %q", v, got, want)
+		}
 	}
 }
 
@@ -45,10 +64,10 @@ func TestCSVHeaderCoversSpilledRows(t *testing.T) {
 	folder := t.TempDir()
 	t.Setenv("TMPDIR", folder)
 	var out, want strings.Builder
-	w := New(&out, Options{Format: "csv"})
+	w := NewCSV(&out, CSVOptions{})
 	padding := strings.Repeat("x", spoolBytes/10)
 	for range 2 { // the second statement must not see the first one's rows
-		feed(t, w, star("id"))
+		must(t, w.Begin(openHeader("id")))
 		want.WriteString("id,last,pad\n")
 		for id := range 25 {
 			must(t, w.Row(item(t, fmt.Sprintf(`{"id":%d,"pad":"%s"}`, id, padding))))
@@ -56,7 +75,7 @@ func TestCSVHeaderCoversSpilledRows(t *testing.T) {
 		}
 		must(t, w.Row(item(t, `{"last":1}`)))
 		want.WriteString(",1,\n")
-		must(t, w.End(report.Summary{}))
+		must(t, w.Finish())
 	}
 	if out.String() != want.String() {
 		t.Errorf("got %d bytes, starting %.40q; want %d", out.Len(), out.String(), want.Len())
@@ -68,8 +87,8 @@ func TestCSVHeaderCoversSpilledRows(t *testing.T) {
 
 func TestCSVSpillFailure(t *testing.T) {
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
-	w := New(io.Discard, Options{Format: "csv"})
-	feed(t, w, star("a"))
+	w := NewCSV(io.Discard, CSVOptions{})
+	must(t, w.Begin(openHeader("a")))
 	if err := w.Row(item(t, `{"a":"`+strings.Repeat("x", spoolBytes)+`"}`)); !errors.Is(err, diag.IO) {
 		t.Errorf("got %v, want an io error", err)
 	}
@@ -77,11 +96,11 @@ func TestCSVSpillFailure(t *testing.T) {
 
 // oneRowStatement returns a function that writes the result of a get as CSV.
 func oneRowStatement(t testing.TB, open bool) func() {
-	w := New(io.Discard, Options{Format: "csv"})
+	w := NewCSV(io.Discard, CSVOptions{})
 	header := report.Header{Columns: []string{"album", "song", "type", "singer", "plays"}, Open: open}
 	row := item(t, `{"album":"a01234","song":"s056789","type":"pop","singer":"Lan","plays":4821}`)
 	return func() {
-		if err := errors.Join(w.Begin(header), w.Row(row), w.End(report.Summary{Count: 1})); err != nil {
+		if err := errors.Join(w.Begin(header), w.Row(row), w.Finish()); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -1,4 +1,4 @@
-package render
+package rowformat
 
 import (
 	"bufio"
@@ -29,7 +29,8 @@ type spool struct {
 
 func (s *spool) add(row value.Item) error {
 	s.batch = append(s.batch, row)
-	if s.bytes += len(row) + rowOverhead; s.bytes < spoolBytes {
+	s.bytes += len(row) + rowOverhead
+	if s.bytes < spoolBytes {
 		return nil
 	}
 	if err := s.spill(); err != nil {

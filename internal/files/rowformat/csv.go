@@ -1,4 +1,4 @@
-package render
+package rowformat
 
 import (
 	"cmp"
@@ -14,15 +14,20 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
+// CSVOptions say how to write CSV.
+type CSVOptions struct {
+	Delimiter byte // a comma or a tab; zero for a comma
+	Printable bool // whether to escape control characters, for a terminal
+	ForImport bool // whether to quote text that IMPORT would take for another type, or for a header
+}
+
 // csvEncoder writes a header line and a line for each row. When the header is
 // open it cannot be known before the last row, so the rows wait in a spool.
 type csvEncoder struct {
-	out       io.Writer
-	terminal  bool
-	delimiter byte // zero for a comma
-	forImport bool // whether to quote text that IMPORT would take for another type, or for a header
+	out     io.Writer
+	options CSVOptions
 
-	columns    columns
+	columns    Columns
 	headerLine []byte // for columns
 	line       []byte
 
@@ -31,14 +36,16 @@ type csvEncoder struct {
 	undeclared map[string]struct{}
 }
 
-// NewCSVFile returns a Writer of CSV that IMPORT can read back. The delimiter is a comma or a tab.
-func NewCSVFile(out io.Writer, delimiter byte) *Writer {
-	return &Writer{out: out, encoder: &csvEncoder{out: out, delimiter: delimiter, forImport: true}}
+// NewCSV returns an Encoder of CSV with a header line.
+func NewCSV(out io.Writer, options CSVOptions) Encoder {
+	options.Delimiter = cmp.Or(options.Delimiter, ',')
+	return &csvEncoder{out: out, options: options}
 }
 
 func (e *csvEncoder) Begin(header report.Header) error {
 	e.use(header.Columns)
-	if e.open = header.Open; e.open {
+	e.open = header.Open
+	if e.open {
 		return nil
 	}
 	_, err := e.out.Write(e.headerLine)
@@ -46,15 +53,15 @@ func (e *csvEncoder) Begin(header report.Header) error {
 }
 
 func (e *csvEncoder) use(names []string) {
-	if !e.columns.use(names) {
+	if !e.columns.Use(names) {
 		return
 	}
 	e.headerLine = e.headerLine[:0]
 	for i, name := range names {
 		if i > 0 {
-			e.headerLine = append(e.headerLine, cmp.Or(e.delimiter, ','))
+			e.headerLine = append(e.headerLine, e.options.Delimiter)
 		}
-		e.headerLine = e.appendText(e.headerLine, name, false)
+		e.headerLine = e.appendText(e.headerLine, name)
 	}
 	e.headerLine = append(e.headerLine, '\n')
 }
@@ -63,8 +70,8 @@ func (e *csvEncoder) Row(row value.Item) error {
 	if !e.open {
 		return e.writeRow(row)
 	}
-	e.columns.split(row)
-	for _, attribute := range e.columns.extra {
+	e.columns.Split(row)
+	for _, attribute := range e.columns.Extra {
 		if e.undeclared == nil {
 			e.undeclared = map[string]struct{}{}
 		}
@@ -75,13 +82,13 @@ func (e *csvEncoder) Row(row value.Item) error {
 	return e.held.add(row)
 }
 
-func (e *csvEncoder) finish() error {
+func (e *csvEncoder) Finish() error {
 	if !e.open {
 		return nil
 	}
 	defer e.held.reset()
 	if len(e.undeclared) > 0 {
-		e.use(slices.Concat(e.columns.names, slices.Sorted(maps.Keys(e.undeclared))))
+		e.use(slices.Concat(e.columns.Names, slices.Sorted(maps.Keys(e.undeclared))))
 		e.undeclared = nil
 	}
 	if _, err := e.out.Write(e.headerLine); err != nil {
@@ -91,13 +98,13 @@ func (e *csvEncoder) finish() error {
 }
 
 func (e *csvEncoder) writeRow(row value.Item) error {
-	e.columns.split(row)
+	e.columns.Split(row)
 	line := e.line[:0]
-	for i, v := range e.columns.cells {
+	for i, v := range e.columns.Cells {
 		if i > 0 {
-			line = append(line, cmp.Or(e.delimiter, ','))
+			line = append(line, e.options.Delimiter)
 		}
-		line = e.appendCell(line, v, e.columns.names[i])
+		line = e.appendCell(line, v, e.columns.Names[i])
 	}
 	if len(line) == 0 {
 		line = append(line, `""`...) // readers skip a blank line
@@ -114,26 +121,38 @@ func (e *csvEncoder) appendCell(dst []byte, v value.Value, column string) []byte
 		return dst
 	case value.KindString:
 		text := v.Text()
-		return e.appendText(dst, text, e.forImport && (text == column || CellKind(text) != value.KindString))
+		if e.options.ForImport && (text == column || CellKind(text) != value.KindString) {
+			return appendQuoted(dst, e.harmless(text))
+		}
+		return e.appendText(dst, text)
 	case value.KindNumber, value.KindBool, value.KindNull:
 		return itemjson.AppendJSON(dst, v)
 	case value.KindBinary:
-		return e.appendText(dst, base64.StdEncoding.EncodeToString([]byte(v.Text())), false)
+		return e.appendText(dst, base64.StdEncoding.EncodeToString([]byte(v.Text())))
 	default:
-		return e.appendText(dst, string(itemjson.AppendJSON(nil, v)), false)
+		return e.appendText(dst, string(itemjson.AppendJSON(nil, v)))
 	}
 }
 
-func (e *csvEncoder) appendText(dst []byte, text string, inQuotes bool) []byte {
-	if isFormula(text) {
-		text = "'" + text
+// appendText adds quotes only if CSV needs them.
+func (e *csvEncoder) appendText(dst []byte, text string) []byte {
+	text = e.harmless(text)
+	if needsQuotes(text) {
+		return appendQuoted(dst, text)
 	}
-	if e.terminal {
-		text = quote.Printable(text)
+	return append(dst, text...)
+}
+
+// harmless returns text that neither a spreadsheet nor a terminal would act on.
+func (e *csvEncoder) harmless(text string) string {
+	text = guard(text)
+	if e.options.Printable {
+		return quote.Printable(text)
 	}
-	if !inQuotes && !needsQuotes(text) {
-		return append(dst, text...)
-	}
+	return text
+}
+
+func appendQuoted(dst []byte, text string) []byte {
 	dst = append(dst, '"')
 	for i := range len(text) {
 		if text[i] == '"' {

@@ -1,4 +1,4 @@
-package render
+package rowformat
 
 import (
 	"strings"
@@ -21,6 +21,14 @@ func isFormula(text string) bool {
 		}
 	}
 	return false
+}
+
+// guard puts an apostrophe before text that a spreadsheet might run.
+func guard(text string) string {
+	if isFormula(text) {
+		return "'" + text
+	}
+	return text
 }
 
 // Unguard returns the text that a CSV cell was written for: it removes the
