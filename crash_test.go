@@ -140,7 +140,8 @@ func TestAKilledScriptKeepsEveryStatementThatWasPrinted(t *testing.T) {
 				killWhen(t, cmd, moment)
 
 				promised := stored + int(printed.Load())
-				if stored = db.count(t, "WHERE kind = 'added'"); stored < promised {
+				stored = db.count(t, "WHERE kind = 'added'")
+				if stored < promised {
 					t.Fatalf("%d statements were printed, and %d kept", promised, stored)
 				}
 				if got := db.count(t, fmt.Sprintf("USING INDEX across WHERE version = %d", stored)); got != hotItems+1 {

@@ -107,7 +107,8 @@ func (r reader) script(text string) repl.Script {
 func (r reader) mustRun(script string) {
 	var output strings.Builder
 	shell := repl.New(r.session, repl.Config{Stdout: &output, Stderr: &output})
-	if shell.Run(r.t.Context(), r.script(script)); !shell.Finish() {
+	shell.Run(r.t.Context(), r.script(script))
+	if !shell.Finish() {
 		r.t.Errorf("this block failed:\n%s\n%s", script, &output)
 	}
 }

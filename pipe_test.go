@@ -26,10 +26,12 @@ func startPiped(t *testing.T, args ...string) *piped {
 	p := &piped{Cmd: exec.CommandContext(t.Context(), "keyql", append(args, "--format", "jsonl")...)}
 	p.Stderr = &p.stderr
 	var err error
-	if p.stdin, err = p.StdinPipe(); err != nil {
+	p.stdin, err = p.StdinPipe()
+	if err != nil {
 		t.Fatal(err)
 	}
-	if p.stdout, err = p.StdoutPipe(); err != nil {
+	p.stdout, err = p.StdoutPipe()
+	if err != nil {
 		t.Fatal(err)
 	}
 	if err := p.Start(); err != nil {

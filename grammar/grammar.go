@@ -34,7 +34,8 @@ func Parse(text string, tokens []Token) (tree *Statement, misfit int) {
 	if err != nil {
 		return nil, 0
 	}
-	if tree, err = statementParser().ParseFromLexer(stream); err != nil {
+	tree, err = statementParser().ParseFromLexer(stream)
+	if err != nil {
 		return nil, stream.Cursor()
 	}
 	return tree, 0

@@ -141,7 +141,8 @@ func scanQuoted(text string, prefix int, kind TokenKind) (TokenKind, int, error)
 			return 0, prefix + 1, diag.New(diag.Syntax, "this quote is never closed").
 				WithHint("end it with %c; to put a %[1]c inside, write it twice", mark)
 		}
-		if end += next + 1; end == len(text) || text[end] != mark {
+		end += next + 1
+		if end == len(text) || text[end] != mark {
 			return kind, end, nil
 		}
 	}

@@ -54,7 +54,8 @@ func (s *Statement) checkClauses() error {
 		if open > 0 {
 			continue
 		}
-		if count++; count > maxClauseTokens {
+		count++
+		if count > maxClauseTokens {
 			return s.at(diag.New(diag.TooComplex, "a statement has at most %d words, values and symbols outside its rows, lists, maps and sets", maxClauseTokens).
 				WithHint("split it"), token)
 		}

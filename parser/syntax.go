@@ -30,7 +30,8 @@ type prober struct {
 
 // reach parses the first end tokens with one of them replaced, and returns how many fit.
 func (p *prober) reach(replaced int, replacement string, end int) int {
-	if p.budget -= end; p.budget < 0 {
+	p.budget -= end
+	if p.budget < 0 {
 		return 0
 	}
 	text := p.text.Text[:0]

@@ -82,7 +82,8 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 	case expectsOperand(previous):
 		nameChoices = append(names.attributeNames(tables()), functions...)
 	}
-	if endings = nameEndings(typed, nameChoices); len(endings) > 0 {
+	endings = nameEndings(typed, nameChoices)
+	if len(endings) > 0 {
 		return typed, endings
 	}
 	if keywordChoices == nil && typed != "" {

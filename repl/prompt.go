@@ -68,7 +68,8 @@ func (s *Shell) interact(ctx context.Context, keyboard *os.File, screen *stream)
 		config.Paint = func(line string) string { return highlight(p.open, line) }
 	}
 	var err error
-	if p.editor, err = lineedit.New(config); err != nil {
+	p.editor, err = lineedit.New(config)
+	if err != nil {
 		return err
 	}
 	defer p.editor.Close()
@@ -136,7 +137,8 @@ func (p *prompt) enter(ctx context.Context, line string) {
 	if p.pending == "" {
 		script = expandShorthand(line)
 	}
-	if p.open = parser.Pending(script); p.open != "" {
+	p.open = parser.Pending(script)
+	if p.open != "" {
 		p.pending = typed + "\n"
 		return
 	}

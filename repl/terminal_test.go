@@ -48,7 +48,8 @@ func TestNoProgressBarWithoutATerminal(t *testing.T) {
 	shell := New(newSession(t), Config{Stdout: &output, Stderr: &output})
 	shell.client.started = time.Now().Add(-time.Hour)
 	shell.client.Progress(halfDone)
-	if shell.Finish(); output.Len() > 0 {
+	shell.Finish()
+	if output.Len() > 0 {
 		t.Errorf("got %q", output.String())
 	}
 }

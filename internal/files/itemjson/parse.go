@@ -34,7 +34,8 @@ func parseWhole(text string, depth Depth) (value.Item, error) {
 
 func expectEnd(text string) error {
 	p := parser{text: text}
-	if p.peek(); p.at < len(text) {
+	p.peek()
+	if p.at < len(text) {
 		return p.expected("nothing more").explain()
 	}
 	return nil

@@ -99,7 +99,8 @@ func (p *parser) string() (string, *fault) {
 			seen |= text[end]
 		}
 		run := text[start:end]
-		switch p.at = end; {
+		p.at = end
+		switch {
 		case end == len(text):
 			return "", p.expected("a closing quote")
 		case text[end] < ' ':

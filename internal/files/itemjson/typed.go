@@ -57,7 +57,8 @@ func typedValue(typed value.Value, room Depth) (value.Value, *fault) {
 		elements := slices.Collect(content.Elements())
 		for i, element := range elements {
 			var bad *fault
-			if elements[i], bad = typedValue(element, room-1); bad != nil {
+			elements[i], bad = typedValue(element, room-1)
+			if bad != nil {
 				return value.Value{}, bad.inElement(i)
 			}
 		}
@@ -104,7 +105,8 @@ func Convert(v value.Value, kind value.Kind) (value.Value, error) {
 		members := slices.Collect(v.Elements())
 		for i, member := range members {
 			var err error
-			if members[i], err = Convert(member, kind.Member()); err != nil {
+			members[i], err = Convert(member, kind.Member())
+			if err != nil {
 				return value.Value{}, err
 			}
 		}

@@ -76,7 +76,8 @@ func parse(name string, text []byte) (*node, *fault) {
 	}
 	line := 0
 	for row := range bytes.Lines(text) {
-		if line++; !utf8.Valid(row) || bytes.IndexByte(row, 0) >= 0 {
+		line++
+		if !utf8.Valid(row) || bytes.IndexByte(row, 0) >= 0 {
 			return nil, faultAt(line, "the text is not valid UTF-8").withHint("save the file as UTF-8")
 		}
 	}
@@ -126,7 +127,8 @@ func (p *jsonParser) next() json.Token {
 
 func (p *jsonParser) value(depth int) (*node, *fault) {
 	token := p.next()
-	if p.values++; p.values > maxValues {
+	p.values++
+	if p.values > maxValues {
 		return nil, faultAt(p.line, "the file has more than %d values", maxValues).withHint(tooLargeHint)
 	}
 	if depth > maxDepth {

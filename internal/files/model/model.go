@@ -42,7 +42,8 @@ func Read(path string) (*Model, error) {
 func decode(file string, text []byte) (*Model, error) {
 	r := &reader{file: file}
 	var root *node
-	if root, r.fault = parse(file, text); r.fault == nil {
+	root, r.fault = parse(file, text)
+	if r.fault == nil {
 		r.document(root)
 	}
 	if len(r.model.Tables) == 0 {

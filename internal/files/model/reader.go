@@ -54,7 +54,8 @@ func (r *reader) as(want shape, n *node) *node {
 	found := n
 	if r.template != nil {
 		var err error
-		if found, err = r.template.evaluate(n); err != nil {
+		found, err = r.template.evaluate(n)
+		if err != nil {
 			r.fail(faultAt(n.line, "cannot resolve %s: %w", n.label(), err).
 				withHint("write the value in its place, or take it from a parameter with a Default"))
 			return nil

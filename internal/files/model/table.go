@@ -107,7 +107,8 @@ func (r *reader) withIndex(table *schema.Table, n *node, local bool, d dialect) 
 	case local:
 		ix.Throughput = r.capacityUnits(n, &ix) // for the schema to refuse
 	case !table.Throughput.OnDemand():
-		if ix.Throughput = d.throughput(n, &ix); ix.Throughput.OnDemand() && !d.terse {
+		ix.Throughput = d.throughput(n, &ix)
+		if ix.Throughput.OnDemand() && !d.terse {
 			r.warn(n, "%s has no capacity units, so it gets as many as its table", owner)
 		}
 	}

@@ -108,7 +108,8 @@ func (t *template) texts(nodes []*node) ([]string, error) {
 	texts := make([]string, len(nodes))
 	for i, n := range nodes {
 		var err error
-		if texts[i], err = t.text(n); err != nil {
+		texts[i], err = t.text(n)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -235,7 +236,8 @@ func (t *template) join(separator, parts *node) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if size += len(between) + len(text); size > maxTextBytes {
+		size += len(between) + len(text)
+		if size > maxTextBytes {
 			return "", errTooLong
 		}
 		joined = append(joined, text)
@@ -265,7 +267,8 @@ func (t *template) substitute(pattern, variables *node) (string, error) {
 			text, err = t.text(call)
 		}
 		result.WriteString(before + text)
-		if rest = after; result.Len() > maxTextBytes {
+		rest = after
+		if result.Len() > maxTextBytes {
 			err = errTooLong
 		}
 	}

@@ -47,7 +47,8 @@ func randomTable(t *testing.T, random *rand.Rand) *schema.Table {
 	}
 	for _, name := range names(random.IntN(5)) {
 		ix := schema.Index{Name: name, Local: len(definition.Key.Sort()) > 0 && random.IntN(2) == 0}
-		if ix.Projection.All = random.IntN(3) == 0; !ix.Projection.All {
+		ix.Projection.All = random.IntN(3) == 0
+		if !ix.Projection.All {
 			ix.Projection.Include = names(random.IntN(3))
 		}
 		if ix.Local {

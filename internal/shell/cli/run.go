@@ -61,7 +61,8 @@ func (c *runCommand) Validate() error {
 
 func (c *runCommand) run() int {
 	if len(c.Scripts) == 0 && len(c.Commands) == 0 && !c.Interactive {
-		if c.Interactive = terminal.Is(os.Stdin); !c.Interactive {
+		c.Interactive = terminal.Is(os.Stdin)
+		if !c.Interactive {
 			c.Scripts = []string{"-"}
 		}
 	}
@@ -81,7 +82,8 @@ func (c *runCommand) run() int {
 		Path: c.DB, Sync: c.Sync, ReadOnly: c.ReadOnly, Warn: warn,
 		AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint),
 	})
-	if resume(); err != nil {
+	resume()
+	if err != nil {
 		return exit(failure, err)
 	}
 	status := c.runSession(ctx, db, scripts)
@@ -97,7 +99,8 @@ func (c *runCommand) runSession(ctx context.Context, db *executor.DB, scripts []
 		return exit(wrongCall, err)
 	}
 	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Format: c.Format, KeepGoing: c.KeepGoing}
-	if config.Location = db.Location(); c.DB != "" {
+	config.Location = db.Location()
+	if c.DB != "" {
 		config.Location = filepath.Base(c.DB)
 	}
 	shell := repl.New(session, config)

@@ -70,7 +70,8 @@ func newKeyReader(terminal io.Reader) *keyReader {
 func (k *keyReader) Read(p []byte) (int, error) {
 	for len(k.queue) == 0 {
 		var err error
-		if k.queue, err = k.readKeys(); err != nil {
+		k.queue, err = k.readKeys()
+		if err != nil {
 			k.ended.Store(true)
 			return 0, err
 		}

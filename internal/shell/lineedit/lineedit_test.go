@@ -69,7 +69,8 @@ func TestMenu(t *testing.T) {
 	if len(choices) != 1 || string(choices[0]) != "ngs" || shown != 2 {
 		t.Errorf("with one choice too wide: got %q after %d runes", choices, shown)
 	}
-	if choices, shown = menu([]rune("日本"), []string{"語", "酒"}, 20); len(choices) != 2 || shown != 0 {
+	choices, shown = menu([]rune("日本"), []string{"語", "酒"}, 20)
+	if len(choices) != 2 || shown != 0 {
 		t.Errorf("after wide characters: got %q after %d runes", choices, shown)
 	}
 }

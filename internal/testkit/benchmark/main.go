@@ -33,12 +33,14 @@ func main() {
 func measure() (err error) {
 	path := *keep
 	if path == "" {
-		if path, err = os.MkdirTemp("", "keyql-benchmark"); err != nil {
+		path, err = os.MkdirTemp("", "keyql-benchmark")
+		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(path)
 	}
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return err
 	}
 	dir := folder(path)

@@ -205,7 +205,8 @@ func (g *Generator) filter(depth int) Condition {
 	case 6:
 		return test(pick(g, "IN", "NOT IN"), subject, g.valueAt(subject), g.valueAt(subject))
 	}
-	if c = g.bound(pick(g, slices.Concat(g.Key.Attributes(), scalars)...)); c.Op == "BETWEEN" && g.chance(50) {
+	c = g.bound(pick(g, slices.Concat(g.Key.Attributes(), scalars)...))
+	if c.Op == "BETWEEN" && g.chance(50) {
 		c.Op = "NOT BETWEEN"
 	}
 	return c

@@ -43,7 +43,8 @@ func TestMostStatementsSucceed(t *testing.T) {
 			if errors.Is(err, diag.Syntax) || errors.Is(err, diag.InvalidSchema) || errors.Is(err, diag.TableNotFound) {
 				t.Fatalf("%s\n%v", statement, err)
 			}
-			if total++; err != nil {
+			total++
+			if err != nil {
 				refused++
 			}
 		}
