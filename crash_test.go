@@ -124,7 +124,8 @@ func (c *lineCounter) Write(p []byte) (int, error) {
 func TestAKilledScriptKeepsEveryStatementThatWasPrinted(t *testing.T) {
 	for _, sync := range []string{"always", "second", "never"} {
 		t.Run(sync, func(t *testing.T) {
-			db, stored := newCrashDB(t), 0
+			db := newCrashDB(t)
+			stored := 0
 			var printed lineCounter
 			moments := []func() bool{
 				func() bool { return printed.Load() >= 1 },
@@ -136,7 +137,8 @@ func TestAKilledScriptKeepsEveryStatementThatWasPrinted(t *testing.T) {
 			for _, moment := range moments {
 				printed.Store(0)
 				cmd := db.command(t, "--sync", sync)
-				cmd.Stdin, cmd.Stdout = &versionScript{last: stored}, &printed
+				cmd.Stdin = &versionScript{last: stored}
+				cmd.Stdout = &printed
 				killWhen(t, cmd, moment)
 
 				promised := stored + int(printed.Load())

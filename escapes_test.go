@@ -55,7 +55,9 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 			}
 			term := ptytest.New(t, 120)
 			cmd := exec.CommandContext(t.Context(), "keyql", "--keep-going", "--format", format, script)
-			cmd.Stdout, cmd.Stderr, cmd.Env = term.Device, term.Device, append(os.Environ(), "NO_COLOR=1")
+			cmd.Stdout = term.Device
+			cmd.Stderr = term.Device
+			cmd.Env = append(os.Environ(), "NO_COLOR=1")
 			if err := cmd.Start(); err != nil {
 				t.Fatal(err)
 			}

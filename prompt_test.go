@@ -41,7 +41,9 @@ func (l launch) start(t *testing.T) shell {
 	s := shell{ptytest.New(t, l.columns), t, exec.CommandContext(t.Context(), "keyql", l.args...)}
 	s.cmd.Dir = t.TempDir()
 	s.cmd.Env = append([]string{"HOME=" + s.cmd.Dir, "TERM=xterm"}, l.env...)
-	s.cmd.Stdin, s.cmd.Stdout, s.cmd.Stderr = s.Device, s.Device, s.Device
+	s.cmd.Stdin = s.Device
+	s.cmd.Stdout = s.Device
+	s.cmd.Stderr = s.Device
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	if err := s.cmd.Start(); err != nil {
 		t.Fatal(err)

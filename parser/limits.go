@@ -41,7 +41,8 @@ func (s *Statement) checkClauses() error {
 		verb++
 	}
 	inserts := s.isWord(verb, "INSERT") || s.isWord(verb, "REPLACE")
-	count, open := 0, 0 // open counts the brackets of a literal
+	count := 0
+	open := 0 // open counts the brackets of a literal
 	for i, token := range s.tokens {
 		switch word := s.word(i); {
 		case inserts && (s.isWord(i, "VALUES") || s.isWord(i, "VALUE")):

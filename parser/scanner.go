@@ -64,7 +64,8 @@ func (s *Scanner) advance(text string) {
 	lines := strings.Count(text, "\n")
 	if lines > 0 {
 		s.next.Line += lines
-		s.next.Column, s.next.Before = 1, ""
+		s.next.Column = 1
+		s.next.Before = ""
 		text = text[strings.LastIndexByte(text, '\n')+1:]
 	}
 	s.next.Column += utf8.RuneCountInString(text)
@@ -77,7 +78,8 @@ func Pending(text string) string {
 	var s splitter
 	rest := []byte(text + "\n")
 	for end := s.find(rest); end > 0; end = s.find(rest) {
-		rest, s = rest[end:], splitter{}
+		rest = rest[end:]
+		s = splitter{}
 	}
 	switch {
 	case s.awaited == "*/":
@@ -132,7 +134,8 @@ func (s *splitter) find(data []byte) int {
 			if s.command {
 				return len(bytes.TrimSuffix(data[:s.offset+at], []byte("\r")))
 			}
-			s.offset, s.awaited = s.offset+at+len(s.awaited), ""
+			s.offset = s.offset + at + len(s.awaited)
+			s.awaited = ""
 			continue
 		}
 		if s.started {
@@ -172,7 +175,8 @@ func (s *splitter) see(c byte) {
 		s.depth--
 	case '.':
 		if !s.started {
-			s.awaited, s.command = "\n", true
+			s.awaited = "\n"
+			s.command = true
 		}
 	}
 	s.started = true

@@ -89,7 +89,10 @@ func (p *prober) typo(misfit int) (at int, keyword string, ok bool) {
 			// One token further could be luck, since any keyword passes for a name.
 			reached := p.reach(i, candidate, misfit+4)
 			if reached > best && (i == misfit || reached > misfit+1) {
-				best, at, keyword, ok = reached, i, candidate, true
+				best = reached
+				at = i
+				keyword = candidate
+				ok = true
 			}
 		}
 	}
@@ -159,7 +162,8 @@ func (s *Statement) commonSlip(misfit int, expected []string) string {
 	if misfit >= len(s.tokens) || misfit == 0 {
 		return ""
 	}
-	word, token := s.word(misfit), s.tokens[misfit]
+	word := s.word(misfit)
+	token := s.tokens[misfit]
 	touching := s.tokens[misfit-1].End == token.Start
 	switch wantsName := slices.Contains(expected, "a name"); {
 	case s.word(misfit-1) == ";":

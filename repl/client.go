@@ -92,7 +92,8 @@ func (c *client) startBar(progress report.Progress) {
 	if total < 0 && progress.Done > 0 {
 		options = append(options, progressbar.OptionShowCount(), progressbar.OptionShowBytes(progress.Bytes))
 	}
-	c.task, c.bar = progress.Task, progressbar.NewOptions64(total, options...)
+	c.task = progress.Task
+	c.bar = progressbar.NewOptions64(total, options...)
 }
 
 func (c *client) clearBar() {
@@ -106,7 +107,8 @@ func (c *client) clearBar() {
 // The table is the one that it read, if any.
 func (c *client) endStatement(text *source.Text, table string) {
 	c.clearBar()
-	c.hasRows, c.started = false, time.Time{}
+	c.hasRows = false
+	c.started = time.Time{}
 	if c.names != nil {
 		c.names.noteStatement(text.Body(), table)
 	}

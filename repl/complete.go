@@ -51,7 +51,8 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 	if n := len(tokens) - 1; n >= 0 {
 		switch last := tokens[n]; {
 		case last.kind == word || last.kind == quotedName && last.open:
-			typed, tokens = last.text, tokens[:n]
+			typed = last.text
+			tokens = tokens[:n]
 		case last.open || last.kind == number || last.isQuoted():
 			return "", nil
 		}

@@ -59,7 +59,8 @@ type stream struct {
 func newStream(w io.Writer) stream {
 	s := stream{writer: w}
 	if file, ok := w.(*os.File); ok && terminal.Is(file) {
-		s.terminal, s.color = file, terminal.Color(file)
+		s.terminal = file
+		s.color = terminal.Color(file)
 	}
 	return s
 }

@@ -80,7 +80,8 @@ func (s *Shell) interact(ctx context.Context, keyboard *os.File, screen *stream)
 		line, err := p.editor.ReadLine(ctx, p.text())
 		switch {
 		case errors.Is(err, lineedit.ErrInterrupted):
-			p.pending, p.open = "", ""
+			p.pending = ""
+			p.open = ""
 		case errors.Is(err, io.EOF):
 			if p.pending != "" {
 				s.console.printWarning("the unfinished statement was not run")
@@ -154,7 +155,8 @@ func (p *prompt) run(ctx context.Context, script string) {
 	failedBefore := s.failed
 	s.client.ask = func(question string) bool { return p.confirm(ctx, question) }
 	_ = s.runAll(running, parser.NewScanner(strings.NewReader(script), stdinName, "")) // its errors have been shown
-	s.client.ask, s.failed = nil, failedBefore
+	s.client.ask = nil
+	s.failed = failedBefore
 	if running.Err() != nil {
 		p.editor.DropTypeahead()
 	}

@@ -156,7 +156,8 @@ func (s *Shell) read(ctx context.Context, c call) error {
 			WithHint("look for a script that reads itself")))
 		return errStop
 	}
-	path, name := source.Resolve(c.text.Dir, c.argument), source.Resolve(filepath.Dir(c.text.File), c.argument)
+	path := source.Resolve(c.text.Dir, c.argument)
+	name := source.Resolve(filepath.Dir(c.text.File), c.argument)
 	file, err := openScript(path, name)
 	if err != nil {
 		return err
@@ -164,7 +165,8 @@ func (s *Shell) read(ctx context.Context, c call) error {
 	defer file.Close()
 
 	ask := s.client.ask
-	s.depth, s.client.ask = s.depth+1, nil
+	s.depth = s.depth + 1
+	s.client.ask = nil
 	defer func() { s.depth, s.client.ask = s.depth-1, ask }()
 	return s.runScript(ctx, Script{Text: file, Name: name, Dir: filepath.Dir(path)})
 }

@@ -73,7 +73,8 @@ func isQuote(b byte) bool { return b == '\'' || b == '"' }
 
 // quotedToken reads a string or name whose opening mark is at text[start].
 func quotedToken(text string, start int) token {
-	mark, kind := text[start], stringLiteral
+	mark := text[start]
+	kind := stringLiteral
 	if mark == '"' {
 		kind = quotedName
 	}

@@ -49,7 +49,8 @@ func (t *Text) Position(start, end int) diag.Position {
 	column := 1 + utf8.RuneCountInString(before)
 	earlier := ""
 	if lineStart == 0 {
-		earlier, column = t.Before, column+t.Column-1
+		earlier = t.Before
+		column = column + t.Column - 1
 	}
 	rest, _, _ := strings.Cut(t.Text[start:], "\n")
 	length := min(end-start, len(rest))

@@ -44,13 +44,16 @@ func unnamed(attributes []schema.Attribute, cells []string) []string {
 // respell returns the names, each changed to the known name that it is a spelling
 // of, unless it is known itself or another of the names is exactly that one.
 func respell(names, known []string) ([]string, error) {
-	exact, isKnown, unclaimed := setOf(names), setOf(known), map[string][]string{}
+	exact := setOf(names)
+	isKnown := setOf(known)
+	unclaimed := map[string][]string{}
 	for _, name := range known {
 		if !exact[name] {
 			unclaimed[fold(name)] = append(unclaimed[fold(name)], name)
 		}
 	}
-	respelled, spelling := slices.Clone(names), map[string]string{}
+	respelled := slices.Clone(names)
+	spelling := map[string]string{}
 	for i, name := range names {
 		if name == "" {
 			continue
@@ -85,11 +88,13 @@ func setOf(names []string) map[string]bool {
 
 // clauseColumns returns the COLUMNS clause, with the table's spellings and, where it gives none, types.
 func clauseColumns(options Options) ([]column, error) {
-	declared, keys := options.Table.TypedAttributes(), options.Table.KeyAttributes()
+	declared := options.Table.TypedAttributes()
+	keys := options.Table.KeyAttributes()
 	names, err := respell(schema.Names(options.Columns), schema.Names(declared))
 	columns := make([]column, len(names))
 	for i, name := range names {
-		given, keyKind := options.Columns[i].Kind, schema.KindOf(keys, name)
+		given := options.Columns[i].Kind
+		keyKind := schema.KindOf(keys, name)
 		if given != value.KindMissing && keyKind != value.KindMissing && given != keyKind {
 			return nil, diag.New(diag.Import, "COLUMNS makes %s a %s, but as a key it is a %s", quote.Name(name), given, keyKind)
 		}
@@ -117,7 +122,8 @@ func headerColumns(header []string, options Options) ([]column, error) {
 	var known []string
 	for _, a := range slices.Concat(listed, options.Table.KeyAttributes(), options.Table.Attributes) {
 		if _, seen := kinds[a.Name]; !seen {
-			kinds[a.Name], known = a.Kind, append(known, a.Name)
+			kinds[a.Name] = a.Kind
+			known = append(known, a.Name)
 		}
 	}
 	names := make([]string, len(header))

@@ -50,7 +50,8 @@ func (d *csvDecoder) rewind(file *source) error {
 	if err != nil {
 		return err
 	}
-	in.text, in.line = in.text[min(d.dataOffset, len(in.text)):], d.dataLine
+	in.text = in.text[min(d.dataOffset, len(in.text)):]
+	in.line = d.dataLine
 	d.rows = records{in: in, delimiter: d.delimiter}
 	return nil
 }
@@ -77,7 +78,8 @@ func (d *csvDecoder) next() (value.Item, int, error) {
 	}
 	validText := utf8.ValidString(d.rows.text)
 	for i, cell := range cells {
-		c, slot := d.columns[i], i
+		c := d.columns[i]
+		slot := i
 		if len(cells) == len(d.columns) {
 			slot = d.ranks[i]
 		}
@@ -112,7 +114,8 @@ func (d *csvDecoder) tooWide() error {
 // else STRING, so that a later index on it holds every row. It reads ahead until
 // every such column has shown text, which may be to the end.
 func (d *csvDecoder) inferKinds(file *source, report func(done, total int64) error) error {
-	open, undecided := make([]bool, len(d.columns)), 0
+	open := make([]bool, len(d.columns))
+	undecided := 0
 	for i, c := range d.columns {
 		open[i] = c.Kind == value.KindMissing && c.Name != ""
 		if open[i] {
@@ -130,7 +133,8 @@ func (d *csvDecoder) inferKinds(file *source, report func(done, total int64) err
 	for reported := file.read; undecided > 0; {
 		line, err := d.nextRow()
 		if err == nil && report != nil && file.read != reported {
-			reported, err = file.read, report(file.read, file.size)
+			reported = file.read
+			err = report(file.read, file.size)
 		}
 		if _, badRow := errors.AsType[*diag.Error](err); badRow || errors.Is(err, io.EOF) {
 			break // the second reading reports a bad row in its turn

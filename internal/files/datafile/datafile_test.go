@@ -84,7 +84,8 @@ func readPath(path string, options datafile.Options) (got reading) {
 			}
 			return got
 		}
-		got.items, got.lines = append(got.items, item), append(got.lines, line)
+		got.items = append(got.items, item)
+		got.lines = append(got.lines, line)
 	}
 }
 

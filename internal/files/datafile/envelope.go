@@ -30,7 +30,9 @@ func (d *jsonDecoder) enterEnvelope() bool {
 		return false
 	}
 	d.advance(found.start + 1)
-	d.envelope, d.inList, d.listBegun = found, true, false
+	d.envelope = found
+	d.inList = true
+	d.listBegun = false
 	return true
 }
 
@@ -54,7 +56,9 @@ func findEnvelope(head, table string) (found envelope) {
 		case requests:
 			found.others = append(found.others, name)
 			if name == table {
-				found.others[len(found.others)-1], found.table, found.start = found.table, name, start
+				found.others[len(found.others)-1] = found.table
+				found.table = name
+				found.start = start
 			}
 		case found.depth > 0:
 		case name == "RequestItems" && depth == 1 && strings.HasPrefix(content, "{"):

@@ -47,7 +47,8 @@ func TestExportKeepsModeAndLink(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs Unix modes and links")
 	}
-	path, link := save(t, "x.csv", "old"), filepath.Join(t.TempDir(), "link.csv")
+	path := save(t, "x.csv", "old")
+	link := filepath.Join(t.TempDir(), "link.csv")
 	must(t, os.Symlink(path, link))
 	must(t, startExport(t, link).Commit())
 	wantContent(t, path, "id\na\n")

@@ -48,7 +48,8 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 		if err := d.seekObject(); err != nil {
 			return "", d.in.line, err
 		}
-		line, depth := d.in.line, itemjson.TypedDepth
+		line := d.in.line
+		depth := itemjson.TypedDepth
 		if d.decided && !d.typed {
 			depth = itemjson.PlainDepth
 		}
@@ -68,7 +69,8 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 			key = object.Get(d.key)
 		}
 		if !d.decided {
-			d.decided, d.typed = true, key.Kind() == value.KindMap || key.Missing() && allTyped(object)
+			d.decided = true
+			d.typed = key.Kind() == value.KindMap || key.Missing() && allTyped(object)
 			continue // to read it again, with the right limit on depth
 		}
 		d.advance(end)
@@ -92,7 +94,8 @@ func (d *jsonDecoder) seekObject() error {
 			return err
 		case c == '[' && !d.inList:
 			d.advance(1)
-			d.inList, d.listBegun = true, false
+			d.inList = true
+			d.listBegun = false
 		case c == ']' && d.inList:
 			d.advance(1)
 			d.inList = false
@@ -125,7 +128,8 @@ func (d *jsonDecoder) peek() (byte, error) {
 		case in.text == "":
 			return 0, io.EOF
 		case in.text[0] == '\n':
-			in.text, in.line = in.text[1:], in.line+1
+			in.text = in.text[1:]
+			in.line = in.line + 1
 		case in.text[0] == ' ' || in.text[0] == '\r' || in.text[0] == '\t':
 			in.text = in.text[1:]
 		case strings.HasPrefix(in.text, byteOrderMark): // files joined end to end have one at each seam

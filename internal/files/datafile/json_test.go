@@ -81,7 +81,8 @@ func TestBadJSON(t *testing.T) {
 		{content: `{"Items":[$1],"total":3}`, want: "x.json:1: the object has no id"},
 		{content: "$1", options: columns("id"), want: "COLUMNS and DELIMITER are for CSV"},
 	} {
-		e.name, e.content = "x.json", spell(e.content, `{"id":{"S":"a"}}`, `{"id":{"S":"b"}}`)
+		e.name = "x.json"
+		e.content = spell(e.content, `{"id":{"S":"a"}}`, `{"id":{"S":"b"}}`)
 		e.refused(t, diag.Import)
 	}
 }

@@ -88,15 +88,18 @@ func takeSample(in *window, delimiter byte) sample {
 		}
 		if err != nil { // a title need not be good CSV
 			if s.err == nil {
-				s.err, s.errLine = err, line+breaks
+				s.err = err
+				s.errLine = line + breaks
 			}
-			length, breaks = lineLength(in.text[offset:]), 1
+			length = lineLength(in.text[offset:])
+			breaks = 1
 			tried++
 		} else if len(r.cells) > 0 {
 			s.rows = append(s.rows, sampleRow{r.clone(), line, offset + length, line + breaks})
 			tried++
 		}
-		offset, line = offset+length, line+breaks
+		offset = offset + length
+		line = line + breaks
 	}
 	return s
 }
@@ -122,7 +125,8 @@ func findHeader(samples []sample, key []schema.Attribute) (best sample, at int) 
 				break
 			}
 			if (at < 0 || len(row.cells) > len(best.rows[at].cells)) && len(unnamed(key, row.cells)) == 0 {
-				best, at = s, i
+				best = s
+				at = i
 			}
 		}
 	}
@@ -163,7 +167,9 @@ func (s sample) withHeader(at int, options Options, notes *notes) (l layout, err
 
 // withoutHeader takes the delimiter that gives the most cells in rows no wider than COLUMNS.
 func withoutHeader(samples []sample, options Options) (l layout, err error) {
-	best, rival, bestScore := samples[0], byte(0), 0
+	best := samples[0]
+	rival := byte(0)
+	bestScore := 0
 	for _, s := range samples {
 		score := 0
 		for _, row := range s.rows {
@@ -172,7 +178,9 @@ func withoutHeader(samples []sample, options Options) (l layout, err error) {
 			}
 		}
 		if score > bestScore {
-			best, rival, bestScore = s, 0, score
+			best = s
+			rival = 0
+			bestScore = score
 		} else if score == bestScore && score > 0 {
 			rival = s.delimiter
 		}

@@ -46,7 +46,9 @@ func (r *records) next() (line int, err error) {
 		switch {
 		case err == nil:
 			line = in.line
-			r.text, in.text, in.line = in.text[:end], in.text[end:], line+breaks
+			r.text = in.text[:end]
+			in.text = in.text[end:]
+			in.line = line + breaks
 			if len(r.cells) > 0 {
 				return line, nil
 			}
@@ -65,8 +67,10 @@ func (r *records) next() (line int, err error) {
 
 // split puts the first row of text in cells, and returns its length and how many line breaks it has.
 func (r *records) split(text string, ended bool) (end, breaks int, err error) {
-	r.cells, r.inQuotes = r.cells[:0], r.inQuotes[:0]
-	filled, delimiter := 0, r.delimiter
+	r.cells = r.cells[:0]
+	r.inQuotes = r.inQuotes[:0]
+	filled := 0
+	delimiter := r.delimiter
 	at := len(text) - len(strings.TrimPrefix(text, byteOrderMark)) // files joined end to end have one at each seam
 	for ; ; at++ {
 		var cell string
@@ -91,7 +95,8 @@ func (r *records) split(text string, ended bool) (end, breaks int, err error) {
 		if len(r.cells) == maxColumns {
 			return 0, breaks, diag.New(diag.Import, "a row has at most %d cells", maxColumns)
 		}
-		r.cells, r.inQuotes = append(r.cells, cell), append(r.inQuotes, inQuotes)
+		r.cells = append(r.cells, cell)
+		r.inQuotes = append(r.inQuotes, inQuotes)
 		if cell != "" {
 			filled = len(r.cells)
 		}
@@ -102,7 +107,8 @@ func (r *records) split(text string, ended bool) (end, breaks int, err error) {
 	if at+1 >= len(text) && !ended { // a final CR may be half of a CRLF
 		return 0, 0, errIncomplete
 	}
-	r.cells, r.inQuotes = r.cells[:filled], r.inQuotes[:filled]
+	r.cells = r.cells[:filled]
+	r.inQuotes = r.inQuotes[:filled]
 	if at < len(text) {
 		r.crlf = strings.HasPrefix(text[at:], "\r\n")
 		if r.crlf {

@@ -83,7 +83,8 @@ const createSongs = "CREATE TABLE songs (id STRING PARTITION KEY)"
 // exported stores the items, and returns the path of their export.
 func exported(t *testing.T, name string, items []value.Item) string {
 	t.Helper()
-	s, path := session(t, createSongs), filepath.Join(t.TempDir(), name)
+	s := session(t, createSongs)
+	path := filepath.Join(t.TempDir(), name)
 	for _, item := range items {
 		exec(t, s, "INSERT INTO songs VALUES ?", value.Map(item))
 	}
@@ -111,7 +112,8 @@ func TestAllTypesComeBackExactly(t *testing.T) {
 		deepest = value.List(deepest)
 	}
 	items := []value.Item{value.NewItem(value.Attribute{Name: "id", Value: value.String("deepest")}, value.Attribute{Name: "v", Value: deepest})}
-	generator, kinds := itemsOf(awkward, anyValue(2)), map[value.Kind]bool{}
+	generator := itemsOf(awkward, anyValue(2))
+	kinds := map[value.Kind]bool{}
 	for seed := range 500 {
 		items = append(items, generator.Example(seed).With("id", value.String(fmt.Sprint(seed))))
 		for _, v := range items[len(items)-1].All() {
@@ -133,7 +135,8 @@ func restored(t *testing.T, path string) *executor.Session {
 	script, err := os.Open(path)
 	must(t, err)
 	defer script.Close()
-	s, statements := session(t), parser.NewScanner(script, path, "")
+	s := session(t)
+	statements := parser.NewScanner(script, path, "")
 	for {
 		statement, err := statements.Next()
 		if errors.Is(err, io.EOF) {

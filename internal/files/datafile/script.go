@@ -59,7 +59,8 @@ func (e *scriptEncoder) Row(row value.Item) error {
 		lead = "INSERT INTO " + quote.Name(e.table.Name) + " VALUES\n  "
 	}
 	n, err := e.out.WriteString(lead + row.String())
-	e.items, e.bytes = e.items+1, e.bytes+n
+	e.items = e.items + 1
+	e.bytes = e.bytes + n
 	if e.items == insertItems || e.bytes >= insertBytes {
 		return e.endInsert()
 	}
@@ -70,7 +71,8 @@ func (e *scriptEncoder) endInsert() (err error) {
 	if e.items > 0 {
 		_, err = e.out.WriteString(";\n")
 	}
-	e.items, e.bytes = 0, 0
+	e.items = 0
+	e.bytes = 0
 	return err
 }
 

@@ -94,7 +94,9 @@ func (p *parser) string() (string, *fault) {
 	var decoded []byte
 	var seen byte // every bit that any byte has
 	for {
-		text, start, end := p.text, p.at, p.at
+		text := p.text
+		start := p.at
+		end := p.at
 		for ; end < len(text) && text[end] >= ' ' && text[end] != '"' && text[end] != '\\'; end++ {
 			seen |= text[end]
 		}

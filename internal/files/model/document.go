@@ -147,7 +147,8 @@ func (p *jsonParser) value(depth int) (*node, *fault) {
 }
 
 func (p *jsonParser) collection(shape shape, depth int) (*node, *fault) {
-	n, start := &node{shape: shape, line: p.line}, p.offset-1
+	n := &node{shape: shape, line: p.line}
+	start := p.offset - 1
 	for p.tokens.More() {
 		var name string
 		if shape == object {

@@ -33,7 +33,8 @@ type node struct {
 }
 
 func (n *node) add(name string, child *node) {
-	child.parent, child.name = n, name
+	child.parent = n
+	child.name = name
 	n.children = append(n.children, child)
 }
 

@@ -102,7 +102,8 @@ func (r *reader) withIndex(table *schema.Table, n *node, local bool, d dialect) 
 		r.warn(n, "%s is being deleted, so it is left out", owner)
 		return table
 	}
-	ix.Key, ix.Projection = d.key(n), r.projection(n, owner)
+	ix.Key = d.key(n)
+	ix.Projection = r.projection(n, owner)
 	switch {
 	case local:
 		ix.Throughput = r.capacityUnits(n, &ix) // for the schema to refuse
@@ -144,7 +145,8 @@ func (r *reader) add(n *node, table Table) {
 	if r.fault != nil {
 		return
 	}
-	name, owner := table.Definition.Name, table.Definition.Owner(nil)
+	name := table.Definition.Name
+	owner := table.Definition.Owner(nil)
 	switch {
 	case len(r.model.Tables) == maxTables:
 		r.fail(faultAt(n.line, "the file has more than %d tables", maxTables))

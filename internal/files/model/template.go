@@ -133,7 +133,8 @@ func (t *template) reference(at, target *node) (*node, error) {
 		return nil, err
 	}
 	parameter := t.parameters.member(name)
-	kind, fallback := "", parameter.member("Default")
+	kind := ""
+	fallback := parameter.member("Default")
 	if stated := parameter.member("Type"); stated != nil {
 		kind = stated.text
 	}
@@ -175,7 +176,8 @@ func (t *template) findInMap(path []*node, fallback *node) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, name := t.mappings.member(keys[0]).member(keys[1]).member(keys[2]), brief(strings.Join(keys, "."))
+	found := t.mappings.member(keys[0]).member(keys[1]).member(keys[2])
+	name := brief(strings.Join(keys, "."))
 	switch {
 	case found == nil && fallback == nil:
 		return nil, fmt.Errorf("there is no %s in Mappings", name)

@@ -35,7 +35,8 @@ func parseYAML(text []byte) (*node, *fault) {
 
 // yamlFault takes the line out of the library's message, which is the only place that has it.
 func yamlFault(err error) *fault {
-	message, line := strings.TrimPrefix(err.Error(), "yaml: "), 0
+	message := strings.TrimPrefix(err.Error(), "yaml: ")
+	line := 0
 	if rest, ok := strings.CutPrefix(message, "line "); ok {
 		var number string
 		number, message, _ = strings.Cut(rest, ": ")

@@ -46,7 +46,9 @@ func (s *spool) spill() error {
 			return err
 		}
 		// Where an open file can be removed, not even a kill leaves it behind.
-		s.file, s.unlinked, s.encoder = file, os.Remove(file.Name()) == nil, gob.NewEncoder(file)
+		s.file = file
+		s.unlinked = os.Remove(file.Name()) == nil
+		s.encoder = gob.NewEncoder(file)
 	}
 	if err := s.encoder.Encode(s.batch); err != nil {
 		return err
@@ -58,7 +60,8 @@ func (s *spool) spill() error {
 
 func (s *spool) emptyBatch() {
 	clear(s.batch)
-	s.batch, s.bytes = s.batch[:0], 0
+	s.batch = s.batch[:0]
+	s.bytes = 0
 }
 
 // each calls visit for every row, until it fails.

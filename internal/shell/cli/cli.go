@@ -36,10 +36,13 @@ func Main(args []string) int {
 	signal.Ignore(syscall.SIGPIPE)
 	tuneCollector()
 
-	name, cmd := "keyql", command(&runCommand{})
+	name := "keyql"
+	cmd := command(&runCommand{})
 	subcommands := map[string]command{"test": &testCommand{}, "advise": &adviseCommand{}, "salvage": &salvageCommand{}}
 	if len(args) > 0 && subcommands[args[0]] != nil {
-		name, cmd, args = "keyql "+args[0], subcommands[args[0]], args[1:]
+		name = "keyql " + args[0]
+		cmd = subcommands[args[0]]
+		args = args[1:]
 	}
 	flags := kong.Must(cmd,
 		kong.Name(name),

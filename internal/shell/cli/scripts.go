@@ -60,7 +60,8 @@ func openScripts(paths []string) (scripts []repl.Script, closeAll func(), err er
 			closeAll()
 			return nil, nil, explainMissing(path, err)
 		}
-		files, scripts = append(files, file), append(scripts, repl.Script{Text: file, Name: path, Dir: filepath.Dir(path)})
+		files = append(files, file)
+		scripts = append(scripts, repl.Script{Text: file, Name: path, Dir: filepath.Dir(path)})
 	}
 	return scripts, closeAll, nil
 }

@@ -55,7 +55,8 @@ func (t *transcript) echo(text string) {
 	before, after, _ := strings.Cut(t.unseen, text)
 	text = text[min(len(text), max(0, t.shown-len(before))):]
 	trailer := trailingComments(after)
-	t.unseen, t.shown = after, len(trailer)
+	t.unseen = after
+	t.shown = len(trailer)
 	if t.Len() > 0 && !strings.HasSuffix(t.String(), "\n\n") {
 		t.WriteByte('\n')
 	}

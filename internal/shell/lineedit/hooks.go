@@ -27,7 +27,8 @@ func (h hooks) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
 		}
 		return nil, 0, false
 	}
-	start, end := cursor-1, min(cursor+change.remove, len(line))
+	start := cursor - 1
+	end := min(cursor+change.remove, len(line))
 	return slices.Replace(line, start, end, change.insert...), start + len(change.insert), true
 }
 

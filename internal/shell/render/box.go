@@ -36,7 +36,8 @@ type boxColumn struct {
 
 // drawBox draws the block as a table, unless it cannot be made to fit.
 func (d *display) drawBox() bool {
-	names, screen := d.names(d.block...), d.width()
+	names := d.names(d.block...)
+	screen := d.width()
 	room := screen
 	if screen == 0 {
 		room = maxBoxWidth
@@ -68,7 +69,8 @@ func boxColumns(names []string, rows []value.Item) []boxColumn {
 	for _, row := range rows {
 		c.Split(row)
 		for i, v := range c.Cells {
-			column, cell := &box[i], cellText(v)
+			column := &box[i]
+			cell := cellText(v)
 			column.cells = append(column.cells, cell)
 			column.width = max(column.width, widthOf(cell))
 			column.numeric = column.numeric && (v.Missing() || v.Kind() == value.KindNumber)
@@ -139,7 +141,8 @@ func (d *display) renderBox(box []boxColumn, padding string) string {
 	writer := table.NewWriter()
 	writer.SetStyle(table.StyleLight)
 	writer.Style().Format.Header = text.FormatDefault
-	writer.Style().Box.PaddingLeft, writer.Style().Box.PaddingRight = padding, padding
+	writer.Style().Box.PaddingLeft = padding
+	writer.Style().Box.PaddingRight = padding
 	titles := make(table.Row, len(box))
 	var configs []table.ColumnConfig
 	for i, column := range box {

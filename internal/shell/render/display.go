@@ -35,7 +35,8 @@ type display struct {
 }
 
 func (d *display) Begin(header report.Header) error {
-	d.header, d.drawn = header, 0
+	d.header = header
+	d.drawn = 0
 	return nil
 }
 
@@ -69,7 +70,8 @@ func (d *display) drawBlock() error {
 		}
 	}
 	d.drawn += len(d.block)
-	d.block, d.bytes = nil, 0
+	d.block = nil
+	d.bytes = 0
 	_, err := d.page.WriteTo(d.out)
 	d.page.Reset()
 	return err
@@ -137,7 +139,8 @@ func (d *display) drawRecord(number int, row value.Item) {
 	}
 	d.println(d.paint(dim, fmt.Sprintf("── row %d ──", number)))
 	for i, name := range c.Names {
-		label, text := quote.Printable(name), cellText(c.Cells[i])
+		label := quote.Printable(name)
+		text := cellText(c.Cells[i])
 		if text != "" {
 			text = " " + text
 		}

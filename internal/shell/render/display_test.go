@@ -65,7 +65,8 @@ func TestTableStreamsInBlocks(t *testing.T) {
 func TestColorChangesNothingElse(t *testing.T) {
 	escape := regexp.MustCompile("\x1b\\[[0-9;]*m")
 	for layout := report.Grid; layout <= report.Findings; layout++ {
-		header, row := report.Header{Open: true, Layout: layout}, `{"access":"get","bytes":5,"code":"c","fix":"f"}`
+		header := report.Header{Open: true, Layout: layout}
+		row := `{"access":"get","bytes":5,"code":"c","fix":"f"}`
 		colored := show(t, Options{Color: true}, header, row)
 		expect(t, escape.ReplaceAllString(colored, ""), show(t, Options{}, header, row))
 		if escape.MatchString(colored) == (layout == report.Document) {

@@ -35,7 +35,8 @@ func Warning(w io.Writer, text string, color bool) {
 // since the carets under a line that wraps would point at nothing.
 func Fit(err *diag.Error, width int) *diag.Error {
 	const margin = len("    1 | ") + 1
-	fitted, room := *err, width-margin
+	fitted := *err
+	room := width - margin
 	p := &fitted.Position
 	if room <= 0 || widthOf(showSource(p.Before+p.Culprit+p.After)) <= room {
 		return err

@@ -46,14 +46,16 @@ func New(out io.Writer, options Options) *Writer {
 	case "csv":
 		w.encoder = rowformat.NewCSV(out, rowformat.CSVOptions{Printable: options.Terminal})
 	default:
-		w.encoder, w.showStatus = &display{out: out, options: options}, true
+		w.encoder = &display{out: out, options: options}
+		w.showStatus = true
 	}
 	return w
 }
 
 // Begin starts a statement's rows.
 func (w *Writer) Begin(header report.Header) error {
-	w.begun, w.layout = true, header.Layout
+	w.begun = true
+	w.layout = header.Layout
 	return w.encoder.Begin(header)
 }
 
@@ -85,6 +87,7 @@ func (w *Writer) finish() error {
 	if !w.begun {
 		return nil
 	}
-	w.begun, w.hasRows = false, false
+	w.begun = false
+	w.hasRows = false
 	return w.encoder.Finish()
 }

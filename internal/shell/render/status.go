@@ -39,7 +39,8 @@ func outcome(s report.Summary) string {
 }
 
 func access(s report.Summary) string {
-	p, text := s.Path, ""
+	p := s.Path
+	text := ""
 	switch {
 	case p.Access == "":
 		return ""
@@ -79,7 +80,8 @@ func consistency(s report.Summary) string {
 // cost gives one kind of unit, and who was charged unless the line says so already.
 func cost(s report.Summary, unit string, amount func(capacity.Units) float64) string {
 	var charged capacity.Usage
-	total, severalTables := 0.0, false
+	total := 0.0
+	severalTables := false
 	for _, u := range s.Units {
 		if amount(u) > 0 {
 			charged = append(charged, u)

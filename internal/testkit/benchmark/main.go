@@ -64,7 +64,8 @@ func sqlite(input string) command {
 // race compares the two programs.
 func (dir folder) race() error {
 	const fromCSV = ".import --csv --skip 1 orders.csv orders\n"
-	load, nothing := small.inserts(), literal("")
+	load := small.inserts()
+	nothing := literal("")
 	races := []struct {
 		name, file   string
 		ours, theirs part
@@ -133,7 +134,8 @@ func (dir folder) grow() error {
 	}
 	fmt.Println("| Work | An item, of 100,000 | Of 1,000,000 | Growth | Peak memory an item, of 1,000,000 |\n|---|--:|--:|--:|--:|")
 	for i, name := range []string{"single-row `INSERT`s", "`IMPORT` of CSV", "reopening the file"} {
-		few, many := results[0][i].wall.Seconds()/float64(small)*1e6, results[1][i].wall.Seconds()/float64(large)*1e6
+		few := results[0][i].wall.Seconds() / float64(small) * 1e6
+		many := results[1][i].wall.Seconds() / float64(large) * 1e6
 		fmt.Printf("| %s | %.1f µs | %.1f µs | %.2f | %d B |\n", name, few, many, many/few, results[1][i].resident/int64(large))
 	}
 	return nil

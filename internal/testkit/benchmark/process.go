@@ -42,7 +42,10 @@ func (dir folder) run(c command) (outcome, error) {
 	defer output.Close()
 
 	process := exec.Command(c.args[0], c.args[1:]...)
-	process.Dir, process.Stdin, process.Stdout, process.Stderr = string(dir), input, output, os.Stderr
+	process.Dir = string(dir)
+	process.Stdin = input
+	process.Stdout = output
+	process.Stderr = os.Stderr
 	start := time.Now()
 	if err := process.Run(); err != nil {
 		return outcome{}, fmt.Errorf("%s < %s: %w", c.args[0], c.input, err)
@@ -55,7 +58,8 @@ func (dir folder) run(c command) (outcome, error) {
 	if _, err := output.Seek(0, 0); err != nil {
 		return outcome{}, err
 	}
-	digest, lines := sha256.New(), bufio.NewScanner(output) // which drops the CR of sqlite3's CSV
+	digest := sha256.New()
+	lines := bufio.NewScanner(output) // which drops the CR of sqlite3's CSV
 	for ; lines.Scan(); o.lines++ {
 		fmt.Fprintln(digest, lines.Text())
 	}

@@ -153,7 +153,8 @@ func (g *Generator) equality(name string) Condition {
 
 // bound returns a test that a sort key could serve.
 func (g *Generator) bound(name string) Condition {
-	subject, v := Path{Attribute: name}, g.valueFor(name)
+	subject := Path{Attribute: name}
+	v := g.valueFor(name)
 	if !v.Kind().Ordered() {
 		v = g.Value(value.KindString)
 	}

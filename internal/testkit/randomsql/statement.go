@@ -56,7 +56,8 @@ func (g *Generator) Select() Select {
 	s := Select{Table: g.Table, Limit: -1, Primary: g.chance(5)}
 	ix, key := g.target()
 	if ix != nil && !s.Primary && g.chance(40) {
-		s.Index, s.Fetch = ix, g.chance(50)
+		s.Index = ix
+		s.Fetch = g.chance(50)
 	}
 	s.Consistent = g.chance(20) && (s.Index == nil || s.Index.Local)
 	switch g.IntN(6) {
@@ -141,7 +142,8 @@ func (g *Generator) Put(count int) string {
 	var names []string
 	var values []value.Value
 	for name, v := range items[0].All() {
-		names, values = append(names, name), append(values, v)
+		names = append(names, name)
+		values = append(values, v)
 	}
 	return fmt.Sprintf("%s (%s) VALUES (%s)", head, quote.Names(names), join(values, ", "))
 }

@@ -70,7 +70,8 @@ func (g *Generator) anyValue() value.Value {
 
 // valueFor returns a value for the attribute: mostly of its usual type, and for a key nearly always.
 func (g *Generator) valueFor(name string) value.Value {
-	kind, odds := g.kinds[name], 8
+	kind := g.kinds[name]
+	odds := 8
 	if g.isKey(name) {
 		odds = 100
 	}
