@@ -87,7 +87,8 @@ func killWhen(t *testing.T, cmd *exec.Cmd, moment func() bool) {
 	for len(ended) == 0 && !moment() { //nolint:revive // a pause would miss moments this short
 	}
 	_ = cmd.Process.Kill()
-	if err := <-ended; cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
+	err := <-ended
+	if cmd.ProcessState.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
 		t.Fatalf("it ended by itself: %v\n%s", err, &stderr)
 	}
 }

@@ -33,7 +33,7 @@ func TestDocs(t *testing.T) {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
 			text := readFile(t, page)
-			switch actual := newReader(t).follow(text); {
+			switch actual := newReader(t).runBlocks(text); {
 			case actual == text:
 			case *update:
 				if err := os.WriteFile(page, []byte(actual), 0o666); err != nil {
@@ -86,11 +86,13 @@ func newReader(t *testing.T) reader {
 	return r
 }
 
-// follow runs a page's blocks, and returns the page with the transcripts that they gave.
-func (r reader) follow(page string) string {
+// runBlocks runs a page's blocks, and returns the page with the transcripts that they gave.
+func (r reader) runBlocks(page string) string {
 	return fencedBlock.ReplaceAllStringFunc(page, func(block string) string {
 		parts := fencedBlock.FindStringSubmatch(block)
-		switch language, body := parts[1], parts[2]; {
+		language := parts[1]
+		body := parts[2]
+		switch {
 		case language == "sql":
 			r.mustRun(body)
 		case language == "console" && strings.HasPrefix(body, "keyql> "):

@@ -33,7 +33,7 @@ func TestGolden(t *testing.T) {
 	for _, script := range scripts {
 		t.Run(script, func(t *testing.T) {
 			t.Parallel()
-			if _, err := golden.Check(t.Context(), script, *update); err != nil {
+			if _, err := golden.Check(t.Context(), script, golden.Options{Update: *update}); err != nil {
 				t.Error(err)
 			}
 		})

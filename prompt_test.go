@@ -74,7 +74,8 @@ func (s shell) check(keys, want string) {
 
 func checkExit(t *testing.T, cmd *exec.Cmd, want int) {
 	t.Helper()
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != want {
+	err := cmd.Wait()
+	if cmd.ProcessState.ExitCode() != want {
 		t.Errorf("got %v, want exit status %d", err, want)
 	}
 }
@@ -146,8 +147,10 @@ func TestCtrlCCancelsTheStatement(t *testing.T) {
 	defer pipe.Close()
 	s.Type(ctrlC)
 	go func() {
-		for err := error(nil); err == nil; {
-			_, err = pipe.WriteString(`{"id": 1}` + "\n")
+		for {
+			if _, err := pipe.WriteString(`{"id": 1}` + "\n"); err != nil {
+				return
+			}
 		}
 	}()
 	s.Expect("error[cancelled]")

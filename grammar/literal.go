@@ -130,8 +130,8 @@ func parseElements(tokens *lexer.PeekingLexer, closing string) ([]Literal, error
 func (l *Literal) parseKey(tokens *lexer.PeekingLexer) bool {
 	if TokenKind(tokens.Peek().Type) == String {
 		tokens.Next()
-	} else if l.Key = (&Name{}); l.Key.Parse(tokens) != nil {
-		return false
+		return accept(tokens, ":")
 	}
-	return accept(tokens, ":")
+	l.Key = &Name{}
+	return l.Key.Parse(tokens) == nil && accept(tokens, ":")
 }

@@ -27,7 +27,7 @@ func FuzzScript(f *testing.F) {
 		texts, err := split(strings.NewReader(script))
 		byBytes, _ := split(iotest.OneByteReader(strings.NewReader(script)))
 		if err != nil || !slices.Equal(texts, byBytes) {
-			t.Fatalf("whole: %q, %v; by bytes: %q", placed(texts), err, placed(byBytes))
+			t.Fatalf("whole: %q, %v; by bytes: %q", withPositions(texts), err, withPositions(byBytes))
 		}
 		for _, text := range texts {
 			if !strings.HasPrefix(text.Body(), ".") {

@@ -42,7 +42,7 @@ func (s *Statement) checkClauses() error {
 	}
 	inserts := s.isWord(verb, "INSERT") || s.isWord(verb, "REPLACE")
 	count := 0
-	open := 0 // open counts the brackets of a literal
+	open := 0 // the brackets of a literal
 	for i, token := range s.tokens {
 		switch word := s.word(i); {
 		case inserts && (s.isWord(i, "VALUES") || s.isWord(i, "VALUE")):
@@ -78,28 +78,28 @@ func shorten(message string) string {
 // nesting follows how deep the grammar would recurse: one level for each open
 // bracket, and one for each NOT before it or before the current token.
 type nesting struct {
-	depth int
-	nots  int
-	open  int
-	outer [maxNesting + 1]uint8 // the depth to return to at each closing bracket
+	depth     int
+	negations int
+	open      int
+	outer     [maxNesting + 1]uint8 // the depth to return to at each closing bracket
 }
 
 func (n *nesting) after(kind grammar.TokenKind, text string) int {
 	if kind == grammar.Reserved && strings.EqualFold(text, "NOT") {
-		n.nots++
-		return n.depth + n.nots
+		n.negations++
+		return n.depth + n.negations
 	}
 	if kind == grammar.Symbol {
 		switch text {
 		case "(", "[", "{", "<<":
 			n.outer[n.open] = uint8(n.depth)
 			n.open++
-			n.depth += n.nots + 1
+			n.depth += n.negations + 1
 		case ")", "]", "}", ">>":
 			n.open = max(0, n.open-1)
 			n.depth = int(n.outer[n.open])
 		}
 	}
-	n.nots = 0
+	n.negations = 0
 	return n.depth
 }

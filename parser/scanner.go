@@ -134,7 +134,7 @@ func (s *splitter) find(data []byte) int {
 			if s.command {
 				return len(bytes.TrimSuffix(data[:s.offset+at], []byte("\r")))
 			}
-			s.offset = s.offset + at + len(s.awaited)
+			s.offset += at + len(s.awaited)
 			s.awaited = ""
 			continue
 		}
@@ -182,12 +182,12 @@ func (s *splitter) see(c byte) {
 	s.started = true
 }
 
-var matters = [256]bool{';': true, '\'': true, '"': true, '(': true, ')': true, '-': true, '/': true}
+var significantBytes = [256]bool{';': true, '\'': true, '"': true, '(': true, ')': true, '-': true, '/': true}
 
 // plainRun counts the leading bytes that cannot change a splitter's state.
 func plainRun(data []byte) int {
 	for i, c := range data {
-		if matters[c] {
+		if significantBytes[c] {
 			return i
 		}
 	}

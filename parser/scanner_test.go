@@ -27,8 +27,8 @@ func split(r io.Reader) ([]source.Text, error) {
 	}
 }
 
-// placed returns each statement after its line and column.
-func placed(texts []source.Text) []string {
+// withPositions returns each statement after its line and column.
+func withPositions(texts []source.Text) []string {
 	var found []string
 	for _, text := range texts {
 		at := text.Position(text.Start, text.Start)
@@ -54,8 +54,8 @@ func TestScannerCutsAtSemicolons(t *testing.T) {
 		"a; 'never closed; b":           {"1:1 a;", "1:4 'never closed; b"},
 	} {
 		for name, r := range map[string]io.Reader{"whole": strings.NewReader(script), "by bytes": iotest.OneByteReader(strings.NewReader(script))} {
-			if texts, err := split(r); err != nil || !slices.Equal(placed(texts), want) {
-				t.Errorf("%q, read %s: got %q, %v; want %q", script, name, placed(texts), err, want)
+			if texts, err := split(r); err != nil || !slices.Equal(withPositions(texts), want) {
+				t.Errorf("%q, read %s: got %q, %v; want %q", script, name, withPositions(texts), err, want)
 			}
 		}
 	}
@@ -64,8 +64,8 @@ func TestScannerCutsAtSemicolons(t *testing.T) {
 func TestScannerDropsWhatAFailedReadCutShort(t *testing.T) {
 	broken := errors.New("broken")
 	texts, err := split(io.MultiReader(strings.NewReader("BEGIN; DELETE FROM t"), iotest.ErrReader(broken)))
-	if !errors.Is(err, diag.IO) || !errors.Is(err, broken) || !slices.Equal(placed(texts), []string{"1:1 BEGIN;"}) {
-		t.Errorf("got %q, %v", placed(texts), err)
+	if !errors.Is(err, diag.IO) || !errors.Is(err, broken) || !slices.Equal(withPositions(texts), []string{"1:1 BEGIN;"}) {
+		t.Errorf("got %q, %v", withPositions(texts), err)
 	}
 }
 

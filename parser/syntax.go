@@ -23,13 +23,13 @@ const maxProbedTokens = 150_000
 // maxListed is the most alternatives that a message names.
 const maxListed = 8
 
-type prober struct {
+type trialParser struct {
 	*Statement
 	budget int
 }
 
-// reach parses the first end tokens with one of them replaced, and returns how many fit.
-func (p *prober) reach(replaced int, replacement string, end int) int {
+// tokensThatFit parses the first end tokens with one of them replaced, and returns how many fit.
+func (p *trialParser) tokensThatFit(replaced int, replacement string, end int) int {
 	p.budget -= end
 	if p.budget < 0 {
 		return 0
@@ -51,15 +51,17 @@ func (p *prober) reach(replaced int, replacement string, end int) int {
 	return len(tokens) + 1
 }
 
-func (p *prober) fits(at int, candidate string) bool { return p.reach(at, candidate, at+1) > at }
+func (p *trialParser) fits(at int, candidate string) bool {
+	return p.tokensThatFit(at, candidate, at+1) > at
+}
 
 func (s *Statement) syntaxError(misfit int) error {
 	if err := s.unsupportedSQL(misfit); err != nil {
 		return err
 	}
-	p := prober{Statement: s, budget: maxProbedTokens}
-	habit := s.habit(misfit)
-	if at, keyword, ok := p.typo(misfit); ok && habit == "" {
+	p := trialParser{Statement: s, budget: maxProbedTokens}
+	hint := s.dialectHint(misfit)
+	if at, keyword, ok := p.typo(misfit); ok && hint == "" {
 		return source.At(source.Span{First: at, End: at + 1},
 			diag.New(diag.Syntax, "unexpected %s", s.describe(at)).WithHint("did you mean %s?", keyword))
 	}
@@ -70,7 +72,7 @@ func (s *Statement) syntaxError(misfit int) error {
 	} else if len(expected) > 0 && p.budget >= 0 {
 		err = diag.New(diag.Syntax, "expected %s, but found %s", joinOr(expected), s.describe(misfit))
 	}
-	err.Hint = cmp.Or(habit, s.commonSlip(misfit, expected), err.Hint)
+	err.Hint = cmp.Or(hint, s.commonSlip(misfit, expected), err.Hint)
 	if misfit > 0 && s.word(misfit-1) != ";" && slices.Contains(expected, `";"`) && startsStatement(s.word(misfit)) {
 		err.Hint = "is a ; missing before it?"
 	}
@@ -79,7 +81,7 @@ func (s *Statement) syntaxError(misfit int) error {
 
 // typo looks for a misspelled keyword at the misfit, or just before it, where
 // it may have passed for a name.
-func (p *prober) typo(misfit int) (at int, keyword string, ok bool) {
+func (p *trialParser) typo(misfit int) (at int, keyword string, ok bool) {
 	best := misfit
 	for i := min(misfit, len(p.tokens)-1); i >= max(0, misfit-2); i-- {
 		if p.tokens[i].Kind != grammar.Word {
@@ -87,7 +89,7 @@ func (p *prober) typo(misfit int) (at int, keyword string, ok bool) {
 		}
 		for _, candidate := range suggest.Near(p.word(i), grammar.Keywords()) {
 			// One token further could be luck, since any keyword passes for a name.
-			reached := p.reach(i, candidate, misfit+4)
+			reached := p.tokensThatFit(i, candidate, misfit+4)
 			if reached > best && (i == misfit || reached > misfit+1) {
 				best = reached
 				at = i
@@ -100,7 +102,7 @@ func (p *prober) typo(misfit int) (at int, keyword string, ok bool) {
 }
 
 // expected lists what could have stood at the misfit.
-func (p *prober) expected(misfit int) []string {
+func (p *trialParser) expected(misfit int) []string {
 	var found []string
 	try := func(candidate, label string) bool {
 		fits := p.fits(misfit, candidate)

@@ -12,8 +12,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// patience is how long work may take before it gets a progress bar.
-const patience = 200 * time.Millisecond
+// progressDelay is how long work may take before it gets a progress bar.
+const progressDelay = 200 * time.Millisecond
 
 // client is the executor's view of the shell while a statement runs.
 type client struct {
@@ -59,7 +59,7 @@ func (c *client) Progress(progress report.Progress) {
 	if c.started.IsZero() {
 		c.started = time.Now()
 	}
-	if time.Since(c.started) < patience {
+	if time.Since(c.started) < progressDelay {
 		return
 	}
 	if c.bar == nil || progress.Task != c.task {

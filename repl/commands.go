@@ -110,7 +110,8 @@ func (s *Shell) runCommand(ctx context.Context, text *source.Text) error {
 // Out of habit, people end the line with a semicolon or a comment.
 func splitCommand(line string) (name, argument string) {
 	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
-		line, argument = line[:end], strings.TrimSpace(line[end:])
+		argument = strings.TrimSpace(line[end:])
+		line = line[:end]
 	}
 	name = strings.TrimSuffix(line, ";")
 	if t := firstToken(argument); t.isQuoted() && !t.open && trimEnding(argument[len(t.text):]) == "" {
@@ -144,21 +145,21 @@ func (s *Shell) help(_ context.Context, c call) error {
 		return s.helpOn(c.argument)
 	}
 	for _, c := range commands() {
-		s.say(fmt.Sprintf("%-17s %s", c.synopsis(), c.purpose))
+		s.printNotice(fmt.Sprintf("%-17s %s", c.synopsis(), c.purpose))
 	}
-	s.say("\nHELP; introduces the language. At the prompt, Tab completes, Up recalls,\n" +
+	s.printNotice("\nHELP; introduces the language. At the prompt, Tab completes, Up recalls,\n" +
 		"Ctrl-R searches the history, Ctrl-C cancels and Ctrl-D leaves.")
 	return nil
 }
 
 func (s *Shell) helpOn(topic string) error {
 	if c, ok := findCommand("." + strings.TrimPrefix(topic, ".")); ok && (topic[0] == '.' || !hasTopic(topic)) {
-		s.say(c.synopsis() + ": " + c.purpose)
+		s.printNotice(c.synopsis() + ": " + c.purpose)
 		return nil
 	}
 	text, err := help.Topic(topic)
 	if err == nil {
-		s.say(text)
+		s.printNotice(text)
 	}
 	return err
 }
@@ -206,7 +207,7 @@ func (s *Shell) showSchema(ctx context.Context, c call) error {
 func (s *Shell) mode(_ context.Context, c call) error {
 	switch format := strings.ToLower(c.argument); {
 	case format == "":
-		s.say(s.format)
+		s.printNotice(s.format)
 	case slices.Contains(render.Formats, format):
 		s.setFormat(format)
 	default:

@@ -15,8 +15,8 @@ import (
 var verbs = strings.Fields(`ADVISE ALTER BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXPLAIN EXPORT
 	HELP IMPORT INSERT REPLACE RESET ROLLBACK SELECT SET SHOW UPDATE WAIT`)
 
-// sequels are the keywords that can follow each of these verbs.
-var sequels = map[string]string{
+// keywordsAfterVerb are the keywords that can follow each of these verbs.
+var keywordsAfterVerb = map[string]string{
 	"ALTER": "INDEX TABLE", "CHECK": "TABLE", "CREATE": "GLOBAL INDEX TABLE", "DELETE": "FROM", "DROP": "GLOBAL INDEX TABLE",
 	"EXPLAIN": "ANALYZE DELETE INSERT REPLACE SELECT UPDATE", "IMPORT": "INTO MODEL", "INSERT": "INTO", "REPLACE": "INTO",
 	"RESET": "CAPACITY", "SHOW": "CAPACITY COST CREATE INDEXES PARTITIONS SETTINGS TABLES", "WAIT": "FOR",
@@ -70,8 +70,8 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 	switch previous := fromEnd(words, 1); {
 	case previous == "":
 		keywordChoices = verbs
-	case len(words) == 1 && sequels[previous] != "":
-		keywordChoices = strings.Fields(sequels[previous])
+	case len(words) == 1 && keywordsAfterVerb[previous] != "":
+		keywordChoices = strings.Fields(keywordsAfterVerb[previous])
 	case slices.Contains([]string{"FROM", "INTO", "UPDATE", "ON", "TABLE", "DESCRIBE", "EXPORT"}, previous):
 		nameChoices = names.tableNames()
 	case previous == "INDEX" || previous == "." && fromEnd(words, 3) == "FROM":

@@ -53,9 +53,9 @@ type prompt struct {
 
 func (s *Shell) interact(ctx context.Context, keyboard *os.File, screen *stream) error {
 	// A Ctrl-C that falls between a statement and the next prompt must not end the process.
-	stray := make(chan os.Signal, 1)
-	signal.Notify(stray, os.Interrupt)
-	defer signal.Stop(stray)
+	ignoredInterrupts := make(chan os.Signal, 1)
+	signal.Notify(ignoredInterrupts, os.Interrupt)
+	defer signal.Stop(ignoredInterrupts)
 
 	p := &prompt{shell: s, screen: screen}
 	names := newCatalog(ctx, s.session)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -165,9 +166,12 @@ func (s *Shell) read(ctx context.Context, c call) error {
 	defer file.Close()
 
 	ask := s.client.ask
-	s.depth = s.depth + 1
+	s.depth++
 	s.client.ask = nil
-	defer func() { s.depth, s.client.ask = s.depth-1, ask }()
+	defer func() {
+		s.depth--
+		s.client.ask = ask
+	}()
 	return s.runScript(ctx, Script{Text: file, Name: name, Dir: filepath.Dir(path)})
 }
 
@@ -194,6 +198,12 @@ func (r *scriptReader) Read(p []byte) (int, error) {
 	}
 	done := make(chan result, 1)
 	go func() {
+		// The reader is the caller's, who could not recover from a panic on this goroutine.
+		defer func() {
+			if cause := recover(); cause != nil {
+				done <- result{err: fmt.Errorf("panic while reading the script: %v", cause)}
+			}
+		}()
 		n, err := r.text.Read(p)
 		done <- result{n, err}
 	}()

@@ -92,7 +92,7 @@ func (s *Shell) execute(ctx context.Context, text *source.Text) error {
 	start := time.Now()
 	err := s.runStatement(ctx, text)
 	if err == nil {
-		s.say(fmt.Sprintf("time: %.3f ms", time.Since(start).Seconds()*1000))
+		s.printNotice(fmt.Sprintf("time: %.3f ms", time.Since(start).Seconds()*1000))
 	}
 	return err
 }
@@ -118,8 +118,8 @@ func (s *Shell) fail(err error) {
 	}
 }
 
-// say prints a line of the shell's own, keeping it out of rows meant for a program.
-func (s *Shell) say(text string) {
+// printNotice prints a line of the shell's own, keeping it out of rows meant for a program.
+func (s *Shell) printNotice(text string) {
 	if s.format == "table" || s.format == "vertical" {
 		fmt.Fprintln(s.console.out, text)
 	} else {

@@ -64,6 +64,19 @@ func TestAFailedReadRunsNoHalfStatement(t *testing.T) {
 	}
 }
 
+type panickingReader struct{}
+
+func (panickingReader) Read([]byte) (int, error) { panic("out of tape") }
+
+func TestAPanicInAReadIsReported(t *testing.T) {
+	var output strings.Builder
+	shell := New(newSession(t), Config{Stdout: &output, Stderr: &output})
+	shell.Run(t.Context(), Script{Text: panickingReader{}})
+	if want := "error[io]: panic while reading the script: out of tape\n"; shell.Finish() || output.String() != want {
+		t.Errorf("got %q, want a failure with %q", output.String(), want)
+	}
+}
+
 func BenchmarkScript(b *testing.B) {
 	shell := New(newSession(b), Config{Stdout: io.Discard, Stderr: b.Output(), Format: "csv"})
 	script := createAndFill + strings.Repeat("SELECT * FROM items WHERE id = 1;\n", b.N)

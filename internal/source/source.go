@@ -50,7 +50,7 @@ func (t *Text) Position(start, end int) diag.Position {
 	earlier := ""
 	if lineStart == 0 {
 		earlier = t.Before
-		column = column + t.Column - 1
+		column += t.Column - 1
 	}
 	rest, _, _ := strings.Cut(t.Text[start:], "\n")
 	length := min(end-start, len(rest))

@@ -58,8 +58,8 @@ type numberStyle struct {
 	decimalPoint bool   // whether another has had a point that could not
 }
 
-// doubt warns of numbers such as 1.234, if nothing in the file shows that its points are decimal.
-func (s *numberStyle) doubt() []string {
+// ambiguityWarnings warns of numbers such as 1.234, if nothing in the file shows that its points are decimal.
+func (s *numberStyle) ambiguityWarnings() []string {
 	if s.withPoint == "" || s.decimalPoint {
 		return nil
 	}

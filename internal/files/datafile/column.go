@@ -41,9 +41,9 @@ func unnamed(attributes []schema.Attribute, cells []string) []string {
 	return slices.DeleteFunc(schema.Names(attributes), func(name string) bool { return named[fold(name)] })
 }
 
-// respell returns the names, each changed to the known name that it is a spelling
+// useKnownSpellings returns the names, each changed to the known name that it is a spelling
 // of, unless it is known itself or another of the names is exactly that one.
-func respell(names, known []string) ([]string, error) {
+func useKnownSpellings(names, known []string) ([]string, error) {
 	exact := setOf(names)
 	isKnown := setOf(known)
 	unclaimed := map[string][]string{}
@@ -90,7 +90,7 @@ func setOf(names []string) map[string]bool {
 func clauseColumns(options Options) ([]column, error) {
 	declared := options.Table.TypedAttributes()
 	keys := options.Table.KeyAttributes()
-	names, err := respell(schema.Names(options.Columns), schema.Names(declared))
+	names, err := useKnownSpellings(schema.Names(options.Columns), schema.Names(declared))
 	columns := make([]column, len(names))
 	for i, name := range names {
 		given := options.Columns[i].Kind
@@ -133,7 +133,7 @@ func headerColumns(header []string, options Options) ([]column, error) {
 		}
 		names[i] = strings.Clone(rowformat.Unguard(cell))
 	}
-	names, err = respell(names, known)
+	names, err = useKnownSpellings(names, known)
 	if err != nil {
 		return nil, err
 	}

@@ -37,7 +37,7 @@ func newCSVDecoder(file *source, l layout, notes *notes, report func(done, total
 	if err := d.inferKinds(file, report); err != nil {
 		return nil, err
 	}
-	file.final = true
+	file.lastReading = true
 	return d, d.rewind(file)
 }
 
@@ -142,7 +142,11 @@ func (d *csvDecoder) inferKinds(file *source, report func(done, total int64) err
 			return err
 		}
 		for i, cell := range d.rows.cells[:min(len(d.rows.cells), len(open))] {
-			if open[i] && cell != "" && !d.narrow(&d.columns[i], cell, quotesMarkText && d.rows.inQuotes[i], line) {
+			if !open[i] || cell == "" {
+				continue
+			}
+			markedText := quotesMarkText && d.rows.inQuotes[i]
+			if !d.narrow(&d.columns[i], cell, markedText, line) {
 				open[i] = false
 				undecided--
 			}

@@ -74,8 +74,8 @@ func (r *Reader) start(options Options) error {
 		r.notes.add("the file is empty")
 	}
 	if format != formatCSV && format != formatTSV {
-		r.source.final = true
-		r.decoder = newJSONDecoder(in, options.Table, format == formatTyped, &r.notes)
+		r.source.lastReading = true
+		r.decoder = newJSONDecoder(in, options.Table, format, &r.notes)
 		return nil
 	}
 	delimiters, err := delimitersToTry(options.Delimiter, format)
@@ -112,7 +112,7 @@ func (r *Reader) Notes() []string { return r.notes }
 // Warnings tells of what has been read so far in one of two possible ways.
 func (r *Reader) Warnings() []string {
 	if d, ok := r.decoder.(*csvDecoder); ok && d.delimiter == ';' { // the mark of a country with a decimal comma
-		return d.numbers.doubt()
+		return d.numbers.ambiguityWarnings()
 	}
 	return nil
 }

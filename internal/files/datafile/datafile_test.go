@@ -204,8 +204,9 @@ func FuzzRead(f *testing.F) {
 		`[{"id":"a","tags":["x"],"m":{"l":[1e3,null,"\u00e9"]}}]`, `{"Item":{"id":{"S":"a"},"b":{"BS":["AA=="]}}}`,
 		`{"Count":1,"Items":[{"id":{"S":"a"}}],"NextToken":"x"}`, `{"RequestItems":{"songs":[{"PutRequest":{"Item":{"id":{"S":"a"}}}}]}}`,
 	} {
-		f.Add(seed, false)
-		f.Add(seed, true)
+		for _, withColumns := range []bool{false, true} {
+			f.Add(seed, withColumns)
+		}
 	}
 	table := tableOf(schema.Attribute{Name: "plays", Kind: value.KindNumber}, schema.Attribute{Name: "tags", Kind: value.KindStringSet})
 	path := filepath.Join(f.TempDir(), "data")

@@ -32,7 +32,8 @@ type jsonDecoder struct {
 	envelope          envelope // around the list, if any
 }
 
-func newJSONDecoder(in *window, table *schema.Table, typed bool, notes *notes) *jsonDecoder {
+func newJSONDecoder(in *window, table *schema.Table, format string, notes *notes) *jsonDecoder {
+	typed := format == formatTyped
 	d := &jsonDecoder{in: in, notes: notes, table: table.Name, decided: typed, typed: typed}
 	if len(table.Key.Attributes) > 0 {
 		d.key = table.Key.Attributes[0].Name
@@ -129,7 +130,7 @@ func (d *jsonDecoder) peek() (byte, error) {
 			return 0, io.EOF
 		case in.text[0] == '\n':
 			in.text = in.text[1:]
-			in.line = in.line + 1
+			in.line++
 		case in.text[0] == ' ' || in.text[0] == '\r' || in.text[0] == '\t':
 			in.text = in.text[1:]
 		case strings.HasPrefix(in.text, byteOrderMark): // files joined end to end have one at each seam

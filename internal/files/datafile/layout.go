@@ -81,7 +81,9 @@ func findLayout(in *window, delimiters []byte, options Options, notes *notes) (l
 func takeSample(in *window, delimiter byte) sample {
 	s := sample{delimiter: delimiter}
 	r := records{delimiter: delimiter}
-	for offset, line, tried := 0, 1, 0; offset < len(in.text) && tried < sampleRows; {
+	offset := 0
+	line := 1
+	for tried := 0; offset < len(in.text) && tried < sampleRows; {
 		length, breaks, err := r.split(in.text[offset:], in.ended)
 		if errors.Is(err, errIncomplete) {
 			break
@@ -98,8 +100,8 @@ func takeSample(in *window, delimiter byte) sample {
 			s.rows = append(s.rows, sampleRow{r.clone(), line, offset + length, line + breaks})
 			tried++
 		}
-		offset = offset + length
-		line = line + breaks
+		offset += length
+		line += breaks
 	}
 	return s
 }

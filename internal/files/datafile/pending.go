@@ -50,7 +50,8 @@ func followLinks(path string) string {
 		if err != nil {
 			break
 		}
-		if folder, _ := filepath.Split(path); !filepath.IsAbs(next) {
+		if !filepath.IsAbs(next) {
+			folder, _ := filepath.Split(path)
 			next = folder + next
 		}
 		path = next

@@ -59,8 +59,8 @@ func (e *scriptEncoder) Row(row value.Item) error {
 		lead = "INSERT INTO " + quote.Name(e.table.Name) + " VALUES\n  "
 	}
 	n, err := e.out.WriteString(lead + row.String())
-	e.items = e.items + 1
-	e.bytes = e.bytes + n
+	e.items++
+	e.bytes += n
 	if e.items == insertItems || e.bytes >= insertBytes {
 		return e.endInsert()
 	}

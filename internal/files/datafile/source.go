@@ -30,8 +30,8 @@ type source struct {
 	file       *os.File
 	size, read int64
 
-	recorded *os.File // what has been taken from a pipe
-	final    bool     // whether this is the last reading, which need not be recorded
+	recorded    *os.File // what has been taken from a pipe
+	lastReading bool     // whether this is the last reading, which need not be recorded
 }
 
 func openSource(path string) (*source, error) {
@@ -66,7 +66,7 @@ func (s *source) Read(p []byte) (n int, err error) {
 	if n > 0 {
 		return n, nil
 	}
-	if s.final {
+	if s.lastReading {
 		return s.file.Read(p)
 	}
 	return io.TeeReader(s.file, s.recorded).Read(p)

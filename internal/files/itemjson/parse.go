@@ -62,13 +62,13 @@ func Cut(text string, depth Depth) (item value.Item, offset int, err error) {
 	if !p.accept('{') {
 		return "", p.at, p.expected(`an object, such as {"id": 1},`).explain()
 	}
-	return p.finish(p.members(false))
+	return p.finish(p.members(atStart))
 }
 
 // CutRest is like Cut, for text that starts just after one of an object's members.
 func CutRest(text string, depth Depth) (rest value.Item, offset int, err error) {
 	p := parser{text: text, room: depth}
-	return p.finish(p.members(true))
+	return p.finish(p.members(afterMember))
 }
 
 // parser makes values in one pass. General JSON libraries need several, and
@@ -86,11 +86,19 @@ func (p *parser) finish(item value.Item, bad *fault) (value.Item, int, error) {
 	return item, p.at, nil
 }
 
+// objectPlace is where the parser stands in an object.
+type objectPlace int
+
+const (
+	atStart objectPlace = iota // just after the opening brace
+	afterMember
+)
+
 // members reads an object's members and its closing brace.
-func (p *parser) members(begun bool) (value.Item, *fault) {
+func (p *parser) members(place objectPlace) (value.Item, *fault) {
 	attributes := make([]value.Attribute, 0, 8)
-	for ; !p.accept('}'); begun = true {
-		if begun && !p.accept(',') {
+	for ; !p.accept('}'); place = afterMember {
+		if place == afterMember && !p.accept(',') {
 			return "", p.expected("a comma or }")
 		}
 		if p.peek() != '"' {
@@ -154,7 +162,7 @@ func (p *parser) value() (v value.Value, bad *fault) {
 		v, bad = p.number()
 	case p.accept('{'):
 		var item value.Item
-		item, bad = p.members(false)
+		item, bad = p.members(atStart)
 		v = value.Map(item)
 	case p.accept('['):
 		v, bad = p.elements()

@@ -86,9 +86,9 @@ func (r *reader) simpleTable(resource *node) {
 		attributes[0] = schema.Attribute{Name: r.text(key, "Name"), Kind: r.kind(r.required(scalar, key, "Type"))}
 	}
 	table := r.table(properties, schema.Table{Name: r.tableName(resource, properties), Attributes: attributes}, dialect{
-		key:        func(*node) schema.Key { return schema.Key{Attributes: attributes, Partitions: 1} },
-		throughput: r.capacityUnits,
-		terse:      true,
+		key:                func(*node) schema.Key { return schema.Key{Attributes: attributes, Partitions: 1} },
+		throughput:         r.capacityUnits,
+		throughputOptional: true,
 	})
 	r.add(properties, Table{Definition: table})
 }

@@ -41,7 +41,7 @@ func (t *template) test(function string, arguments []*node) (bool, error) {
 		holds, err := t.holds(arguments[0])
 		return !holds, err
 	case (function == "Fn::And" || function == "Fn::Or") && count <= mostOperands:
-		return t.combine(arguments, function == "Fn::Or")
+		return t.combine(function, arguments)
 	}
 	known := []string{"Ref", "Condition", "Fn::And", "Fn::Equals", "Fn::FindInMap", "Fn::If", "Fn::Join", "Fn::Not", "Fn::Or", "Fn::Select", "Fn::Split", "Fn::Sub"}
 	if slices.Contains(known, function) {
@@ -56,9 +56,10 @@ func (t *template) test(function string, arguments []*node) (bool, error) {
 	return false, fmt.Errorf("%s is known only in AWS", call)
 }
 
-// combine is Or if decisive is true, and else And. One decisive operand settles
+// combine applies Fn::And or Fn::Or. One decisive operand settles
 // it, even if another cannot be resolved.
-func (t *template) combine(operands []*node, decisive bool) (bool, error) {
+func (t *template) combine(function string, operands []*node) (bool, error) {
+	decisive := function == "Fn::Or"
 	var unresolved error
 	for _, operand := range operands {
 		holds, err := t.holds(operand)

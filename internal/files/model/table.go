@@ -24,8 +24,8 @@ type dialect struct {
 	key func(of *node) schema.Key
 	// throughput reads what is provisioned for an index or, if index is nil, for the table.
 	throughput func(of *node, index *schema.Index) schema.Throughput
-	// terse is set if it is usual to leave throughput out.
-	terse bool
+	// throughputOptional is set if it is usual to leave throughput out.
+	throughputOptional bool
 }
 
 // table completes a definition that has its name and attributes, and checks it.
@@ -47,7 +47,8 @@ func (r *reader) table(n *node, definition schema.Table, d dialect) *schema.Tabl
 		if r.fault != nil {
 			break
 		}
-		table = r.withIndex(table, entry, i < len(locals), d)
+		ix := schema.Index{Name: r.text(entry, "IndexName"), Local: i < len(locals)}
+		table = r.withIndex(table, entry, ix, d)
 	}
 	if r.fault != nil {
 		return nil
@@ -83,7 +84,7 @@ func (r *reader) billing(n *node, table *schema.Table, d dialect) schema.Through
 	case mode == awsform.Provisioned:
 		r.fail(faultAt(stated.line, "%s is PROVISIONED, but has no capacity units", table.Owner(nil)).
 			withHint("give it ReadCapacityUnits and WriteCapacityUnits, or the BillingMode PAY_PER_REQUEST"))
-	case !d.terse:
+	case !d.throughputOptional:
 		r.warn(n, "%s has no BillingMode and no capacity units, so it is on demand", table.Owner(nil))
 	}
 	return throughput
@@ -95,8 +96,8 @@ func (r *reader) capacityUnits(of *node, _ *schema.Index) schema.Throughput {
 	return schema.Throughput{Read: r.units(units, "ReadCapacityUnits"), Write: r.units(units, "WriteCapacityUnits")}
 }
 
-func (r *reader) withIndex(table *schema.Table, n *node, local bool, d dialect) *schema.Table {
-	ix := schema.Index{Name: r.text(n, "IndexName"), Local: local}
+// withIndex reads the rest of an index that has its name and kind, and adds it to the table.
+func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dialect) *schema.Table {
 	owner := table.Owner(&ix)
 	if status := r.optional(scalar, n, "IndexStatus"); status != nil && status.text == string(schema.Deleting) {
 		r.warn(n, "%s is being deleted, so it is left out", owner)
@@ -105,11 +106,11 @@ func (r *reader) withIndex(table *schema.Table, n *node, local bool, d dialect) 
 	ix.Key = d.key(n)
 	ix.Projection = r.projection(n, owner)
 	switch {
-	case local:
+	case ix.Local:
 		ix.Throughput = r.capacityUnits(n, &ix) // for the schema to refuse
 	case !table.Throughput.OnDemand():
 		ix.Throughput = d.throughput(n, &ix)
-		if ix.Throughput.OnDemand() && !d.terse {
+		if ix.Throughput.OnDemand() && !d.throughputOptional {
 			r.warn(n, "%s has no capacity units, so it gets as many as its table", owner)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func (r *reader) workbench(root *node) {
-	d := dialect{key: r.workbenchKey, throughput: r.workbenchThroughput, terse: true}
+	d := dialect{key: r.workbenchKey, throughput: r.workbenchThroughput, throughputOptional: true}
 	for _, n := range r.objects(root, "DataModel") {
 		definition := schema.Table{Name: r.text(n, "TableName"), Attributes: r.workbenchAttributes(n)}
 		if table := r.table(n, definition, d); table != nil {

@@ -21,7 +21,7 @@ func parseYAML(text []byte) (*node, *fault) {
 		case errors.Is(err, io.EOF) && root == nil:
 			return nil, faultAt(0, "the file is empty").withHint(formatsHint)
 		case errors.Is(err, io.EOF):
-			return new(yamlConverter).convert(root, 1, false)
+			return new(yamlConverter).convert(root, 1)
 		case err != nil:
 			return nil, yamlFault(err)
 		case document.Content[0].ShortTag() == "!!null": // a stray ---
@@ -49,10 +49,11 @@ func yamlFault(err error) *fault {
 // yamlConverter expands aliases and merges, and spells !Ref x as JSON does: {"Ref": "x"}.
 type yamlConverter struct {
 	aliased, aliasedBytes int // copied so far
+	openAliases           int // being expanded now
 }
 
-func (c *yamlConverter) convert(from *yaml.Node, depth int, inAlias bool) (*node, *fault) {
-	if inAlias {
+func (c *yamlConverter) convert(from *yaml.Node, depth int) (*node, *fault) {
+	if c.openAliases > 0 {
 		c.aliased++
 		c.aliasedBytes += len(from.Value)
 	}
@@ -62,15 +63,17 @@ func (c *yamlConverter) convert(from *yaml.Node, depth int, inAlias bool) (*node
 	case c.aliased > maxAliased || c.aliasedBytes > maxFileBytes:
 		return nil, faultAt(from.Line, "YAML aliases stand for more than %d values or %d MB", maxAliased, maxFileBytes>>20)
 	case from.Kind == yaml.AliasNode:
-		return c.convert(from.Alias, depth, true)
+		c.openAliases++
+		defer func() { c.openAliases-- }()
+		return c.convert(from.Alias, depth)
 	}
 	n := &node{shape: scalar, text: from.Value, line: from.Line}
 	var bad *fault
 	switch {
 	case from.Kind == yaml.SequenceNode:
-		bad = c.fillList(n, from, depth, inAlias)
+		bad = c.fillList(n, from, depth)
 	case from.Kind == yaml.MappingNode:
-		bad = c.fillObject(n, from, depth, inAlias)
+		bad = c.fillObject(n, from, depth)
 	case from.Tag == "!!null":
 		n.shape = null
 	}
@@ -86,10 +89,10 @@ func (c *yamlConverter) convert(from *yaml.Node, depth int, inAlias bool) (*node
 	return call, bad
 }
 
-func (c *yamlConverter) fillList(n *node, from *yaml.Node, depth int, inAlias bool) *fault {
+func (c *yamlConverter) fillList(n *node, from *yaml.Node, depth int) *fault {
 	n.shape = list
 	for _, element := range from.Content {
-		child, bad := c.convert(element, depth+1, inAlias)
+		child, bad := c.convert(element, depth+1)
 		if bad != nil {
 			return bad
 		}
@@ -98,15 +101,15 @@ func (c *yamlConverter) fillList(n *node, from *yaml.Node, depth int, inAlias bo
 	return nil
 }
 
-func (c *yamlConverter) fillObject(n *node, from *yaml.Node, depth int, inAlias bool) *fault {
+func (c *yamlConverter) fillObject(n *node, from *yaml.Node, depth int) *fault {
 	n.shape = object
 	var merged []*node
 	for i := 0; i < len(from.Content); i += 2 {
-		key, bad := c.convert(from.Content[i], depth+1, inAlias)
+		key, bad := c.convert(from.Content[i], depth+1)
 		if bad != nil {
 			return bad
 		}
-		child, bad := c.convert(from.Content[i+1], depth+1, inAlias)
+		child, bad := c.convert(from.Content[i+1], depth+1)
 		switch {
 		case bad != nil:
 			return bad

@@ -25,7 +25,7 @@ func (c *testCommand) run() int {
 	}
 	ctx, stop := untilSignal(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if !golden.Run(ctx, os.Stdout, scripts, c.Update) {
+	if !golden.Run(ctx, os.Stdout, scripts, golden.Options{Update: c.Update}) {
 		return failure
 	}
 	return success

@@ -17,7 +17,7 @@ const (
 // seldom while the heap is small, and more often than usual once that is most of the process.
 func tuneCollector() {
 	if !tunedByUser() {
-		pace(0)
+		scheduleCollection(0)
 	}
 }
 
@@ -33,13 +33,13 @@ func holdCollector() (resume func()) {
 	return func() { debug.SetGCPercent(percent) }
 }
 
-// pace sets the next collection, and has itself called again after it.
-func pace(liveBytes uint64) {
+// scheduleCollection sets the next collection, and has itself called again after it.
+func scheduleCollection(liveBytes uint64) {
 	const smallestHeap = 4 << 20 // as the runtime reckons
 	debug.SetGCPercent(int(max(garbagePercent, 100*garbageBytes/max(liveBytes, smallestHeap))))
 	runtime.AddCleanup(new(*int), func(struct{}) {
 		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(live)
-		pace(live[0].Value.Uint64())
+		scheduleCollection(live[0].Value.Uint64())
 	}, struct{}{})
 }

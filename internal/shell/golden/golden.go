@@ -51,10 +51,15 @@ func findUnder(root string) (scripts []string, err error) {
 	return scripts, err
 }
 
+// Options say how to check scripts.
+type Options struct {
+	Update bool // whether to rewrite a golden file that differs, instead of failing
+}
+
 // Check runs a script and compares its transcript with its golden file. The
-// error for a difference holds a diff. With update, it writes the file instead,
+// error for a difference holds a diff. With Update, it writes the file instead,
 // and reports whether that changed it.
-func Check(ctx context.Context, script string, update bool) (updated bool, err error) {
+func Check(ctx context.Context, script string, options Options) (updated bool, err error) {
 	text, err := os.ReadFile(script)
 	if err != nil {
 		return false, err
@@ -71,7 +76,7 @@ func Check(ctx context.Context, script string, update bool) (updated bool, err e
 		return false, err
 	case got == want && !missing:
 		return false, nil
-	case update:
+	case options.Update:
 		return true, os.WriteFile(path, []byte(got), 0o666)
 	case missing:
 		return false, fmt.Errorf("%s does not exist; write it with keyql test --update, then read it", path)
@@ -91,11 +96,11 @@ func readGolden(path string) (string, error) {
 
 // Run checks each script, prints how it went and then the totals, and reports
 // whether all passed. If ctx ends, the running script fails and no more are run.
-func Run(ctx context.Context, out io.Writer, scripts []string, update bool) (ok bool) {
+func Run(ctx context.Context, out io.Writer, scripts []string, options Options) (ok bool) {
 	passed, failed := 0, 0
 	for _, script := range scripts {
 		name := quote.Printable(script)
-		updated, err := Check(ctx, script, update)
+		updated, err := Check(ctx, script, options)
 		switch {
 		case err != nil:
 			failed++

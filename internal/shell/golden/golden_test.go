@@ -42,7 +42,7 @@ func TestAnInterruptedUpdateWritesNothing(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if Run(ctx, t.Output(), []string{script}, true) {
+	if Run(ctx, t.Output(), []string{script}, Options{Update: true}) {
 		t.Error("the run passed")
 	}
 	if _, err := os.Stat(filepath.Join(dir, "x.golden")); !errors.Is(err, os.ErrNotExist) {

@@ -37,8 +37,9 @@ type Editor struct {
 	keys     *keyReader
 	prompt   string
 
-	mu     sync.Mutex
-	cooked *readline.State // the mode to restore; nil when not in raw mode
+	mu       sync.Mutex
+	cooked   *readline.State // the mode to restore; nil when not in raw mode
+	panicked string          // the first panic of a hook that has not been reported yet
 }
 
 // New returns an editor with an empty history.
@@ -79,6 +80,7 @@ func (e *Editor) ReadLine(ctx context.Context, prompt string) (string, error) {
 	e.prompt = prompt
 	e.readline.SetPrompt(prompt)
 	line, err := e.readline.Readline()
+	e.reportPanic()
 	if e.keys.ended.Load() {
 		// readline submits a half-typed line when its input ends.
 		return "", io.EOF

@@ -16,6 +16,7 @@ func columns(text []rune) int { return readline.Runes{}.WidthAll(text) }
 
 // OnChange replaces an editMark, which readline has just inserted, with the edit it stands for.
 func (h hooks) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
+	defer h.catchPanic("editing")
 	if key != editMark {
 		return nil, 0, false
 	}
@@ -34,6 +35,7 @@ func (h hooks) OnChange(line []rune, cursor int, key rune) ([]rune, int, bool) {
 
 // Do lists the completions at the cursor, and says how many runes they follow on from.
 func (h hooks) Do(line []rune, cursor int) ([][]rune, int) {
+	defer h.catchPanic("completion")
 	if slices.Contains(line, editMark) {
 		return nil, 0
 	}
@@ -56,7 +58,9 @@ func menu(word []rune, endings []string, width int) (choices [][]rune, shown int
 }
 
 // Paint returns what to draw for the line.
-func (h hooks) Paint(line []rune, cursor int) []rune {
+func (h hooks) Paint(line []rune, cursor int) (painted []rune) {
+	painted = line // if there is a panic
+	defer h.catchPanic("highlighting")
 	const longestPainted = 2000 // the whole line is painted again at every key
 	text := strings.ReplaceAll(string(line), string(editMark), "")
 	if h.config.Paint != nil && len(line) <= longestPainted {

@@ -110,3 +110,26 @@ func TestHistoryFileIsPrivateAndBounded(t *testing.T) {
 		t.Errorf("mode %v, want 0600", info.Mode())
 	}
 }
+
+func TestAPanicInAHookIsReported(t *testing.T) {
+	out, err := os.Create(filepath.Join(t.TempDir(), "screen"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer out.Close()
+	editor := &Editor{config: Config{
+		Out:      out,
+		Complete: func(string, string) (string, []string) { panic("no words") },
+		Paint:    func(string) string { panic("no paint") },
+	}}
+	if choices, _ := (hooks{editor}).Do([]rune("SEL"), 3); len(choices) > 0 {
+		t.Errorf("got the choices %q", choices)
+	}
+	if painted := (hooks{editor}).Paint([]rune("SEL"), 3); string(painted) != "SEL" {
+		t.Errorf("got %q, want the line as it was typed", string(painted))
+	}
+	editor.reportPanic()
+	if shown, err := os.ReadFile(out.Name()); err != nil || !strings.HasPrefix(string(shown), "keyql: panic in completion: no words\n") {
+		t.Errorf("got %q, %v", shown, err)
+	}
+}

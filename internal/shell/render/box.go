@@ -26,12 +26,12 @@ const (
 
 // boxColumn is one column of a block, as text.
 type boxColumn struct {
-	title   string
-	cells   []string
-	numeric bool // whether it has nothing but numbers
-	bars    bool
-	width   int
-	least   int // the narrowest that it may become
+	title    string
+	cells    []string
+	numeric  bool // whether it has nothing but numbers
+	bars     bool
+	width    int
+	minWidth int // the narrowest that it may become
 }
 
 // drawBox draws the block as a table, unless it cannot be made to fit.
@@ -79,9 +79,9 @@ func boxColumns(names []string, rows []value.Item) []boxColumn {
 	for i := range box {
 		column := &box[i]
 		column.numeric = column.numeric && column.width > 0
-		column.least = minColumnWidth
+		column.minWidth = minColumnWidth
 		if column.numeric { // a number in two pieces reads as two numbers
-			column.least = max(column.least, column.width)
+			column.minWidth = max(column.minWidth, column.width)
 		}
 		column.width = max(column.width, widthOf(column.title))
 	}
@@ -94,7 +94,7 @@ func (d *display) barColumn() boxColumn {
 	if d.drawn == 0 {
 		d.largest = numberOf(d.block[0], "bytes")
 	}
-	return boxColumn{bars: true, width: barWidth, least: minColumnWidth}
+	return boxColumn{bars: true, width: barWidth, minWidth: minColumnWidth}
 }
 
 func numberOf(row value.Item, name string) float64 {
@@ -112,7 +112,7 @@ func bar(part, whole float64, width int) string {
 }
 
 // cappedWidth returns the column's width if the widest columns are held to limit.
-func (c *boxColumn) cappedWidth(limit int) int { return min(c.width, max(c.least, limit)) }
+func (c *boxColumn) cappedWidth(limit int) int { return min(c.width, max(c.minWidth, limit)) }
 
 func totalWidth(box []boxColumn, limit int) int {
 	total := 0

@@ -9,6 +9,11 @@ import (
 	"github.com/keyql/keyql/diag"
 )
 
+const (
+	withColor    = true
+	withoutColor = false
+)
+
 func TestError(t *testing.T) {
 	at := func(line int, before, culprit, after string) *diag.Error {
 		err := diag.New(diag.Syntax, "bad")
@@ -32,7 +37,7 @@ x.sql:123456:7: error[syntax]: bad
 		"keyql: plain\\r\n":                 errors.New("plain\r"),
 	} {
 		var out strings.Builder
-		Error(&out, err, false)
+		Error(&out, err, withoutColor)
 		expect(t, out.String(), want)
 	}
 }
@@ -41,7 +46,7 @@ func TestAnErrorFitsTheScreen(t *testing.T) {
 	err := diag.New(diag.Syntax, "bad")
 	err.Position = diag.Position{File: "x.sql", Line: 1, Column: 41, Before: strings.Repeat("歌 ", 20), Culprit: "limt", After: strings.Repeat(" more", 9)}
 	var out strings.Builder
-	Error(&out, Fit(err, 34), false)
+	Error(&out, Fit(err, 34), withoutColor)
 	expect(t, out.String(), `
 x.sql:1:41: error[syntax]: bad
     1 | …歌 歌 歌 歌 limt more m…
@@ -51,6 +56,6 @@ x.sql:1:41: error[syntax]: bad
 
 func TestWarning(t *testing.T) {
 	var out strings.Builder
-	Warning(&out, "short\a\nname", true)
+	Warning(&out, "short\a\nname", withColor)
 	expect(t, out.String(), "\x1b[1;33mwarning:\x1b[0m short\\u0007\n         name\n")
 }

@@ -10,9 +10,9 @@ import (
 
 // branch is a line of a tree, with the lines or the branches below it.
 type branch struct {
-	text     string
-	more     []string
-	children []branch
+	text       string
+	extraLines []string
+	children   []branch
 }
 
 // drawPlan draws a row of EXPLAIN.
@@ -52,7 +52,7 @@ func planBranch(name string, v value.Value) (branch, bool) {
 	if len(lines) == 1 {
 		return branch{text: label + ": " + lines[0]}, true
 	}
-	return branch{text: label, more: lines}, len(lines) > 0
+	return branch{text: label, extraLines: lines}, len(lines) > 0
 }
 
 func planElement(column string, element value.Value) string {
@@ -78,7 +78,7 @@ func (d *display) drawBranches(indent string, branches []branch) {
 			fork, below = "└─ ", "   "
 		}
 		d.println(d.paint(dim, indent+fork), b.text)
-		for _, line := range b.more {
+		for _, line := range b.extraLines {
 			d.println(d.paint(dim, indent+below), line)
 		}
 		d.drawBranches(indent+below, b.children)

@@ -47,10 +47,10 @@ func measure() (err error) {
 	if output, err := exec.Command("go", "build", "-o", dir.path("keyql"), "github.com/keyql/keyql").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
 	}
-	if err := dir.race(); err != nil || !*scale {
+	if err := dir.compareWithSQLite(); err != nil || !*scale {
 		return err
 	}
-	return dir.grow()
+	return dir.compareSizes()
 }
 
 func keyql(input string, flags ...string) command {
@@ -61,8 +61,8 @@ func sqlite(input string) command {
 	return command{[]string{"sqlite3", "-init", os.DevNull, "-batch", "-bail", "-csv", "-header", ":memory:"}, input}
 }
 
-// race compares the two programs.
-func (dir folder) race() error {
+// compareWithSQLite compares the two programs.
+func (dir folder) compareWithSQLite() error {
 	const fromCSV = ".import --csv --skip 1 orders.csv orders\n"
 	load := small.inserts()
 	nothing := literal("")
@@ -109,8 +109,8 @@ func (dir folder) race() error {
 	return err
 }
 
-// grow compares keyql with itself, at ten times the items.
-func (dir folder) grow() error {
+// compareSizes compares keyql with itself, at ten times the items.
+func (dir folder) compareSizes() error {
 	var results [2][]outcome
 	for i, n := range []orders{small, large} {
 		database := fmt.Sprintf("%d.db", n)

@@ -8,7 +8,7 @@ import (
 	"github.com/keyql/keyql/diag"
 )
 
-var hinted = regexp.MustCompile(`\b(ALTER|CREATE|DELETE|DROP|EXPORT|IMPORT|INSERT|REPLACE|SELECT|SET|UPDATE|WAIT) [^;]*;`)
+var statementInHint = regexp.MustCompile(`\b(ALTER|CREATE|DELETE|DROP|EXPORT|IMPORT|INSERT|REPLACE|SELECT|SET|UPDATE|WAIT) [^;]*;`)
 
 var songs = []string{
 	`CREATE TABLE songs (album STRING PARTITION KEY, track NUMBER SORT KEY, type STRING, singer STRING, year NUMBER,
@@ -70,7 +70,7 @@ func TestHintsWork(t *testing.T) {
 		t.Run(string(code), func(t *testing.T) {
 			t.Chdir(t.TempDir())
 			s := open(t, songs...)
-			s.follow(s.refuses(statement, code))
+			s.followHint(s.refuses(statement, code))
 		})
 	}
 }
@@ -94,7 +94,7 @@ func TestHintsClearTheWay(t *testing.T) {
 		t.Run(string(c.code), func(t *testing.T) {
 			s := open(t, songs...)
 			s.run(c.before...)
-			s.follow(s.refuses(c.statement, c.code))
+			s.followHint(s.refuses(c.statement, c.code))
 			s.run(c.statement)
 		})
 	}
@@ -115,7 +115,7 @@ func TestRebuildingKeepsTheItems(t *testing.T) {
 			t.Chdir(t.TempDir())
 			s := open(t, songs...)
 			s.run(c.before...)
-			s.follow(s.refuses("DROP INDEX by_type", diag.LSIDrop))
+			s.followHint(s.refuses("DROP INDEX by_type", diag.LSIDrop))
 			s.shows("SHOW INDEXES", "index", c.indexes)
 			s.shows("SHOW TABLES", "items", c.count)
 			s.shows("SELECT type FROM songs WHERE album = 'a'", "type", "pop")
@@ -143,10 +143,10 @@ func TestAQuotedWordBesideAKeyGetsAHint(t *testing.T) {
 	}
 }
 
-// follow runs the statements in an error's hint.
-func (s store) follow(err diag.Error) {
+// followHint runs the statements in an error's hint.
+func (s store) followHint(err diag.Error) {
 	s.t.Helper()
-	statements := hinted.FindAllString(err.Hint, -1)
+	statements := statementInHint.FindAllString(err.Hint, -1)
 	if statements == nil {
 		s.t.Fatalf("%s\nno statement in the hint: %s", err.Message, err.Hint)
 	}

@@ -35,7 +35,8 @@ func TestAnImportNamesItsEarliestFault(t *testing.T) {
 			t.Fatal(err)
 		}
 		s := open(t, songs...)
-		if got, want := s.refuses("IMPORT INTO songs FROM 'songs.jsonl'", c.code).Message, fmt.Sprintf("songs.jsonl:%d:", c.line); !strings.HasPrefix(got, want) {
+		got := s.refuses("IMPORT INTO songs FROM 'songs.jsonl'", c.code).Message
+		if want := fmt.Sprintf("songs.jsonl:%d:", c.line); !strings.HasPrefix(got, want) {
 			t.Errorf("got %q, want it to start with %s", got, want)
 		}
 		s.shows("SHOW TABLES", "items", "1")

@@ -13,8 +13,8 @@ import (
 	"github.com/creack/pty"
 )
 
-// patience bounds a wait, so that a failing test says what it was waiting for.
-const patience = time.Minute
+// waitLimit bounds a wait, so that a failing test says what it was waiting for.
+const waitLimit = time.Minute
 
 var styleOrMove = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]|\r`)
 
@@ -73,7 +73,7 @@ func (term *Terminal) Type(keys string) {
 // what came between. Escape sequences and carriage returns are left out.
 func (term *Terminal) Expect(text string) (skipped string) {
 	term.t.Helper()
-	deadline := time.After(patience)
+	deadline := time.After(waitLimit)
 	for open := true; ; {
 		unseen := styleOrMove.ReplaceAllString(term.raw, "")[term.seen:]
 		if before, _, found := strings.Cut(unseen, text); found {

@@ -31,7 +31,8 @@ type Path struct {
 }
 
 func (p Path) String() string {
-	switch name := quote.Name(p.Attribute); {
+	name := quote.Name(p.Attribute)
+	switch {
 	case p.InList:
 		return fmt.Sprintf("%s[%d]", name, p.Position)
 	case p.Key != "":

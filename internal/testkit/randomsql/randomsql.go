@@ -68,11 +68,11 @@ func New(seed uint64, table string, options Options) *Generator {
 	if g.chance(85) {
 		g.Key.Sort = []string{"sk"}
 		for range g.IntN(3) {
-			g.addIndex(true, Key{Partition: g.Key.Partition, Sort: []string{pick(g, scalars...)}})
+			g.addIndex(Index{Local: true, Key: Key{Partition: g.Key.Partition, Sort: []string{pick(g, scalars...)}}})
 		}
 	}
 	for range g.IntN(3) {
-		g.addIndex(false, g.globalKey())
+		g.addIndex(Index{Key: g.globalKey()})
 	}
 	return g
 }
@@ -103,15 +103,17 @@ func (g *Generator) ChangeIndexes() string {
 			return fmt.Sprintf("DROP INDEX %s ON %s", name, quote.Name(g.Table))
 		}
 	}
-	ix := g.addIndex(false, g.globalKey())
+	ix := g.addIndex(Index{Key: g.globalKey()})
 	return fmt.Sprintf("CREATE GLOBAL INDEX %s ON %s %s", ix.Name, quote.Name(g.Table), g.indexBody(ix))
 }
 
-func (g *Generator) addIndex(local bool, key Key) Index {
+// addIndex gives an index its name and projection, and adds it.
+func (g *Generator) addIndex(ix Index) Index {
 	g.named++
-	ix := Index{Name: fmt.Sprintf("ix_%d", g.named), Local: local, Key: key, All: g.chance(50)}
+	ix.Name = fmt.Sprintf("ix_%d", g.named)
+	ix.All = g.chance(50)
 	if !ix.All && g.chance(60) {
-		ix.Include = slices.DeleteFunc(some(g, 1+g.IntN(3), nonKeys), func(name string) bool { return slices.Contains(key.Attributes(), name) })
+		ix.Include = slices.DeleteFunc(some(g, 1+g.IntN(3), nonKeys), func(name string) bool { return slices.Contains(ix.Key.Attributes(), name) })
 	}
 	g.Indexes = append(g.Indexes, ix)
 	return ix

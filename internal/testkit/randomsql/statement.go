@@ -29,22 +29,22 @@ type Ordering struct {
 	Descending bool
 }
 
-func (o Ordering) String() string { return quote.Name(o.Attribute) + when(o.Descending, " DESC") }
+func (o Ordering) String() string { return quote.Name(o.Attribute) + textIf(o.Descending, " DESC") }
 
 func (s Select) String() string {
-	text := "SELECT " + quote.Names(s.Columns) + when(s.Count, "COUNT(*)") + when(!s.Count && len(s.Columns) == 0, "*") +
-		" FROM " + quote.Name(s.Table) + when(s.Primary, " USING PRIMARY")
+	text := "SELECT " + quote.Names(s.Columns) + textIf(s.Count, "COUNT(*)") + textIf(!s.Count && len(s.Columns) == 0, "*") +
+		" FROM " + quote.Name(s.Table) + textIf(s.Primary, " USING PRIMARY")
 	if s.Index != nil {
-		text += " USING INDEX " + s.Index.Name + when(s.Fetch, " FETCH")
+		text += " USING INDEX " + s.Index.Name + textIf(s.Fetch, " FETCH")
 	}
 	if s.Where != nil {
 		text += " WHERE " + s.Where.String()
 	}
-	return text + when(len(s.Order) > 0, " ORDER BY "+join(s.Order, ", ")) + when(s.Limit >= 0, fmt.Sprint(" LIMIT ", s.Limit)) +
-		when(s.Consistent, " CONSISTENT") + " ALLOW SCAN"
+	return text + textIf(len(s.Order) > 0, " ORDER BY "+join(s.Order, ", ")) + textIf(s.Limit >= 0, fmt.Sprint(" LIMIT ", s.Limit)) +
+		textIf(s.Consistent, " CONSISTENT") + " ALLOW SCAN"
 }
 
-func when(wanted bool, text string) string {
+func textIf(wanted bool, text string) string {
 	if wanted {
 		return text
 	}
@@ -118,7 +118,7 @@ func (g *Generator) Write() []string {
 		ix, key := g.target()
 		using := ""
 		if ix != nil && g.chance(30) {
-			using = " USING INDEX " + ix.Name + when(g.chance(70), " FETCH")
+			using = " USING INDEX " + ix.Name + textIf(g.chance(70), " FETCH")
 		}
 		return []string{g.change(g.Condition(key), using) + " ALLOW SCAN" + g.returning()}
 	}
@@ -159,7 +159,7 @@ func (g *Generator) fullKey() Condition {
 	return g.combine("AND", terms)
 }
 
-func (g *Generator) returning() string { return when(g.chance(20), " RETURNING OLD") }
+func (g *Generator) returning() string { return textIf(g.chance(20), " RETURNING OLD") }
 
 // change returns an UPDATE or a DELETE.
 func (g *Generator) change(where Condition, using string) string {
@@ -175,7 +175,7 @@ func (g *Generator) change(where Condition, using string) string {
 	}
 	text := "UPDATE " + source
 	for _, verb := range some(g, 4, []string{"SET", "REMOVE", "ADD", "DELETE"}) {
-		text += when(actions[verb] != nil, " "+verb+" "+strings.Join(actions[verb], ", "))
+		text += textIf(actions[verb] != nil, " "+verb+" "+strings.Join(actions[verb], ", "))
 	}
 	return text + " WHERE " + where.String()
 }
@@ -183,7 +183,8 @@ func (g *Generator) change(where Condition, using string) string {
 // action returns a clause of UPDATE, and what follows the path in it.
 func (g *Generator) action(path Path) (verb, rest string) {
 	v := g.valueAt(path)
-	switch n, kind := g.IntN(10), v.Kind(); {
+	kind := v.Kind()
+	switch n := g.IntN(10); {
 	case n < 2:
 		return "REMOVE", ""
 	case n < 3:

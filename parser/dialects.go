@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// habits are the ways of other dialects, each with ours. Like foreignSQL, they are
+// dialectHints are the ways of other dialects, each with ours. Like foreignSQL, they are
 // looked for only at a syntax error. An empty list of words matches any.
-var habits = []struct {
+var dialectHints = []struct {
 	verbs    string // in a statement that starts with one of these,
 	previous string // after one of these,
 	misfits  string // one of these did not fit
@@ -36,12 +36,12 @@ var habits = []struct {
 	{"ALTER", "SET", "ON", "an index is billed as its table is: ALTER TABLE name SET ON DEMAND"},
 }
 
-// habit returns the hint for a habit of another dialect, if the misfit is one.
-func (s *Statement) habit(misfit int) string {
+// dialectHint returns the hint for a habit of another dialect, if the misfit is one.
+func (s *Statement) dialectHint(misfit int) string {
 	among := func(words string, i int) bool {
 		return words == "" || slices.Contains(strings.Fields(words), strings.ToUpper(s.word(i)))
 	}
-	for _, h := range habits {
+	for _, h := range dialectHints {
 		if among(h.verbs, 0) && among(h.previous, misfit-1) && among(h.misfits, misfit) {
 			return h.hint
 		}
