@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/keyql/keyql/grammar"
@@ -23,16 +22,11 @@ func payers(t *schema.Table) []schema.Index {
 	return append([]schema.Index{{Local: true, Throughput: t.Throughput}}, t.Indexes...)
 }
 
-func (r *run) readMeter() (meter capacity.Meter) {
-	r.db.withBooks(func() { meter = maps.Clone(r.db.meter) })
-	return meter
-}
-
 func (r *run) showCapacity(tables []sizedTable) error {
-	l, meter := newListing(report.Grid, "table", "index", "budget", "rcu", "wcu", "throttled"), r.readMeter()
+	l := newListing(report.Grid, "table", "index", "budget", "rcu", "wcu", "throttled")
 	for _, t := range tables {
 		for _, payer := range payers(t.Table) {
-			used, budget := meter.Of(t.Name, payer.Name), payer.Name
+			used, budget := r.engine.Meter.Of(t.Name, payer.Name), payer.Name
 			if payer.Local {
 				budget = t.Name
 			}
@@ -44,17 +38,14 @@ func (r *run) showCapacity(tables []sizedTable) error {
 }
 
 func (r *run) resetCapacity() error {
-	r.db.withBooks(func() { clear(r.db.meter) })
-	if r.db.simulator != nil {
-		r.db.simulator.ResetUnits()
-	}
+	r.engine.ResetUnits()
 	r.summary.Message = "capacity counters reset"
 	return nil
 }
 
 func (r *run) showCost(tables []sizedTable) error {
 	l := newListing(report.Grid, "table", "index", "stored_bytes", "storage_month", "throughput_month", "requests", "estimate")
-	meter, basis := r.readMeter(), r.prices.Region+", "+r.prices.Date
+	basis := r.prices.Region + ", " + r.prices.Date
 	var monthly, soFar float64
 	for _, t := range tables {
 		for _, payer := range payers(t.Table) {
@@ -62,7 +53,7 @@ func (r *run) showCost(tables []sizedTable) error {
 			storage, throughput := r.prices.StorageMonth(stored), r.prices.ThroughputMonth(payer.Throughput.Read, payer.Throughput.Write)
 			requests := 0.0 // provisioned throughput has paid for them
 			if t.Throughput.OnDemand() {
-				requests = r.prices.Requests(meter.Of(t.Name, payer.Name))
+				requests = r.prices.Requests(r.engine.Meter.Of(t.Name, payer.Name))
 			}
 			monthly, soFar = monthly+storage+throughput, soFar+requests
 			l.add(text("table", t.Name), text("index", payer.Name), count("stored_bytes", stored),
@@ -92,7 +83,7 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 			return err
 		}
 	}
-	partitions, err := r.db.backend.Partitions(ctx, table.Name, index, r.usage())
+	partitions, err := r.engine.Partitions(ctx, table.Name, index, r.usage())
 	if err != nil {
 		return err
 	}
@@ -110,7 +101,7 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 			share.Value = number(capacity.Round(100 * float64(p.Collection) / sizeLimit))
 		}
 		cells := []value.Attribute{key, count("items", p.Items), count("bytes", p.Bytes), share}
-		if r.db.remote == nil { // DynamoDB does not say what each partition has used
+		if r.engine.Can.SeeEveryone { // DynamoDB does not say what each partition has used
 			cells = append(cells, amount("rcu", p.Read), amount("wcu", p.Write))
 		}
 		l.add(cells...)

@@ -13,12 +13,10 @@ package executor
 
 import (
 	"context"
-	"sync"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/backend/dynamo"
-	"github.com/keyql/keyql/internal/engine/advisor"
+	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/storage"
 )
@@ -38,59 +36,35 @@ type Options struct {
 
 // DB is an open database. It is safe for concurrent use, with a Session for each goroutine.
 type DB struct {
-	backend   backend.Backend
-	remote    backend.Remote    // the same, or nil
-	simulator backend.Simulator // the same, or nil
-	readOnly  bool
-
-	mu       sync.Mutex // guards what follows, and the workload's records
-	meter    capacity.Meter
-	workload advisor.Workload
+	engine *engine.Engine
+	shapes shapeCache
 }
 
 // Open opens a database. The caller must close it.
 func Open(ctx context.Context, options Options) (*DB, error) {
-	tables, err := openBackend(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	db := &DB{backend: tables, readOnly: options.ReadOnly, meter: capacity.Meter{}}
-	db.remote, _ = tables.(backend.Remote)
-	db.simulator, _ = tables.(backend.Simulator)
-	return db, nil
-}
-
-func openBackend(ctx context.Context, options Options) (backend.Backend, error) {
+	where := engine.Options{Embedded: storage.Options{Path: options.Path, Sync: options.Sync, Warn: options.Warn}, ReadOnly: options.ReadOnly}
 	switch remote := options.AWS || options.Endpoint != ""; {
 	case remote && options.Path != "":
 		return nil, diag.New(diag.InvalidSetting, "the tables are in a file or in DynamoDB, not in both")
 	case remote:
-		return dynamo.Open(ctx, dynamo.Options{Profile: options.Profile, Region: options.Region, Endpoint: options.Endpoint, ReadOnly: options.ReadOnly})
+		where.Remote = &dynamo.Options{Profile: options.Profile, Region: options.Region, Endpoint: options.Endpoint}
 	case options.Profile != "" || options.Region != "":
 		return nil, diag.New(diag.InvalidSetting, "a profile or a region needs AWS or an endpoint")
 	}
-	return storage.Open(storage.Options{Path: options.Path, Sync: options.Sync, ReadOnly: options.ReadOnly, Warn: options.Warn})
+	opened, err := engine.Open(ctx, where)
+	if err != nil {
+		return nil, err
+	}
+	return &DB{engine: opened}, nil
 }
 
 // Location says which DynamoDB holds the tables. It is empty for the embedded store.
-func (db *DB) Location() string {
-	if db.remote == nil {
-		return ""
-	}
-	return db.remote.Location()
-}
+func (db *DB) Location() string { return db.engine.Location() }
 
 // Close flushes and closes the database.
-func (db *DB) Close() error { return db.backend.Close() }
+func (db *DB) Close() error { return db.engine.Close() }
 
-// Session returns a new session.
+// Session returns a new session. Sessions are cheap, as they share what has been parsed and planned.
 func (db *DB) Session() *Session {
-	return &Session{db: db, prices: capacity.ListPrices, prepared: map[string]*prepared{}}
-}
-
-// withBooks calls f while no other session can touch the meter or the workload.
-func (db *DB) withBooks(f func()) {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	f()
+	return &Session{db: db, engine: db.engine, prices: capacity.ListPrices}
 }

@@ -15,7 +15,7 @@ import (
 
 // mayChangeNow refuses a change that cannot wait for a COMMIT.
 func (r *run) mayChangeNow(what string) error {
-	if err := r.mayChange(); err != nil {
+	if err := r.engine.CheckWritable(); err != nil {
 		return err
 	}
 	return r.outsideTransaction(what)
@@ -24,8 +24,9 @@ func (r *run) mayChangeNow(what string) error {
 // define carries out a plan that changes a schema.
 func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	if nothing, ok := planned.(*plan.Nothing); ok {
-		if r.summary.Message = nothing.Reason; nothing.Declared != nil && r.db.remote != nil {
-			r.db.remote.Declare(nothing.Declared)
+		r.summary.Message = nothing.Reason
+		if nothing.Declared != nil {
+			r.engine.Declare(nothing.Declared)
 		}
 		return nil
 	}
@@ -37,7 +38,7 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	switch p := planned.(type) {
 	case *plan.CreateTable:
 		definition, err = p.Definition, r.createTable(ctx, p.Table)
-		r.summary.Message = "created " + p.Table.Owner(nil) + withIndexes(p.Table)
+		r.summary.Message = "created " + p.Table.Owner(nil).String() + withIndexes(p.Table)
 	case *plan.DropTable:
 		definition, err = p.Definition, r.dropTable(ctx, p.Table)
 	case *plan.CreateIndex:
@@ -45,8 +46,8 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	case *plan.DropIndex:
 		definition, err = p.Definition, r.dropIndex(ctx, p)
 	case *plan.SetThroughput:
-		definition, err = p.Definition, r.patiently("changing the throughput", func() error {
-			return r.db.backend.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
+		definition, err = p.Definition, r.withSpinner("changing the throughput", func() error {
+			return r.engine.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
 		})
 		owner := "table " + quote.Name(p.Table)
 		if p.Index != "" {
@@ -80,22 +81,21 @@ func billing(t schema.Throughput) string {
 }
 
 func (r *run) createTable(ctx context.Context, table *schema.Table) error {
-	return r.patiently("creating the table", func() error { return r.db.backend.CreateTable(ctx, table) })
+	return r.withSpinner("creating the table", func() error { return r.engine.CreateTable(ctx, table) })
 }
 
 func (r *run) dropTable(ctx context.Context, table string) error {
 	// A paste at the prompt goes on after an error, and so does --keep-going.
-	if table == r.unexported {
+	if table == r.failedExport {
 		return diag.New(diag.Cancelled, "table %s was not dropped, because the EXPORT just before it failed", quote.Name(table)).
 			WithHint("mend the EXPORT first; or, to lose the items, run DROP TABLE again")
 	}
 	if err := r.confirm("Drop table " + quote.Name(table) + " and all its items"); err != nil {
 		return err
 	}
-	if err := r.patiently("dropping the table", func() error { return r.db.backend.DropTable(ctx, table) }); err != nil {
+	if err := r.withSpinner("dropping the table", func() error { return r.engine.DropTable(ctx, table) }); err != nil {
 		return err
 	}
-	r.db.withBooks(func() { r.db.meter.Forget(table, "") })
 	r.summary.Message = "dropped table " + quote.Name(table)
 	return nil
 }
@@ -105,22 +105,21 @@ func (r *run) dropIndex(ctx context.Context, p *plan.DropIndex) error {
 	if err := r.confirm("Drop " + owner + " of table " + quote.Name(p.Table)); err != nil {
 		return err
 	}
-	if err := r.patiently("dropping the index", func() error { return r.db.backend.DropIndex(ctx, p.Table, p.Index) }); err != nil {
+	if err := r.withSpinner("dropping the index", func() error { return r.engine.DropIndex(ctx, p.Table, p.Index) }); err != nil {
 		return err
 	}
-	r.db.withBooks(func() { r.db.meter.Forget(p.Table, p.Index) })
 	r.summary.Message = "dropped " + owner
 	return nil
 }
 
 func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
 	var census *backend.Census
-	err := r.patiently("creating the index", func() (err error) {
-		census, err = r.db.backend.CreateIndex(ctx, p.Table, p.Index, r.usage())
+	err := r.withSpinner("creating the index", func() (err error) {
+		census, err = r.engine.CreateIndex(ctx, p.Table, p.Index, r.usage())
 		return err
 	})
-	if err == nil && r.db.remote != nil {
-		err = r.db.remote.Await(ctx, p.Table, r.client.Progress)
+	if err == nil {
+		err = r.engine.AwaitBackfill(ctx, p.Table, r.client.Progress)
 	}
 	if err != nil {
 		return err
@@ -129,7 +128,7 @@ func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
 	if census != nil {
 		r.summary.Message += backfilled(census)
 	}
-	if table, err := r.db.backend.Describe(ctx, p.Table); err == nil {
+	if table, err := r.engine.Describe(ctx, p.Table); err == nil {
 		if ix := table.Index(p.Index.Name); ix != nil && ix.Status != schema.Active {
 			r.summary.Notes = []string{ix.Status.String() + " until its backfill ends"}
 		}

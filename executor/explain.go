@@ -5,24 +5,28 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/value"
 )
 
-func (r *run) explain(ctx context.Context, planned plan.Plan, analyze bool) error {
+func (r *run) explain(ctx context.Context, tree *grammar.Explain, planned plan.Plan) error {
 	l := newListing(report.Tree, "access", "table", "index", "key_condition", "filter", "consistent", "fetch", "sort", "rejected")
 	cells, err := r.planCells(planned)
 	if err != nil {
 		return err
 	}
-	if r.db.remote != nil {
+	if r.engine.Can.ShowRequests {
 		l.header.Columns = append(l.header.Columns, "request")
 		cells = append(cells, text("request", r.firstRequest(planned)))
 	}
 	r.summary.Message = "planned, not run"
-	if r.summary.Path = (report.Path{}); analyze {
+	r.summary.Path = report.Path{}
+	if tree.Analyze {
 		measured, err := r.analyze(ctx, planned)
 		if err != nil {
 			return err
@@ -42,7 +46,7 @@ func (r *run) planCells(planned plan.Plan) ([]value.Attribute, error) {
 	a := plan.AccessOf(planned)
 	if a == nil {
 		insert := planned.(*plan.Insert)
-		return []value.Attribute{text("access", string(plan.Put)), text("table", insert.Table.Name)}, r.batchRows(insert)
+		return []value.Attribute{text("access", string(access.Put)), text("table", insert.Table.Name)}, r.batchRows(insert)
 	}
 	var err error
 	var order string
@@ -68,9 +72,10 @@ func (r *run) planCells(planned plan.Plan) ([]value.Attribute, error) {
 }
 
 func orderOf(p *plan.Select) string {
-	terms := make([]string, len(p.Order))
-	for i, ordering := range p.Order {
-		if terms[i] = ordering.Path.String(); ordering.Descending {
+	terms := make([]string, len(p.Pattern.Order))
+	for i, ordering := range p.Pattern.Order {
+		terms[i] = ordering.Path.String()
+		if ordering.Descending {
 			terms[i] += " DESC"
 		}
 	}
@@ -88,32 +93,33 @@ func orderOf(p *plan.Select) string {
 func (r *run) firstRequest(planned plan.Plan) string {
 	a := plan.AccessOf(planned)
 	if a == nil {
-		return r.db.remote.ExplainWrite(&r.batch)
+		return r.engine.ExplainWrite(&r.batch)
 	}
-	if a.Method != plan.Scan && len(r.ranges) == 0 {
+	if a.Method != access.Scan && len(r.ranges) == 0 {
 		return "none, since no key meets the condition"
 	}
 	s := search{Access: a}
 	switch p := planned.(type) {
 	case *plan.Select:
 		limit, _ := r.bindSelect(p) // it has been checked
-		if s = searchOf(p, limit); s.reverse {
+		s = searchOf(p, limit)
+		if s.reverse {
 			slices.Reverse(r.ranges)
 		}
 	case *plan.Change:
-		if a.Method == plan.Get {
+		if a.Method == access.Get {
 			r.batchKeys(p)
-			return r.db.remote.ExplainWrite(&r.batch)
+			return r.engine.ExplainWrite(&r.batch)
 		}
 	}
 	var keys *keyrange.Range
 	switch a.Method {
-	case plan.Get:
-		return r.db.remote.ExplainGet(new(getRequest(a, r.fullKeys()[:s.nextGet(len(r.ranges))])))
-	case plan.Query:
+	case access.Get:
+		return r.engine.Explainer().ExplainGet(&backend.Get{Lookups: r.lookupsOfRanges(a)[:s.nextGet(len(r.ranges))]})
+	case access.Query:
 		keys = &r.ranges[0]
 	}
-	return r.db.remote.ExplainRead(new(r.readRequest(&s, keys)))
+	return r.engine.Explainer().ExplainRead(new(r.readRequest(&s, keys)))
 }
 
 // muted is a client whose rows are thrown away.

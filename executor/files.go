@@ -80,8 +80,8 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	defer reader.Close()
 
 	r.summary.Verb = "imported"
-	load := &backend.Load{Table: p.Table, Rows: r.rowsIn(ctx, reader, from), Replace: tree.Replace}
-	r.summary.Count, err = r.db.backend.Load(ctx, load, r.usage())
+	load := &backend.Load{Table: p.Table, Rows: r.rowsIn(ctx, reader, from), Replace: tree.Replace, MaxBytes: importLimit(reader)}
+	r.summary.Count, err = r.engine.Load(ctx, load, r.usage())
 	r.summary.Notes, r.summary.Warnings = reader.Notes(), reader.Warnings()
 	if bad, ok := errors.AsType[*backend.ItemError](err); ok {
 		located := *diag.From(bad.Err, diag.Import)
@@ -92,6 +92,15 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 		return from.blame(r.halfDone(ctx, err))
 	}
 	return nil
+}
+
+// importLimit bounds what a small file can make the embedded store hold, as by a huge name in its header.
+func importLimit(reader *datafile.Reader) int64 {
+	const least, timesTheFile = 128 << 20, 200
+	if _, size := reader.Progress(); size > 0 {
+		return max(least, timesTheFile*size)
+	}
+	return 0
 }
 
 // progressOf returns a function that shows how far a file has been read, and fails once ctx has ended.
@@ -141,7 +150,7 @@ func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) 
 		return to.blame(err)
 	}
 	defer writer.Abort()
-	if err := r.selectRows(ctx, p, writer, manner{anyOrder: whole, billing: backend.Metered}); err != nil {
+	if err := r.selectRows(ctx, p, writer, readOptions{anyOrder: whole, billing: backend.Metered}); err != nil {
 		return to.blame(err)
 	}
 	r.summary.Message = "exported " + quote.Count(r.summary.Count, "row") + " to " + to.name

@@ -8,13 +8,14 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/value"
 )
 
-// manner is how an EXPORT reads unlike other statements, whose manner is zero.
-type manner struct {
+// readOptions is how an EXPORT reads unlike other statements.
+type readOptions struct {
 	anyOrder bool
 	billing  backend.Billing
 }
@@ -22,7 +23,7 @@ type manner struct {
 // search is one pass over the items that meet a condition.
 type search struct {
 	*plan.Access
-	manner
+	readOptions
 	reverse   bool
 	wanted    int  // how many more items, or 0 for all
 	satisfied bool // whether it has had them
@@ -40,6 +41,7 @@ func (r *run) bind(a *plan.Access) (err error) {
 		return err
 	}
 	r.ranges, err = a.Ranges(r.ranges[:0], r.args)
+	r.bound = err == nil
 	return err
 }
 
@@ -49,10 +51,16 @@ func (r *run) find(ctx context.Context, s *search) error {
 		slices.Reverse(r.ranges)
 	}
 	var err error
-	switch s.Method {
-	case plan.Get:
-		err = r.getItems(ctx, s, r.fullKeys(), s.Filter)
-	case plan.Scan:
+	switch {
+	case s.Method == access.Get:
+		err = r.getItems(ctx, s, r.lookupsOfRanges(s.Access), s.Filter)
+	case s.Method == access.Scan && s.anyOrder && !s.fetchesByKey():
+		err = r.engine.ScanInAnyOrder(ctx, r.readRequest(s, nil), r.usage(), func(page *backend.Page) error {
+			r.notePage(page)
+			r.showReading(s)
+			return r.deliver(ctx, s, page.Items, nil)
+		})
+	case s.Method == access.Scan:
 		err = r.readRange(ctx, s, nil)
 	default:
 		for i := 0; i < len(r.ranges) && err == nil; i++ {
@@ -65,25 +73,29 @@ func (r *run) find(ctx context.Context, s *search) error {
 	return err
 }
 
-func (r *run) fullKeys() [][]value.Value {
-	r.keys = r.keys[:0]
+func (r *run) lookupsOfRanges(a *plan.Access) []backend.Lookup {
+	r.lookups = r.lookups[:0]
 	for _, key := range r.ranges {
-		r.keys = append(r.keys, key.Equal)
+		r.lookups = append(r.lookups, lookupOf(a, key.Equal))
 	}
-	return r.keys
+	return r.lookups
 }
 
 // deliver passes on the items that meet the filter, and stops the search when it has enough.
-func (r *run) deliver(s *search, items []value.Item, filter *expr.Condition) error {
+func (r *run) deliver(ctx context.Context, s *search, items []value.Item, filter *expr.Condition) error {
 	for _, item := range items {
-		if !filter.Holds(item, r.args) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if item == "" || !filter.Holds(item, r.args) {
 			continue
 		}
 		r.matched++
 		if err := s.visit(item); err != nil {
 			return err
 		}
-		if s.satisfied = s.wanted == 1; s.satisfied {
+		s.satisfied = s.wanted == 1
+		if s.satisfied {
 			return errEnough
 		}
 		s.wanted = max(0, s.wanted-1)
@@ -93,21 +105,20 @@ func (r *run) deliver(s *search, items []value.Item, filter *expr.Condition) err
 
 // nextGet returns how many of the keys to get at once: no more than may be wanted, since each is paid for.
 func (s *search) nextGet(keys int) int {
-	return min(keys, backend.MaxGetKeys, cmp.Or(s.wanted, keys))
+	return min(keys, backend.MaxLookups, cmp.Or(s.wanted, keys))
 }
 
-func (r *run) getItems(ctx context.Context, s *search, keys [][]value.Value, filter *expr.Condition) error {
+func (r *run) getItems(ctx context.Context, s *search, keys []backend.Lookup, filter *expr.Condition) error {
 	for len(keys) > 0 {
 		count := s.nextGet(len(keys))
-		r.get = getRequest(s.Access, keys[:count])
-		r.get.Billing = s.billing
-		if err := r.db.backend.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
+		r.get = backend.Get{Lookups: keys[:count], Billing: s.billing}
+		if err := r.engine.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
 			return err
 		}
-		if s.Method == plan.Get {
+		if s.Method == access.Get {
 			r.notePage(&r.fetched)
 		}
-		if err := r.deliver(s, r.fetched.Items, filter); err != nil {
+		if err := r.deliver(ctx, s, r.fetched.Items, filter); err != nil {
 			return err
 		}
 		keys = keys[count:]
@@ -115,14 +126,14 @@ func (r *run) getItems(ctx context.Context, s *search, keys [][]value.Value, fil
 	return nil
 }
 
-func getRequest(a *plan.Access, keys [][]value.Value) backend.Get {
-	return backend.Get{Table: a.Table, Keys: keys, Consistent: a.Consistent, Attributes: a.Attributes}
+func lookupOf(a *plan.Access, key []value.Value) backend.Lookup {
+	return backend.Lookup{Table: a.Table, Key: key, Consistent: a.Consistent, Attributes: a.Attributes}
 }
 
 func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {
 	read := backend.Read{
 		Table: s.Table, Index: s.Index, Range: keys, Descending: s.reverse, Consistent: s.Consistent,
-		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Limit: s.wanted, Parallel: s.anyOrder, Billing: s.billing,
+		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Wanted: s.wanted, Billing: s.billing,
 	}
 	if s.fetchesByKey() {
 		// The index gives the keys, less those that its own attributes rule out.
@@ -145,35 +156,39 @@ func (r *run) readRange(ctx context.Context, s *search, keys *keyrange.Range) er
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		err := r.db.backend.Read(ctx, &r.read, &r.page, r.usage())
+		err := r.engine.Read(ctx, &r.read, &r.page, r.usage())
 		if err != nil {
 			return err
 		}
 		r.notePage(&r.page)
 		if s.fetchesByKey() {
 			// An entry may be stale, so the whole condition is tested again.
-			err = r.getItems(ctx, s, r.keysOf(s.Access, r.page.Items), s.Where)
-			r.read.Limit = min(2*r.read.Limit, maxPageItems)
+			err = r.getItems(ctx, s, r.lookupsOfItems(s.Access, r.page.Items), s.Where)
+			r.read.Wanted = min(2*r.read.Wanted, maxPageItems)
 		} else {
-			err = r.deliver(s, r.page.Items, nil)
-			r.read.Limit = s.wanted
+			err = r.deliver(ctx, s, r.page.Items, nil)
+			r.read.Wanted = s.wanted
 		}
-		if r.read.After = r.page.Next; err != nil || r.page.Next == "" {
+		if err != nil || !r.read.Advance(&r.page) {
 			return err
 		}
-		r.client.Progress(report.Progress{Task: "reading " + s.Table.Name, Done: int64(r.summary.Path.Read)})
+		r.showReading(s)
 	}
+}
+
+func (r *run) showReading(s *search) {
+	r.client.Progress(report.Progress{Task: "reading " + s.Table.Name, Done: int64(r.summary.Path.Read)})
 }
 
 // maxPageItems is more than any page holds.
 const maxPageItems = 1 << 20
 
-func (r *run) keysOf(a *plan.Access, items []value.Item) [][]value.Value {
-	r.keys = r.keys[:0]
+func (r *run) lookupsOfItems(a *plan.Access, items []value.Item) []backend.Lookup {
+	r.lookups = r.lookups[:0]
 	for _, item := range items {
-		r.keys = append(r.keys, a.Table.Key.Values(nil, item))
+		r.lookups = append(r.lookups, lookupOf(a, a.Table.Key.Values(nil, item)))
 	}
-	return r.keys
+	return r.lookups
 }
 
 func (r *run) notePage(page *backend.Page) {

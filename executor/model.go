@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/files/model"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -38,7 +39,7 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	}
 	created := make([]string, len(m.Tables))
 	for i, t := range m.Tables {
-		created[i] = t.Definition.Owner(nil) + withIndexes(t.Definition)
+		created[i] = t.Definition.Owner(nil).String() + withIndexes(t.Definition)
 	}
 	r.summary.Message, r.summary.Warnings = "created "+strings.Join(created, ", "), m.Warnings
 	if r.summary.Count > 0 {
@@ -49,8 +50,8 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 
 // createAll makes and fills the tables: on the embedded store all or none, on DynamoDB one by one.
 func (r *run) createAll(ctx context.Context, tables []model.Table) error {
-	existing, err := r.db.backend.Tables(ctx)
-	if err != nil && !errors.Is(err, backend.ErrDenied) { // then creating a table shows whether it exists
+	existing, err := r.engine.Tables(ctx)
+	if err != nil && !errors.Is(err, fault.ErrDenied) { // then creating a table shows whether it exists
 		return err
 	}
 	loads := make([]backend.Load, len(tables))
@@ -61,8 +62,8 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 		}
 		loads[i] = backend.Load{Table: t.Definition, Rows: rowsOf(t.Items)}
 	}
-	if r.db.simulator != nil {
-		r.summary.Count, err = r.db.simulator.CreateAll(ctx, loads, r.usage())
+	if r.engine.Can.Simulate {
+		r.summary.Count, err = r.engine.Simulator().CreateAll(ctx, loads, r.usage())
 		return err
 	}
 	var made []string
@@ -84,10 +85,10 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 }
 
 func (r *run) fill(ctx context.Context, load backend.Load) (err error) {
-	if load.Table, err = r.db.backend.Describe(ctx, load.Table.Name); err != nil {
+	if load.Table, err = r.engine.Describe(ctx, load.Table.Name); err != nil {
 		return err
 	}
-	stored, err := r.db.backend.Load(ctx, &load, r.usage())
+	stored, err := r.engine.Load(ctx, &load, r.usage())
 	r.summary.Count += stored
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/engine/advisor"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
@@ -23,16 +22,17 @@ import (
 // run is one statement on its way. Its slices are used again by the next.
 type run struct {
 	*Session
-	text      *source.Text
-	client    report.Client
-	statement parser.Statement
-	summary   report.Summary
-	record    *advisor.Record
-	matched   int // the items that met the condition
+	text       *source.Text
+	client     report.Client
+	statement  parser.Statement
+	summary    report.Summary
+	bound      bool // whether args has the values of a plan that finds items
+	wantedRows int  // by LIMIT, or 0
+	matched    int  // the items that met the condition
 
 	args    expr.Args
 	ranges  []keyrange.Range
-	keys    [][]value.Value
+	lookups []backend.Lookup
 	get     backend.Get
 	read    backend.Read
 	batch   backend.Batch
@@ -42,21 +42,22 @@ type run struct {
 
 func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value, client report.Client) (report.Summary, error) {
 	r := s.idle
-	if s.idle = nil; r == nil { // the first statement, or one inside another's loop
+	s.idle = nil
+	if r == nil { // the first statement, or one inside another's loop
 		r = &run{Session: s}
 	}
-	r.text, r.client, r.record, r.matched = text, client, nil, 0
+	r.text, r.client = text, client
+	r.bound, r.wantedRows, r.matched = false, 0, 0
 	r.summary = report.Summary{Units: r.summary.Units[:0]}
 
 	p, err := r.prepare(ctx, args)
 	if err == nil {
 		err = r.execute(ctx, p)
+		r.record(p.recorder)
 	}
-	s.db.withBooks(func() {
-		s.db.meter.Add(r.summary.Units)
-		r.record.Add(text.Body(), args, r.summary.Path.Read, r.matched)
-	})
-	if s.unexported = ""; err != nil {
+	s.engine.Meter.Add(r.summary.Units)
+	s.failedExport = ""
+	if err != nil {
 		err = r.fail(ctx, p, err)
 	}
 	if len(r.statement.Shape) <= maxShapeBytes {
@@ -74,7 +75,7 @@ func (r *run) fail(ctx context.Context, p *prepared, err error) error {
 		r.transaction.spoil(r.line())
 	}
 	if p != nil && p.tree.Export != nil {
-		r.unexported = exportedTable(p.tree.Export)
+		r.failedExport = exportedTable(p.tree.Export)
 	}
 	return r.statement.Locate(err)
 }
@@ -99,7 +100,7 @@ func (r *run) execute(ctx context.Context, p *prepared) error {
 	}
 	switch tree := p.tree; {
 	case tree.Explain != nil:
-		return r.explain(ctx, p.plan, tree.Explain.Analyze)
+		return r.explain(ctx, tree.Explain, p.plan)
 	case tree.Export != nil:
 		return r.export(ctx, tree.Export, p.plan.(*plan.Select))
 	case tree.Import != nil && tree.Import.Model:
@@ -141,19 +142,11 @@ func (r *run) execute(ctx context.Context, p *prepared) error {
 func (r *run) follow(ctx context.Context, planned plan.Plan) error {
 	switch p := planned.(type) {
 	case *plan.Select:
-		return r.selectRows(ctx, p, r.client, manner{})
+		return r.selectRows(ctx, p, r.client, readOptions{})
 	case *plan.Insert:
 		return r.insert(ctx, p)
 	case *plan.Change:
 		return r.change(ctx, p)
 	}
 	return r.define(ctx, planned)
-}
-
-// mayChange refuses a change of any kind where none is allowed.
-func (r *run) mayChange() error {
-	if r.db.readOnly {
-		return diag.New(diag.ReadOnly, "the database is open read-only").WithHint("run keyql without --read-only")
-	}
-	return nil
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // selectRows sends the rows of a SELECT to the sink.
-func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, how manner) error {
+func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, options readOptions) error {
 	limit, err := r.bindSelect(p)
 	if err != nil {
 		return err
@@ -26,7 +26,8 @@ func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, 
 		return sink.Row(rowOf(p, item))
 	}
 	s := searchOf(p, limit)
-	switch s.manner = how; {
+	s.readOptions = options
+	switch {
 	case p.Count:
 		s.visit = discard
 		if err := r.find(ctx, &s); err != nil {
@@ -37,7 +38,7 @@ func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, 
 		s.visit = emit
 		return r.find(ctx, &s)
 	}
-	sorter := newSorter(p, limit)
+	sorter := newSorter(ctx, p, limit)
 	s.visit = sorter.add
 	if err := r.find(ctx, &s); err != nil {
 		return err
@@ -52,7 +53,11 @@ func (r *run) bindSelect(p *plan.Select) (limit int, err error) {
 	if err := r.bind(&p.Access); err != nil || p.Limit == nil {
 		return noLimit, err
 	}
-	return plan.WholeNumber(p.Limit, r.statement.Values, "LIMIT")
+	limit, err = plan.WholeNumber(p.Limit, r.statement.Values, "LIMIT")
+	if !p.Count {
+		r.wantedRows = limit
+	}
+	return limit, err
 }
 
 // searchOf lets the limit stop the read, unless the rows must all be counted or sorted first.

@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/source"
@@ -15,14 +16,14 @@ import (
 // Session runs statements one after another, and has its own transaction.
 // It is not safe for concurrent use.
 type Session struct {
-	db            *DB
-	allowScan     bool
-	prices        capacity.Prices
-	transaction   *transaction
-	prepared      map[string]*prepared // by shape
-	preparedBytes int
-	unexported    string // the table of the last statement, if that was an EXPORT that failed
-	idle          *run   // kept for its memory
+	db           *DB
+	engine       *engine.Engine
+	allowScan    bool
+	prices       capacity.Prices
+	transaction  *transaction
+	lastShape    *shape // spares a run of like statements the database's cache, and its lock
+	failedExport string // the table of the last statement, if that was an EXPORT that failed
+	idle         *run   // kept for its memory
 }
 
 // Result is what a statement did.
@@ -40,12 +41,15 @@ func (s *Session) Exec(ctx context.Context, statement string, args ...value.Valu
 }
 
 // Query runs one statement, with a value for each ? in it, and yields its rows as
-// they are read. An error comes last. The loop's body may run other statements.
+// they are read. An error comes last. The loop's body may run other statements. A read is
+// no snapshot, though: it can meet items that the body writes ahead of it, and then may never end.
+// To write to the table being read, gather the rows first.
 func (s *Session) Query(ctx context.Context, statement string, args ...value.Value) iter.Seq2[value.Item, error] {
 	return func(yield func(value.Item, error) bool) {
 		wanted := true
 		_, err := s.run(ctx, textOf(statement), args, rowFunc(func(row value.Item) error {
-			if wanted = yield(row, nil); !wanted {
+			wanted = yield(row, nil)
+			if !wanted {
 				return errEnough
 			}
 			return nil
@@ -67,7 +71,8 @@ func (s *Session) InTransaction() bool { return s.transaction != nil }
 // Close ends the session. It is an error to leave a transaction open; its writes are discarded.
 func (s *Session) Close() error {
 	open := s.transaction
-	if s.transaction = nil; open == nil {
+	s.transaction = nil
+	if open == nil {
 		return nil
 	}
 	err := diag.New(diag.TransactionInvalid, "this transaction was never committed, so none of its writes were made").

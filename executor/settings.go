@@ -24,38 +24,40 @@ type settings struct {
 // setting is one name that SET knows.
 type setting struct {
 	name, description string
-	simulated         bool
+	scope             scope
 	field
 }
+
+// scope is whose a setting is.
+type scope uint8
+
+const (
+	ofSession scope = iota
+	ofSimulation
+)
 
 // settingsOf lists the settings, each bound to its place in s.
 func settingsOf(s *settings) []setting {
 	return []setting{
-		{"clock", "'real', or 'manual': time moves only by WAIT", true, clockKind.at(&s.ManualClock)},
-		{"gsi_lag", "how long a write takes to show in global indexes", true, durationKind.at(&s.GSILag)},
-		{"read_lag", "the same for eventual reads of tables and local indexes", true, durationKind.at(&s.ReadLag)},
-		{"backfill_time", "how long a global index added later stays CREATING", true, durationKind.at(&s.BackfillTime)},
-		{"throttle", "whether provisioned throughput is enforced", true, switchKind.at(&s.Throttle)},
-		{"collection_limit", "the most in one partition of a table with a local index", true, sizeKind.at(&s.CollectionLimit)},
-		{"gsi_quota", "the most global indexes on one table", true, countKind.at(&s.GSIQuota)},
-		{"allow_scan", "as if every statement said ALLOW SCAN", false, switchKind.at(&s.allowScan)},
-		{"price_region", "where the prices below hold", false, labelKind.at(&s.prices.Region)},
-		{"price_date", "when they held", false, labelKind.at(&s.prices.Date)},
-		{"price_storage", "US dollars for a GB stored for a month", false, priceKind.at(&s.prices.Storage)},
-		{"price_read_units", "US dollars for a million read units on demand", false, priceKind.at(&s.prices.ReadUnits)},
-		{"price_write_units", "US dollars for a million write units on demand", false, priceKind.at(&s.prices.WriteUnits)},
-		{"price_rcu_hour", "US dollars for a provisioned RCU for an hour", false, priceKind.at(&s.prices.RCUHour)},
-		{"price_wcu_hour", "US dollars for a provisioned WCU for an hour", false, priceKind.at(&s.prices.WCUHour)},
+		{"clock", "'real', or 'manual': time moves only by WAIT", ofSimulation, clockKind.at(&s.ManualClock)},
+		{"gsi_lag", "how long a write takes to show in global indexes", ofSimulation, durationKind.at(&s.GSILag)},
+		{"read_lag", "the same for eventual reads of tables and local indexes", ofSimulation, durationKind.at(&s.ReadLag)},
+		{"backfill_time", "how long a global index added later stays CREATING", ofSimulation, durationKind.at(&s.BackfillTime)},
+		{"throttle", "whether provisioned throughput is enforced", ofSimulation, switchKind.at(&s.Throttle)},
+		{"collection_limit", "the most in one partition of a table with a local index", ofSimulation, sizeKind.at(&s.CollectionLimit)},
+		{"gsi_quota", "the most global indexes on one table", ofSimulation, countKind.at(&s.GSIQuota)},
+		{"allow_scan", "as if every statement said ALLOW SCAN", ofSession, switchKind.at(&s.allowScan)},
+		{"price_region", "where the prices below hold", ofSession, labelKind.at(&s.prices.Region)},
+		{"price_date", "when they held", ofSession, labelKind.at(&s.prices.Date)},
+		{"price_storage", "US dollars for a GB stored for a month", ofSession, priceKind.at(&s.prices.Storage)},
+		{"price_read_units", "US dollars for a million read units on demand", ofSession, priceKind.at(&s.prices.ReadUnits)},
+		{"price_write_units", "US dollars for a million write units on demand", ofSession, priceKind.at(&s.prices.WriteUnits)},
+		{"price_rcu_hour", "US dollars for a provisioned RCU for an hour", ofSession, priceKind.at(&s.prices.RCUHour)},
+		{"price_wcu_hour", "US dollars for a provisioned WCU for an hour", ofSession, priceKind.at(&s.prices.WCUHour)},
 	}
 }
 
-func (s *Session) settings() settings {
-	current := settings{backend.DefaultSimulation, s.allowScan, s.prices}
-	if s.db.simulator != nil {
-		current.Simulation = s.db.simulator.Simulation()
-	}
-	return current
-}
+func (s *Session) settings() settings { return settings{s.engine.Simulation(), s.allowScan, s.prices} }
 
 // Set is the statement SET, for a name and a value that came as text.
 func (s *Session) Set(name, text string) error {
@@ -75,13 +77,13 @@ func (s *Session) assign(name, text string, nameSpan, valueSpan source.Span) (st
 	switch {
 	case err != nil:
 		return "", source.At(nameSpan, err)
-	case found.simulated && s.db.simulator == nil:
+	case found.scope == ofSimulation && !s.engine.Can.Simulate:
 		return "", source.At(nameSpan, diag.New(diag.Unsupported, "%s steers the embedded store's simulation; DynamoDB keeps its own time and limits", found.name))
 	case !found.set(text):
 		return "", source.At(valueSpan, diag.New(diag.InvalidSetting, "%s takes %s", found.name, found.takes))
-	case found.simulated:
+	case found.scope == ofSimulation:
 		// It is set again under the store's lock, so as not to undo another session's change.
-		s.db.simulator.Simulate(func(simulation *backend.Simulation) {
+		s.engine.Simulator().Configure(func(simulation *backend.Simulation) {
 			wanted.Simulation = *simulation
 			found.set(text)
 			*simulation = wanted.Simulation
@@ -132,7 +134,7 @@ func (r *run) amountText(amount *grammar.Amount) (string, error) {
 func (r *run) showSettings() error {
 	l := newListing(report.Grid, "name", "value", "description")
 	for _, s := range settingsOf(new(r.settings())) {
-		if !s.simulated || r.db.simulator != nil {
+		if s.scope == ofSession || r.engine.Can.Simulate {
 			l.add(text("name", s.name), value.Attribute{Name: "value", Value: s.get()}, text("description", s.description))
 		}
 	}

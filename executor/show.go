@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/files/model"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -26,7 +27,7 @@ func (r *run) show(ctx context.Context, show *grammar.Show) error {
 		return r.showSettings()
 	}
 	tables, err := r.sizedTables(ctx, show.On)
-	if r.db.remote != nil && !show.Capacity {
+	if !r.engine.Can.SeeEveryone && !show.Capacity {
 		r.summary.Notes = []string{"DynamoDB renews its counts of items and bytes about every six hours"}
 	}
 	switch {
@@ -44,7 +45,7 @@ func (r *run) show(ctx context.Context, show *grammar.Show) error {
 }
 
 func (r *run) table(ctx context.Context, name grammar.Name) (*schema.Table, error) {
-	table, err := r.db.backend.Describe(ctx, name.Text)
+	table, err := r.engine.Describe(ctx, name.Text)
 	return table, source.At(name.Span(), err)
 }
 
@@ -62,20 +63,20 @@ func (r *run) sizedTables(ctx context.Context, only *grammar.Name) ([]sizedTable
 		names = []string{only.Text}
 		_, err = r.table(ctx, *only)
 	} else {
-		names, err = r.db.backend.Tables(ctx)
+		names, err = r.engine.Tables(ctx)
 	}
 	var tables []sizedTable
 	for i := 0; i < len(names) && err == nil; i++ {
 		var t sizedTable
-		if t.sizes, err = r.db.backend.Sizes(ctx, names[i]); err == nil {
-			t.Table, err = r.db.backend.Describe(ctx, names[i])
+		if t.sizes, err = r.engine.Sizes(ctx, names[i]); err == nil {
+			t.Table, err = r.engine.Describe(ctx, names[i])
 		}
 		switch {
 		case err == nil:
 			tables = append(tables, t)
 		case only == nil && errors.Is(err, diag.TableNotFound):
 			err = nil // someone has dropped it since it was listed
-		case only == nil && errors.Is(err, backend.ErrDenied):
+		case only == nil && errors.Is(err, fault.ErrDenied):
 			denied, err = append(denied, names[i]), nil
 		}
 	}
@@ -159,7 +160,7 @@ func (r *run) describe(ctx context.Context, name grammar.Name) error {
 }
 
 func (r *run) check(ctx context.Context, name grammar.Name) error {
-	checks, err := r.db.backend.Check(ctx, name.Text, r.usage())
+	checks, err := r.engine.Check(ctx, name.Text, r.usage())
 	if err != nil {
 		return source.At(name.Span(), err)
 	}

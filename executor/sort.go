@@ -1,16 +1,19 @@
 package executor
 
 import (
+	"context"
 	"slices"
 
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/value"
 )
 
 // sorter orders items in memory, holding no more than twice the limit.
 type sorter struct {
-	order []plan.Ordering
+	ctx   context.Context
+	order []access.Ordering
 	limit int
 	rows  []sortedRow
 }
@@ -21,12 +24,12 @@ type sortedRow struct {
 }
 
 // newSorter breaks ties by the table's key, so that the order does not depend on the path.
-func newSorter(p *plan.Select, limit int) *sorter {
-	order := slices.Clone(p.Order)
+func newSorter(ctx context.Context, p *plan.Select, limit int) *sorter {
+	order := slices.Clone(p.Pattern.Order)
 	for _, a := range p.Table.Key.Attributes {
-		order = append(order, plan.Ordering{Path: expr.Path{Attribute: a.Name}})
+		order = append(order, access.Ordering{Path: expr.Path{Attribute: a.Name}})
 	}
-	return &sorter{order: order, limit: limit}
+	return &sorter{ctx: ctx, order: order, limit: limit}
 }
 
 func (s *sorter) add(item value.Item) error {
@@ -34,7 +37,8 @@ func (s *sorter) add(item value.Item) error {
 	for i, ordering := range s.order {
 		terms[i] = ordering.Path.Get(item)
 	}
-	if s.rows = append(s.rows, sortedRow{item, terms}); len(s.rows)/2 > s.limit {
+	s.rows = append(s.rows, sortedRow{item, terms})
+	if len(s.rows)/2 > s.limit {
 		s.trim()
 	}
 	return nil
@@ -47,6 +51,9 @@ func (s *sorter) trim() {
 
 // compare puts missing values last, in either direction.
 func (s *sorter) compare(a, b sortedRow) int {
+	if s.ctx.Err() != nil {
+		return 0 // which ends the sort soon
+	}
 	for i, ordering := range s.order {
 		switch x, y := a.terms[i], b.terms[i]; {
 		case x == y:
@@ -66,6 +73,9 @@ func (s *sorter) compare(a, b sortedRow) int {
 func (s *sorter) each(visit func(value.Item) error) error {
 	s.trim()
 	for _, row := range s.rows {
+		if err := s.ctx.Err(); err != nil {
+			return err
+		}
 		if err := visit(row.item); err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 )
@@ -55,7 +56,7 @@ func (r *run) outsideTransaction(what string) error {
 
 func (r *run) enqueueChange(p *plan.Change) error {
 	switch {
-	case p.Method != plan.Get:
+	case p.Method != access.Get:
 		return diag.New(diag.TransactionInvalid, "in a transaction, WHERE must give the full key of %s: %s",
 			p.Table.Owner(nil), quote.Names(schema.Names(p.Table.Key.Attributes))).
 			WithHint("find the keys with SELECT before BEGIN")
@@ -66,17 +67,21 @@ func (r *run) enqueueChange(p *plan.Change) error {
 		return diag.New(diag.TransactionCancelled, "no key meets this condition, so the transaction cannot succeed")
 	}
 	r.batchKeys(p)
-	r.args, r.summary.Path = nil, report.Path{} // the writes keep the values
+	kept := slices.Clone(r.args) // the next statement uses that memory again
+	for i := range r.batch.Writes {
+		r.batch.Writes[i].Args = kept
+	}
+	r.summary.Path = report.Path{}
 	return r.enqueue()
 }
 
 // enqueue adds the batch to the transaction, refusing now what COMMIT would be sure to refuse.
 func (r *run) enqueue() error {
 	for i, w := range r.batch.Writes {
-		if w.Verb != backend.Insert && w.Verb != backend.Replace {
+		if w.Verb != backend.Put {
 			continue
 		}
-		if err := w.Table.CheckItem("", w.Item); err != nil {
+		if err := w.CheckItem(); err != nil {
 			return &backend.ItemError{Position: i, Err: err}
 		}
 	}
@@ -85,14 +90,16 @@ func (r *run) enqueue() error {
 	if err := backend.CheckTransaction(writes); err != nil {
 		return err
 	}
-	t.writes, t.origins = writes, append(t.origins, slices.Repeat([]origin{{r.line(), r.text.Body()}}, len(r.batch.Writes))...)
+	t.writes = writes
+	t.origins = append(t.origins, slices.Repeat([]origin{{r.line(), r.text.Body()}}, len(r.batch.Writes))...)
 	r.summary.Message = quote.Count(len(r.batch.Writes), "write") + " queued"
 	return nil
 }
 
 func (r *run) endTransaction() (*transaction, error) {
 	t := r.transaction
-	if r.transaction = nil; t == nil {
+	r.transaction = nil
+	if t == nil {
 		return nil, diag.New(diag.TransactionInvalid, "no transaction is open").WithHint("BEGIN; starts one")
 	}
 	return t, nil
@@ -114,7 +121,8 @@ func (r *run) commit(ctx context.Context) error {
 	case t.spoiled > 0:
 		return diag.New(diag.TransactionCancelled, "nothing was written, because a statement of the transaction failed on line %d", t.spoiled)
 	case len(t.writes) > 0:
-		_, err = r.db.backend.Write(ctx, &backend.Batch{Writes: t.writes, Transaction: true}, r.usage())
+		_, err = r.engine.Write(ctx, &backend.Batch{Writes: t.writes, Mode: backend.Transaction}, r.usage())
+		err = asDuplicate(err, t.writes)
 	}
 	if failed, ok := errors.AsType[*backend.ItemError](err); ok && !errors.Is(err, diag.Throttled) {
 		cause, from := diag.From(err, diag.Remote), t.origins[failed.Position]

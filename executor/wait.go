@@ -5,17 +5,16 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/source"
 )
 
 func (r *run) wait(ctx context.Context, wait *grammar.Wait) error {
 	if wait.Indexes {
 		r.summary.Message = "every index is active and has caught up"
-		if r.db.remote != nil {
+		if !r.engine.Can.Simulate {
 			r.summary.Message = "every index is active" // DynamoDB does not say how far one lags
 		}
-		return r.db.backend.WaitForIndexes(ctx, r.client.Progress)
+		return r.engine.WaitForIndexes(ctx, r.client.Progress)
 	}
 	given, err := r.amountText(wait.Amount)
 	if err != nil {
@@ -26,8 +25,5 @@ func (r *run) wait(ctx context.Context, wait *grammar.Wait) error {
 		return source.At(wait.Amount.Span(), diag.New(diag.InvalidValue, "WAIT takes %s", durationKind.takes))
 	}
 	r.summary.Message = "waited " + d.String()
-	if r.db.simulator != nil {
-		return r.db.simulator.Wait(ctx, d)
-	}
-	return backend.Sleep(ctx, d)
+	return r.engine.Wait(ctx, d)
 }

@@ -1,28 +1,24 @@
 package planner
 
 import (
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
-// Limits on one condition.
-const (
-	maxTests     = 10_000
-	maxPathSteps = 32
-)
-
-// longList is the length from which the list of an IN is searched by halving.
-const longList = 32
+// maxTests limits one condition.
+const maxTests = 10_000
 
 func invalid(span source.Span, format string, args ...any) error {
 	return source.At(span, diag.New(diag.InvalidExpression, format, args...))
@@ -50,32 +46,27 @@ func (p *planner) factor(tree *grammar.Factor) (*expr.Condition, error) {
 	switch {
 	case tree.Not != nil:
 		inner, err := p.factor(tree.Not)
-		return negateIf(true, inner), err
+		if err != nil {
+			return nil, err
+		}
+		return inner.Negated(), nil
 	case tree.Group != nil:
 		return p.condition(tree.Group)
 	}
-	if p.tests++; p.tests > maxTests {
+	p.tests++
+	if p.tests > maxTests {
 		return nil, source.At(tree.Test.Span(), diag.New(diag.TooComplex, "a condition has at most %d tests", maxTests).
 			WithHint("IN (...) counts as one"))
 	}
 	return p.test(tree.Test)
 }
 
-func negateIf(negate bool, c *expr.Condition) *expr.Condition {
-	switch {
-	case !negate || c == nil:
-		return c
-	case c.Op == expr.Not:
-		return c.Terms[0]
-	}
-	return &expr.Condition{Op: expr.Not, Terms: []*expr.Condition{c}}
-}
-
 func (p *planner) test(tree *grammar.Test) (*expr.Condition, error) {
 	op, negate, operands := expr.Op(tree.Operator), tree.Not, []grammar.Operand{tree.Left}
 	switch {
 	case tree.Right != nil:
-		if operands = append(operands, *tree.Right); op == "!=" {
+		operands = append(operands, *tree.Right)
+		if op == "!=" {
 			op = expr.NotEqual
 		}
 	case tree.Between != nil:
@@ -100,85 +91,50 @@ func (p *planner) test(tree *grammar.Test) (*expr.Condition, error) {
 		return nil, source.At(tree.Span(), diag.New(diag.InvalidExpression, "this is a value, not a condition").
 			WithHint("compare it with something, as in: %.60s = TRUE", p.statement.Excerpt(tree.Span())))
 	}
-	c := &expr.Condition{Op: op, Operands: make([]expr.Operand, len(operands))}
+	planned := make([]expr.Operand, len(operands))
 	for i := range operands {
 		var err error
-		if c.Operands[i], err = p.operand(&operands[i], inCondition); err != nil {
+		if planned[i], err = p.operand(&operands[i], inCondition); err != nil {
 			return nil, err
 		}
 	}
 	p.noteMisquote(operands)
-	putSubjectFirst(c)
-	c.Sorted = op == expr.In && len(operands) > longList && !slices.ContainsFunc(c.Operands[1:], func(o expr.Operand) bool { return o.Form != expr.Literal })
-	return negateIf(negate, c), p.checkTest(c)
-}
-
-var mirrored = map[expr.Op]expr.Op{
-	expr.Equal: expr.Equal, expr.NotEqual: expr.NotEqual,
-	expr.Less: expr.Greater, expr.LessEqual: expr.GreaterEqual,
-	expr.Greater: expr.Less, expr.GreaterEqual: expr.LessEqual,
-}
-
-// putSubjectFirst turns 5 < year into year > 5.
-func putSubjectFirst(c *expr.Condition) {
-	if op, ok := mirrored[c.Op]; ok && c.Operands[0].Form == expr.Literal && c.Operands[1].Form != expr.Literal {
-		c.Op, c.Operands[0], c.Operands[1] = op, c.Operands[1], c.Operands[0]
+	c := expr.NewTest(op, planned...)
+	if err := p.checkTest(c); err != nil || !negate {
+		return c, err
 	}
+	return c.Negated(), nil
 }
 
 func (p *planner) checkTest(c *expr.Condition) error {
-	subject := &c.Operands[0]
-	_, compares := mirrored[c.Op]
-	if compares = compares || c.Op == expr.Between || c.Op == expr.In; !compares && subject.Form != expr.Stored {
-		return invalid(subject.Span, "%s examines an attribute, so this must be its name", c.Op)
+	err := c.CheckTest(p.kindOf)
+	if err != nil && !fault.Is(err, fault.Unordered) { // of a key, it says more that the type is not the key's
+		return err
 	}
-	for i := range c.Operands {
-		switch o := &c.Operands[i]; {
-		case o.Form == expr.Literal:
-			if err := p.checkLiteral(c, o); err != nil {
-				return source.At(o.Span, err)
-			}
-		case i > 0 && c.Op == expr.HasType:
-			return invalid(o.Span, "attribute_type takes the type as a string, such as 'N'")
-		case i > 0 && o.Form == subject.Form && o.Path.Equal(subject.Path):
-			return invalid(o.Span, "%s is tested against itself", o.Path)
-		}
+	if mistyped := access.CheckKeyTypes(p.keys, c, p.kindOf); mistyped != nil {
+		diag.From(mistyped, diag.KeyType).Hint = p.keyTypeHint(c, mistyped)
+		return mistyped
 	}
-	return nil
+	return err
 }
 
-func (p *planner) checkLiteral(c *expr.Condition, literal *expr.Operand) error {
-	kind, subject := p.kindOf(literal), c.Operands[0].Path
-	keyKind := value.KindMissing
-	if c.Operands[0].IsAttribute(subject.Attribute) {
-		keyKind = schema.KindOf(p.keys, subject.Attribute)
-	}
+func (p *planner) keyTypeHint(c *expr.Condition, mistyped error) string {
+	at, _ := errors.AsType[*source.SpanError](mistyped)
+	cause, subject, written := fault.Of(mistyped), c.Operands[0].Path, p.statement.Excerpt(at.Span)
+	_, notNumber := value.ParseNumber(strings.Trim(written, "'"))
 	switch {
-	case c.Op == expr.HasType || c.Op == expr.Contains:
-	case c.Op == expr.BeginsWith && kind != value.KindString && kind != value.KindBinary:
-		return diag.New(diag.InvalidExpression, "begins_with takes a STRING or a BINARY, not a %s", kind)
-	case keyKind != value.KindMissing && kind != keyKind:
-		err := diag.New(diag.KeyType, "%s is a %s key, so it cannot be compared with a %s", subject, keyKind, kind)
-		if keyKind == value.KindNumber && c.Op == expr.BeginsWith {
-			return err.WithHint("a number has no prefix; ask for a range with BETWEEN")
-		}
-		if keyKind == value.KindString && kind == value.KindNumber {
-			return err.WithHint("a string takes single quotes: '%s'", p.statement.Excerpt(literal.Span))
-		}
-		if _, notNumber := value.ParseNumber(strings.Trim(p.statement.Excerpt(literal.Span), "'")); keyKind == value.KindNumber && notNumber == nil {
-			return err.WithHint("a number takes no quotes")
-		}
-		if kind == value.KindNull && !p.table.Key.Has(subject.Attribute) {
-			return err.WithHint("a key is never NULL; to find the items without one, use %s IS MISSING", subject)
-		}
-		if p.table.Key.Has(subject.Attribute) {
-			return err.WithHint("compare it with a %s", keyKind)
-		}
-		return err.WithHint("compare it with a %s; to find items that an index left out for their type, add USING PRIMARY and ALLOW SCAN", keyKind)
-	case c.Op != expr.Equal && c.Op != expr.NotEqual && c.Op != expr.In && !kind.Ordered():
-		return diag.New(diag.InvalidExpression, "%s needs a STRING, a NUMBER or a BINARY; a %s has no order", c.Op, kind)
+	case cause.Want == value.KindNumber && c.Op == expr.BeginsWith:
+		return "a number has no prefix; ask for a range with BETWEEN"
+	case cause.Want == value.KindString && cause.Got == value.KindNumber:
+		return "a string takes single quotes: '" + written + "'"
+	case cause.Want == value.KindNumber && notNumber == nil:
+		return "a number takes no quotes"
+	case p.table.Key.Has(subject.Attribute):
+		return "compare it with a " + cause.Want.String()
+	case cause.Got == value.KindNull:
+		return fmt.Sprintf("a key is never NULL; to find the items without one, use %s IS MISSING", subject)
 	}
-	return nil
+	return fmt.Sprintf("compare it with a %s; to find items that an index left out for their type, add USING PRIMARY and ALLOW SCAN", cause.Want)
 }
 
 // kindOf returns the type of a literal operand, which is part of the statement's shape.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -15,10 +15,10 @@ import (
 )
 
 // index builds an index's definition, without checking it against DynamoDB's rules.
-func (p *planner) index(table *schema.Table, tree *grammar.InlineIndex, known []schema.Attribute, strict bool) (schema.Index, error) {
+func (p *planner) index(table *schema.Table, tree *grammar.InlineIndex, known []schema.Attribute, retyping retyping) (schema.Index, error) {
 	index := schema.Index{Name: tree.Name.Text, Local: tree.Kind.Local, Projection: schema.Projection{All: true}}
 	var err error
-	if index.Key, err = keyOf(&tree.Body.Key, known, strict); err != nil {
+	if index.Key, err = keyOf(&tree.Body.Key, known, retyping); err != nil {
 		return index, err
 	}
 	// The short form of a local index names only its sort key.
@@ -41,13 +41,13 @@ func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
 		return nil, err
 	}
 	if have := table.Index(tree.Name.Text); have != nil && tree.IfNotExists {
-		return &plan.Nothing{Reason: table.Owner(have) + " already exists"}, nil
+		return &plan.Nothing{Reason: table.Owner(have).String() + " already exists"}, nil
 	}
 	inline := &grammar.InlineIndex{Kind: tree.Kind, Name: tree.Name, Body: tree.Body}
 	if tree.Kind.Local {
 		return nil, p.tooLate(table, inline)
 	}
-	index, err := p.index(table, inline, table.TypedAttributes(), false)
+	index, err := p.index(table, inline, table.TypedAttributes(), mayRetype)
 	if err != nil {
 		return nil, err
 	}
@@ -64,16 +64,17 @@ func (p *planner) tooLate(table *schema.Table, tree *grammar.InlineIndex) error 
 	var guessed []string
 	for _, a := range slices.Concat(tree.Body.Key.Partition, tree.Body.Key.Sort) {
 		if a.Type == nil && schema.KindOf(known, a.Name.Text) == value.KindMissing {
-			known, guessed = append(known, schema.Attribute{Name: a.Name.Text, Kind: value.KindString}), append(guessed, a.Name.Text)
+			known = append(known, schema.Attribute{Name: a.Name.Text, Kind: value.KindString})
+			guessed = append(guessed, a.Name.Text)
 		}
 	}
-	index, fault := p.index(table, tree, known, false)
+	index, malformed := p.index(table, tree, known, mayRetype)
 	if table.Index(index.Name) != nil {
 		index.Name = table.FreeIndexName(index.Key)
 	}
 	_, err := table.AddIndex(index)
 	switch refusal := diag.From(err, diag.LSIAfterCreate); {
-	case fault != nil:
+	case malformed != nil:
 		refusal.Hint = "a global index can be added at any time"
 	case guessed != nil:
 		refusal.Hint = "STRING is a guess for " + quote.Names(guessed) + "; " + refusal.Hint
@@ -87,8 +88,11 @@ func (p *planner) planDropIndex(tree *grammar.DropIndex) (plan.Plan, error) {
 		_, err = table.DropIndex(tree.Name.Text)
 		err = source.At(tree.Name.Span(), err)
 	}
+	if tree.IfExists && errors.Is(err, diag.IndexNotFound) {
+		return nothingToDo(err), nil
+	}
 	if err != nil {
-		return unless(tree.IfExists, diag.IndexNotFound, err)
+		return nil, err
 	}
 	if tree.Kind.Local {
 		return nil, source.At(tree.Kind.Span(), diag.New(diag.LSIDrop, "a local index can never be dropped, but %s is a global one", quote.Name(tree.Name.Text)).
@@ -135,7 +139,7 @@ func (p *planner) tablesWithIndex(index string) ([]*schema.Table, error) {
 	var owners []*schema.Table
 	for _, name := range names {
 		switch table, err := p.Describe(name); {
-		case errors.Is(err, backend.ErrDenied), errors.Is(err, diag.TableNotFound): // someone else's, or dropped since
+		case errors.Is(err, fault.ErrDenied), errors.Is(err, diag.TableNotFound): // someone else's, or dropped since
 		case err != nil:
 			return nil, err
 		case table.Index(index) != nil:

@@ -43,7 +43,8 @@ var functions = []function{
 func lookUp(call *grammar.Call) (function, error) {
 	var names []string
 	for _, f := range functions {
-		if names = append(names, f.name); !strings.EqualFold(f.name, call.Function.Text) {
+		names = append(names, f.name)
+		if !strings.EqualFold(f.name, call.Function.Text) {
 			continue
 		}
 		if len(call.Arguments) != f.arguments {
@@ -71,43 +72,19 @@ func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, err
 	if err != nil {
 		return expr.Operand{}, err
 	}
-	o := expr.Operand{Form: f.form, Span: tree.Span()}
 	switch {
 	case f.op != "":
-		return o, invalid(o.Span, "%s is a condition by itself, and gives no value", f.name)
+		return expr.Operand{}, invalid(tree.Span(), "%s is a condition by itself, and gives no value", f.name)
 	case f.place != where:
-		return o, invalid(o.Span, "%s works only in %s", f.name, [...]string{inCondition: "WHERE", inUpdate: "SET"}[f.place])
+		return expr.Operand{}, invalid(tree.Span(), "%s works only in %s", f.name, [...]string{inCondition: "WHERE", inUpdate: "SET"}[f.place])
 	}
-	for i := range tree.Call.Arguments {
-		argument, err := p.operand(&tree.Call.Arguments[i], where)
-		switch {
-		case err != nil:
-			return o, err
-		case argument.Form == expr.ListAppend:
-			return o, invalid(argument.Span, "DynamoDB takes no list_append inside another function; use two statements")
-		case f.form == expr.IfNotExists && i > 0 && argument.Form == expr.Stored && argument.Path.Equal(o.Path):
-			return o, invalid(argument.Span, "DynamoDB takes no attribute as its own default")
-		case i > 0 || f.form == expr.ListAppend:
-			o.Operands = append(o.Operands, argument)
-		case argument.Form != expr.Stored:
-			return o, invalid(argument.Span, "%s examines an attribute, so this must be its name", f.name)
-		default:
-			o.Path = argument.Path
+	arguments := make([]expr.Operand, len(tree.Call.Arguments))
+	for i := range arguments {
+		if arguments[i], err = p.operand(&tree.Call.Arguments[i], where); err != nil {
+			return expr.Operand{}, err
 		}
 	}
-	return o, p.checkOperands(&o)
-}
-
-// checkOperands refuses a literal that list_append, + or - could never use.
-func (p *planner) checkOperands(o *expr.Operand) error {
-	for i := range o.Operands {
-		if o.Form != expr.IfNotExists && o.Operands[i].Form == expr.Literal {
-			if err := o.CheckOperand(i, p.kindOf(&o.Operands[i])); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return expr.NewCall(f.form, tree.Span(), p.kindOf, arguments...)
 }
 
 func (p *planner) literal(tree *grammar.Literal) (expr.Operand, error) {
@@ -118,9 +95,6 @@ func (p *planner) literal(tree *grammar.Literal) (expr.Operand, error) {
 
 func pathOf(tree *grammar.Path) (expr.Path, error) {
 	path := expr.Path{Attribute: tree.Attribute.Text}
-	if len(tree.Steps) > maxPathSteps {
-		return path, source.At(tree.Span(), diag.New(diag.TooComplex, "a path has at most %d steps", maxPathSteps))
-	}
 	if path.Attribute == "" {
 		return path, invalid(tree.Span(), "an attribute's name cannot be empty; the empty string is ''")
 	}
@@ -135,5 +109,5 @@ func pathOf(tree *grammar.Path) (expr.Path, error) {
 		}
 		path.Steps = append(path.Steps, expr.Step{Position: int(position), InList: true})
 	}
-	return path, nil
+	return path, source.At(tree.Span(), path.Check())
 }

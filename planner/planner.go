@@ -95,7 +95,8 @@ func (p *planner) edited(edits ...edit) string {
 	next := 0
 	for _, e := range edits {
 		parts = append(parts, p.statement.Excerpt(source.Span{First: next, End: e.span.First}), e.words)
-		changes, next = append(changes, "...", e.words), e.span.End
+		changes = append(changes, "...", e.words)
+		next = e.span.End
 	}
 	parts = append(parts, strings.TrimSuffix(p.statement.Excerpt(source.Span{First: next, End: math.MaxInt}), ";"))
 	if len(strings.Join(parts, "")) > longestShown {

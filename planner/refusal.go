@@ -7,7 +7,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
@@ -15,54 +15,43 @@ import (
 	"github.com/keyql/keyql/internal/text/suggest"
 )
 
-// checkNamedIndex refuses what the index after USING cannot do.
-func (p *planner) checkNamedIndex(r *request) error {
-	if r.index == nil || r.index.Local {
-		return nil
-	}
-	if err := p.table.CheckReadable(r.index, r.consistent != nil); err != nil {
-		if r.consistent == nil {
-			return source.At(r.from.Index.Span(), err)
-		}
+// explainNamedIndex says what to do about a read that the index after USING cannot serve.
+func (p *planner) explainNamedIndex(r *request, err error) error {
+	switch refusal := diag.From(err, diag.IndexNotFound); refusal.Code {
+	case diag.GSIConsistentRead:
 		readable := "the table"
 		if locals := p.table.LocalIndexes(); len(locals) > 0 {
-			readable += " or the " + p.table.Owner(&locals[0])
+			readable += " or the " + p.table.Owner(&locals[0]).String()
 		}
-		return source.At(r.consistent.Span(), diag.From(err, diag.GSIConsistentRead).
-			WithHint("read %s with %s = ..., or drop CONSISTENT:\n%s",
-				readable, quote.Name(p.table.Key.Attributes[0].Name), p.through(r, r.index)))
+		return source.At(r.consistent.Span(), refusal.WithHint("read %s with %s = ..., or drop CONSISTENT:\n%s",
+			readable, quote.Name(p.table.Key.Attributes[0].Name), p.through(r, r.index)))
+	case diag.NotProjected:
+		err = refusal.WithHint("FETCH reads each whole item from the table, at the cost of a get:\n%s", p.through(r, r.index))
 	}
-	if lacking := p.unprojected(r, r.index); lacking != "" && !r.from.Fetch {
-		return source.At(r.from.Index.Span(), diag.New(diag.NotProjected, "%s does not project %s", p.table.Owner(r.index), lacking).
-			WithHint("FETCH reads each whole item from the table, at the cost of a get:\n%s", p.through(r, r.index)))
-	}
-	return nil
+	return source.At(r.from.Index.Span(), err)
 }
 
 // through returns the statement, mended in every way that reading a global index or a sparse one needs.
 func (p *planner) through(r *request, ix *schema.Index) string {
 	from := quote.Name(p.table.Name) + " USING INDEX " + quote.Name(ix.Name)
-	if r.from.Fetch || p.unprojected(r, ix) != "" {
+	if r.from.Fetch || !r.Covered(p.table, ix) {
 		from += " FETCH"
 	}
 	edits := []edit{{r.from.Span(), from}}
 	if r.consistent != nil && !ix.Local {
 		edits = append(edits, edit{r.consistent.Span(), ""})
 	}
-	if !r.allowScan && (r.where != nil || r.writes) && matchKey(ix.Key, r.where.Split(expr.And)).score == 0 {
+	if !r.allowScan && (r.Where != nil || r.Writes) && !r.Binds(ix.Key) {
 		edits = append(edits, edit{source.Span{First: r.span.End, End: r.span.End}, "ALLOW SCAN"})
 	}
 	return p.edited(edits...)
 }
 
 // checkScan refuses a scan that the statement did not ask for.
-func (p *planner) checkScan(r *request, paths []path) error {
-	if r.allowScan {
-		return nil
-	}
+func (p *planner) checkScan(r *request, nearest *access.NearMiss) error {
 	at, scanning := r.from.Span(), p.extend(r.span, "ALLOW SCAN")
-	if r.whereTree != nil {
-		at = r.whereTree.Span()
+	if r.where != nil {
+		at = r.where.Span()
 	}
 	var err *diag.Error
 	partition := quote.Names(schema.Names(p.table.KeyOf(r.index).Partition()))
@@ -73,9 +62,9 @@ func (p *planner) checkScan(r *request, paths []path) error {
 		if index := p.servingIndex(r); index != nil {
 			err.Hint += "\nor look across partitions with a global index:\n" + p.table.CreateIndexSQL(index) + ";\n" + p.through(r, index)
 		}
-	case r.where == nil && !r.writes:
+	case r.Where == nil && !r.Writes:
 		return nil
-	case r.where == nil:
+	case r.Where == nil:
 		err = diag.New(diag.ScanRequired, "without WHERE, this would change every item of %s", p.table.Owner(r.index)).
 			WithHint("if that is what you mean:\n%s", scanning)
 	case r.index != nil || r.from.Primary:
@@ -83,7 +72,7 @@ func (p *planner) checkScan(r *request, paths []path) error {
 			WithHint("add one, or accept the scan:\n%s", scanning)
 	default:
 		err = diag.New(diag.ScanRequired, "no key serves this condition, so it would read every item of %s", p.table.Owner(nil)).
-			WithHint("%s\nor accept the scan:\n%s", p.instead(r, paths), scanning)
+			WithHint("%s\nor accept the scan:\n%s", p.instead(r, nearest), scanning)
 	}
 	if p.misquote != "" {
 		err.Hint = p.misquote
@@ -92,21 +81,20 @@ func (p *planner) checkScan(r *request, paths []path) error {
 }
 
 // instead names the index that nearly served and why it lost, or else the one that would serve.
-func (p *planner) instead(r *request, paths []path) string {
-	nearest := slices.MaxFunc(paths, func(a, b path) int { return a.score - b.score })
-	if nearest.score == 0 {
+func (p *planner) instead(r *request, nearest *access.NearMiss) string {
+	if nearest == nil {
 		return p.newIndex(r)
 	}
-	lost := fmt.Sprintf("%s nearly serves, but %s", p.table.Owner(nearest.index), nearest.obstacle)
+	lost := fmt.Sprintf("%s nearly serves, but %s", p.table.Owner(nearest.Index), nearest.Obstacle)
 	switch {
-	case nearest.sparse:
-		return lost + "; to read only the items that are in it:\n" + p.through(r, nearest.index)
-	case nearest.index.Status != schema.Active:
+	case nearest.Sparse:
+		return lost + "; to read only the items that are in it:\n" + p.through(r, nearest.Index)
+	case nearest.Index.Status != schema.Active:
 		return lost + "; first:\nWAIT FOR INDEXES;"
 	case r.consistent != nil:
-		return lost + "; to read the items that are in it, eventually consistent:\n" + p.through(r, nearest.index)
+		return lost + "; to read the items that are in it, eventually consistent:\n" + p.through(r, nearest.Index)
 	}
-	return lost + "; to read the items that are in it, and fetch the rest of each:\n" + p.through(r, nearest.index)
+	return lost + "; to read the items that are in it, and fetch the rest of each:\n" + p.through(r, nearest.Index)
 }
 
 // newIndex is the hint for a condition that binds no key at all.
@@ -114,7 +102,7 @@ func (p *planner) newIndex(r *request) string {
 	index := p.servingIndex(r)
 	if index == nil {
 		where := ""
-		if r.where.Op == expr.Or {
+		if r.Where.Op == expr.Or {
 			where = " to each side of OR"
 		}
 		return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one%s,", quote.Name(p.table.Key.Attributes[0].Name), where)
@@ -145,7 +133,7 @@ func (p *planner) explainBareIndex(from *grammar.Source, err error) error {
 
 // servingIndex returns a new global index for the condition, or nil if none could serve.
 func (p *planner) servingIndex(r *request) *schema.Index {
-	equalities, ranges := plan.Keyable(r.where, p.kindOf)
+	equalities, ranges := access.Keyable(r.Where, p.kindOf)
 	if len(equalities) == 0 {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 )
@@ -20,30 +21,30 @@ func tooMany(span source.Span, what string) error {
 }
 
 func (p *planner) planSelect(tree *grammar.Select) (plan.Plan, error) {
+	index, err := p.open(&tree.From)
+	if err != nil {
+		return nil, p.explainBareIndex(&tree.From, err)
+	}
 	r := &request{
-		from: &tree.From, whereTree: tree.Where, span: tree.Span(),
-		needsAll: tree.All, allowScan: tree.AllowScan,
-		consistent: cmp.Or(tree.Leading, tree.AfterUsing, tree.Trailing),
+		Pattern: p.patternOf(&tree.From), from: &tree.From, index: index, where: tree.Where, span: tree.Span(),
+		allowScan: tree.AllowScan, consistent: cmp.Or(tree.Leading, tree.AfterUsing, tree.Trailing),
 	}
+	r.NeedsAll, r.Consistent = tree.All, r.consistent != nil
 	s := &plan.Select{Limit: tree.Limit, Count: tree.Count != nil}
-	var err error
-	if r.index, err = p.open(r.from); err != nil {
-		return nil, p.explainBareIndex(r.from, err)
-	}
 	for i := range tree.Columns {
 		p.noteQualified(&tree.Columns[i].Path)
 	}
-	if err := cmp.Or(columnsOf(tree, s), orderOf(tree, s)); err != nil {
+	if err := columnsOf(tree, s); err != nil {
+		return nil, err
+	}
+	if r.Order, err = orderOf(tree, s); err != nil {
 		return nil, err
 	}
 	for _, column := range s.Columns {
-		r.needs = append(r.needs, column.Attribute)
+		r.Needs = append(r.Needs, column.Attribute)
 	}
-	for _, ordering := range s.Order {
-		r.needs = append(r.needs, ordering.Path.Attribute)
-	}
-	if r.where, err = p.condition(tree.Where); err != nil {
-		return nil, err
+	for _, ordering := range r.Order {
+		r.Needs = append(r.Needs, ordering.Path.Attribute)
 	}
 	if s.Access, err = p.access(r); err != nil {
 		return nil, err
@@ -55,7 +56,6 @@ func (p *planner) planSelect(tree *grammar.Select) (plan.Plan, error) {
 			s.EntriesOnly = s.Fetch
 		}
 	}
-	s.Sorted, s.Reverse = readsInOrder(s)
 	return s, nil
 }
 
@@ -92,54 +92,29 @@ func columnsOf(tree *grammar.Select, s *plan.Select) error {
 		if i >= maxColumns {
 			return tooMany(column.Path.Span(), "columns")
 		}
-		s.Columns, s.Header.Columns = append(s.Columns, path), append(s.Header.Columns, name)
+		s.Columns = append(s.Columns, path)
+		s.Header.Columns = append(s.Header.Columns, name)
 	}
 	return nil
 }
 
-func orderOf(tree *grammar.Select, s *plan.Select) error {
+func orderOf(tree *grammar.Select, s *plan.Select) ([]access.Ordering, error) {
+	var order []access.Ordering
 	for i, ordering := range tree.Order {
 		path, err := pathOf(&ordering.Path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if i == maxColumns {
-			return tooMany(ordering.Path.Span(), "terms in ORDER BY")
+			return nil, tooMany(ordering.Path.Span(), "terms in ORDER BY")
 		}
-		if column := slices.IndexFunc(s.Header.Columns, path.Is); column >= 0 && !s.Count {
-			path = s.Columns[column]
-		}
-		if !s.Count {
-			s.Order = append(s.Order, plan.Ordering{Path: path, Descending: ordering.Descending})
-		}
-	}
-	return nil
-}
-
-// readsInOrder reports whether the lookups, read in key order or all backwards,
-// give the order asked for: its terms follow the key, but for attributes that
-// have one value anyway.
-func readsInOrder(s *plan.Select) (sorted, reverse bool) {
-	if s.Method == plan.Scan {
-		return len(s.Order) == 0, false
-	}
-	key := s.Table.KeyOf(s.Index)
-	next, directed := 0, false
-	for _, ordering := range s.Order {
-		position := key.Position(ordering.Path.Attribute)
-		if position < 0 || len(ordering.Path.Steps) > 0 {
-			return false, false
-		}
-		if pins(s.Shared, position) {
+		if s.Count {
 			continue
 		}
-		for next < position && pins(s.Shared, next) {
-			next++
+		if column := slices.IndexFunc(s.Header.Columns, path.Is); column >= 0 {
+			path = s.Columns[column]
 		}
-		if next != position || directed && ordering.Descending != reverse {
-			return false, false
-		}
-		next, directed, reverse = next+1, true, ordering.Descending
+		order = append(order, access.Ordering{Path: path, Descending: ordering.Descending})
 	}
-	return true, reverse
+	return order, nil
 }

@@ -41,7 +41,7 @@ func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
 	}
 	if tree.IfNotExists {
 		if _, err := p.describe(tree.Name); err == nil {
-			return &plan.Nothing{Reason: table.Owner(nil) + " already exists", Declared: table}, nil
+			return &plan.Nothing{Reason: table.Owner(nil).String() + " already exists", Declared: table}, nil
 		}
 	}
 	return &plan.CreateTable{Definition: p.definition(tree.Name), Table: table}, nil
@@ -63,7 +63,7 @@ func (p *planner) bareTable(tree *grammar.NewTable) (*schema.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if table.Key, err = keyOf(key, table.Attributes, true); err != nil {
+	if table.Key, err = keyOf(key, table.Attributes, keepTypes); err != nil {
 		return nil, err
 	}
 	undeclared := slices.DeleteFunc(slices.Clone(table.Key.Attributes), func(a schema.Attribute) bool {
@@ -110,16 +110,17 @@ func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*sch
 			continue
 		}
 		p.definition(inline.Name)
-		index, err := p.index(table, inline, known, true)
+		index, err := p.index(table, inline, known, keepTypes)
 		if err != nil {
 			return nil, cmp.Or(first, err)
 		}
 		grown, err := table.WithIndex(index)
-		if err = source.At(inline.Name.Span(), err); err != nil {
-			first = cmp.Or(first, err)
-			if grown = mend(table, index, err); grown == nil {
-				return nil, first
-			}
+		if err != nil {
+			first = cmp.Or(first, source.At(inline.Name.Span(), err))
+			grown = mend(table, index, err)
+		}
+		if grown == nil {
+			return nil, first
 		}
 		table = grown
 	}
@@ -134,12 +135,12 @@ func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*sch
 }
 
 // mend returns the table with a legal form of an illegal local index, or nil if there is none.
-func mend(table *schema.Table, index schema.Index, fault error) *schema.Table {
+func mend(table *schema.Table, index schema.Index, refusal error) *schema.Table {
 	if !index.Local {
 		return nil
 	}
 	mended := *table
-	if errors.Is(fault, diag.LSIThroughput) {
+	if errors.Is(refusal, diag.LSIThroughput) {
 		mended.Throughput = cmp.Or(table.Throughput, index.Throughput)
 	} else {
 		index.Local = false
@@ -191,8 +192,16 @@ func kindOfType(tree *grammar.Type) (value.Kind, error) {
 	return kind, nil
 }
 
-// keyOf types a key's attributes. If strict, a type in the key may not differ from a known one.
-func keyOf(tree *grammar.Key, known []schema.Attribute, strict bool) (schema.Key, error) {
+// retyping says whether a key may give an attribute another type than the one declared.
+type retyping bool
+
+const (
+	keepTypes retyping = false
+	mayRetype retyping = true
+)
+
+// keyOf types a key's attributes.
+func keyOf(tree *grammar.Key, known []schema.Attribute, retyping retyping) (schema.Key, error) {
 	key := schema.Key{Partitions: len(tree.Partition)}
 	if len(tree.Partition)+len(tree.Sort) > maxColumns {
 		return key, tooMany(tree.Partition[0].Name.Span(), "attributes in a key")
@@ -206,7 +215,7 @@ func keyOf(tree *grammar.Key, known []schema.Attribute, strict bool) (schema.Key
 		case given == value.KindMissing && declared == value.KindMissing:
 			return key, source.At(a.Name.Span(), diag.New(diag.InvalidSchema, "%s has no type yet, and a key needs one", name).
 				WithHint("give it here: %s STRING, %[1]s NUMBER or %[1]s BINARY", name))
-		case strict && given != value.KindMissing && declared != value.KindMissing && given != declared:
+		case retyping == keepTypes && given != value.KindMissing && declared != value.KindMissing && given != declared:
 			return key, badSchema(a.Type.Span(), "%s is declared as a %s, so it cannot be a %s here", name, declared, given)
 		}
 		key.Attributes = append(key.Attributes, schema.Attribute{Name: a.Name.Text, Kind: cmp.Or(given, declared)})
@@ -227,18 +236,19 @@ func (p *planner) throughput(tree *grammar.Throughput) (schema.Throughput, error
 }
 
 func (p *planner) planDropTable(tree *grammar.DropTable) (plan.Plan, error) {
-	if _, err := p.describe(tree.Name); err != nil {
-		return unless(tree.IfExists, diag.TableNotFound, err)
+	_, err := p.describe(tree.Name)
+	if tree.IfExists && errors.Is(err, diag.TableNotFound) {
+		return nothingToDo(err), nil
+	}
+	if err != nil {
+		return nil, err
 	}
 	return &plan.DropTable{Definition: plan.Definition{Span: tree.Name.Span()}, Table: tree.Name.Text}, nil
 }
 
-// unless turns the error that IF EXISTS or IF NOT EXISTS forgives into a plan to do nothing.
-func unless(forgiving bool, code diag.Code, err error) (plan.Plan, error) {
-	if forgiving && errors.Is(err, code) {
-		return &plan.Nothing{Reason: diag.From(err, code).Message}, nil
-	}
-	return nil, err
+// nothingToDo is the plan for an error that IF EXISTS forgives.
+func nothingToDo(forgiven error) plan.Plan {
+	return &plan.Nothing{Reason: diag.From(forgiven, diag.InvalidSchema).Message}
 }
 
 func (p *planner) planAlterTable(tree *grammar.AlterTable) (plan.Plan, error) {

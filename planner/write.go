@@ -1,18 +1,17 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
-	"github.com/keyql/keyql/value"
 )
 
 // openTarget is open for a write, which may name an index as if it were a table.
@@ -44,9 +43,9 @@ func (p *planner) planInsert(tree *grammar.Insert) (plan.Plan, error) {
 	if err := p.openForWrite(&tree.Into); err != nil {
 		return nil, err
 	}
-	insert := &plan.Insert{Verb: backend.Insert, Table: p.table, Rows: tree.Rows}
+	insert := &plan.Insert{Verb: plan.InsertVerb, Table: p.table, Rows: tree.Rows, Guard: p.itemExists().Negated()}
 	if tree.Replace {
-		insert.Verb = backend.Replace
+		insert.Verb, insert.Guard = plan.ReplaceVerb, nil
 	}
 	var err error
 	if insert.Columns, err = distinctNames(tree.Columns); err != nil {
@@ -83,7 +82,8 @@ func distinctNames(list []grammar.Name) ([]string, error) {
 		if seen[name.Text] {
 			return nil, invalid(name.Span(), "%s is listed twice", quote.Name(name.Text))
 		}
-		names[i], seen[name.Text] = name.Text, true
+		names[i] = name.Text
+		seen[name.Text] = true
 	}
 	return names, nil
 }
@@ -108,10 +108,10 @@ func (p *planner) planImport(tree *grammar.Import) (plan.Plan, error) {
 
 // planChange plans an UPDATE or, if there are no clauses, a DELETE.
 func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateClause, scope *grammar.WriteScope) (plan.Plan, error) {
-	r := &request{from: target, whereTree: scope.Where, span: scope.Span(), allowScan: scope.AllowScan, writes: true}
-	change := &plan.Change{Verb: backend.Update}
+	r := &request{from: target, where: scope.Where, span: scope.Span(), allowScan: scope.AllowScan}
+	change := &plan.Change{Verb: plan.UpdateVerb}
 	if clauses == nil {
-		change.Verb = backend.Delete
+		change.Verb = plan.DeleteVerb
 	}
 	var err error
 	if r.index, err = p.openTarget(target); err != nil {
@@ -127,18 +127,26 @@ func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateCla
 		return nil, err
 	}
 	if returning := scope.Returning; returning != nil {
-		if returning.New && change.Verb == backend.Delete {
+		if returning.New && change.Verb == plan.DeleteVerb {
 			return nil, invalid(returning.Span(), "a deleted item has no NEW form; use RETURNING OLD")
 		}
-		change.ReturnNew = returning.New || returning.Bare && change.Verb == backend.Update
+		change.ReturnNew = returning.New || returning.Bare && change.Verb == plan.UpdateVerb
 		change.ReturnOld, change.Header = !change.ReturnNew, p.wholeItems()
 	}
-	if r.where, err = p.condition(scope.Where); err != nil {
+	r.Pattern = p.patternOf(target)
+	r.Writes = true
+	if change.Access, err = p.access(r); err != nil {
 		return nil, err
 	}
-	change.Access, err = p.access(r)
-	return change, err
+	untested := change.Where
+	if change.Method == access.Get {
+		untested = change.Filter
+	}
+	change.Guard = expr.Join(expr.And, []*expr.Condition{p.itemExists(), untested})
+	return change, nil
 }
+
+func (p *planner) itemExists() *expr.Condition { return expr.Has(p.table.Key.Attributes[0].Name) }
 
 func (p *planner) update(clauses []grammar.UpdateClause) (update expr.Update, err error) {
 	add := func(verb expr.Verb, target *grammar.Path, span source.Span, operand func() (expr.Operand, error)) {
@@ -171,18 +179,13 @@ func (p *planner) update(clauses []grammar.UpdateClause) (update expr.Update, er
 // target returns the path that an action changes, if it may, given the earlier actions.
 func (p *planner) target(tree *grammar.Path, earlier expr.Update) (expr.Path, error) {
 	path, err := pathOf(tree)
-	switch clash := slices.IndexFunc(earlier, func(a expr.Action) bool { return a.Path.Clashes(path) }); {
-	case err != nil:
+	if err != nil {
 		return path, err
-	case len(earlier) == maxColumns:
-		return path, tooMany(tree.Span(), "changes")
-	case p.table.Key.Has(path.Attribute):
-		return path, source.At(tree.Span(), diag.New(diag.KeyUpdate, "%s is a key of %s, so it cannot be changed", quote.Name(path.Attribute), p.table.Owner(nil)).
-			WithHint("INSERT the item under its new key and DELETE the old one, between BEGIN and COMMIT"))
-	case clash >= 0:
-		return path, invalid(tree.Span(), "one UPDATE cannot change both %s and %s", earlier[clash].Path, path)
 	}
-	return path, nil
+	if len(earlier) == maxColumns {
+		return path, tooMany(tree.Span(), "changes")
+	}
+	return path, source.At(tree.Span(), cmp.Or(p.table.CheckChangeable(path.Attribute), earlier.CheckTarget(path)))
 }
 
 func (p *planner) assigned(tree *grammar.Assignment) (expr.Operand, error) {
@@ -194,11 +197,11 @@ func (p *planner) assigned(tree *grammar.Assignment) (expr.Operand, error) {
 	if err != nil {
 		return right, err
 	}
-	sum := expr.Operand{Form: expr.Plus, Operands: []expr.Operand{left, right}, Span: source.Span{First: left.Span.First, End: right.Span.End}}
+	form := expr.Plus
 	if tree.Operator == "-" {
-		sum.Form = expr.Minus
+		form = expr.Minus
 	}
-	return sum, p.checkOperands(&sum)
+	return expr.NewCall(form, source.Span{First: left.Span.First, End: right.Span.End}, p.kindOf, left, right)
 }
 
 func (p *planner) delta(verb expr.Verb, tree *grammar.Literal) (expr.Operand, error) {
@@ -206,12 +209,5 @@ func (p *planner) delta(verb expr.Verb, tree *grammar.Literal) (expr.Operand, er
 	if err != nil {
 		return operand, err
 	}
-	switch kind := p.kindOf(&operand); {
-	case kind.Member() != value.KindMissing:
-	case verb == expr.Delete:
-		err = invalid(tree.Span, "DELETE takes members out of a set, so it needs a set such as <<'a'>>, not a %s", kind)
-	case kind != value.KindNumber:
-		err = invalid(tree.Span, "ADD needs a number or a set, not a %s", kind)
-	}
-	return operand, err
+	return operand, source.At(tree.Span, verb.CheckDelta(p.kindOf(&operand)))
 }

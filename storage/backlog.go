@@ -1,114 +1,108 @@
 package storage
 
 import (
-	"maps"
-	"strings"
-	"sync"
+	"context"
 
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/value"
 )
 
-// content is what a tree holds.
-type content struct {
-	entries    ordered
-	partitions map[string]*partition // by encoded partition key
-	emptied    int                   // how often one of those has become empty since the last sweep
-}
-
-// backlog is a content, and the changes that it has yet to take.
+// backlog is a tree's content, and the operations that it has yet to take.
 //
-// buntdb takes keys in order several times faster than at random. So changes are
+// buntdb takes keys in order several times faster than at random. So operations are
 // gathered, and sorted and made in batches, by a goroutine of their own while the
-// next batch is gathered. None of this shows: the only way to the content is settled.
+// next batch is gathered. None of this shows, since a reader settles the backlog first.
 type backlog struct {
-	content content
-	steps   []step
-	spare   []step // the batch before, once it is done
-	working sync.WaitGroup
+	content content // to be read only once settled
+	waiting []operation
+	bytes   int         // of the items that wait
+	spare   []operation // the batch before, once it is done
+	working *background.Job
 }
 
-// step is an edit, as far as the content needs it.
-type step struct {
-	key           string
-	item          value.Item // empty to delete the key
-	partition     int32      // the length of the key's prefix that stands for the partition
-	items, growth int32
-	units         float64
+// operation is a change of one key, as far as the content needs it.
+type operation struct {
+	key          string
+	item         value.Item
+	units        float64
+	partitionLen int32
+	bytes        int32 // by which the tree grows,
+	items        int8  // and likewise
+	lagging      int8  // 1 if the key leaves the content until writes to it have arrived, -1 when it comes back
+	action       action
 }
 
-func (s *step) size() backend.Size {
-	return backend.Size{Items: int64(s.items), Bytes: int64(s.growth)}
+// action is what an operation does besides keeping its partition's totals.
+type action uint8
+
+const (
+	setKey action = iota
+	removeKey
+	countOnly
+)
+
+func (op *operation) growth() backend.Size {
+	return backend.Size{Items: int64(op.items), Bytes: int64(op.bytes)}
 }
 
-// smallestBatch is worth a goroutine. A larger tree takes larger ones, to keep their keys as close.
-const smallestBatch = 4096
+const (
+	// smallestBatch is worth a goroutine. A larger tree takes larger ones, to keep their keys as close.
+	smallestBatch = 4096
+	// maxWaitingBytes ends a batch early, as it keeps alive every version of an item that it holds.
+	maxWaitingBytes = 16 << 20
+)
 
-func (b *backlog) add(s step, entries int64) {
-	if b.steps = append(b.steps, s); len(b.steps) >= max(smallestBatch, int(entries/16)) {
-		b.working.Wait()
-		b.steps, b.spare = b.spare[:0], b.steps
-		b.start(b.spare)
+func (b *backlog) add(op operation, entries int64) {
+	b.waiting = append(b.waiting, op)
+	b.bytes += len(op.item)
+	if len(b.waiting) < max(smallestBatch, int(entries/16)) && b.bytes < maxWaitingBytes {
+		return
+	}
+	b.working.Wait()
+	b.waiting, b.spare = b.spare[:0], b.waiting
+	b.bytes = 0
+	b.start(b.spare)
+}
+
+// addAll adds operations on distinct keys.
+func (b *backlog) addAll(ops []operation) {
+	b.settled()
+	if len(ops) > 0 {
+		b.start(ops)
 	}
 }
 
-// addAll adds steps on new and distinct keys.
-func (b *backlog) addAll(steps []step) {
-	if b.settled(); len(steps) > 0 {
-		b.start(steps)
-	}
+func (b *backlog) start(ops []operation) {
+	b.working = background.Start("ordering a table's keys", func() { b.content.take(ops) })
 }
 
-func (b *backlog) start(steps []step) { b.working.Go(func() { b.content.take(steps) }) }
+// settle makes every operation, unless ctx ends while a large batch is under way.
+func (b *backlog) settle(ctx context.Context) error {
+	if err := b.working.WaitOrStop(ctx); err != nil {
+		return err
+	}
+	b.settled()
+	return nil
+}
 
-// settled returns the content, with every change made.
+// settled returns the content, with every operation made.
 func (b *backlog) settled() *content {
-	if b.working.Wait(); len(b.steps) > 0 {
-		b.content.take(b.steps)
-		b.steps = b.steps[:0]
+	b.working.Wait()
+	b.working = nil
+	if len(b.waiting) > 0 {
+		b.content.take(b.waiting)
+		b.waiting, b.bytes = b.waiting[:0], 0
 	}
 	return &b.content
 }
 
+// close does not report a panic of the last batch, so that a table that met one can still be dropped.
 func (b *backlog) close() {
-	b.working.Wait()
+	if b.working != nil {
+		<-b.working.Done()
+	}
 	b.content.entries.close()
-}
-
-// take makes the steps, and clears them.
-func (c *content) take(steps []step) {
-	sortSteps(steps)
-	for rest := steps; len(rest) > 0; {
-		rest = c.takePartition(rest)
-	}
-	clear(steps)
-	// An empty partition keeps its units, in case it fills again, until there are many such.
-	if c.emptied > max(10_000, len(c.partitions)/2) {
-		maps.DeleteFunc(c.partitions, func(_ string, p *partition) bool { return p.size.Items == 0 })
-		c.emptied = 0
-	}
-}
-
-// takePartition makes the leading steps that share a partition, and returns the others.
-func (c *content) takePartition(steps []step) []step {
-	key := steps[0].key[:steps[0].partition]
-	p := c.partitions[key]
-	if p == nil {
-		p = &partition{}
-		c.partitions[key] = p
-	}
-	for ; len(steps) > 0 && strings.HasPrefix(steps[0].key, key); steps = steps[1:] {
-		s := &steps[0]
-		if s.item == "" {
-			c.entries.delete(s.key)
-		} else {
-			c.entries.set(s.key, s.item)
-		}
-		p.size.Add(s.size())
-		p.write += s.units
-	}
-	if p.size.Items == 0 {
-		c.emptied++
-	}
-	return steps
+	b.content.byHash.close()
+	*b = backlog{}
 }

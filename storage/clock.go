@@ -7,8 +7,13 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/schema"
 )
+
+// simulation is the store's settings and its clock. It is replaced, never changed.
+type simulation struct {
+	backend.Simulation
+	clock
+}
 
 // clock is the store's one source of time, counted from when it was opened.
 type clock struct {
@@ -26,25 +31,35 @@ func (c *clock) now() time.Duration {
 	return c.elapsed + time.Since(c.since)
 }
 
-func (c *clock) setManual(manual bool) {
-	if *c = (clock{elapsed: c.now()}); !manual {
-		c.since = time.Now()
+func (sim *simulation) lagOf(tr *tree) time.Duration {
+	if tr.global() {
+		return sim.GSILag
 	}
+	return sim.ReadLag
 }
 
-func (s *store) Simulation() backend.Simulation {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.settings
+// moment is when a commit is applied. Its writes all have one time, so that they arrive together.
+type moment struct {
+	*simulation
+	time time.Duration
 }
 
-func (s *store) Simulate(change func(*backend.Simulation)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.catchUp() // a longer lag must not take back what has arrived
-	change(&s.settings)
-	s.clock.setManual(s.settings.ManualClock)
-	s.catchUp()
+func (s *store) Simulation() backend.Simulation { return s.simulation.Load().Simulation }
+
+func (s *store) Configure(change func(*backend.Simulation)) {
+	s.configuring.Lock()
+	defer s.configuring.Unlock()
+	before := s.simulation.Load()
+	after := &simulation{Simulation: before.Simulation}
+	change(&after.Simulation)
+	if after.GSILag > before.GSILag || after.ReadLag > before.ReadLag {
+		s.eachTable(func(t *table) { t.catchUp(before) }) // a longer lag must not take back what has arrived
+	}
+	after.elapsed = before.now()
+	if !after.ManualClock {
+		after.since = time.Now()
+	}
+	s.simulation.Store(after)
 }
 
 func (s *store) Wait(ctx context.Context, d time.Duration) error {
@@ -54,18 +69,19 @@ func (s *store) Wait(ctx context.Context, d time.Duration) error {
 	return backend.Sleep(ctx, d)
 }
 
-// moveClock reports false if the clock is not manual.
+// moveClock reports false if the clock is not manual. Each table catches up when it is next used.
 func (s *store) moveClock(d time.Duration) (bool, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.settings.ManualClock {
+	s.configuring.Lock()
+	defer s.configuring.Unlock()
+	later := *s.simulation.Load()
+	if !later.ManualClock {
 		return false, nil
 	}
-	if d > horizon-s.clock.elapsed {
+	if d > horizon-later.elapsed {
 		return false, diag.New(diag.InvalidValue, "the clock runs for at most 200 years")
 	}
-	s.clock.elapsed += d
-	s.catchUp()
+	later.elapsed += d
+	s.simulation.Store(&later)
 	return true, nil
 }
 
@@ -88,28 +104,15 @@ func (s *store) WaitForIndexes(ctx context.Context, progress func(report.Progres
 
 // untilSettled returns how long it is until every backfill has ended and every write has arrived.
 func (s *store) untilSettled() (longest time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	now := s.clock.now()
-	for _, t := range s.tables {
+	sim := s.simulation.Load()
+	s.eachTable(func(t *table) {
+		now := sim.now()
 		for _, tr := range t.trees {
 			longest = max(longest, tr.backfill.left(now))
-			if n := len(tr.trail.changes); n > 0 {
-				longest = max(longest, s.lagOf(tr)-(now-tr.trail.changes[n-1].at))
+			if n := len(tr.lag.queue); n > 0 {
+				longest = max(longest, sim.lagOf(tr)-(now-tr.lag.queue[n-1].at))
 			}
 		}
-	}
+	})
 	return longest
-}
-
-// backfill is the time that a global index added later spends CREATING. Its entries are there from the start.
-type backfill struct{ began, takes time.Duration }
-
-func (b backfill) left(now time.Duration) time.Duration { return b.takes - (now - b.began) }
-
-func (s *store) statusOf(tr *tree) schema.Status {
-	if tr.backfill.takes > 0 && tr.backfill.left(s.clock.now()) > 0 {
-		return schema.Creating
-	}
-	return schema.Active
 }

@@ -1,8 +1,9 @@
 package storage
 
 import (
-	"maps"
-	"slices"
+	"cmp"
+	"context"
+	"sync"
 
 	"github.com/keyql/keyql/internal/journal"
 	"github.com/keyql/keyql/value"
@@ -18,76 +19,92 @@ const (
 // logFile is the journal, with what the store knows of its content.
 type logFile struct {
 	*journal.Journal
-	next  records // the commit being built
+	// quiet is read-locked by a commit from its append until it is applied. So with it locked, memory agrees with the file.
+	quiet sync.RWMutex
+
+	mu    sync.Mutex // guards what follows
 	live  liveBytes
 	floor int64 // compactionFloor, or more after a failure
 }
 
 // liveBytes counts the bytes of the file's records that a snapshot would keep.
 type liveBytes struct {
-	tables      map[string]int64 // of each table's items
-	items       int64            // of all of those
-	definitions int64            // as last measured
+	tables map[string]tableBytes
+	total  int64
 }
 
-func (l *liveBytes) add(table string, bytes int64) {
-	l.tables[table] += bytes
-	l.items += bytes
+type tableBytes struct{ definition, items int64 }
+
+func (l *liveBytes) count(run recordRun) {
+	before := l.tables[run.table]
+	after := tableBytes{cmp.Or(run.definition, before.definition), before.items + run.growth}
+	l.tables[run.table] = after
+	if run.dropped {
+		after = tableBytes{}
+		delete(l.tables, run.table)
+	}
+	l.total += after.definition + after.items - before.definition - before.items
 }
 
-func (l *liveBytes) count(commit *records) {
-	for _, run := range commit.runs {
-		l.add(run.table, run.growth)
+// append writes a commit's records, if it has any.
+func (s *store) append(r *records) (journal.Ticket, error) {
+	if err := s.checkOpen(); err != nil || len(r.payload) == 0 {
+		return 0, err
 	}
-	if commit.dropped != "" {
-		l.items -= l.tables[commit.dropped]
-		l.definitions = 0
-		delete(l.tables, commit.dropped)
+	f := s.file
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	ticket, err := f.Append(r.payload)
+	for i := 0; err == nil && i < len(r.runs); i++ {
+		f.live.count(r.runs[i])
 	}
+	return ticket, err
 }
 
 func (f *logFile) mostlyGarbage() bool {
-	return f.Size() > max(f.floor, 2*(f.live.items+f.live.definitions))
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.Size() > max(f.floor, 2*f.live.total)
 }
 
-// compactIfWasteful rewrites a file that is mostly garbage. Memory must agree with the file.
+// compactIfWasteful rewrites a file that is mostly garbage. Writers wait meanwhile, and readers do not.
 func (s *store) compactIfWasteful() {
-	f := s.journal
+	f := s.file
 	if !f.mostlyGarbage() {
 		return
 	}
-	// Definitions are seldom enough to matter, so they are measured only here.
-	if f.live.definitions = int64(len(s.definitions().payload)); !f.mostlyGarbage() {
+	f.quiet.Lock()
+	defer f.quiet.Unlock()
+	if s.closed.Load() || !f.mostlyGarbage() { // someone else may have been first
 		return
 	}
-	if f.Compact(s.snapshot) {
-		f.floor = compactionFloor
-	} else {
-		f.floor = 2 * f.Size() // lest every statement pay for another attempt
+	floor := int64(compactionFloor)
+	if !f.Compact(s.snapshot) {
+		floor = 2 * f.Size() // lest every statement pay for another attempt
 	}
-}
-
-func (s *store) definitions() *records {
-	r := &records{}
-	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
-		r.define(s.tables[name].def)
-	}
-	return r
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.floor = floor
 }
 
 // snapshot yields payloads that rebuild the store, reusing one buffer. All the
 // definitions come first, so that a salvage keeps them, and then the items in
 // key order, which makes the next open faster.
 func (s *store) snapshot(yield func(payload []byte) bool) {
-	r, wanted := s.definitions(), true
+	r, wanted := &records{}, true
 	flush := func() {
 		wanted = wanted && (len(r.payload) == 0 || yield(r.payload))
 		r.reset()
 	}
+	tables := s.sortedTables()
+	for _, t := range tables {
+		r.define(t.def)
+	}
 	flush()
-	for _, name := range slices.Sorted(maps.Keys(s.tables)) {
-		s.tables[name].primary().settled().entries.each(allKeys, false, func(_ string, item value.Item) bool {
-			if r.put(name, "", item); len(r.payload) >= snapshotFrameSize {
+	for _, t := range tables {
+		_ = t.walk(context.Background(), t.primary(), func(_ string, item value.Item) bool { // it fails only by its context
+			r.put(t.name, "", item)
+			if len(r.payload) >= snapshotFrameSize {
 				flush()
 			}
 			return wanted

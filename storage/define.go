@@ -1,8 +1,8 @@
 package storage
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
@@ -17,177 +17,134 @@ func (s *store) CreateTable(ctx context.Context, definition *schema.Table) error
 }
 
 func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capacity.Usage) (count int, err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.checkOpen(); err != nil {
-		return 0, err
-	}
+	s.creating.Lock()
+	defer s.creating.Unlock()
 	tables, items := make([]*table, len(loads)), make([]arrivals, len(loads))
-	for i := range loads {
-		if tables[i], items[i], err = s.stageTable(&loads[i]); err != nil {
+	for i, load := range loads {
+		if tables[i], items[i], err = s.stageTable(load); err != nil {
 			return 0, err
 		}
 	}
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(s.checkOpen(), ctx.Err()); err != nil {
 		return 0, err
 	}
-	err = s.log(func(r *records) {
+	record := func(r *records) {
 		for i, t := range tables {
 			r.define(t.def)
-			r.puts(t.def.Name, items[i].entries)
+			r.puts(t.name, items[i].entries)
+		}
+	}
+	c := commit{store: s, tables: tables} // nobody else can reach them yet
+	err = c.make(record, func(at *moment) {
+		for i, t := range tables {
+			t.fill(items[i], at, usage)
+			count += len(items[i].entries)
+		}
+		for _, t := range tables {
+			s.tables.Store(t.name, t)
 		}
 	})
-	if err != nil {
-		return 0, err
-	}
-	s.catchUp()
-	for i, t := range tables {
-		s.tables[t.def.Name] = t
-		s.fillTable(t, items[i], usage)
-		count += len(items[i].entries)
-	}
-	return count, nil
+	return count, err
 }
 
 // stageTable checks a new table and its items, without adding them to the store.
-func (s *store) stageTable(load *backend.Load) (*table, arrivals, error) {
-	if s.tables[load.Table.Name] != nil {
+func (s *store) stageTable(load backend.Load) (*table, arrivals, error) {
+	if s.find(load.Table.Name) != nil {
 		return nil, arrivals{}, schema.TableExists(load.Table.Name)
 	}
 	def, err := schema.Build(*load.Table)
 	if err != nil {
 		return nil, arrivals{}, err
 	}
-	if err := def.CheckGlobalQuota(s.settings.GSIQuota); err != nil {
+	if err := def.CheckGlobalQuota(s.Simulation().GSIQuota); err != nil {
 		return nil, arrivals{}, err
 	}
-	t := newTable(def)
-	read, err := readRows(def, load.Rows)
+	load.Table = def
+	in, err := readRows(&load, nil)
 	if err != nil {
 		return nil, arrivals{}, err
 	}
-	items, err := s.stageRows(t, read, load.Replace)
-	if err != nil {
-		return nil, arrivals{}, err
-	}
-	return t, items, s.checkLoad(t, items.entries)
+	t, items := newTable(def), in.arrivals()
+	trial := commit{store: s, tables: []*table{t}}
+	return t, items, trial.checkCollections(items.entries)
 }
 
-func (s *store) DropTable(_ context.Context, name string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t, err := s.table(name)
+func (s *store) DropTable(ctx context.Context, name string) error {
+	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
 		return err
 	}
-	if err := s.log(func(r *records) { r.drop(name) }); err != nil {
-		return err
-	}
-	t.drop()
-	delete(s.tables, name)
-	return nil
+	defer c.end()
+	return c.make(func(r *records) { r.drop(name) }, func(*moment) {
+		s.tables.Delete(name)
+		t.free()
+	})
 }
 
-// alter logs and applies a change of a table's definition, and drops the entries of an index that goes.
-func (s *store) alter(name string, change func(*schema.Table) (*schema.Table, error)) (*table, error) {
-	t, err := s.table(name)
+// alter logs and applies a change of a table's definition.
+func (s *store) alter(ctx context.Context, name string, change func(*schema.Table) (*schema.Table, error)) error {
+	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	def, err := change(t.def)
+	defer c.end()
+	def, err := change(t.described.Load())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := s.log(func(r *records) { r.define(def) }); err != nil {
-		return nil, err
-	}
+	return c.make(func(r *records) { r.define(def) }, func(at *moment) { t.redefine(def, at) })
+}
+
+// redefine is define for a table in use.
+func (t *table) redefine(def *schema.Table, at *moment) {
+	before := map[*tree]schema.Throughput{}
 	for _, tr := range t.trees {
-		from, to := tr.throughput(), def.Throughput
-		if tr.global() {
-			index := def.Index(tr.name())
-			if index == nil {
-				tr.drop()
-				continue
-			}
-			to = index.Throughput
-		}
-		if from != to {
-			tr.reads.rescale(s.clock.now(), from.Read, to.Read)
-			tr.writes.rescale(s.clock.now(), from.Write, to.Write)
-		}
+		before[tr] = tr.throughput()
 	}
 	t.define(def)
-	return t, nil
+	for _, tr := range t.trees {
+		if from, to := before[tr], tr.throughput(); from != to {
+			tr.reads.rescale(at.now(), from.Read, to.Read)
+			tr.writes.rescale(at.now(), from.Write, to.Write)
+		}
+	}
+	t.describe(at.simulation)
 }
 
-func (s *store) CreateIndex(_ context.Context, name string, index schema.Index, usage *capacity.Usage) (*backend.Census, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t, err := s.alter(name, func(def *schema.Table) (*schema.Table, error) {
-		grown, err := def.AddIndex(index)
-		if err != nil {
-			return nil, err
-		}
-		return grown, grown.CheckGlobalQuota(s.settings.GSIQuota)
-	})
+func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index, usage *capacity.Usage) (*backend.Census, error) {
+	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
 		return nil, err
 	}
-	tr := t.tree(index.Name)
-	steps, census := tr.place(t.all())
-	tr.fill(steps, usage) // a backfill takes its own time, not the lag
-	tr.backfill = backfill{s.clock.now(), s.settings.BackfillTime}
-	return &census, nil
-}
-
-// all returns the table's items, with their sizes.
-func (t *table) all() []entry {
-	items := make([]entry, 0, len(t.items))
-	t.primary().settled().entries.each(allKeys, false, func(key string, item value.Item) bool {
-		items = append(items, entry{key: key, item: item, size: int32(item.Size())})
+	defer c.end()
+	def, err := t.described.Load().AddIndex(index)
+	if err != nil {
+		return nil, err
+	}
+	if err := def.CheckGlobalQuota(s.Simulation().GSIQuota); err != nil {
+		return nil, err
+	}
+	f := filling{tree: newTree(layout{def, def.Index(index.Name)}), ops: make([]operation, 0, len(t.items))}
+	err = t.walk(ctx, t.primary(), func(_ string, item value.Item) bool {
+		f.place(entry{item: item, size: int32(item.Size())})
 		return true
 	})
-	return items
-}
-
-func (s *store) DropIndex(_ context.Context, name, index string) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_, err := s.alter(name, func(def *schema.Table) (*schema.Table, error) { return def.DropIndex(index) })
-	return err
-}
-
-func (s *store) SetThroughput(_ context.Context, name, index string, throughput schema.Throughput) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	_, err := s.alter(name, func(def *schema.Table) (*schema.Table, error) { return def.WithThroughput(index, throughput) })
-	return err
-}
-
-// Check rebuilds each index from the table, and compares it with what is stored.
-func (s *store) Check(_ context.Context, name string, _ *capacity.Usage) ([]backend.IndexCheck, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t, err := s.table(name)
 	if err != nil {
 		return nil, err
 	}
-	var checks []backend.IndexCheck
-	items := t.all()
-	whole := len(items) == len(t.items) && !slices.ContainsFunc(items, func(e entry) bool { return t.items[e.key] != e.item })
-	for _, tr := range t.trees[1:] {
-		rebuilt := tree{table: t, index: tr.index}
-		want, census := rebuilt.place(items)
-		sortSteps(want)
-		ok := whole && rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
-		tr.settled().entries.each(allKeys, false, func(key string, item value.Item) bool {
-			if ok = ok && len(want) > 0 && want[0].key == key && want[0].item == item; ok {
-				rebuilt.size.Add(want[0].size())
-				want = want[1:]
-			}
-			return ok
-		})
-		checks = append(checks, backend.IndexCheck{Index: tr.name(), OK: ok && len(want) == 0 && rebuilt.size == tr.size, Census: census})
-	}
-	return checks, nil
+	err = c.make(func(r *records) { r.define(def) }, func(at *moment) {
+		f.finish(usage) // a backfill takes its own time, not the lag
+		f.tree.backfill = backfill{at.now(), at.BackfillTime}
+		t.trees = append(t.trees, f.tree)
+		t.redefine(def, at)
+	})
+	return &f.census, err
+}
+
+func (s *store) DropIndex(ctx context.Context, name, index string) error {
+	return s.alter(ctx, name, func(def *schema.Table) (*schema.Table, error) { return def.DropIndex(index) })
+}
+
+func (s *store) SetThroughput(ctx context.Context, name, index string, throughput schema.Throughput) error {
+	return s.alter(ctx, name, func(def *schema.Table) (*schema.Table, error) { return def.WithThroughput(index, throughput) })
 }

@@ -2,22 +2,32 @@ package storage
 
 import (
 	"maps"
-	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
-// fillTable stores many new items and their index entries, each tree's as one batch.
+// arrivals is many items on their way into a table, with distinct keys: in the order they came, and by key.
+type arrivals struct {
+	entries []entry // those that are new to the table
+	items   map[string]value.Item
+}
+
+// fill stores many new items and their index entries, each tree's as one batch.
 // Usage is nil when a file is replayed, which spends nothing.
-func (s *store) fillTable(t *table, fresh arrivals, usage *capacity.Usage) {
+func (t *table) fill(fresh arrivals, at *moment, usage *capacity.Usage) {
 	for _, tr := range t.trees {
-		steps, _ := tr.place(fresh.entries)
-		for i := 0; s.lagOf(tr) > 0 && i < len(steps); i++ {
-			s.delay(&edit{tree: tr, new: entry{key: steps[i].key, item: steps[i].item}, units: steps[i].units})
+		f := filling{tree: tr, ops: make([]operation, 0, len(fresh.entries))}
+		for _, e := range fresh.entries {
+			f.place(e)
 		}
-		tr.fill(steps, usage)
+		for i := 0; at.lagOf(tr) > 0 && i < len(f.ops); i++ {
+			op := &f.ops[i]
+			tr.delay(op, &entryChange{new: entry{item: op.item}, units: op.units}, at)
+		}
+		f.finish(usage)
 	}
 	if len(t.items) == 0 {
 		t.items = fresh.items
@@ -26,53 +36,42 @@ func (s *store) fillTable(t *table, fresh arrivals, usage *capacity.Usage) {
 	}
 }
 
-// slab packs the keys of a bulk load, which are many and small, into a few large
-// allocations. That saves their padding, and the collector most of its work.
-type slab struct{ strings.Builder }
-
-// keep returns the key as a string; a nil slab gives it an allocation of its own.
-func (s *slab) keep(key []byte) string {
-	const size = 16 << 10
-	if s == nil {
-		return string(key)
-	}
-	if s.Cap()-s.Len() < len(key) {
-		room := max(len(key), min(2*s.Cap(), size))
-		s.Reset()
-		s.Grow(room)
-	}
-	s.Write(key)
-	return s.String()[s.Len()-len(key):]
+// filling gathers the operations that add many new items to one tree.
+type filling struct {
+	tree   *tree
+	keys   slab
+	ops    []operation
+	census backend.Census
 }
 
-// place returns the steps that add the items that fit the tree, and counts the others.
-func (tr *tree) place(items []entry) ([]step, backend.Census) {
-	var census backend.Census
-	var keys slab
-	steps := make([]step, 0, len(items))
-	for _, e := range items {
-		fit := schema.Fits
-		if tr.index != nil {
-			e, fit = tr.entryIn(&keys, e.item, int(e.size))
-		}
-		census.Count(fit)
-		if tr.countStray(fit, 1); fit == schema.Fits {
-			insertion := edit{new: e, units: capacity.WriteUnits(int(e.size))}
-			steps = append(steps, insertion.step())
-		}
+// place adds a table's entry if it fits the tree, and counts it in any case.
+func (f *filling) place(e entry) {
+	fit := schema.Fits
+	if f.tree.index != nil {
+		e, fit = f.tree.entryIn(&f.keys, e.item, e.size)
 	}
-	return steps, census
+	f.census.Count(fit)
+	f.tree.countLeftOut(fit, 1)
+	if fit == schema.Fits {
+		f.ops = append(f.ops, operation{
+			key: e.key, item: e.item, partitionLen: e.partitionLen, items: 1, bytes: e.size, units: capacity.WriteUnits(int(e.size)),
+		})
+	}
 }
 
-func (tr *tree) fill(steps []step, usage *capacity.Usage) {
-	spent := capacity.Units{Table: tr.table.def.Name, Index: tr.name()}
-	for i := range steps {
-		if tr.size.Add(steps[i].size()); usage == nil {
-			steps[i].units = 0
+func (f *filling) finish(usage *capacity.Usage) {
+	tr := f.tree
+	spent := capacity.Units{Table: tr.def.Name, Index: tr.name()}
+	for i := range f.ops {
+		op := &f.ops[i]
+		if usage == nil {
+			op.units = 0
 		}
-		spent.Write += steps[i].units
+		tr.size.Add(op.growth())
+		spent.Write += op.units
 	}
-	if tr.addAll(steps); spent.Write > 0 {
+	tr.addAll(f.ops)
+	if spent.Write > 0 {
 		usage.Add(spent)
 	}
 }

@@ -42,7 +42,8 @@ func appendEscaped(dst []byte, text string) []byte {
 		if zero < 0 {
 			return append(dst, text...)
 		}
-		dst, text = append(append(dst, text[:zero]...), 0x00, 0xFF), text[zero+1:]
+		dst = append(append(dst, text[:zero]...), 0x00, 0xFF)
+		text = text[zero+1:]
 	}
 }
 
@@ -84,16 +85,29 @@ func spanOf(r *keyrange.Range) span {
 	return span{bound(base, r.Low), bound(base, r.High)}
 }
 
-// after returns the part of the span that a read in one direction meets after the key.
-func (s span) after(key string, descending bool) span {
-	if descending {
-		return span{s.low, key}
+// keysOf returns the keys of one partition.
+func keysOf(partition string) span { return span{partition, successor([]byte(partition))} }
+
+func (s span) contains(key string) bool { return s.low <= key && key < s.high }
+
+// direction is the way that a read goes through the keys.
+type direction bool
+
+const (
+	ascending  direction = false
+	descending direction = true
+)
+
+// after returns the part of the span that a read meets after the key.
+func (s span) after(key string, way direction) span {
+	if way == descending {
+		return span{s.low, min(key, s.high)}
 	}
-	return span{key + "\x00", s.high}
+	return span{max(key+"\x00", s.low), s.high}
 }
 
 // before returns the part that it meets before the key.
-func (s span) before(key string, descending bool) span { return s.after(key, !descending) }
+func (s span) before(key string, way direction) span { return s.after(key, !way) }
 
 // bound returns the first key after the cut, among the keys that begin with base.
 func bound(base []byte, cut keyrange.Cut) string {

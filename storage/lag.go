@@ -1,125 +1,101 @@
 package storage
 
 import (
-	"slices"
 	"time"
 
 	"github.com/keyql/keyql/value"
 )
 
-// What is stored is always the present. While writes are on their way to a tree,
-// its trail holds what an eventual read sees in their place.
-type trail struct {
-	changes []change // those within the lag, oldest first
-	writes  int      // how many of them a reader would notice
-	earlier ordered  // what it sees where that is not the present, with "" for no item
+// lag is the writes on their way to one tree. While a key has any, it is out of the tree's content,
+// and has its image in seen and in present instead. So neither kind of read meets a key that it must skip.
+type lag struct {
+	queue   []delayedWrite // oldest first
+	noticed int            // how many of those a reader would notice
+	keys    map[string]*laggingKey
+	seen    ordered // what an eventual read finds under those keys
+	present ordered // and a consistent one
 }
 
-// change is a write that eventual reads do not see yet.
-type change struct {
+// delayedWrite is a write that eventual reads do not see yet.
+type delayedWrite struct {
 	at      time.Duration
 	key     string
 	item    value.Item // empty for a deletion
 	noticed bool
 }
 
-func (s *store) lagOf(tr *tree) time.Duration {
-	if tr.global() {
-		return s.settings.GSILag
-	}
-	return s.settings.ReadLag
+// laggingKey is a key with writes on their way.
+type laggingKey struct {
+	seen         value.Item
+	writes       int
+	partitionLen int32
 }
 
-// delay keeps an edit, about to be made, from eventual reads until the lag has passed.
-func (s *store) delay(e *edit) {
-	tr, key := e.tree, e.key()
-	if s.lagOf(tr) == 0 || e.old.item == e.new.item {
+func (l *lag) close() {
+	l.seen.close()
+	l.present.close()
+	*l = lag{}
+}
+
+// delay keeps a change from eventual reads until the lag, if any, has passed. It alters the change's operation to match.
+func (tr *tree) delay(op *operation, change *entryChange, at *moment) {
+	if at.lagOf(tr) == 0 || op.action == countOnly {
 		return
 	}
-	if !tr.trail.earlier.has(key) {
-		tr.trail.earlier.set(key, e.old.item)
+	l := &tr.lag
+	op.action, op.item = countOnly, ""
+	key := l.keys[op.key]
+	if key == nil {
+		if l.keys == nil {
+			l.keys = map[string]*laggingKey{}
+		}
+		key = &laggingKey{seen: change.old.item, partitionLen: op.partitionLen}
+		l.keys[op.key] = key
+		l.seen.setOrDelete(op.key, key.seen)
+		op.action, op.lagging = removeKey, 1
 	}
-	if len(tr.trail.changes) == 0 {
-		s.lagging = append(s.lagging, tr)
-	}
-	noticed := !e.moves && (e.units > 0 || !tr.global())
-	tr.trail.changes = append(tr.trail.changes, change{s.now, key, e.new.item, noticed})
+	key.writes++
+	l.present.setOrDelete(op.key, change.new.item)
+	noticed := !change.moves && (change.units > 0 || !tr.global())
+	l.queue = append(l.queue, delayedWrite{at.time, op.key, change.new.item, noticed})
 	if noticed {
-		tr.trail.writes++
+		l.noticed++
 	}
 }
 
-// catchUp lets the writes that are older than the lag arrive, and forgets what they replaced.
-func (s *store) catchUp() {
-	if len(s.lagging) == 0 && s.settings.GSILag == 0 && s.settings.ReadLag == 0 {
+// letArrive shows the writes that are older than the lag to every read, and forgets what they replaced.
+func (tr *tree) letArrive(sim *simulation) {
+	l := &tr.lag
+	if len(l.queue) == 0 {
 		return
 	}
-	s.now = s.clock.now()
-	s.lagging = slices.DeleteFunc(s.lagging, func(tr *tree) bool {
-		changes, lag := tr.trail.changes, s.lagOf(tr)
-		for ; len(changes) > 0 && s.now-changes[0].at >= lag; changes = changes[1:] {
-			tr.arrive(changes[0])
-			changes[0] = change{}
-		}
-		if tr.trail.changes = changes; len(changes) == 0 {
-			tr.trail.changes = nil
-		}
-		return len(changes) == 0
-	})
-}
-
-func (tr *tree) arrive(c change) {
-	if c.noticed {
-		tr.trail.writes--
+	latest := sim.now() - sim.lagOf(tr)
+	for ; len(l.queue) > 0 && l.queue[0].at <= latest; l.queue = l.queue[1:] {
+		tr.arrive(l.queue[0])
+		l.queue[0] = delayedWrite{}
 	}
-	switch earlier := &tr.trail.earlier; {
-	case c.item != tr.settled().entries.get(c.key):
-		earlier.set(c.key, c.item)
-	case earlier.has(c.key):
-		earlier.delete(c.key)
+	if len(l.queue) == 0 {
+		l.queue, l.keys = nil, nil
 	}
 }
 
-// view is a tree as one read sees it.
-type view struct {
-	tree    *tree
-	earlier *ordered // nil if the read sees the present
-	pending int
-}
-
-func (s *store) viewOf(tr *tree, consistent bool) view {
-	if s.catchUp(); consistent || len(tr.trail.changes) == 0 {
-		return view{tree: tr}
+func (tr *tree) arrive(write delayedWrite) {
+	l, key := &tr.lag, tr.lag.keys[write.key]
+	if write.noticed {
+		l.noticed--
 	}
-	return view{tr, &tr.trail.earlier, tr.trail.writes}
-}
-
-// get is for a table's own tree.
-func (v view) get(key string) value.Item {
-	if v.earlier != nil && v.earlier.has(key) {
-		return v.earlier.get(key)
-	}
-	return v.tree.table.items[key]
-}
-
-// each merges the earlier images into the present ones.
-func (v view) each(keys span, descending bool, visit func(key string, item value.Item) bool) {
-	present := &v.tree.settled().entries
-	if v.earlier == nil {
-		present.each(keys, descending, visit)
+	key.writes--
+	if key.writes > 0 {
+		key.seen = write.item
+		l.seen.setOrDelete(write.key, write.item)
 		return
 	}
-	for wanted := true; wanted; {
-		key, item := v.earlier.first(keys, descending)
-		unchanged := keys
-		if key != "" {
-			unchanged = keys.before(key, descending)
-		}
-		present.each(unchanged, descending, func(key string, item value.Item) bool {
-			wanted = visit(key, item)
-			return wanted
-		})
-		wanted = wanted && key != "" && (item == "" || visit(key, item))
-		keys = keys.after(key, descending)
+	delete(l.keys, write.key)
+	l.seen.delete(write.key)
+	l.present.delete(write.key)
+	op := operation{key: write.key, item: write.item, partitionLen: key.partitionLen, lagging: -1}
+	if write.item == "" {
+		op.action = countOnly
 	}
+	tr.add(op, tr.size.Items)
 }

@@ -12,9 +12,9 @@ import (
 
 func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 	const window = 10 // writes, one a second
-	s := newStore(false)
-	t.Cleanup(s.release)
-	s.Simulate(func(settings *backend.Simulation) {
+	s := newStore()
+	defer s.Close()
+	s.Configure(func(settings *backend.Simulation) {
 		settings.ManualClock, settings.GSILag, settings.ReadLag = true, window*time.Second, window*time.Second
 	})
 	keyOn := func(name string) schema.Key {
@@ -28,10 +28,10 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 		}
 	}
 	check(s.CreateTable(t.Context(), def))
-	trees := s.tables["t"].trees
+	trees := s.find("t").trees
 	// Each write is at most one change in the table and two in the index. Nothing is ever read.
 	write := func(n int64) {
-		w := backend.Write{Verb: backend.Replace, Table: def, Item: value.NewItem(
+		w := backend.Write{Verb: backend.Put, Table: def, Item: value.NewItem(
 			value.Attribute{Name: "id", Value: value.Int(n % 7 * (n % 40))}, value.Attribute{Name: "n", Value: value.Int(n % 3)})}
 		if n%5 == 0 {
 			w.Verb = backend.Delete
@@ -41,12 +41,8 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 	}
 	held := func() (images, room int) {
 		for _, tr := range trees {
-			if room += cap(tr.trail.changes); tr.trail.earlier.db != nil {
-				tr.trail.earlier.each(allKeys, false, func(string, value.Item) bool {
-					images++
-					return true
-				})
-			}
+			room += cap(tr.lag.queue)
+			images += len(tr.lag.keys)
 		}
 		return images, room
 	}
@@ -64,9 +60,7 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 	} {
 		write(int64(1001 + i))
 		check(end())
-		if s.catchUp(); len(s.lagging) > 0 {
-			t.Errorf("%d trees still count as lagging", len(s.lagging))
-		}
+		_, _ = s.Sizes(t.Context(), "t") // a table catches up when it is used
 		if images, room := held(); images+room > 0 {
 			t.Errorf("with nothing on its way, it holds %d images and room for %d changes", images, room)
 		}

@@ -1,6 +1,8 @@
 package storage
 
 import (
+	"context"
+
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/journal"
 )
@@ -20,12 +22,12 @@ var disk journal.Disk = journal.OS{}
 
 // Open opens a store.
 func Open(options Options) (backend.Backend, error) {
-	s := newStore(options.ReadOnly)
+	s := newStore()
+	s.readOnly = options.ReadOnly
 	if options.Path == "" {
 		return s, nil
 	}
 	if err := s.openFile(options); err != nil {
-		s.release()
 		return nil, err
 	}
 	return s, nil
@@ -36,29 +38,46 @@ func (s *store) openFile(options Options) error {
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
-	replay := newReplay(s)
+	replay := newReplay()
 	file, err := journal.Open(options.Path, journal.Options{Sync: options.Sync, ReadOnly: options.ReadOnly, Warn: options.Warn, Disk: disk}, replay.commit)
 	if err != nil {
 		return err
 	}
-	s.journal = &logFile{Journal: file, live: liveBytes{tables: map[string]int64{}}, floor: compactionFloor}
-	replay.restore(&s.journal.live)
+	s.file = &logFile{Journal: file, live: liveBytes{tables: map[string]tableBytes{}}, floor: compactionFloor}
+	replay.restore(s)
 	return nil
 }
 
 // IsDatabase reports whether a file that starts with these bytes is a keyql database.
 func IsDatabase(head []byte) bool { return journal.HasMagic(head) }
 
-func (s *store) Close() (err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.tables == nil {
+// Close waits for the commits under way.
+func (s *store) Close() error {
+	s.creating.Lock()
+	defer s.creating.Unlock()
+	if s.closed.Load() {
 		return nil
 	}
-	if s.journal != nil {
-		s.compactIfWasteful() // the last statement may have made most of the garbage
-		err = s.journal.Close()
+	err := s.closeFile()
+	for _, t := range s.sortedTables() {
+		_ = t.takeTurn(context.Background()) // it fails only by its context
+		t.mu.Lock()
+		s.tables.Delete(t.name)
+		t.free()
+		t.mu.Unlock()
+		t.endTurn()
 	}
-	s.release()
 	return err
+}
+
+func (s *store) closeFile() error {
+	if s.file == nil {
+		s.closed.Store(true)
+		return nil
+	}
+	s.compactIfWasteful() // the last statement may have made most of the garbage
+	s.file.quiet.Lock()
+	defer s.file.quiet.Unlock()
+	s.closed.Store(true)
+	return s.file.Close()
 }

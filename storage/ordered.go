@@ -1,15 +1,17 @@
 package storage
 
 import (
+	"errors"
+
 	"github.com/tidwall/buntdb"
 
 	"github.com/keyql/keyql/value"
 )
 
-// ordered is an in-memory buntdb: items by key, in order. The zero ordered is empty.
+// ordered is an in-memory buntdb: items by key, in order. The zero ordered is empty, and opens its buntdb at the first set.
 //
 // The store checks and logs a change before it makes it, so nothing is ever
-// rolled back, and its own lock keeps readers out meanwhile. buntdb's calls then
+// rolled back, and the table's lock keeps readers out meanwhile. buntdb's calls then
 // fail only if it is closed or misused, which would be a bug, so errors panic.
 type ordered struct {
 	db *buntdb.DB
@@ -22,35 +24,21 @@ func must(err error) {
 	}
 }
 
-func (o *ordered) transaction() *buntdb.Tx {
-	if o.tx == nil {
-		var err error
-		o.db, err = buntdb.Open(":memory:")
-		must(err)
-		o.tx, err = o.db.Begin(true)
-		must(err)
-		must(o.tx.DeleteAll()) // after which a transaction keeps no list of changes to undo
-	}
-	return o.tx
-}
+func (o *ordered) isOpen() bool { return o.tx != nil }
 
-// get returns "" if there is no such key.
-func (o *ordered) get(key string) value.Item {
-	item, err := o.transaction().Get(key)
-	if err != buntdb.ErrNotFound { //nolint:errorlint // buntdb does not wrap
-		must(err)
-	}
-	return value.Item(item)
-}
-
-func (o *ordered) has(key string) bool {
-	_, err := o.transaction().Get(key)
-	return err == nil
+func (o *ordered) open() {
+	var err error
+	o.db, err = buntdb.Open(":memory:")
+	must(err)
+	o.tx, err = o.db.Begin(true)
+	must(err)
+	// After DeleteAll a transaction keeps no list of changes to undo, which would hold every item ever replaced.
+	must(o.tx.DeleteAll())
 }
 
 // first returns the first key of a span in one direction, or "".
-func (o *ordered) first(s span, descending bool) (key string, item value.Item) {
-	o.each(s, descending, func(k string, found value.Item) bool {
+func (o *ordered) first(s span, way direction) (key string, item value.Item) {
+	o.each(s, way, func(k string, found value.Item) bool {
 		key, item = k, found
 		return false
 	})
@@ -58,26 +46,45 @@ func (o *ordered) first(s span, descending bool) (key string, item value.Item) {
 }
 
 func (o *ordered) set(key string, item value.Item) {
-	_, _, err := o.transaction().Set(key, string(item), nil)
+	if !o.isOpen() {
+		o.open()
+	}
+	_, _, err := o.tx.Set(key, string(item), nil)
 	must(err)
 }
 
+// delete does nothing if there is no such key.
 func (o *ordered) delete(key string) {
-	_, err := o.transaction().Delete(key)
-	must(err)
+	if !o.isOpen() {
+		return
+	}
+	if _, err := o.tx.Delete(key); !errors.Is(err, buntdb.ErrNotFound) {
+		must(err)
+	}
+}
+
+// setOrDelete takes the empty item to mean none.
+func (o *ordered) setOrDelete(key string, item value.Item) {
+	if item == "" {
+		o.delete(key)
+	} else {
+		o.set(key, item)
+	}
 }
 
 // each visits the keys of a span until visit returns false. Visit must change nothing.
-func (o *ordered) each(s span, descending bool, visit func(key string, item value.Item) bool) {
-	if !descending {
-		must(o.transaction().AscendGreaterOrEqual("", s.low, func(key, item string) bool {
+func (o *ordered) each(s span, way direction, visit func(key string, item value.Item) bool) {
+	switch {
+	case !o.isOpen():
+	case way == ascending:
+		must(o.tx.AscendGreaterOrEqual("", s.low, func(key, item string) bool {
 			return key < s.high && visit(key, value.Item(item))
 		}))
-		return
+	default:
+		must(o.tx.DescendLessOrEqual("", s.high, func(key, item string) bool {
+			return key == s.high || key >= s.low && visit(key, value.Item(item))
+		}))
 	}
-	must(o.transaction().DescendLessOrEqual("", s.high, func(key, item string) bool {
-		return key == s.high || key >= s.low && visit(key, value.Item(item))
-	}))
 }
 
 func (o *ordered) close() {

@@ -2,100 +2,208 @@ package storage
 
 import (
 	"context"
+	"math"
+	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/value"
 )
 
-// pageBytes ends a page: the item that reaches it is the last.
-const pageBytes = 1 << 20
+const (
+	// pageBytes ends a page: the item that reaches it is the last.
+	pageBytes = 1 << 20
+	// smallestChunk is how many entries are collected at once when it is unknown how many the page will take.
+	smallestChunk = 256
+)
 
-func (s *store) Get(_ context.Context, request *backend.Get, page *backend.Page, usage *capacity.Usage) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	page.Reset()
-	tr, err := s.tree(request.Table, nil)
-	if err != nil {
-		return err
-	}
-	seen, units := s.viewOf(tr, request.Consistent), 0.0
-	costs := make([]float64, 0, 8)
-	for _, key := range request.Keys {
-		item := seen.get(string(appendKey(make([]byte, 0, keyRoom), key...)))
-		costs = append(costs, capacity.ReadUnits(item.Size(), request.Consistent))
-		if units += costs[len(costs)-1]; item != "" {
-			page.Items = append(page.Items, item)
-		}
-	}
-	if err := s.spendRead(tr, units, request.Billing, usage); err != nil {
-		page.Reset()
-		return err
-	}
-	for i, key := range request.Keys {
-		tr.countRead(key, costs[i])
-	}
-	page.Read, page.Pending = len(page.Items), seen.pending
-	usage.Add(capacity.Units{Table: request.Table.Name, Read: units})
-	return nil
+// pageReader fills one page. It collects entries under the table's lock, which copies
+// only their addresses, and measures and filters them after it has let go of that.
+type pageReader struct {
+	*backend.Read
+	page   *backend.Page
+	layout layout
+	after  entry // the last one examined, or the start
+
+	bytes         int // of the entries examined
+	fetchedBlocks int
+	full          bool
 }
 
-func (s *store) Read(_ context.Context, request *backend.Read, page *backend.Page, usage *capacity.Usage) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.Page, usage *capacity.Usage) error {
 	page.Reset()
-	tr, err := s.tree(request.Table, request.Index)
-	if err != nil {
+	r := pageReader{Read: request, page: page, layout: layout{request.Table, request.Index}}
+	if err := r.start(); err != nil {
 		return err
 	}
-	def := tr.table.def
-	if err := def.CheckReadable(tr.index, request.Consistent); err != nil {
-		return err
+	for more := true; more && !r.full; {
+		passed := len(page.Items)
+		var err error
+		if more, err = r.collect(ctx, s); err != nil {
+			return err
+		}
+		if err := r.examine(ctx, passed); err != nil {
+			return err
+		}
 	}
-	keys := spanOf(request.Range)
-	if request.After != "" {
-		keys = keys.after(request.After, request.Descending)
-	}
-	fetch := request.Fetch && tr.index != nil && tr.index.Local && !tr.index.Projection.All
-	bytes, fetchedBlocks := 0, 0
-	seen := s.viewOf(tr, request.Consistent)
-	seen.each(keys, request.Descending, func(key string, item value.Item) bool {
-		visible := item
-		if tr.index != nil {
-			visible = def.Entry(tr.index, item)
-		}
-		page.Read++
-		bytes += visible.Size()
-		filled := bytes
-		if fetch {
-			visible = item
-			fetchedBlocks += int(capacity.ReadUnits(item.Size(), true))
-			filled = (int(capacity.ReadUnits(bytes, true)) + fetchedBlocks) * capacity.ReadBlock
-		}
-		if request.Filter.Holds(visible, request.Args) {
-			page.Items = append(page.Items, visible)
-		}
-		if filled >= pageBytes || request.Limit > 0 && len(page.Items) == request.Limit {
-			page.Next = key
-		}
-		return page.Next == ""
-	})
 	if request.Billing == backend.Free {
 		return nil
 	}
-	units, fetches := capacity.ReadUnits(bytes, request.Consistent), 0.0
-	if fetchedBlocks > 0 {
-		fetches = capacity.ReadUnits(fetchedBlocks*capacity.ReadBlock, request.Consistent)
-	}
-	if err := s.spendRead(tr, units+fetches, request.Billing, usage); err != nil {
+	err := r.pay(ctx, s, usage)
+	if err != nil {
 		page.Reset()
+	}
+	return err
+}
+
+// start places the start key, and refuses one that the read could never have returned.
+func (r *pageReader) start() error {
+	if r.Start == "" {
+		return nil
+	}
+	r.after, _ = r.layout.entryFor(r.Start, 0)
+	reason := fault.StartKeyOutside
+	switch {
+	case r.after.key == "" || r.Table.CheckKey(r.Start) != nil || r.Table.Position(r.Index, r.Start) != r.Start:
+		reason = fault.StartKeyShape
+	case r.Range != nil && !strings.HasPrefix(spanOf(r.Range).low, r.after.partition()):
+	case r.Range != nil && !spanOf(r.Range).contains(r.after.key):
+		reason = fault.StartKeyOutsideRange
+	case r.Segment.Total > 0 && !hashesOf(r.Segment).contains(hashed(r.after.partition())):
+	default:
+		return nil
+	}
+	return fault.Cause{Reason: reason, Owner: r.layout.owner(), Value: r.Start}.Err()
+}
+
+// lock returns the table, with its data locked, and the tree to read, settled.
+func (r *pageReader) lock(ctx context.Context, s *store) (*table, *tree, error) {
+	t, err := s.lockData(r.Table.Name)
+	if err != nil {
+		return nil, nil, err
+	}
+	locked := false
+	defer func() {
+		if !locked {
+			t.mu.Unlock()
+		}
+	}()
+	tr, err := t.treeFor(r.Table, r.Index)
+	if err != nil {
+		return nil, nil, err
+	}
+	if err := tr.settle(ctx); err != nil {
+		return nil, nil, err
+	}
+	locked = true
+	return t, tr, nil
+}
+
+// collect appends to the page about as many entries as it may still take, and reports whether more follow.
+func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err error) {
+	t, tr, err := r.lock(ctx, s)
+	if err != nil {
+		return false, err
+	}
+	defer t.mu.Unlock()
+	if described := t.described.Load(); r.Index != nil {
+		if err := described.CheckReadable(described.Index(r.Index.Name), r.Consistency()); err != nil {
+			return false, err
+		}
+	}
+	count, most, room := 0, r.mostToCollect(), pageBytes-r.bytes
+	take := func(_ string, item value.Item) bool {
+		r.page.Items = append(r.page.Items, item)
+		count++
+		room -= len(item)
+		more = count == most || room <= 0 && count >= smallestChunk
+		return !more
+	}
+	seen, keys, way := tr.view(r.Consistency()), spanOf(r.Range), direction(r.Descending)
+	r.page.Pending = seen.pending()
+	switch {
+	case r.Segment.Total > 0:
+		seen.eachInSegment(r.Segment, r.after, take)
+	case r.after.key != "":
+		seen.each(keys.after(r.after.key, way), way, take)
+	default:
+		seen.each(keys, way, take)
+	}
+	return more, nil
+}
+
+func (r *pageReader) mostToCollect() int {
+	most := math.MaxInt
+	if r.Wanted > 0 {
+		most = r.Wanted - len(r.page.Items)
+		if r.Filter != nil {
+			most = max(most, 16, 2*r.page.Read) // so the waste is at most what was of use
+		}
+	}
+	if r.Limit > 0 {
+		most = min(most, r.Limit-r.page.Read)
+	}
+	return most
+}
+
+// examine goes through the entries that follow those that have passed, and keeps those that pass too.
+func (r *pageReader) examine(ctx context.Context, passed int) error {
+	page := r.page
+	collected := page.Items[passed:]
+	page.Items = page.Items[:passed]
+	for i, item := range collected {
+		page.Read++
+		visible, filled := r.measure(item)
+		if r.Filter != nil && ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if r.Filter.Holds(visible, r.Args) {
+			page.Items = append(page.Items, visible)
+		}
+		r.full = filled >= pageBytes || page.Read == r.Limit || r.Wanted > 0 && len(page.Items) == r.Wanted
+		if r.full {
+			page.Last = r.Table.Position(r.Index, item)
+			break
+		}
+		if i == len(collected)-1 {
+			r.after, _ = r.layout.entryFor(item, 0)
+		}
+	}
+	return nil
+}
+
+// measure counts an entry. It returns what the read sees of its item, and how much of the page is now used.
+func (r *pageReader) measure(item value.Item) (visible value.Item, filled int) {
+	visible = item
+	if r.Index != nil {
+		visible = r.Table.Entry(r.Index, item)
+	}
+	r.bytes += visible.Size()
+	if !r.Fetch || r.Index == nil || !r.Index.Local || r.Index.Projection.All {
+		return visible, r.bytes
+	}
+	r.fetchedBlocks += capacity.ReadBlocks(item.Size())
+	return item, (capacity.ReadBlocks(r.bytes) + r.fetchedBlocks) * capacity.ReadBlock
+}
+
+func (r *pageReader) pay(ctx context.Context, s *store, usage *capacity.Usage) error {
+	t, tr, err := r.lock(ctx, s)
+	if err != nil {
 		return err
 	}
-	if page.Pending = seen.pending; request.Range != nil {
-		tr.countRead(request.Range.Equal, units+fetches)
+	defer t.mu.Unlock()
+	units := capacity.ReadUnits(r.bytes, r.Consistency())
+	fetches := float64(r.fetchedBlocks) * r.Consistency().BlockUnits()
+	if err := s.spendReads([]charge{{table: t, payer: t.payerFor(tr), units: units + fetches}}, r.Billing, usage); err != nil {
+		return err
 	}
-	if usage.Add(capacity.Units{Table: def.Name, Index: tr.name(), Read: units}); fetches > 0 {
-		usage.Add(capacity.Units{Table: def.Name, Read: fetches})
+	if r.Range != nil {
+		tr.countRead(r.Range.Equal, units+fetches)
+	}
+	usage.Add(capacity.Units{Table: t.name, Index: tr.name(), Read: units})
+	if fetches > 0 {
+		usage.Add(capacity.Units{Table: t.name, Read: fetches})
 	}
 	return nil
 }

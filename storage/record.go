@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"slices"
+	"sync"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/schema"
@@ -24,34 +25,24 @@ const (
 type records struct {
 	payload []byte
 	runs    []recordRun
-	dropped string
+	current string // the table that the last table record named
 }
 
-// recordRun is the item records that follow one table record.
+// recordRun is what some adjacent records do to one table's live bytes.
 type recordRun struct {
-	table  string
-	growth int64 // of the table's live bytes
+	table      string
+	growth     int64 // of its items'
+	definition int64 // its new length, or 0
+	dropped    bool
 }
 
-// log writes a commit to the file, if there is one. It is the gate that every change passes.
-func (s *store) log(build func(*records)) error {
-	if s.readOnly {
-		return diag.New(diag.ReadOnly, "the database is open read-only")
-	}
-	if s.journal == nil {
-		return nil
-	}
-	r := &s.journal.next
-	defer r.reset()
-	if build(r); len(r.payload) == 0 {
-		return nil
-	}
-	s.compactIfWasteful() // now, while memory still agrees with the file
-	if err := s.journal.Append(r.payload); err != nil {
-		return err
-	}
-	s.journal.live.count(r)
-	return nil
+var recordsPool = sync.Pool{New: func() any { return &records{} }}
+
+func newRecords() *records { return recordsPool.Get().(*records) }
+
+func (r *records) release() {
+	r.reset()
+	recordsPool.Put(r)
 }
 
 // reset keeps the memory of a small commit for the next.
@@ -78,16 +69,18 @@ func putSize(item value.Item) int64 {
 func (r *records) define(def *schema.Table) {
 	encoded, _ := json.Marshal(storedTableOf(def)) // strings and integers always encode
 	r.add(defineTag, string(encoded))
+	r.runs = append(r.runs, recordRun{table: def.Name, definition: int64(len(encoded))})
 }
 
 func (r *records) drop(table string) {
-	r.dropped = table
+	r.runs = append(r.runs, recordRun{table: table, dropped: true})
 	r.add(dropTag, table)
 }
 
 // use returns the table's run, starting one if the last is another table's.
 func (r *records) use(table string) *recordRun {
-	if len(r.runs) == 0 || r.runs[len(r.runs)-1].table != table {
+	if r.current != table || r.runs[len(r.runs)-1].table != table {
+		r.current = table
 		r.runs = append(r.runs, recordRun{table: table})
 		r.add(tableTag, table)
 	}
@@ -105,14 +98,21 @@ func (r *records) delete(def *schema.Table, old value.Item) {
 	r.add(deleteTag, string(def.Key.Of(old)))
 }
 
-func (r *records) edits(edits []edit) {
-	for i := range edits {
-		switch e := &edits[i]; {
-		case e.tree.index != nil || e.old.item == e.new.item:
-		case e.new.item == "":
-			r.delete(e.tree.table.def, e.old.item)
+func (r *records) changes(changes []itemChange) {
+	if len(changes) > 1 { // growing a large payload by halves would take twice its memory
+		var size int64
+		for i := range changes {
+			size += putSize(changes[i].new.item)
+		}
+		r.payload = slices.Grow(r.payload, int(size)+keyRoom)
+	}
+	for i := range changes {
+		switch c := &changes[i]; c.new.item {
+		case c.old.item:
+		case "":
+			r.delete(c.table.def, c.old.item)
 		default:
-			r.put(e.tree.table.def.Name, e.old.item, e.new.item)
+			r.put(c.table.name, c.old.item, c.new.item)
 		}
 	}
 }

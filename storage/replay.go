@@ -13,32 +13,37 @@ import (
 // replay gathers what a file's commits did to each table. The store is then
 // filled once, with just the last version of each item.
 type replay struct {
-	store *store
-	keys  slab
-	rows  map[*table]pile // a deletion is a row without an item
+	tables map[string]*replayedTable
+	keys   slab
 }
 
-func newReplay(s *store) *replay { return &replay{store: s, rows: map[*table]pile{}} }
+type replayedTable struct {
+	def        *schema.Table
+	definition int64          // the length of its record
+	rows       chunkedEntries // a deletion is a row without an item
+}
+
+func newReplay() *replay { return &replay{tables: map[string]*replayedTable{}} }
 
 // commit reads one payload. It trusts nothing in it.
 func (r *replay) commit(payload []byte) error {
-	var current *table
+	var current *replayedTable
 	for len(payload) > 0 {
 		tag, data, rest, err := cutRecord(payload)
 		if err != nil {
 			return err
 		}
-		switch payload = rest; tag {
+		payload = rest
+		switch tag {
 		case defineTag:
 			err = r.define(data)
 		case dropTag:
-			delete(r.rows, r.store.tables[string(data)])
-			delete(r.store.tables, string(data))
+			delete(r.tables, string(data))
 			current = nil
 		case tableTag:
-			current = r.store.tables[string(data)]
+			current = r.tables[string(data)]
 		case putTag, deleteTag:
-			err = r.add(current, value.Item(data), tag == deleteTag)
+			err = r.add(current, tag, value.Item(data))
 		default:
 			err = diag.New(diag.Corrupt, "a record has the unknown tag %#x", tag)
 		}
@@ -58,54 +63,68 @@ func (r *replay) define(data []byte) error {
 	if err != nil {
 		return err
 	}
-	switch t := r.store.tables[def.Name]; {
-	case t == nil:
-		r.store.tables[def.Name] = newTable(def)
-	case t.def.Key.Equal(def.Key):
-		t.define(def)
-	default:
+	t := r.tables[def.Name]
+	if t == nil {
+		t = &replayedTable{def: def}
+		r.tables[def.Name] = t
+	}
+	if !t.def.Key.Equal(def.Key) {
 		return schema.TableExists(def.Name)
 	}
+	t.def, t.definition = def, int64(len(data))
 	return nil
 }
 
-func (r *replay) add(t *table, item value.Item, deleted bool) error {
+func (r *replay) add(t *replayedTable, tag byte, item value.Item) error {
 	if t == nil {
 		return diag.New(diag.Corrupt, "an item belongs to no table")
 	}
 	if err := item.Validate(); err != nil {
 		return err
 	}
-	e, fit := t.primary().entryIn(&r.keys, item, item.Size())
+	e, fit := layout{def: t.def}.entryIn(&r.keys, item, int32(item.Size()))
 	if fit != schema.Fits {
 		return diag.New(diag.Corrupt, "an item has no valid key")
 	}
-	if deleted {
+	if tag == deleteTag {
 		e.item = ""
 	}
-	r.rows[t] = r.rows[t].with(e)
+	t.rows = t.rows.with(e)
 	return nil
 }
 
 // restore fills the store, and counts the records that are still live.
-func (r *replay) restore(live *liveBytes) {
-	for t, gathered := range r.rows {
-		rows := slices.Concat(gathered...)
-		delete(r.rows, t)
-		slices.Reverse(rows) // so that an item's last version is met first
-		fresh := arrivals{rows[:0], make(map[string]value.Item, len(rows))}
-		var bytes int64
-		for _, e := range rows {
-			if _, later := fresh.items[e.key]; later {
-				continue
-			}
-			if fresh.items[e.key] = e.item; e.item != "" {
-				fresh.entries = append(fresh.entries, e)
-				bytes += putSize(e.item)
-			}
+func (r *replay) restore(s *store) {
+	at := &moment{simulation: s.simulation.Load()}
+	for name, replayed := range r.tables {
+		fresh := replayed.lastVersions()
+		run := recordRun{table: name, definition: replayed.definition}
+		for _, e := range fresh.entries {
+			run.growth += putSize(e.item)
 		}
-		maps.DeleteFunc(fresh.items, func(_ string, item value.Item) bool { return item == "" })
-		live.add(t.def.Name, bytes)
-		r.store.fillTable(t, fresh, nil)
+		s.file.live.count(run)
+		t := newTable(replayed.def)
+		t.fill(fresh, at, nil)
+		t.describe(at.simulation)
+		s.tables.Store(name, t)
 	}
+}
+
+// lastVersions uses up the rows.
+func (t *replayedTable) lastVersions() arrivals {
+	rows := slices.Concat(t.rows...)
+	t.rows = nil
+	slices.Reverse(rows) // so that an item's last version is met first
+	fresh := arrivals{rows[:0], make(map[string]value.Item, len(rows))}
+	for _, e := range rows {
+		if _, later := fresh.items[e.key]; later {
+			continue
+		}
+		fresh.items[e.key] = e.item
+		if e.item != "" {
+			fresh.entries = append(fresh.entries, e)
+		}
+	}
+	maps.DeleteFunc(fresh.items, func(_ string, item value.Item) bool { return item == "" })
+	return fresh
 }

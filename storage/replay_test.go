@@ -37,7 +37,8 @@ func (f *dbFile) withCommits(payloads ...string) *dbFile {
 	log, err := journal.Open(f.replace(nil).path, journal.Options{Disk: &journaltest.Disk{}}, nil)
 	f.must(err)
 	for _, payload := range payloads {
-		f.must(log.Append([]byte(payload)))
+		_, err := log.Append([]byte(payload))
+		f.must(err)
 	}
 	f.must(log.Close())
 	return f

@@ -1,90 +1,139 @@
 package storage
 
 import (
+	"cmp"
 	"iter"
 	"slices"
-	"sync"
-	"sync/atomic"
+	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/background"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/value"
 )
 
-// rows is items on their way into a table, and the line that each came from.
-type rows struct {
-	entries []entry
-	lines   []int
-}
+// How many rows, or bytes of them, pass between goroutines or are allocated at once.
+const (
+	chunkRows  = 512
+	chunkBytes = 1 << 20
+)
 
-// chunkRows is how many rows pass between goroutines, or are allocated, at once.
-const chunkRows = 512
+// chunkedEntries gathers very many entries. One growing slice would be copied again and again.
+type chunkedEntries [][]entry
 
-// pile gathers very many entries. One growing slice would be copied again and again.
-type pile [][]entry
-
-func (p pile) with(e entry) pile {
-	if len(p) == 0 {
-		return pile{{e}} // most piles stay small
+func (c chunkedEntries) with(e entry) chunkedEntries {
+	if len(c) == 0 {
+		return chunkedEntries{{e}} // most stay small
 	}
-	if last := &p[len(p)-1]; len(*last) < chunkRows {
+	if last := &c[len(c)-1]; len(*last) < chunkRows {
 		*last = append(*last, e)
-		return p
+		return c
 	}
-	return append(p, append(make([]entry, 0, chunkRows), e))
+	return append(c, append(make([]entry, 0, chunkRows), e))
 }
 
-// readRows checks and places the rows on a second goroutine, while this one reads on.
-// Of several faults it returns the earliest in the file.
-func readRows(def *schema.Table, source iter.Seq2[backend.Row, error]) (rows, error) {
-	var (
-		chunks  = make(chan []backend.Row, 16)
-		placer  = placer{primary: tree{table: &table{def: def}}}
-		placing sync.WaitGroup
-	)
-	placing.Go(func() {
+// intake checks a load's rows and keeps one for each key, up to the first that it refuses.
+type intake struct {
+	*backend.Load
+	table *table // where a key may be taken already; nil for a new one
+	keys  slab
+
+	entries  chunkedEntries
+	lines    []int // of each entry
+	items    map[string]value.Item
+	bytes    int64 // of those
+	rows     int
+	replaced bool // whether items has a later version of some entry
+}
+
+// readRows takes the rows in on a second goroutine, while this one reads on. The first fault in the file ends both.
+func readRows(load *backend.Load, t *table) (*intake, error) {
+	in := &intake{Load: load, table: t, items: map[string]value.Item{}}
+	chunks := make(chan []backend.Row, 16)
+	var refusal error
+	taking := background.Start("checking a file's rows", func() {
 		for chunk := range chunks {
-			placer.add(chunk)
+			if refusal = in.addAll(chunk); refusal != nil {
+				return
+			}
 		}
 	})
-	var unreadable error
-	chunk := make([]backend.Row, 0, chunkRows)
-	for row, err := range source {
-		if unreadable = err; err != nil || placer.refused.Load() != nil {
-			break
-		}
-		if chunk = append(chunk, row); len(chunk) == chunkRows {
-			chunks <- chunk
-			chunk = make([]backend.Row, 0, chunkRows)
-		}
-	}
-	chunks <- chunk
-	close(chunks)
-	placing.Wait()
-	if refused := placer.refused.Load(); refused != nil {
-		return rows{}, refused
-	}
-	return rows{slices.Concat(placer.entries...), placer.lines}, unreadable
+	unreadable := sendInChunks(load.Rows, chunks, taking.Done())
+	taking.Wait()
+	return in, cmp.Or(refusal, unreadable)
 }
 
-// placer turns rows into the entries of a table, up to the first that it refuses.
-type placer struct {
-	primary tree // of no stored table, as other sessions may change that meanwhile
-	keys    slab
-	entries pile
-	lines   []int
-	refused atomic.Pointer[backend.ItemError]
+// sendInChunks closes the channel when the rows end, one cannot be read, or nobody takes them any more.
+func sendInChunks(rows iter.Seq2[backend.Row, error], chunks chan<- []backend.Row, stopped <-chan struct{}) error {
+	defer close(chunks)
+	chunk, bytes := make([]backend.Row, 0, chunkRows), 0
+	send := func() bool {
+		select {
+		case chunks <- chunk:
+			chunk, bytes = make([]backend.Row, 0, chunkRows), 0
+			return true
+		case <-stopped:
+			return false
+		}
+	}
+	for row, err := range rows {
+		if err != nil {
+			send()
+			return err
+		}
+		chunk = append(chunk, row)
+		bytes += len(row.Item)
+		if (len(chunk) == chunkRows || bytes >= chunkBytes) && !send() {
+			return nil
+		}
+	}
+	send()
+	return nil
 }
 
-func (p *placer) add(chunk []backend.Row) {
-	if p.refused.Load() != nil {
-		return
-	}
-	for _, row := range chunk {
-		if err := p.primary.table.def.CheckItem("", row.Item); err != nil {
-			p.refused.Store(&backend.ItemError{Position: row.Line, Err: err})
-			return
+func (in *intake) addAll(rows []backend.Row) error {
+	for _, row := range rows {
+		if err := in.add(row); err != nil {
+			return backend.AboutItem(row.Line, err)
 		}
-		e, _ := p.primary.entryIn(&p.keys, row.Item, row.Item.Size())
-		p.entries, p.lines = p.entries.with(e), append(p.lines, row.Line)
 	}
+	return nil
+}
+
+func (in *intake) add(row backend.Row) error {
+	if err := in.Table.CheckItem("", row.Item); err != nil {
+		return err
+	}
+	e, _ := layout{def: in.Table}.entryIn(&in.keys, row.Item, int32(row.Item.Size()))
+	earlier, repeats := in.items[e.key]
+	switch {
+	case repeats && !in.Replace:
+		first := slices.IndexFunc(slices.Concat(in.entries...), func(other entry) bool { return other.key == e.key })
+		return in.KeyTaken(row.Item, in.lines[first])
+	case repeats:
+		in.replaced = true
+		e.key = strings.Clone(e.key) // lest the map keep a slab alive for it
+	case !in.Replace && in.table != nil && in.table.latest(e.key) != "":
+		return in.KeyTaken(row.Item, 0)
+	default:
+		in.entries = in.entries.with(e)
+		in.lines = append(in.lines, row.Line)
+	}
+	in.items[e.key] = row.Item
+	in.rows++
+	in.bytes += int64(len(row.Item) - len(earlier))
+	if in.MaxBytes > 0 && in.bytes > in.MaxBytes {
+		return fault.Cause{Reason: fault.ImportTooLarge, Limit: in.MaxBytes}.Err()
+	}
+	return nil
+}
+
+// arrivals returns the last row of each key.
+func (in *intake) arrivals() arrivals {
+	entries := slices.Concat(in.entries...)
+	in.entries = nil
+	for i := 0; in.replaced && i < len(entries); i++ {
+		entries[i] = entries[i].holding(in.items[entries[i].key])
+	}
+	return arrivals{entries, in.items}
 }

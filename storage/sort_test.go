@@ -9,7 +9,7 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-func TestStepsSortByKeyAndThenByArrival(t *testing.T) {
+func TestOperationsSortByKeyAndThenByArrival(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	// Few letters and a long run of one give shared prefixes that end anywhere in a word.
 	text := func() value.Value {
@@ -20,14 +20,14 @@ func TestStepsSortByKeyAndThenByArrival(t *testing.T) {
 		return value.Binary(append([]byte(strings.Repeat("a", random.IntN(20))), ending...))
 	}
 	for _, count := range []int{0, 1, 2, 3, 50, 20_000} {
-		got := make([]step, count)
+		got := make([]operation, count)
 		for i := range got {
-			got[i] = step{key: string(appendKey(nil, text(), text())), growth: int32(i)}
+			got[i] = operation{key: string(appendKey(nil, text(), text())), bytes: int32(i)}
 		}
 		want := slices.Clone(got)
-		slices.SortStableFunc(want, func(a, b step) int { return strings.Compare(a.key, b.key) })
-		if sortSteps(got); !slices.Equal(got, want) {
-			t.Errorf("%d steps are not in the order of a stable sort", count)
+		slices.SortStableFunc(want, func(a, b operation) int { return strings.Compare(a.key, b.key) })
+		if sortOperations(got); !slices.Equal(got, want) {
+			t.Errorf("%d operations are not in the order of a stable sort", count)
 		}
 	}
 }

@@ -1,115 +1,142 @@
-// Package storage is the embedded engine: DynamoDB's tables and indexes on
-// in-memory buntdb, made durable by a checksummed log.
+// Package storage is the embedded back end: DynamoDB's tables and indexes in memory,
+// made durable by a checksummed log.
 //
 // Every change goes the same way: it is worked out and checked in full, then
 // logged, and only then applied, which cannot fail. So a failed statement changes nothing.
 package storage
 
 import (
+	"cmp"
 	"context"
-	"maps"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 )
 
-// store is the embedded back end. One lock guards all of it: no call holds it for
-// longer than a page or a statement's writes.
+// store is the embedded back end. Each table has its own locks, and reading one takes no other.
 type store struct {
-	mu       sync.Mutex
-	tables   map[string]*table // nil once closed
-	journal  *logFile          // nil in memory
+	tables   sync.Map   // of *table, by name
+	creating sync.Mutex // held to add a table, and to close the store
+	closed   atomic.Bool
 	readOnly bool
-	batch    batch
+	file     *logFile // nil in memory
 
-	settings backend.Simulation
-	clock    clock
-	now      time.Duration // the clock when it was last read for lag, so that a statement's writes arrive together
-	lagging  []*tree       // those with writes on their way
+	simulation  atomic.Pointer[simulation]
+	configuring sync.Mutex // held to replace that
 }
 
 var _ backend.Simulator = (*store)(nil)
 
-func newStore(readOnly bool) *store {
-	return &store{
-		tables: map[string]*table{}, readOnly: readOnly,
-		settings: backend.DefaultSimulation, clock: clock{since: time.Now()},
-	}
-}
-
-// release frees the memory of a store that will not be used again.
-func (s *store) release() {
-	for _, t := range s.tables {
-		t.drop()
-	}
-	s.tables, s.lagging = nil, nil
+func newStore() *store {
+	s := &store{}
+	s.simulation.Store(&simulation{Simulation: backend.DefaultSimulation, clock: clock{since: time.Now()}})
+	return s
 }
 
 func (s *store) checkOpen() error {
-	if s.tables == nil {
-		return diag.New(diag.IO, "the database is closed")
+	if s.closed.Load() {
+		return fault.Cause{Reason: fault.Closed}.Err()
 	}
 	return nil
 }
 
-// table returns the named table, with its definition up to date.
-func (s *store) table(name string) (*table, error) {
-	t := s.tables[name]
-	if t == nil {
-		if err := s.checkOpen(); err != nil {
-			return nil, err
-		}
-		return nil, schema.TableNotFound(name, slices.Sorted(maps.Keys(s.tables)))
-	}
-	s.publish(t)
-	return t, nil
+// find returns the named table, or nil.
+func (s *store) find(name string) *table {
+	found, _ := s.tables.Load(name)
+	t, _ := found.(*table)
+	return t
 }
 
-// tree returns the tree that a plan was made for, unless someone has since dropped it.
-func (s *store) tree(def *schema.Table, index *schema.Index) (*tree, error) {
-	t, err := s.table(def.Name)
-	switch {
-	case err != nil:
-		return nil, err
-	case t.def != def && !t.def.Key.Equal(def.Key):
-		return nil, diag.New(diag.TableNotFound, "%s was dropped, and made again with another key", def.Owner(nil))
-	case index == nil:
-		return t.primary(), nil
+// table returns the named table. It may be dropped before its caller has locked it.
+func (s *store) table(name string) (*table, error) {
+	if t := s.find(name); t != nil {
+		return t, nil
 	}
-	tr := t.tree(index.Name)
-	if tr == nil || t.def != def && !index.SameEntries(tr.index) {
-		return nil, diag.New(diag.IndexNotFound, "%s was dropped", def.Owner(index))
+	return nil, s.missing(name)
+}
+
+func (s *store) missing(name string) error {
+	names, err := s.Tables(context.Background())
+	return cmp.Or(err, schema.TableNotFound(name, names))
+}
+
+// sortedTables returns the tables in the order of their names.
+func (s *store) sortedTables() []*table {
+	var tables []*table
+	for _, t := range s.tables.Range {
+		tables = append(tables, t.(*table))
 	}
-	return tr, nil
+	slices.SortFunc(tables, byName)
+	return tables
+}
+
+func byName(a, b *table) int { return strings.Compare(a.name, b.name) }
+
+// lockData returns the named table with its data locked, and caught up with the clock.
+func (s *store) lockData(name string) (*table, error) {
+	for {
+		t, err := s.table(name)
+		if err != nil {
+			return nil, err
+		}
+		t.mu.Lock()
+		if !t.dropped {
+			t.catchUp(s.simulation.Load())
+			return t, nil
+		}
+		t.mu.Unlock()
+	}
+}
+
+// eachTable visits the tables one by one, each with its data locked.
+func (s *store) eachTable(visit func(*table)) {
+	for _, t := range s.sortedTables() {
+		func() {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			if !t.dropped {
+				visit(t)
+			}
+		}()
+	}
 }
 
 func (s *store) Tables(context.Context) ([]string, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.tables)), s.checkOpen()
+	var names []string
+	for _, t := range s.sortedTables() {
+		names = append(names, t.name)
+	}
+	return names, s.checkOpen()
 }
 
+// Describe takes no lock, unless a backfill may have ended since the table was last used.
 func (s *store) Describe(_ context.Context, name string) (*schema.Table, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	t, err := s.table(name)
 	if err != nil {
 		return nil, err
 	}
-	return t.def, nil
+	if described := t.described.Load(); !isBackfilling(described) {
+		return described, nil
+	}
+	if t, err = s.lockData(name); err != nil {
+		return nil, err
+	}
+	defer t.mu.Unlock()
+	return t.described.Load(), nil
 }
 
 func (s *store) Sizes(_ context.Context, name string) (map[string]backend.Size, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	t, err := s.table(name)
+	t, err := s.lockData(name)
 	if err != nil {
 		return nil, err
 	}
+	defer t.mu.Unlock()
 	sizes := map[string]backend.Size{}
 	for _, tr := range t.trees {
 		sizes[tr.name()] = tr.size

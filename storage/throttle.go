@@ -6,6 +6,7 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 )
 
@@ -30,24 +31,38 @@ func (b *bucket) rescale(now time.Duration, from, to int64) {
 
 // charge is what one request asks of one budget.
 type charge struct {
-	payer *tree // a table's own tree, or a global index's
+	table *table
+	payer *tree // the table's own tree, or a global index's
 	write bool
 	units float64
 }
 
-func (tr *tree) payer() *tree {
+// addCharge adds units to the charge on the same budget, or appends one.
+func addCharge(charges []charge, more charge) []charge {
+	for i := range charges {
+		if charges[i].payer == more.payer {
+			charges[i].units += more.units
+			return charges
+		}
+	}
+	return append(charges, more)
+}
+
+func (t *table) payerFor(tr *tree) *tree {
 	if tr.global() {
 		return tr
 	}
-	return tr.table.primary()
+	return t.primary()
 }
 
-func (tr *tree) throughput() schema.Throughput {
-	if tr.global() {
-		return tr.index.Throughput
+func (l layout) throughput() schema.Throughput {
+	if l.global() {
+		return l.index.Throughput
 	}
-	return tr.table.def.Throughput
+	return l.def.Throughput
 }
+
+func (sim *simulation) throttles(t *table) bool { return sim.Throttle && !t.def.Throughput.OnDemand() }
 
 func (c charge) budget() (b *bucket, rate int64) {
 	if c.write {
@@ -69,75 +84,87 @@ func (c charge) wait(now time.Duration) time.Duration {
 	return b.debt(now) + min(c.cost(), burst) - burst
 }
 
-func (s *store) throttles(tr *tree) bool {
-	return s.settings.Throttle && !tr.table.def.Throughput.OnDemand()
+// refusal is the error for a charge that the budget can pay after a wait or, if that is 0, never.
+// It names a rate that would leave so many units in the bank, even if that is empty now.
+func (c charge) refusal(wait time.Duration, enough float64) error {
+	_, rate := c.budget()
+	provisioned := c.payer.throughput()
+	return fault.Cause{Reason: fault.Throttled, Owner: c.payer.owner(), Throttle: fault.Throttle{
+		Write: c.write, ReadRate: provisioned.Read, WriteRate: provisioned.Write, Units: c.units, Wait: wait,
+		Banked: float64(rate) * burst.Seconds(), Enough: 2*rate + int64(enough/burst.Seconds()),
+	}}.Err()
 }
 
-// spendRead pays for one page. Usage holds the statement's earlier ones.
-func (s *store) spendRead(tr *tree, units float64, billing backend.Billing, usage *capacity.Usage) error {
-	if billing != backend.Throttled || !s.throttles(tr) {
+// spendReads pays for one page. Usage holds the statement's earlier ones.
+func (s *store) spendReads(charges []charge, billing backend.Billing, usage *capacity.Usage) error {
+	sim := s.simulation.Load()
+	charges = slices.DeleteFunc(charges, func(c charge) bool { return !sim.throttles(c.table) })
+	if billing != backend.Throttled || len(charges) == 0 {
 		return nil
 	}
-	page := charge{payer: tr.payer(), units: units}
-	err := s.spend([]charge{page}, false, usage)
-	if err == nil {
-		return nil
+	err := spend(charges, sim.now(), usage)
+	if err == nil || len(charges) > 1 {
+		return err
 	}
 	// The statement will start again from its first page, and more may follow this one.
-	sofar, fullScan := page, 0.0
-	for _, other := range tr.table.trees {
-		if other.payer() == page.payer {
-			sofar.units += usage.Of(tr.table.def.Name, other.name()).Read
-			fullScan += capacity.ReadUnits(int(other.size.Bytes), true) + float64(other.size.Bytes/pageBytes)
+	whole, fullScan := charges[0], 0.0
+	for _, tr := range whole.table.trees {
+		if whole.table.payerFor(tr) == whole.payer {
+			whole.units += usage.Of(whole.table.name, tr.name()).Read
+			fullScan += capacity.ReadUnits(int(tr.size.Bytes), capacity.Strong) + float64(tr.size.Bytes/pageBytes)
 		}
 	}
 	switch {
-	case sofar.units == units:
+	case whole.units == charges[0].units:
 		return err
-	case sofar.cost() > burst:
-		return sofar.tooLarge(max(fullScan, 2*sofar.units))
+	case whole.cost() > burst:
+		return whole.refusal(0, max(fullScan, 2*whole.units))
 	}
-	return sofar.exhausted(page.payer.reads.debt(s.clock.now()))
+	return whole.refusal(max(1, whole.payer.reads.debt(sim.now())), whole.units)
 }
 
-func (s *store) spendWrites(edits []edit, several bool, usage *capacity.Usage) error {
+// spendWrites pays for the commit's changes. Several together must fit the buckets.
+func (c *commit) spendWrites(usage *capacity.Usage) error {
+	sim := c.store.simulation.Load()
 	var charges []charge
-	for i := range edits {
-		e := &edits[i]
-		if e.units == 0 || !s.throttles(e.tree) {
+	for i := range c.changes {
+		t := c.changes[i].table
+		if !sim.throttles(t) {
 			continue
 		}
-		at := slices.IndexFunc(charges, func(c charge) bool { return c.payer == e.tree.payer() })
-		if at < 0 {
-			at, charges = len(charges), append(charges, charge{payer: e.tree.payer(), write: true})
-		}
-		charges[at].units += e.units
+		c.changes[i].eachEntry(func(e entryChange) {
+			if e.units > 0 {
+				charges = addCharge(charges, charge{table: t, payer: t.payerFor(e.tree), write: true, units: e.units})
+			}
+		})
 	}
 	if charges == nil {
 		return nil
 	}
-	return s.spend(charges, several, usage)
+	for _, due := range charges {
+		if len(c.changes) > 1 && due.cost() > burst {
+			due.countRefusal(usage)
+			return due.refusal(0, due.units)
+		}
+	}
+	return spend(charges, sim.now(), usage)
 }
 
-// spend takes all the charges, or none. A request of several items must fit the buckets.
-func (s *store) spend(charges []charge, several bool, usage *capacity.Usage) error {
-	now := s.clock.now()
+func (c charge) countRefusal(usage *capacity.Usage) {
+	usage.Add(capacity.Units{Table: c.table.name, Index: c.payer.name(), Throttled: 1})
+}
+
+// spend takes all the charges, or none. It reports the one with the longest wait.
+func spend(charges []charge, now time.Duration, usage *capacity.Usage) error {
 	var refusal error
 	var longest time.Duration
 	for _, c := range charges {
 		wait := c.wait(now)
-		if several && c.cost() > burst {
-			wait = horizon
-		}
 		if wait > 0 {
-			usage.Add(capacity.Units{Table: c.payer.table.def.Name, Index: c.payer.name(), Throttled: 1})
+			c.countRefusal(usage)
 		}
-		switch {
-		case wait <= longest:
-		case wait == horizon:
-			refusal, longest = c.tooLarge(c.units), wait
-		default:
-			refusal, longest = c.exhausted(wait), wait
+		if wait > longest {
+			refusal, longest = c.refusal(wait, c.units), wait
 		}
 	}
 	if refusal != nil {

@@ -3,143 +3,213 @@ package storage
 import (
 	"cmp"
 	"context"
-	"errors"
+	"slices"
 
-	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/value"
 )
 
-func (s *store) Write(ctx context.Context, request *backend.Batch, usage *capacity.Usage) ([]backend.Change, error) {
-	if request.Transaction {
-		if err := backend.CheckTransaction(request.Writes); err != nil {
-			return nil, err
-		}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	b := &s.batch
-	defer b.reset()
-	if len(request.Writes) > 1 {
-		b.staged = make(map[stagedKey]value.Item, len(request.Writes))
-	}
-	changes := make([]backend.Change, 0, len(request.Writes))
-	for i := range request.Writes {
-		change, err := s.stage(b, &request.Writes[i], request.Transaction)
-		if err != nil {
-			return nil, cmp.Or(s.chargeFailure(request, i, err, usage), error(&backend.ItemError{Position: i, Err: err}))
-		}
-		if change != (backend.Change{}) {
-			changes = append(changes, change)
-		}
-	}
-	if err := cmp.Or(ctx.Err(), s.checkCollections(b.edits)); err != nil {
-		return nil, err
-	}
-	if err := s.spendWrites(b.edits, len(request.Writes) > 1, usage); err != nil {
-		return nil, err
-	}
-	if err := s.log(func(r *records) { r.edits(b.edits) }); err != nil {
-		return nil, err
-	}
-	s.catchUp()
-	for i := range b.edits {
-		s.apply(&b.edits[i], usage)
-	}
-	return changes, nil
+// stagedKey names an item among the tables of a batch, whose keys may be equal.
+type stagedKey struct {
+	table *table
+	key   string
 }
 
-// chargeFailure takes the table's units for a write whose condition failed, or for
-// every write of its transaction. It returns an error if they are throttled.
-func (s *store) chargeFailure(request *backend.Batch, failed int, cause error, usage *capacity.Usage) error {
-	if !errors.Is(cause, diag.DuplicateKey) && !errors.Is(cause, diag.TransactionCancelled) {
-		return nil
+// staging works out a batch's changes, one for each write.
+type staging struct {
+	commit
+	batch    *backend.Batch
+	outcomes []backend.Outcome
+	staged   map[stagedKey]value.Item // nil unless an item can be written twice
+	// Room for the usual batch of one write.
+	oneTable  [1]*table
+	oneChange [1]itemChange
+}
+
+func (s *store) Write(ctx context.Context, batch *backend.Batch, usage *capacity.Usage) ([]backend.Outcome, error) {
+	w := &staging{batch: batch, outcomes: make([]backend.Outcome, batch.Len())}
+	w.tables, w.changes = w.oneTable[:0], slices.Grow(w.oneChange[:0], batch.Len())
+	if batch.Mode == backend.Transaction {
+		if err := backend.CheckTransaction(batch.Writes); err != nil {
+			return w.outcomes, err
+		}
+	} else if len(batch.Writes) > 1 {
+		w.staged = make(map[stagedKey]value.Item, len(batch.Writes))
 	}
-	writes := request.Writes
-	if !request.Transaction {
-		writes = writes[failed : failed+1]
+	defer w.end()
+	if err := w.begin(ctx, s, tablesOf(make([]string, 0, 1), batch)...); err != nil {
+		return w.outcomes, blameTable(batch, err)
 	}
-	var edits []edit
-	for _, w := range writes {
-		if primary, err := s.tree(w.Table, nil); err == nil {
-			given, _ := primary.entryFor(w.Item, w.Item.Size())
-			old := given.holding(primary.table.items[given.key])
-			edits = append(edits, edit{tree: primary, old: old, new: old, units: tableUnits(old, given, request.Transaction)})
+	failure, err := w.stageAll(ctx)
+	if err != nil {
+		w.awaitEarlier() // the error may tell of a write that is not yet safe
+		return w.outcomes, err
+	}
+	if err := w.finish(usage); err != nil || failure != nil {
+		return w.outcomes, cmp.Or(err, failure)
+	}
+	for i := range w.outcomes {
+		if w.outcomes[i].Status == backend.NotMade {
+			w.outcomes[i].Status = backend.Made
 		}
 	}
-	if err := s.spendWrites(edits, len(edits) > 1, usage); err != nil {
+	return w.outcomes, nil
+}
+
+// tablesOf appends the names of a batch's tables, sorted and distinct.
+func tablesOf(names []string, batch *backend.Batch) []string {
+	for i := range batch.Writes {
+		if name := batch.Writes[i].Table.Name; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// blameTable points the error for a missing table at the first write to it.
+func blameTable(batch *backend.Batch, err error) error {
+	if !fault.Is(err, fault.TableNotFound) {
 		return err
 	}
-	for i := range edits {
-		s.apply(&edits[i], usage)
+	name := fault.Of(err).Owner.Table
+	return backend.AboutItem(slices.IndexFunc(batch.Writes, func(w backend.Write) bool { return w.Table.Name == name }), err)
+}
+
+// stageAll returns either an error, which costs nothing, or a failure that leaves only charges in the changes, or neither.
+func (w *staging) stageAll(ctx context.Context) (failure, err error) {
+	for i := range w.outcomes {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		write, outcome := w.batch.At(i), &w.outcomes[i]
+		err := w.stage(&write, outcome)
+		switch {
+		case err != nil && w.batch.Mode != backend.Transaction:
+			return nil, backend.AboutItem(i, err)
+		case err != nil:
+			outcome.Status, outcome.Err = backend.Failed, err
+		case outcome.Status == backend.Failed && w.batch.Mode == backend.StopAtFailure:
+			w.changes = w.changes[i:]
+			w.keepOnlyCharges()
+			return backend.AboutItem(i, write.ConditionFailed()), nil
+		}
+	}
+	if w.batch.Mode == backend.Transaction {
+		return w.cancellation()
+	}
+	return nil, nil
+}
+
+// cancellation returns the first failure of a transaction. That is paid for if it is a condition's.
+func (w *staging) cancellation() (failure, err error) {
+	first := slices.IndexFunc(w.outcomes, func(o backend.Outcome) bool { return o.Status == backend.Failed })
+	switch {
+	case first < 0:
+		return nil, nil
+	case w.outcomes[first].Err != nil:
+		return nil, backend.AboutItem(first, w.outcomes[first].Err)
+	}
+	w.keepOnlyCharges()
+	return backend.AboutItem(first, w.batch.Writes[first].ConditionFailed()), nil
+}
+
+func (w *staging) keepOnlyCharges() {
+	for i := range w.changes {
+		change := &w.changes[i]
+		change.old = cmp.Or(change.old, change.new).holding(change.table.latest(cmp.Or(change.old.key, change.new.key)))
+		change.new = change.old
+	}
+}
+
+// stage works out one write.
+func (w *staging) stage(write *backend.Write, outcome *backend.Outcome) error {
+	t := w.tables[slices.IndexFunc(w.tables, func(t *table) bool { return t.name == write.Table.Name })]
+	primary, err := t.treeFor(write.Table, nil)
+	if err != nil {
+		return err
+	}
+	write.Table = t.def
+	if err := write.CheckItem(); err != nil {
+		return err
+	}
+	given, _ := primary.entryFor(write.Item, 0)
+	stored, isStaged := w.staged[stagedKey{t, given.key}]
+	if !isStaged {
+		stored = t.latest(given.key)
+	}
+	outcome.Old = stored
+	change := itemChange{table: t, old: given.holding(stored)}
+	change.new = change.old
+	if write.Condition.Holds(stored, write.Args) {
+		if outcome.New, err = result(write, stored); err != nil {
+			return err
+		}
+		change.new = given.holding(outcome.New)
+	} else {
+		outcome.Status = backend.Failed
+	}
+	change.units = w.units(write, &change)
+	w.changes = append(w.changes, change)
+	if w.staged != nil {
+		w.staged[stagedKey{t, given.key}] = change.new.item
 	}
 	return nil
 }
 
-// stage works out one write. A write that matches nothing gives a zero Change.
-func (s *store) stage(b *batch, w *backend.Write, transaction bool) (backend.Change, error) {
-	primary, err := s.tree(w.Table, nil)
+// result returns what a write whose condition holds makes of the stored item.
+func result(write *backend.Write, stored value.Item) (value.Item, error) {
+	switch write.Verb {
+	case backend.Put:
+		return write.Item, nil
+	case backend.Delete:
+		return "", nil
+	case backend.Check:
+		return stored, nil
+	}
+	before := stored
+	if before == "" {
+		before = write.Key()
+	}
+	updated, err := write.Update.Apply(before, write.Args)
 	if err != nil {
-		return backend.Change{}, err
+		return "", err
 	}
-	def, puts := primary.table.def, w.Verb == backend.Insert || w.Verb == backend.Replace
-	if puts {
-		err = def.CheckItem("", w.Item)
-	} else {
-		err = def.CheckKey(w.Item)
-	}
-	if err != nil {
-		return backend.Change{}, err
-	}
-	given, _ := primary.entryFor(w.Item, w.Item.Size())
-	stored, ok := b.staged[stagedKey{primary.table, given.key}]
-	if !ok {
-		stored = primary.table.items[given.key]
-	}
-	old, next := given.holding(stored), given
-	switch {
-	case w.Verb == backend.Insert && stored != "":
-		return backend.Change{}, backend.Duplicate(def, w.Item)
-	case puts:
-	case stored == "" || !w.Condition.Holds(stored, w.Args):
-		if transaction {
-			return backend.Change{}, backend.NoMatch(w)
-		}
-		b.edits = append(b.edits, edit{tree: primary, old: old, new: old, units: tableUnits(old, entry{}, false)})
-		return backend.Change{}, nil
-	case w.Verb == backend.Delete:
-		next = entry{}
-	default:
-		updated, err := w.Update.Apply(stored, w.Args)
-		if err == nil {
-			err = def.CheckItem(stored, updated)
-		}
-		if err != nil {
-			return backend.Change{}, err
-		}
-		next = given.holding(updated)
-	}
-	if b.staged != nil {
-		b.staged[stagedKey{primary.table, given.key}] = next.item
-	}
-	b.add(primary.table, old, next, transaction)
-	return backend.Change{Old: stored, New: next.item}, nil
+	return updated, write.Table.CheckItem(stored, updated)
 }
 
-// holding returns a table's entry with another item of the same key, or the zero entry for no item.
-func (e entry) holding(item value.Item) entry {
-	if item == "" {
-		return entry{}
+// units returns the table's share of a write's cost. A Put pays for its item even if its condition fails.
+func (w *staging) units(write *backend.Write, change *itemChange) float64 {
+	size := int(max(change.old.size, change.new.size))
+	if write.Verb == backend.Put && change.new.item != write.Item {
+		size = max(size, write.Item.Size())
 	}
-	e.item, e.size = item, int32(item.Size())
-	return e
+	if w.batch.Mode == backend.Transaction {
+		return 2 * capacity.WriteUnits(size)
+	}
+	return capacity.WriteUnits(size)
 }
 
-func tableUnits(old, next entry, transaction bool) float64 {
-	units := capacity.WriteUnits(int(max(old.size, next.size)))
-	if transaction {
-		return 2 * units
+// finish checks the changes against the limits, and makes them.
+func (w *staging) finish(usage *capacity.Usage) error {
+	if w.batch.DryRun {
+		for i := range w.changes {
+			w.changes[i].eachEntry(func(e entryChange) { e.charge(usage) })
+		}
+		return nil
 	}
-	return units
+	if err := w.checkCollections(nil); err != nil {
+		return err
+	}
+	if err := w.spendWrites(usage); err != nil {
+		return err
+	}
+	w.mayFly = len(w.changes) <= backend.MaxTransactionWrites
+	return w.make(func(r *records) { r.changes(w.changes) }, func(at *moment) {
+		for i := range w.changes {
+			w.changes[i].apply(at, usage)
+		}
+	})
 }

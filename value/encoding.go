@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/rules/fault"
 )
 
 // The encoding, which database files store as it is:
@@ -35,16 +36,22 @@ func encodeElements(elements []Value) string {
 	return string(encoded)
 }
 
-// cutChunk and cutValue trust their input; cutUntrusted does not.
+// cutChunk and cutValue check only that they stay within their input, so that an Item made from
+// any text is safe to read: it ends where its encoding breaks. Validate checks the rest.
 func cutChunk(encoded string) (data, rest string) {
-	length, width := int(encoded[0]), 1
-	for length &= 0x7f; encoded[width-1] >= 0x80; width++ {
-		length |= int(encoded[width]&0x7f) << (7 * width)
+	if encoded != "" {
+		if end := 1 + int(encoded[0]); end <= 0x80 && end <= len(encoded) {
+			return encoded[1:end], encoded[end:]
+		}
 	}
-	return encoded[width : width+length], encoded[width+length:]
+	data, rest, _ = cutUntrusted(encoded)
+	return data, rest
 }
 
 func cutValue(encoded string) (Value, string) {
+	if encoded == "" || Kind(encoded[0]) > KindBinarySet {
+		return Value{}, ""
+	}
 	data, rest := cutChunk(encoded[1:])
 	return Value{Kind(encoded[0]), data}, rest
 }
@@ -98,7 +105,7 @@ func (it Item) validate(depth int) error {
 
 func (v Value) validate(depth int) error {
 	if depth > maxDepth {
-		return diag.New(diag.InvalidValue, "lists and maps nest at most %d levels deep", maxDepth)
+		return fault.Cause{Reason: fault.TooDeep, Limit: maxDepth}.Err()
 	}
 	canonical := false
 	switch v.kind {

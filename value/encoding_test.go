@@ -145,3 +145,22 @@ func FuzzItem(f *testing.F) {
 		}
 	})
 }
+
+func FuzzAnyTextIsSafeToReadAsAnItem(f *testing.F) {
+	for _, text := range []string{"hello", "\x01a", "\x01a\x02", "\x01a\x02\x00", "\x01a\x7f\x00", "\x01a\x06\x02\x01\x09", "\xff\xff"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		item := Item(text)
+		_ = item.Size() + len(item.String()) + len(item.Pick([]string{"a"}))
+		if got := item.With("x", Int(1)).Get("x"); got != Int(1) {
+			t.Errorf("got %v", got)
+		}
+	})
+}
+
+func TestTextThatIsNoEncodingHasNoAttributes(t *testing.T) {
+	if got := Item("hello").Get("x"); !got.Missing() {
+		t.Errorf("got %v", got)
+	}
+}

@@ -41,7 +41,7 @@ func (it Item) All() iter.Seq2[string, Value] {
 			var v Value
 			name, rest = cutChunk(rest)
 			v, rest = cutValue(rest)
-			if !yield(name, v) {
+			if v.Missing() || !yield(name, v) {
 				return
 			}
 		}

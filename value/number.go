@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/rules/fault"
 )
 
 // DynamoDB's limits on a number. The exponents are those of its first digit.
@@ -29,7 +29,7 @@ func ParseNumber(text string) (Value, error) {
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	digits := whole + fraction
 	if !ok || digits == "" || !allDigits(digits) {
-		return Value{}, diag.New(diag.InvalidValue, "%.40q is not a number", text)
+		return Value{}, fault.Cause{Reason: fault.NotANumber, Other: text}.Err()
 	}
 	digits = strings.TrimLeft(digits, "0")
 	point := len(digits) - len(fraction) + exponent // how many digits stand before the point
@@ -38,10 +38,11 @@ func ParseNumber(text string) (Value, error) {
 	case digits == "":
 		return Int(0), nil
 	case len(digits) > maxDigits:
-		return Value{}, diag.New(diag.InvalidValue, "a number has at most %d significant digits, and this one has %d", maxDigits, len(digits)).
-			WithHint("round it, or store it as a string")
-	case point-1 < minExponent || point-1 > maxExponent:
-		return Value{}, diag.New(diag.InvalidValue, "the number is out of range: its size must be at least 1e%d and below 1e%d", minExponent, maxExponent+1)
+		return Value{}, fault.Cause{Reason: fault.TooManyDigits, Limit: maxDigits, Actual: int64(len(digits))}.Err()
+	case point-1 < minExponent:
+		return Value{}, fault.Cause{Reason: fault.NumberUnderflow}.Err()
+	case point-1 > maxExponent:
+		return Value{}, fault.Cause{Reason: fault.NumberOverflow}.Err()
 	}
 	plain := placePoint(digits, point)
 	if negative {
@@ -113,13 +114,13 @@ func compareNumbers(a, b string) int {
 // numberSize counts one byte, one for a minus sign, and one for each pair of
 // digits, paired outward from the point, between the outermost non-zero pairs.
 func numberSize(plain string) int {
-	if plain == "0" {
-		return 1
-	}
 	negative, plain := cutSign(plain)
 	first, last := 0, len(plain)-1
-	for plain[first] < '1' { // both '0' and '.' sort below '1'
+	for first <= last && plain[first] < '1' { // both '0' and '.' sort below '1'
 		first++
+	}
+	if first > last {
+		return 1
 	}
 	for plain[last] < '1' {
 		last--

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/rules/fault"
 )
 
 // Kind is the type of a Value. The numbers are stored in database files.
@@ -109,8 +109,7 @@ func Map(item Item) Value { return Value{KindMap, string(item)} }
 // is an error to give no member, members of two kinds, or one member twice.
 func Set(members ...Value) (Value, error) {
 	if len(members) == 0 {
-		return Value{}, diag.New(diag.InvalidValue, "a set cannot be empty").
-			WithHint("leave the attribute out, or use an empty list: []")
+		return Value{}, fault.Cause{Reason: fault.EmptySet}.Err()
 	}
 	sorted := slices.Clone(members)
 	slices.SortFunc(sorted, Compare)
@@ -118,11 +117,11 @@ func Set(members ...Value) (Value, error) {
 	for i, m := range sorted {
 		switch {
 		case !m.kind.Ordered():
-			return Value{}, diag.New(diag.InvalidValue, "a set holds strings, numbers or binaries, not a %s", m.kind)
+			return Value{}, fault.Cause{Reason: fault.SetMemberType, Got: m.kind}.Err()
 		case m.kind != kind:
-			return Value{}, diag.New(diag.InvalidValue, "a set holds one type, but this one has %s and %s", kind, m.kind)
+			return Value{}, fault.Cause{Reason: fault.SetMixed, Want: kind, Got: m.kind}.Err()
 		case i > 0 && m == sorted[i-1]:
-			return Value{}, diag.New(diag.InvalidValue, "the set has %.60s twice", m)
+			return Value{}, fault.Cause{Reason: fault.SetRepeats, Value: m}.Err()
 		}
 	}
 	return Value{kind - KindString + KindStringSet, encodeElements(sorted)}, nil
@@ -164,7 +163,7 @@ func (v Value) Elements() iter.Seq[Value] {
 		for rest := v.data; rest != ""; {
 			var element Value
 			element, rest = cutValue(rest)
-			if !yield(element) {
+			if element.Missing() || !yield(element) {
 				return
 			}
 		}

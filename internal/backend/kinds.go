@@ -2,16 +2,12 @@ package backend
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
-
-// ErrDenied is in the chain of a Remote's error when the caller lacks the right.
-var ErrDenied = errors.New("access is denied")
 
 // Remote is a Backend on the other side of a network.
 type Remote interface {
@@ -26,18 +22,20 @@ type Remote interface {
 	Declare(definition *schema.Table)
 	// Expire makes the next Describe of a table ask again.
 	Expire(table string)
+	// Accepts reports whether the service can test a write's condition itself.
+	Accepts(*Write) bool
 	// These return, as lines of text, the first request that the call of the same name would send.
 	ExplainGet(*Get) string
 	ExplainRead(*Read) string
-	ExplainWrite(*Batch) string
+	ExplainWrite(*Write, Image) string
 }
 
 // Simulator is a Backend whose time and limits can be set.
 type Simulator interface {
 	Backend
 	Simulation() Simulation
-	// Simulate changes the settings.
-	Simulate(change func(*Simulation))
+	// Configure changes the settings.
+	Configure(change func(*Simulation))
 	// CreateAll makes each Load's table and stores its rows, all in one commit. It returns how many it stored.
 	CreateAll(ctx context.Context, loads []Load, usage *capacity.Usage) (int, error)
 	// ResetUnits forgets what was spent on each partition.

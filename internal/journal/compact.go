@@ -15,9 +15,11 @@ const draftSuffix = ".keyql-compacting"
 
 // Compact replaces the file with a snapshot of these payloads, and reports whether it
 // did. A failure is only a warning, since the old file is then still whole and in use.
+// No commit may be between its Append and the end of its Flush.
 func (j *Journal) Compact(payloads iter.Seq[[]byte]) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.awaitSync()
 	if j.broken != nil || j.options.ReadOnly {
 		return false
 	}
@@ -52,7 +54,9 @@ func (j *Journal) compact(payloads iter.Seq[[]byte]) error {
 		return err
 	}
 	_ = j.file.Close()
-	j.file, j.size = draft, size
+	j.file = draft
+	j.written.size = size
+	j.durable = j.written
 	// Until the folder is synced, a power cut may bring back the old file, which holds
 	// the same data. So a failure here can wait to be settled by the next commit's sync.
 	j.newName = syncFolder(disk, j.path) != nil

@@ -10,3 +10,5 @@ func copyOwner(File, fs.FileInfo) error { return nil }
 // The lock file is enough where a file that is open cannot be moved or removed.
 func claim(File) error { return nil }
 func unclaim(File)     {}
+
+func isClaimed(File) bool { return false }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"syscall"
+	"time"
 )
 
 // copyOwner gives the file another's owner, so that a compaction by root does not lock the user out.
@@ -17,11 +18,21 @@ func copyOwner(file File, from fs.FileInfo) error {
 // claim locks the file itself, which keeps out a writer that the lock file cannot:
 // one that comes by a hard link, or after the database was moved or its lock file removed.
 func claim(file File) error {
-	err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return errTaken
+	const attempts = 5 // isClaimed, in a reader, holds the lock for an instant
+	for range attempts {
+		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if !errors.Is(err, syscall.EWOULDBLOCK) {
+			return err
+		}
+		time.Sleep(2 * time.Millisecond)
 	}
-	return err
+	return errTaken
+}
+
+// isClaimed reports whether a writer has the file open.
+func isClaimed(file File) bool {
+	defer unclaim(file)
+	return errors.Is(syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB), syscall.EWOULDBLOCK)
 }
 
 // unclaim is needed because closing keeps the lock while a child process that is starting shares the file.

@@ -92,7 +92,7 @@ func (d *database) close() {
 func (d *database) append(payloads ...string) *database {
 	d.t.Helper()
 	for _, payload := range payloads {
-		check(d.t, d.Append([]byte(payload)))
+		check(d.t, d.commit([]byte(payload)))
 	}
 	return d
 }
@@ -190,4 +190,13 @@ func zeroed(content []byte, from int) []byte {
 	content = slices.Clone(content)
 	clear(content[from:])
 	return content
+}
+
+// commit appends a payload and waits for its flush.
+func (d *database) commit(payload []byte) error {
+	ticket, err := d.Append(payload)
+	if err != nil {
+		return err
+	}
+	return d.Flush(ticket)
 }

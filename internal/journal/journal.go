@@ -34,70 +34,68 @@ type Journal struct {
 	mu      sync.Mutex
 	file    File
 	out     *bufio.Writer
-	size    int64
+	written mark        // the end of the file
+	durable mark        // how much of that is known to be on disk
+	syncing bool        // whether someone is flushing, without mu
+	synced  sync.Cond   // told when that is over
 	newName bool        // whether the folder needs a sync too
 	pending *time.Timer // the sync that SyncSecond owes
 	broken  error       // once set, what is on disk is unknown, and no more is written
+}
+
+// Ticket counts a journal's commits since it was opened.
+type Ticket uint64
+
+// mark is the place just after a commit.
+type mark struct {
+	ticket Ticket
+	size   int64
 }
 
 // Size returns the length of the file.
 func (j *Journal) Size() int64 {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.size
+	return j.written.size
 }
 
-// Append writes one commit. If it fails, the file is as it was.
-func (j *Journal) Append(payload []byte) error {
+// FlushesEachCommit reports whether Flush waits for the disk.
+func (j *Journal) FlushesEachCommit() bool { return j.options.Sync == SyncAlways }
+
+// Append writes one commit, which counts only once Flush has succeeded. If it fails, the file is as it was.
+func (j *Journal) Append(payload []byte) (Ticket, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.broken != nil {
-		return diag.New(diag.IO, "%s takes no more writes after this failure: %w", j.name, j.broken).WithHint("open it again")
+		return 0, diag.New(diag.IO, "%s takes no more writes after this failure: %w", j.name, j.broken).WithHint("open it again")
 	}
-	j.out.Reset(io.NewOffsetWriter(j.file, j.size))
-	err := writeFrame(j.out, payload)
-	if err == nil && j.options.Sync == SyncAlways {
-		err = j.sync()
+	j.out.Reset(io.NewOffsetWriter(j.file, j.written.size))
+	if err := writeFrame(j.out, payload); err != nil {
+		j.cutBackTo(j.written)
+		return 0, unsaved(err)
 	}
-	if err != nil {
-		j.broken = cmp.Or(j.broken, j.file.Truncate(j.size), j.file.Sync())
-		return diag.New(diag.IO, "the change could not be saved: %w", err)
-	}
-	j.size += frameSize(payload)
+	j.written.ticket++
+	j.written.size += frameSize(payload)
 	if j.options.Sync == SyncSecond && j.pending == nil {
 		j.pending = time.AfterFunc(time.Second, j.syncLate)
 	}
-	return nil
+	return j.written.ticket, nil
 }
 
-// sync remembers a failure, since the system may report success for the same lost pages next time.
-func (j *Journal) sync() error {
-	j.broken = cmp.Or(j.broken, j.file.Sync())
-	if j.newName {
-		j.broken, j.newName = cmp.Or(j.broken, syncFolder(j.options.Disk, j.path)), false
-	}
-	return j.broken
+func unsaved(cause error) error { return diag.New(diag.IO, "the change could not be saved: %w", cause) }
+
+// cutBackTo removes what follows a mark, so that no crash can bring back a commit that was reported as failed.
+func (j *Journal) cutBackTo(m mark) {
+	j.written = m
+	j.broken = cmp.Or(j.broken, j.file.Truncate(m.size), j.file.Sync())
 }
 
-func (j *Journal) syncLate() {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	j.syncOwed()
-}
-
-func (j *Journal) syncOwed() {
-	if j.pending != nil {
-		j.pending.Stop()
-		j.pending = nil
-		_ = j.sync() // the next Append or Close reports it
-	}
-}
-
-// Close flushes what is owed, and releases the file. It must be called only once.
+// Close flushes what is owed, and releases the file. It must be called only once, and not during a commit.
 func (j *Journal) Close() (err error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.syncOwed(); j.options.Sync == SyncSecond && j.broken != nil {
+	j.syncOwed()
+	if j.options.Sync == SyncSecond && j.broken != nil {
 		err = diag.New(diag.IO, "the last changes to %s may not have reached the disk: %w", j.name, j.broken)
 	}
 	j.release()

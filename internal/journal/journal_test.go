@@ -83,7 +83,7 @@ func TestWritersThatRaceForTheLockTakeTurns(t *testing.T) {
 				if errors.Is(err, diag.Locked) {
 					continue
 				}
-				if err != nil || holders.Add(1) > 1 || d.Append([]byte("turn")) != nil {
+				if err != nil || holders.Add(1) > 1 || d.commit([]byte("turn")) != nil {
 					t.Errorf("%d hold the lock; %v", holders.Load(), err)
 					return
 				}
@@ -110,7 +110,7 @@ func TestAFailedWriteLeavesTheFileAsItWas(t *testing.T) {
 	d := newDatabase(t).open().append("one")
 	want := d.content()
 	d.disk.Fail("write")
-	err := d.Append([]byte("refused"))
+	err := d.commit([]byte("refused"))
 	if wantCode(t, err, diag.IO); !errors.Is(err, journaltest.ErrInjected) || !bytes.Equal(d.content(), want) {
 		t.Fatalf("got %v, and the file %q", err, d.content())
 	}
@@ -122,9 +122,9 @@ func TestWritesStopWhenTheFilesStateIsUnknown(t *testing.T) {
 	for _, calls := range [][]string{{"sync"}, {"write", "truncate"}} {
 		d := newDatabase(t).open().append("one")
 		d.disk.Fail(calls...)
-		wantCode(t, d.Append([]byte("refused")), diag.IO)
+		wantCode(t, d.commit([]byte("refused")), diag.IO)
 		d.disk.Fail()
-		wantCode(t, d.Append([]byte("refused too")), diag.IO)
+		wantCode(t, d.commit([]byte("refused too")), diag.IO)
 		if d.compact("other") {
 			t.Errorf("compacted after %q failed", calls)
 		}
@@ -175,7 +175,7 @@ func TestALateSyncThatFailsIsReported(t *testing.T) {
 		d.open().disk.Fail("sync")
 		d.append("one")
 		passASecond()
-		wantCode(t, d.Append([]byte("refused")), diag.IO)
+		wantCode(t, d.commit([]byte("refused")), diag.IO)
 		wantCode(t, d.Close(), diag.IO)
 		d.Journal = nil
 	})

@@ -29,6 +29,9 @@ func Open(path string, options Options, apply func(payload []byte) error) (*Jour
 		return nil, diag.New(diag.InvalidSetting, "sync is always, second or never, not %q", options.Sync)
 	}
 	j := &Journal{options: options, name: path, out: bufio.NewWriterSize(nil, bufferSize)}
+	j.synced.L = &j.mu
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	if err := j.open(apply); err != nil {
 		j.release()
 		return nil, diag.From(err, diag.IO)
@@ -56,19 +59,23 @@ func (j *Journal) open(apply func([]byte) error) (err error) {
 	if err := r.replay(apply); err != nil {
 		return err
 	}
-	if j.size = r.end; r.end < r.size {
+	j.written.size = r.end
+	j.durable = j.written
+	if r.end < r.size {
 		if err := j.dropTail(r.size - r.end); err != nil {
 			return err
 		}
 	}
-	if j.size > 0 || j.options.ReadOnly {
+	if j.written.size > 0 || j.options.ReadOnly {
 		return nil
 	}
-	j.size, j.newName = fileHeaderSize, true
+	j.written.size = fileHeaderSize
+	j.newName = true
 	if _, err := j.file.WriteAt(fileHeader(0), 0); err != nil {
 		return err
 	}
-	return j.sync()
+	j.sync()
+	return j.broken
 }
 
 func (j *Journal) openLocked() error {
@@ -108,24 +115,37 @@ func (j *Journal) createOrVet() error {
 
 // dropTail moves the bytes after the last good frame to a file of their own.
 func (j *Journal) dropTail(length int64) error {
-	found := fmt.Sprintf("%s has an unfinished or damaged write at byte %d", j.name, j.size)
+	found := fmt.Sprintf("%s has an unfinished or damaged write at byte %d", j.name, j.written.size)
 	if j.options.ReadOnly {
-		j.options.Warn(fmt.Sprintf("%s; the %d bytes from there on are ignored", found, length))
+		if !j.isBeingWritten(j.written.size + length) {
+			j.options.Warn(fmt.Sprintf("%s; the %d bytes from there on are ignored", found, length))
+		}
 		return nil
 	}
 	var kept string
 	err := fs.ErrExist
 	for n := 1; errors.Is(err, fs.ErrExist); n++ {
 		kept = fmt.Sprintf("%s.tail-%d", j.path, n)
-		err = writeNew(j.options.Disk, kept, io.NewSectionReader(j.file, j.size, length))
+		err = writeNew(j.options.Disk, kept, io.NewSectionReader(j.file, j.written.size, length))
 	}
 	if err == nil {
-		err = j.file.Truncate(j.size)
+		err = j.file.Truncate(j.written.size)
 	}
 	if err != nil {
 		return diag.New(diag.IO, "%s, which cannot be set aside: %w", found, err).
 			WithHint("the statements before it can be read with --read-only")
 	}
 	j.options.Warn(fmt.Sprintf("%s; the %d bytes from there on were moved to %s", found, length, kept))
-	return j.sync()
+	j.sync()
+	return j.broken
+}
+
+// isBeingWritten reports whether a writer is at work, or has been since the file had a size.
+// Then a frame that is not whole is one being appended, and no damage.
+func (j *Journal) isBeingWritten(size int64) bool {
+	if isClaimed(j.file) {
+		return true
+	}
+	info, err := j.file.Stat()
+	return err == nil && info.Size() != size
 }

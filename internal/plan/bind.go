@@ -7,6 +7,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -23,13 +24,13 @@ const maxDepth = 32
 
 func evaluate(literal *grammar.Literal, tokens []value.Value, depth int) (value.Value, error) {
 	if depth > maxDepth && len(literal.Elements) > 0 {
-		return value.Value{}, source.At(literal.Span, diag.New(diag.InvalidValue, "lists and maps nest at most %d levels deep", maxDepth))
+		return value.Value{}, source.At(literal.Span, fault.Cause{Reason: fault.TooDeep, Limit: maxDepth}.Err())
 	}
 	switch literal.Open {
 	case 0:
 		return tokens[literal.Span.First], nil
 	case '-', '+':
-		v, err := signed(tokens[literal.Span.First+1], literal.Open == '-')
+		v, err := signed(literal.Open, tokens[literal.Span.First+1])
 		return v, source.At(literal.Span, err)
 	case '{':
 		item, err := evaluateMap(literal, tokens, depth)
@@ -49,11 +50,11 @@ func evaluate(literal *grammar.Literal, tokens []value.Value, depth int) (value.
 	return set, source.At(literal.Span, err)
 }
 
-func signed(v value.Value, negative bool) (value.Value, error) {
+func signed(sign byte, v value.Value) (value.Value, error) {
 	if v.Kind() != value.KindNumber {
 		return v, diag.New(diag.InvalidValue, "a %s cannot have a sign", v.Kind())
 	}
-	if !negative {
+	if sign == '+' {
 		return v, nil
 	}
 	return value.ParseNumber(strings.TrimPrefix("-"+v.Text(), "--"))

@@ -4,8 +4,8 @@ package plan
 
 import (
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
@@ -14,57 +14,24 @@ import (
 // Plan is a pointer to one of this package's statement types.
 type Plan interface{ isPlan() }
 
-// Method is how items are reached.
-type Method string
-
-// The methods, as EXPLAIN names them.
-const (
-	Get   Method = "get"
-	Query Method = "query"
-	Scan  Method = "scan"
-	Put   Method = "put"
-)
-
 // Access is how a statement finds its items.
 type Access struct {
-	Method     Method
-	Table      *schema.Table
-	Index      *schema.Index // nil for the table
-	Consistent bool
-	Fetch      bool     // whether whole items are fetched for the index's entries
-	Attributes []string // the top-level attributes needed, sorted, or nil for all
-
-	Where        *expr.Condition // the whole condition
-	KeyCondition *expr.Condition // the part of it that picks the keys to read
-	Filter       *expr.Condition // what remains to be tested on the items read
-
-	Shared   KeyTests // what every item must pass
-	Branches []Branch // an item must also pass one of these
-
+	access.Route
+	Pattern  *access.Pattern
 	Literals []*grammar.Literal // by slot
-	Rejected []Rejection
 	Warnings []string
 }
 
-// KeyTests lists, for each attribute of a key, tests that compare it with literals.
-type KeyTests [][]*expr.Condition
+// Verb is what a statement does to items.
+type Verb string
 
-// Branch is one alternative of a key condition.
-type Branch struct {
-	Tests KeyTests
-	Depth int // how many leading attributes of the key it binds, with the shared tests
-}
-
-// Rejection says why an index, or the table if Index is empty, was not used.
-type Rejection struct{ Index, Reason string }
-
-// IndexName returns the name of the index used, or "".
-func (a *Access) IndexName() string {
-	if a.Index == nil {
-		return ""
-	}
-	return a.Index.Name
-}
+// The verbs.
+const (
+	InsertVerb  Verb = "Insert"
+	ReplaceVerb Verb = "Replace"
+	UpdateVerb  Verb = "Update"
+	DeleteVerb  Verb = "Delete"
+)
 
 // Select reads rows.
 type Select struct {
@@ -72,24 +39,16 @@ type Select struct {
 	Header  report.Header
 	Count   bool        // whether the one row is the number of items
 	Columns []expr.Path // one for each of Header.Columns; nil for * and COUNT(*)
-	Order   []Ordering
-	Sorted  bool // whether reading already gives that order
-	Reverse bool // whether it does so by reading backwards
 	Limit   *grammar.Literal
 	// EntriesOnly means that * shows what the index projects, though items are fetched to filter or sort.
 	EntriesOnly bool
 }
 
-// Ordering is one term of ORDER BY.
-type Ordering struct {
-	Path       expr.Path
-	Descending bool
-}
-
-// Insert stores new items, or with Verb Replace any items.
+// Insert stores new items, or with ReplaceVerb any items.
 type Insert struct {
-	Verb    backend.Verb
+	Verb    Verb
 	Table   *schema.Table
+	Guard   *expr.Condition // that the item is new, unless it may replace another
 	Columns []string
 	Rows    []grammar.Row
 }
@@ -103,8 +62,11 @@ type Import struct {
 // Change is an UPDATE or a DELETE.
 type Change struct {
 	Access
-	Verb                 backend.Verb
-	Update               expr.Update
+	Verb   Verb
+	Update expr.Update
+	// Guard is each write's condition: that the item exists, and matches. What was
+	// read to find it may be stale, or change meanwhile, so that is tested again.
+	Guard                *expr.Condition
 	ReturnOld, ReturnNew bool
 	Header               report.Header
 }

@@ -6,24 +6,19 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/text/quote"
-	"github.com/keyql/keyql/internal/text/suggest"
 )
 
 // TableNotFound is the error for a table that is not among those that exist.
 func TableNotFound(name string, existing []string) error {
-	err := diag.New(diag.TableNotFound, "there is no table %s", quote.Name(name))
-	if closest, ok := suggest.Closest(name, existing); ok {
-		return err.WithHint("did you mean %s?", quote.Name(closest))
-	}
-	return err.WithHint("SHOW TABLES lists the tables, and CREATE TABLE makes one")
+	return fault.Cause{Reason: fault.TableNotFound, Owner: fault.Owner{Table: name}, Names: existing}.Err()
 }
 
 // TableExists is the error for creating a table a second time.
 func TableExists(name string) error {
-	return diag.New(diag.TableExists, "table %s already exists", quote.Name(name)).
-		WithHint("use CREATE TABLE IF NOT EXISTS, or first: DROP TABLE %s;", quote.Name(name))
+	return fault.Cause{Reason: fault.TableExists, Owner: fault.Owner{Table: name}}.Err()
 }
 
 // FindIndex returns the named index, or an error that suggests another.
@@ -35,23 +30,18 @@ func (t *Table) FindIndex(name string) (*Index, error) {
 	for i, ix := range t.Indexes {
 		names[i] = ix.Name
 	}
-	err := diag.New(diag.IndexNotFound, "%s has no index %s", t.Owner(nil), quote.Name(name))
-	if closest, ok := suggest.Closest(name, names); ok {
-		return nil, err.WithHint("did you mean %s?", quote.Name(closest))
-	}
-	return nil, err.WithHint("list its indexes: SHOW INDEXES ON %s;", quote.Name(t.Name))
+	return nil, fault.Cause{Reason: fault.IndexNotFound, Owner: fault.Owner{Table: t.Name, Index: name}, Names: names}.Err()
 }
 
 // CheckReadable refuses a read that the index cannot serve in its kind or its state.
-func (t *Table) CheckReadable(ix *Index, consistent bool) error {
+func (t *Table) CheckReadable(ix *Index, consistency capacity.Consistency) error {
 	switch {
 	case ix == nil || ix.Local:
 		return nil
-	case consistent:
-		return diag.New(diag.GSIConsistentRead, "%s is a global index, so it cannot be read CONSISTENT", quote.Name(ix.Name))
+	case consistency != capacity.Eventual:
+		return fault.Cause{Reason: fault.GlobalConsistent, Owner: t.Owner(ix)}.Err()
 	case ix.Status != Active:
-		return diag.New(diag.IndexNotActive, "%s is %s, so it cannot be read", t.Owner(ix), ix.Status).
-			WithHint("WAIT FOR INDEXES;")
+		return fault.Cause{Reason: fault.IndexNotActive, Owner: t.Owner(ix), Other: ix.Status.String()}.Err()
 	}
 	return nil
 }
@@ -60,8 +50,7 @@ func (t *Table) CheckReadable(ix *Index, consistent bool) error {
 func (t *Table) AddIndex(ix Index) (*Table, error) {
 	if ix.Local {
 		ix.Local, ix.Throughput = false, Throughput{}
-		return nil, diag.New(diag.LSIAfterCreate, "a local index can only be created with its table, and %s already exists", quote.Name(t.Name)).
-			WithHint("a global index can be added at any time, though it cannot be read CONSISTENT:\n%s;", t.CreateIndexSQL(&ix))
+		return nil, fault.Cause{Reason: fault.LocalTooLate, Owner: t.Owner(nil), Fix: t.CreateIndexSQL(&ix) + ";"}.Err()
 	}
 	return t.WithIndex(ix)
 }
@@ -73,8 +62,7 @@ func (t *Table) DropIndex(name string) (*Table, error) {
 		return nil, err
 	}
 	if ix.Local {
-		return nil, diag.New(diag.LSIDrop, "%s is a local index, so it can only be dropped with its table", quote.Name(name)).
-			WithHint("rebuild the table without it:\n%s", t.Without(name).RebuildSQL())
+		return nil, fault.Cause{Reason: fault.LocalDrop, Owner: t.Owner(ix), Fix: t.Without(name).RebuildSQL()}.Err()
 	}
 	return t.Without(name), nil
 }
@@ -106,7 +94,7 @@ func (t *Table) WithThroughput(index string, throughput Throughput) (*Table, err
 		return nil, err
 	}
 	if ix.Local {
-		return nil, localThroughput(ix).WithHint("ALTER TABLE %s SET %s;", quote.Name(t.Name), throughput)
+		return nil, fault.Cause{Reason: fault.LocalThroughput, Owner: t.Owner(ix), Fix: t.provisionSQL(throughput)}.Err()
 	}
 	ix.Throughput = throughput
 	return &changed, t.checkGlobalThroughput(ix, throughput)

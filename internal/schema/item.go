@@ -1,8 +1,7 @@
 package schema
 
 import (
-	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/value"
 )
 
@@ -68,7 +67,8 @@ func (k Key) missized(values []value.Value) int {
 			room = maxSortSize
 		}
 		size := v.Size()
-		if room -= size; room < 0 || size == 0 && !v.Missing() {
+		room -= size
+		if room < 0 || size == 0 && !v.Missing() {
 			return i
 		}
 	}
@@ -83,23 +83,24 @@ func (t *Table) CheckSizes(ix *Index, values []value.Value) (int, error) {
 	if i < 0 {
 		return 0, nil
 	}
-	name, owner := quote.Name(key.Attributes[i].Name), t.Owner(ix)
-	if values[i].Size() == 0 {
-		return i, diag.New(diag.KeySize, "%s is a key of %s, so it cannot be empty", name, owner)
+	cause := fault.Cause{Owner: t.Owner(ix), Attribute: key.Attributes[i].Name, Got: values[i].Kind(), Actual: int64(values[i].Size())}
+	switch {
+	case cause.Actual == 0:
+		cause.Reason = fault.KeyEmpty
+	case i < key.Partitions:
+		cause.Reason, cause.Limit = fault.PartitionKeySize, maxPartitionSize
+	default:
+		cause.Reason, cause.Limit = fault.SortKeySize, maxSortSize
 	}
-	part, limit := "partition", maxPartitionSize
-	if i >= key.Partitions {
-		part, limit = "sort", maxSortSize
-	}
-	return i, diag.New(diag.KeySize, "%s has %d bytes, but the %s key of %s holds at most %d", name, values[i].Size(), part, owner, limit)
+	return i, cause.Err()
 }
 
-// Owner names the index, or the table if ix is nil, for a message.
-func (t *Table) Owner(ix *Index) string {
+// Owner names the index, or the table if ix is nil.
+func (t *Table) Owner(ix *Index) fault.Owner {
 	if ix == nil {
-		return "table " + quote.Name(t.Name)
+		return fault.Owner{Table: t.Name}
 	}
-	return ix.Kind() + " index " + quote.Name(ix.Name)
+	return fault.Owner{Table: t.Name, Index: ix.Name, Local: ix.Local}
 }
 
 // CheckKey refuses an item whose table key is incomplete, mistyped, empty or too long.
@@ -135,21 +136,14 @@ func (t *Table) checkKey(ix *Index, before, item value.Item) error {
 	for i, a := range key.Attributes {
 		switch v := values[i]; {
 		case v.Missing() && ix == nil:
-			return diag.New(diag.KeyMissing, "the item has no %s, which is a key of %s", quote.Name(a.Name), t.Owner(nil))
+			return fault.Cause{Reason: fault.KeyMissing, Owner: t.Owner(nil), Attribute: a.Name}.Err()
 		case v.Missing():
 		case v == before.Get(a.Name):
 			if v.Size() == 0 || v.Kind() != a.Kind {
 				values[i] = value.Value{}
 			}
 		case v.Kind() != a.Kind:
-			err := diag.New(diag.KeyType, "%s is a %s key of %s, but %.40s is a %s", quote.Name(a.Name), a.Kind, t.Owner(ix), v, v.Kind())
-			if v.Kind() == value.KindNull {
-				err = diag.New(diag.KeyType, "%s is a %s key of %s, so it cannot be NULL", quote.Name(a.Name), a.Kind, t.Owner(ix))
-			}
-			if ix == nil {
-				return err
-			}
-			return err.WithHint("give it a %s, or leave %s out to keep the item out of the index", a.Kind, quote.Name(a.Name))
+			return fault.Cause{Reason: fault.KeyType, Owner: t.Owner(ix), Attribute: a.Name, Want: a.Kind, Got: v.Kind(), Value: v}.Err()
 		default:
 			changed = true
 		}
@@ -165,22 +159,28 @@ func (t *Table) checkSize(item value.Item) error {
 	size := 0
 	for name, v := range item.All() {
 		if name == "" || len(name) > maxNameSize {
-			return diag.New(diag.InvalidValue, "an attribute's name has 1 to %d bytes, not %d", maxNameSize, len(name))
+			return fault.Cause{Reason: fault.AttributeNameLength, Limit: maxNameSize, Actual: int64(len(name))}.Err()
 		}
 		size += len(name) + v.Size()
 	}
 	if size > MaxItemSize {
-		return diag.New(diag.ItemSize, "the item has %d bytes, and the limit is %d (400 KB)", size, MaxItemSize).
-			WithHint("split it into several items under one partition key")
+		return fault.Cause{Reason: fault.ItemSize, Limit: MaxItemSize, Actual: int64(size)}.Err()
 	}
 	if 2*size <= MaxItemSize {
 		return nil
 	}
 	for _, ix := range t.LocalIndexes() {
 		if entry := t.EntrySize(&ix, item, size); size+entry > MaxItemSize && ix.Key.Fit(ix.Key.Values(nil, item)) == Fits {
-			return diag.New(diag.ItemSize, "the item (%d bytes) and its entry in %s (%d) share a limit of %d (400 KB)", size, t.Owner(&ix), entry, MaxItemSize).
-				WithHint("a narrower projection, or a global index, would leave the item more room")
+			return fault.Cause{Reason: fault.ItemAndEntrySize, Owner: t.Owner(&ix), Limit: MaxItemSize, Actual: int64(size), Value: value.Int(int64(entry))}.Err()
 		}
+	}
+	return nil
+}
+
+// CheckChangeable refuses an update of one of the table's keys.
+func (t *Table) CheckChangeable(attribute string) error {
+	if t.Key.Has(attribute) {
+		return fault.Cause{Reason: fault.KeyUpdate, Owner: t.Owner(nil), Attribute: attribute}.Err()
 	}
 	return nil
 }

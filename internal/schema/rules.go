@@ -5,8 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/value"
 )
 
@@ -37,13 +36,12 @@ func Build(definition Table) (*Table, error) {
 
 func (t *Table) check() error {
 	if t.Key.Partitions != 1 || len(t.Key.Attributes) > 2 {
-		return diag.New(diag.InvalidSchema, "a table has one partition key, and at most one sort key").
-			WithHint("join the parts in one attribute, or put them in a global index, which may have four of each")
+		return fault.Cause{Reason: fault.TableKeyShape}.Err()
 	}
 	seen := map[string]bool{}
 	for _, a := range t.Attributes {
 		if seen[a.Name] {
-			return diag.New(diag.InvalidSchema, "%s is declared twice", quote.Name(a.Name))
+			return fault.Cause{Reason: fault.DeclaredTwice, Attribute: a.Name}.Err()
 		}
 		seen[a.Name] = true
 	}
@@ -57,21 +55,21 @@ func Portable(name string) bool { return portableName.MatchString(name) }
 
 func checkName(of, name string) error {
 	if name == "" || len(name) > maxKeyNameSize {
-		return diag.New(diag.InvalidSchema, "the name of %s has 1 to %d bytes, not %d", of, maxKeyNameSize, len(name))
+		return fault.Cause{Reason: fault.NameLength, Other: of, Limit: maxKeyNameSize, Actual: int64(len(name))}.Err()
 	}
 	return nil
 }
 
 func (k Key) check() error {
 	if k.Partitions < 1 || k.Partitions > maxKeyAttributes || len(k.Sort()) > maxKeyAttributes {
-		return diag.New(diag.InvalidSchema, "a key has 1 to %d partition attributes, and up to %[1]d sort attributes", maxKeyAttributes)
+		return fault.Cause{Reason: fault.KeyShape, Limit: maxKeyAttributes}.Err()
 	}
 	for i, a := range k.Attributes {
 		if !a.Kind.Ordered() {
-			return diag.New(diag.InvalidSchema, "%s is a %s, but a key is a STRING, a NUMBER or a BINARY", quote.Name(a.Name), a.Kind)
+			return fault.Cause{Reason: fault.KeyUnordered, Attribute: a.Name, Got: a.Kind}.Err()
 		}
 		if k.Position(a.Name) != i {
-			return diag.New(diag.InvalidSchema, "%s stands twice in one key", quote.Name(a.Name))
+			return fault.Cause{Reason: fault.KeyRepeats, Attribute: a.Name}.Err()
 		}
 		if err := checkName("a key attribute", a.Name); err != nil {
 			return err
@@ -82,7 +80,7 @@ func (k Key) check() error {
 
 func (t Throughput) check() error {
 	if !t.OnDemand() && (min(t.Read, t.Write) < 1 || max(t.Read, t.Write) > MaxUnits) {
-		return diag.New(diag.InvalidSchema, "throughput is 1 to %d units a second, for reads and for writes", MaxUnits)
+		return fault.Cause{Reason: fault.ThroughputRange, Limit: MaxUnits}.Err()
 	}
 	return nil
 }
@@ -91,8 +89,7 @@ func (t Throughput) check() error {
 // quota of global indexes, which is a setting, and when an index may be added.
 func (t *Table) WithIndex(ix Index) (*Table, error) {
 	if have := t.Index(ix.Name); have != nil {
-		return nil, diag.New(diag.IndexExists, "%s already has a %s", t.Owner(nil), t.Owner(have)).
-			WithHint("choose another name; an index's key and projection cannot be changed")
+		return nil, fault.Cause{Reason: fault.IndexExists, Owner: t.Owner(have)}.Err()
 	}
 	if ix.Local {
 		if err := t.checkLocal(&ix); err != nil {
@@ -109,7 +106,7 @@ func (t *Table) WithIndex(ix Index) (*Table, error) {
 	keys := t.KeyAttributes()
 	for _, a := range ix.Key.Attributes {
 		if kind := KindOf(keys, a.Name); kind != value.KindMissing && kind != a.Kind {
-			return nil, diag.New(diag.InvalidSchema, "%s is already a %s key, so it cannot be a %s one", quote.Name(a.Name), kind, a.Kind)
+			return nil, fault.Cause{Reason: fault.KeyRetyped, Attribute: a.Name, Want: kind, Got: a.Kind}.Err()
 		}
 		if i := position(t.Attributes, a.Name); i >= 0 {
 			changed.Attributes[i] = a
@@ -126,45 +123,41 @@ func (t *Table) WithIndex(ix Index) (*Table, error) {
 }
 
 func (t *Table) checkLocal(ix *Index) error {
-	name, partition := quote.Name(ix.Name), t.Key.Attributes[0].Name
+	cause := fault.Cause{Owner: t.Owner(ix), Attribute: t.Key.Attributes[0].Name}
 	switch sort := ix.Key.Sort(); {
 	case len(t.Key.Sort()) == 0:
-		return diag.New(diag.LSITableKey, "%s has no sort key, so it cannot have a local index such as %s", t.Owner(nil), name)
-	case ix.Key.Partitions != 1 || ix.Key.Attributes[0].Name != partition:
-		return diag.New(diag.LSIPartitionKey, "%s is a local index, so its partition key must be the table's, %s", name, quote.Name(partition))
+		cause.Reason = fault.LocalWithoutTableSortKey
+	case ix.Key.Partitions != 1 || ix.Key.Attributes[0].Name != cause.Attribute:
+		cause.Reason = fault.LocalPartitionKey
 	case len(sort) != 1 || t.Key.Has(sort[0].Name):
-		return diag.New(diag.LSISortKey, "%s is a local index, so it needs exactly one sort key that is no key of the table", name)
+		cause.Reason = fault.LocalSortKey
 	case !ix.Throughput.OnDemand():
-		return localThroughput(ix)
+		cause.Reason = fault.LocalThroughput
 	case len(t.LocalIndexes()) == LocalQuota:
-		return diag.New(diag.LSIQuota, "a table has at most %d local indexes, and %s is one more", LocalQuota, name)
+		cause.Reason, cause.Limit = fault.LocalQuota, LocalQuota
+	default:
+		return nil
 	}
-	return nil
-}
-
-func localThroughput(ix *Index) *diag.Error {
-	return diag.New(diag.LSIThroughput, "%s is a local index, so it spends the table's throughput and has none of its own", quote.Name(ix.Name))
+	return cause.Err()
 }
 
 func (t *Table) checkGlobalThroughput(ix *Index, throughput Throughput) error {
 	if t.Throughput.OnDemand() && !throughput.OnDemand() {
-		return diag.New(diag.InvalidSchema, "%s is on demand, so %s is too, and takes no THROUGHPUT", t.Owner(nil), quote.Name(ix.Name)).
-			WithHint("leave it out, or provision the table as well: ALTER TABLE %s SET %s;", quote.Name(t.Name), throughput)
+		return fault.Cause{Reason: fault.ThroughputOnDemand, Owner: t.Owner(ix), Fix: t.provisionSQL(throughput)}.Err()
 	}
 	return throughput.check()
 }
 
 func (t *Table) checkProjection(p Projection) error {
 	if len(p.Include) > IncludeQuota {
-		return diag.New(diag.InvalidSchema, "INCLUDE takes at most %d attributes", IncludeQuota).WithHint("use PROJECTION ALL")
+		return fault.Cause{Reason: fault.IncludeQuota, Limit: IncludeQuota}.Err()
 	}
 	if t.ProjectedCount()+len(p.Include) > ProjectedQuota {
-		return diag.New(diag.InvalidSchema, "a table's INCLUDE lists take at most %d attributes together", ProjectedQuota).
-			WithHint("PROJECTION ALL counts as none")
+		return fault.Cause{Reason: fault.ProjectedQuota, Limit: ProjectedQuota}.Err()
 	}
 	for i, name := range p.Include {
 		if slices.Index(p.Include, name) != i {
-			return diag.New(diag.InvalidSchema, "INCLUDE lists %s twice", quote.Name(name))
+			return fault.Cause{Reason: fault.IncludeRepeats, Attribute: name}.Err()
 		}
 		if err := checkName("a projected attribute", name); err != nil {
 			return err
@@ -185,8 +178,7 @@ func (t *Table) ProjectedCount() int {
 // CheckGlobalQuota refuses a table with more global indexes than the quota.
 func (t *Table) CheckGlobalQuota(quota int) error {
 	if count := len(t.GlobalIndexes()); count > quota {
-		return diag.New(diag.GSIQuota, "%s would have %d global indexes, and the quota is %d", t.Owner(nil), count, quota).
-			WithHint("drop one, or raise the quota, as AWS does on request: SET gsi_quota = %d;", count)
+		return fault.Cause{Reason: fault.GlobalQuota, Owner: t.Owner(nil), Limit: int64(quota), Actual: int64(count)}.Err()
 	}
 	return nil
 }

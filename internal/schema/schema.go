@@ -214,3 +214,14 @@ func (t *Table) EntrySize(ix *Index, item value.Item, itemSize int) int {
 	}
 	return size
 }
+
+// Position returns the attributes that place an item in the index, or in the table if ix is nil: both keys.
+func (t *Table) Position(ix *Index, item value.Item) value.Item {
+	names := make([]string, 0, 2*maxKeyAttributes+2)
+	for _, key := range [...]Key{t.Key, t.KeyOf(ix)} {
+		for _, a := range key.Attributes {
+			names = append(names, a.Name)
+		}
+	}
+	return item.Pick(names)
+}

@@ -45,7 +45,8 @@ func (t *Table) IndexSQL(ix *Index) string {
 func (t *Table) keySQL(key Key) string {
 	parts := make([]string, len(key.Attributes))
 	for i, a := range key.Attributes {
-		if parts[i] = quote.Name(a.Name); KindOf(t.Attributes, a.Name) != a.Kind {
+		parts[i] = quote.Name(a.Name)
+		if KindOf(t.Attributes, a.Name) != a.Kind {
 			parts[i] = a.String()
 		}
 	}
@@ -82,4 +83,8 @@ func (t Throughput) String() string {
 		return "ON DEMAND"
 	}
 	return fmt.Sprintf("THROUGHPUT (READ %d, WRITE %d)", t.Read, t.Write)
+}
+
+func (t *Table) provisionSQL(throughput Throughput) string {
+	return "ALTER TABLE " + quote.Name(t.Name) + " SET " + throughput.String() + ";"
 }

@@ -1,14 +1,10 @@
 package dynamo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
 	"net"
-	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
@@ -16,13 +12,11 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
 )
 
 const (
 	refusedAttempts = 10 // for a request that was throttled or met a transaction: some ten seconds
 	faultAttempts   = 4  // for one that met a fault of the network or the server
-	workers         = 8  // requests under way at once
 	// grace lets a write that is under way at Ctrl-C finish, so that its outcome is known.
 	grace = time.Second
 )
@@ -42,7 +36,7 @@ const (
 func effectOf(input any) effect {
 	switch in := input.(type) {
 	case *dynamodb.ListTablesInput, *dynamodb.DescribeTableInput,
-		*dynamodb.GetItemInput, *dynamodb.BatchGetItemInput, *dynamodb.QueryInput, *dynamodb.ScanInput:
+		*dynamodb.GetItemInput, *dynamodb.BatchGetItemInput, *dynamodb.TransactGetItemsInput, *dynamodb.QueryInput, *dynamodb.ScanInput:
 		return reads
 	case *dynamodb.BatchWriteItemInput, *dynamodb.TransactWriteItemsInput: // the latter by its token
 		return repeatable
@@ -68,7 +62,7 @@ func call[In, Out any](ctx context.Context, c *client, send operation[In, Out], 
 		sending, stop = withGrace(ctx)
 		defer stop()
 	}
-	inDoubt := false // whether a write may have been made without our hearing of it
+	unheard := false // whether the answer to a write was lost
 	for attempt := 1; ctx.Err() == nil; attempt++ {
 		output, err := send(sending, input)
 		if err == nil {
@@ -84,17 +78,21 @@ func call[In, Out any](ctx context.Context, c *client, send operation[In, Out], 
 		case neverSent(err):
 			attempts = faultAttempts
 		case isFault(err):
-			if inDoubt = does != reads; does != once {
+			unheard = does != reads
+			if does != once {
 				attempts = faultAttempts
 			}
 		}
 		if attempt >= attempts && ctx.Err() == nil {
-			return nil, doubted(c.translate(err, payer.table), inDoubt)
+			if unheard {
+				return nil, inDoubt(c.translate(err, payer.table))
+			}
+			return nil, c.translate(err, payer.table)
 		}
 		_ = pause(ctx, attempt) // the loop sees that ctx has ended
 	}
-	if inDoubt {
-		return nil, doubted(interrupted(ctx, "the statement was stopped"), true)
+	if unheard {
+		return nil, inDoubt(interrupted(ctx, "the statement was stopped"))
 	}
 	return nil, ctx.Err()
 }
@@ -105,16 +103,11 @@ func interrupted(ctx context.Context, message string) *diag.Error {
 	return err
 }
 
-const doubtHint = "look at what is there before you run the statement again"
-
-func leavesDoubt(err error) bool { return err != nil && diag.From(err, diag.Remote).Hint == doubtHint }
-
-func doubted(err *diag.Error, inDoubt bool) error {
-	if inDoubt {
-		err.Message += "; a request may or may not have taken effect"
-		err.Hint = doubtHint
-	}
-	return err
+// inDoubt adds to an error that a write may have been made without our hearing of it.
+func inDoubt(err *diag.Error) error {
+	told := diag.New(err.Code, "%w", errors.Join(err, backend.ErrInDoubt))
+	told.Message = err.Message + "; " + backend.ErrInDoubt.Error()
+	return told.WithHint("look at what is there before you run the statement again")
 }
 
 func withGrace(ctx context.Context) (context.Context, func()) {
@@ -158,34 +151,4 @@ func drain(ctx context.Context, left int, payer account, send func() (left int, 
 			return err
 		}
 	}
-}
-
-// together does n jobs, several at a time. After a failure it starts no more, waits
-// for those under way, and returns the error of the first job that failed, or that left a write in doubt.
-func together(n int, usage *capacity.Usage, do func(job int, usage *capacity.Usage) error) error {
-	var (
-		group  sync.WaitGroup
-		next   atomic.Int64
-		spent  [workers]capacity.Usage
-		failed = make([]error, n)
-	)
-	for worker := range min(n, workers) {
-		group.Go(func() {
-			for job := int(next.Add(1)) - 1; job < n; job = int(next.Add(1)) - 1 {
-				if failed[job] = do(job, &spent[worker]); failed[job] != nil {
-					next.Store(int64(n))
-				}
-			}
-		})
-	}
-	group.Wait()
-	for _, share := range spent {
-		for _, units := range share {
-			usage.Add(units)
-		}
-	}
-	if i := slices.IndexFunc(failed, leavesDoubt); i >= 0 {
-		return failed[i]
-	}
-	return cmp.Or(failed...)
 }

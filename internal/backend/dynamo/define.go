@@ -38,11 +38,11 @@ func checkNames(table *schema.Table) error {
 	owner := ""
 	for _, ix := range table.Indexes {
 		if !schema.Portable(ix.Name) {
-			owner = table.Owner(&ix)
+			owner = table.Owner(&ix).String()
 		}
 	}
 	if !schema.Portable(table.Name) {
-		owner = table.Owner(nil)
+		owner = table.Owner(nil).String()
 	}
 	if owner == "" {
 		return nil

@@ -18,6 +18,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/fault"
 )
 
 // Options says where DynamoDB is. What it leaves empty comes from the SDK's usual sources.
@@ -111,7 +112,7 @@ func (c *client) greet(ctx context.Context) error {
 	defer cancel()
 	_, err := call(brief, c, c.api.ListTables, &dynamodb.ListTablesInput{Limit: new(int32(1))}, account{})
 	switch {
-	case errors.Is(err, backend.ErrDenied), errors.Is(err, diag.Throttled):
+	case errors.Is(err, fault.ErrDenied), errors.Is(err, diag.Throttled):
 		return nil // the service knows the caller, who may have a right to some tables
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
 		return diag.New(diag.Remote, "no answer from DynamoDB at %s within %s", c.location, openTimeout).WithHint(addressHint)

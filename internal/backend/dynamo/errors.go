@@ -3,6 +3,7 @@ package dynamo
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/fault"
 )
 
 const (
@@ -32,7 +33,7 @@ func (r *refusal) Error() string {
 	return strings.TrimSuffix(r.name+": "+oneLine(r.message), ": ")
 }
 
-func (r *refusal) Is(target error) bool { return target == backend.ErrDenied && r.name == accessDenied }
+func (r *refusal) Is(target error) bool { return target == fault.ErrDenied && r.name == accessDenied }
 
 func (r *refusal) Unwrap() error { return r.cause }
 
@@ -155,7 +156,9 @@ func reworded(ours, theirs error) error {
 	if refused == nil {
 		return ours
 	}
-	return diag.New(err.Code, "%s (DynamoDB: %w)", err.Message, refused).WithHint("%s", err.Hint)
+	both := diag.New(err.Code, "%w", errors.Join(refused, err))
+	both.Message = fmt.Sprintf("%s (DynamoDB: %s)", err.Message, refused)
+	return both.WithHint("%s", err.Hint)
 }
 
 // reasonNames turns the reasons for cancelling a transaction into the exceptions of a single write.

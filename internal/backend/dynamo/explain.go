@@ -13,17 +13,18 @@ import (
 )
 
 func (*client) ExplainGet(request *backend.Get) string {
-	if len(request.Keys) == 1 {
-		return describeRequest("GetItem", getInput(request))
+	first := request.Lookups[0]
+	if len(request.Lookups) == 1 {
+		return describeRequest("GetItem", getInput(first))
 	}
-	return describeRequest("BatchGetItem from "+request.Table.Name, new(keysAndAttributes(request)))
+	return describeRequest("BatchGetItem from "+first.Table.Name, new(keysAndAttributes(request.Lookups...)))
 }
 
 func (*client) ExplainRead(request *backend.Read) string {
-	q := newQuery(request, 0)
+	q := newQuery(request)
 	text := describeRequest("Query", &q.input)
 	if request.Range == nil {
-		text = describeRequest("Scan", q.scanInput(0))
+		text = describeRequest("Scan", q.scanInput())
 	}
 	if q.trimmed != "" {
 		text += "\nthen keyql drops the items on an excluded bound of " + quote.Name(q.trimmed)
@@ -34,12 +35,8 @@ func (*client) ExplainRead(request *backend.Read) string {
 	return text
 }
 
-func (c *client) ExplainWrite(request *backend.Batch) string {
-	w := &request.Writes[0]
-	if !sendable(w) {
-		return c.ExplainGet(pinRequest(w)) + "\nthen keyql tests the condition, and writes if those attributes have not changed"
-	}
-	switch action, image := actionOf(w), imageOf(request); {
+func (*client) ExplainWrite(w *backend.Write, returned backend.Image) string {
+	switch action, image := actionOf(w), returnValues[returned]; {
 	case action.Update != nil:
 		return describeRequest("UpdateItem", updateInput(action.Update, image))
 	case action.Delete != nil:

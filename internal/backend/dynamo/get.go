@@ -2,6 +2,7 @@ package dynamo
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -21,19 +22,6 @@ func withNames(attributes []string, more ...string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(attributes, more))))
 }
 
-func keysAndAttributes(request *backend.Get) types.KeysAndAttributes {
-	var p placeholders
-	wanted := types.KeysAndAttributes{
-		ProjectionExpression: p.projection(withNames(request.Attributes, schema.Names(request.Table.Key.Attributes)...)),
-		ConsistentRead:       flag(request.Consistent),
-	}
-	wanted.ExpressionAttributeNames = p.names
-	for _, key := range request.Keys {
-		wanted.Keys = append(wanted.Keys, encodeItem(request.Table.Key.Item(key)))
-	}
-	return wanted
-}
-
 // flag leaves a false flag out of its request.
 func flag(set bool) *bool {
 	if !set {
@@ -42,57 +30,125 @@ func flag(set bool) *bool {
 	return &set
 }
 
-func getInput(request *backend.Get) *dynamodb.GetItemInput {
-	wanted := keysAndAttributes(request)
+// keysAndAttributes is for lookups in one table.
+func keysAndAttributes(lookups ...backend.Lookup) types.KeysAndAttributes {
+	var p placeholders
+	first := lookups[0]
+	wanted := types.KeysAndAttributes{
+		ProjectionExpression: p.projection(withNames(first.Attributes, schema.Names(first.Table.Key.Attributes)...)),
+		ConsistentRead:       flag(first.Consistent),
+	}
+	wanted.ExpressionAttributeNames = p.names
+	for _, lookup := range lookups {
+		wanted.Keys = append(wanted.Keys, encodeItem(lookup.Table.Key.Item(lookup.Key)))
+	}
+	return wanted
+}
+
+func getInput(lookup backend.Lookup) *dynamodb.GetItemInput {
+	wanted := keysAndAttributes(lookup)
 	return &dynamodb.GetItemInput{
-		TableName: &request.Table.Name, Key: wanted.Keys[0], ConsistentRead: wanted.ConsistentRead, ReturnConsumedCapacity: byIndex,
+		TableName: &lookup.Table.Name, Key: wanted.Keys[0], ConsistentRead: wanted.ConsistentRead, ReturnConsumedCapacity: byIndex,
 		ProjectionExpression: wanted.ProjectionExpression, ExpressionAttributeNames: wanted.ExpressionAttributeNames,
 	}
 }
 
 func (c *client) Get(ctx context.Context, request *backend.Get, page *backend.Page, usage *capacity.Usage) error {
 	page.Reset()
-	answers, err := c.getAll(ctx, request, account{usage: usage, table: request.Table.Name})
-	if err != nil {
-		return err
+	get := c.getBatch
+	switch {
+	case request.Transaction:
+		get = c.getAtOnce
+	case len(request.Lookups) == 1:
+		get = c.getOne
 	}
-	// A batch comes back in any order.
-	found := map[value.Item]value.Item{}
-	for _, answer := range answers {
-		item, err := decodeItem(answer)
-		if err != nil {
-			return err
-		}
-		found[request.Table.Key.Of(item)] = item
-	}
-	for _, key := range request.Keys {
-		if item, ok := found[request.Table.Key.Item(key)]; ok {
-			page.Items = append(page.Items, item)
+	items, err := get(ctx, request.Lookups, account{usage: usage, table: request.Lookups[0].Table.Name})
+	for _, item := range items {
+		page.Items = append(page.Items, item)
+		if item != "" {
+			page.Read++
 		}
 	}
-	page.Read = len(page.Items)
-	return nil
+	return err
 }
 
-func (c *client) getAll(ctx context.Context, request *backend.Get, payer account) (answers []wireItem, err error) {
-	if len(request.Keys) == 1 {
-		output, err := call(ctx, c, c.api.GetItem, getInput(request), payer)
-		if err != nil {
-			return nil, err
-		}
-		payer.read(output.ConsumedCapacity)
-		return []wireItem{output.Item}, nil
+func (c *client) getOne(ctx context.Context, lookups []backend.Lookup, payer account) ([]value.Item, error) {
+	output, err := call(ctx, c, c.api.GetItem, getInput(lookups[0]), payer)
+	if err != nil {
+		return nil, err
 	}
-	table, wanted := request.Table.Name, keysAndAttributes(request)
-	err = drain(ctx, len(wanted.Keys), payer, func() (int, error) {
-		input := &dynamodb.BatchGetItemInput{RequestItems: map[string]types.KeysAndAttributes{table: wanted}, ReturnConsumedCapacity: byIndex}
-		output, err := call(ctx, c, c.api.BatchGetItem, input, payer)
+	payer.read(output.ConsumedCapacity)
+	item, err := decodeItem(output.Item)
+	return []value.Item{item}, err
+}
+
+func (c *client) getAtOnce(ctx context.Context, lookups []backend.Lookup, payer account) ([]value.Item, error) {
+	input := &dynamodb.TransactGetItemsInput{ReturnConsumedCapacity: byIndex}
+	for _, lookup := range lookups {
+		get := getInput(lookup)
+		input.TransactItems = append(input.TransactItems, types.TransactGetItem{Get: &types.Get{
+			TableName: get.TableName, Key: get.Key, ProjectionExpression: get.ProjectionExpression, ExpressionAttributeNames: get.ExpressionAttributeNames,
+		}})
+	}
+	output, err := call(ctx, c, c.api.TransactGetItems, input, payer)
+	if err != nil {
+		return nil, err
+	}
+	payer.read(pointers(output.ConsumedCapacity)...)
+	items := make([]value.Item, len(lookups))
+	for i := 0; err == nil && i < min(len(items), len(output.Responses)); i++ {
+		items[i], err = decodeItem(output.Responses[i].Item)
+	}
+	return items, err
+}
+
+func (c *client) getBatch(ctx context.Context, lookups []backend.Lookup, payer account) ([]value.Item, error) {
+	byTable := map[string][]backend.Lookup{}
+	for _, lookup := range lookups {
+		byTable[lookup.Table.Name] = append(byTable[lookup.Table.Name], lookup)
+	}
+	wanted, answers := map[string]types.KeysAndAttributes{}, map[string][]wireItem{}
+	for table, own := range byTable {
+		wanted[table] = keysAndAttributes(own...)
+	}
+	err := drain(ctx, len(lookups), payer, func() (left int, err error) {
+		output, err := call(ctx, c, c.api.BatchGetItem, &dynamodb.BatchGetItemInput{RequestItems: wanted, ReturnConsumedCapacity: byIndex}, payer)
 		if err != nil {
 			return 0, err
 		}
 		payer.read(pointers(output.ConsumedCapacity)...)
-		answers, wanted.Keys = append(answers, output.Responses[table]...), output.UnprocessedKeys[table].Keys
-		return len(wanted.Keys), nil
+		for table, request := range wanted {
+			answers[table] = append(answers[table], output.Responses[table]...)
+			request.Keys = output.UnprocessedKeys[table].Keys
+			wanted[table] = request
+			left += len(request.Keys)
+		}
+		maps.DeleteFunc(wanted, func(_ string, request types.KeysAndAttributes) bool { return len(request.Keys) == 0 })
+		return left, nil
 	})
-	return answers, err
+	if err != nil {
+		return nil, err
+	}
+	return inOrderOf(lookups, answers)
+}
+
+// inOrderOf matches a batch's answers, which come in any order, with its lookups.
+func inOrderOf(lookups []backend.Lookup, answers map[string][]wireItem) ([]value.Item, error) {
+	found := map[string]map[value.Item]value.Item{} // by table and key
+	items := make([]value.Item, len(lookups))
+	for i, lookup := range lookups {
+		table := lookup.Table
+		if found[table.Name] == nil {
+			found[table.Name] = map[value.Item]value.Item{}
+			for _, answer := range answers[table.Name] {
+				item, err := decodeItem(answer)
+				if err != nil {
+					return nil, err
+				}
+				found[table.Name][table.Key.Of(item)] = item
+			}
+		}
+		items[i] = found[table.Name][table.Key.Item(lookup.Key)]
+	}
+	return items, nil
 }

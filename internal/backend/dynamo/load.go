@@ -11,19 +11,21 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
 const (
 	maxBatchWrites = 25 // DynamoDB's limit
-	waveRows       = workers * maxBatchWrites
+	waveRows       = backend.Workers * maxBatchWrites
 	// maxKeyBytes bounds the memory for the keys that a load has met.
 	maxKeyBytes = 32 << 20
 )
 
 // loader sends rows in waves. A batch can carry no condition, so it serves only where
-// rows may overwrite, or have nothing to overwrite. Elsewhere each row is an Insert.
+// rows may overwrite, or have nothing to overwrite. Elsewhere each row is a conditional put.
 type loader struct {
 	*client
 	*backend.Load
@@ -46,16 +48,16 @@ func (c *client) Load(ctx context.Context, request *backend.Load, usage *capacit
 func (l *loader) run(ctx context.Context) error {
 	if !l.Replace {
 		var page backend.Page
-		probe := &backend.Read{Table: l.Table, Consistent: true, Limit: 1, Attributes: schema.Names(l.Table.Key.Attributes)}
+		probe := &backend.Read{Table: l.Table, Consistent: true, Wanted: 1, Attributes: schema.Names(l.Table.Key.Attributes)}
 		err := l.Read(ctx, probe, &page, l.usage)
-		if err != nil && !errors.Is(err, backend.ErrDenied) { // one may be allowed to write and not to scan
+		if err != nil && !errors.Is(err, fault.ErrDenied) { // one may be allowed to write and not to scan
 			return err
 		}
-		l.batched = err == nil && page.Read == 0 && page.Next == ""
+		l.batched = err == nil && page.Read == 0 && page.Last == ""
 	}
 	for row, err := range l.Rows {
 		if err == nil {
-			err = about(row.Line, l.add(row))
+			err = backend.AboutItem(row.Line, l.add(row))
 		}
 		if err == nil && len(l.wave) == waveRows {
 			err = l.flush(ctx)
@@ -79,7 +81,7 @@ func (l *loader) add(row backend.Row) error {
 		l.outdone++
 		return nil
 	case met:
-		return backend.DuplicateRow(l.Table, row.Item, place)
+		return l.KeyTaken(row.Item, place)
 	case l.Replace:
 		l.places[key] = len(l.wave)
 	case l.keyBytes < maxKeyBytes:
@@ -95,30 +97,32 @@ func (l *loader) add(row backend.Row) error {
 func (l *loader) flush(ctx context.Context) (err error) {
 	if l.batched {
 		batches := slices.Collect(slices.Chunk(l.wave, maxBatchWrites))
-		err = together(len(batches), l.usage, func(i int, usage *capacity.Usage) error { return l.putAll(ctx, batches[i], usage) })
+		err = backend.Together(len(batches), l.usage, func(i int, usage *capacity.Usage) error { return l.putAll(ctx, batches[i], usage) })
 	} else {
-		err = together(len(l.wave), l.usage, func(i int, usage *capacity.Usage) error { return l.insert(ctx, l.wave[i], usage) })
+		err = backend.Together(len(l.wave), l.usage, func(i int, usage *capacity.Usage) error { return l.insert(ctx, l.wave[i], usage) })
 	}
 	if err == nil {
 		l.stored.Add(int64(l.outdone))
 	}
-	if l.wave, l.outdone = l.wave[:0], 0; l.Replace {
+	l.wave, l.outdone = l.wave[:0], 0
+	if l.Replace {
 		clear(l.places)
 	}
 	return err
 }
 
 func (l *loader) insert(ctx context.Context, row backend.Row, usage *capacity.Usage) error {
-	_, err := l.send(ctx, &backend.Write{Verb: backend.Insert, Table: l.Table, Item: row.Item}, "", usage)
+	isNew := expr.Has(l.Table.Key.Attributes[0].Name).Negated()
+	_, err := l.send(ctx, &backend.Write{Verb: backend.Put, Table: l.Table, Item: row.Item, Condition: isNew}, backend.NoImage, usage)
 	switch {
 	case err == nil:
 		l.stored.Add(1)
 	case exception(err) == conditionFailed:
-		err = reworded(backend.DuplicateRow(l.Table, row.Item, 0), err)
+		err = reworded(l.KeyTaken(row.Item, 0), err)
 	case ctx.Err() != nil:
 		return err
 	}
-	return about(row.Line, err)
+	return backend.AboutItem(row.Line, err)
 }
 
 func (l *loader) putAll(ctx context.Context, rows []backend.Row, usage *capacity.Usage) error {

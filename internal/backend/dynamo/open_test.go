@@ -83,13 +83,15 @@ func TestReadOnlySendsNoWrite(t *testing.T) {
 	}
 	_, err = remote.CreateIndex(ctx, "songs", schema.Index{Name: "again", Key: table.Key}, usage)
 	errs = append(errs, err)
-	for _, either := range []bool{false, true} {
-		for _, verb := range []backend.Verb{backend.Insert, backend.Replace, backend.Update, backend.Delete} {
-			_, err := remote.Write(ctx, &backend.Batch{Writes: []backend.Write{{Verb: verb, Table: table, Item: item}}, Transaction: either}, usage)
+	for _, mode := range []backend.Mode{backend.SkipFailures, backend.Transaction} {
+		for _, verb := range []backend.Verb{backend.Put, backend.Update, backend.Delete} {
+			_, err := remote.Write(ctx, &backend.Batch{Writes: []backend.Write{{Verb: verb, Table: table, Item: item}}, Mode: mode}, usage)
 			errs = append(errs, err)
 		}
+	}
+	for _, replace := range []bool{false, true} {
 		rows := func(yield func(backend.Row, error) bool) { yield(backend.Row{Item: item}, nil) }
-		_, err := remote.Load(ctx, &backend.Load{Table: table, Rows: rows, Replace: either}, usage)
+		_, err := remote.Load(ctx, &backend.Load{Table: table, Rows: rows, Replace: replace}, usage)
 		errs = append(errs, err)
 	}
 	for _, err := range errs {

@@ -1,6 +1,7 @@
 package dynamo
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -24,12 +25,15 @@ type query struct {
 	trimmed string              // the sort attribute, if the request's range is wider than the Read's
 }
 
-func newQuery(read *backend.Read, pagesRead int) *query {
+func newQuery(read *backend.Read) *query {
 	q, p := &query{Read: read}, placeholders{args: read.Args}
 	in := &q.input
 	in.TableName, in.ConsistentRead, in.ReturnConsumedCapacity = &read.Table.Name, flag(read.Consistent), byIndex
 	if read.Index != nil {
 		in.IndexName = &read.Index.Name
+	}
+	if read.Start != "" {
+		in.ExclusiveStartKey = encodeItem(read.Start)
 	}
 	if read.Descending {
 		in.ScanIndexForward = new(false)
@@ -50,7 +54,7 @@ func newQuery(read *backend.Read, pagesRead int) *query {
 	if read.Fetch && in.ProjectionExpression == nil {
 		in.Select = types.SelectAllAttributes
 	}
-	in.ExpressionAttributeNames, in.ExpressionAttributeValues, in.Limit = p.names, p.values, q.limit(pagesRead)
+	in.ExpressionAttributeNames, in.ExpressionAttributeValues, in.Limit = p.names, p.values, q.limit()
 	return q
 }
 
@@ -153,36 +157,35 @@ const (
 	pageGrowth   = 8
 )
 
-func (q *query) limit(pagesRead int) *int32 {
-	items := float64(q.Limit)
+func (q *query) limit() *int32 {
+	items := float64(q.Wanted)
 	switch {
-	case q.Limit == 0:
+	case q.Wanted == 0 && q.Limit == 0:
 		return nil
-	case q.Filter != nil || pagesRead > 0 && q.trimmed != "":
-		items = max(items, filteredPage) * math.Pow(pageGrowth, float64(pagesRead))
+	case q.Wanted == 0:
+		items = math.MaxInt32
+	case q.Filter != nil || q.PagesRead > 0 && q.trimmed != "":
+		items = max(items, filteredPage) * math.Pow(pageGrowth, float64(q.PagesRead))
 	case q.trimmed != "":
 		items++
 	}
-	return new(int32(min(items, math.MaxInt32)))
+	return new(int32(min(items, float64(cmp.Or(q.Limit, math.MaxInt32)))))
 }
 
 func (q *query) inRange(item value.Item) bool {
 	return q.trimmed == "" || q.Range.Contains(item.Get(q.trimmed))
 }
 
-// segments is how many parts of a table a parallel scan reads at once.
-const segments = 4
-
-func (q *query) scanInput(segment int) *dynamodb.ScanInput {
+func (q *query) scanInput() *dynamodb.ScanInput {
 	in := &q.input
 	scan := &dynamodb.ScanInput{
 		TableName: in.TableName, IndexName: in.IndexName, ConsistentRead: in.ConsistentRead, Limit: in.Limit,
 		FilterExpression: in.FilterExpression, ProjectionExpression: in.ProjectionExpression, Select: in.Select,
 		ExpressionAttributeNames: in.ExpressionAttributeNames, ExpressionAttributeValues: in.ExpressionAttributeValues,
-		ReturnConsumedCapacity: byIndex,
+		ExclusiveStartKey: in.ExclusiveStartKey, ReturnConsumedCapacity: byIndex,
 	}
-	if q.Parallel {
-		scan.Segment, scan.TotalSegments = new(int32(segment)), new(int32(segments))
+	if q.Segment.Total > 0 {
+		scan.Segment, scan.TotalSegments = new(int32(q.Segment.Number)), new(int32(q.Segment.Total))
 	}
 	return scan
 }

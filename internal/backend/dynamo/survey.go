@@ -24,7 +24,7 @@ func (c *client) scan(ctx context.Context, read backend.Read, pages int, usage *
 		for _, item := range page.Items {
 			visit(item)
 		}
-		if read.After = page.Next; read.After == "" {
+		if !read.Advance(&page) {
 			return nil
 		}
 		if n == pages {

@@ -10,8 +10,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/fault"
 )
 
 // The statuses, of a table or an index, that pass by themselves.
@@ -89,7 +89,7 @@ func (c *client) Await(ctx context.Context, table string, progress func(report.P
 func (c *client) WaitForIndexes(ctx context.Context, progress func(report.Progress)) error {
 	tables, err := c.Tables(ctx)
 	for i := 0; err == nil && i < len(tables); i++ {
-		if err = c.Await(ctx, tables[i], progress); errors.Is(err, backend.ErrDenied) {
+		if err = c.Await(ctx, tables[i], progress); errors.Is(err, fault.ErrDenied) {
 			err = nil // it is someone else's table
 		}
 	}

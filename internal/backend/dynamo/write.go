@@ -1,7 +1,6 @@
 package dynamo
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -12,104 +11,40 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/value"
 )
 
-func (c *client) Write(ctx context.Context, request *backend.Batch, usage *capacity.Usage) ([]backend.Change, error) {
-	if request.Transaction {
-		return c.transact(ctx, request.Writes, usage)
+// Write sends a transaction as one request, and other writes one after another.
+func (c *client) Write(ctx context.Context, batch *backend.Batch, usage *capacity.Usage) ([]backend.Outcome, error) {
+	outcomes := make([]backend.Outcome, batch.Len())
+	if batch.Mode == backend.Transaction {
+		return outcomes, c.transact(ctx, batch.Writes, outcomes, usage)
 	}
-	if err := checkWrites(request.Writes); err != nil {
-		return nil, err
-	}
-	// Rows of VALUES go one by one, so that a failure leaves exactly those before it.
-	made := make([]*backend.Change, len(request.Writes))
-	write := func(i int, usage *capacity.Usage) (err error) {
-		made[i], err = c.write(ctx, &request.Writes[i], imageOf(request), usage)
-		return about(i, err)
-	}
-	var err error
-	if len(made) > 0 && puts(&request.Writes[0]) {
-		for i := 0; err == nil && i < len(made); i++ {
-			err = write(i, usage)
-		}
-	} else {
-		err = together(len(made), usage, write)
-	}
-	var changes []backend.Change
-	for _, change := range made {
-		if change != nil {
-			changes = append(changes, *change)
+	for i := range outcomes {
+		var err error
+		outcomes[i], err = c.send(ctx, new(batch.At(i)), batch.Return, usage)
+		if err != nil && (outcomes[i].Status != backend.Failed || batch.Mode == backend.StopAtFailure) {
+			return outcomes, backend.AboutItem(i, err)
 		}
 	}
-	return changes, err
+	return outcomes, nil
 }
 
-func puts(w *backend.Write) bool { return w.Verb == backend.Insert || w.Verb == backend.Replace }
-
-func about(position int, err error) error {
-	if err == nil {
-		return nil
-	}
-	return &backend.ItemError{Position: position, Err: err}
-}
-
-// checkWrites refuses, before any is sent, writes of which one is sure to fail.
-func checkWrites(writes []backend.Write) error {
-	inserted := map[value.Item]bool{}
-	for i := range writes {
-		w := &writes[i]
-		err := w.Table.CheckKey(w.Item)
-		if puts(w) {
-			err = w.Table.CheckItem("", w.Item)
-		}
-		if key := w.Table.Key.Of(w.Item); err == nil && w.Verb == backend.Insert {
-			if inserted[key] {
-				err = backend.Duplicate(w.Table, w.Item)
-			}
-			inserted[key] = true
-		}
-		if err != nil {
-			return about(i, err)
-		}
-	}
-	return nil
-}
-
-// write makes one write. It returns nil for an Update or a Delete that matches nothing.
-func (c *client) write(ctx context.Context, w *backend.Write, image types.ReturnValue, usage *capacity.Usage) (*backend.Change, error) {
-	if sendable(w) {
-		return c.send(ctx, w, image, usage)
-	}
-	for range refusedAttempts {
-		pinned, err := c.pin(ctx, w, usage)
-		if pinned == nil {
-			return nil, err
-		}
-		if change, err := c.send(ctx, pinned, image, usage); change != nil || err != nil {
-			return change, err
-		}
-	}
-	return nil, diag.New(diag.Remote, "the item %.200s keeps changing while its condition is tested", w.Item)
-}
-
-func (c *client) send(ctx context.Context, w *backend.Write, image types.ReturnValue, usage *capacity.Usage) (*backend.Change, error) {
+// send makes one write. A condition that fails is both an outcome and an error.
+func (c *client) send(ctx context.Context, w *backend.Write, image backend.Image, usage *capacity.Usage) (backend.Outcome, error) {
 	payer := account{usage: usage, table: w.Table.Name}
-	returned, units, err := c.act(ctx, actionOf(w), image, payer)
-	switch failed := exception(err) == conditionFailed; {
-	case failed && w.Verb == backend.Insert:
-		return nil, reworded(backend.Duplicate(w.Table, w.Item), err)
-	case failed:
-		return nil, nil
-	case err != nil:
-		return nil, err
+	returned, units, err := c.act(ctx, actionOf(w), returnValues[image], payer)
+	if exception(err) == conditionFailed {
+		return backend.Outcome{Status: backend.Failed}, reworded(w.ConditionFailed(), err)
+	}
+	if err != nil {
+		return backend.Outcome{}, err
 	}
 	payer.wrote(units)
 	item, err := decodeItem(returned)
-	if image == types.ReturnValueAllOld {
-		return &backend.Change{Old: item}, err
+	if image == backend.OldImage {
+		return backend.Outcome{Status: backend.Made, Old: item}, err
 	}
-	return &backend.Change{New: item}, err
+	return backend.Outcome{Status: backend.Made, New: item}, err
 }
 
 func (c *client) act(ctx context.Context, action types.TransactWriteItem, image types.ReturnValue, payer account) (wireItem, *types.ConsumedCapacity, error) {
@@ -134,42 +69,33 @@ func (c *client) act(ctx context.Context, action types.TransactWriteItem, image 
 	return output.Attributes, output.ConsumedCapacity, nil
 }
 
-func (c *client) transact(ctx context.Context, writes []backend.Write, usage *capacity.Usage) ([]backend.Change, error) {
-	err := backend.CheckTransaction(writes)
-	if err != nil {
-		return nil, err
+func (c *client) transact(ctx context.Context, writes []backend.Write, outcomes []backend.Outcome, usage *capacity.Usage) error {
+	if err := backend.CheckTransaction(writes); err != nil {
+		return err
 	}
 	input := &dynamodb.TransactWriteItemsInput{ClientRequestToken: new(rand.Text()), ReturnConsumedCapacity: byIndex}
 	for i := range writes {
-		w := &writes[i]
-		if !sendable(w) {
-			if w, err = c.pin(ctx, w, usage); w == nil {
-				return nil, about(i, cmp.Or(err, backend.NoMatch(&writes[i])))
-			}
-		}
-		input.TransactItems = append(input.TransactItems, actionOf(w))
+		input.TransactItems = append(input.TransactItems, actionOf(&writes[i]))
 	}
 	payer := account{usage: usage, table: writes[0].Table.Name}
 	output, err := call(ctx, c, c.api.TransactWriteItems, input, payer)
 	if i, why := culprit(err); why != nil && i < len(writes) {
-		return nil, about(i, cancelledBy(&writes[i], why))
+		outcomes[i].Status = backend.Failed
+		if why.name == conditionFailed {
+			return backend.AboutItem(i, reworded(writes[i].ConditionFailed(), why))
+		}
+		outcomes[i].Err = why.coded()
+		return backend.AboutItem(i, outcomes[i].Err)
 	}
 	if exception(err) == invalid && !errors.Is(err, diag.TransactionInvalid) {
-		return nil, diag.New(diag.TransactionCancelled, "nothing was written, because of one write (DynamoDB: %w)", refusalIn(err))
+		return diag.New(diag.TransactionCancelled, "nothing was written, because of one write (DynamoDB: %w)", refusalIn(err))
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	payer.wrote(pointers(output.ConsumedCapacity)...)
-	return make([]backend.Change, len(writes)), nil
-}
-
-func cancelledBy(w *backend.Write, why *refusal) error {
-	switch {
-	case why.name != conditionFailed:
-		return why.coded()
-	case w.Verb == backend.Insert:
-		return reworded(backend.Duplicate(w.Table, w.Item), why)
+	for i := range outcomes {
+		outcomes[i].Status = backend.Made
 	}
-	return reworded(backend.NoMatch(w), why)
+	return nil
 }

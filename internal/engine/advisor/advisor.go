@@ -1,7 +1,7 @@
 // Package advisor looks at schemas, data and a workload, and says which indexes to add, change or drop.
 //
-// It never guesses what an index would do: it plans the recorded statements with
-// the real planner against the changed schema, and prices those plans on the items.
+// It never guesses what an index would do: it routes the recorded access patterns through
+// the changed schema, as the planner would, and prices those routes on the items.
 package advisor
 
 import (
@@ -13,18 +13,15 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
 
 // Evidence is what the advisor goes by.
 type Evidence struct {
-	Backend         backend.Backend
-	Workload        Workload
-	Meter           capacity.Meter
-	Prices          capacity.Prices
-	GSIQuota        int
-	CollectionLimit int64
+	*engine.Engine
+	Prices capacity.Prices
 }
 
 // Finding is one piece of advice. The fixes are meant to be run in their order.
@@ -54,6 +51,7 @@ const (
 // review is the advice on one table, in the making.
 type review struct {
 	*Evidence
+	limits   backend.Simulation
 	table    *schema.Table // as it is, once its indexes are built
 	fixed    *schema.Table // as the fixes so far would leave it
 	sizes    map[string]backend.Size
@@ -64,17 +62,17 @@ type review struct {
 
 // Advise returns the findings, table by table. Usage gets what a remote back end charged for the look at its data.
 func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Finding, error) {
-	names, err := evidence.Backend.Tables(ctx)
+	names, err := evidence.Tables(ctx)
 	if err != nil {
 		return nil, err
 	}
-	queries := evidence.Workload.queries()
+	queries := queriesByTable(&evidence.Workload)
 	var findings []Finding
 	for _, name := range names {
-		if _, remote := evidence.Backend.(backend.Remote); remote && queries[name] == nil {
+		if !evidence.Can.SeeEveryone && queries[name] == nil {
 			continue // an account's other tables are someone else's workload
 		}
-		r := &review{Evidence: &evidence}
+		r := &review{Evidence: &evidence, limits: evidence.Simulation()}
 		switch err := r.run(ctx, name, queries[name], usage); {
 		case errors.Is(err, diag.TableNotFound): // another session has dropped it
 		case err != nil:
@@ -87,13 +85,13 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 }
 
 func (r *review) run(ctx context.Context, name string, queries []*query, usage *capacity.Usage) (err error) {
-	if r.table, err = r.Backend.Describe(ctx, name); err != nil {
+	if r.table, err = r.Describe(ctx, name); err != nil {
 		return err
 	}
-	if r.sizes, err = r.Backend.Sizes(ctx, name); err != nil {
+	if r.sizes, err = r.Sizes(ctx, name); err != nil {
 		return err
 	}
-	if r.sample, err = takeSample(ctx, r.Backend, r.table, usage); err != nil {
+	if r.sample, err = takeSample(ctx, r.Engine, r.table, usage); err != nil {
 		return err
 	}
 	r.table = onceBuilt(r.table)
@@ -107,7 +105,7 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 		return err
 	}
 	r.reviewIndexes()
-	if _, remote := r.Backend.(backend.Remote); remote {
+	if !r.Can.SeeEveryone {
 		return nil // DynamoDB does not say what each partition has spent
 	}
 	return r.reviewPartitions(ctx, usage)
@@ -153,7 +151,8 @@ func (r *review) rebuild(d *draft, def *schema.Table) {
 		including = ", with the fixes above"
 	}
 	d.say("Local indexes are fixed when a table is created, so the fix makes a new table%s, and copies the items through a file.", including)
-	d.fix, r.fixed = def.RebuildSQL(), def
+	d.fix = def.RebuildSQL()
+	r.fixed = def
 }
 
 // upkeep says what an index of a size costs.

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
 )
 
 // need is a query that wants an index.
@@ -35,7 +34,7 @@ func keysFor(rt route) (keys []schema.Key) {
 		keys = append(keys, schema.Key{Attributes: attributes, Partitions: 1})
 	}
 	for i, partition := range equalities {
-		if rt.insists() && partition != rt.Table.Key.Attributes[0] {
+		if rt.pattern.Consistent && partition != rt.Table.Key.Attributes[0] {
 			continue
 		}
 		others := slices.Delete(slices.Clone(equalities), i, i+1)
@@ -55,15 +54,15 @@ func keysFor(rt route) (keys []schema.Key) {
 }
 
 func (rt route) keyable() (equalities, ranges []schema.Attribute) {
-	return plan.Keyable(rt.Where, func(o *expr.Operand) value.Kind { return rt.args[o.Slot].Kind() })
+	return access.Keyable(rt.Where, rt.args.KindOf)
 }
 
 // orderedBy returns the first attribute of ORDER BY, with its declared type if it has one.
 func (rt route) orderedBy() schema.Attribute {
-	if rt.selection == nil || len(rt.selection.Order) == 0 || len(rt.selection.Order[0].Path.Steps) > 0 {
+	if len(rt.pattern.Order) == 0 || len(rt.pattern.Order[0].Path.Steps) > 0 {
 		return schema.Attribute{}
 	}
-	name := rt.selection.Order[0].Path.Attribute
+	name := rt.pattern.Order[0].Path.Attribute
 	return schema.Attribute{Name: name, Kind: schema.KindOf(rt.Table.TypedAttributes(), name)}
 }
 
@@ -89,14 +88,14 @@ func (r *review) with(index schema.Index) *schema.Table {
 	return table
 }
 
-// try asks the planner which needs would take an index with this key, if it projected everything.
-func (r *review) try(key schema.Key, local bool, needs []*need) *candidate {
-	c := &candidate{index: schema.Index{Key: key, Local: local, Projection: schema.Projection{All: true}}}
+// try finds the needs that would take an index.
+func (r *review) try(index schema.Index, needs []*need) *candidate {
+	c, key := &candidate{index: index}, index.Key
 	held := r.sample.census(r.table, &c.index)
 	c.index.Mistyped, c.index.Missized = held.mistyped > 0, held.missized > 0
 	table := r.with(c.index)
 	for _, n := range needs {
-		if table == nil || n.now.insists() != local || !slices.ContainsFunc(n.keys, func(k schema.Key) bool { return k.Attributes[0] == key.Attributes[0] }) {
+		if table == nil || n.now.pattern.Consistent != index.Local || !slices.ContainsFunc(n.keys, func(k schema.Key) bool { return k.Attributes[0] == key.Attributes[0] }) {
 			continue
 		}
 		rt, ok := n.on(table)
@@ -104,10 +103,10 @@ func (r *review) try(key schema.Key, local bool, needs []*need) *candidate {
 			continue
 		}
 		h := help{need: n, after: r.sample.price(rt), loose: len(rt.Filter.Split(expr.And))}
-		if rt.selection != nil && !rt.selection.Sorted {
+		if !rt.Sorted {
 			h.loose++
 		}
-		if n.asRun.now.Method == plan.Scan || 2*h.after.read <= n.before.read {
+		if n.asRun.now.Method == access.Scan || 2*h.after.read <= n.before.read {
 			c.helps, n.least = append(c.helps, h), min(n.least, h.after.read)
 		}
 	}

@@ -38,7 +38,7 @@ func (r *review) usersOf(index string) (users []*query) {
 func (r *review) unused(index *schema.Index, users []*query) bool {
 	used := r.Meter.Of(r.table.Name, index.Name)
 	untouched := len(r.queries) == 0 && used.Write == 0 // then the workload says nothing of it
-	if len(users) > 0 || used.Read > 0 || untouched || r.Workload.partial {
+	if len(users) > 0 || used.Read > 0 || untouched || r.Workload.Partial() {
 		return false
 	}
 	d := &draft{code: UnusedIndex, index: index.Name}
@@ -114,7 +114,7 @@ func (r *review) drop(d *draft, index *schema.Index) {
 // replaced returns the table with another index of the same name, or nil if a query would suffer.
 func (r *review) replaced(index schema.Index) *schema.Table {
 	table, err := r.fixed.Without(index.Name).WithIndex(index)
-	if err != nil || table.CheckGlobalQuota(max(r.GSIQuota, len(r.fixed.GlobalIndexes()))) != nil || !r.spares(table) {
+	if err != nil || table.CheckGlobalQuota(max(r.limits.GSIQuota, len(r.fixed.GlobalIndexes()))) != nil || !r.spares(table) {
 		return nil
 	}
 	return table
@@ -171,13 +171,13 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 			return
 		}
 	}
-	if runs == 0 || r.Workload.partial {
+	if runs == 0 || r.Workload.Partial() {
 		return
 	}
 	d := &draft{code: LSINeverConsistent, index: index.Name}
 	d.say("The %s has had %s and none was CONSISTENT, so a global index would serve, and could be changed or dropped later.",
 		r.table.Owner(index), quote.Count(runs, "read"))
-	if limit := capacity.FormatSize(r.CollectionLimit); len(r.fixed.LocalIndexes()) == 1 {
+	if limit := capacity.FormatSize(r.limits.CollectionLimit); len(r.fixed.LocalIndexes()) == 1 {
 		d.say("That also lifts the limit of %s on each partition.", limit)
 	} else {
 		d.say("The limit of %s on each partition is lifted when the last local index goes.", limit)

@@ -38,7 +38,7 @@ func (r *review) reviewPartitions(ctx context.Context, usage *capacity.Usage) er
 	}
 	for _, owner := range owners {
 		name := cmp.Or(owner, &schema.Index{}).Name
-		partitions, err := r.Backend.Partitions(ctx, r.table.Name, name, usage)
+		partitions, err := r.Partitions(ctx, r.table.Name, name, usage)
 		if err != nil && !errors.Is(err, diag.IndexNotFound) { // another session may have dropped it
 			return err
 		}
@@ -70,7 +70,7 @@ func (r *review) hot(d *draft, owner *schema.Index, partitions []backend.Partiti
 }
 
 func (r *review) large(partitions []backend.Partition) {
-	partitions = slices.DeleteFunc(partitions, func(p backend.Partition) bool { return p.Collection == 0 || p.Collection < r.CollectionLimit/2 })
+	partitions = slices.DeleteFunc(partitions, func(p backend.Partition) bool { return p.Collection == 0 || p.Collection < r.limits.CollectionLimit/2 })
 	if len(partitions) == 0 {
 		return
 	}
@@ -79,7 +79,7 @@ func (r *review) large(partitions []backend.Partition) {
 	})
 	d := &draft{code: LargePartition}
 	d.say("The partition %.100s holds %s with its local index entries, %.0f%% of the limit of %s; at the limit, writes that add to it fail.",
-		keyOf(largest), capacity.RoughSize(largest.Collection), 100*float64(largest.Collection)/float64(r.CollectionLimit), capacity.FormatSize(r.CollectionLimit))
+		keyOf(largest), capacity.RoughSize(largest.Collection), 100*float64(largest.Collection)/float64(r.limits.CollectionLimit), capacity.FormatSize(r.limits.CollectionLimit))
 	if len(partitions) > 1 {
 		d.say("In all, %d partitions are past half of it.", len(partitions))
 	}

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -46,8 +46,8 @@ func (r *review) addIndexes(ctx context.Context) error {
 // needs returns the queries that scan or waste, the most frequent first.
 func (r *review) needs() (needs []*need) {
 	for _, q := range r.queries {
-		scans := q.now.Method == plan.Scan && q.now.Where != nil && (q.now.Index == nil || q.now.Index.Local)
-		if q.tree.Export != nil || !scans && (q.now.Method == plan.Get || !q.wasted(q.now.limit)) {
+		scans := q.now.Method == access.Scan && q.now.Where != nil && (q.now.Index == nil || q.now.Index.Local)
+		if q.Exports || !scans && (q.now.Method == access.Get || !q.wasted()) {
 			continue
 		}
 		n := &need{query: q, asRun: q, before: r.sample.price(q.now), least: math.MaxInt}
@@ -71,7 +71,7 @@ func (r *review) needs() (needs []*need) {
 
 // servedUnpinned reports whether only its USING clause keeps a query from a good path.
 func (r *review) servedUnpinned(n *need) bool {
-	return n.query != n.asRun && n.now.Method != plan.Scan && !r.sample.price(n.now).wasteful()
+	return n.query != n.asRun && n.now.Method != access.Scan && !r.sample.price(n.now).wasteful()
 }
 
 func (r *review) candidates(ctx context.Context, needs []*need) (candidates []*candidate, err error) {
@@ -80,9 +80,9 @@ func (r *review) candidates(ctx context.Context, needs []*need) (candidates []*c
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			local := n.now.insists()
+			local := n.now.pattern.Consistent
 			if !slices.ContainsFunc(candidates, func(c *candidate) bool { return c.index.Local == local && c.index.Key.Equal(key) }) {
-				candidates = append(candidates, r.try(key, local, needs))
+				candidates = append(candidates, r.try(schema.Index{Key: key, Local: local, Projection: schema.Projection{All: true}}, needs))
 			}
 		}
 	}
@@ -105,10 +105,10 @@ func (r *review) propose(c *candidate) bool {
 	d := &draft{code: WastefulRead, index: index.Name}
 	for _, h := range c.helps {
 		rt, ok := h.on(table)
-		if !ok || rt.Method == plan.Scan {
+		if !ok || rt.Method == access.Scan {
 			return false
 		}
-		if h.asRun.now.Method == plan.Scan {
+		if h.asRun.now.Method == access.Scan {
 			d.code = Scan
 		}
 		d.say("%s", r.complaint(h.need))
@@ -124,8 +124,8 @@ func (r *review) propose(c *candidate) bool {
 	case index.Local:
 		d.say("It must be local, because only a local index can be read CONSISTENT.")
 		r.rebuild(d, table)
-	case table.CheckGlobalQuota(r.GSIQuota) != nil:
-		d.say("But the table has all the %d global indexes of its quota; drop one, and then: %s;", r.GSIQuota, r.fixed.CreateIndexSQL(&index))
+	case table.CheckGlobalQuota(r.limits.GSIQuota) != nil:
+		d.say("But the table has all the %d global indexes of its quota; drop one, and then: %s;", r.limits.GSIQuota, r.fixed.CreateIndexSQL(&index))
 	default:
 		d.fix, r.fixed = r.fixed.CreateIndexSQL(&index)+";", table
 	}
@@ -140,7 +140,7 @@ func (r *review) complaint(n *need) string {
 		text += fmt.Sprintf(" (%d runs of this shape)", n.Runs)
 	}
 	now, verb := n.asRun.now, "queries"
-	if now.Method == plan.Scan {
+	if now.Method == access.Scan {
 		verb = "scans"
 	}
 	text += fmt.Sprintf("\nThis %s %s", verb, r.table.Owner(now.Index))
@@ -160,7 +160,7 @@ func (r *review) remark(d *draft, n *need, rt route) {
 	if n.query != n.asRun {
 		d.say("Drop its USING clause, so that the planner may choose the index.")
 	}
-	if ordered := rt.orderedBy().Name; rt.limit > 0 && !rt.selection.Sorted && ordered != "" && !slices.Contains(rt.Where.Attributes(), ordered) {
+	if ordered := rt.orderedBy().Name; rt.limit > 0 && !rt.Sorted && ordered != "" && !slices.Contains(rt.Where.Attributes(), ordered) {
 		d.say("It still reads every match to sort them. If it also said AND %s IS NOT MISSING, an index sorted by %[1]s could stop at the LIMIT.", quote.Name(ordered))
 	}
 }
@@ -169,15 +169,15 @@ func (r *review) describeCost(d *draft, table *schema.Table, index *schema.Index
 	held := r.sample.census(table, index)
 	d.say("The %s %s adds %s WCU to each write that changes what it holds, and %s for %s.", table.Owner(index), table.IndexSQL(index),
 		units(held.unitsPerWrite()), r.upkeep(held.size, index.Throughput), quote.Count(int(held.size.Items), "entry"))
-	if strays := held.mistyped + held.missized; strays > 0 {
-		d.say("It leaves out %s whose key would be of another type, empty or too long, and the table will refuse new ones.", quote.Count(strays, "item"))
+	if leftOut := held.mistyped + held.missized; leftOut > 0 {
+		d.say("It leaves out %s whose key would be of another type, empty or too long, and the table will refuse new ones.", quote.Count(leftOut, "item"))
 	}
 }
 
 // explainUnserved says why no index is proposed for a query.
 func (r *review) explainUnserved(n *need) {
 	d := &draft{code: WastefulRead, index: n.asRun.now.IndexName()}
-	if n.asRun.now.Method == plan.Scan {
+	if n.asRun.now.Method == access.Scan {
 		d.code = Scan
 	}
 	d.say("%s", r.complaint(n))
@@ -188,11 +188,11 @@ func (r *review) explainUnserved(n *need) {
 		d.say("Its USING clause decides which items it sees, so no other index is sure to give the same rows.")
 	case r.servedUnpinned(n):
 		d.say("Without its USING clause it would be a %s on %s.", n.now.Method, r.table.Owner(n.now.Index))
-	case n.now.insists() && n.now.Method == plan.Scan:
+	case n.now.pattern.Consistent && n.now.Method == access.Scan:
 		d.code = ConsistentScan
 		d.say("A consistent read across partitions cannot be had from any index: a global one is only eventually consistent, and a local one stays within a partition. Add %s = ..., or drop CONSISTENT and ask again.",
 			quote.Name(r.table.Key.Attributes[0].Name))
-	case n.now.insists() && len(r.fixed.LocalIndexes()) == schema.LocalQuota:
+	case n.now.pattern.Consistent && len(r.fixed.LocalIndexes()) == schema.LocalQuota:
 		d.say("Only a local index can be read CONSISTENT, and the table has all %d that it may. Drop CONSISTENT and ask again.", schema.LocalQuota)
 	case len(n.keys) == 0 && n.now.Where != nil && n.now.Where.Op == expr.Or:
 		d.say("No one index can serve it, because the sides of its OR have no = or IN on the same attribute. Run each side as a statement of its own, and ask again.")

@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -22,8 +23,8 @@ type sample struct {
 	partial bool
 }
 
-func takeSample(ctx context.Context, from backend.Backend, table *schema.Table, usage *capacity.Usage) (*sample, error) {
-	_, remote := from.(backend.Remote)
+func takeSample(ctx context.Context, from *engine.Engine, table *schema.Table, usage *capacity.Usage) (*sample, error) {
+	remote := !from.Can.SeeEveryone
 	s, bytes := &sample{}, 0
 	request := backend.Read{Table: table, Consistent: !remote, Billing: backend.Free}
 	var page backend.Page
@@ -34,8 +35,8 @@ func takeSample(ctx context.Context, from backend.Backend, table *schema.Table, 
 		for _, item := range page.Items {
 			s.items, bytes = append(s.items, item), bytes+len(item)
 		}
-		request.After = page.Next
-		if s.partial = page.Next != ""; !s.partial || remote && bytes >= remoteSampleBytes {
+		s.partial = request.Advance(&page)
+		if !s.partial || remote && bytes >= remoteSampleBytes {
 			return s, ctx.Err()
 		}
 	}
@@ -57,33 +58,32 @@ func (r reading) wasteful() bool {
 func (s *sample) price(rt route) reading {
 	var total reading
 	var bytes int
-	stops := rt.limit > 0 && rt.selection.Sorted
-	for _, item := range s.reached(rt, stops) {
+	for _, item := range s.reached(rt) {
 		if rt.Index != nil {
 			bytes += rt.Table.EntrySize(rt.Index, item, item.Size())
 		} else {
 			bytes += item.Size()
 		}
 		if total.read++; rt.Fetch {
-			total.units += capacity.ReadUnits(item.Size(), rt.Consistent)
+			total.units += capacity.ReadUnits(item.Size(), rt.Consistency())
 		}
 		if rt.Where.Holds(item, rt.args) {
 			total.returned++
 		}
-		if stops && total.returned == rt.limit {
+		if rt.stopsEarly() && total.returned == rt.limit {
 			break
 		}
 	}
 	if rt.limit > 0 {
 		total.returned = min(total.returned, rt.limit)
 	}
-	total.units += max(capacity.ReadUnits(bytes, rt.Consistent), float64(rt.lookups)*capacity.ReadUnits(0, rt.Consistent))
+	total.units += max(capacity.ReadUnits(bytes, rt.Consistency()), float64(rt.lookups)*capacity.ReadUnits(0, rt.Consistency()))
 	return total
 }
 
 // reached returns the items in the route's key ranges, if need be in the order of reading.
-func (s *sample) reached(rt route, inOrder bool) []value.Item {
-	if rt.Method == plan.Scan && rt.Index == nil {
+func (s *sample) reached(rt route) []value.Item {
+	if rt.Method == access.Scan && rt.Index == nil {
 		return s.items
 	}
 	key := rt.Table.KeyOf(rt.Index)
@@ -93,11 +93,11 @@ func (s *sample) reached(rt route, inOrder bool) []value.Item {
 			items = append(items, item)
 		}
 	}
-	if inOrder {
+	if rt.stopsEarly() {
 		slices.SortStableFunc(items, func(a, b value.Item) int {
 			return slices.CompareFunc(key.Values(nil, a), key.Values(nil, b), value.Compare)
 		})
-		if rt.selection.Reverse {
+		if rt.Reverse {
 			slices.Reverse(items)
 		}
 	}

@@ -37,11 +37,11 @@ func (r *reader) table(n *node, definition schema.Table, d dialect) *schema.Tabl
 	definition.Key = d.key(n)
 	definition.Throughput = r.billing(n, &definition, d)
 	table, err := schema.Build(definition)
-	r.check(n, definition.Owner(nil), err)
+	r.check(n, definition.Owner(nil).String(), err)
 
 	locals, globals := r.objects(n, "LocalSecondaryIndexes"), r.objects(n, "GlobalSecondaryIndexes")
 	if len(locals)+len(globals) > maxIndexes {
-		r.fail(faultAt(n.line, "%s has more than %d indexes", definition.Owner(nil), maxIndexes))
+		r.fail(faultAt(n.line, "%s has more than %d indexes", definition.Owner(nil).String(), maxIndexes))
 	}
 	for i, entry := range slices.Concat(locals, globals) {
 		if r.fault != nil {
@@ -82,10 +82,10 @@ func (r *reader) billing(n *node, table *schema.Table, d dialect) schema.Through
 	switch {
 	case !throughput.OnDemand():
 	case mode == awsform.Provisioned:
-		r.fail(faultAt(stated.line, "%s is PROVISIONED, but has no capacity units", table.Owner(nil)).
+		r.fail(faultAt(stated.line, "%s is PROVISIONED, but has no capacity units", table.Owner(nil).String()).
 			withHint("give it ReadCapacityUnits and WriteCapacityUnits, or the BillingMode PAY_PER_REQUEST"))
 	case !d.throughputOptional:
-		r.warn(n, "%s has no BillingMode and no capacity units, so it is on demand", table.Owner(nil))
+		r.warn(n, "%s has no BillingMode and no capacity units, so it is on demand", table.Owner(nil).String())
 	}
 	return throughput
 }
@@ -98,7 +98,7 @@ func (r *reader) capacityUnits(of *node, _ *schema.Index) schema.Throughput {
 
 // withIndex reads the rest of an index that has its name and kind, and adds it to the table.
 func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dialect) *schema.Table {
-	owner := table.Owner(&ix)
+	owner := table.Owner(&ix).String()
 	if status := r.optional(scalar, n, "IndexStatus"); status != nil && status.text == string(schema.Deleting) {
 		r.warn(n, "%s is being deleted, so it is left out", owner)
 		return table
@@ -120,7 +120,7 @@ func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dial
 		return nil
 	}
 	changed, err := table.WithIndex(ix)
-	r.check(n, table.Owner(nil), err)
+	r.check(n, table.Owner(nil).String(), err)
 	return changed
 }
 
@@ -147,7 +147,7 @@ func (r *reader) add(n *node, table Table) {
 		return
 	}
 	name := table.Definition.Name
-	owner := table.Definition.Owner(nil)
+	owner := table.Definition.Owner(nil).String()
 	switch {
 	case len(r.model.Tables) == maxTables:
 		r.fail(faultAt(n.line, "the file has more than %d tables", maxTables))

@@ -1,29 +1,65 @@
 package capacity
 
-import "maps"
+import (
+	"slices"
+	"sync"
+)
 
-// Meter adds up the units of many statements. It is a map, so use make.
-type Meter map[payer]Units
+// Meter adds up the units of many requests. It is safe for concurrent use, and requests to
+// different tables share no lock. The zero Meter is empty.
+type Meter struct {
+	tables sync.Map // of *tableMeter, by name
+}
 
-type payer struct{ table, index string }
+type tableMeter struct {
+	mu    sync.Mutex
+	usage Usage
+}
 
-// Add counts a statement's units.
-func (m Meter) Add(usage Usage) {
-	for _, u := range usage {
-		sum := m.Of(u.Table, u.Index)
-		sum.add(u)
-		m[payer{u.Table, u.Index}] = sum
+func (m *Meter) find(table string) *tableMeter {
+	found, _ := m.tables.Load(table)
+	meter, _ := found.(*tableMeter)
+	return meter
+}
+
+// Add counts a request's units.
+func (m *Meter) Add(usage Usage) {
+	for _, units := range usage {
+		meter := m.find(units.Table)
+		if meter == nil {
+			stored, _ := m.tables.LoadOrStore(units.Table, &tableMeter{})
+			meter = stored.(*tableMeter)
+		}
+		meter.mu.Lock()
+		meter.usage.Add(units)
+		meter.mu.Unlock()
 	}
 }
 
 // Of returns the units of one table, or of one of its indexes.
-func (m Meter) Of(table, index string) Units {
-	sum := m[payer{table, index}]
-	sum.Table, sum.Index = table, index
-	return sum
+func (m *Meter) Of(table, index string) Units {
+	meter := m.find(table)
+	if meter == nil {
+		return Units{Table: table, Index: index}
+	}
+	meter.mu.Lock()
+	defer meter.mu.Unlock()
+	return meter.usage.Of(table, index)
 }
 
-// Forget drops the units of an index or, if that is empty, of a table and all its indexes.
-func (m Meter) Forget(table, index string) {
-	maps.DeleteFunc(m, func(p payer, _ Units) bool { return p.table == table && (index == "" || p.index == index) })
+// ForgetTable drops the units of a table and all its indexes.
+func (m *Meter) ForgetTable(table string) { m.tables.Delete(table) }
+
+// ForgetIndex drops the units of an index.
+func (m *Meter) ForgetIndex(table, index string) {
+	meter := m.find(table)
+	if meter == nil {
+		return
+	}
+	meter.mu.Lock()
+	defer meter.mu.Unlock()
+	meter.usage = slices.DeleteFunc(meter.usage, func(u Units) bool { return u.Index == index })
 }
+
+// Reset drops all the units.
+func (m *Meter) Reset() { m.tables.Clear() }

@@ -8,13 +8,34 @@ const (
 	StorageOverhead = 100 // added to each stored item and index entry
 )
 
-// ReadUnits returns the cost of one read of so many bytes.
-func ReadUnits(bytes int, consistent bool) float64 {
+// Consistency is how fresh a read must be, which sets its price.
+type Consistency uint8
+
+// The consistencies.
+const (
+	Eventual Consistency = iota
+	Strong
+	Transactional
+)
+
+// StrongIf returns the consistency that a flag asks for.
+func StrongIf(consistent bool) Consistency {
 	if consistent {
-		return blocks(bytes, ReadBlock)
+		return Strong
 	}
-	return blocks(bytes, ReadBlock) / 2
+	return Eventual
 }
+
+// BlockUnits returns the cost of reading one ReadBlock.
+func (c Consistency) BlockUnits() float64 {
+	return [...]float64{Eventual: 0.5, Strong: 1, Transactional: 2}[c]
+}
+
+// ReadBlocks returns how many blocks one read of so many bytes is charged for.
+func ReadBlocks(bytes int) int { return int(blocks(bytes, ReadBlock)) }
+
+// ReadUnits returns the cost of one read of so many bytes.
+func ReadUnits(bytes int, c Consistency) float64 { return blocks(bytes, ReadBlock) * c.BlockUnits() }
 
 // WriteUnits returns the cost of one write of so many bytes.
 func WriteUnits(bytes int) float64 { return blocks(bytes, WriteBlock) }

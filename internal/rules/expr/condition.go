@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
 
@@ -38,7 +36,7 @@ type Condition struct {
 	Op       Op
 	Terms    []*Condition // of And, Or and Not
 	Operands []Operand    // of the others, the subject first
-	// Sorted marks a long In whose list is literals in adjacent slots, which Prepare sorts.
+	// Sorted marks a long In whose list is literals, in slots of their own, which Prepare sorts.
 	Sorted bool
 }
 
@@ -123,7 +121,9 @@ func (c *Condition) Holds(item value.Item, args Args) bool {
 		return subject == value.Null()
 	case In:
 		if c.Sorted {
-			_, found := slices.BinarySearchFunc(c.list(args), subject, value.Compare)
+			_, found := slices.BinarySearchFunc(c.Operands[1:], subject, func(o Operand, v value.Value) int {
+				return value.Compare(args[o.Slot], v)
+			})
 			return found
 		}
 		for i := 1; i < len(c.Operands); i++ {
@@ -137,8 +137,6 @@ func (c *Condition) Holds(item value.Item, args Args) bool {
 	}
 	return relates(subject, c.Op, c.Operands[1].peek(item, args))
 }
-
-func (c *Condition) list(args Args) Args { return args[c.Operands[1].Slot:][:len(c.Operands)-1] }
 
 func relates(a value.Value, op Op, b value.Value) bool {
 	ordered := a.Kind() == b.Kind() && a.Kind().Ordered()
@@ -168,28 +166,6 @@ func relates(a value.Value, op Op, b value.Value) bool {
 		}
 	}
 	return textual && strings.Contains(a.Text(), b.Text())
-}
-
-// Prepare readies args for Holds, and refuses values that DynamoDB would refuse
-// before it looked at any item.
-func (c *Condition) Prepare(args Args) error {
-	for test := range c.Tests() {
-		switch o := test.Operands; {
-		case test.Op == Between && o[1].Form == Literal && o[2].Form == Literal:
-			if low, high := args[o[1].Slot], args[o[2].Slot]; !relates(low, LessEqual, high) {
-				return source.At(source.Span{First: o[1].Span.First, End: o[2].Span.End},
-					diag.New(diag.InvalidExpression, "BETWEEN needs two bounds of one type, the lower first"))
-			}
-		case test.Sorted:
-			slices.SortFunc(test.list(args), value.Compare)
-		case test.Op == HasType:
-			if _, ok := value.ParseKind(args[o[1].Slot].Text()); !ok {
-				return source.At(o[1].Span, diag.New(diag.InvalidExpression, "%.40s is no type", args[o[1].Slot]).
-					WithHint("the types are 'S', 'N', 'B', 'BOOL', 'NULL', 'L', 'M', 'SS', 'NS' and 'BS'"))
-			}
-		}
-	}
-	return nil
 }
 
 // Format writes the condition as a statement would.
@@ -232,4 +208,33 @@ func (o *Operand) format(args Args) string {
 	default:
 		return o.Path.String()
 	}
+}
+
+// Negated returns the opposite of a condition that is not nil.
+func (c *Condition) Negated() *Condition {
+	if c.Op == Not {
+		return c.Terms[0]
+	}
+	return &Condition{Op: Not, Terms: []*Condition{c}}
+}
+
+// Attribute returns the operand for a top-level attribute.
+func Attribute(name string) Operand { return Operand{Form: Stored, Path: Path{Attribute: name}} }
+
+// Has returns the condition that an item has a top-level attribute.
+func Has(attribute string) *Condition { return NewTest(Exists, Attribute(attribute)) }
+
+// Unchanged returns the condition that some attributes are as in the item, and the args with their values appended.
+func Unchanged(item value.Item, attributes []string, args Args) (*Condition, Args) {
+	terms := make([]*Condition, len(attributes))
+	for i, name := range attributes {
+		v := item.Get(name)
+		if v.Missing() {
+			terms[i] = Has(name).Negated()
+			continue
+		}
+		terms[i] = NewTest(Equal, Attribute(name), Operand{Form: Literal, Slot: len(args)})
+		args = append(args, v)
+	}
+	return Join(And, terms), args
 }

@@ -1,15 +1,12 @@
 package expr
 
-import "slices"
-
 // KeyTest returns the condition in a form that a key lookup can enforce, or
 // nil if it has none. An OR of equalities on one attribute becomes an IN.
 func (c *Condition) KeyTest() *Condition {
 	switch c.Op {
 	case Equal, In, Less, LessEqual, Greater, GreaterEqual, Between, BeginsWith:
 		subject := &c.Operands[0]
-		if subject.IsAttribute(subject.Path.Attribute) &&
-			!slices.ContainsFunc(c.Operands[1:], func(o Operand) bool { return o.Form != Literal }) {
+		if subject.IsAttribute(subject.Path.Attribute) && allLiteral(c.Operands[1:]) {
 			return c
 		}
 	case Or:

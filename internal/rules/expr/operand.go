@@ -3,9 +3,10 @@ package expr
 import (
 	"math/big"
 	"slices"
+	"strconv"
 	"unicode/utf16"
 
-	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
@@ -23,6 +24,11 @@ const (
 	Plus                    // Operands[0] + Operands[1]
 	Minus                   // Operands[0] - Operands[1]
 )
+
+// String returns the name of the function or the operator.
+func (f Form) String() string {
+	return [...]string{Size: "size", IfNotExists: "if_not_exists", ListAppend: "list_append", Plus: "+", Minus: "-"}[f]
+}
 
 // Operand is something that has a value, given an item.
 type Operand struct {
@@ -78,8 +84,7 @@ func (o *Operand) compute(item value.Item, args Args) (value.Value, error) {
 		if v := o.peek(item, args); !v.Missing() {
 			return v, nil
 		}
-		return value.Value{}, source.At(o.Span, diag.New(diag.InvalidExpression, "the item has no %s", o.Path).
-			WithHint("give it a default with if_not_exists(%s, ...); a string takes single quotes", o.Path))
+		return value.Value{}, source.At(o.Span, fault.Cause{Reason: fault.OperandMissing, Attribute: o.Path.String()}.Err())
 	case IfNotExists:
 		if v := o.Path.Get(item); !v.Missing() {
 			return v, nil
@@ -92,7 +97,7 @@ func (o *Operand) compute(item value.Item, args Args) (value.Value, error) {
 		if pair[i], err = o.Operands[i].compute(item, args); err != nil {
 			return value.Value{}, err
 		}
-		if err := o.CheckOperand(i, pair[i].Kind()); err != nil {
+		if err := o.checkOperand(i, pair[i].Kind()); err != nil {
 			return value.Value{}, err
 		}
 	}
@@ -102,30 +107,32 @@ func (o *Operand) compute(item value.Item, args Args) (value.Value, error) {
 		}
 		return value.List(slices.AppendSeq(slices.Collect(pair[0].Elements()), pair[1].Elements())...), nil
 	}
-	sum, err := add(pair[0], pair[1], o.Form == Minus)
+	sum, err := o.Form.calculate(pair[0], pair[1])
 	return sum, source.At(o.Span, err)
 }
 
-// CheckOperand refuses a wrong type for an operand of list_append, + or -.
-func (o *Operand) CheckOperand(i int, kind value.Kind) error {
-	rule, want := "+ and - work on numbers", value.KindNumber
-	if o.Form == ListAppend {
-		rule, want = "list_append joins lists", value.KindList
+// calculate adds or subtracts exactly: a result of over 38 digits is an error, not rounded.
+func (f Form) calculate(a, b value.Value) (value.Value, error) {
+	if x, y, ok := smallIntegers(a, b); ok {
+		if f == Minus {
+			y = -y
+		}
+		return value.Int(x + y), nil
 	}
-	if kind == want {
-		return nil
-	}
-	return source.At(o.Operands[i].Span, diag.New(diag.InvalidExpression, "%s, but this is a %s", rule, kind))
-}
-
-// add is exact: a result of over 38 digits is an error, not rounded.
-func add(a, b value.Value, subtract bool) (value.Value, error) {
 	var x, y big.Rat
 	x.SetString(a.Text()) // a number's text is always a plain decimal
 	y.SetString(b.Text())
-	if subtract {
+	if f == Minus {
 		y.Neg(&y)
 	}
 	decimals, _ := x.Add(&x, &y).FloatPrec()
 	return value.ParseNumber(x.FloatString(decimals))
+}
+
+// smallIntegers reads two numbers whose sum is sure to fit a machine word, as most counters' does.
+func smallIntegers(a, b value.Value) (x, y int64, ok bool) {
+	const safeBits = 62
+	x, xErr := strconv.ParseInt(a.Text(), 10, safeBits)
+	y, yErr := strconv.ParseInt(b.Text(), 10, safeBits)
+	return x, y, xErr == nil && yErr == nil
 }

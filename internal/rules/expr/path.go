@@ -5,10 +5,12 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -62,19 +64,40 @@ func (p Path) Equal(other Path) bool {
 	return p.Attribute == other.Attribute && slices.Equal(p.Steps, other.Steps)
 }
 
-// Clashes reports whether one update may not change both paths: one leads into
-// the other, or they take one value for both a map and a list.
-func (p Path) Clashes(other Path) bool {
-	if p.Attribute != other.Attribute {
-		return false
+// maxSteps is how deep a path may lead.
+const maxSteps = 32
+
+// Check refuses a path that is deeper than any item.
+func (p Path) Check() error {
+	if len(p.Steps) > maxSteps {
+		return fault.Cause{Reason: fault.PathTooDeep, Limit: maxSteps, Actual: int64(len(p.Steps))}.Err()
 	}
+	return nil
+}
+
+// CheckApart refuses two paths that one update or projection may not both have: one leads
+// into the other, or they take one value for both a map and a list.
+func (p Path) CheckApart(other Path) error {
+	if p.Attribute != other.Attribute {
+		return nil
+	}
+	reason := fault.PathsOverlap
 	for i := range min(len(p.Steps), len(other.Steps)) {
+		if p.Steps[i].InList != other.Steps[i].InList {
+			reason = fault.PathsConflict
+			break
+		}
 		if p.Steps[i] != other.Steps[i] {
-			return p.Steps[i].InList != other.Steps[i].InList
+			return nil
 		}
 	}
-	return true
+	return fault.Cause{Reason: reason, Attribute: p.String(), Other: other.String(), Value: PathPair{p, other}}.Err()
 }
+
+// PathPair is two paths that clash.
+type PathPair [2]Path
+
+func (p PathPair) String() string { return p[0].String() + " and " + p[1].String() }
 
 // Format writes the path, spelling each name with the function given.
 func (p Path) Format(spell func(name string) string) string {
@@ -91,3 +114,10 @@ func (p Path) Format(spell func(name string) string) string {
 }
 
 func (p Path) String() string { return p.Format(quote.Name) }
+
+// fromItem returns the attribute as a step, and then the path's own.
+func (p Path) fromItem() []Step { return append([]Step{{Key: p.Attribute}}, p.Steps...) }
+
+func compareSteps(a, b Step) int {
+	return cmp.Or(cmp.Compare(a.Position, b.Position), cmp.Compare(a.Key, b.Key))
+}

@@ -1,10 +1,9 @@
 package expr
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
@@ -44,19 +43,16 @@ func (u Update) Apply(before value.Item, args Args) (value.Item, error) {
 	for i := range u {
 		action := &u[i]
 		result, err := action.result(before, args)
-		if built += result.Size(); err == nil {
+		built += result.Size()
+		if err == nil {
 			err = checkBuilt(built, action.Span)
 		}
 		if err != nil {
 			return "", err
 		}
-		edits[i] = edit{append([]Step{{Key: action.Path.Attribute}}, action.Path.Steps...), result}
+		edits[i] = edit{action.Path.fromItem(), result}
 	}
-	slices.SortFunc(edits, func(a, b edit) int {
-		return slices.CompareFunc(a.steps, b.steps, func(x, y Step) int {
-			return cmp.Or(cmp.Compare(x.Position, y.Position), cmp.Compare(x.Key, y.Key))
-		})
-	})
+	slices.SortFunc(edits, func(a, b edit) int { return slices.CompareFunc(a.steps, b.steps, compareSteps) })
 	return rewrite(value.Map(before), edits, 0).Item(), nil
 }
 
@@ -66,7 +62,7 @@ func checkBuilt(size int, span source.Span) error {
 	if size <= most {
 		return nil
 	}
-	return source.At(span, diag.New(diag.ItemSize, "this makes the item larger than 1 MB, and the limit is 400 KB"))
+	return source.At(span, fault.Cause{Reason: fault.UpdateTooLarge}.Err())
 }
 
 // result returns what the action leaves at its path, which may be nothing.
@@ -84,9 +80,10 @@ func (a *Action) result(item value.Item, args Args) (value.Value, error) {
 	case stored.Missing():
 		return stored, nil
 	case stored.Kind() != operand.Kind():
-		return stored, source.At(a.Span, diag.New(diag.InvalidExpression, "%s is a %s, so it cannot take %s of a %s", a.Path, stored.Kind(), a.Verb, operand.Kind()))
+		cause := fault.Cause{Reason: fault.StoredType, Attribute: a.Path.String(), Other: string(a.Verb), Want: stored.Kind(), Got: operand.Kind()}
+		return stored, source.At(a.Span, cause.Err())
 	case stored.Kind() == value.KindNumber:
-		sum, err := add(stored, operand, false)
+		sum, err := Plus.calculate(stored, operand)
 		return sum, source.At(a.Span, err)
 	default:
 		return combineSets(stored, operand, a.Verb)
@@ -105,8 +102,8 @@ func (a *Action) checkParent(item value.Item) error {
 	if parent.Get(item).Kind() == want.Kind() {
 		return nil
 	}
-	return source.At(a.Span, diag.New(diag.InvalidExpression, "%s cannot be changed, because the item has no %s at %s", a.Path, want.Kind(), parent).
-		WithHint("make it first, in a statement of its own: SET %s = %s", parent, want))
+	cause := fault.Cause{Reason: fault.ParentMissing, Attribute: a.Path.String(), Other: parent.String(), Want: want.Kind(), Value: want}
+	return source.At(a.Span, cause.Err())
 }
 
 func combineSets(stored, operand value.Value, verb Verb) (value.Value, error) {
@@ -139,7 +136,8 @@ func rewrite(old value.Value, edits []edit, depth int) value.Value {
 		if len(edits[0].steps) > depth+1 {
 			v = rewrite(step.from(old), edits[:count], depth+1)
 		}
-		switch edits = edits[count:]; {
+		edits = edits[count:]
+		switch {
 		case !step.InList:
 			attributes = append(attributes, value.Attribute{Name: step.Key, Value: v})
 		case step.Position < length:

@@ -1,9 +1,8 @@
-package planner
+package access
 
 import (
 	"slices"
 
-	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 )
@@ -14,8 +13,8 @@ import (
 // one OR among them supplies the branches. Nothing is multiplied out, so
 // planning is linear in the condition, whatever its form.
 type match struct {
-	shared   plan.KeyTests
-	branches []plan.Branch
+	shared   keyTests
+	branches []branch
 	or       int // which conjunct gave the branches, or -1
 	// score is that of the weakest branch: two for each attribute bound by equality,
 	// and one for a range. It is 0 unless every branch has the whole partition key.
@@ -23,18 +22,18 @@ type match struct {
 }
 
 func matchKey(key schema.Key, conjuncts []*expr.Condition) match {
-	shared := keyTests(key, conjuncts)
+	shared := testsOn(key, conjuncts)
 	depth, score := bind(key, shared, nil)
-	best := match{shared: shared, branches: []plan.Branch{{Depth: depth}}, or: -1, score: score}
+	best := match{shared: shared, branches: []branch{{depth: depth}}, or: -1, score: score}
 	for i, conjunct := range conjuncts {
 		if conjunct.Op != expr.Or || conjunct.KeyTest() != nil {
 			continue
 		}
 		candidate := match{shared: shared, or: i, score: 2 * len(key.Attributes)}
 		for _, alternative := range conjunct.Terms {
-			own := keyTests(key, alternative.Split(expr.And))
+			own := testsOn(key, alternative.Split(expr.And))
 			depth, score := bind(key, shared, own)
-			candidate.branches = append(candidate.branches, plan.Branch{Tests: own, Depth: depth})
+			candidate.branches = append(candidate.branches, branch{tests: own, depth: depth})
 			candidate.score = min(candidate.score, score)
 		}
 		if candidate.score > best.score {
@@ -44,12 +43,13 @@ func matchKey(key schema.Key, conjuncts []*expr.Condition) match {
 	return best
 }
 
-func keyTests(key schema.Key, conjuncts []*expr.Condition) plan.KeyTests {
-	tests := make(plan.KeyTests, len(key.Attributes))
+func testsOn(key schema.Key, conjuncts []*expr.Condition) keyTests {
+	tests := make(keyTests, len(key.Attributes))
 	for _, conjunct := range conjuncts {
 		if test, position := keyTestOn(key, conjunct); position >= 0 {
 			// Equalities go first, where bind looks for them.
-			if tests[position] = append(tests[position], test); test.IsEquality() {
+			tests[position] = append(tests[position], test)
+			if test.IsEquality() {
 				last := len(tests[position]) - 1
 				tests[position][0], tests[position][last] = test, tests[position][0]
 			}
@@ -69,7 +69,7 @@ func keyTestOn(key schema.Key, c *expr.Condition) (*expr.Condition, int) {
 }
 
 // bind returns how many leading attributes of the key the tests bind, and the score.
-func bind(key schema.Key, shared, own plan.KeyTests) (depth, score int) {
+func bind(key schema.Key, shared, own keyTests) (depth, score int) {
 	for i := range key.Attributes {
 		tests := shared[i]
 		if own != nil && len(own[i]) > 0 && (len(tests) == 0 || own[i][0].IsEquality()) {
@@ -91,12 +91,13 @@ func bind(key schema.Key, shared, own plan.KeyTests) (depth, score int) {
 
 // divide splits the condition into what the lookups use, and what they do not fully enforce.
 func (m *match) divide(key schema.Key, conjuncts []*expr.Condition) (keyCondition, filter *expr.Condition) {
-	depth := slices.MinFunc(m.branches, func(a, b plan.Branch) int { return a.Depth - b.Depth }).Depth
+	depth := slices.MinFunc(m.branches, func(a, b branch) int { return a.depth - b.depth }).depth
 	var used, left []*expr.Condition
 	for i, conjunct := range conjuncts {
 		if i == m.or {
 			narrowed, exact := m.narrow(key, conjunct)
-			if used = append(used, narrowed); !exact {
+			used = append(used, narrowed)
+			if !exact {
 				left = append(left, conjunct)
 			}
 		} else if _, position := keyTestOn(key, conjunct); position >= 0 && position < depth {
@@ -116,37 +117,10 @@ func (m *match) narrow(key schema.Key, or *expr.Condition) (narrowed *expr.Condi
 		all := alternative.Split(expr.And)
 		used := slices.DeleteFunc(slices.Clone(all), func(c *expr.Condition) bool {
 			_, position := keyTestOn(key, c)
-			return position < 0 || position >= m.branches[i].Depth
+			return position < 0 || position >= m.branches[i].depth
 		})
-		alternatives[i], exact = expr.Join(expr.And, used), exact && len(used) == len(all)
+		alternatives[i] = expr.Join(expr.And, used)
+		exact = exact && len(used) == len(all)
 	}
 	return expr.Join(expr.Or, alternatives), exact
-}
-
-// pins reports whether every item read has one and the same value for the key's attribute.
-func pins(shared plan.KeyTests, position int) bool {
-	return slices.ContainsFunc(shared[position], func(c *expr.Condition) bool { return c.IsEquality() && len(c.Operands) == 2 })
-}
-
-// implies reports whether an item can meet the condition, or with negated its
-// opposite, only if it has the attribute. With typed, the attribute must also be
-// known to have the type of the literals that it is compared with.
-func implies(c *expr.Condition, attribute string, typed, negated bool) bool {
-	switch c.Op {
-	case expr.Not:
-		return implies(c.Terms[0], attribute, typed, !negated)
-	case expr.And, expr.Or:
-		oneSuffices := (c.Op == expr.And) != negated
-		for _, term := range c.Terms {
-			if implies(term, attribute, typed, negated) == oneSuffices {
-				return oneSuffices
-			}
-		}
-		return !oneSuffices
-	}
-	// Only <> is true of a missing attribute.
-	if (c.Op == expr.NotEqual) != negated || c.Operands[0].Form == expr.Literal || !c.Operands[0].Path.Is(attribute) {
-		return false
-	}
-	return !typed || c.KeyTest() != nil
 }

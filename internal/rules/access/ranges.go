@@ -1,10 +1,10 @@
-package plan
+package access
 
 import (
 	"slices"
 
-	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
@@ -18,29 +18,29 @@ const maxKeyLength = 8
 
 // Ranges appends the key ranges to read, in key order and with no key in two.
 // For a get, each range is one full key.
-func (a *Access) Ranges(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, error) {
+func (r *Route) Ranges(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, error) {
 	var shared, domains [maxKeyLength]domain
-	for i, tests := range a.Shared {
+	for i, tests := range r.shared {
 		shared[i] = domainOf(tests, args)
 	}
-	for _, branch := range a.Branches {
+	for _, b := range r.branches {
 		count := 1
-		for i := range branch.Depth {
-			if domains[i] = shared[i]; branch.Tests != nil {
-				domains[i] = domains[i].intersect(domainOf(branch.Tests[i], args))
+		for i := range b.depth {
+			domains[i] = shared[i]
+			if b.tests != nil {
+				domains[i] = domains[i].intersect(domainOf(b.tests[i], args))
 			}
 			count = min(count*domains[i].count(), maxLookups+1)
 		}
 		if len(dst)+count > maxLookups {
-			return nil, diag.New(diag.TooComplex, "the condition needs more than %d key lookups", maxLookups).
-				WithHint("split the statement, or ask for a range of keys")
+			return nil, fault.Cause{Reason: fault.TooManyLookups, Limit: maxLookups}.Err()
 		}
 		for n := range count {
-			r := nthRange(domains[:branch.Depth], n)
-			if err := a.checkSizes(r, branch); err != nil {
+			keys := nthRange(domains[:b.depth], n)
+			if err := r.checkSizes(keys, b); err != nil {
 				return nil, err
 			}
-			dst = append(dst, r)
+			dst = append(dst, keys)
 		}
 	}
 	return keyrange.Merge(dst), nil
@@ -61,18 +61,18 @@ func nthRange(domains []domain, n int) keyrange.Range {
 }
 
 // checkSizes refuses, as DynamoDB does, a lookup by a value that no key can have.
-func (a *Access) checkSizes(r keyrange.Range, branch Branch) error {
-	values := append(make([]value.Value, 0, maxKeyLength), r.Equal...)
-	if longer := slices.MaxFunc([]value.Value{r.Low.Value, r.High.Value}, compareSizes); !longer.Missing() {
+func (r *Route) checkSizes(keys keyrange.Range, b branch) error {
+	values := append(make([]value.Value, 0, maxKeyLength), keys.Equal...)
+	if longer := slices.MaxFunc([]value.Value{keys.Low.Value, keys.High.Value}, compareSizes); !longer.Missing() {
 		values = append(values, longer)
 	}
-	at, err := a.Table.CheckSizes(a.Index, values)
+	at, err := r.Table.CheckSizes(r.Index, values)
 	if err == nil {
 		return nil
 	}
-	tests := a.Shared[at]
+	tests := r.shared[at]
 	if len(tests) == 0 {
-		tests = branch.Tests[at]
+		tests = b.tests[at]
 	}
 	return source.At(tests[0].Operands[0].Span, err)
 }
@@ -139,7 +139,8 @@ func allowedBy(test *expr.Condition, args expr.Args) domain {
 		*low = keyrange.Everything.Low
 	}
 	if isEmptyText(high.Value) {
-		d.discrete, *high = high.Edge != keyrange.AfterPrefix, keyrange.Everything.High
+		d.discrete = high.Edge != keyrange.AfterPrefix
+		*high = keyrange.Everything.High
 	}
 	return d
 }
@@ -151,7 +152,8 @@ func (d domain) intersect(other domain) domain {
 		d, other = other, d
 	}
 	both := domain{discrete: d.discrete, interval: d.interval.Intersect(other.interval)}
-	if both.points = both.interval.Select(d.points); other.discrete {
+	both.points = both.interval.Select(d.points)
+	if other.discrete {
 		both.points = slices.DeleteFunc(slices.Clone(both.points), func(point value.Value) bool {
 			_, listed := slices.BinarySearchFunc(other.points, point, value.Compare)
 			return !listed

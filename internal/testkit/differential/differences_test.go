@@ -55,7 +55,7 @@ var differences = []difference{
 }
 
 func TestDifferencesAreDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/dynamodb.md")
+	manual, err := os.ReadFile("../../../docs/dynamodb.md")
 	if err != nil {
 		t.Fatal(err)
 	}

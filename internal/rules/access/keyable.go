@@ -1,25 +1,25 @@
-package plan
+package access
 
 import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
 )
 
 // Keyable returns the attributes that an index could look up for a condition: those
 // it sets equal to values, and the others that it bounds. Each has the type of those values.
-func Keyable(where *expr.Condition, kindOf func(literal *expr.Operand) value.Kind) (equalities, ranges []schema.Attribute) {
+func Keyable(where *expr.Condition, kindOf expr.KindOf) (equalities, ranges []schema.Attribute) {
 	seen := map[string]bool{}
 	for _, equal := range [...]bool{true, false} {
-		for _, test := range keyTests(where) {
+		for _, test := range commonKeyTests(where) {
 			a := schema.Attribute{Name: test.Operands[0].Path.Attribute, Kind: kindOf(&test.Operands[1])}
 			mixed := slices.ContainsFunc(test.Operands[1:], func(o expr.Operand) bool { return kindOf(&o) != a.Kind })
 			if test.IsEquality() != equal || mixed || !a.Kind.Ordered() || seen[a.Name] {
 				continue
 			}
-			if seen[a.Name] = true; equal {
+			seen[a.Name] = true
+			if equal {
 				equalities = append(equalities, a)
 			} else {
 				ranges = append(ranges, a)
@@ -29,9 +29,9 @@ func Keyable(where *expr.Condition, kindOf func(literal *expr.Operand) value.Kin
 	return equalities, ranges
 }
 
-// keyTests returns the tests that every match must pass. Where each branch of an
+// commonKeyTests returns the tests that every match must pass. Where each branch of an
 // OR has a test of one kind on one attribute, the first branch's stands for them all.
-func keyTests(where *expr.Condition) (tests []*expr.Condition) {
+func commonKeyTests(where *expr.Condition) (tests []*expr.Condition) {
 	for _, conjunct := range where.Split(expr.And) {
 		if test := conjunct.KeyTest(); test != nil {
 			tests = append(tests, test)
@@ -53,7 +53,8 @@ func commonTests(branches []*expr.Condition) []*expr.Condition {
 		has := map[kind]bool{}
 		for _, conjunct := range branch.Split(expr.And) {
 			if test := conjunct.KeyTest(); test != nil {
-				if has[kindOf(test)] = true; i == 0 {
+				has[kindOf(test)] = true
+				if i == 0 {
 					common = append(common, test)
 				}
 			}

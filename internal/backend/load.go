@@ -1,0 +1,29 @@
+package backend
+
+import (
+	"iter"
+
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// Load is a stream of items for one table.
+type Load struct {
+	Table    *schema.Table
+	Rows     iter.Seq2[Row, error]
+	Replace  bool  // whether an item may overwrite another
+	MaxBytes int64 // the most that the embedded store may take in, or 0 for any amount
+}
+
+// Row is an item, and its line in the file it came from.
+type Row struct {
+	Item value.Item
+	Line int
+}
+
+// KeyTaken is the error for a row whose key is taken: by the row on an
+// earlier line or, if that is 0, by an item in the table.
+func (l *Load) KeyTaken(item value.Item, earlierLine int) error {
+	return fault.Cause{Reason: fault.KeyTaken, Owner: l.Table.Owner(nil), Value: l.Table.Key.Of(item), Actual: int64(earlierLine)}.Err()
+}

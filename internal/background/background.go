@@ -1,0 +1,58 @@
+// Package background runs work on other goroutines, and hands a panic there to whoever waits for
+// the work. Left alone it would end the process; this way a server can fail just one request.
+package background
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+)
+
+// Job is work under way. The nil Job is done.
+type Job struct {
+	done    chan struct{}
+	failure error // set before done is closed
+}
+
+// Start begins the work. The task names it in the report of a panic.
+func Start(task string, work func()) *Job {
+	job := &Job{done: make(chan struct{})}
+	go func() {
+		defer close(job.done)
+		defer func() {
+			if cause := recover(); cause != nil {
+				job.failure = fmt.Errorf("panic while %s: %v\n%s", task, cause, debug.Stack())
+			}
+		}()
+		work()
+	}()
+	return job
+}
+
+// Done is closed when the work has ended. Call Wait then, to hear of a panic.
+func (j *Job) Done() <-chan struct{} { return j.done }
+
+// Wait returns when the work has ended. It panics, every time, if the work did.
+func (j *Job) Wait() {
+	if j == nil {
+		return
+	}
+	<-j.done
+	if j.failure != nil {
+		panic(j.failure)
+	}
+}
+
+// WaitOrStop is Wait, unless ctx ends first.
+func (j *Job) WaitOrStop(ctx context.Context) error {
+	if j == nil {
+		return nil
+	}
+	select {
+	case <-j.done:
+		j.Wait()
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,140 @@
+// Package engine is what SQL and the wire protocol both run on: one back end, with
+// one meter of the units spent and one record of the workload.
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/backend/dynamo"
+	"github.com/keyql/keyql/internal/engine/workload"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage"
+)
+
+// Engine is a back end, and the books kept on its use. It is safe for concurrent use.
+type Engine struct {
+	backend.Backend
+	Can      Abilities
+	Meter    capacity.Meter
+	Workload workload.Workload
+
+	remote    backend.Remote    // the back end again, or nil
+	simulator backend.Simulator // likewise
+	readOnly  bool
+}
+
+// Abilities says what a back end can do, where the embedded store and DynamoDB differ.
+type Abilities struct {
+	Simulate     bool // its time and limits can be set
+	Undo         bool // a statement that fails midway leaves nothing behind
+	SeeEveryone  bool // nobody else uses its tables, so the books are complete and its sizes current
+	AnswerAtOnce bool // no call takes long without reporting its progress
+	ShowRequests bool // it can show the requests that it would send
+}
+
+// Options says where the tables are: in DynamoDB if Remote is set, and else in the embedded store.
+type Options struct {
+	Embedded storage.Options
+	Remote   *dynamo.Options
+	ReadOnly bool
+}
+
+// Open opens a back end. The caller must close the engine.
+func Open(ctx context.Context, options Options) (*Engine, error) {
+	if options.Remote != nil {
+		options.Remote.ReadOnly = options.ReadOnly
+		remote, err := dynamo.Open(ctx, *options.Remote)
+		if err != nil {
+			return nil, err
+		}
+		return &Engine{Backend: remote, remote: remote, readOnly: options.ReadOnly, Can: Abilities{ShowRequests: true}}, nil
+	}
+	options.Embedded.ReadOnly = options.ReadOnly
+	store, err := storage.Open(options.Embedded)
+	if err != nil {
+		return nil, err
+	}
+	can := Abilities{Simulate: true, Undo: true, SeeEveryone: true, AnswerAtOnce: true}
+	return &Engine{Backend: store, simulator: store.(backend.Simulator), readOnly: options.ReadOnly, Can: can}, nil
+}
+
+// Location says which DynamoDB holds the tables. It is empty for the embedded store.
+func (e *Engine) Location() string {
+	if e.remote == nil {
+		return ""
+	}
+	return e.remote.Location()
+}
+
+// CheckWritable refuses a change before any work is done for it. The back end would refuse it too.
+func (e *Engine) CheckWritable() error {
+	if e.readOnly {
+		return fault.Cause{Reason: fault.ReadOnly}.Err()
+	}
+	return nil
+}
+
+// DropTable also forgets the table's units.
+func (e *Engine) DropTable(ctx context.Context, table string) error {
+	if err := e.Backend.DropTable(ctx, table); err != nil {
+		return err
+	}
+	e.Meter.ForgetTable(table)
+	return nil
+}
+
+// DropIndex also forgets the index's units.
+func (e *Engine) DropIndex(ctx context.Context, table, index string) error {
+	if err := e.Backend.DropIndex(ctx, table, index); err != nil {
+		return err
+	}
+	e.Meter.ForgetIndex(table, index)
+	return nil
+}
+
+// ResetUnits forgets all that has been spent.
+func (e *Engine) ResetUnits() {
+	e.Meter.Reset()
+	if e.simulator != nil {
+		e.simulator.ResetUnits()
+	}
+}
+
+// Simulator returns the back end, if it can Simulate.
+func (e *Engine) Simulator() backend.Simulator { return e.simulator }
+
+// Simulation returns the settings of the simulation, or DynamoDB's own limits.
+func (e *Engine) Simulation() backend.Simulation {
+	if e.simulator == nil {
+		return backend.DefaultSimulation
+	}
+	return e.simulator.Simulation()
+}
+
+// Wait sleeps, or moves the manual clock.
+func (e *Engine) Wait(ctx context.Context, d time.Duration) error {
+	if e.simulator == nil {
+		return backend.Sleep(ctx, d)
+	}
+	return e.simulator.Wait(ctx, d)
+}
+
+// AwaitBackfill waits for a remote table's new index. A simulated backfill is there to be watched, so it is not awaited.
+func (e *Engine) AwaitBackfill(ctx context.Context, table string, progress func(report.Progress)) error {
+	if e.remote == nil {
+		return nil
+	}
+	return e.remote.Await(ctx, table, progress)
+}
+
+// Declare tells a back end what it does not keep of a table's definition.
+func (e *Engine) Declare(definition *schema.Table) {
+	if e.remote != nil {
+		e.remote.Declare(definition)
+	}
+}

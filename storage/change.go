@@ -1,0 +1,107 @@
+package storage
+
+import (
+	"cmp"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// itemChange is what one write makes of one item. Either entry may be zero; a write that changes nothing has two alike.
+type itemChange struct {
+	table    *table
+	old, new entry
+	units    float64 // the table's own share
+}
+
+// entryChange is what an itemChange does to one key of one tree.
+type entryChange struct {
+	tree           *tree
+	old, new       entry
+	oldFit, newFit schema.Fit // why an entry is zero though there is an item
+	units          float64
+	moves          bool // whether it removes an entry that the next one puts under another key
+}
+
+// eachEntry visits the change of the table's entry, and then those of its indexes. They
+// are worked out anew each time, because keeping them would triple a large statement's memory.
+func (c *itemChange) eachEntry(visit func(entryChange)) {
+	visit(entryChange{tree: c.table.primary(), old: c.old, new: c.new, units: c.units})
+	if c.old.item == c.new.item {
+		return
+	}
+	for _, tr := range c.table.trees[1:] {
+		e := entryChange{tree: tr}
+		if c.old.item != "" {
+			e.old, e.oldFit = tr.entryFor(c.old.item, c.old.size)
+		}
+		if c.new.item != "" {
+			e.new, e.newFit = tr.entryFor(c.new.item, c.new.size)
+		}
+		switch {
+		case e.old.key == "" && e.new.key == "":
+		case e.old.key != e.new.key && e.old.key != "" && e.new.key != "":
+			visit(entryChange{tree: tr, old: e.old, units: capacity.WriteUnits(int(e.old.size)), moves: true})
+			e.old = entry{}
+			e.units = capacity.WriteUnits(int(e.new.size))
+		case e.old.key != e.new.key || tr.def.Entry(tr.index, c.old.item) != tr.def.Entry(tr.index, c.new.item):
+			e.units = capacity.WriteUnits(int(max(e.old.size, e.new.size)))
+		}
+		visit(e)
+	}
+}
+
+// place returns the entry, old or new, that has the key; it is zero if neither exists.
+func (e *entryChange) place() entry { return cmp.Or(e.new, e.old) }
+
+func (e *entryChange) growth() backend.Size {
+	growth := backend.Size{Bytes: int64(e.new.size - e.old.size)}
+	if e.new.key != "" {
+		growth.Items++
+	}
+	if e.old.key != "" {
+		growth.Items--
+	}
+	return growth
+}
+
+func (e *entryChange) operation() operation {
+	place, growth := e.place(), e.growth()
+	op := operation{key: place.key, item: e.new.item, partitionLen: place.partitionLen, items: int8(growth.Items), bytes: int32(growth.Bytes), units: e.units}
+	switch e.new.item {
+	case e.old.item:
+		op.action = countOnly
+	case "":
+		op.action = removeKey
+	}
+	return op
+}
+
+func (e *entryChange) charge(usage *capacity.Usage) {
+	if e.units > 0 {
+		usage.Add(capacity.Units{Table: e.tree.def.Name, Index: e.tree.name(), Write: e.units})
+	}
+}
+
+// apply makes a change that has been checked and logged.
+func (c *itemChange) apply(at *moment, usage *capacity.Usage) {
+	c.eachEntry(func(e entryChange) {
+		tr := e.tree
+		tr.countLeftOut(e.oldFit, -1)
+		tr.countLeftOut(e.newFit, 1)
+		e.charge(usage)
+		if e.place().key == "" {
+			return
+		}
+		op := e.operation()
+		tr.delay(&op, &e, at)
+		tr.size.Add(op.growth())
+		tr.add(op, tr.size.Items)
+	})
+	if c.new.item != "" {
+		c.table.items[c.new.key] = c.new.item
+	} else {
+		delete(c.table.items, c.old.key)
+	}
+}

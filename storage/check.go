@@ -1,0 +1,70 @@
+package storage
+
+import (
+	"context"
+	"hash/maphash"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// digest stands for a set of entries, whatever their order.
+type digest struct {
+	sum  uint64
+	size backend.Size
+}
+
+var digestSeed = maphash.MakeSeed()
+
+func (d *digest) add(key string, item value.Item) {
+	d.sum += maphash.Comparable(digestSeed, [2]string{key, string(item)})
+}
+
+// Check works out from the table what each index should hold, and compares that with what it does.
+func (s *store) Check(ctx context.Context, name string, _ *capacity.Usage) ([]backend.IndexCheck, error) {
+	c, t, err := s.beginAlone(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	defer c.end()
+	var checks []backend.IndexCheck
+	for _, tr := range t.trees[1:] {
+		check, err := t.checkIndex(ctx, tr)
+		if err != nil {
+			return nil, err
+		}
+		checks = append(checks, check)
+	}
+	return checks, nil
+}
+
+func (t *table) checkIndex(ctx context.Context, tr *tree) (backend.IndexCheck, error) {
+	check := backend.IndexCheck{Index: tr.name(), OK: true}
+	var rebuilt tree
+	var want, got digest
+	items := 0
+	err := t.walk(ctx, t.primary(), func(key string, item value.Item) bool {
+		items++
+		check.OK = check.OK && t.items[key] == item
+		e, fit := tr.entryFor(item, int32(item.Size()))
+		check.Count(fit)
+		rebuilt.countLeftOut(fit, 1)
+		if fit == schema.Fits {
+			want.add(e.key, item)
+			want.size.Add(backend.Size{Items: 1, Bytes: int64(e.size)})
+		}
+		return true
+	})
+	if err != nil {
+		return check, err
+	}
+	got.size = tr.size
+	err = t.walk(ctx, tr, func(key string, item value.Item) bool {
+		got.add(key, item)
+		return true
+	})
+	check.OK = check.OK && items == len(t.items) && got == want && rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
+	return check, err
+}

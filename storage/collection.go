@@ -1,0 +1,97 @@
+package storage
+
+import (
+	"iter"
+
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// collectionTrees returns the trees that count toward the item collection limit: none without a local index.
+func (t *table) collectionTrees() []*tree {
+	if locals := len(t.def.LocalIndexes()); locals > 0 {
+		return t.trees[:1+locals]
+	}
+	return nil
+}
+
+// collection returns the stored bytes of one item collection.
+func (t *table) collection(partition string) (bytes int64) {
+	for _, tr := range t.collectionTrees() {
+		if p := tr.settled().partitions[partition]; p != nil {
+			bytes += p.size.Stored()
+		}
+	}
+	return bytes
+}
+
+// checkCollections refuses a commit that, taken together, grows an item collection past the limit.
+// New items of a load may come apart from its changes, since it has one table.
+func (c *commit) checkCollections(fresh []entry) error {
+	limit := c.store.simulation.Load().CollectionLimit
+	for _, t := range c.tables {
+		if t.collectionTrees() == nil {
+			continue
+		}
+		changes := func(yield func(itemChange) bool) {
+			for _, change := range c.changes {
+				if change.table == t && !yield(change) {
+					return
+				}
+			}
+			for _, e := range fresh {
+				if !yield(itemChange{table: t, new: e}) {
+					return
+				}
+			}
+		}
+		if t.mostInOneCollection(changes) <= limit {
+			continue
+		}
+		c.awaitEarlier()
+		if err := t.checkCollections(changes, limit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// mostInOneCollection is a quick bound: the size of the whole table after the changes, if nothing shrank.
+func (t *table) mostInOneCollection(changes iter.Seq[itemChange]) int64 {
+	var added, stored int64
+	for change := range changes {
+		added += capacity.Stored(1, int64(change.new.size))
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	added += int64(len(t.inFlight)) * capacity.Stored(1, schema.MaxItemSize)
+	for _, tr := range t.collectionTrees() {
+		stored += tr.size.Stored() + added
+	}
+	return stored
+}
+
+func (t *table) checkCollections(changes iter.Seq[itemChange], limit int64) error {
+	growths := map[string]int64{}
+	for change := range changes {
+		change.eachEntry(func(e entryChange) {
+			if !e.tree.global() {
+				growths[e.place().partition()] += e.growth().Stored()
+			}
+		})
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for change := range changes {
+		partition := change.new.partition()
+		if change.new.item == "" || growths[partition] <= 0 {
+			continue
+		}
+		if bytes := t.collection(partition) + growths[partition]; bytes > limit {
+			key := change.new.item.Pick(schema.Names(t.def.Key.Partition()))
+			return fault.Cause{Reason: fault.CollectionFull, Owner: t.def.Owner(nil), Value: key, Limit: limit, Actual: bytes}.Err()
+		}
+	}
+	return nil
+}

@@ -1,0 +1,106 @@
+package storage
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"strings"
+
+	"github.com/keyql/keyql/internal/backend"
+)
+
+// content is what a tree holds.
+type content struct {
+	entries    ordered               // all but those with writes on their way, which the tree's lag holds
+	partitions map[string]*partition // by encoded partition key
+	emptied    int                   // how often one of those has become empty since the last sweep
+	// byHash has each partition's key after its hash. It is kept from the first scan that needs it.
+	byHash ordered
+}
+
+// partition is the running totals of the entries that share a partition key in one tree.
+type partition struct {
+	size        backend.Size
+	read, write float64
+	lagging     int // how many of its keys have writes on their way
+}
+
+// take makes the operations, and clears them.
+func (c *content) take(ops []operation) {
+	sortOperations(ops)
+	for rest := ops; len(rest) > 0; {
+		rest = c.takePartition(rest)
+	}
+	clear(ops)
+	// An empty partition keeps its units, in case it fills again, until there are many such.
+	if c.emptied > max(10_000, len(c.partitions)/2) {
+		c.sweep()
+	}
+}
+
+// takePartition makes the leading operations that share a partition, and returns the others.
+func (c *content) takePartition(ops []operation) []operation {
+	key := ops[0].key[:ops[0].partitionLen]
+	p := c.partitions[key]
+	if p == nil {
+		p = &partition{}
+		c.partitions[key] = p
+		if c.byHash.isOpen() {
+			c.byHash.set(hashed(key), "")
+		}
+	}
+	for ; len(ops) > 0 && strings.HasPrefix(ops[0].key, key); ops = ops[1:] {
+		op := &ops[0]
+		switch op.action {
+		case setKey:
+			c.entries.set(op.key, op.item)
+		case removeKey:
+			c.entries.delete(op.key)
+		case countOnly:
+		}
+		p.size.Add(op.growth())
+		p.write += op.units
+		p.lagging += int(op.lagging)
+	}
+	if p.size.Items == 0 {
+		c.emptied++
+	}
+	return ops
+}
+
+func (c *content) sweep() {
+	for key, p := range c.partitions {
+		if p.size.Items == 0 && p.lagging == 0 {
+			delete(c.partitions, key)
+			c.byHash.delete(hashed(key))
+		}
+	}
+	c.emptied = 0
+}
+
+// partitionsByHash returns byHash, making it if need be.
+func (c *content) partitionsByHash() *ordered {
+	if !c.byHash.isOpen() {
+		for key := range c.partitions {
+			c.byHash.set(hashed(key), "")
+		}
+	}
+	return &c.byHash
+}
+
+const hashLen = 4
+
+// hashed returns a partition's key after a fixed hash of it, which gives an order that is repeatable and plainly unsorted.
+func hashed(partition string) string {
+	return string(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE([]byte(partition)))) + partition
+}
+
+// hashesOf returns the part of byHash that a segment covers.
+func hashesOf(segment backend.Segment) span {
+	start := func(number int) string {
+		if number == segment.Total {
+			return allKeys.high
+		}
+		return string(binary.BigEndian.AppendUint32(nil, uint32(uint64(number)<<32/uint64(segment.Total))))
+	}
+	return span{start(segment.Number), start(segment.Number + 1)}
+}

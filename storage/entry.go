@@ -1,0 +1,89 @@
+package storage
+
+import (
+	"strings"
+
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// maxKeyLength is the most attributes in any key.
+const maxKeyLength = 8
+
+// layout is how a tree places items. An index's key is followed by the table's, which makes it
+// unique. Every entry's value is the whole item, sharing its bytes, and is projected when read.
+type layout struct {
+	def   *schema.Table
+	index *schema.Index // nil for the table's own tree
+}
+
+func (l layout) name() string { return l.owner().Index }
+
+func (l layout) owner() fault.Owner { return l.def.Owner(l.index) }
+
+func (l layout) global() bool { return l.index != nil && !l.index.Local }
+
+// entry is an item and its place in a tree. The zero entry stands for no item.
+type entry struct {
+	key          string
+	item         value.Item
+	size         int32 // of what the tree projects
+	partitionLen int32 // the length of the key's prefix that stands for the partition
+}
+
+func (e entry) partition() string { return e.key[:e.partitionLen] }
+
+// holding returns a table's entry with another item of the same key, or the zero entry for no item.
+func (e entry) holding(item value.Item) entry {
+	if item == "" {
+		return entry{}
+	}
+	e.item, e.size = item, int32(item.Size())
+	return e
+}
+
+// entryFor places an item of the given size. Unless it fits, the entry is zero.
+func (l layout) entryFor(item value.Item, size int32) (entry, schema.Fit) {
+	return l.entryIn(nil, item, size)
+}
+
+// entryIn is entryFor, with the key's bytes in a slab.
+func (l layout) entryIn(keys *slab, item value.Item, size int32) (entry, schema.Fit) {
+	key := l.def.KeyOf(l.index)
+	values := key.Values(make([]value.Value, 0, maxKeyLength), item)
+	if fit := key.Fit(values); fit != schema.Fits {
+		return entry{}, fit
+	}
+	encoded := appendKey(make([]byte, 0, keyRoom), values[:key.Partitions]...)
+	partitionLen := len(encoded)
+	encoded = appendKey(encoded, values[key.Partitions:]...)
+	if l.index != nil {
+		size = int32(l.def.EntrySize(l.index, item, int(size)))
+		for _, a := range l.def.Key.Attributes {
+			if !key.Has(a.Name) {
+				encoded = appendKey(encoded, item.Get(a.Name))
+			}
+		}
+	}
+	return entry{keys.keep(encoded), item, size, int32(partitionLen)}, schema.Fits
+}
+
+// slab packs the keys of a bulk load, which are many and small, into a few large
+// allocations. That saves their padding, and the collector most of its work.
+type slab struct{ strings.Builder }
+
+// keep returns the key as a string; a nil slab gives it an allocation of its own.
+func (s *slab) keep(key []byte) string {
+	const size = 16 << 10
+	if s == nil {
+		return string(key)
+	}
+	if s.Cap()-s.Len() < len(key) {
+		room := max(len(key), min(2*s.Cap(), size))
+		s.Reset()
+		s.Grow(room)
+	}
+	s.Write(key)
+	return s.String()[s.Len()-len(key):]
+}

@@ -1,0 +1,80 @@
+package storage
+
+import (
+	"context"
+	"slices"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/capacity"
+)
+
+func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Page, usage *capacity.Usage) error {
+	page.Reset()
+	tables, err := s.lockForLookups(make([]*table, 0, 1), request.Lookups)
+	defer unlockAll(tables)
+	if err != nil {
+		return err
+	}
+	costs := make([]float64, 0, 8) // of each lookup
+	charges := make([]charge, 0, 1)
+	for i := range request.Lookups {
+		lookup := &request.Lookups[i]
+		t := tableOf(tables, lookup)
+		primary, err := t.treeFor(lookup.Table, nil)
+		if err == nil {
+			err = primary.settle(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		consistency := capacity.StrongIf(lookup.Consistent)
+		if request.Transaction {
+			consistency = capacity.Transactional
+		}
+		seen := primary.view(consistency)
+		item := seen.get(t, string(appendKey(make([]byte, 0, keyRoom), lookup.Key...)))
+		page.Items = append(page.Items, item)
+		page.Pending = max(page.Pending, seen.pending())
+		if item != "" {
+			page.Read++
+		}
+		costs = append(costs, capacity.ReadUnits(item.Size(), consistency))
+		charges = addCharge(charges, charge{table: t, payer: primary, units: costs[i]})
+	}
+	if request.Billing == backend.Free {
+		return nil
+	}
+	if err := s.spendReads(charges, request.Billing, usage); err != nil {
+		page.Reset()
+		return err
+	}
+	for i := range request.Lookups {
+		lookup := &request.Lookups[i]
+		tableOf(tables, lookup).primary().countRead(lookup.Key, costs[i])
+		usage.Add(capacity.Units{Table: lookup.Table.Name, Read: costs[i]})
+	}
+	return nil
+}
+
+// lockForLookups locks the data of the lookups' tables, and appends those that it has locked, also with an error.
+func (s *store) lockForLookups(tables []*table, lookups []backend.Lookup) ([]*table, error) {
+	names := make([]string, 0, 1)
+	for i := range lookups {
+		if name := lookups[i].Table.Name; !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		t, err := s.lockData(name)
+		if err != nil {
+			return tables, err
+		}
+		tables = append(tables, t)
+	}
+	return tables, nil
+}
+
+func tableOf(tables []*table, lookup *backend.Lookup) *table {
+	return tables[slices.IndexFunc(tables, func(t *table) bool { return t.name == lookup.Table.Name })]
+}

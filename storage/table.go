@@ -1,0 +1,187 @@
+package storage
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// table is a stored table. It has two locks, taken in this order, and several tables' in the order of their names.
+//
+// The turn lets one writer at a time work out a change, however long that takes; readers never need it.
+// mu is held only to look at the data or to apply a change, never over a filter or a flush.
+type table struct {
+	name      string
+	described atomic.Pointer[schema.Table] // def, with the state of each index
+
+	turn       chan struct{}
+	lastFlight *flight // the last commit that gave up the turn before it was applied
+
+	mu sync.Mutex
+	// items is the table's own tree again, by hash. It lets a write find the item
+	// that it replaces without waiting for the backlog, and a get without a search.
+	items    map[string]value.Item
+	inFlight map[string]flyingItem // what commits that await their flush will make of some keys
+
+	// These change only under both locks, so either is enough to read them.
+	def     *schema.Table
+	trees   []*tree // the table's own, then one for each of def.Indexes
+	dropped bool
+}
+
+func newTable(def *schema.Table) *table {
+	t := &table{name: def.Name, turn: make(chan struct{}, 1), items: map[string]value.Item{}, inFlight: map[string]flyingItem{}}
+	t.trees = []*tree{newTree(layout{def: def})}
+	t.define(def)
+	t.described.Store(def)
+	return t
+}
+
+// takeTurn waits until no other writer is at work on the table, or until ctx ends.
+func (t *table) takeTurn(ctx context.Context) error {
+	select {
+	case t.turn <- struct{}{}:
+		return nil
+	default: // the select below costs twice as much
+	}
+	select {
+	case t.turn <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (t *table) endTurn() { <-t.turn }
+
+func (t *table) primary() *tree { return t.trees[0] }
+
+// tree returns the named index's tree, the table's own for "", or nil.
+func (t *table) tree(index string) *tree {
+	for _, tr := range t.trees {
+		if tr.name() == index {
+			return tr
+		}
+	}
+	return nil
+}
+
+// treeFor returns the tree that a plan was made for, unless someone has since replaced it.
+func (t *table) treeFor(def *schema.Table, index *schema.Index) (*tree, error) {
+	current := def == t.described.Load()
+	if !current && !t.def.Key.Equal(def.Key) {
+		return nil, fault.Cause{Reason: fault.TableReplaced, Owner: def.Owner(nil)}.Err()
+	}
+	if index == nil {
+		return t.primary(), nil
+	}
+	tr := t.tree(index.Name)
+	if tr == nil || !current && !index.SameEntries(tr.index) {
+		return nil, fault.Cause{Reason: fault.IndexDropped, Owner: def.Owner(index)}.Err()
+	}
+	return tr, nil
+}
+
+// define gives the table a new definition. It keeps the trees of the indexes that stay, and frees the others.
+func (t *table) define(def *schema.Table) {
+	trees := []*tree{t.primary()}
+	t.primary().def = def
+	for i := range def.Indexes {
+		tr := t.tree(def.Indexes[i].Name)
+		if tr == nil {
+			tr = newTree(layout{})
+		}
+		tr.layout = layout{def, &def.Indexes[i]}
+		trees = append(trees, tr)
+	}
+	for _, tr := range t.trees {
+		if !slices.Contains(trees, tr) {
+			tr.free()
+		}
+	}
+	t.def, t.trees = def, trees
+}
+
+// describe publishes the definition with the present state of each index.
+func (t *table) describe(sim *simulation) {
+	described := *t.def
+	described.Indexes = slices.Clone(described.Indexes)
+	for i, tr := range t.trees[1:] {
+		ix := &described.Indexes[i]
+		ix.Status, ix.Mistyped, ix.Missized = tr.status(sim), tr.mistyped > 0, tr.missized > 0
+	}
+	t.described.Store(&described)
+}
+
+// describeIfChanged keeps the description's pointer while it is true, as plans last as long as that does.
+func (t *table) describeIfChanged(sim *simulation) {
+	for i, ix := range t.described.Load().Indexes {
+		if tr := t.trees[1+i]; ix.Status != tr.status(sim) || ix.Mistyped != (tr.mistyped > 0) || ix.Missized != (tr.missized > 0) {
+			t.describe(sim)
+			return
+		}
+	}
+}
+
+func isBackfilling(def *schema.Table) bool {
+	for i := range def.Indexes {
+		if def.Indexes[i].Status == schema.Creating {
+			return true
+		}
+	}
+	return false
+}
+
+// catchUp ends the backfills and lets the writes arrive whose time has come.
+func (t *table) catchUp(sim *simulation) {
+	for _, tr := range t.trees {
+		tr.letArrive(sim)
+	}
+	if isBackfilling(t.described.Load()) {
+		t.describeIfChanged(sim)
+	}
+}
+
+// free releases the memory of a table that will not be used again.
+func (t *table) free() {
+	t.dropped = true
+	t.items = nil
+	for _, tr := range t.trees {
+		tr.free()
+	}
+}
+
+// walk visits the present entries of a tree in key order. The caller keeps writers out; readers go on.
+func (t *table) walk(ctx context.Context, tr *tree, visit func(key string, item value.Item) bool) error {
+	const chunk = 1024
+	entries := make([]entry, 0, chunk)
+	collect := func(keys span) error {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if err := tr.settle(ctx); err != nil {
+			return err
+		}
+		tr.view(capacity.Strong).each(keys, ascending, func(key string, item value.Item) bool {
+			entries = append(entries, entry{key: key, item: item})
+			return len(entries) < chunk
+		})
+		return ctx.Err()
+	}
+	for keys := allKeys; ; entries = entries[:0] {
+		if err := collect(keys); err != nil || len(entries) == 0 {
+			return err
+		}
+		for _, e := range entries {
+			if !visit(e.key, e.item) {
+				return nil
+			}
+		}
+		keys = keys.after(entries[len(entries)-1].key, ascending)
+	}
+}
