@@ -22,7 +22,8 @@ func TestPlannedRowsEqualAFilteredScan(t *testing.T) {
 				s := w.Select()
 				if rows, ok := w.read(s); ok {
 					matches := w.matching(s, items)
-					if w.checkRows(s, rows, matches); len(matches) > 0 {
+					w.checkRows(s, rows, matches)
+					if len(matches) > 0 {
 						found[w.kindOfPlan(s)]++
 					}
 				}
@@ -45,7 +46,8 @@ func TestItemsLeftOutOfAnIndexAreStillFound(t *testing.T) {
 		items := w.items()
 		for range 12 {
 			statement := w.ChangeIndexes()
-			if w.must(statement); !strings.HasPrefix(statement, "CREATE") {
+			w.must(statement)
+			if !strings.HasPrefix(statement, "CREATE") {
 				continue
 			}
 			key := w.Indexes[len(w.Indexes)-1].Key
@@ -110,7 +112,10 @@ func TestWritesTouchExactlyTheMatchingItems(t *testing.T) {
 			for _, item := range before {
 				if err != nil || !holds(*where, item) {
 					want = append(want, item)
-				} else if touched = append(touched, item); !deletes {
+					continue
+				}
+				touched = append(touched, item)
+				if !deletes {
 					want = append(want, item.With("mark", mark))
 				}
 			}

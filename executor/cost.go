@@ -26,7 +26,8 @@ func (r *run) showCapacity(tables []sizedTable) error {
 	l := newListing(report.Grid, "table", "index", "budget", "rcu", "wcu", "throttled")
 	for _, t := range tables {
 		for _, payer := range payers(t.Table) {
-			used, budget := r.engine.Meter.Of(t.Name, payer.Name), payer.Name
+			used := r.engine.Meter.Of(t.Name, payer.Name)
+			budget := payer.Name
 			if payer.Local {
 				budget = t.Name
 			}
@@ -50,12 +51,14 @@ func (r *run) showCost(tables []sizedTable) error {
 	for _, t := range tables {
 		for _, payer := range payers(t.Table) {
 			stored := capacity.Stored(t.sizes[payer.Name].Items, t.sizes[payer.Name].Bytes)
-			storage, throughput := r.prices.StorageMonth(stored), r.prices.ThroughputMonth(payer.Throughput.Read, payer.Throughput.Write)
+			storage := r.prices.StorageMonth(stored)
+			throughput := r.prices.ThroughputMonth(payer.Throughput.Read, payer.Throughput.Write)
 			requests := 0.0 // provisioned throughput has paid for them
 			if t.Throughput.OnDemand() {
 				requests = r.prices.Requests(r.engine.Meter.Of(t.Name, payer.Name))
 			}
-			monthly, soFar = monthly+storage+throughput, soFar+requests
+			monthly += storage + throughput
+			soFar += requests
 			l.add(text("table", t.Name), text("index", payer.Name), count("stored_bytes", stored),
 				amount("storage_month", capacity.Round(storage)), amount("throughput_month", capacity.Round(throughput)),
 				amount("requests", capacity.Round(requests)), text("estimate", basis))
@@ -79,7 +82,8 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 	}
 	limit := noLimit
 	if show.Limit != nil {
-		if limit, err = plan.WholeNumber(show.Limit, r.statement.Values, "LIMIT"); err != nil {
+		limit, err = plan.WholeNumber(show.Limit, r.statement.Values, "LIMIT")
+		if err != nil {
 			return err
 		}
 	}
@@ -93,7 +97,8 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 	l := newListing(report.Bars, "partition", "items", "bytes", "limit_percent", "rcu", "wcu")
 	sizeLimit := float64(r.settings().CollectionLimit)
 	for _, p := range partitions[:min(limit, len(partitions))] {
-		key, share := value.Attribute{Name: "partition", Value: p.Key[0]}, value.Attribute{Name: "limit_percent"}
+		key := value.Attribute{Name: "partition", Value: p.Key[0]}
+		share := value.Attribute{Name: "limit_percent"}
 		if len(p.Key) > 1 {
 			key.Value = value.List(p.Key...)
 		}
@@ -106,7 +111,8 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 		}
 		l.add(cells...)
 	}
-	if r.summary.Message = quote.Count(len(partitions), "partition"); len(l.rows) < len(partitions) {
+	r.summary.Message = quote.Count(len(partitions), "partition")
+	if len(l.rows) < len(partitions) {
 		r.summary.Message = fmt.Sprintf("the largest %d of %s", len(l.rows), r.summary.Message)
 	}
 	return r.send(l)

@@ -37,16 +37,21 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	var definition plan.Definition
 	switch p := planned.(type) {
 	case *plan.CreateTable:
-		definition, err = p.Definition, r.createTable(ctx, p.Table)
+		definition = p.Definition
+		err = r.createTable(ctx, p.Table)
 		r.summary.Message = "created " + p.Table.Owner(nil).String() + withIndexes(p.Table)
 	case *plan.DropTable:
-		definition, err = p.Definition, r.dropTable(ctx, p.Table)
+		definition = p.Definition
+		err = r.dropTable(ctx, p.Table)
 	case *plan.CreateIndex:
-		definition, err = p.Definition, r.createIndex(ctx, p)
+		definition = p.Definition
+		err = r.createIndex(ctx, p)
 	case *plan.DropIndex:
-		definition, err = p.Definition, r.dropIndex(ctx, p)
+		definition = p.Definition
+		err = r.dropIndex(ctx, p)
 	case *plan.SetThroughput:
-		definition, err = p.Definition, r.withSpinner("changing the throughput", func() error {
+		definition = p.Definition
+		err = r.withSpinner("changing the throughput", func() error {
 			return r.engine.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
 		})
 		owner := "table " + quote.Name(p.Table)

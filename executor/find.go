@@ -37,7 +37,8 @@ func (r *run) bind(a *plan.Access) (err error) {
 		Access: string(a.Method), Table: a.Table.Name, Index: a.IndexName(),
 		Local: a.Index != nil && a.Index.Local, Fetch: a.Fetch, Consistent: a.Consistent,
 	}
-	if r.args, err = a.Bind(r.args[:0], r.statement.Values); err != nil {
+	r.args, err = a.Bind(r.args[:0], r.statement.Values)
+	if err != nil {
 		return err
 	}
 	r.ranges, err = a.Ranges(r.ranges[:0], r.args)

@@ -108,7 +108,8 @@ func TestAFailedStatementChangesNothing(t *testing.T) {
 			before := w.everything()
 			var err error
 			for _, statement := range w.Write() {
-				if _, err = w.try(statement); err != nil || statement != "COMMIT" && w.session.InTransaction() || statement == "ROLLBACK" {
+				_, err = w.try(statement)
+				if err != nil || statement != "COMMIT" && w.session.InTransaction() || statement == "ROLLBACK" {
 					w.wantSame("after "+statement, w.everything(), before)
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/testkit/randomsql"
 	"github.com/keyql/keyql/value"
 )
@@ -35,9 +36,9 @@ func (h *history) record(items []value.Item) {
 func (h *history) present() []value.Item { return h.states[len(h.states)-1] }
 
 // seenBy returns the table as a read of it, or of one of its indexes, sees it.
-func (h *history) seenBy(ix *randomsql.Index, consistent bool) []value.Item {
+func (h *history) seenBy(ix *randomsql.Index, consistency capacity.Consistency) []value.Item {
 	switch {
-	case consistent:
+	case consistency == capacity.Strong:
 		return h.present()
 	case ix == nil || ix.Local:
 		return h.states[h.arrived["read_lag"]]
@@ -99,7 +100,8 @@ func (w *world) advance(h *history, twin *world, step int) {
 			}
 			got, gotErr := w.try(statement)
 			want, wantErr := twin.try(statement)
-			if w.wantSame(statement, got, want); fmt.Sprint(gotErr) != fmt.Sprint(wantErr) {
+			w.wantSame(statement, got, want)
+			if fmt.Sprint(gotErr) != fmt.Sprint(wantErr) {
 				w.failf("%s\nwith lag: %v\nwithout: %v", statement, gotErr, wantErr)
 			}
 		}
@@ -123,11 +125,12 @@ func (w *world) markThroughIndex(h *history, twin *world, step int) {
 	s := randomsql.Select{Index: &w.Indexes[i], Where: new(w.Condition(w.Indexes[i].Key))}
 	statement := fmt.Sprintf("UPDATE things USING INDEX %s SET mark = %d WHERE %s ALLOW SCAN RETURNING NEW", s.Index.Name, step, s.Where)
 	got, err := w.try(statement)
-	if w.checkRefusal(s, err); err != nil {
+	w.checkRefusal(s, err)
+	if err != nil {
 		return
 	}
 	var want []value.Item
-	for _, item := range w.withKeysOf(w.matching(s, h.seenBy(s.Index, false)), h.present()) {
+	for _, item := range w.withKeysOf(w.matching(s, h.seenBy(s.Index, capacity.Eventual)), h.present()) {
 		if holds(*s.Where, item) {
 			want = append(want, item.With("mark", value.Int(int64(step))))
 			twin.must("UPDATE things SET mark = ? WHERE "+equalTo(item.Pick(w.Key.Attributes())).String(), value.Int(int64(step)))
@@ -148,15 +151,16 @@ func (w *world) withKeysOf(found, items []value.Item) []value.Item {
 func (w *world) checkLaggedRead(h *history, s randomsql.Select) bool {
 	w.Helper()
 	plans, err := w.try("EXPLAIN " + s.String())
-	if w.checkRefusal(s, err); err != nil {
+	w.checkRefusal(s, err)
+	if err != nil {
 		return false
 	}
 	used := w.index(plans[0].Get("index").Text())
-	matches := w.matching(s, w.inIndex(used, h.seenBy(used, s.Consistent)))
+	matches := w.matching(s, w.inIndex(used, h.seenBy(used, capacity.StrongIf(s.Consistent))))
 	if used != nil && !used.Local && plans[0].Get("fetch").Bool() {
 		// The keys are as old as the index, but the items as old as the table.
 		s.Where, s.Order = nil, nil
-		matches = w.withKeysOf(w.inIndex(used, h.seenBy(used, false)), h.seenBy(nil, false))
+		matches = w.withKeysOf(w.inIndex(used, h.seenBy(used, capacity.Eventual)), h.seenBy(nil, capacity.Eventual))
 	}
 	w.checkRows(s, w.must(s.String()), matches)
 	return !slices.Equal(matches, w.matching(s, h.present()))

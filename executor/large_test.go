@@ -84,7 +84,8 @@ func TestAnUpdateCannotBuildAHugeValue(t *testing.T) {
 	w.wantError(diag.ItemSize, "UPDATE notes SET b = list_append(a, a)"+key)
 	w.wantError(diag.InvalidExpression, "UPDATE notes SET b = list_append(list_append(a, a), a)"+key)
 	w.wantError(diag.ItemSize, "UPDATE notes SET "+series(1000, "b%d = a", ",")+key)
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 200<<20 {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 200<<20 {
 		t.Errorf("refusing them took %d MB", (after.TotalAlloc-before.TotalAlloc)>>20)
 	}
 }

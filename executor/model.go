@@ -41,7 +41,8 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	for i, t := range m.Tables {
 		created[i] = t.Definition.Owner(nil).String() + withIndexes(t.Definition)
 	}
-	r.summary.Message, r.summary.Warnings = "created "+strings.Join(created, ", "), m.Warnings
+	r.summary.Message = "created " + strings.Join(created, ", ")
+	r.summary.Warnings = m.Warnings
 	if r.summary.Count > 0 {
 		r.summary.Message += "; imported " + quote.Count(r.summary.Count, "item")
 	}
@@ -68,11 +69,13 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 	}
 	var made []string
 	for _, load := range loads {
-		if err = r.createTable(ctx, load.Table); err != nil {
+		err = r.createTable(ctx, load.Table)
+		if err != nil {
 			break
 		}
 		made = append(made, load.Table.Name)
-		if err = r.fill(ctx, load); err != nil {
+		err = r.fill(ctx, load)
+		if err != nil {
 			break
 		}
 	}
@@ -85,7 +88,8 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 }
 
 func (r *run) fill(ctx context.Context, load backend.Load) (err error) {
-	if load.Table, err = r.engine.Describe(ctx, load.Table.Name); err != nil {
+	load.Table, err = r.engine.Describe(ctx, load.Table.Name)
+	if err != nil {
 		return err
 	}
 	stored, err := r.engine.Load(ctx, &load, r.usage())

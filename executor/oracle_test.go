@@ -65,7 +65,8 @@ func valueOf(o randomsql.Operand, item value.Item) value.Value {
 		return o.Value
 	}
 	v := item.Get(o.Path.Attribute)
-	if elements := slices.Collect(v.Elements()); o.Path.InList {
+	elements := slices.Collect(v.Elements())
+	if o.Path.InList {
 		if v.Kind() != value.KindList || o.Path.Position >= len(elements) {
 			return value.Value{}
 		}

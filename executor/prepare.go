@@ -33,7 +33,8 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 	}
 	if r.lastShape == nil || r.lastShape.key != string(r.statement.Shape) {
 		var err error
-		if r.lastShape, err = r.db.shapes.shapeOf(&r.statement, r.text); err != nil {
+		r.lastShape, err = r.db.shapes.shapeOf(&r.statement, r.text)
+		if err != nil {
 			return nil, err
 		}
 	}

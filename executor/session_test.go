@@ -132,7 +132,8 @@ func TestATransactionBelongsToItsSession(t *testing.T) {
 			w.must("UPDATE notes SET n = ? WHERE book = 'a' AND page = ?", value.Int(page+4), value.Int(page+1))
 		}
 		const read = "SELECT n FROM notes WHERE book = 'a' AND n > 0"
-		if other.wantRows("", read); end.commit {
+		other.wantRows("", read)
+		if end.commit {
 			w.must("COMMIT")
 		} else if err := w.session.Close(); !errors.Is(err, diag.TransactionInvalid) {
 			t.Errorf("Close gave %v, want transaction_invalid", err)

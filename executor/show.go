@@ -68,7 +68,8 @@ func (r *run) sizedTables(ctx context.Context, only *grammar.Name) ([]sizedTable
 	var tables []sizedTable
 	for i := 0; i < len(names) && err == nil; i++ {
 		var t sizedTable
-		if t.sizes, err = r.engine.Sizes(ctx, names[i]); err == nil {
+		t.sizes, err = r.engine.Sizes(ctx, names[i])
+		if err == nil {
 			t.Table, err = r.engine.Describe(ctx, names[i])
 		}
 		switch {
@@ -77,7 +78,8 @@ func (r *run) sizedTables(ctx context.Context, only *grammar.Name) ([]sizedTable
 		case only == nil && errors.Is(err, diag.TableNotFound):
 			err = nil // someone has dropped it since it was listed
 		case only == nil && errors.Is(err, fault.ErrDenied):
-			denied, err = append(denied, names[i]), nil
+			denied = append(denied, names[i])
+			err = nil
 		}
 	}
 	if denied != nil {
@@ -123,7 +125,8 @@ func (r *run) showCreate(ctx context.Context, show *grammar.ShowCreate) error {
 	}
 	definition := table.SQL() + ";"
 	if show.Format != "" {
-		if definition, err = model.Write(table, strings.ToLower(show.Format)); err != nil {
+		definition, err = model.Write(table, strings.ToLower(show.Format))
+		if err != nil {
 			return err
 		}
 	}

@@ -125,12 +125,14 @@ func (r *run) commit(ctx context.Context) error {
 		err = asDuplicate(err, t.writes)
 	}
 	if failed, ok := errors.AsType[*backend.ItemError](err); ok && !errors.Is(err, diag.Throttled) {
-		cause, from := diag.From(err, diag.Remote), t.origins[failed.Position]
+		cause := diag.From(err, diag.Remote)
+		from := t.origins[failed.Position]
 		return diag.New(diag.TransactionCancelled, "nothing was written, because of line %d: %s", from.line, cause.Message).
 			WithHint("%s", strings.TrimSpace(fmt.Sprintf("that was %.200s\n%s", from.text, cause.Hint)))
 	}
 	if err == nil {
-		r.summary.Count, r.summary.Message = len(t.writes), "committed "+quote.Count(len(t.writes), "write")
+		r.summary.Count = len(t.writes)
+		r.summary.Message = "committed " + quote.Count(len(t.writes), "write")
 	}
 	return err
 }

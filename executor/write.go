@@ -151,7 +151,8 @@ func (r *run) batchMatches(ctx context.Context, p *plan.Change) error {
 	if err != nil || len(targets) == 0 {
 		return err
 	}
-	r.batch.Writes, r.batch.Targets = append(r.batch.Writes, write), targets
+	r.batch.Writes = append(r.batch.Writes, write)
+	r.batch.Targets = targets
 	if p.Method != access.Scan {
 		return nil
 	}

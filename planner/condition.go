@@ -33,7 +33,8 @@ func (p *planner) condition(tree *grammar.Condition) (*expr.Condition, error) {
 		factors := make([]*expr.Condition, len(conjunction.And))
 		for j := range factors {
 			var err error
-			if factors[j], err = p.factor(&conjunction.And[j]); err != nil {
+			factors[j], err = p.factor(&conjunction.And[j])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -94,7 +95,8 @@ func (p *planner) test(tree *grammar.Test) (*expr.Condition, error) {
 	planned := make([]expr.Operand, len(operands))
 	for i := range operands {
 		var err error
-		if planned[i], err = p.operand(&operands[i], inCondition); err != nil {
+		planned[i], err = p.operand(&operands[i], inCondition)
+		if err != nil {
 			return nil, err
 		}
 	}

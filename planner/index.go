@@ -18,7 +18,8 @@ import (
 func (p *planner) index(table *schema.Table, tree *grammar.InlineIndex, known []schema.Attribute, retyping retyping) (schema.Index, error) {
 	index := schema.Index{Name: tree.Name.Text, Local: tree.Kind.Local, Projection: schema.Projection{All: true}}
 	var err error
-	if index.Key, err = keyOf(&tree.Body.Key, known, retyping); err != nil {
+	index.Key, err = keyOf(&tree.Body.Key, known, retyping)
+	if err != nil {
 		return index, err
 	}
 	// The short form of a local index names only its sort key.
@@ -73,7 +74,8 @@ func (p *planner) tooLate(table *schema.Table, tree *grammar.InlineIndex) error 
 		index.Name = table.FreeIndexName(index.Key)
 	}
 	_, err := table.AddIndex(index)
-	switch refusal := diag.From(err, diag.LSIAfterCreate); {
+	refusal := diag.From(err, diag.LSIAfterCreate)
+	switch {
 	case malformed != nil:
 		refusal.Hint = "a global index can be added at any time"
 	case guessed != nil:
@@ -118,7 +120,8 @@ func (p *planner) ownerOf(index grammar.Name, on *grammar.Name) (*schema.Table, 
 		return p.describe(*on)
 	}
 	owners, err := p.tablesWithIndex(index.Text)
-	switch name := quote.Name(index.Text); {
+	name := quote.Name(index.Text)
+	switch {
 	case err != nil:
 		return nil, err
 	case len(owners) == 0:

@@ -80,7 +80,8 @@ func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, err
 	}
 	arguments := make([]expr.Operand, len(tree.Call.Arguments))
 	for i := range arguments {
-		if arguments[i], err = p.operand(&tree.Call.Arguments[i], where); err != nil {
+		arguments[i], err = p.operand(&tree.Call.Arguments[i], where)
+		if err != nil {
 			return expr.Operand{}, err
 		}
 	}

@@ -21,11 +21,13 @@ type request struct {
 
 // open resolves the table and index that a statement names.
 func (p *planner) open(from *grammar.Source) (index *schema.Index, err error) {
-	if p.table, err = p.describe(from.Table); err != nil {
+	p.table, err = p.describe(from.Table)
+	if err != nil {
 		return nil, err
 	}
 	if from.Index != nil {
-		if index, err = p.table.FindIndex(from.Index.Text); err != nil {
+		index, err = p.table.FindIndex(from.Index.Text)
+		if err != nil {
 			return nil, source.At(from.Index.Span(), err)
 		}
 	}
@@ -45,7 +47,8 @@ func (p *planner) patternOf(from *grammar.Source) access.Pattern {
 // access plans the request's condition and chooses its route, or refuses it.
 func (p *planner) access(r *request) (planned plan.Access, err error) {
 	r.allowScan = r.allowScan || p.AllowScan
-	if r.Where, err = p.condition(r.where); err != nil {
+	r.Where, err = p.condition(r.where)
+	if err != nil {
 		return planned, err
 	}
 	route, err := access.Choose(p.table, &r.Pattern)

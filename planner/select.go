@@ -37,7 +37,8 @@ func (p *planner) planSelect(tree *grammar.Select) (plan.Plan, error) {
 	if err := columnsOf(tree, s); err != nil {
 		return nil, err
 	}
-	if r.Order, err = orderOf(tree, s); err != nil {
+	r.Order, err = orderOf(tree, s)
+	if err != nil {
 		return nil, err
 	}
 	for _, column := range s.Columns {
@@ -46,7 +47,8 @@ func (p *planner) planSelect(tree *grammar.Select) (plan.Plan, error) {
 	for _, ordering := range r.Order {
 		r.Needs = append(r.Needs, ordering.Path.Attribute)
 	}
-	if s.Access, err = p.access(r); err != nil {
+	s.Access, err = p.access(r)
+	if err != nil {
 		return nil, err
 	}
 	if tree.All {

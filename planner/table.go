@@ -36,7 +36,8 @@ func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if table, err = p.withIndexes(table, tree); err != nil {
+	table, err = p.withIndexes(table, tree)
+	if err != nil {
 		return nil, err
 	}
 	if tree.IfNotExists {
@@ -63,14 +64,16 @@ func (p *planner) bareTable(tree *grammar.NewTable) (*schema.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	if table.Key, err = keyOf(key, table.Attributes, keepTypes); err != nil {
+	table.Key, err = keyOf(key, table.Attributes, keepTypes)
+	if err != nil {
 		return nil, err
 	}
 	undeclared := slices.DeleteFunc(slices.Clone(table.Key.Attributes), func(a schema.Attribute) bool {
 		return slices.Contains(table.Attributes, a)
 	})
 	table.Attributes = slices.Concat(undeclared, table.Attributes)
-	if table.Throughput, err = p.throughput(tree.Throughput); err != nil {
+	table.Throughput, err = p.throughput(tree.Throughput)
+	if err != nil {
 		return nil, err
 	}
 	built, err := schema.Build(table)

@@ -48,7 +48,8 @@ func (p *planner) planInsert(tree *grammar.Insert) (plan.Plan, error) {
 		insert.Verb, insert.Guard = plan.ReplaceVerb, nil
 	}
 	var err error
-	if insert.Columns, err = distinctNames(tree.Columns); err != nil {
+	insert.Columns, err = distinctNames(tree.Columns)
+	if err != nil {
 		return nil, err
 	}
 	if tree.Columns == nil {
@@ -114,7 +115,8 @@ func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateCla
 		change.Verb = plan.DeleteVerb
 	}
 	var err error
-	if r.index, err = p.openTarget(target); err != nil {
+	r.index, err = p.openTarget(target)
+	if err != nil {
 		return nil, err
 	}
 	// USING INDEX finds the items to write, but index or table.index makes the index the target.
@@ -123,7 +125,8 @@ func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateCla
 			WithHint("write to the table, and let the index find the items:\n%s",
 				p.rewrite(target.Span(), quote.Name(p.table.Name)+" USING INDEX "+quote.Name(r.index.Name))))
 	}
-	if change.Update, err = p.update(clauses); err != nil {
+	change.Update, err = p.update(clauses)
+	if err != nil {
 		return nil, err
 	}
 	if returning := scope.Returning; returning != nil {
@@ -135,7 +138,8 @@ func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateCla
 	}
 	r.Pattern = p.patternOf(target)
 	r.Writes = true
-	if change.Access, err = p.access(r); err != nil {
+	change.Access, err = p.access(r)
+	if err != nil {
 		return nil, err
 	}
 	untested := change.Where
@@ -154,7 +158,8 @@ func (p *planner) update(clauses []grammar.UpdateClause) (update expr.Update, er
 			return
 		}
 		action := expr.Action{Verb: verb, Span: span}
-		if action.Path, err = p.target(target, update); err == nil && operand != nil {
+		action.Path, err = p.target(target, update)
+		if err == nil && operand != nil {
 			action.Value, err = operand()
 		}
 		update = append(update, action)

@@ -97,8 +97,8 @@ func (b *backlog) settled() *content {
 	return &b.content
 }
 
-// close does not report a panic of the last batch, so that a table that met one can still be dropped.
-func (b *backlog) close() {
+// closeBacklog does not report a panic of the last batch, so that a table that met one can still be dropped.
+func (b *backlog) closeBacklog() {
 	if b.working != nil {
 		<-b.working.Done()
 	}

@@ -71,13 +71,15 @@ func TestAFileThatIsMostlyGarbageIsCompacted(t *testing.T) {
 func TestClosingCompactsUnlessReadOnly(t *testing.T) {
 	f := wasteful(t)
 	state, content := f.state(), f.content()
-	if f.close(); f.size() > 4*blobSize {
+	f.close()
+	if f.size() > 4*blobSize {
 		t.Errorf("the file has %d bytes", f.size())
 	}
 	f.open().wantState(state)
 
 	f.readOnly = true
-	if f.replace(content).open().close(); f.size() != len(content) {
+	f.replace(content).open().close()
+	if f.size() != len(content) {
 		t.Error("a reader compacted the file")
 	}
 }
@@ -86,11 +88,13 @@ func TestCompactionKeepsInStepWithTheGarbage(t *testing.T) {
 	const items, rounds = 15, 6
 	f := newFile(t)
 	compactions := f.countCompactions(nil)
-	if f.blobs("kept", items, "a").open(); *compactions != 0 {
+	f.blobs("kept", items, "a").open()
+	if *compactions != 0 {
 		t.Fatal("a file without garbage was compacted")
 	}
 	for round := range rounds {
-		if f.blobs("kept", items, string(rune('b'+round))); f.size() > (2*items+2)*blobSize {
+		f.blobs("kept", items, string(rune('b'+round)))
+		if f.size() > (2*items+2)*blobSize {
 			t.Fatalf("the file grew to %d bytes", f.size())
 		}
 	}
@@ -109,7 +113,8 @@ func TestAFailedCompactionIsAWarningAndIsNotRetriedAtOnce(t *testing.T) {
 		t.Fatalf("%d attempts, and %d bytes", *compactions, f.size())
 	}
 	compactions = f.countCompactions(nil)
-	if f.blobs("kept", 3, "l").blobs("waste", 20, "w").run("DROP TABLE waste; INSERT INTO plays VALUES (3)"); *compactions != 1 {
+	f.blobs("kept", 3, "l").blobs("waste", 20, "w").run("DROP TABLE waste; INSERT INTO plays VALUES (3)")
+	if *compactions != 1 {
 		t.Errorf("%d attempts once the file had doubled", *compactions)
 	}
 	state := f.state()
@@ -125,7 +130,8 @@ func TestACrashAtAnyStepOfCompactionLeavesWholeStatements(t *testing.T) {
 		return os.CopyFS(crashes[len(crashes)-1], os.DirFS(filepath.Dir(f.path)))
 	}
 	after := f.run("INSERT INTO plays VALUES (1), (2)").state()
-	if f.disk.Fail(); f.size() > megabyte {
+	f.disk.Fail()
+	if f.size() > megabyte {
 		t.Fatal("the file was not compacted")
 	}
 	for step, folder := range crashes {
@@ -149,7 +155,8 @@ func TestSalvageOfADamagedSnapshotKeepsTheDefinitions(t *testing.T) {
 	if got, err := storage.Salvage(f.path, fresh.path); err != nil || !got.Partial {
 		t.Fatalf("got %+v, %v", got, err)
 	}
-	if fresh.open(); len(fresh.rows("SHOW TABLES")) != tables || len(fresh.rows("SELECT id FROM kept")) != 1 {
+	fresh.open()
+	if len(fresh.rows("SHOW TABLES")) != tables || len(fresh.rows("SELECT id FROM kept")) != 1 {
 		t.Errorf("got\n%.1000s", fresh.state())
 	}
 }

@@ -21,7 +21,8 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	defer s.creating.Unlock()
 	tables, items := make([]*table, len(loads)), make([]arrivals, len(loads))
 	for i, load := range loads {
-		if tables[i], items[i], err = s.stageTable(load); err != nil {
+		tables[i], items[i], err = s.stageTable(load)
+		if err != nil {
 			return 0, err
 		}
 	}

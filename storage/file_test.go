@@ -53,7 +53,8 @@ func (f *dbFile) tryOpen() (err error) {
 	f.warnings = nil
 	storage.UseDisk(f.t, &f.disk)
 	warn := func(text string) { f.warnings = append(f.warnings, text) }
-	if f.db, err = executor.Open(f.t.Context(), executor.Options{Path: f.path, ReadOnly: f.readOnly, Warn: warn}); err != nil {
+	f.db, err = executor.Open(f.t.Context(), executor.Options{Path: f.path, ReadOnly: f.readOnly, Warn: warn})
+	if err != nil {
 		return err
 	}
 	f.session = f.db.Session()

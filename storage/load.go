@@ -16,7 +16,8 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 		return 0, err
 	}
 	in, err := readRows(request, target)
-	if err = cmp.Or(err, ctx.Err()); err != nil {
+	err = cmp.Or(err, ctx.Err())
+	if err != nil {
 		return 0, err
 	}
 	c, t, err := s.beginAlone(ctx, target.name)

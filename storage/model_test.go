@@ -18,7 +18,8 @@ func TestModelIsOneCommit(t *testing.T) {
 	writes := 0
 	f.disk.Before = func(call, _ string) error {
 		if call == "write" {
-			if writes++; writes > 1 { // the disk is now full
+			writes++
+			if writes > 1 { // the disk is now full
 				return journaltest.ErrInjected
 			}
 		}

@@ -40,7 +40,8 @@ func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.P
 	for more := true; more && !r.full; {
 		passed := len(page.Items)
 		var err error
-		if more, err = r.collect(ctx, s); err != nil {
+		more, err = r.collect(ctx, s)
+		if err != nil {
 			return err
 		}
 		if err := r.examine(ctx, passed); err != nil {
@@ -107,7 +108,8 @@ func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err erro
 		return false, err
 	}
 	defer t.mu.Unlock()
-	if described := t.described.Load(); r.Index != nil {
+	described := t.described.Load()
+	if r.Index != nil {
 		if err := described.CheckReadable(described.Index(r.Index.Name), r.Consistency()); err != nil {
 			return false, err
 		}

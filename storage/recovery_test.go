@@ -130,7 +130,8 @@ func (f *dbFile) wantUnsaved(commit, call string) {
 	f.disk.Fail(call)
 	err := f.try(commit)
 	f.disk.Fail()
-	if f.wantCode(err, diag.IO); !errors.Is(err, journaltest.ErrInjected) || !bytes.Equal(f.content(), content) {
+	f.wantCode(err, diag.IO)
+	if !errors.Is(err, journaltest.ErrInjected) || !bytes.Equal(f.content(), content) {
 		f.t.Fatalf("got %v; want the disk's error, and the file unchanged", err)
 	}
 	f.wantState(state)
@@ -143,7 +144,8 @@ func TestStatementsThatChangeNothingWriteNothing(t *testing.T) {
 	f.wantCode(f.try("BEGIN; INSERT INTO songs (album, track) VALUES ('a', 2); DELETE FROM songs WHERE album = 'z' AND track = 1; COMMIT"), diag.TransactionCancelled)
 	f.run("BEGIN; INSERT INTO songs (album, track) VALUES ('a', 2); ROLLBACK")
 	f.run("UPDATE songs SET singer = 'Lan' WHERE album = 'a'; DELETE FROM songs WHERE album = 'z'")
-	if f.open().wantState(state); f.size() != size {
+	f.open().wantState(state)
+	if f.size() != size {
 		t.Errorf("the file went from %d to %d bytes", size, f.size())
 	}
 }

@@ -53,7 +53,8 @@ func readRows(load *backend.Load, t *table) (*intake, error) {
 	var refusal error
 	taking := background.Start("checking a file's rows", func() {
 		for chunk := range chunks {
-			if refusal = in.addAll(chunk); refusal != nil {
+			refusal = in.addAll(chunk)
+			if refusal != nil {
 				return
 			}
 		}

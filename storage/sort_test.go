@@ -26,7 +26,8 @@ func TestOperationsSortByKeyAndThenByArrival(t *testing.T) {
 		}
 		want := slices.Clone(got)
 		slices.SortStableFunc(want, func(a, b operation) int { return strings.Compare(a.key, b.key) })
-		if sortOperations(got); !slices.Equal(got, want) {
+		sortOperations(got)
+		if !slices.Equal(got, want) {
 			t.Errorf("%d operations are not in the order of a stable sort", count)
 		}
 	}

@@ -124,7 +124,8 @@ func (s *store) Describe(_ context.Context, name string) (*schema.Table, error) 
 	if described := t.described.Load(); !isBackfilling(described) {
 		return described, nil
 	}
-	if t, err = s.lockData(name); err != nil {
+	t, err = s.lockData(name)
+	if err != nil {
 		return nil, err
 	}
 	defer t.mu.Unlock()

@@ -59,12 +59,14 @@ func storedAttributesOf(attributes []schema.Attribute) []storedAttribute {
 func (stored *storedTable) build() (*schema.Table, error) {
 	def := schema.Table{Name: stored.Name, Attributes: attributesOf(stored.Attributes)}
 	var err error
-	if def.Key, def.Throughput, err = stored.parts(); err != nil {
+	def.Key, def.Throughput, err = stored.parts()
+	if err != nil {
 		return nil, err
 	}
 	for _, ix := range stored.Indexes {
 		index := schema.Index{Name: ix.Name, Local: ix.Local, Projection: schema.Projection{All: ix.All, Include: ix.Include}}
-		if index.Key, index.Throughput, err = ix.parts(); err != nil {
+		index.Key, index.Throughput, err = ix.parts()
+		if err != nil {
 			return nil, err
 		}
 		def.Indexes = append(def.Indexes, index)

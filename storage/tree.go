@@ -27,7 +27,7 @@ func newTree(l layout) *tree {
 
 // free releases the memory of a tree that will not be used again.
 func (tr *tree) free() {
-	tr.backlog.close()
+	tr.closeBacklog()
 	tr.lag.close()
 }
 

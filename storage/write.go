@@ -144,7 +144,8 @@ func (w *staging) stage(write *backend.Write, outcome *backend.Outcome) error {
 	change := itemChange{table: t, old: given.holding(stored)}
 	change.new = change.old
 	if write.Condition.Holds(stored, write.Args) {
-		if outcome.New, err = result(write, stored); err != nil {
+		outcome.New, err = result(write, stored)
+		if err != nil {
 			return err
 		}
 		change.new = given.holding(outcome.New)

@@ -95,7 +95,8 @@ func (it Item) validate(depth int) error {
 			return diag.New(diag.InvalidValue, "the name %.40q is not valid UTF-8", name)
 		}
 		var err error
-		if _, rest, err = cutUntrustedValue(after, depth); err != nil {
+		_, rest, err = cutUntrustedValue(after, depth)
+		if err != nil {
 			return err
 		}
 		previous = name

@@ -94,7 +94,8 @@ func (e *Engine) transactRemotely(ctx context.Context, writes []backend.Write, u
 			continue
 		}
 		var err error
-		if *w, err = e.pin(ctx, w, usage); err != nil {
+		*w, err = e.pin(ctx, w, usage)
+		if err != nil {
 			return make([]backend.Outcome, len(writes)), backend.AboutItem(i, err)
 		}
 	}

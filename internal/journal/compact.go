@@ -45,7 +45,8 @@ func (j *Journal) compact(payloads iter.Seq[[]byte]) error {
 		return err
 	}
 	size, err := j.writeSnapshot(draft, old, payloads)
-	if err = cmp.Or(err, claim(draft)); err == nil {
+	err = cmp.Or(err, claim(draft))
+	if err == nil {
 		err = disk.Rename(draftPath, j.path)
 	}
 	if err != nil {

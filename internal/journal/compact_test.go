@@ -61,7 +61,8 @@ func TestAFailureAtAnyStepOfCompactionLosesNothing(t *testing.T) {
 		d := newDatabase(t).open().append(commits...)
 		step := -1
 		d.disk.Before = func(string, string) error {
-			if step++; step == failing {
+			step++
+			if step == failing {
 				return journaltest.ErrInjected
 			}
 			return nil
@@ -77,7 +78,8 @@ func TestAFailureAtAnyStepOfCompactionLosesNothing(t *testing.T) {
 		d.wantWarnings(warnings)
 		d.wantBeside(".lock")
 		calls := d.trace()
-		if d.append("more"); slices.Contains(*calls, "sync folder") != renamed {
+		d.append("more")
+		if slices.Contains(*calls, "sync folder") != renamed {
 			t.Errorf("the next commit made the calls %q", *calls)
 		}
 		d.open(slices.Concat(want, []string{"more"})...).wantWarnings(0)

@@ -75,7 +75,8 @@ func writeNew(disk Disk, path string, content io.Reader) error {
 		return err
 	}
 	_, err = io.Copy(io.NewOffsetWriter(file, 0), content)
-	if err = cmp.Or(err, file.Sync(), file.Close(), syncFolder(disk, path)); err != nil {
+	err = cmp.Or(err, file.Sync(), file.Close(), syncFolder(disk, path))
+	if err != nil {
 		_ = os.Remove(path)
 	}
 	return err

@@ -111,7 +111,8 @@ func TestAFailedWriteLeavesTheFileAsItWas(t *testing.T) {
 	want := d.content()
 	d.disk.Fail("write")
 	err := d.commit([]byte("refused"))
-	if wantCode(t, err, diag.IO); !errors.Is(err, journaltest.ErrInjected) || !bytes.Equal(d.content(), want) {
+	wantCode(t, err, diag.IO)
+	if !errors.Is(err, journaltest.ErrInjected) || !bytes.Equal(d.content(), want) {
 		t.Fatalf("got %v, and the file %q", err, d.content())
 	}
 	d.disk.Fail()
@@ -155,7 +156,8 @@ func TestSyncModes(t *testing.T) {
 			passASecond()
 			got[1] = syncs.Load()
 			d.append("three").close()
-			if got[2] = syncs.Load(); got != want {
+			got[2] = syncs.Load()
+			if got != want {
 				t.Errorf("%q: got %v syncs, want %v", mode, got, want)
 			}
 		})

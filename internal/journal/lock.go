@@ -26,7 +26,8 @@ func tryLock(database string) (*lock, error) {
 			return l, nil
 		}
 		// The last holder removed this file as we opened it, so it guards nothing.
-		if _ = l.file.Close(); err != nil {
+		_ = l.file.Close()
+		if err != nil {
 			return nil, err
 		}
 	}

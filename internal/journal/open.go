@@ -83,17 +83,21 @@ func (j *Journal) openLocked() error {
 	if err != nil {
 		return err
 	}
-	if j.path, err = filepath.EvalSymlinks(j.name); err != nil {
+	j.path, err = filepath.EvalSymlinks(j.name)
+	if err != nil {
 		return err
 	}
-	if j.path, err = filepath.Abs(j.path); err != nil {
+	j.path, err = filepath.Abs(j.path)
+	if err != nil {
 		return err
 	}
-	if j.lock, err = tryLock(j.path); err != nil {
+	j.lock, err = tryLock(j.path)
+	if err != nil {
 		return err
 	}
 	// It is opened again, since the lock's last holder may have replaced it meanwhile.
-	if j.file, err = j.options.Disk.Open(j.path, os.O_RDWR); err != nil {
+	j.file, err = j.options.Disk.Open(j.path, os.O_RDWR)
+	if err != nil {
 		return err
 	}
 	return claim(j.file)

@@ -217,7 +217,8 @@ func TestSalvageKeepsTheCommitsBeforeTheDamage(t *testing.T) {
 			t.Errorf("got %+v, want an end at %d", got, end)
 		}
 		to.open(whole...).wantWarnings(0)
-		if from.wantBeside(); !bytes.Equal(from.content(), damaged) {
+		from.wantBeside()
+		if !bytes.Equal(from.content(), damaged) {
 			t.Error("the damaged file was changed")
 		}
 	})
@@ -269,7 +270,8 @@ func FuzzReader(f *testing.F) {
 		for _, payload := range d.payloads {
 			start := end + frameHeaderSize
 			sum := crc32.Checksum([]byte(payload), crc32.MakeTable(crc32.Castagnoli))
-			if end = start + len(payload); !slices.Equal(content[start:end], []byte(payload)) || binary.LittleEndian.Uint32(content[start-8:]) != sum {
+			end = start + len(payload)
+			if !slices.Equal(content[start:end], []byte(payload)) || binary.LittleEndian.Uint32(content[start-8:]) != sum {
 				t.Fatalf("the file has no frame of %q that ends at %d", payload, end)
 			}
 		}

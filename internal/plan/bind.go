@@ -39,7 +39,8 @@ func evaluate(literal *grammar.Literal, tokens []value.Value, depth int) (value.
 	elements := make([]value.Value, len(literal.Elements))
 	for i := range elements {
 		var err error
-		if elements[i], err = evaluate(&literal.Elements[i], tokens, depth+1); err != nil {
+		elements[i], err = evaluate(&literal.Elements[i], tokens, depth+1)
+		if err != nil {
 			return value.Value{}, err
 		}
 	}

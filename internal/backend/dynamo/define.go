@@ -83,7 +83,8 @@ func (c *client) alter(ctx context.Context, name string, request func(*schema.Ta
 	}
 	input.TableName = &name
 	_, err = call(ctx, c, c.api.UpdateTable, input, account{})
-	if c.Expire(name); err != nil {
+	c.Expire(name)
+	if err != nil {
 		return refusedSchema(err)
 	}
 	return c.await(ctx, name, nil, func(change change) bool { return change.status != creating })

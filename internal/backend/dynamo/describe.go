@@ -44,10 +44,12 @@ func (c *client) revise(name string, change func(*known)) known {
 	defer c.mu.Unlock()
 	k := c.tables[name]
 	before := k.table
-	if change(&k); reflect.DeepEqual(k.table, before) {
+	change(&k)
+	if reflect.DeepEqual(k.table, before) {
 		k.table = before // plans last as long as the pointer does
 	}
-	if c.tables[name] = k; k.table == nil {
+	c.tables[name] = k
+	if k.table == nil {
 		delete(c.tables, name)
 	}
 	return k
@@ -61,7 +63,8 @@ func (c *client) Tables(ctx context.Context) ([]string, error) {
 			return nil, err
 		}
 		names = append(names, output.TableNames...)
-		if input.ExclusiveStartTableName = output.LastEvaluatedTableName; input.ExclusiveStartTableName == nil {
+		input.ExclusiveStartTableName = output.LastEvaluatedTableName
+		if input.ExclusiveStartTableName == nil {
 			slices.Sort(names)
 			return names, nil
 		}
@@ -99,7 +102,8 @@ func (c *client) fetch(ctx context.Context, name string) (known, error) {
 	if d == nil || len(d.KeySchema) == 0 {
 		return known{}, diag.New(diag.Remote, "%s described table %s without its key", c.location, name).WithHint(addressHint)
 	}
-	table, life := tableOf(d), steadyLife
+	table := tableOf(d)
+	life := steadyLife
 	if len(changing(d)) > 0 {
 		life = changingLife
 	}
@@ -109,7 +113,9 @@ func (c *client) fetch(ctx context.Context, name string) (known, error) {
 		} else {
 			k.large = false
 		}
-		k.table, k.description, k.expires = table, d, time.Now().Add(life)
+		k.table = table
+		k.description = d
+		k.expires = time.Now().Add(life)
 	}), nil
 }
 
@@ -134,7 +140,8 @@ func inherit(table, earlier *schema.Table) {
 
 // declare gives a described table its attributes. Where one is a key, the key's type wins.
 func declare(table *schema.Table, attributes []schema.Attribute) {
-	table.Attributes, table.Undeclared = slices.Clone(attributes), false
+	table.Attributes = slices.Clone(attributes)
+	table.Undeclared = false
 	keys := table.KeyAttributes()
 	for i, a := range table.Attributes {
 		if kind := schema.KindOf(keys, a.Name); kind != value.KindMissing {

@@ -63,7 +63,8 @@ func Open(ctx context.Context, options Options) (backend.Remote, error) {
 			o.Region = cmp.Or(o.Region, anyRegion)
 		}
 	})
-	if c.location, err = locate(c.api.Options(), options.Profile); err != nil {
+	c.location, err = locate(c.api.Options(), options.Profile)
+	if err != nil {
 		return nil, err
 	}
 	if _, err := settings.Credentials.Retrieve(ctx); err != nil {

@@ -70,7 +70,8 @@ func (p *placeholders) operand(o *expr.Operand) string {
 func (p *placeholders) condition(c *expr.Condition) string {
 	var parts []string
 	for _, term := range c.Terms {
-		if text := p.condition(term); len(term.Terms) > 1 {
+		text := p.condition(term)
+		if len(term.Terms) > 1 {
 			parts = append(parts, "("+text+")")
 		} else {
 			parts = append(parts, text)

@@ -104,7 +104,8 @@ func (l *loader) flush(ctx context.Context) (err error) {
 	if err == nil {
 		l.stored.Add(int64(l.outdone))
 	}
-	l.wave, l.outdone = l.wave[:0], 0
+	l.wave = l.wave[:0]
+	l.outdone = 0
 	if l.Replace {
 		clear(l.places)
 	}

@@ -51,7 +51,8 @@ func TestWrongEndpoint(t *testing.T) {
 		if handler == nil {
 			other.Close()
 		}
-		if *dynamo.OpenTimeout = time.Minute; words == "within" {
+		*dynamo.OpenTimeout = time.Minute
+		if words == "within" {
 			*dynamo.OpenTimeout = 20 * time.Millisecond
 		}
 		_, err := dynamo.Open(t.Context(), dynamo.Options{Endpoint: other.URL})

@@ -46,15 +46,18 @@ var seed = maphash.MakeSeed()
 
 // survey scans a table, and from then on the planner knows which indexes left items out.
 func (c *client) survey(ctx context.Context, read backend.Read, pages int, usage *capacity.Usage) (map[string]*finding, error) {
-	table, found := read.Table, map[string]*finding{}
+	table := read.Table
+	found := map[string]*finding{}
 	for _, ix := range table.Indexes {
 		found[ix.Name] = &finding{}
 	}
 	err := c.scan(ctx, read, pages, usage, func(item value.Item) {
 		for _, ix := range table.Indexes {
-			f, fit := found[ix.Name], ix.Key.Fit(ix.Key.Values(nil, item))
+			f := found[ix.Name]
+			fit := ix.Key.Fit(ix.Key.Values(nil, item))
 			f.Count(fit)
-			f.mistyped, f.missized = f.mistyped || fit == schema.Mistyped, f.missized || fit == schema.Missized
+			f.mistyped = f.mistyped || fit == schema.Mistyped
+			f.missized = f.missized || fit == schema.Missized
 			if fit == schema.Fits {
 				f.digest += maphash.Comparable(seed, table.Entry(&ix, item))
 			}
@@ -141,14 +144,16 @@ func (c *client) Partitions(ctx context.Context, name, index string, usage *capa
 	if err != nil {
 		return nil, err
 	}
-	read, locals := backend.Read{Table: table}, table.LocalIndexes()
+	read := backend.Read{Table: table}
+	locals := table.LocalIndexes()
 	if index != "" {
 		ix, err := table.FindIndex(index)
 		if err != nil {
 			return nil, err
 		}
 		if !ix.Local {
-			read.Index, locals = ix, nil
+			read.Index = ix
+			locals = nil
 		}
 	}
 	key := schema.Key{Attributes: table.KeyOf(read.Index).Partition()}
@@ -158,7 +163,8 @@ func (c *client) Partitions(ctx context.Context, name, index string, usage *capa
 		shared := key.Of(item)
 		at, met := places[shared]
 		if !met {
-			at, places[shared] = len(partitions), len(partitions)
+			at = len(partitions)
+			places[shared] = len(partitions)
 			partitions = append(partitions, backend.Partition{Key: key.Values(nil, shared)})
 		}
 		p := &partitions[at]

@@ -89,7 +89,8 @@ func (c *client) Await(ctx context.Context, table string, progress func(report.P
 func (c *client) WaitForIndexes(ctx context.Context, progress func(report.Progress)) error {
 	tables, err := c.Tables(ctx)
 	for i := 0; err == nil && i < len(tables); i++ {
-		if err = c.Await(ctx, tables[i], progress); errors.Is(err, fault.ErrDenied) {
+		err = c.Await(ctx, tables[i], progress)
+		if errors.Is(err, fault.ErrDenied) {
 			err = nil // it is someone else's table
 		}
 	}

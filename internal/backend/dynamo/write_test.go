@@ -41,7 +41,8 @@ func TestADoubtOutweighsAnotherWritesRefusal(t *testing.T) {
 	both.Add(2)
 	s.handle("UpdateItem", func(_ int, r request) reply {
 		both.Done()
-		if both.Wait(); strings.Contains(string(r.Key), `"1"`) {
+		both.Wait()
+		if strings.Contains(string(r.Key), `"1"`) {
 			return denied
 		}
 		return drop

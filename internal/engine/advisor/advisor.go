@@ -85,13 +85,16 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 }
 
 func (r *review) run(ctx context.Context, name string, queries []*query, usage *capacity.Usage) (err error) {
-	if r.table, err = r.Describe(ctx, name); err != nil {
+	r.table, err = r.Describe(ctx, name)
+	if err != nil {
 		return err
 	}
-	if r.sizes, err = r.Sizes(ctx, name); err != nil {
+	r.sizes, err = r.Sizes(ctx, name)
+	if err != nil {
 		return err
 	}
-	if r.sample, err = takeSample(ctx, r.Engine, r.table, usage); err != nil {
+	r.sample, err = takeSample(ctx, r.Engine, r.table, usage)
+	if err != nil {
 		return err
 	}
 	r.table = onceBuilt(r.table)

@@ -29,7 +29,8 @@ func keysFor(rt route) (keys []schema.Key) {
 	if ordered := rt.orderedBy(); ordered.Kind.Ordered() && !slices.Contains(equalities, ordered) && !slices.Contains(ranges, ordered) {
 		ranges = slices.Insert(ranges, 0, ordered)
 	}
-	equalities, ranges = equalities[:min(len(equalities), mostKeyAttributes)], ranges[:min(len(ranges), mostKeyAttributes)]
+	equalities = equalities[:min(len(equalities), mostKeyAttributes)]
+	ranges = ranges[:min(len(ranges), mostKeyAttributes)]
 	add := func(attributes ...schema.Attribute) {
 		keys = append(keys, schema.Key{Attributes: attributes, Partitions: 1})
 	}
@@ -90,9 +91,11 @@ func (r *review) with(index schema.Index) *schema.Table {
 
 // try finds the needs that would take an index.
 func (r *review) try(index schema.Index, needs []*need) *candidate {
-	c, key := &candidate{index: index}, index.Key
+	c := &candidate{index: index}
+	key := index.Key
 	held := r.sample.census(r.table, &c.index)
-	c.index.Mistyped, c.index.Missized = held.mistyped > 0, held.missized > 0
+	c.index.Mistyped = held.mistyped > 0
+	c.index.Missized = held.missized > 0
 	table := r.with(c.index)
 	for _, n := range needs {
 		if table == nil || n.now.pattern.Consistent != index.Local || !slices.ContainsFunc(n.keys, func(k schema.Key) bool { return k.Attributes[0] == key.Attributes[0] }) {
@@ -107,7 +110,8 @@ func (r *review) try(index schema.Index, needs []*need) *candidate {
 			h.loose++
 		}
 		if n.asRun.now.Method == access.Scan || 2*h.after.read <= n.before.read {
-			c.helps, n.least = append(c.helps, h), min(n.least, h.after.read)
+			c.helps = append(c.helps, h)
+			n.least = min(n.least, h.after.read)
 		}
 	}
 	return c
@@ -117,9 +121,12 @@ func (r *review) try(index schema.Index, needs []*need) *candidate {
 // of one or two attributes, which every tool knows; then the one that leaves less to read and do.
 func (c *candidate) compare(other *candidate) int {
 	rank := func(c *candidate) []int {
-		read, loose, length := 0, 0, len(c.index.Key.Attributes)
+		read := 0
+		loose := 0
+		length := len(c.index.Key.Attributes)
 		for _, h := range c.helps {
-			read, loose = read+h.Runs*h.after.read, loose+h.loose
+			read += h.Runs * h.after.read
+			loose += h.loose
 		}
 		return []int{-len(c.helps), max(length, 2), read, loose, length}
 	}

@@ -103,10 +103,12 @@ func (r *review) drop(d *draft, index *schema.Index) {
 	size := r.sizes[index.Name]
 	d.say("It has taken %s WCU so far, and costs %s for %s.",
 		units(r.Meter.Of(r.table.Name, index.Name).Write), r.upkeep(size, index.Throughput), quote.Count(int(size.Items), "entry"))
-	if without := r.fixed.Without(index.Name); index.Local {
+	without := r.fixed.Without(index.Name)
+	if index.Local {
 		r.rebuild(d, without)
 	} else {
-		d.fix, r.fixed = "DROP INDEX "+quote.Name(index.Name)+" ON "+quote.Name(r.table.Name)+";", without
+		d.fix = "DROP INDEX " + quote.Name(index.Name) + " ON " + quote.Name(r.table.Name) + ";"
+		r.fixed = without
 	}
 	r.report(d)
 }
@@ -147,7 +149,8 @@ func (r *review) fetches(index *schema.Index, users []*query) {
 			saved.Read += float64(q.Runs) * (r.sample.price(q.now).units - r.sample.price(after).units)
 		}
 	}
-	before, after := r.sample.census(r.table, index), r.sample.census(table, &wide)
+	before := r.sample.census(r.table, index)
+	after := r.sample.census(table, &wide)
 	added := capacity.Units{Write: r.Meter.Of(r.table.Name, index.Name).Write * (after.unitsPerWrite()/before.unitsPerWrite() - 1)}
 	if r.Prices.Requests(saved) <= r.Prices.Requests(added) {
 		return
@@ -167,7 +170,8 @@ func (r *review) fetches(index *schema.Index, users []*query) {
 func (r *review) neverConsistent(index *schema.Index, users []*query) {
 	runs := 0
 	for _, q := range users {
-		if runs += q.Runs; q.now.Consistent {
+		runs += q.Runs
+		if q.now.Consistent {
 			return
 		}
 	}
@@ -177,7 +181,8 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 	d := &draft{code: LSINeverConsistent, index: index.Name}
 	d.say("The %s has had %s and none was CONSISTENT, so a global index would serve, and could be changed or dropped later.",
 		r.table.Owner(index), quote.Count(runs, "read"))
-	if limit := capacity.FormatSize(r.limits.CollectionLimit); len(r.fixed.LocalIndexes()) == 1 {
+	limit := capacity.FormatSize(r.limits.CollectionLimit)
+	if len(r.fixed.LocalIndexes()) == 1 {
 		d.say("That also lifts the limit of %s on each partition.", limit)
 	} else {
 		d.say("The limit of %s on each partition is lifted when the last local index goes.", limit)
@@ -192,7 +197,8 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 
 // writeCapacity asks whether a global index keeps up when the table's budget is spent in full.
 func (r *review) writeCapacity(index *schema.Index) {
-	used, tableUnits := r.Meter.Of(r.table.Name, index.Name), r.Meter.Of(r.table.Name, "").Write
+	used := r.Meter.Of(r.table.Name, index.Name)
+	tableUnits := r.Meter.Of(r.table.Name, "").Write
 	for _, local := range r.table.LocalIndexes() {
 		tableUnits += r.Meter.Of(r.table.Name, local.Name).Write
 	}

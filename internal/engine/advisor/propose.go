@@ -24,7 +24,8 @@ func (r *review) addIndexes(ctx context.Context) error {
 		for _, c := range candidates {
 			c.helps = slices.DeleteFunc(c.helps, func(h help) bool { return served[h.need] || h.after.wasteful() && h.after.read > h.least })
 		}
-		if candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return len(c.helps) == 0 }); len(candidates) == 0 {
+		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return len(c.helps) == 0 })
+		if len(candidates) == 0 {
 			break
 		}
 		best := slices.MinFunc(candidates, (*candidate).compare)
@@ -60,7 +61,8 @@ func (r *review) needs() (needs []*need) {
 				n.query = free
 			}
 		}
-		if n.misread = r.sample.misread(n.now); n.misread == "" && !n.pinned() && !r.servedUnpinned(n) {
+		n.misread = r.sample.misread(n.now)
+		if n.misread == "" && !n.pinned() && !r.servedUnpinned(n) {
 			n.keys = keysFor(n.now)
 		}
 		needs = append(needs, n)
@@ -127,7 +129,8 @@ func (r *review) propose(c *candidate) bool {
 	case table.CheckGlobalQuota(r.limits.GSIQuota) != nil:
 		d.say("But the table has all the %d global indexes of its quota; drop one, and then: %s;", r.limits.GSIQuota, r.fixed.CreateIndexSQL(&index))
 	default:
-		d.fix, r.fixed = r.fixed.CreateIndexSQL(&index)+";", table
+		d.fix = r.fixed.CreateIndexSQL(&index) + ";"
+		r.fixed = table
 	}
 	r.report(d)
 	return true
@@ -139,7 +142,8 @@ func (r *review) complaint(n *need) string {
 	if n.Runs > 1 {
 		text += fmt.Sprintf(" (%d runs of this shape)", n.Runs)
 	}
-	now, verb := n.asRun.now, "queries"
+	now := n.asRun.now
+	verb := "queries"
 	if now.Method == access.Scan {
 		verb = "scans"
 	}

@@ -25,7 +25,8 @@ type sample struct {
 
 func takeSample(ctx context.Context, from *engine.Engine, table *schema.Table, usage *capacity.Usage) (*sample, error) {
 	remote := !from.Can.SeeEveryone
-	s, bytes := &sample{}, 0
+	s := &sample{}
+	bytes := 0
 	request := backend.Read{Table: table, Consistent: !remote, Billing: backend.Free}
 	var page backend.Page
 	for {
@@ -33,7 +34,8 @@ func takeSample(ctx context.Context, from *engine.Engine, table *schema.Table, u
 			return nil, err
 		}
 		for _, item := range page.Items {
-			s.items, bytes = append(s.items, item), bytes+len(item)
+			s.items = append(s.items, item)
+			bytes += len(item)
 		}
 		s.partial = request.Advance(&page)
 		if !s.partial || remote && bytes >= remoteSampleBytes {
@@ -64,7 +66,8 @@ func (s *sample) price(rt route) reading {
 		} else {
 			bytes += item.Size()
 		}
-		if total.read++; rt.Fetch {
+		total.read++
+		if rt.Fetch {
 			total.units += capacity.ReadUnits(item.Size(), rt.Consistency())
 		}
 		if rt.Where.Holds(item, rt.args) {

@@ -56,7 +56,8 @@ func (c *chooser) findNamedIndex() (err error) {
 	if c.Index == "" {
 		return nil
 	}
-	if c.named, err = c.table.FindIndex(c.Index); err != nil {
+	c.named, err = c.table.FindIndex(c.Index)
+	if err != nil {
 		return err
 	}
 	if err := c.table.CheckReadable(c.named, capacity.StrongIf(c.Consistent)); err != nil {

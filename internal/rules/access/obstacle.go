@@ -45,7 +45,8 @@ func (c *chooser) unfit(ix *schema.Index) string {
 func (c *chooser) incomplete(p *path) string {
 	key := p.index.Key
 	for _, a := range key.Attributes {
-		switch name := quote.Name(a.Name); {
+		name := quote.Name(a.Name)
+		switch {
 		case c.table.Key.Has(a.Name):
 		case !(requirement{attribute: a.Name}).followsFrom(c.Where):
 			return fmt.Sprintf("items without %s are not in it, and they could match", name)

@@ -175,7 +175,8 @@ func (c *Condition) Format(args Args) string {
 	}
 	var parts []string
 	for _, term := range c.Terms {
-		if text := term.Format(args); len(term.Terms) > 1 {
+		text := term.Format(args)
+		if len(term.Terms) > 1 {
 			parts = append(parts, "("+text+")")
 		} else {
 			parts = append(parts, text)

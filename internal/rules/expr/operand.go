@@ -94,7 +94,8 @@ func (o *Operand) compute(item value.Item, args Args) (value.Value, error) {
 	var pair [2]value.Value
 	for i := range pair {
 		var err error
-		if pair[i], err = o.Operands[i].compute(item, args); err != nil {
+		pair[i], err = o.Operands[i].compute(item, args)
+		if err != nil {
 			return value.Value{}, err
 		}
 		if err := o.checkOperand(i, pair[i].Kind()); err != nil {

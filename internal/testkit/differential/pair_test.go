@@ -123,7 +123,8 @@ func (p *pair) on(session *executor.Session, text *source.Text) *outcome {
 	defer cancel()
 	o := &outcome{}
 	var err error
-	if o.Summary, err = session.Run(ctx, text, o); err != nil {
+	o.Summary, err = session.Run(ctx, text, o)
+	if err != nil {
 		o.err = *diag.From(err, "uncoded")
 	}
 	o.Units = slices.Clone(o.Units)
