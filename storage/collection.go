@@ -49,7 +49,9 @@ func (c *commit) checkCollections(fresh []entry) error {
 		if t.mostInOneCollection(changes) <= limit {
 			continue
 		}
-		c.awaitEarlier()
+		if err := c.awaitEarlier(); err != nil {
+			return err
+		}
 		if err := t.checkCollections(changes, limit); err != nil {
 			return err
 		}

@@ -58,7 +58,7 @@ func (s *store) beginAlone(ctx context.Context, name string) (*commit, *table, e
 	if err := c.begin(ctx, s, name); err != nil {
 		return nil, nil, err
 	}
-	c.awaitEarlier()
+	_ = c.awaitEarlier() // a flight that failed has changed nothing, and nothing rests on it yet
 	return c, c.tables[0], nil
 }
 
@@ -73,14 +73,16 @@ func (c *commit) end() {
 	}
 }
 
-// awaitEarlier needs the turns. A flight that failed has changed nothing, and fails every later append.
-func (c *commit) awaitEarlier() {
+// awaitEarlier needs the turns. It returns the error of a flight that
+// failed, since what has been worked out so far may rest on that flight's items.
+func (c *commit) awaitEarlier() (err error) {
 	for _, t := range c.tables {
 		if t.lastFlight != nil {
 			<-t.lastFlight.landed
-			t.lastFlight = nil
+			err = cmp.Or(err, t.lastFlight.err)
 		}
 	}
+	return err
 }
 
 // latest returns the item that a key will have when the commits in flight have landed.
@@ -118,8 +120,7 @@ func (c *commit) make(record func(*records), apply func(*moment)) error {
 	if f.FlushesEachCommit() && c.mayFly {
 		return c.fly(ticket, apply)
 	}
-	c.awaitEarlier()
-	if err := f.Flush(ticket); err != nil {
+	if err := cmp.Or(f.Flush(ticket), c.awaitEarlier()); err != nil {
 		return err
 	}
 	c.apply(apply)

@@ -44,8 +44,7 @@ func (s *store) Write(ctx context.Context, batch *backend.Batch, usage *capacity
 	}
 	failure, err := w.stageAll(ctx)
 	if err != nil {
-		w.awaitEarlier() // the error may tell of a write that is not yet safe
-		return w.outcomes, err
+		return w.outcomes, cmp.Or(w.awaitEarlier(), err) // the error may tell of a write that is not yet safe
 	}
 	if err := w.finish(usage); err != nil || failure != nil {
 		return w.outcomes, cmp.Or(err, failure)
@@ -199,7 +198,7 @@ func (w *staging) finish(usage *capacity.Usage) error {
 		for i := range w.changes {
 			w.changes[i].eachEntry(func(e entryChange) { e.charge(usage) })
 		}
-		return nil
+		return w.awaitEarlier() // the outcomes may show a write that is not yet safe
 	}
 	if err := w.checkCollections(nil); err != nil {
 		return err
