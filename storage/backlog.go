@@ -59,21 +59,29 @@ func (b *backlog) add(op operation, entries int64) {
 	if len(b.waiting) < max(smallestBatch, int(entries/16)) && b.bytes < maxWaitingBytes {
 		return
 	}
-	b.working.Wait()
+	b.start(b.waiting)
 	b.waiting, b.spare = b.spare[:0], b.waiting
 	b.bytes = 0
-	b.start(b.spare)
 }
 
 // addAll adds operations on distinct keys.
 func (b *backlog) addAll(ops []operation) {
-	b.settled()
-	if len(ops) > 0 {
-		b.start(ops)
+	if len(ops) == 0 {
+		return
 	}
+	if len(b.waiting) > 0 {
+		b.start(b.waiting)
+		b.waiting, b.bytes = nil, 0
+	}
+	b.start(ops)
 }
 
+// start makes a batch after the one before. If that panicked, it keeps the panic
+// for the tree's readers: a commit that has been logged must be applied to its end.
 func (b *backlog) start(ops []operation) {
+	if b.working.Finish() != nil {
+		return
+	}
 	b.working = background.Start("ordering a table's keys", func() { b.content.take(ops) })
 }
 
@@ -99,9 +107,7 @@ func (b *backlog) settled() *content {
 
 // closeBacklog does not report a panic of the last batch, so that a table that met one can still be dropped.
 func (b *backlog) closeBacklog() {
-	if b.working != nil {
-		<-b.working.Done()
-	}
+	_ = b.working.Finish()
 	b.content.entries.close()
 	b.content.byHash.close()
 	*b = backlog{}

@@ -3,6 +3,7 @@ package storage
 import (
 	"testing"
 
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/journal"
 )
 
@@ -11,4 +12,12 @@ func UseDisk(t testing.TB, d journal.Disk) {
 	before := disk
 	disk = d
 	t.Cleanup(func() { disk = before })
+}
+
+// BreakBacklog makes the next batch of a table's keys panic on its goroutine.
+func BreakBacklog(b backend.Backend, table string) {
+	t := b.(*store).find(table)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.primary().addAll([]operation{{key: "k", partitionLen: 2}})
 }

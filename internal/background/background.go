@@ -32,14 +32,19 @@ func Start(task string, work func()) *Job {
 // Done is closed when the work has ended. Call Wait then, to hear of a panic.
 func (j *Job) Done() <-chan struct{} { return j.done }
 
-// Wait returns when the work has ended. It panics, every time, if the work did.
-func (j *Job) Wait() {
+// Finish returns when the work has ended, with its panic as an error.
+func (j *Job) Finish() error {
 	if j == nil {
-		return
+		return nil
 	}
 	<-j.done
-	if j.failure != nil {
-		panic(j.failure)
+	return j.failure
+}
+
+// Wait returns when the work has ended. It panics, every time, if the work did.
+func (j *Job) Wait() {
+	if err := j.Finish(); err != nil {
+		panic(err)
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"iter"
 	"os"
+
+	"github.com/keyql/keyql/internal/background"
 )
 
 // draftSuffix names the next file while it is written. A crash may leave one, which the next compaction replaces.
@@ -44,8 +46,11 @@ func (j *Journal) compact(payloads iter.Seq[[]byte]) error {
 	if err != nil {
 		return err
 	}
-	size, err := j.writeSnapshot(draft, old, payloads)
-	err = cmp.Or(err, claim(draft))
+	// A panic over one table's data is a failed compaction, not the fault of the commit that began it.
+	var size int64
+	writing := background.Start("writing a snapshot", func() { size, err = j.writeSnapshot(draft, old, payloads) })
+	panicked := writing.Finish()
+	err = cmp.Or(panicked, err, claim(draft))
 	if err == nil {
 		err = disk.Rename(draftPath, j.path)
 	}
