@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"math"
 	"time"
 
 	"github.com/keyql/keyql/value"
@@ -70,6 +71,9 @@ func (tr *tree) letArrive(sim *simulation) {
 		return
 	}
 	latest := sim.now() - sim.lagOf(tr)
+	if sim.lagOf(tr) == 0 {
+		latest = math.MaxInt64 // a write made while the clock was being stopped is stamped just after it
+	}
 	for ; len(l.queue) > 0 && l.queue[0].at <= latest; l.queue = l.queue[1:] {
 		tr.arrive(l.queue[0])
 		l.queue[0] = delayedWrite{}
