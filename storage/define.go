@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
@@ -21,6 +22,9 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	defer s.creating.Unlock()
 	tables, items := make([]*table, len(loads)), make([]arrivals, len(loads))
 	for i, load := range loads {
+		if slices.ContainsFunc(tables[:i], func(t *table) bool { return t.name == load.Table.Name }) {
+			return 0, schema.TableExists(load.Table.Name)
+		}
 		tables[i], items[i], err = s.stageTable(load)
 		if err != nil {
 			return 0, err

@@ -4,7 +4,10 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/journal/journaltest"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
 )
 
 func TestModelIsOneCommit(t *testing.T) {
@@ -31,4 +34,15 @@ func TestModelIsOneCommit(t *testing.T) {
 
 	whole := f.content()
 	f.replace(whole[:len(whole)-1]).open().wantState(before)
+}
+
+func TestOneCommitCannotMakeATableTwice(t *testing.T) {
+	s := seamOnFile(t)
+	loads := []backend.Load{
+		{Table: &schema.Table{Name: "twice", Key: numberKey("x")}, Rows: rowsOf()},
+		{Table: &schema.Table{Name: "twice", Key: numberKey("y")}, Rows: rowsOf()},
+	}
+	_, err := s.CreateAll(t.Context(), loads, &capacity.Usage{})
+	s.wantCode(err, diag.TableExists)
+	s.reopen()
 }
