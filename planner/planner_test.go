@@ -169,3 +169,17 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+// Sort attributes share one limit of size, so a long g can have kept out an item whatever its h.
+func TestAnUncheckedIndexWithSeveralSortAttributesIsNotTrusted(t *testing.T) {
+	for index, want := range map[string]string{
+		"GLOBAL INDEX ix (a NUMBER, h NUMBER)":             "query ix",
+		"GLOBAL INDEX ix ((a NUMBER), g STRING, h NUMBER)": "scan",
+	} {
+		table := tableWith(t, []string{index})
+		table.Indexes[0].Unchecked = true
+		if got := reads(t, table, "a = 1 AND g = 'x' AND h > 0"); !strings.HasPrefix(got, want) {
+			t.Errorf("%s: got %s, want %s", index, got, want)
+		}
+	}
+}

@@ -140,7 +140,7 @@ func TestGoroutinesKeepExactlyWhatWasAcknowledgedWhenAFlushFails(t *testing.T) {
 	const writers = 16
 	for goodFlushes := range int32(12) {
 		s := seamOnFile(t)
-		counters, log := s.create("counters", indexOn("n")), s.create("log", indexOn("n"))
+		counters, log := s.create("counters", globalByN), s.create("log", globalByN)
 		var flushes atomic.Int32
 		s.disk.Before = func(call, _ string) error {
 			if call == "sync" && flushes.Add(1) == 2+goodFlushes {

@@ -32,7 +32,7 @@ func (o *ordered) open() {
 	must(err)
 	o.tx, err = o.db.Begin(true)
 	must(err)
-	// After DeleteAll a transaction keeps no list of changes to undo, which would hold every item ever replaced.
+	// After DeleteAll a transaction keeps no list of changes to undo, which would hold every key ever set.
 	must(o.tx.DeleteAll())
 }
 

@@ -81,9 +81,7 @@ func numberKey(names ...string) schema.Key {
 	return key
 }
 
-func indexOn(attribute string) schema.Index {
-	return schema.Index{Name: "by_" + attribute, Key: numberKey(attribute), Projection: schema.Projection{All: true}}
-}
+var globalByN = schema.Index{Name: "by_n", Key: numberKey("n"), Projection: schema.Projection{All: true}}
 
 // create makes a table for the items of point.
 func (s *seam) create(name string, indexes ...schema.Index) *schema.Table {

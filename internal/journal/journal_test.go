@@ -182,3 +182,41 @@ func TestALateSyncThatFailsIsReported(t *testing.T) {
 		d.Journal = nil
 	})
 }
+
+// Without that flush, a power cut could bring back a commit that was reported as failed.
+func TestCuttingOffAFailedWriteIsFlushed(t *testing.T) {
+	d := newDatabase(t).open()
+	var calls []string
+	d.disk.Before = func(call, _ string) error {
+		calls = append(calls, call)
+		if call == "write" {
+			return journaltest.ErrInjected
+		}
+		return nil
+	}
+	wantCode(t, d.commit([]byte("refused")), diag.IO)
+	if want := []string{"write", "truncate", "sync"}; !slices.Equal(calls, want) {
+		t.Errorf("got the calls %q, want %q", calls, want)
+	}
+}
+
+func TestHalfACommitIsDamageOnlyOnceItsWriterIsGone(t *testing.T) {
+	writer := newDatabase(t).open().append("one")
+	reader := databaseAt(t, writer.path)
+	reader.options.ReadOnly = true
+	var halfWritten []byte
+	writer.disk.Before = func(call, _ string) error {
+		if call == "write" {
+			halfWritten = writer.content()
+			reader.open("one").wantWarnings(0)
+		}
+		return nil
+	}
+	writer.append("two")
+	reader.open("one", "two").wantWarnings(0)
+
+	writer.close()
+	check(t, os.WriteFile(writer.path, halfWritten, 0o600))
+	check(t, os.WriteFile(writer.path+".lock", nil, 0o600)) // a crash leaves that too
+	reader.open("one").wantWarnings(1)
+}

@@ -1,0 +1,63 @@
+package storage_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// loadThen loads an item from a source that stands still, before it ends, until meanwhile has returned.
+func (s *seam) loadThen(table *schema.Table, item value.Item, meanwhile func()) error {
+	rows := func(yield func(backend.Row, error) bool) {
+		yield(backend.Row{Item: item, Line: 1}, nil)
+		meanwhile()
+	}
+	_, err := s.Load(s.t.Context(), &backend.Load{Table: table, Rows: rows}, &capacity.Usage{})
+	return err
+}
+
+func TestALoadThatWaitsForRowsHoldsUpNobody(t *testing.T) {
+	s := seamInMemory(t)
+	table := s.create("points")
+	s.must(s.loadThen(table, point(1, 1, 1), func() {
+		s.put(table, point(2, 2, 2))
+		s.wantItems(s.get(lookup(table, 1, 1), lookup(table, 2, 2)), "", point(2, 2, 2))
+	}))
+	s.wantItems(s.scan(table), point(1, 1, 1), point(2, 2, 2))
+}
+
+func TestALoadIsCheckedAgainstWhatChangedWhileItWasRead(t *testing.T) {
+	s := seamInMemory(t)
+	table := s.create("points")
+	s.wantCode(s.loadThen(table, keyAt(1, 1).With("n", value.String("one")), func() {
+		_, err := s.CreateIndex(t.Context(), "points", globalByN, &capacity.Usage{})
+		s.must(err)
+	}), diag.KeyType)
+	s.wantCode(s.loadThen(table, point(1, 1, 1), func() { s.put(table, point(1, 1, 2)) }), diag.DuplicateKey)
+	s.wantItems(s.scan(table), point(1, 1, 2))
+	s.wantCode(s.loadThen(table, point(2, 2, 2), func() {
+		s.must(s.DropTable(t.Context(), "points"))
+		s.create("points")
+	}), diag.TableNotFound)
+}
+
+func TestALoadLagsLikeAnyWrite(t *testing.T) {
+	s := seamInMemory(t)
+	table := s.create("points", globalByN)
+	s.put(table, point(1, 1, 1))
+	s.Configure(func(settings *backend.Simulation) { settings.GSILag, settings.ReadLag = time.Second, time.Second })
+	loaded := []value.Item{point(1, 1, 2), point(2, 2, 3)}
+	_, err := s.Load(t.Context(), &backend.Load{Table: table, Rows: rowsOf(loaded...), Replace: true}, &capacity.Usage{})
+	s.must(err)
+	s.wantItems(s.scan(table), loaded...)
+	for _, want := range [][]value.Item{{point(1, 1, 1)}, loaded} {
+		s.wantItems(s.readAll(backend.Read{Table: table}), want...)
+		s.wantItems(s.readAll(backend.Read{Table: table, Index: table.Index("by_n")}), want...)
+		s.must(s.Wait(t.Context(), time.Second))
+	}
+}

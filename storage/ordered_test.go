@@ -1,0 +1,26 @@
+package storage
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+	"unsafe"
+	"weak"
+
+	"github.com/keyql/keyql/value"
+)
+
+// buntdb does not document that DeleteAll turns off a transaction's undo list, so an upgrade could bring it back.
+func TestBuntdbKeepsNothingOfADeletedKey(t *testing.T) {
+	var o ordered
+	defer o.close()
+	key, item := strings.Repeat("k", 100), strings.Repeat("i", 100)
+	keyBytes, itemBytes := weak.Make(unsafe.StringData(key)), weak.Make(unsafe.StringData(item))
+	o.set("kept", "item")
+	o.set(key, value.Item(item))
+	o.delete(key)
+	runtime.GC()
+	if keyBytes.Value() != nil || itemBytes.Value() != nil {
+		t.Error("the key or its item is still held")
+	}
+}
