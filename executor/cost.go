@@ -8,7 +8,6 @@ import (
 
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
@@ -80,12 +79,9 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 		}
 		index = name.Text
 	}
-	limit := noLimit
-	if show.Limit != nil {
-		limit, err = plan.WholeNumber(show.Limit, r.statement.Values, "LIMIT")
-		if err != nil {
-			return err
-		}
+	limit, err := r.limitOf(show.Limit)
+	if err != nil {
+		return err
 	}
 	partitions, err := r.engine.Partitions(ctx, table.Name, index, r.usage())
 	if err != nil {

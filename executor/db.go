@@ -68,3 +68,6 @@ func (db *DB) Close() error { return db.engine.Close() }
 func (db *DB) Session() *Session {
 	return &Session{db: db, engine: db.engine, prices: capacity.ListPrices}
 }
+
+// Engine is for package server, which answers DynamoDB's protocol on the same tables. Other programs have no use for it.
+func (db *DB) Engine() *engine.Engine { return db.engine }

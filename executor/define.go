@@ -49,6 +49,10 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	case *plan.DropIndex:
 		definition = p.Definition
 		err = r.dropIndex(ctx, p)
+	case *plan.SetOptions:
+		definition = p.Definition
+		err = r.withSpinner("changing the options", func() error { return r.engine.SetOptions(ctx, p.Table, p.Change) })
+		r.summary.Message = "changed the options of table " + quote.Name(p.Table)
 	case *plan.SetThroughput:
 		definition = p.Definition
 		err = r.withSpinner("changing the throughput", func() error {

@@ -71,12 +71,10 @@ func (r *run) plan(ctx context.Context, known *shape) (*prepared, error) {
 	if insert, ok := p.plan.(*plan.Insert); ok {
 		p.table = insert.Table
 	}
-	if a := plan.AccessOf(p.plan); a != nil {
-		p.recorder = r.recorderOf(known, a)
-		if len(a.Warnings) == 0 { // a warning may quote the statement
-			p.table = a.Table
-		}
+	if a := plan.AccessOf(p.plan); a != nil && len(a.Warnings) == 0 { // a warning may quote the statement
+		p.table = a.Table
 	}
+	p.recorder = r.recorderOf(known, p.plan)
 	return p, nil
 }
 

@@ -2,26 +2,77 @@ package executor
 
 import (
 	"context"
+	"strings"
 
+	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/engine/workload"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/planner"
 )
 
 // recorderOf returns where a statement's runs are counted, or nil if it is only explained.
-func (r *run) recorderOf(known *shape, a *plan.Access) *workload.Recorder {
+func (r *run) recorderOf(known *shape, planned plan.Plan) *workload.Recorder {
 	if explain := known.tree.Explain; explain != nil && !explain.Analyze {
 		return nil
 	}
-	return r.engine.Workload.Recorder(known.key, workload.Shape{Pattern: a.Pattern, Exports: known.tree.Export != nil})
+	recorded := workload.Shape{Source: workload.SQL, Operation: "SELECT", Exports: known.tree.Export != nil}
+	switch p := planned.(type) {
+	case *plan.Select:
+		recorded.Table, recorded.Pattern = p.Table.Name, p.Pattern
+	case *plan.Change:
+		recorded.Operation, recorded.Table, recorded.Pattern = strings.ToUpper(string(p.Verb)), p.Table.Name, p.Pattern
+	case *plan.Insert:
+		recorded.Operation, recorded.Table = strings.ToUpper(string(p.Verb)), p.Table.Name
+	default:
+		return nil
+	}
+	return r.engine.Workload.Recorder(known.key, recorded)
 }
 
 // record counts a run of a plan that has been bound.
 func (r *run) record(recorder *workload.Recorder) {
-	if r.bound {
-		recorder.Add(workload.Sample{Text: r.text.Body(), Args: r.args, Limit: r.wantedRows}, r.summary.Path.Read, r.matched)
+	if !r.bound {
+		return
 	}
+	did := workload.Run{Index: r.summary.Path.Index, Read: r.summary.Path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units}
+	recorder.Add(did, func() workload.Sample {
+		return workload.Sample{Text: r.textWithValues(), Args: r.args, Limit: r.wantedRows}
+	})
+}
+
+// textWithValues returns the statement with its value in the place of each ?.
+func (r *run) textWithValues() string {
+	body := r.text.Body()
+	if !strings.Contains(body, "?") {
+		return body
+	}
+	var filled strings.Builder
+	copied, offset := 0, 0
+	for _, v := range r.statement.Values {
+		token, _ := grammar.Next(body, offset) // it has been read once
+		offset = int(token.End)
+		if token.Kind == grammar.Placeholder {
+			filled.WriteString(body[copied:token.Start] + v.String())
+			copied = offset
+		}
+	}
+	return filled.String() + body[copied:]
+}
+
+func (r *run) showTraffic() error {
+	l := newListing(report.Grid, "source", "operation", "table", "index", "statement", "calls", "read", "returned", "rcu", "wcu", "throttled")
+	for _, record := range r.engine.Workload.Records() {
+		l.add(text("source", string(record.Source)), text("operation", record.Operation), text("table", record.Table), text("index", record.Index),
+			text("statement", strings.TrimSuffix(strings.TrimSpace(record.Text), ";")),
+			count("calls", record.Runs), count("read", record.Read), count("returned", record.Returned),
+			amount("rcu", record.ReadUnits), amount("wcu", record.WriteUnits), count("throttled", record.Throttled))
+	}
+	if r.engine.Workload.Partial() {
+		r.summary.Warnings = []string{"some statements were too long or too many to record"}
+	}
+	return r.send(l)
 }
 
 // recordRefused counts a statement that was refused for want of an index, since the advisor can offer one.
@@ -34,6 +85,6 @@ func (r *run) recordRefused(ctx context.Context, known *shape) {
 	}
 	trial := run{Session: r.Session, text: r.text, statement: r.statement}
 	if _, err := trial.planCells(scanning); err == nil {
-		trial.record(r.recorderOf(known, plan.AccessOf(scanning)))
+		trial.record(r.recorderOf(known, scanning))
 	}
 }

@@ -26,9 +26,10 @@ type run struct {
 	client     report.Client
 	statement  parser.Statement
 	summary    report.Summary
-	bound      bool // whether args has the values of a plan that finds items
+	bound      bool // whether its plan has been given its values
 	wantedRows int  // by LIMIT, or 0
 	matched    int  // the items that met the condition
+	returned   int  // the rows made of them
 
 	args    expr.Args
 	ranges  []keyrange.Range
@@ -47,7 +48,7 @@ func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value
 		r = &run{Session: s}
 	}
 	r.text, r.client = text, client
-	r.bound, r.wantedRows, r.matched = false, 0, 0
+	r.bound, r.wantedRows, r.matched, r.returned = false, 0, 0, 0
 	r.summary = report.Summary{Units: r.summary.Units[:0]}
 
 	p, err := r.prepare(ctx, args)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/value"
@@ -23,6 +24,7 @@ func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, 
 	}
 	emit := func(item value.Item) error {
 		r.summary.Count++
+		r.returned++
 		return sink.Row(rowOf(p, item))
 	}
 	s := searchOf(p, limit)
@@ -81,4 +83,12 @@ func rowOf(p *plan.Select, item value.Item) value.Item {
 		cells = append(cells, value.Attribute{Name: p.Header.Columns[i], Value: path.Get(item)})
 	}
 	return value.NewItem(cells...)
+}
+
+// limitOf evaluates a LIMIT that may be absent.
+func (r *run) limitOf(limit *grammar.Literal) (int, error) {
+	if limit == nil {
+		return noLimit, nil
+	}
+	return plan.WholeNumber(limit, r.statement.Values, "LIMIT")
 }

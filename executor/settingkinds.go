@@ -6,7 +6,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/text/isotime"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
@@ -89,11 +92,58 @@ var (
 		},
 		number,
 	}
-	labelKind = kind[string]{"some text", func(text string) (string, bool) { return strings.Clone(text), text != "" }, value.String}
+	shareKind = kind[float64]{
+		"a number from 0 to 1",
+		func(text string) (float64, bool) {
+			share, err := strconv.ParseFloat(text, 64)
+			return share, err == nil && share >= 0 && share <= 1
+		},
+		number,
+	}
+	seedKind = kind[uint64]{
+		"a whole number",
+		func(text string) (uint64, bool) {
+			seed, err := strconv.ParseUint(text, 10, 63)
+			return seed, err == nil
+		},
+		func(seed uint64) value.Value { return value.Int(int64(seed)) },
+	}
+	dateKind = kind[time.Time]{
+		"a time from 1970 on in ISO 8601, such as '2026-03-01T09:30:00Z'",
+		func(text string) (time.Time, bool) {
+			date, ok := isotime.Parse(text)
+			return date, ok && date.Unix() >= 0
+		},
+		func(date time.Time) value.Value {
+			if date.IsZero() {
+				return value.Value{}
+			}
+			return value.String(isotime.Format(date))
+		},
+	}
+	faultKind       = oneOf(backend.NoFault, backend.ThrottleFault, backend.UnprocessedFault, backend.ConflictFault, backend.ServerErrorFault, backend.LostReplyFault)
+	faultTargetKind = oneOf(backend.AllRequests, backend.Reads, backend.Writes)
+	labelKind       = kind[string]{"some text", func(text string) (string, bool) { return strings.Clone(text), text != "" }, value.String}
 )
 
 func choose(text string, yes, no []string) (chosen, ok bool) {
 	text = strings.ToLower(text)
 	chosen = slices.Contains(yes, text)
 	return chosen, chosen || slices.Contains(no, text)
+}
+
+// oneOf is the kind of a setting that takes one of a few words.
+func oneOf[Word ~string](words ...Word) kind[Word] {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = quote.String(string(word))
+	}
+	return kind[Word]{
+		"one of " + strings.Join(quoted, ", "),
+		func(text string) (Word, bool) {
+			at := slices.Index(words, Word(strings.ToLower(text)))
+			return words[max(at, 0)], at >= 0
+		},
+		func(word Word) value.Value { return value.String(string(word)) },
+	}
 }

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"strings"
+	"time"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
@@ -19,6 +20,8 @@ type settings struct {
 	backend.Simulation
 	allowScan bool
 	prices    capacity.Prices
+	seed      uint64
+	now       time.Time // zero on the real clock
 }
 
 // setting is one name that SET knows.
@@ -34,7 +37,11 @@ type scope uint8
 const (
 	ofSession scope = iota
 	ofSimulation
+	ofRandom
+	ofClock
 )
+
+func (s scope) isSimulated() bool { return s == ofSimulation || s == ofClock }
 
 // settingsOf lists the settings, each bound to its place in s.
 func settingsOf(s *settings) []setting {
@@ -54,10 +61,23 @@ func settingsOf(s *settings) []setting {
 		{"price_write_units", "US dollars for a million write units on demand", ofSession, priceKind.at(&s.prices.WriteUnits)},
 		{"price_rcu_hour", "US dollars for a provisioned RCU for an hour", ofSession, priceKind.at(&s.prices.RCUHour)},
 		{"price_wcu_hour", "US dollars for a provisioned WCU for an hour", ofSession, priceKind.at(&s.prices.WCUHour)},
+		{"partition_limits", "whether one partition key is held to 3,000 RCU and 1,000 WCU", ofSimulation, switchKind.at(&s.PartitionLimits)},
+		{"ttl_delay", "how long an expired item stays readable", ofSimulation, durationKind.at(&s.TTLDelay)},
+		{"fault", "what goes wrong with the server's requests on items", ofSimulation, faultKind.at(&s.Fault)},
+		{"fault_rate", "the share of those requests that it strikes", ofSimulation, shareKind.at(&s.FaultRate)},
+		{"fault_on", "'all' of them, 'reads' or 'writes'", ofSimulation, faultTargetKind.at(&s.FaultOn)},
+		{"seed", "makes faults and random functions repeatable", ofRandom, seedKind.at(&s.seed)},
+		{"now", "the date and time on the manual clock", ofClock, dateKind.at(&s.now)},
 	}
 }
 
-func (s *Session) settings() settings { return settings{s.engine.Simulation(), s.allowScan, s.prices} }
+func (s *Session) settings() settings {
+	current := settings{Simulation: s.engine.Simulation(), allowScan: s.allowScan, prices: s.prices, seed: s.engine.Random.Seed()}
+	if current.ManualClock {
+		current.now = s.engine.Now()
+	}
+	return current
+}
 
 // Set is the statement SET, for a name and a value that came as text.
 func (s *Session) Set(name, text string) error {
@@ -77,10 +97,16 @@ func (s *Session) assign(name, text string, nameSpan, valueSpan source.Span) (st
 	switch {
 	case err != nil:
 		return "", source.At(nameSpan, err)
-	case found.scope == ofSimulation && !s.engine.Can.Simulate:
+	case found.scope.isSimulated() && !s.engine.Can.Simulate:
 		return "", source.At(nameSpan, diag.New(diag.Unsupported, "%s steers the embedded store's simulation; DynamoDB keeps its own time and limits", found.name))
 	case !found.set(text):
 		return "", source.At(valueSpan, diag.New(diag.InvalidSetting, "%s takes %s", found.name, found.takes))
+	case found.scope == ofRandom:
+		s.engine.Random.Reseed(wanted.seed)
+	case found.scope == ofClock:
+		if err := s.engine.Simulator().MoveTo(wanted.now); err != nil {
+			return "", source.At(valueSpan, err)
+		}
 	case found.scope == ofSimulation:
 		// It is set again under the store's lock, so as not to undo another session's change.
 		s.engine.Simulator().Configure(func(simulation *backend.Simulation) {
@@ -134,7 +160,7 @@ func (r *run) amountText(amount *grammar.Amount) (string, error) {
 func (r *run) showSettings() error {
 	l := newListing(report.Grid, "name", "value", "description")
 	for _, s := range settingsOf(new(r.settings())) {
-		if s.scope == ofSession || r.engine.Can.Simulate {
+		if !s.scope.isSimulated() || r.engine.Can.Simulate {
 			l.add(text("name", s.name), value.Attribute{Name: "value", Value: s.get()}, text("description", s.description))
 		}
 	}

@@ -23,6 +23,10 @@ func (r *run) show(ctx context.Context, show *grammar.Show) error {
 		return r.showCreate(ctx, show.Create)
 	case show.Partitions != nil:
 		return r.showPartitions(ctx, show.Partitions)
+	case show.Changes != nil:
+		return r.showChanges(ctx, show.Changes)
+	case show.Traffic:
+		return r.showTraffic()
 	case show.Settings:
 		return r.showSettings()
 	}
@@ -47,6 +51,21 @@ func (r *run) show(ctx context.Context, show *grammar.Show) error {
 func (r *run) table(ctx context.Context, name grammar.Name) (*schema.Table, error) {
 	table, err := r.engine.Describe(ctx, name.Text)
 	return table, source.At(name.Span(), err)
+}
+
+// tableWithOptions is table, with what takes more requests on DynamoDB. A caller who may not make those gets a warning.
+func (r *run) tableWithOptions(ctx context.Context, name grammar.Name) (*schema.Table, error) {
+	table, err := r.table(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	whole := *table
+	whole.Options, err = r.engine.Options(ctx, table.Name)
+	if errors.Is(err, fault.ErrDenied) {
+		r.summary.Warnings = append(r.summary.Warnings, "left out the options that you may not read: "+diag.From(err, diag.Remote).Message)
+		err = nil
+	}
+	return &whole, source.At(name.Span(), err)
 }
 
 // sizedTable is a definition, with the size of each index by name and of the table under "".
@@ -119,7 +138,7 @@ func listIndexes(tables []sizedTable) *listing {
 }
 
 func (r *run) showCreate(ctx context.Context, show *grammar.ShowCreate) error {
-	table, err := r.table(ctx, show.Table)
+	table, err := r.tableWithOptions(ctx, show.Table)
 	if err != nil {
 		return err
 	}
@@ -134,7 +153,7 @@ func (r *run) showCreate(ctx context.Context, show *grammar.ShowCreate) error {
 }
 
 func (r *run) describe(ctx context.Context, name grammar.Name) error {
-	t, err := r.table(ctx, name)
+	t, err := r.tableWithOptions(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -155,6 +174,10 @@ func (r *run) describe(ctx context.Context, name grammar.Name) error {
 			detail += ", " + ix.Status.String()
 		}
 		add("index", ix.Name, detail)
+	}
+	for _, option := range t.Options.SQL() {
+		name, setting, _ := strings.Cut(option, " = ")
+		add("option", name, setting)
 	}
 	add("quota", "local indexes", fmt.Sprintf("%d of %d", len(t.LocalIndexes()), schema.LocalQuota))
 	add("quota", "global indexes", fmt.Sprintf("%d of %d", len(t.GlobalIndexes()), r.settings().GSIQuota))

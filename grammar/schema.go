@@ -6,8 +6,18 @@ package grammar
 type NewTable struct {
 	IfNotExists bool           `parser:"'TABLE' ((?= 'IF' 'NOT') @'IF' 'NOT' 'EXISTS')?"`
 	Name        Name           `parser:"@@"`
-	Elements    []TableElement `parser:"'(' @@ (',' @@)* ')'"`
+	Elements    []TableElement `parser:"( '(' @@ (',' @@)* ')'"`
+	Like        *Name          `parser:"| 'LIKE' @@ )"`
 	Throughput  *Throughput    `parser:"(@@ | 'ON' 'DEMAND')?"`
+	Options     []Option       `parser:"('WITH' '(' @@ (',' @@)* ')')?"`
+}
+
+// Option gives a name a value. The planner knows which names there are.
+//
+//	ttl = 'expires'
+type Option struct {
+	Name  Name    `parser:"@@ '='"`
+	Value Literal `parser:"@@"`
 }
 
 // TableElement is one entry in a table's parentheses. The lookahead keeps
@@ -127,6 +137,7 @@ type DropIndex struct {
 type AlterTable struct {
 	Name       Name         `parser:"'TABLE' @@"`
 	Throughput *Throughput  `parser:"( 'SET' ( @@"`
+	Options    []Option     `parser:"        | '(' @@ (',' @@)* ')'"`
 	OnDemand   bool         `parser:"        | @'ON' 'DEMAND' )"`
 	Add        *InlineIndex `parser:"| 'ADD' @@"`
 	Drop       *DropIndex   `parser:"| 'DROP' @@ )"`

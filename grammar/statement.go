@@ -50,6 +50,8 @@ type Show struct {
 	On         *Name           `parser:"    (('ON' | 'FROM') @@)?"`
 	Create     *ShowCreate     `parser:"| @@"`
 	Partitions *ShowPartitions `parser:"| @@"`
+	Changes    *ShowChanges    `parser:"| @@"`
+	Traffic    bool            `parser:"| @'TRAFFIC'"`
 	Settings   bool            `parser:"| @'SETTINGS' )"`
 }
 
@@ -66,6 +68,14 @@ type ShowCreate struct {
 //	SHOW PARTITIONS ON songs USING INDEX by_singer LIMIT 5
 type ShowPartitions struct {
 	From  Source   `parser:"'PARTITIONS' ('ON' | 'FROM') @@"`
+	Limit *Literal `parser:"('LIMIT' @@)?"`
+}
+
+// ShowChanges lists the last records of a table's stream.
+//
+//	SHOW CHANGES ON songs LIMIT 5
+type ShowChanges struct {
+	Table Name     `parser:"'CHANGES' ('ON' | 'FROM') @@"`
 	Limit *Literal `parser:"('LIMIT' @@)?"`
 }
 

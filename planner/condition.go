@@ -83,7 +83,7 @@ func (p *planner) test(tree *grammar.Test) (*expr.Condition, error) {
 		if err != nil {
 			return nil, err
 		}
-		op, negate, operands = f.op, f.negate, tree.Left.Call.Arguments
+		op, negate, operands = f.Op, f.Negated, tree.Left.Call.Arguments
 	}
 	if op == "" && tree.Left.Literal != nil {
 		return nil, invalid(tree.Span(), "this is a value, not a condition")

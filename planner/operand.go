@@ -20,35 +20,15 @@ const (
 	inUpdate
 )
 
-type function struct {
-	name      string
-	arguments int
-	op        expr.Op   // if it is a test
-	negate    bool      // whether it is the opposite of op
-	form      expr.Form // if it gives a value,
-	place     place     // and where it may
-}
-
-var functions = []function{
-	{name: "begins_with", arguments: 2, op: expr.BeginsWith},
-	{name: "contains", arguments: 2, op: expr.Contains},
-	{name: "attribute_exists", arguments: 1, op: expr.Exists},
-	{name: "attribute_not_exists", arguments: 1, op: expr.Exists, negate: true},
-	{name: "attribute_type", arguments: 2, op: expr.HasType},
-	{name: "size", arguments: 1, form: expr.Size, place: inCondition},
-	{name: "if_not_exists", arguments: 2, form: expr.IfNotExists, place: inUpdate},
-	{name: "list_append", arguments: 2, form: expr.ListAppend, place: inUpdate},
-}
-
-func lookUp(call *grammar.Call) (function, error) {
+func lookUp(call *grammar.Call) (expr.Function, error) {
 	var names []string
-	for _, f := range functions {
-		names = append(names, f.name)
-		if !strings.EqualFold(f.name, call.Function.Text) {
+	for _, f := range expr.Functions {
+		names = append(names, f.Name)
+		if !strings.EqualFold(f.Name, call.Function.Text) {
 			continue
 		}
-		if len(call.Arguments) != f.arguments {
-			return f, invalid(call.Function.Span(), "%s takes %s, not %d", f.name, [...]string{1: "one argument", 2: "two arguments"}[f.arguments], len(call.Arguments))
+		if len(call.Arguments) != f.Arguments {
+			return f, invalid(call.Function.Span(), "%s takes %s, not %d", f.Name, [...]string{1: "one argument", 2: "two arguments"}[f.Arguments], len(call.Arguments))
 		}
 		return f, nil
 	}
@@ -56,7 +36,7 @@ func lookUp(call *grammar.Call) (function, error) {
 	if closest, ok := suggest.Closest(call.Function.Text, names); ok {
 		err.Hint = "did you mean " + closest + "?"
 	}
-	return function{}, source.At(call.Function.Span(), err)
+	return expr.Function{}, source.At(call.Function.Span(), err)
 }
 
 func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, error) {
@@ -73,10 +53,10 @@ func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, err
 		return expr.Operand{}, err
 	}
 	switch {
-	case f.op != "":
-		return expr.Operand{}, invalid(tree.Span(), "%s is a condition by itself, and gives no value", f.name)
-	case f.place != where:
-		return expr.Operand{}, invalid(tree.Span(), "%s works only in %s", f.name, [...]string{inCondition: "WHERE", inUpdate: "SET"}[f.place])
+	case f.Op != "":
+		return expr.Operand{}, invalid(tree.Span(), "%s is a condition by itself, and gives no value", f.Name)
+	case f.InUpdates() != (where == inUpdate):
+		return expr.Operand{}, invalid(tree.Span(), "%s works only in %s", f.Name, [...]string{inCondition: "SET", inUpdate: "WHERE"}[where])
 	}
 	arguments := make([]expr.Operand, len(tree.Call.Arguments))
 	for i := range arguments {
@@ -85,7 +65,7 @@ func (p *planner) operand(tree *grammar.Operand, where place) (expr.Operand, err
 			return expr.Operand{}, err
 		}
 	}
-	return expr.NewCall(f.form, tree.Span(), p.kindOf, arguments...)
+	return expr.NewCall(f.Form, tree.Span(), p.kindOf, arguments...)
 }
 
 func (p *planner) literal(tree *grammar.Literal) (expr.Operand, error) {

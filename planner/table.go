@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -29,6 +30,27 @@ func (p *planner) definition(name grammar.Name) plan.Definition {
 }
 
 func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
+	table, err := p.newTable(tree)
+	if err != nil {
+		return nil, err
+	}
+	change, err := p.optionChange(table, tree.Options)
+	if err != nil {
+		return nil, err
+	}
+	change(&table.Options)
+	if tree.IfNotExists {
+		if _, err := p.describe(tree.Name); err == nil {
+			return &plan.Nothing{Reason: table.Owner(nil).String() + " already exists", Declared: table}, nil
+		}
+	}
+	return &plan.CreateTable{Definition: p.definition(tree.Name), Table: table}, nil
+}
+
+func (p *planner) newTable(tree *grammar.NewTable) (*schema.Table, error) {
+	if tree.Like != nil {
+		return p.tableLike(tree)
+	}
 	if len(tree.Elements) > maxColumns {
 		return nil, tooMany(tree.Name.Span(), "attributes and indexes")
 	}
@@ -36,16 +58,7 @@ func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err = p.withIndexes(table, tree)
-	if err != nil {
-		return nil, err
-	}
-	if tree.IfNotExists {
-		if _, err := p.describe(tree.Name); err == nil {
-			return &plan.Nothing{Reason: table.Owner(nil).String() + " already exists", Declared: table}, nil
-		}
-	}
-	return &plan.CreateTable{Definition: p.definition(tree.Name), Table: table}, nil
+	return p.withIndexes(table, tree)
 }
 
 // bareTable builds the table without its indexes.
@@ -118,6 +131,10 @@ func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*sch
 			return nil, cmp.Or(first, err)
 		}
 		grown, err := table.WithIndex(index)
+		// DynamoDB takes a local index on the table's own sort key, but without a projection of its own that is a slip.
+		if table.RepeatsSortKey(&index) && len(index.Key.Sort()) == 1 && inline.Body.Projection == nil {
+			err = fault.Cause{Reason: fault.LocalSortKey, Owner: table.Owner(&index)}.Err()
+		}
 		if err != nil {
 			first = cmp.Or(first, source.At(inline.Name.Span(), err))
 			grown = mend(table, index, err)
@@ -269,7 +286,11 @@ func (p *planner) planAlterTable(tree *grammar.AlterTable) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.planThroughput(table, "", tree.Name, tree.Throughput)
+	if tree.Options == nil {
+		return p.planThroughput(table, "", tree.Name, tree.Throughput)
+	}
+	change, err := p.optionChange(table, tree.Options)
+	return &plan.SetOptions{Definition: plan.Definition{Span: tree.Name.Span(), Warnings: p.warnings}, Table: table.Name, Change: change}, err
 }
 
 func (p *planner) planThroughput(table *schema.Table, index string, name grammar.Name, tree *grammar.Throughput) (plan.Plan, error) {

@@ -13,6 +13,7 @@ type itemChange struct {
 	table    *table
 	old, new entry
 	units    float64 // the table's own share
+	expired  bool    // whether it is a deletion by TTL, which is free
 }
 
 // entryChange is what an itemChange does to one key of one tree.
@@ -95,10 +96,17 @@ func (c *itemChange) apply(at *moment, usage *capacity.Usage) {
 			return
 		}
 		op := e.operation()
+		if c.expired {
+			op.units = 0
+		}
 		tr.delay(&op, &e, at)
 		tr.size.Add(op.growth())
 		tr.add(op, tr.size.Items)
 	})
+	if c.table.def.Options.TTL != "" && c.old.item != c.new.item {
+		c.table.forgetExpiry(c.old)
+		c.table.noteExpiry(c.new, at.date())
+	}
 	if c.new.item != "" {
 		c.table.items[c.new.key] = c.new.item
 	} else {

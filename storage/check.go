@@ -24,6 +24,7 @@ func (d *digest) add(key string, item value.Item) {
 
 // Check works out from the table what each index should hold, and compares that with what it does.
 func (s *store) Check(ctx context.Context, name string, _ *capacity.Usage) ([]backend.IndexCheck, error) {
+	s.expire(ctx, name)
 	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,7 @@ type simulation struct {
 type clock struct {
 	elapsed time.Duration // until since
 	since   time.Time     // zero while the clock is manual
+	origin  time.Time     // while it is manual, the date at which elapsed was 0
 }
 
 // horizon keeps the clock, and every sum of it, far from overflow.
@@ -29,6 +30,34 @@ func (c *clock) now() time.Duration {
 		return c.elapsed
 	}
 	return c.elapsed + time.Since(c.since)
+}
+
+// date returns the date and time.
+func (c *clock) date() time.Time {
+	if c.since.IsZero() {
+		return c.origin.Add(c.elapsed)
+	}
+	return time.Now()
+}
+
+func (s *store) Now() time.Time { return s.simulation.Load().date() }
+
+func (s *store) MoveTo(date time.Time) error {
+	s.configuring.Lock()
+	defer s.configuring.Unlock()
+	moved := *s.simulation.Load()
+	switch ahead := date.Sub(moved.date()); {
+	case !moved.ManualClock:
+		return diag.New(diag.InvalidSetting, "only the manual clock can be set").WithHint("first: SET clock = 'manual';")
+	case ahead > horizon-moved.elapsed:
+		return diag.New(diag.InvalidSetting, "the clock runs for at most 200 years")
+	case ahead > 0:
+		moved.elapsed += ahead
+	default:
+		moved.origin = date.Add(-moved.elapsed)
+	}
+	s.simulation.Store(&moved)
+	return nil
 }
 
 func (sim *simulation) lagOf(tr *tree) time.Duration {
@@ -56,6 +85,7 @@ func (s *store) Configure(change func(*backend.Simulation)) {
 		s.eachTable(func(t *table) { t.catchUp(before) }) // a longer lag must not take back what has arrived
 	}
 	after.elapsed = before.now()
+	after.origin = before.date().Round(0).Add(-after.elapsed)
 	if !after.ManualClock {
 		after.since = time.Now()
 	}

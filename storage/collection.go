@@ -6,6 +6,7 @@ import (
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
 // collectionTrees returns the trees that count toward the item collection limit: none without a local index.
@@ -96,4 +97,13 @@ func (t *table) checkCollections(changes iter.Seq[itemChange], limit int64) erro
 		}
 	}
 	return nil
+}
+
+func (s *store) CollectionSize(def *schema.Table, item value.Item) int64 {
+	t, err := s.lockData(def.Name)
+	if err != nil {
+		return 0 // it has just been dropped
+	}
+	defer t.mu.Unlock()
+	return t.collection(string(appendKey(nil, item.Get(def.Key.Attributes[0].Name))))
 }

@@ -15,6 +15,7 @@ type commit struct {
 	tables    []*table // in the order of their names
 	holdsTurn bool
 	changes   []itemChange
+	published publication
 	mayFly    bool // whether it is just a few changes; any other commit keeps the turns until it is applied
 }
 
@@ -100,6 +101,7 @@ func (c *commit) make(record func(*records), apply func(*moment)) error {
 	if c.store.readOnly {
 		return fault.Cause{Reason: fault.ReadOnly}.Err()
 	}
+	c.publishChanges()
 	f := c.store.file
 	if f == nil {
 		c.apply(apply)
@@ -108,6 +110,7 @@ func (c *commit) make(record func(*records), apply func(*moment)) error {
 	r := newRecords()
 	defer r.release()
 	record(r)
+	r.publication(&c.published)
 	if len(r.payload) > 0 {
 		c.store.compactIfWasteful()
 	}
@@ -177,6 +180,7 @@ func (c *commit) apply(apply func(*moment)) {
 		for _, t := range c.tables {
 			t.catchUp(at.simulation)
 		}
+		c.published.apply(&c.store.streams)
 		apply(&at)
 		for _, t := range c.tables {
 			t.describeIfChanged(at.simulation)

@@ -3,7 +3,9 @@ package storage
 import (
 	"cmp"
 	"context"
+	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/keyql/keyql/internal/journal"
 	"github.com/keyql/keyql/value"
@@ -20,7 +22,8 @@ const (
 type logFile struct {
 	*journal.Journal
 	// quiet is read-locked by a commit from its append until it is applied. So with it locked, memory agrees with the file.
-	quiet sync.RWMutex
+	quiet       sync.RWMutex
+	streamBytes *atomic.Int64 // live, and counted apart since time makes them garbage
 
 	mu    sync.Mutex // guards what follows
 	live  liveBytes
@@ -54,6 +57,9 @@ func (s *store) append(r *records) (journal.Ticket, error) {
 	f := s.file
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	if err := f.Upgrade(r.version); err != nil {
+		return 0, err
+	}
 	ticket, err := f.Append(r.payload)
 	for i := 0; err == nil && i < len(r.runs); i++ {
 		f.live.count(r.runs[i])
@@ -64,7 +70,7 @@ func (s *store) append(r *records) (journal.Ticket, error) {
 func (f *logFile) mostlyGarbage() bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.Size() > max(f.floor, 2*f.live.total)
+	return f.Size() > max(f.floor, 2*(f.live.total+f.streamBytes.Load()))
 }
 
 // compactIfWasteful rewrites a file that is mostly garbage. Writers wait meanwhile, and readers do not.
@@ -109,6 +115,17 @@ func (s *store) snapshot(yield func(payload []byte) bool) {
 			}
 			return wanted
 		})
+	}
+	now := s.Now()
+	for _, st := range s.streams.readable(now) {
+		info, kept := st.look(now, 0, math.MaxInt)
+		r.stream(info)
+		for i := range kept {
+			r.change(info.Label, &kept[i])
+			if len(r.payload) >= snapshotFrameSize {
+				flush()
+			}
+		}
 	}
 	flush()
 }

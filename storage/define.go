@@ -33,13 +33,17 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	if err := cmp.Or(s.checkOpen(), ctx.Err()); err != nil {
 		return 0, err
 	}
+	c := commit{store: s, tables: tables} // nobody else can reach them yet
+	for i, t := range tables {
+		c.publishDefinition(nil, t.def)
+		c.publishArrivals(t.def, items[i].entries)
+	}
 	record := func(r *records) {
 		for i, t := range tables {
 			r.define(t.def)
 			r.puts(t.name, items[i].entries)
 		}
 	}
-	c := commit{store: s, tables: tables} // nobody else can reach them yet
 	err = c.make(record, func(at *moment) {
 		for i, t := range tables {
 			t.fill(items[i], at, usage)
@@ -64,6 +68,7 @@ func (s *store) stageTable(load backend.Load) (*table, arrivals, error) {
 	if err := def.CheckGlobalQuota(s.Simulation().GSIQuota); err != nil {
 		return nil, arrivals{}, err
 	}
+	def.Created = s.Now()
 	load.Table = def
 	in, err := readRows(&load, nil)
 	if err != nil {
@@ -80,14 +85,17 @@ func (s *store) DropTable(ctx context.Context, name string) error {
 		return err
 	}
 	defer c.end()
+	if err := t.def.CheckDroppable(); err != nil {
+		return err
+	}
+	c.publishDefinition(t.def, nil)
 	return c.make(func(r *records) { r.drop(name) }, func(*moment) {
 		s.tables.Delete(name)
 		t.free()
 	})
 }
 
-// alter logs and applies a change of a table's definition.
-func (s *store) alter(ctx context.Context, name string, change func(*schema.Table) (*schema.Table, error)) error {
+func (s *store) Alter(ctx context.Context, name string, change func(*schema.Table) (*schema.Table, error)) error {
 	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
 		return err
@@ -97,6 +105,8 @@ func (s *store) alter(ctx context.Context, name string, change func(*schema.Tabl
 	if err != nil {
 		return err
 	}
+	def = new(*def) // the change may have returned one that is shared
+	c.publishDefinition(t.def, def)
 	return c.make(func(r *records) { r.define(def) }, func(at *moment) { t.redefine(def, at) })
 }
 
@@ -106,11 +116,15 @@ func (t *table) redefine(def *schema.Table, at *moment) {
 	for _, tr := range t.trees {
 		before[tr] = tr.throughput()
 	}
+	otherTTL := def.Options.TTL != t.def.Options.TTL
 	t.define(def)
+	if otherTTL {
+		t.findExpiries(at.date())
+	}
 	for _, tr := range t.trees {
 		if from, to := before[tr], tr.throughput(); from != to {
-			tr.reads.rescale(at.now(), from.Read, to.Read)
-			tr.writes.rescale(at.now(), from.Write, to.Write)
+			tr.reads.whole.rescale(at.now(), from.Read, to.Read)
+			tr.writes.whole.rescale(at.now(), from.Write, to.Write)
 		}
 	}
 	t.describe(at.simulation)
@@ -147,9 +161,17 @@ func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index
 }
 
 func (s *store) DropIndex(ctx context.Context, name, index string) error {
-	return s.alter(ctx, name, func(def *schema.Table) (*schema.Table, error) { return def.DropIndex(index) })
+	return s.Alter(ctx, name, func(def *schema.Table) (*schema.Table, error) { return def.DropIndex(index) })
 }
 
 func (s *store) SetThroughput(ctx context.Context, name, index string, throughput schema.Throughput) error {
-	return s.alter(ctx, name, func(def *schema.Table) (*schema.Table, error) { return def.WithThroughput(index, throughput) })
+	return s.Alter(ctx, name, func(def *schema.Table) (*schema.Table, error) { return def.WithThroughput(index, throughput) })
+}
+
+func (s *store) SetOptions(ctx context.Context, name string, change func(*schema.Options)) error {
+	return s.Alter(ctx, name, func(def *schema.Table) (*schema.Table, error) {
+		options := def.Options
+		change(&options)
+		return def.WithOptions(options)
+	})
 }

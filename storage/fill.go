@@ -29,6 +29,12 @@ func (t *table) fill(fresh arrivals, at *moment, usage *capacity.Usage) {
 		}
 		f.finish(usage)
 	}
+	if t.def.Options.TTL != "" {
+		now := at.date()
+		for _, e := range fresh.entries {
+			t.noteExpiry(e, now)
+		}
+	}
 	if len(t.items) == 0 {
 		t.items = fresh.items
 	} else {

@@ -10,13 +10,13 @@ import (
 
 func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Page, usage *capacity.Usage) error {
 	page.Reset()
-	tables, err := s.lockForLookups(make([]*table, 0, 1), request.Lookups)
+	tables, err := s.lockForLookups(ctx, make([]*table, 0, 1), request.Lookups)
 	defer unlockAll(tables)
 	if err != nil {
 		return err
 	}
 	costs := make([]float64, 0, 8) // of each lookup
-	charges := make([]charge, 0, 1)
+	due := bill{sim: s.simulation.Load()}
 	for i := range request.Lookups {
 		lookup := &request.Lookups[i]
 		t := tableOf(tables, lookup)
@@ -39,12 +39,14 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 			page.Read++
 		}
 		costs = append(costs, capacity.ReadUnits(item.Size(), consistency))
-		charges = addCharge(charges, charge{table: t, payer: primary, units: costs[i]})
+		if request.Billing == backend.Throttled && due.sim.limits(t) {
+			due.add(budget{table: t, payer: primary, partition: string(appendKey(nil, lookup.Key[0]))}, costs[i])
+		}
 	}
 	if request.Billing == backend.Free {
 		return nil
 	}
-	if err := s.spendReads(charges, request.Billing, usage); err != nil {
+	if err := due.payForPage(usage); err != nil {
 		page.Reset()
 		return err
 	}
@@ -57,7 +59,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 }
 
 // lockForLookups locks the data of the lookups' tables, and appends those that it has locked, also with an error.
-func (s *store) lockForLookups(tables []*table, lookups []backend.Lookup) ([]*table, error) {
+func (s *store) lockForLookups(ctx context.Context, tables []*table, lookups []backend.Lookup) ([]*table, error) {
 	names := make([]string, 0, 1)
 	for i := range lookups {
 		if name := lookups[i].Table.Name; !slices.Contains(names, name) {
@@ -65,6 +67,9 @@ func (s *store) lockForLookups(tables []*table, lookups []backend.Lookup) ([]*ta
 		}
 	}
 	slices.Sort(names)
+	for _, name := range names {
+		s.expire(ctx, name)
+	}
 	for _, name := range names {
 		t, err := s.lockData(name)
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 
 // Load reads all the rows before it takes the table's turn, and then stores all or none.
 func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity.Usage) (int, error) {
+	s.expire(ctx, request.Table.Name)
 	target, err := s.table(request.Table.Name)
 	if err != nil {
 		return 0, err
@@ -35,6 +36,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 	if err := c.checkCollections(fresh.entries); err != nil {
 		return 0, err
 	}
+	c.publishArrivals(t.def, fresh.entries)
 	record := func(r *records) {
 		r.changes(c.changes)
 		r.puts(t.name, fresh.entries)
@@ -69,7 +71,7 @@ func (c *commit) stageLoad(t *table, in *intake) (arrivals, error) {
 		case old.item == "":
 			fresh.entries = append(fresh.entries, e)
 		case in.Replace:
-			c.changes = append(c.changes, itemChange{t, old, e, capacity.WriteUnits(int(max(old.size, e.size)))})
+			c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: capacity.WriteUnits(int(max(old.size, e.size)))})
 		default:
 			return arrivals{}, backend.AboutItem(in.lines[i], in.KeyTaken(e.item, 0))
 		}

@@ -38,12 +38,12 @@ func (s *store) openFile(options Options) error {
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
-	replay := newReplay()
+	replay := newReplay(&s.streams)
 	file, err := journal.Open(options.Path, journal.Options{Sync: options.Sync, ReadOnly: options.ReadOnly, Warn: options.Warn, Disk: disk}, replay.commit)
 	if err != nil {
 		return err
 	}
-	s.file = &logFile{Journal: file, live: liveBytes{tables: map[string]tableBytes{}}, floor: compactionFloor}
+	s.file = &logFile{Journal: file, live: liveBytes{tables: map[string]tableBytes{}}, floor: compactionFloor, streamBytes: &s.streams.bytes}
 	replay.restore(s)
 	return nil
 }

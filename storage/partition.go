@@ -18,6 +18,7 @@ func (tr *tree) countRead(values []value.Value, units float64) {
 
 // Partitions counts a local index's units toward the table's partitions too, since it lives in them.
 func (s *store) Partitions(ctx context.Context, name, index string, _ *capacity.Usage) ([]backend.Partition, error) {
+	s.expire(ctx, name)
 	t, err := s.lockData(name)
 	if err != nil {
 		return nil, err

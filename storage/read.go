@@ -33,6 +33,7 @@ type pageReader struct {
 
 func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.Page, usage *capacity.Usage) error {
 	page.Reset()
+	s.expire(ctx, request.Table.Name)
 	r := pageReader{Read: request, page: page, layout: layout{request.Table, request.Index}}
 	if err := r.start(); err != nil {
 		return err
@@ -197,7 +198,15 @@ func (r *pageReader) pay(ctx context.Context, s *store, usage *capacity.Usage) e
 	defer t.mu.Unlock()
 	units := capacity.ReadUnits(r.bytes, r.Consistency())
 	fetches := float64(r.fetchedBlocks) * r.Consistency().BlockUnits()
-	if err := s.spendReads([]charge{{table: t, payer: t.payerFor(tr), units: units + fetches}}, r.Billing, usage); err != nil {
+	due := bill{sim: s.simulation.Load()}
+	if r.Billing == backend.Throttled && due.sim.limits(t) {
+		payer := budget{table: t, payer: t.payerFor(tr)}
+		if r.Range != nil {
+			payer.partition = string(appendKey(nil, r.Range.Equal[:tr.def.KeyOf(tr.index).Partitions]...))
+		}
+		due.add(payer, units+fetches)
+	}
+	if err := due.payForPage(usage); err != nil {
 		return err
 	}
 	if r.Range != nil {

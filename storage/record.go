@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/journal"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -19,13 +20,17 @@ const (
 	tableTag  = 'T' // the name of the table that the next items belong to
 	putTag    = 'P' // an item
 	deleteTag = 'D' // the key of a deleted item, as an item
+	// These take version 2.
+	streamTag = 'R' // a stream that opens or closes, as JSON
+	changeTag = 'C' // a stream's next record
 )
 
 // records builds a commit's payload.
 type records struct {
 	payload []byte
 	runs    []recordRun
-	current string // the table that the last table record named
+	version journal.Version // that the definitions among them need
+	current string          // the table that the last table record named
 }
 
 // recordRun is what some adjacent records do to one table's live bytes.
@@ -69,6 +74,7 @@ func putSize(item value.Item) int64 {
 func (r *records) define(def *schema.Table) {
 	encoded, _ := json.Marshal(storedTableOf(def)) // strings and integers always encode
 	r.add(defineTag, string(encoded))
+	r.version = max(r.version, versionFor(def))
 	r.runs = append(r.runs, recordRun{table: def.Name, definition: int64(len(encoded))})
 }
 

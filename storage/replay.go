@@ -13,8 +13,9 @@ import (
 // replay gathers what a file's commits did to each table. The store is then
 // filled once, with just the last version of each item.
 type replay struct {
-	tables map[string]*replayedTable
-	keys   slab
+	tables  map[string]*replayedTable
+	keys    slab
+	streams *streams
 }
 
 type replayedTable struct {
@@ -23,7 +24,7 @@ type replayedTable struct {
 	rows       chunkedEntries // a deletion is a row without an item
 }
 
-func newReplay() *replay { return &replay{tables: map[string]*replayedTable{}} }
+func newReplay(ss *streams) *replay { return &replay{tables: map[string]*replayedTable{}, streams: ss} }
 
 // commit reads one payload. It trusts nothing in it.
 func (r *replay) commit(payload []byte) error {
@@ -44,6 +45,10 @@ func (r *replay) commit(payload []byte) error {
 			current = r.tables[string(data)]
 		case putTag, deleteTag:
 			err = r.add(current, tag, value.Item(data))
+		case streamTag:
+			err = r.stream(data)
+		case changeTag:
+			err = r.change(value.Item(data))
 		default:
 			err = diag.New(diag.Corrupt, "a record has the unknown tag %#x", tag)
 		}
@@ -97,6 +102,9 @@ func (r *replay) add(t *replayedTable, tag byte, item value.Item) error {
 func (r *replay) restore(s *store) {
 	at := &moment{simulation: s.simulation.Load()}
 	for name, replayed := range r.tables {
+		if def := replayed.def; def.Options.Stream != "" {
+			s.streams.set(streamOf(def)) // a salvaged file may lack it
+		}
 		fresh := replayed.lastVersions()
 		run := recordRun{table: name, definition: replayed.definition}
 		for _, e := range fresh.entries {

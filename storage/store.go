@@ -26,6 +26,7 @@ type store struct {
 	closed   atomic.Bool
 	readOnly bool
 	file     *logFile // nil in memory
+	streams  streams
 
 	simulation  atomic.Pointer[simulation]
 	configuring sync.Mutex // held to replace that
@@ -132,7 +133,16 @@ func (s *store) Describe(_ context.Context, name string) (*schema.Table, error) 
 	return t.described.Load(), nil
 }
 
-func (s *store) Sizes(_ context.Context, name string) (map[string]backend.Size, error) {
+func (s *store) Options(ctx context.Context, name string) (schema.Options, error) {
+	def, err := s.Describe(ctx, name)
+	if err != nil {
+		return schema.Options{}, err
+	}
+	return def.Options, nil
+}
+
+func (s *store) Sizes(ctx context.Context, name string) (map[string]backend.Size, error) {
+	s.expire(ctx, name)
 	t, err := s.lockData(name)
 	if err != nil {
 		return nil, err

@@ -1,7 +1,10 @@
 package storage
 
 import (
+	"time"
+
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/journal"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -13,6 +16,9 @@ type storedTable struct {
 	storedKeyed
 	Attributes []storedAttribute `json:"attributes"`
 	Indexes    []storedIndex     `json:"indexes,omitempty"`
+	// These take version 2.
+	Options storedOptions `json:"options,omitzero"`
+	Created int64         `json:"created,omitempty"` // in milliseconds; left out of what fits version 1
 }
 
 type storedIndex struct {
@@ -20,6 +26,8 @@ type storedIndex struct {
 	Local   bool     `json:"local,omitempty"`
 	All     bool     `json:"all,omitempty"`
 	Include []string `json:"include,omitempty"`
+	// These take version 2.
+	Limits storedLimits `json:"limits,omitzero"`
 }
 
 // storedKeyed is what tables and indexes have in common.
@@ -39,7 +47,11 @@ type storedAttribute struct {
 func storedTableOf(def *schema.Table) storedTable {
 	stored := storedTable{storedKeyed: storedKeyedOf(def.Name, def.Key, def.Throughput), Attributes: storedAttributesOf(def.Attributes)}
 	for _, ix := range def.Indexes {
-		stored.Indexes = append(stored.Indexes, storedIndex{storedKeyedOf(ix.Name, ix.Key, ix.Throughput), ix.Local, ix.Projection.All, ix.Projection.Include})
+		stored.Indexes = append(stored.Indexes, storedIndex{storedKeyedOf(ix.Name, ix.Key, ix.Throughput), ix.Local, ix.Projection.All, ix.Projection.Include, storedLimitsOf(ix.Limits)})
+	}
+	stored.Options = storedOptionsOf(def.Options)
+	if versionFor(def) > journal.FirstVersion {
+		stored.Created = def.Created.UnixMilli()
 	}
 	return stored
 }
@@ -57,14 +69,17 @@ func storedAttributesOf(attributes []schema.Attribute) []storedAttribute {
 }
 
 func (stored *storedTable) build() (*schema.Table, error) {
-	def := schema.Table{Name: stored.Name, Attributes: attributesOf(stored.Attributes)}
+	def := schema.Table{Name: stored.Name, Attributes: attributesOf(stored.Attributes), Options: stored.Options.options(), Created: time.Now()}
+	if stored.Created != 0 {
+		def.Created = time.UnixMilli(stored.Created)
+	}
 	var err error
 	def.Key, def.Throughput, err = stored.parts()
 	if err != nil {
 		return nil, err
 	}
 	for _, ix := range stored.Indexes {
-		index := schema.Index{Name: ix.Name, Local: ix.Local, Projection: schema.Projection{All: ix.All, Include: ix.Include}}
+		index := schema.Index{Name: ix.Name, Local: ix.Local, Projection: schema.Projection{All: ix.All, Include: ix.Include}, Limits: ix.Limits.limits()}
 		index.Key, index.Throughput, err = ix.parts()
 		if err != nil {
 			return nil, err

@@ -26,8 +26,10 @@ type table struct {
 	mu sync.Mutex
 	// items is the table's own tree again, by hash. It lets a write find the item
 	// that it replaces without waiting for the backlog, and a get without a search.
-	items    map[string]value.Item
-	inFlight map[string]flyingItem // what commits that await their flush will make of some keys
+	items      map[string]value.Item
+	inFlight   map[string]flyingItem // what commits that await their flush will make of some keys
+	expiries   ordered               // the items that TTL will delete, by their time and then their key
+	nextExpiry atomic.Int64          // in milliseconds, at or before the first of those; read without a lock
 
 	// These change only under both locks, so either is enough to read them.
 	def     *schema.Table
@@ -40,6 +42,7 @@ func newTable(def *schema.Table) *table {
 	t.trees = []*tree{newTree(layout{def: def})}
 	t.define(def)
 	t.described.Store(def)
+	t.nextExpiry.Store(never)
 	return t
 }
 
@@ -152,6 +155,7 @@ func (t *table) catchUp(sim *simulation) {
 func (t *table) free() {
 	t.dropped = true
 	t.items = nil
+	t.expiries.close()
 	for _, tr := range t.trees {
 		tr.free()
 	}

@@ -17,8 +17,8 @@ type tree struct {
 
 	backfill backfill
 	lag      lag
-	reads    bucket // guarded by the table's mu
-	writes   bucket // guarded by the table's turn
+	reads    buckets // guarded by the table's mu
+	writes   buckets // guarded by the table's turn
 }
 
 func newTree(l layout) *tree {

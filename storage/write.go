@@ -38,8 +38,12 @@ func (s *store) Write(ctx context.Context, batch *backend.Batch, usage *capacity
 	} else if len(batch.Writes) > 1 {
 		w.staged = make(map[stagedKey]value.Item, len(batch.Writes))
 	}
+	names := tablesOf(make([]string, 0, 1), batch)
+	for _, name := range names {
+		s.expire(ctx, name)
+	}
 	defer w.end()
-	if err := w.begin(ctx, s, tablesOf(make([]string, 0, 1), batch)...); err != nil {
+	if err := w.begin(ctx, s, names...); err != nil {
 		return w.outcomes, blameTable(batch, err)
 	}
 	failure, err := w.stageAll(ctx)

@@ -34,6 +34,12 @@ type Backend interface {
 	DropIndex(ctx context.Context, table, index string) error
 	// SetThroughput provisions a global index or, if index is empty, the table.
 	SetThroughput(ctx context.Context, table, index string, throughput schema.Throughput) error
+	// Options returns a table's options, which a Remote's Describe leaves out, as they take more requests.
+	Options(ctx context.Context, table string) (schema.Options, error)
+	// SetOptions changes a table's options. A stream of another view is a new stream.
+	SetOptions(ctx context.Context, table string, change func(*schema.Options)) error
+	// Changes returns the records of a table's latest stream, oldest first: the last so many of them.
+	Changes(ctx context.Context, table string, last int) ([]Change, error)
 
 	// Get fills the page with one item for each lookup, in order; it is empty where there is none.
 	Get(ctx context.Context, request *Get, page *Page, usage *capacity.Usage) error

@@ -7,6 +7,7 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
 // Remote is a Backend on the other side of a network.
@@ -38,6 +39,18 @@ type Simulator interface {
 	Configure(change func(*Simulation))
 	// CreateAll makes each Load's table and stores its rows, all in one commit. It returns how many it stored.
 	CreateAll(ctx context.Context, loads []Load, usage *capacity.Usage) (int, error)
+	// Alter changes a table's definition in any way but its keys and which indexes it has, save for dropping global ones.
+	Alter(ctx context.Context, table string, change func(*schema.Table) (*schema.Table, error)) error
+	// CollectionSize returns the stored bytes of the item collection that an item belongs to.
+	CollectionSize(table *schema.Table, item value.Item) int64
+	// Streams returns the streams that can still be read, oldest first.
+	Streams() []Stream
+	// ReadStream returns a stream as it is now, and up to so many of the records that it still has from a sequence number on.
+	ReadStream(ctx context.Context, table, label string, from uint64, most int) (Stream, []Change, error)
+	// Now returns the clock's date and time.
+	Now() time.Time
+	// MoveTo sets the manual clock. Going forward is like waiting; going back changes only the date.
+	MoveTo(time.Time) error
 	// ResetUnits forgets what was spent on each partition.
 	ResetUnits()
 	// Wait sleeps, or moves the manual clock.
@@ -52,10 +65,43 @@ type Simulation struct {
 	Throttle        bool
 	CollectionLimit int64 // bytes
 	GSIQuota        int
+	PartitionLimits bool
+	TTLDelay        time.Duration
+
+	// These are for the wire's requests on items.
+	Fault     Fault
+	FaultRate float64
+	FaultOn   FaultTarget
 }
 
+// Fault is a failure that the service sometimes has.
+type Fault string
+
+// The faults.
+const (
+	NoFault          Fault = "none"
+	ThrottleFault    Fault = "throttle"
+	UnprocessedFault Fault = "unprocessed"
+	ConflictFault    Fault = "conflict"
+	ServerErrorFault Fault = "server_error"
+	LostReplyFault   Fault = "lost_reply"
+)
+
+// FaultTarget is the requests that a Fault may strike.
+type FaultTarget string
+
+// The targets.
+const (
+	AllRequests FaultTarget = "all"
+	Reads       FaultTarget = "reads"
+	Writes      FaultTarget = "writes"
+)
+
 // DefaultSimulation is DynamoDB's own limits, with no lag.
-var DefaultSimulation = Simulation{Throttle: true, CollectionLimit: 10 << 30, GSIQuota: schema.DefaultGlobalQuota}
+var DefaultSimulation = Simulation{
+	Throttle: true, CollectionLimit: 10 << 30, GSIQuota: schema.DefaultGlobalQuota,
+	Fault: NoFault, FaultRate: 1, FaultOn: AllRequests,
+}
 
 // Sleep waits in real time, or until ctx ends.
 func Sleep(ctx context.Context, d time.Duration) error {

@@ -22,6 +22,7 @@ type Engine struct {
 	Can      Abilities
 	Meter    capacity.Meter
 	Workload workload.Workload
+	Random   Random
 
 	remote    backend.Remote    // the back end again, or nil
 	simulator backend.Simulator // likewise
@@ -114,6 +115,14 @@ func (e *Engine) Simulation() backend.Simulation {
 		return backend.DefaultSimulation
 	}
 	return e.simulator.Simulation()
+}
+
+// Now returns the date and time on the back end's clock.
+func (e *Engine) Now() time.Time {
+	if e.simulator == nil {
+		return time.Now()
+	}
+	return e.simulator.Now()
 }
 
 // Wait sleeps, or moves the manual clock.

@@ -85,7 +85,7 @@ func (j *Journal) writeSnapshot(draft File, old fs.FileInfo, payloads iter.Seq[[
 		}
 		length += frameSize(payload)
 	}
-	if _, err := draft.WriteAt(fileHeader(length), 0); err != nil {
+	if _, err := draft.WriteAt(fileHeader(j.version, length), 0); err != nil {
 		return 0, err
 	}
 	return fileHeaderSize + length, draft.Sync()

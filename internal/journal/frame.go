@@ -14,13 +14,21 @@ import (
 //
 // The snapshot is the frames that compaction wrote. Each frame after it is one commit.
 const (
-	magic   = "\x89keyql\r\n"
-	version = 1
+	magic = "\x89keyql\r\n"
 
 	versionOffset   = len(magic)
 	snapshotOffset  = versionOffset + 4
 	fileHeaderSize  = 24
 	frameHeaderSize = 16
+)
+
+// Version is a format of the file. The frames are the same in each; later ones allow more in a payload.
+type Version uint32
+
+// The versions. A file keeps the first for as long as it can, so that older builds still open it.
+const (
+	FirstVersion  Version = 1
+	LatestVersion Version = 2
 )
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
@@ -33,8 +41,8 @@ func intact(header []byte) bool {
 	return binary.LittleEndian.Uint32(header[end:]) == checksum(header[:end])
 }
 
-func fileHeader(snapshot int64) []byte {
-	fields := binary.LittleEndian.AppendUint32([]byte(magic), version)
+func fileHeader(version Version, snapshot int64) []byte {
+	fields := binary.LittleEndian.AppendUint32([]byte(magic), uint32(version))
 	return sealed(binary.LittleEndian.AppendUint64(fields, uint64(snapshot)))
 }
 

@@ -7,6 +7,7 @@ package journal
 import (
 	"bufio"
 	"cmp"
+	"encoding/binary"
 	"io"
 	"io/fs"
 	"sync"
@@ -33,6 +34,7 @@ type Journal struct {
 
 	mu      sync.Mutex
 	file    File
+	version Version
 	out     *bufio.Writer
 	written mark        // the end of the file
 	durable mark        // how much of that is known to be on disk
@@ -80,6 +82,30 @@ func (j *Journal) Append(payload []byte) (Ticket, error) {
 		j.pending = time.AfterFunc(time.Second, j.syncLate)
 	}
 	return j.written.ticket, nil
+}
+
+// Upgrade marks the file, durably, as needing at least a version. Call it before appending what older ones cannot hold.
+// The header lies within one sector, so a crash leaves it as it was or as it will be.
+func (j *Journal) Upgrade(version Version) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.version >= version || j.broken != nil { // Append reports the latter
+		return nil
+	}
+	header := make([]byte, fileHeaderSize)
+	if _, err := j.file.ReadAt(header, 0); err != nil {
+		return unsaved(err)
+	}
+	snapshot := int64(binary.LittleEndian.Uint64(header[snapshotOffset:]))
+	if _, err := j.file.WriteAt(fileHeader(version, snapshot), 0); err != nil {
+		return unsaved(err)
+	}
+	j.broken = j.file.Sync()
+	if j.broken != nil {
+		return unsaved(j.broken)
+	}
+	j.version = version
+	return nil
 }
 
 func unsaved(cause error) error { return diag.New(diag.IO, "the change could not be saved: %w", cause) }

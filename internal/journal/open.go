@@ -59,6 +59,7 @@ func (j *Journal) open(apply func([]byte) error) (err error) {
 	if err := r.replay(apply); err != nil {
 		return err
 	}
+	j.version = r.version
 	j.written.size = r.end
 	j.durable = j.written
 	if r.end < r.size {
@@ -71,7 +72,7 @@ func (j *Journal) open(apply func([]byte) error) (err error) {
 	}
 	j.written.size = fileHeaderSize
 	j.newName = true
-	if _, err := j.file.WriteAt(fileHeader(0), 0); err != nil {
+	if _, err := j.file.WriteAt(fileHeader(j.version, 0), 0); err != nil {
 		return err
 	}
 	j.sync()

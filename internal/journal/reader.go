@@ -25,6 +25,7 @@ type reader struct {
 	name        string
 	in          *bufio.Reader
 	size        int64
+	version     Version // FirstVersion until the header is read
 	snapshotEnd int64
 	end         int64 // of what has been found good
 	payload     []byte
@@ -37,7 +38,7 @@ func newReader(name string, file File) (*reader, error) {
 	}
 	// The size is taken once, so a read-only open is not disturbed by what a writer appends.
 	in := bufio.NewReaderSize(io.NewSectionReader(file, 0, info.Size()), bufferSize)
-	return &reader{name: name, in: in, size: info.Size()}, nil
+	return &reader{name: name, in: in, size: info.Size(), version: FirstVersion}, nil
 }
 
 // replay passes each good payload to apply. It succeeds, with end short of size,
@@ -59,16 +60,19 @@ func (r *reader) readHeader() error {
 	vouched := len(header) == fileHeaderSize && intact(append([]byte(magic), header[len(magic):]...))
 	written := bytes.TrimRight(header, "\x00")
 	const cause = "its header fails its checksum"
+	if vouched {
+		r.version = Version(binary.LittleEndian.Uint32(header[versionOffset:]))
+	}
 	switch {
-	case vouched && binary.LittleEndian.Uint32(header[versionOffset:]) != version:
-		return diag.New(diag.Unsupported, "%s has format version %d, and this keyql reads version %d", r.name, binary.LittleEndian.Uint32(header[versionOffset:]), version).
+	case r.version < FirstVersion || r.version > LatestVersion:
+		return diag.New(diag.Unsupported, "%s has format version %d, and this keyql reads versions up to %d", r.name, r.version, LatestVersion).
 			WithHint("use a newer keyql")
 	case vouched && HasMagic(header):
 		r.end = fileHeaderSize
 		r.snapshotEnd = r.end + int64(min(binary.LittleEndian.Uint64(header[snapshotOffset:]), math.MaxInt64-fileHeaderSize))
 		return nil
 	// A header is synced before any frame is written, so a longer run of zeros is no crash of ours.
-	case bytes.HasPrefix(fileHeader(0), written) && (len(written) > 0 || r.size <= fileHeaderSize):
+	case bytes.HasPrefix(fileHeader(FirstVersion, 0), written) && (len(written) > 0 || r.size <= fileHeaderSize):
 		return r.tornOr(cause)
 	case vouched || HasMagic(header):
 		return r.damaged(cause)

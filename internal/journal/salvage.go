@@ -44,7 +44,10 @@ func salvage(disk Disk, from, to string, check func([]byte) error) (s Salvaged, 
 		return s, err
 	}
 	// A damaged header costs nothing, since each frame vouches for itself.
-	if err := r.readHeader(); err != nil && !errors.As(err, new(*Damage)) {
+	switch err := r.readHeader(); {
+	case errors.As(err, new(*Damage)):
+		r.version = LatestVersion // it may be any, and an older build must not take it for one of its own
+	case err != nil:
 		return s, err
 	}
 	r.end = min(r.size, fileHeaderSize)
@@ -55,6 +58,6 @@ func salvage(disk Disk, from, to string, check func([]byte) error) (s Salvaged, 
 		return s, err
 	}
 	s.Copied, s.Left, s.Partial = r.end-start, r.size-r.end, r.inSnapshot()
-	header := fileHeader(min(s.Copied, max(r.snapshotEnd-start, 0)))
+	header := fileHeader(r.version, min(s.Copied, max(r.snapshotEnd-start, 0)))
 	return s, writeNew(disk, to, io.MultiReader(bytes.NewReader(header), io.NewSectionReader(file, start, s.Copied)))
 }

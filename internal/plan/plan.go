@@ -109,6 +109,13 @@ type SetThroughput struct {
 	Throughput   schema.Throughput
 }
 
+// SetOptions changes a table's options.
+type SetOptions struct {
+	Definition
+	Table  string
+	Change func(*schema.Options)
+}
+
 // Nothing is a statement that IF EXISTS or IF NOT EXISTS made needless.
 type Nothing struct {
 	Reason   string

@@ -83,8 +83,10 @@ func (t *Table) WithThroughput(index string, throughput Throughput) (*Table, err
 		changed.Throughput = throughput
 		if throughput.OnDemand() != t.Throughput.OnDemand() {
 			globals := changed.GlobalIndexes()
+			changed.Options.Limits.Maximum = Throughput{}
 			for i := range globals {
 				globals[i].Throughput = throughput
+				globals[i].Limits.Maximum = Throughput{}
 			}
 		}
 		return &changed, throughput.check()

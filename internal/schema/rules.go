@@ -2,8 +2,8 @@ package schema
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/value"
@@ -45,13 +45,18 @@ func (t *Table) check() error {
 		}
 		seen[a.Name] = true
 	}
-	return cmp.Or(checkName("a table", t.Name), t.Key.check(), t.Throughput.check())
+	return cmp.Or(checkName("a table", t.Name), t.Key.check(), t.Throughput.check(), t.Options.check())
 }
 
-var portableName = regexp.MustCompile(`^[A-Za-z0-9_.-]{3,}$`)
-
 // Portable reports whether DynamoDB accepts the name of a table or an index.
-func Portable(name string) bool { return portableName.MatchString(name) }
+func Portable(name string) bool {
+	return len(name) >= 3 && !strings.ContainsFunc(name, func(r rune) bool { return !PortableRune(r) })
+}
+
+// PortableRune reports whether such a name may hold r.
+func PortableRune(r rune) bool {
+	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '_' || r == '-' || r == '.'
+}
 
 func checkName(of, name string) error {
 	if name == "" || len(name) > maxKeyNameSize {
@@ -129,7 +134,7 @@ func (t *Table) checkLocal(ix *Index) error {
 		cause.Reason = fault.LocalWithoutTableSortKey
 	case ix.Key.Partitions != 1 || ix.Key.Attributes[0].Name != cause.Attribute:
 		cause.Reason = fault.LocalPartitionKey
-	case len(sort) != 1 || t.Key.Has(sort[0].Name):
+	case len(sort) != 1 || sort[0].Name == cause.Attribute:
 		cause.Reason = fault.LocalSortKey
 	case !ix.Throughput.OnDemand():
 		cause.Reason = fault.LocalThroughput

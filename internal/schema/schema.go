@@ -7,6 +7,7 @@ package schema
 
 import (
 	"slices"
+	"time"
 
 	"github.com/keyql/keyql/value"
 )
@@ -19,6 +20,8 @@ type Table struct {
 	Key        Key
 	Indexes    []Index // local ones first, then by name
 	Throughput Throughput
+	Options    Options
+	Created    time.Time // zero if that is not known
 	// Undeclared marks a table known only from DynamoDB's description. Its Attributes are just its key.
 	Undeclared bool
 }
@@ -42,6 +45,7 @@ type Index struct {
 	Key        Key
 	Projection Projection
 	Throughput Throughput // of a global index on a provisioned table
+	Limits     Limits     // of a global index
 
 	Status Status
 	// A global index added later leaves out the items whose keys it cannot hold.

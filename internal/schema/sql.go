@@ -21,6 +21,9 @@ func (t *Table) SQL() string {
 	if !t.Throughput.OnDemand() {
 		sql += " " + t.Throughput.String()
 	}
+	if options := t.Options.SQL(); options != nil {
+		sql += " WITH (" + strings.Join(options, ", ") + ")"
+	}
 	return sql
 }
 
@@ -32,7 +35,7 @@ func (t *Table) CreateIndexSQL(ix *Index) string {
 // IndexSQL returns an index's key, projection and throughput, as a statement spells them.
 func (t *Table) IndexSQL(ix *Index) string {
 	sql := t.keySQL(ix.Key)
-	if !ix.Projection.All {
+	if !ix.Projection.All || t.RepeatsSortKey(ix) {
 		sql += " PROJECTION " + ix.Projection.String()
 	}
 	if !ix.Throughput.OnDemand() {

@@ -10,13 +10,6 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// DynamoDB's limits on one expression.
-const (
-	maxExpressionBytes = 4096
-	maxOperators       = 300
-	maxInOperands      = 100
-)
-
 // placeholders writes the expressions of one request. No name or value ever stands in their text.
 type placeholders struct {
 	args    expr.Args
@@ -131,7 +124,7 @@ func (p *placeholders) update(update expr.Update) string {
 
 // projection returns nil, which asks for everything, if the attributes are too many to list.
 func (p *placeholders) projection(attributes []string) *string {
-	if len(attributes) == 0 || len(attributes) > maxExpressionBytes/len("#n1000, ") {
+	if len(attributes) == 0 || len(attributes) > expr.MaxExpressionBytes/len("#n1000, ") {
 		return nil
 	}
 	marks := make([]string, len(attributes))
@@ -143,26 +136,13 @@ func (p *placeholders) projection(attributes []string) *string {
 
 // fits reports whether a condition is within DynamoDB's limits, as the first expression of its request.
 func fits(c *expr.Condition, args expr.Args) bool {
-	return c == nil || operators(c) <= maxOperators && len((&placeholders{args: args}).condition(c)) <= maxExpressionBytes
-}
-
-func operators(c *expr.Condition) int {
-	count := max(1, len(c.Terms)-1)
-	for _, term := range c.Terms {
-		count += operators(term)
-	}
-	for _, o := range c.Operands {
-		if o.Form == expr.Size {
-			count++
-		}
-	}
-	return count
+	return c == nil || c.Operators() <= expr.MaxOperators && len((&placeholders{args: args}).condition(c)) <= expr.MaxExpressionBytes
 }
 
 // expressible reports whether DynamoDB takes each test of a condition on a table.
 func expressible(c *expr.Condition, table *schema.Table) bool {
 	for test := range c.Tests() {
-		if test.Operands[0].Form == expr.Literal || len(test.Operands) > maxInOperands {
+		if test.Operands[0].Form == expr.Literal || len(test.Operands) > expr.MaxInOperands {
 			return false
 		}
 		for _, o := range test.Operands {

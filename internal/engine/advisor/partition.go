@@ -22,8 +22,8 @@ type traffic struct {
 }
 
 var traffics = [...]traffic{
-	{"WCU", 1000, func(p backend.Partition) float64 { return p.Write }},
-	{"RCU", 3000, func(p backend.Partition) float64 { return p.Read }},
+	{"WCU", capacity.PartitionWriteUnits, func(p backend.Partition) float64 { return p.Write }},
+	{"RCU", capacity.PartitionReadUnits, func(p backend.Partition) float64 { return p.Read }},
 }
 
 // A partition is hot with more than half of at least this many units, and large from half the limit.

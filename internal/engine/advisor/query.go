@@ -30,7 +30,9 @@ type route struct {
 func queriesByTable(w *workload.Workload) map[string][]*query {
 	byTable := map[string][]*query{}
 	for _, record := range w.Records() {
-		byTable[record.Pattern.Table] = append(byTable[record.Pattern.Table], &query{Record: record})
+		if record.Pattern != nil {
+			byTable[record.Table] = append(byTable[record.Table], &query{Record: record})
+		}
 	}
 	return byTable
 }
@@ -65,7 +67,7 @@ func (q *query) names(index string) bool { return q.Pattern.Index == index }
 // unpinned returns the query without its USING clause.
 func (q *query) unpinned(table *schema.Table) (*query, bool) {
 	free, pattern := &query{Record: q.Record}, *q.Pattern
-	pattern.Primary, pattern.Index, pattern.Fetch = false, "", false
+	pattern.Primary, pattern.Index, pattern.Fetch, pattern.Scans = false, "", false, false
 	free.Pattern = &pattern
 	return free, free.settle(table)
 }

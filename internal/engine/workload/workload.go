@@ -1,34 +1,47 @@
-// Package workload records how tables are asked for items: one record for each shape of request.
+// Package workload records how tables are used: one record for each shape of statement or request.
 package workload
 
 import (
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/rules/expr"
 )
 
 // Bounds on what a Workload keeps.
 const (
-	maxShapes      = 1000
+	maxShapes      = 1000 // that look for items, and as many again that only store them
 	maxSampleBytes = 8 << 10
+	maxSamples     = 12
 )
 
 // Workload is the records of a database. It is safe for concurrent use, and the zero Workload is empty.
 type Workload struct {
-	mu      sync.Mutex
-	byKey   map[string]*Recorder
-	all     []*Recorder // in the order of first use
-	partial atomic.Bool
+	mu           sync.RWMutex
+	byKey        map[string]*Recorder
+	all          []*Recorder // in the order of first use
+	withPatterns int
+	partial      atomic.Bool
 }
+
+// Source is the door that a request came by.
+type Source string
+
+// The sources.
+const (
+	SQL Source = "sql"
+	API Source = "api"
+)
 
 // Shape is what all the runs of a record share.
 type Shape struct {
-	Pattern *access.Pattern
-	Exports bool // whether it reads everything on purpose
+	Source    Source
+	Operation string // such as SELECT or PutItem
+	Table     string
+	Pattern   *access.Pattern // nil if it looks for no items
+	Exports   bool            // whether it reads everything on purpose
 }
 
 // Sample is the values of one run.
@@ -38,28 +51,31 @@ type Sample struct {
 	Limit int // the most rows wanted, or 0
 }
 
-func (s *Sample) fits() bool {
-	size := len(s.Text)
-	for _, arg := range s.Args {
-		size += arg.Size()
-	}
-	return size <= maxSampleBytes
+// Run is what one run did.
+type Run struct {
+	Index                   string
+	Read, Matched, Returned int // items
+	Usage                   capacity.Usage
 }
 
 // Record is what the requests of one shape have done.
 type Record struct {
 	Shape
-	Sample        // of the run that read most
-	Runs          int
-	Read, Matched int // items, in all the runs
+	Sample           // of the run that read most
+	Samples []Sample // of a few runs, each as likely as any other to be among them
+	Index   string   // that the last run read
+
+	Runs                    int
+	Read, Matched, Returned int
+	ReadUnits, WriteUnits   float64
+	Throttled               int // runs
 }
 
-// Recorder adds to one record. Each has its own lock, so that different requests do not wait for each other.
-type Recorder struct {
-	workload *Workload
-	mu       sync.Mutex
-	record   Record
-	mostRead int // -1 until there is a sample
+// Find returns the recorder of the shape with this key, or nil if there is none yet.
+func (w *Workload) Find(key []byte) *Recorder {
+	w.mu.RLock()
+	defer w.mu.RUnlock()
+	return w.byKey[string(key)]
 }
 
 // Recorder returns the recorder of the shape with this key, or nil if there is no room for it.
@@ -69,53 +85,44 @@ func (w *Workload) Recorder(key string, shape Shape) *Recorder {
 	if recorder := w.byKey[key]; recorder != nil {
 		return recorder
 	}
-	if len(w.all) == maxShapes || len(key) > maxSampleBytes {
-		w.partial.Store(true)
+	alike := w.withPatterns
+	if shape.Pattern == nil {
+		alike = len(w.all) - w.withPatterns
+	}
+	if alike == maxShapes || len(key) > maxSampleBytes {
+		w.noteLeftOut(shape)
 		return nil
 	}
 	if w.byKey == nil {
 		w.byKey = map[string]*Recorder{}
 	}
-	recorder := &Recorder{workload: w, record: Record{Shape: shape}, mostRead: -1}
+	if shape.Pattern != nil {
+		w.withPatterns++
+	}
+	recorder := newRecorder(w, shape)
 	w.byKey[key] = recorder
 	w.all = append(w.all, recorder)
 	return recorder
 }
 
-// Add counts one more run. It copies the sample if it keeps it. A nil Recorder counts nothing.
-func (r *Recorder) Add(sample Sample, read, matched int) {
-	if r == nil {
-		return
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.record.Runs++
-	r.record.Read += read
-	r.record.Matched += matched
-	switch {
-	case read <= r.mostRead:
-	case sample.fits():
-		r.record.Sample = Sample{strings.Clone(sample.Text), slices.Clone(sample.Args), sample.Limit}
-		r.mostRead = read
-	case r.mostRead < 0:
-		r.workload.partial.Store(true)
+func (w *Workload) noteLeftOut(shape Shape) {
+	if shape.Pattern != nil {
+		w.partial.Store(true)
 	}
 }
 
-// Partial reports whether a request was left out, for want of room.
+// Partial reports whether a request that looks for items was left out, for want of room.
 func (w *Workload) Partial() bool { return w.partial.Load() }
 
 // Records returns a copy of the records that have a sample.
 func (w *Workload) Records() []Record {
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	w.mu.RLock()
+	defer w.mu.RUnlock()
 	var records []Record
 	for _, recorder := range w.all {
-		recorder.mu.Lock()
-		if recorder.mostRead >= 0 {
-			records = append(records, recorder.record)
+		if record, ok := recorder.snapshot(); ok {
+			records = append(records, record)
 		}
-		recorder.mu.Unlock()
 	}
 	return records
 }

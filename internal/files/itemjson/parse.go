@@ -2,11 +2,13 @@ package itemjson
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -79,7 +81,7 @@ type parser struct {
 	room Depth // the levels still allowed
 }
 
-func (p *parser) finish(item value.Item, bad *fault) (value.Item, int, error) {
+func (p *parser) finish(item value.Item, bad *problem) (value.Item, int, error) {
 	if bad != nil {
 		return "", p.at, bad.explain()
 	}
@@ -95,7 +97,7 @@ const (
 )
 
 // members reads an object's members and its closing brace.
-func (p *parser) members(place objectPlace) (value.Item, *fault) {
+func (p *parser) members(place objectPlace) (value.Item, *problem) {
 	attributes := make([]value.Attribute, 0, 8)
 	for ; !p.accept('}'); place = afterMember {
 		if place == afterMember && !p.accept(',') {
@@ -120,7 +122,7 @@ func (p *parser) members(place objectPlace) (value.Item, *fault) {
 	slices.SortFunc(attributes, func(a, b value.Attribute) int { return strings.Compare(a.Name, b.Name) })
 	for i := 1; i < len(attributes); i++ {
 		if name := attributes[i].Name; name == attributes[i-1].Name {
-			return "", newFault("it is given twice").inAttribute(name)
+			return "", newProblem("it is given twice").inAttribute(name)
 		}
 	}
 	return value.NewItem(attributes...), nil
@@ -130,14 +132,14 @@ func (p *parser) members(place objectPlace) (value.Item, *fault) {
 const maxElements = 400 << 10
 
 // elements reads an array's elements and its closing bracket.
-func (p *parser) elements() (value.Value, *fault) {
+func (p *parser) elements() (value.Value, *problem) {
 	elements := make([]value.Value, 0, 8)
 	for !p.accept(']') {
 		if len(elements) > 0 && !p.accept(',') {
 			return value.Value{}, p.expected("a comma or ]")
 		}
 		if len(elements) == maxElements {
-			return value.Value{}, newFault("the array has more elements than fit in an item of 400 KB")
+			return value.Value{}, newProblem("the array has more elements than fit in an item of 400 KB")
 		}
 		v, bad := p.value()
 		if bad != nil {
@@ -148,7 +150,7 @@ func (p *parser) elements() (value.Value, *fault) {
 	return value.List(elements...), nil
 }
 
-func (p *parser) value() (v value.Value, bad *fault) {
+func (p *parser) value() (v value.Value, bad *problem) {
 	if p.room == 0 {
 		return v, tooDeep()
 	}
@@ -177,34 +179,34 @@ func (p *parser) value() (v value.Value, bad *fault) {
 	return v, bad
 }
 
-// fault is a problem with one value. Its path grows as the parser unwinds.
-type fault struct {
+// problem is a problem with one value. Its path grows as the parser unwinds.
+type problem struct {
 	steps []string // such as .name and [0], innermost first
 	cause error
 }
 
-var errTooDeep = errors.New("lists and maps nest at most 32 levels deep")
+var errTooDeep error = fault.Cause{Reason: fault.TooDeep, Limit: int64(PlainDepth)}.Err()
 
-func tooDeep() *fault { return &fault{cause: errTooDeep} }
+func tooDeep() *problem { return &problem{cause: errTooDeep} }
 
-func newFault(format string, args ...any) *fault {
-	return &fault{cause: diag.New(diag.InvalidValue, format, args...)}
+func newProblem(format string, args ...any) *problem {
+	return &problem{cause: diag.New(diag.InvalidValue, format, args...)}
 }
 
-func (f *fault) inAttribute(name string) *fault {
+func (f *problem) inAttribute(name string) *problem {
 	f.steps = append(f.steps, "."+quote.Name(name))
 	return f
 }
 
-func (f *fault) inElement(position int) *fault {
+func (f *problem) inElement(position int) *problem {
 	f.steps = append(f.steps, "["+strconv.Itoa(position)+"]")
 	return f
 }
 
-func (f *fault) explain() error {
+func (f *problem) explain() error {
 	cause := diag.From(f.cause, diag.InvalidValue)
 	if len(f.steps) == 0 {
-		return cause
+		return new(*cause)
 	}
 	slices.Reverse(f.steps)
 	if errors.Is(f.cause, errTooDeep) {
@@ -214,5 +216,7 @@ func (f *fault) explain() error {
 	if path, named := strings.CutPrefix(place, "at ."); named {
 		place = "attribute " + path
 	}
-	return diag.New(diag.InvalidValue, "%.200s: %s", place, cause.Message).WithHint("%s", cause.Hint)
+	placed := *cause
+	placed.Message = fmt.Sprintf("%.200s: %s", place, cause.Message)
+	return &placed
 }

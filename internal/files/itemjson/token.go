@@ -37,12 +37,12 @@ func (p *parser) acceptWord(word string) bool {
 	return true
 }
 
-func (p *parser) expected(what string) *fault {
+func (p *parser) expected(what string) *problem {
 	if p.at == len(p.text) {
-		return newFault("not valid JSON: expected %s but the text ends", what)
+		return newProblem("not valid JSON: expected %s but the text ends", what)
 	}
 	found, _, _ := strings.Cut(p.text[p.at:], "\n")
-	return newFault("not valid JSON: expected %s but found %#.20q", what, strings.TrimSuffix(found, "\r"))
+	return newProblem("not valid JSON: expected %s but found %#.20q", what, strings.TrimSuffix(found, "\r"))
 }
 
 func isDigit(c byte) bool { return c >= '0' && c <= '9' }
@@ -63,13 +63,13 @@ func (p *parser) acceptEither(a, b byte) bool {
 	return true
 }
 
-func (p *parser) number() (value.Value, *fault) {
+func (p *parser) number() (value.Value, *problem) {
 	start := p.at
 	p.acceptWord("-")
 	whole := p.at
 	ok := p.acceptDigits()
 	if ok && p.text[whole] == '0' && p.at > whole+1 {
-		return value.Value{}, newFault("not valid JSON: the number %.40s starts with a zero", p.text[start:p.at])
+		return value.Value{}, newProblem("not valid JSON: the number %.40s starts with a zero", p.text[start:p.at])
 	}
 	if ok && p.acceptWord(".") {
 		ok = p.acceptDigits()
@@ -83,13 +83,13 @@ func (p *parser) number() (value.Value, *fault) {
 	}
 	number, err := value.ParseNumber(p.text[start:p.at])
 	if err != nil {
-		return value.Value{}, &fault{cause: err}
+		return value.Value{}, &problem{cause: err}
 	}
 	return number, nil
 }
 
 // string reads the string whose opening quote is next. Without escapes it copies nothing.
-func (p *parser) string() (string, *fault) {
+func (p *parser) string() (string, *problem) {
 	p.at++
 	var decoded []byte
 	var seen byte // every bit that any byte has
@@ -106,9 +106,9 @@ func (p *parser) string() (string, *fault) {
 		case end == len(text):
 			return "", p.expected("a closing quote")
 		case text[end] < ' ':
-			return "", newFault("not valid JSON: the string is not closed, or holds a raw %q", text[end])
+			return "", newProblem("not valid JSON: the string is not closed, or holds a raw %q", text[end])
 		case seen >= utf8.RuneSelf && !utf8.ValidString(run):
-			return "", &fault{cause: diag.New(diag.InvalidValue, "the text is not valid UTF-8").WithHint("save the file as UTF-8")}
+			return "", &problem{cause: diag.New(diag.InvalidValue, "the text is not valid UTF-8").WithHint("save the file as UTF-8")}
 		case text[end] == '"':
 			p.at++
 			if decoded == nil {
@@ -124,7 +124,7 @@ func (p *parser) string() (string, *fault) {
 	}
 }
 
-func (p *parser) escape() (rune, *fault) {
+func (p *parser) escape() (rune, *problem) {
 	const letters, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
 	if p.at+1 < len(p.text) {
 		if i := strings.IndexByte(letters, p.text[p.at+1]); i >= 0 {
@@ -143,7 +143,7 @@ func (p *parser) escape() (rune, *fault) {
 	if r := utf16.DecodeRune(first, second); r != unicode.ReplacementChar {
 		return r, nil
 	}
-	return 0, newFault(`\u%04x is half of a surrogate pair`, first)
+	return 0, newProblem(`\u%04x is half of a surrogate pair`, first)
 }
 
 // codeUnit reads an escape of the form \uXXXX.

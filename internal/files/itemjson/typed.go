@@ -26,7 +26,7 @@ func FromTyped(object value.Item) (value.Item, error) {
 	return item, nil
 }
 
-func typedItem(object value.Item, room Depth) (value.Item, *fault) {
+func typedItem(object value.Item, room Depth) (value.Item, *problem) {
 	attributes := make([]value.Attribute, 0, 8)
 	for name, typed := range object.All() {
 		v, bad := typedValue(typed, room)
@@ -38,25 +38,25 @@ func typedItem(object value.Item, room Depth) (value.Item, *fault) {
 	return value.NewItem(attributes...), nil
 }
 
-func typedValue(typed value.Value, room Depth) (value.Value, *fault) {
+func typedValue(typed value.Value, room Depth) (value.Value, *problem) {
 	if room == 0 {
 		return value.Value{}, tooDeep()
 	}
 	kind, content := splitTyped(typed)
 	switch {
 	case kind == value.KindMissing:
-		return value.Value{}, newFault(`expected a value with one type, such as {"S": "text"}, but found %.60s`, AppendJSON(nil, typed))
+		return value.Value{}, newProblem(`expected a value with one type, such as {"S": "text"}, but found %.60s`, AppendJSON(nil, typed))
 	case kind == value.KindNull && content.Bool():
 		return value.Null(), nil
 	case kind == value.KindNull:
-		return value.Value{}, newFault(`NULL is written {"NULL": true}`)
+		return value.Value{}, newProblem(`NULL is written {"NULL": true}`)
 	case kind == value.KindMap && content.Kind() == kind:
 		item, bad := typedItem(content.Item(), room-1)
 		return value.Map(item), bad
 	case kind == value.KindList && content.Kind() == kind:
 		elements := slices.Collect(content.Elements())
 		for i, element := range elements {
-			var bad *fault
+			var bad *problem
 			elements[i], bad = typedValue(element, room-1)
 			if bad != nil {
 				return value.Value{}, bad.inElement(i)
@@ -66,7 +66,7 @@ func typedValue(typed value.Value, room Depth) (value.Value, *fault) {
 	}
 	v, err := Convert(content, kind)
 	if err != nil {
-		return value.Value{}, &fault{cause: err}
+		return value.Value{}, &problem{cause: err}
 	}
 	return v, nil
 }
@@ -77,12 +77,7 @@ func splitTyped(typed value.Value) (kind value.Kind, content value.Value) {
 		if !content.Missing() {
 			return value.KindMissing, v
 		}
-		for k := value.KindString; k <= value.KindBinarySet && kind == value.KindMissing; k++ {
-			if k.Code() == code {
-				kind = k
-			}
-		}
-		content = v
+		kind, content = KindOfCode(code), v
 	}
 	return kind, content
 }
@@ -114,4 +109,14 @@ func Convert(v value.Value, kind value.Kind) (value.Value, error) {
 	default:
 		return value.Value{}, diag.New(diag.InvalidValue, "%.60s is not a %s", AppendJSON(nil, v), kind)
 	}
+}
+
+// KindOfCode returns the kind that a tag such as "SS" names, or KindMissing.
+func KindOfCode(code string) value.Kind {
+	for kind := value.KindString; kind <= value.KindBinarySet; kind++ {
+		if kind.Code() == code {
+			return kind
+		}
+	}
+	return value.KindMissing
 }

@@ -19,6 +19,7 @@ type Pattern struct {
 	Table   string
 	Index   string // the index that it names, if any
 	Primary bool   // whether it insists on the table itself
+	Scans   bool   // whether it reads all of that even where a key would serve, as the protocol's Scan does
 	Fetch   bool   // whether it asks for whole items through the index that it names
 
 	Where      *expr.Condition

@@ -34,6 +34,9 @@ func Choose(table *schema.Table, pattern *Pattern) (Route, error) {
 	}
 	paths := c.paths()
 	chosen := c.choose(paths)
+	if c.Scans {
+		chosen.match = match{}
+	}
 	route := c.routeBy(chosen)
 	for i := range paths {
 		other := &paths[i]

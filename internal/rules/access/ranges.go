@@ -6,6 +6,7 @@ import (
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/rules/keyrange"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
@@ -160,4 +161,16 @@ func (d domain) intersect(other domain) domain {
 		})
 	}
 	return both
+}
+
+// RangeOf returns the keys that one test on each of a key's leading attributes allows. All but the last are equalities.
+func RangeOf(table *schema.Table, index *schema.Index, tests []*expr.Condition, args expr.Args) (keyrange.Range, error) {
+	r := Route{Table: table, Index: index, shared: make(keyTests, len(tests))}
+	domains := make([]domain, len(tests))
+	for i := range tests {
+		r.shared[i] = tests[i : i+1]
+		domains[i] = allowedBy(tests[i], args)
+	}
+	keys := nthRange(domains, 0)
+	return keys, r.checkSizes(keys, branch{})
 }

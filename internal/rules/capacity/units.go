@@ -88,3 +88,9 @@ func (u Usage) Total() (read, write float64) {
 	}
 	return read, write
 }
+
+// What one partition key value serves in a second.
+const (
+	PartitionReadUnits  = 3000
+	PartitionWriteUnits = 1000
+)

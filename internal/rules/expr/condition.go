@@ -168,49 +168,6 @@ func relates(a value.Value, op Op, b value.Value) bool {
 	return textual && strings.Contains(a.Text(), b.Text())
 }
 
-// Format writes the condition as a statement would.
-func (c *Condition) Format(args Args) string {
-	if c == nil {
-		return ""
-	}
-	var parts []string
-	for _, term := range c.Terms {
-		text := term.Format(args)
-		if len(term.Terms) > 1 {
-			parts = append(parts, "("+text+")")
-		} else {
-			parts = append(parts, text)
-		}
-	}
-	for _, o := range c.Operands {
-		parts = append(parts, o.format(args))
-	}
-	switch c.Op {
-	case Not:
-		return "NOT " + parts[0]
-	case IsNull:
-		return parts[0] + " IS NULL"
-	case Between:
-		return parts[0] + " BETWEEN " + parts[1] + " AND " + parts[2]
-	case In:
-		return parts[0] + " IN (" + strings.Join(parts[1:], ", ") + ")"
-	case BeginsWith, Contains, Exists, HasType:
-		return string(c.Op) + "(" + strings.Join(parts, ", ") + ")"
-	}
-	return strings.Join(parts, " "+string(c.Op)+" ")
-}
-
-func (o *Operand) format(args Args) string {
-	switch o.Form {
-	case Literal:
-		return args[o.Slot].String()
-	case Size:
-		return "size(" + o.Path.String() + ")"
-	default:
-		return o.Path.String()
-	}
-}
-
 // Negated returns the opposite of a condition that is not nil.
 func (c *Condition) Negated() *Condition {
 	if c.Op == Not {

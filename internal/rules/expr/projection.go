@@ -88,3 +88,8 @@ func pick(from value.Value, paths [][]Step, depth int) value.Value {
 	}
 	return value.Value{}
 }
+
+// Surviving returns the actions that may leave something at their paths. After a REMOVE, a list has another element there.
+func (u Update) Surviving() Update {
+	return slices.DeleteFunc(slices.Clone(u), func(a Action) bool { return a.Verb == Remove })
+}

@@ -36,6 +36,11 @@ const (
 	LocalSortKey
 	LocalThroughput
 	LocalQuota
+	Protected
+	UnknownStreamView
+	TagQuota
+	TagReserved
+	TagLength
 
 	// Reasons about values and items.
 
@@ -94,6 +99,7 @@ const (
 	Throttled
 	KeyTaken // in a load; Actual is the line that had the key first, if any
 	ImportTooLarge
+	StreamNotFound
 	ReadOnly
 	Closed
 
@@ -102,11 +108,23 @@ const (
 
 // Throttle is the budget that could not pay for a request.
 type Throttle struct {
-	Write bool
-	// The budget's provisioned units a second.
+	Budget   Budget
+	Write    bool
+	OnDemand bool // whether its table is
+	// The budget's units a second.
 	ReadRate, WriteRate int64
 	Units               float64       // what the request takes
 	Wait                time.Duration // until the budget can pay, or 0 if it can never bank that much
 	Banked              float64       // the most units that the budget holds
 	Enough              int64         // a rate that would bank enough
 }
+
+// Budget is a kind of limit on throughput.
+type Budget uint8
+
+// The budgets.
+const (
+	ProvisionedBudget Budget = iota
+	PartitionBudget          // of one partition key value
+	MaximumBudget            // that was set on a table on demand
+)

@@ -1,6 +1,8 @@
 package fault
 
 import (
+	"cmp"
+
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/text/suggest"
@@ -82,7 +84,24 @@ func (c *Cause) definitionWords() *diag.Error {
 	case NotProjected:
 		return diag.New(diag.NotProjected, "%s does not project %s", c.Owner, quote.Names(c.Names))
 	}
-	return c.localIndexWords()
+	return cmp.Or(c.localIndexWords(), c.optionWords())
+}
+
+func (c *Cause) optionWords() *diag.Error {
+	switch c.Reason {
+	case Protected:
+		return diag.New(diag.InvalidSchema, "%s is protected against deletion", c.Owner).
+			WithHint("if you mean it, first: ALTER TABLE %s SET (deletion_protection = FALSE);", quote.Name(c.Owner.Table))
+	case UnknownStreamView:
+		return diag.New(diag.InvalidSchema, "a stream is 'KEYS_ONLY', 'NEW_IMAGE', 'OLD_IMAGE' or 'NEW_AND_OLD_IMAGES', not %.60s", quote.String(c.Other))
+	case TagQuota:
+		return diag.New(diag.InvalidSchema, "a table has at most %d tags", c.Limit)
+	case TagReserved:
+		return diag.New(diag.InvalidSchema, "the tag %.60s starts with aws:, which AWS keeps for itself", quote.String(c.Other))
+	case TagLength:
+		return diag.New(diag.InvalidSchema, "a tag's key has 1 to %d characters, and its value up to %d; %.60s does not", c.Limit, c.Actual, quote.String(c.Other))
+	}
+	return nil
 }
 
 func (c *Cause) localIndexWords() *diag.Error {

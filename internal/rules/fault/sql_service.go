@@ -39,6 +39,9 @@ func (c *Cause) serviceWords() *diag.Error {
 	case ImportTooLarge:
 		return diag.New(diag.Import, "the items up to here take more than %s, which is the limit for a file of this size", capacity.RoughSize(c.Limit)).
 			WithHint("every item repeats its attributes' names, so check the header; if the file is compressed, unpack it first")
+	case StreamNotFound:
+		return diag.New(diag.InvalidSchema, "%s has no stream", c.Owner).
+			WithHint("ALTER TABLE %s SET (stream = 'NEW_AND_OLD_IMAGES');", quote.Name(c.Owner.Table))
 	case ReadOnly:
 		return diag.New(diag.ReadOnly, "the database is open read-only").WithHint("run keyql without --read-only")
 	case Closed:
@@ -52,6 +55,14 @@ func (c *Cause) throttleWords() *diag.Error {
 	kind, unit, rate := "read", "RCU", t.ReadRate
 	if t.Write {
 		kind, unit, rate = "write", "WCU", t.WriteRate
+	}
+	switch t.Budget {
+	case PartitionBudget:
+		return diag.New(diag.Throttled, "one partition of %s serves at most %d %s a second, and this asks for more", c.Owner, rate, unit).
+			WithHint("spread the %ss over more partition key values, or over more time: WAIT '1s';", kind)
+	case MaximumBudget:
+		return diag.New(diag.Throttled, "%s has reached its on-demand maximum of %d %s units a second", c.Owner, rate, kind).WithHint("WAIT '1s';")
+	case ProvisionedBudget:
 	}
 	if t.Wait == 0 {
 		amount, instead := "at least "+capacity.Decimal(t.Units), "read less at a time"

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -26,7 +27,7 @@ func Transcript(ctx context.Context, script, name, dir string) (string, error) {
 		return "", err
 	}
 	session := db.Session()
-	if err := session.Set("clock", "manual"); err != nil {
+	if err := cmp.Or(session.Set("clock", "manual"), session.Set("now", "2026-01-01T00:00:00Z"), session.Set("seed", "0")); err != nil {
 		return "", errors.Join(err, db.Close())
 	}
 	t := &transcript{unseen: script}

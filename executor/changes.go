@@ -1,0 +1,35 @@
+package executor
+
+import (
+	"context"
+
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+func (r *run) showChanges(ctx context.Context, show *grammar.ShowChanges) error {
+	last, err := r.limitOf(show.Limit)
+	if err != nil {
+		return err
+	}
+	changes, err := r.engine.Changes(ctx, show.Table.Text, last)
+	if err != nil {
+		return source.At(show.Table.Span(), err)
+	}
+	l := newListing(report.Grid, "sequence", "event", "keys", "old", "new", "by_ttl")
+	for _, change := range changes {
+		l.add(value.Attribute{Name: "sequence", Value: change.Sequence}, text("event", string(change.Event)),
+			image("keys", change.Keys), image("old", change.Old), image("new", change.New), flag("by_ttl", change.ByTTL))
+	}
+	return r.send(l)
+}
+
+// image is absent if there is no item.
+func image(column string, item value.Item) value.Attribute {
+	if item == "" {
+		return value.Attribute{Name: column}
+	}
+	return value.Attribute{Name: column, Value: value.Map(item)}
+}

@@ -1,0 +1,142 @@
+package schema
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// Options are a table's settings besides its keys, indexes and throughput. The zero Options is DynamoDB's default.
+type Options struct {
+	TTL                 string     // the attribute that holds an item's time of expiry, if any
+	Stream              StreamView // empty for no stream
+	StreamLabel         string     // of the last stream, which the back end gives it
+	Tags                []Tag      // sorted by key
+	DeletionProtection  bool
+	PointInTimeRecovery bool
+
+	// SQL has no words for the rest. They are kept so that deployment tools read back what they set.
+	Limits       Limits
+	Class        string
+	Encryption   string // the KMS key, if it is not the service's own
+	Policy       string
+	RecoveryDays int
+	Insights     []string // the indexes with contributor insights, and "" for the table
+}
+
+// Limits bound a table or a global index. A rate of 0 is none.
+type Limits struct {
+	Maximum Throughput // on demand
+	Warm    Throughput // the most that it has been readied for
+}
+
+// StreamView says which images of an item its stream records have, besides its key.
+type StreamView string
+
+// The views.
+const (
+	KeysOnly        StreamView = "KEYS_ONLY"
+	NewImage        StreamView = "NEW_IMAGE"
+	OldImage        StreamView = "OLD_IMAGE"
+	NewAndOldImages StreamView = "NEW_AND_OLD_IMAGES"
+)
+
+// StreamViews lists them.
+var StreamViews = []StreamView{NewAndOldImages, NewImage, OldImage, KeysOnly}
+
+// Tag is a label for billing.
+type Tag struct{ Key, Value string }
+
+// DynamoDB's limits on tags. Lengths are in characters.
+const (
+	MaxTags     = 50
+	maxTagKey   = 128
+	maxTagValue = 256
+)
+
+// IsZero reports whether nothing is set.
+func (o Options) IsZero() bool {
+	o.Tags, o.Insights = append([]Tag(nil), o.Tags...), append([]string(nil), o.Insights...) // empty is nil
+	return reflect.ValueOf(o).IsZero()
+}
+
+// WithTags returns sorted tags with more among them, in place of those with the same keys.
+func WithTags(tags []Tag, more ...Tag) []Tag {
+	all := slices.Concat(tags, more)
+	slices.Reverse(all)
+	slices.SortStableFunc(all, func(a, b Tag) int { return strings.Compare(a.Key, b.Key) })
+	return slices.CompactFunc(all, func(a, b Tag) bool { return a.Key == b.Key })
+}
+
+// CheckTags refuses tags that no resource may have.
+func CheckTags(tags []Tag) error {
+	if len(tags) > MaxTags {
+		return fault.Cause{Reason: fault.TagQuota, Limit: MaxTags}.Err()
+	}
+	for _, tag := range tags {
+		switch {
+		case strings.HasPrefix(strings.ToLower(tag.Key), "aws:"):
+			return fault.Cause{Reason: fault.TagReserved, Other: tag.Key}.Err()
+		case tag.Key == "" || utf8.RuneCountInString(tag.Key) > maxTagKey || utf8.RuneCountInString(tag.Value) > maxTagValue:
+			return fault.Cause{Reason: fault.TagLength, Other: tag.Key, Limit: maxTagKey, Actual: maxTagValue}.Err()
+		}
+	}
+	return nil
+}
+
+func (o *Options) check() error {
+	if o.Stream != "" && !slices.Contains(StreamViews, o.Stream) {
+		return fault.Cause{Reason: fault.UnknownStreamView, Other: string(o.Stream)}.Err()
+	}
+	if len(o.TTL) > maxKeyNameSize {
+		return checkName("the TTL attribute", o.TTL)
+	}
+	return CheckTags(o.Tags)
+}
+
+// WithOptions returns the table with other options.
+func (t *Table) WithOptions(options Options) (*Table, error) {
+	changed := *t
+	changed.Options = options
+	return &changed, options.check()
+}
+
+// CheckDroppable refuses to drop a table that is protected.
+func (t *Table) CheckDroppable() error {
+	if t.Options.DeletionProtection {
+		return fault.Cause{Reason: fault.Protected, Owner: t.Owner(nil)}.Err()
+	}
+	return nil
+}
+
+// SQL returns the options that SQL has words for and that are set, as in: ttl = 'expires'.
+func (o Options) SQL() []string {
+	var set []string
+	if o.TTL != "" {
+		set = append(set, "ttl = "+quote.String(o.TTL))
+	}
+	if o.Stream != "" {
+		set = append(set, "stream = "+quote.String(string(o.Stream)))
+	}
+	if len(o.Tags) > 0 {
+		pairs := make([]string, len(o.Tags))
+		for i, tag := range o.Tags {
+			pairs[i] = quote.String(tag.Key) + ": " + quote.String(tag.Value)
+		}
+		set = append(set, "tags = {"+strings.Join(pairs, ", ")+"}")
+	}
+	if o.DeletionProtection {
+		set = append(set, "deletion_protection = TRUE")
+	}
+	if o.PointInTimeRecovery {
+		set = append(set, "point_in_time_recovery = TRUE")
+	}
+	return set
+}
+
+// RepeatsSortKey reports whether a local index has the table's own sort key, which only a projection can give a purpose.
+func (t *Table) RepeatsSortKey(ix *Index) bool { return ix.Local && ix.Key.Equal(t.Key) }

@@ -1,0 +1,206 @@
+package expression
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/value"
+)
+
+// Binder reads the expressions of one request, or of one action in it. What is wrong goes to the request's Err.
+type Binder struct {
+	Args expr.Args // the values of the trees' literals
+
+	request api.Object
+	names   placeholders
+	values  placeholders
+}
+
+// placeholders is ExpressionAttributeNames or ExpressionAttributeValues.
+type placeholders struct {
+	member  string
+	entries []placeholder // sorted
+}
+
+type placeholder struct {
+	key   string
+	value value.Value
+	used  bool
+}
+
+// Members names a request's parameters, of the two kinds that cannot be mixed, in the order of the service's messages.
+type Members struct{ Legacy, Expressions []string }
+
+const (
+	namesMember  = "ExpressionAttributeNames"
+	valuesMember = "ExpressionAttributeValues"
+	// maxPlaceholderBytes limits a placeholder's own length.
+	maxPlaceholderBytes = 255
+)
+
+// NewBinder reads a request's placeholders. The caller must call Finish.
+func NewBinder(request api.Object, members *Members) Binder {
+	b := Binder{request: request}
+	b.checkKinds(members)
+	b.names = b.placeholders(namesMember, '#', request.TextMap(namesMember))
+	b.values = b.placeholders(valuesMember, ':', request.Item(valuesMember))
+	return b
+}
+
+func (b *Binder) checkKinds(members *Members) {
+	r := b.request
+	given := func(names []string) string {
+		return strings.Join(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.Has(name) }), ", ")
+	}
+	hasExpression := slices.ContainsFunc(members.Expressions, r.Has)
+	switch {
+	case hasExpression && slices.ContainsFunc(members.Legacy, r.Has):
+		r.Refuse(api.Validation("Can not use both expression and non-expression parameters in the same request: "+
+			"Non-expression parameters: {%s} Expression parameters: {%s}", given(members.Legacy), given(members.Expressions)))
+	case hasExpression:
+	case r.Has(namesMember):
+		r.Refuse(api.Validation("%s can only be specified when using expressions", namesMember))
+	case r.Has(valuesMember):
+		withValues := slices.DeleteFunc(slices.Clone(members.Expressions), func(name string) bool { return name == projectionMember })
+		verb := "is"
+		if len(withValues) > 1 {
+			verb = "are"
+		}
+		r.Refuse(api.Validation("%s can only be specified when using expressions: %s %s null", valuesMember, strings.Join(withValues, " and "), verb))
+	}
+}
+
+func (b *Binder) placeholders(member string, mark byte, given value.Item) placeholders {
+	p := placeholders{member: member}
+	for key, v := range given.All() {
+		isWord := len(key) > 1 && !strings.ContainsFunc(key[1:], func(r rune) bool { return r == '-' || r == '.' || !schema.PortableRune(r) })
+		switch {
+		case !isWord || key[0] != mark:
+			b.request.Refuse(api.Validation(`%s contains invalid key: Syntax error; key: "%.300s"`, member, key))
+		case len(key) > maxPlaceholderBytes:
+			b.request.Refuse(api.Validation("%s contains invalid key: The expression attribute map contains a key that is too long; size of key: %d", member, len(key)))
+		case mark == '#' && v.Text() == "":
+			b.request.Refuse(api.Validation("%s contains invalid value: Empty attribute name for key %s", member, key))
+		}
+		p.entries = append(p.entries, placeholder{key: key, value: v})
+	}
+	if p.entries == nil && b.request.Has(member) {
+		b.request.Refuse(api.Validation("%s must not be empty", member))
+	}
+	return p
+}
+
+// use returns a placeholder's value, or a missing one.
+func (p *placeholders) use(key string) value.Value {
+	i, found := slices.BinarySearchFunc(p.entries, key, func(e placeholder, key string) int { return strings.Compare(e.key, key) })
+	if !found {
+		return value.Value{}
+	}
+	p.entries[i].used = true
+	return p.entries[i].value
+}
+
+// Finish refuses the placeholders that no expression has used.
+func (b *Binder) Finish() {
+	for _, p := range [...]placeholders{b.names, b.values} {
+		var unused []string
+		for _, entry := range p.entries {
+			if !entry.used {
+				unused = append(unused, entry.key)
+			}
+		}
+		if unused != nil {
+			b.request.Refuse(api.Validation("Value provided in %s unused in expressions: keys: {%.2000s}", p.member, strings.Join(unused, ", ")))
+		}
+	}
+}
+
+// bind parses a member, if it is given, and builds its tree.
+func bind[Tree, Built any](b *Binder, member string, parser *cachedParser[Tree], build func(*Tree) (Built, error)) (built Built) {
+	if !b.request.Has(member) {
+		return built
+	}
+	tree, err := parser.parse(b.request.Text(member))
+	if err == nil {
+		built, err = build(tree)
+	}
+	if err != nil {
+		b.request.Refuse(api.Validation("Invalid %s: %s", member, Explain(err)))
+	}
+	return built
+}
+
+// Literal gives a value a slot of its own.
+func (b *Binder) Literal(v value.Value) expr.Operand {
+	b.Args = append(b.Args, v)
+	return expr.Operand{Form: expr.Literal, Slot: len(b.Args) - 1}
+}
+
+func (b *Binder) kindOf(literal *expr.Operand) value.Kind { return b.Args.KindOf(literal) }
+
+func (b *Binder) value(placeholder string) (expr.Operand, error) {
+	v := b.values.use(placeholder)
+	if v.Missing() {
+		return expr.Operand{}, refusal("An expression attribute value used in expression is not defined; attribute value: " + placeholder)
+	}
+	return b.Literal(v), nil
+}
+
+func (b *Binder) name(written string) (string, error) {
+	if written[0] != '#' {
+		if isReserved(written) {
+			return "", refusal("Attribute name is a reserved keyword; reserved keyword: " + written)
+		}
+		return written, nil
+	}
+	v := b.names.use(written)
+	if v.Missing() {
+		return "", refusal("An expression attribute name used in the document path is not defined; attribute name: " + written)
+	}
+	return strings.Clone(v.Text()), nil // the workload may keep the path, which must not keep the request
+}
+
+func (b *Binder) path(tree *path) (built expr.Path, err error) {
+	if built.Attribute, err = b.name(tree.Attribute); err != nil {
+		return built, err
+	}
+	for _, s := range tree.Steps {
+		var next expr.Step
+		if s.Key != "" {
+			if next.Key, err = b.name(s.Key); err != nil {
+				return built, err
+			}
+		} else {
+			position, err := strconv.ParseInt(s.Position, 10, 32)
+			if err != nil {
+				return built, refusef("List index is not within the allowable range; index: [%s]", s.Position)
+			}
+			next = expr.Step{Position: int(position), InList: true}
+		}
+		built.Steps = append(built.Steps, next)
+	}
+	return built, built.Check()
+}
+
+const projectionMember = "ProjectionExpression"
+
+// Projection reads ProjectionExpression or AttributesToGet. It is nil if neither is given.
+func (b *Binder) Projection() *expr.Projection {
+	if b.request.Has("AttributesToGet") {
+		return b.attributesToGet()
+	}
+	return bind(b, projectionMember, projections, func(tree *projection) (*expr.Projection, error) {
+		paths := make([]expr.Path, len(tree.Paths))
+		for i := range paths {
+			var err error
+			if paths[i], err = b.path(&tree.Paths[i]); err != nil {
+				return nil, err
+			}
+		}
+		return expr.NewProjection(paths)
+	})
+}

@@ -1,0 +1,92 @@
+package expression
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/alecthomas/participle/v2"
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/keyql/keyql/internal/rules/expr"
+)
+
+// DynamoDB's limits on one expression are in package expr. This one is on the texts whose trees are kept.
+const maxCacheBytes = 256 << 10
+
+// cachedParser parses one kind of expression. A text has only placeholders, so it is its own shape.
+type cachedParser[Tree any] struct {
+	parser func() *participle.Parser[Tree]
+
+	mu    sync.RWMutex
+	trees map[string]*Tree
+	bytes int
+}
+
+func newParser[Tree any]() *cachedParser[Tree] {
+	return &cachedParser[Tree]{parser: sync.OnceValue(func() *participle.Parser[Tree] {
+		return participle.MustBuild[Tree](participle.Lexer(tokens()), participle.CaseInsensitive("Keyword", "Word"), participle.UseLookahead(0))
+	})}
+}
+
+var (
+	conditions  = newParser[condition]()
+	projections = newParser[projection]()
+	updates     = newParser[update]()
+)
+
+func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
+	p.mu.RLock()
+	tree := p.trees[text]
+	p.mu.RUnlock()
+	switch {
+	case tree != nil:
+		return tree, nil
+	case text == "":
+		return nil, refusal("The expression can not be empty;")
+	case len(text) > expr.MaxExpressionBytes:
+		return nil, refusef("Expression size has exceeded the maximum allowed size; expression size: %d", len(text))
+	}
+	text = strings.Clone(text) // lest the tree keep the whole request alive
+	tree, err := p.parseAfresh(text)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.trees == nil || p.bytes+len(text) > maxCacheBytes {
+		p.trees, p.bytes = map[string]*Tree{}, 0
+	}
+	p.trees[text] = tree
+	p.bytes += len(text)
+	return tree, nil
+}
+
+func (p *cachedParser[Tree]) parseAfresh(text string) (*Tree, error) {
+	source, err := tokens().Lex("", strings.NewReader(text))
+	if err != nil {
+		return nil, err
+	}
+	stream, err := lexer.Upgrade(source)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := p.parser().ParseFromLexer(stream)
+	if err != nil {
+		return nil, syntaxError(text, stream)
+	}
+	return tree, nil
+}
+
+// syntaxError names the token at which the parser stopped, and shows it between its neighbours.
+func syntaxError(text string, stream *lexer.PeekingLexer) error {
+	misfit, start := *stream.Peek(), stream.Peek().Pos.Offset
+	if at := stream.RawCursor(); at > 0 {
+		start = stream.Range(at-1, at)[0].Pos.Offset
+	}
+	if misfit.EOF() {
+		return refusef(`Syntax error; token: "<EOF>", near: "%s"`, strings.TrimSpace(text[start:]))
+	}
+	stream.Next()
+	end := stream.Peek().Pos.Offset + len(stream.Peek().Value)
+	return refusef(`Syntax error; token: "%s", near: "%s"`, misfit.Value, strings.TrimSpace(text[start:end]))
+}

@@ -1,0 +1,167 @@
+// Package wire speaks DynamoDB's protocol over HTTP. It reads the envelope, and leaves
+// each operation to one of the packages below it. All of them run on one engine.
+package wire
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/wire/api"
+)
+
+// MaxBody is the largest request, in bytes.
+const MaxBody = 16 << 20
+
+// Handler answers DynamoDB's and DynamoDB Streams' requests. It checks no signature.
+type Handler struct {
+	// Log, if set, is told of each call when it has been answered.
+	Log func(Entry)
+	// Panicked, if set, is told of a panic, which fails only its request.
+	Panicked func(report string)
+
+	engine     *engine.Engine
+	operations map[string]operation // by X-Amz-Target
+}
+
+// Entry is what one call did.
+type Entry struct {
+	Operation, Table, Index string
+	Outcome                 string // ok, or the name of an exception
+	ReadUnits, WriteUnits   float64
+	Took                    time.Duration
+}
+
+// NewHandler returns a handler for an engine that can Simulate.
+func NewHandler(e *engine.Engine) *Handler { return &Handler{engine: e, operations: operations()} }
+
+const (
+	amazonJSON    = "application/x-amz-json-1.0"
+	defaultRegion = "us-east-1"
+)
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	contentType, _, _ := strings.Cut(r.Header.Get("Content-Type"), ";")
+	contentType = strings.TrimSpace(contentType)
+	switch {
+	case r.Method == http.MethodGet && r.URL.Path == "/":
+		send(w, http.StatusOK, "text/plain", []byte("healthy: dynamodb."+defaultRegion+".amazonaws.com "))
+		return
+	case r.Method != http.MethodPost || contentType != amazonJSON && contentType != "application/json":
+		send(w, http.StatusNotFound, "text/plain", []byte("<UnknownOperationException/>\n"))
+		return
+	}
+	body, ok := ReadBody(w, r)
+	if !ok {
+		return
+	}
+	started := time.Now()
+	c := &api.Call{Context: r.Context(), Engine: h.engine, Host: r.Host, Region: defaultRegion}
+	reply, refusal := h.answer(c, r.Header, body)
+	h.engine.Meter.Add(c.Usage)
+	status, outcome := http.StatusOK, "ok"
+	if refusal != nil {
+		reply, _ = refusal.MarshalJSON() // it holds only strings and items
+		status, outcome = refusal.Status(), refusal.Name
+	}
+	if c.LoseReply {
+		outcome += ", reply lost"
+	}
+	if h.Log != nil {
+		read, write := c.Usage.Total()
+		h.Log(Entry{c.Operation, c.Table, c.Index, outcome, read, write, time.Since(started)})
+	}
+	if c.LoseReply {
+		panic(http.ErrAbortHandler)
+	}
+	send(w, status, contentType, reply)
+}
+
+// ReadBody returns a request's body. If that is too large or cannot be read, it answers, and reports false.
+func ReadBody(w http.ResponseWriter, r *http.Request) (string, bool) {
+	err := error(&http.MaxBytesError{Limit: MaxBody})
+	var body []byte
+	if r.ContentLength <= MaxBody {
+		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
+	}
+	if err == nil {
+		return string(body), true
+	}
+	w.Header().Set("Connection", "close")
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		send(w, http.StatusRequestEntityTooLarge, "text/plain", []byte("a request is at most 16 MB\n"))
+	} else {
+		send(w, http.StatusRequestTimeout, "text/plain", []byte("the request's body did not arrive\n"))
+	}
+	return "", false
+}
+
+// answer runs the call, in the service's order of checks.
+func (h *Handler) answer(c *api.Call, header http.Header, body string) (encoded []byte, refusal *api.Error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			refusal = api.Errorf(api.InternalServerError, "keyql has a bug: %.200v", cause)
+			if h.Panicked != nil {
+				h.Panicked(fmt.Sprintf("panic in %s: %v\n%s", c.Operation, cause, debug.Stack()))
+			}
+		}
+	}()
+	var err error
+	if c.Body, err = api.ParseBody(body); err != nil {
+		return nil, c.Explain(err)
+	}
+	op, known := h.operations[header.Get("X-Amz-Target")]
+	if !known {
+		return nil, &api.Error{Name: api.UnknownOperation}
+	}
+	c.Operation = op.name
+	if c.Region, err = regionOf(header.Get("Authorization")); err != nil {
+		return nil, c.Explain(err)
+	}
+	reply, err := op.answer(c)
+	if err == nil {
+		encoded, err = json.Marshal(reply)
+	}
+	if err != nil {
+		return nil, c.Explain(err)
+	}
+	return encoded, nil
+}
+
+// regionOf checks the shape of a signature, and returns the region that it names.
+func regionOf(authorization string) (string, error) {
+	if authorization == "" {
+		return "", api.Errorf("MissingAuthenticationTokenException", "Request is missing Authentication Token")
+	}
+	for _, part := range [...]string{"Credential", "Signature", "SignedHeaders"} {
+		if !strings.Contains(authorization, part+"=") {
+			return "", api.Errorf("IncompleteSignatureException", "Authorization header requires '%s' parameter.", part)
+		}
+	}
+	scope, _, found := strings.Cut(authorization, "/dynamodb/aws4_request")
+	if region := scope[strings.LastIndexByte(scope, '/')+1:]; found && schema.Portable(region) {
+		return region, nil
+	}
+	return defaultRegion, nil
+}
+
+func send(w http.ResponseWriter, status int, contentType string, body []byte) {
+	const requestIDLength = 52
+	header := w.Header()
+	header["Content-Type"] = []string{contentType}
+	header["Content-Length"] = []string{strconv.Itoa(len(body))}
+	header["X-Amzn-Requestid"] = []string{(rand.Text() + rand.Text())[:requestIDLength]}
+	header["X-Amz-Crc32"] = []string{strconv.FormatUint(uint64(crc32.ChecksumIEEE(body)), 10)}
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // a client that has gone needs no answer
+}

@@ -1,0 +1,136 @@
+package items
+
+import (
+	"encoding/json"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/value"
+)
+
+const maxBatchWrites = 25
+
+// batchedWrite is one request of a BatchWriteItem.
+type batchedWrite struct {
+	write
+	tableAsGiven string
+	given        value.Value // its JSON, to give back if it is left unprocessed
+}
+
+type batchWriteReply struct {
+	UnprocessedItems      map[string][]json.RawMessage
+	ItemCollectionMetrics map[string][]collectionMetrics `json:",omitempty"`
+	ConsumedCapacity      []*consumedCapacity            `json:",omitempty"`
+}
+
+func readBatchWrites(c *api.Call) (writes []batchedWrite) {
+	tables := requestItems(c)
+	for _, given := range tables.Names() {
+		tableName, requests := c.Body.TableKey(given), tables.Objects(given)
+		switch {
+		case len(requests) == 0 || len(requests) > maxBatchWrites:
+			c.Body.Violate("RequestItems", "Map value must satisfy constraint: "+
+				"[Member must have length less than or equal to 25, Member must have length greater than or equal to 1]")
+			return nil
+		case len(writes)+len(requests) > maxBatchWrites:
+			c.Body.Refuse(api.Validation("Too many items requested for the BatchWriteItem call"))
+			return nil
+		}
+		for _, request := range requests {
+			w := write{tableName: tableName}
+			member, item := "PutRequest", "Item"
+			if request.Has("DeleteRequest") {
+				w.Verb, member, item = backend.Delete, "DeleteRequest", "Key"
+			}
+			if request.Has("PutRequest") == request.Has("DeleteRequest") {
+				request.Refuse(api.Validation("Supplied AttributeValue has more than one datatypes set, must contain exactly one of the supported datatypes"))
+				continue
+			}
+			request.Object(member).Require(item)
+			w.Item = request.Object(member).Item(item)
+			writes = append(writes, batchedWrite{w, given, value.Map(request.Raw())})
+		}
+	}
+	return writes
+}
+
+func batchWriteItem(c *api.Call) (any, error) {
+	report, writes := readReporting(c.Body), readBatchWrites(c)
+	if err := c.Body.Err(); err != nil {
+		return nil, err
+	}
+	var tables []*schema.Table
+	seen := map[itemKey]bool{}
+	for i := range writes {
+		w := &writes[i]
+		if err := w.resolve(c); err != nil {
+			return nil, err
+		}
+		if err := w.CheckItem(); err != nil {
+			if w.Table.Key.Fit(w.Table.Key.Values(nil, w.Item)) >= schema.Mistyped {
+				return nil, errKeyMismatch
+			}
+			return nil, err
+		}
+		if seen[itemKey{w.tableName, w.Key()}] {
+			return nil, errDuplicateKeys
+		}
+		seen[itemKey{w.tableName, w.Key()}] = true
+		tables = append(tables, w.Table)
+	}
+	reply := &batchWriteReply{UnprocessedItems: map[string][]json.RawMessage{}}
+	made, err := reply.makeAll(c, writes)
+	for i, w := range writes {
+		if i == 0 || w.tableName != writes[i-1].tableName {
+			w.record(c)
+		}
+	}
+	reply.ItemCollectionMetrics, reply.ConsumedCapacity = report.collectionsOf(c, made), report.consumedByAll(c, tables)
+	return reply, err
+}
+
+// makeAll makes what the budgets allow, and returns those writes. It is an error only if it could make none.
+func (reply *batchWriteReply) makeAll(c *api.Call, writes []batchedWrite) (made []backend.Write, err error) {
+	toTry, err := injectFault(c, callKind{writes: true, batch: true}, writes[0].Table, len(writes))
+	if err != nil {
+		return nil, err
+	}
+	// As one batch they share a flush. Only if that is throttled does each take its own chance.
+	for _, w := range writes[:toTry] {
+		made = append(made, w.Write)
+	}
+	var usage capacity.Usage
+	if _, err := c.Engine.Write(c.Context, &backend.Batch{Writes: made}, &usage); !fault.Is(err, fault.Throttled) {
+		c.Usage = usage
+		reply.leave(writes[toTry:]...)
+		return made, err
+	}
+	made = nil
+	var throttled error
+	for _, w := range writes[:toTry] {
+		switch _, err := w.make(c); {
+		case err == nil:
+			made = append(made, w.Write)
+		case c.Explain(err).IsThrottle():
+			throttled = err
+			reply.leave(w)
+		default:
+			return nil, err
+		}
+	}
+	if made == nil {
+		return nil, throttled
+	}
+	reply.leave(writes[toTry:]...)
+	return made, nil
+}
+
+func (reply *batchWriteReply) leave(writes ...batchedWrite) {
+	for _, w := range writes {
+		reply.UnprocessedItems[w.tableAsGiven] = append(reply.UnprocessedItems[w.tableAsGiven], itemjson.AppendJSON(nil, w.given))
+	}
+}

@@ -1,0 +1,82 @@
+package items
+
+import (
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/wire/expression"
+	"github.com/keyql/keyql/value"
+)
+
+var getMembers = expression.Members{Legacy: []string{"AttributesToGet"}, Expressions: []string{"ProjectionExpression"}}
+
+// get is the read of one item, alone or among others.
+type get struct {
+	tableName  string
+	key        value.Item
+	projection *expr.Projection
+	backend.Lookup
+}
+
+// readProjection reads what a get returns of its item.
+func readProjection(request api.Object) *expr.Projection {
+	binder := expression.NewBinder(request, &getMembers)
+	projection := binder.Projection()
+	binder.Finish()
+	return projection
+}
+
+func readGet(request api.Object) get {
+	request.Require("Key")
+	g := get{tableName: request.TableName(), key: request.Item("Key"), projection: readProjection(request)}
+	g.Consistent = request.Bool("ConsistentRead")
+	return g
+}
+
+// resolve finds the table, and checks the key against it.
+func (g *get) resolve(c *api.Call) (err error) {
+	if g.Table, err = c.Describe(g.tableName); err != nil {
+		return err
+	}
+	g.Key = g.Table.Key.Values(nil, g.key)
+	return checkKey(g.Table, g.key)
+}
+
+// fetch reads the item by itself. It is empty if there is none.
+func (g *get) fetch(c *api.Call) (value.Item, error) {
+	var page backend.Page
+	if err := c.Engine.Get(c.Context, &backend.Get{Lookups: []backend.Lookup{g.Lookup}}, &page, &c.Usage); err != nil {
+		return "", err
+	}
+	return page.Items[0], nil
+}
+
+// projected returns nil for no item, which differs from an item that has none of the attributes.
+func (g *get) projected(item value.Item) *api.Item {
+	if item == "" {
+		return nil
+	}
+	return new(api.Item(g.projection.Of(item)))
+}
+
+type getReply struct {
+	Item             *api.Item         `json:",omitempty"`
+	ConsumedCapacity *consumedCapacity `json:",omitempty"`
+}
+
+func getItem(c *api.Call) (any, error) {
+	report, g := readReporting(c.Body), readGet(c.Body)
+	if err := c.Body.Err(); err != nil {
+		return nil, err
+	}
+	if err := g.resolve(c); err != nil {
+		return nil, err
+	}
+	var item value.Item
+	_, err := injectFault(c, callKind{}, g.Table, 1)
+	if err == nil {
+		item, err = g.fetch(c)
+	}
+	g.record(c, min(1, len(item)))
+	return &getReply{Item: g.projected(item), ConsumedCapacity: report.consumed(c, g.Table)}, err
+}

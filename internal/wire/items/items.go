@@ -1,0 +1,42 @@
+// Package items answers the protocol's calls on items.
+package items
+
+import (
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/value"
+)
+
+// Service holds what lasts from one call to the next. The zero Service is ready for use.
+type Service struct {
+	tokens tokens
+}
+
+// Operations returns the service's operations by name.
+func (s *Service) Operations() map[string]api.Operation {
+	return map[string]api.Operation{
+		"GetItem":            getItem,
+		"PutItem":            writeItem(backend.Put),
+		"UpdateItem":         writeItem(backend.Update),
+		"DeleteItem":         writeItem(backend.Delete),
+		"Query":              query,
+		"Scan":               scan,
+		"BatchGetItem":       batchGetItem,
+		"BatchWriteItem":     batchWriteItem,
+		"TransactGetItems":   transactGetItems,
+		"TransactWriteItems": s.transactWriteItems,
+	}
+}
+
+var errKeyMismatch = api.Validation("The provided key element does not match the schema")
+
+// checkKey refuses a key that is not exactly the table's.
+func checkKey(table *schema.Table, key value.Item) error {
+	err := table.CheckKey(key)
+	if fault.Is(err, fault.KeyMissing) || fault.Is(err, fault.KeyType) || table.Position(nil, key) != key {
+		return errKeyMismatch
+	}
+	return err
+}

@@ -1,0 +1,62 @@
+package items
+
+import (
+	"math"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/wire/expression"
+)
+
+var scanMembers = expression.Members{
+	Legacy:      []string{"AttributesToGet", "ScanFilter", "ConditionalOperator"},
+	Expressions: []string{"ProjectionExpression", "FilterExpression"},
+}
+
+const maxSegments = 1_000_000
+
+func scan(c *api.Call) (any, error) {
+	request := c.Body
+	s := readSearch(request)
+	s.Limit = request.IntIn("Limit", 1, math.MaxInt)
+	s.Segment = readSegment(request)
+	binder := expression.NewBinder(request, &scanMembers)
+	s.Filter = binder.Filter("ScanFilter")
+	s.projection = binder.Projection()
+	s.Args = binder.Args
+	binder.Finish()
+	s.checkSelection(request)
+	if err := request.Err(); err != nil {
+		return nil, err
+	}
+	if err := s.resolve(c); err != nil {
+		return nil, err
+	}
+	reply, err := s.answer(c)
+	switch {
+	case fault.Is(err, fault.StartKeyShape) && s.Index == nil:
+		return nil, api.Validation("The provided starting key is invalid: %s", errKeyMismatch.Message)
+	case fault.Is(err, fault.StartKeyOutside):
+		return nil, api.Validation("The provided starting key is invalid: Invalid ExclusiveStartKey. "+
+			"Please use ExclusiveStartKey with correct Segment. TotalSegments: %d Segment: %d", s.Segment.Total, s.Segment.Number)
+	}
+	return reply, err
+}
+
+// readSegment takes a whole scan for one segment of one, so that it is as unsorted as the service's.
+func readSegment(request api.Object) backend.Segment {
+	segment := backend.Segment{Number: request.IntIn("Segment", 0, maxSegments-1), Total: request.IntIn("TotalSegments", 1, maxSegments)}
+	switch hasNumber, hasTotal := request.Has("Segment"), request.Has("TotalSegments"); {
+	case !hasNumber && !hasTotal:
+		return backend.Segment{Total: 1}
+	case !hasTotal:
+		request.Refuse(api.Validation("The TotalSegments parameter is required but was not present in the request when Segment parameter is present"))
+	case !hasNumber:
+		request.Refuse(api.Validation("The Segment parameter is required but was not present in the request when parameter TotalSegments is present"))
+	case segment.Number >= segment.Total:
+		request.Refuse(api.Validation("The Segment parameter is zero-based and must be less than parameter TotalSegments: "+
+			"Segment: %d is not less than TotalSegments: %d", segment.Number, segment.Total))
+	}
+	return segment
+}

@@ -1,0 +1,112 @@
+package items
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/wire/api"
+)
+
+// search is what a Query and a Scan have in common.
+type search struct {
+	backend.Read
+	tableName, indexName string
+	selection            string
+	projection           *expr.Projection
+	keyCondition         *expr.Condition // nil for a scan
+	report               reporting
+}
+
+// The values of Select.
+const (
+	selectSpecific  = "SPECIFIC_ATTRIBUTES"
+	selectCount     = "COUNT"
+	selectAll       = "ALL_ATTRIBUTES"
+	selectProjected = "ALL_PROJECTED_ATTRIBUTES"
+)
+
+func readSearch(request api.Object) *search {
+	s := &search{tableName: request.TableName(), indexName: request.Name("IndexName"), report: readReporting(request)}
+	s.selection = request.Enum("Select", selectSpecific, selectCount, selectAll, selectProjected)
+	s.Consistent = request.Bool("ConsistentRead")
+	s.Start = request.Item("ExclusiveStartKey")
+	if request.Has("ExclusiveStartKey") && s.Start == "" {
+		request.Refuse(fault.Cause{Reason: fault.StartKeyShape, Value: s.Start}.Err())
+	}
+	return s
+}
+
+// checkSelection refuses a Select that does not go with the rest of the request.
+func (s *search) checkSelection(request api.Object) {
+	given := "ProjectionExpression"
+	if request.Has("AttributesToGet") {
+		given = "AttributesToGet"
+	}
+	switch {
+	case s.selection == selectSpecific && !request.Has(given):
+		request.Refuse(api.Validation("Must specify the AttributesToGet or ProjectionExpression when choosing to get SPECIFIC_ATTRIBUTES"))
+	case s.selection == selectCount && request.Has(given):
+		request.Refuse(api.Validation("Cannot specify the %s when choosing to get only the Count", given))
+	case s.selection != "" && s.selection != selectSpecific && request.Has(given):
+		request.Refuse(api.Validation("Cannot specify the %s when choosing to get %s", given, s.selection))
+	case s.selection == selectProjected && s.indexName == "":
+		request.Refuse(api.Validation("ALL_PROJECTED_ATTRIBUTES can be used only when Querying using an IndexName"))
+	}
+}
+
+// resolve finds the table and the index, and refuses what that index cannot give.
+func (s *search) resolve(c *api.Call) (err error) {
+	if s.Table, err = c.Describe(s.tableName); err != nil || s.indexName == "" {
+		return err
+	}
+	c.Index = s.indexName
+	if s.Index, err = s.Table.FindIndex(s.indexName); err != nil {
+		return err
+	}
+	if err := s.Table.CheckReadable(s.Index, s.Consistency()); err != nil {
+		return err
+	}
+	lacking := s.unprojected(s.projection.Attributes())
+	s.Fetch = len(lacking) > 0 || s.selection == selectAll && !s.Index.Projection.All
+	switch {
+	case !s.Fetch || s.Index.Local:
+		return nil
+	case len(lacking) > 0:
+		return fault.Cause{Reason: fault.NotProjected, Owner: s.Table.Owner(s.Index), Names: lacking}.Err()
+	}
+	return api.InvalidParameter("Select type ALL_ATTRIBUTES is not supported for global secondary index %s because its projection type is not ALL", s.indexName)
+}
+
+func (s *search) unprojected(attributes []string) []string {
+	return slices.DeleteFunc(attributes, func(name string) bool { return s.Index == nil || s.Table.Projects(s.Index, name) })
+}
+
+type searchReply struct {
+	Items            *api.Items `json:",omitempty"`
+	Count            int
+	ScannedCount     int
+	LastEvaluatedKey api.Item          `json:",omitempty"`
+	ConsumedCapacity *consumedCapacity `json:",omitempty"`
+}
+
+// answer reads one page.
+func (s *search) answer(c *api.Call) (*searchReply, error) {
+	var page backend.Page
+	defer s.record(c, &page)
+	if _, err := injectFault(c, callKind{}, s.Table, 1); err != nil {
+		return nil, err
+	}
+	if err := c.Engine.Read(c.Context, &s.Read, &page, &c.Usage); err != nil {
+		return nil, err
+	}
+	reply := &searchReply{Count: len(page.Items), ScannedCount: page.Read, LastEvaluatedKey: api.Item(page.Last), ConsumedCapacity: s.report.consumed(c, s.Table)}
+	if s.selection != selectCount {
+		for i, item := range page.Items {
+			page.Items[i] = s.projection.Of(item)
+		}
+		reply.Items = new(api.Items(page.Items))
+	}
+	return reply, nil
+}

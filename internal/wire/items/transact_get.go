@@ -1,0 +1,108 @@
+package items
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/wire/api"
+)
+
+// maxTransactionGetBytes limits the items that one transaction reads.
+const maxTransactionGetBytes = 4 << 20
+
+type itemResponse struct {
+	Item *api.Item `json:",omitempty"`
+}
+
+type transactGetReply struct {
+	Responses        []itemResponse
+	ConsumedCapacity []*consumedCapacity `json:",omitempty"`
+}
+
+// transactItems returns a transaction's actions.
+func transactItems(request api.Object, member string) []api.Object {
+	request.Require(member)
+	request.Length(member, 1, backend.MaxTransactionWrites)
+	return request.Objects(member)
+}
+
+func transactGetItems(c *api.Call) (any, error) {
+	report := readReporting(c.Body)
+	var gets []get
+	for _, action := range transactItems(c.Body, "TransactItems") {
+		action.Require("Get")
+		if action.Has("Get") {
+			gets = append(gets, readGet(action.Object("Get")))
+		}
+	}
+	if err := c.Body.Err(); err != nil {
+		return nil, err
+	}
+	failures := make([]*api.Error, len(gets))
+	for i := range gets {
+		switch err := gets[i].resolve(c); {
+		case errors.Is(err, errKeyMismatch):
+			failures[i] = errKeyMismatch
+		case err != nil:
+			return nil, err
+		}
+	}
+	if cmp.Or(failures...) != nil {
+		return nil, api.Cancellation(failures)
+	}
+	return getAtOnce(c, gets, report)
+}
+
+// getAtOnce reads gets that have been resolved, at one moment.
+func getAtOnce(c *api.Call, gets []get, report reporting) (*transactGetReply, error) {
+	request := backend.Get{Transaction: true}
+	var tables []*schema.Table
+	seen := map[itemKey]bool{}
+	for _, g := range gets {
+		if seen[itemKey{g.tableName, g.key}] {
+			return nil, fault.Cause{Reason: fault.TransactionRepeatsItem, Owner: g.Table.Owner(nil), Value: g.key}.Err()
+		}
+		seen[itemKey{g.tableName, g.key}] = true
+		request.Lookups = append(request.Lookups, g.Lookup)
+		tables = append(tables, g.Table)
+	}
+	found := map[string]int{} // by table
+	defer func() {
+		for i, g := range gets {
+			if slices.Index(tables, g.Table) == i {
+				g.record(c, found[g.tableName])
+			}
+		}
+	}()
+	if _, err := injectFault(c, callKind{transaction: true}, tables[0], len(gets)); err != nil {
+		return nil, cancelledByLimit(c, err, tables)
+	}
+	var page backend.Page
+	if err := c.Engine.Get(c.Context, &request, &page, &c.Usage); err != nil {
+		return nil, cancelledByLimit(c, err, tables)
+	}
+	reply, bytes := &transactGetReply{ConsumedCapacity: report.consumedByAll(c, tables)}, 0
+	for i, item := range page.Items {
+		reply.Responses = append(reply.Responses, itemResponse{gets[i].projected(item)})
+		found[gets[i].tableName] += min(1, len(item))
+		bytes += item.Size()
+	}
+	if bytes > maxTransactionGetBytes {
+		return nil, fault.Cause{Reason: fault.TransactionTooLarge, Limit: maxTransactionGetBytes, Actual: int64(bytes)}.Err()
+	}
+	return reply, nil
+}
+
+// cancelledByLimit turns a budget or a collection that is full into a cancellation by the first action on its table.
+func cancelledByLimit(c *api.Call, err error, tables []*schema.Table) error {
+	if !fault.Is(err, fault.Throttled) && !fault.Is(err, fault.CollectionFull) {
+		return err
+	}
+	failures := make([]*api.Error, len(tables))
+	failures[slices.IndexFunc(tables, func(t *schema.Table) bool { return t.Name == fault.Of(err).Owner.Table })] = c.Explain(err)
+	return api.Cancellation(failures)
+}

@@ -1,0 +1,119 @@
+package planner
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/text/suggest"
+	"github.com/keyql/keyql/value"
+)
+
+// tableOption is one name that WITH and SET take. NULL gives each its default.
+type tableOption struct {
+	name, takes string
+	kind        value.Kind
+	set         func(*schema.Options, value.Value)
+}
+
+var tableOptions = []tableOption{
+	{"ttl", "an attribute's name in single quotes", value.KindString, func(o *schema.Options, v value.Value) { o.TTL = strings.Clone(v.Text()) }},
+	{"stream", "a view such as 'NEW_AND_OLD_IMAGES'", value.KindString, func(o *schema.Options, v value.Value) {
+		o.Stream = schema.StreamView(strings.ToUpper(v.Text()))
+	}},
+	{"tags", "a map of strings, such as {team: 'a'}", value.KindMap, func(o *schema.Options, v value.Value) {
+		o.Tags = nil
+		for key, text := range v.Item().All() {
+			o.Tags = append(o.Tags, schema.Tag{Key: key, Value: text.Text()})
+		}
+	}},
+	{"deletion_protection", "TRUE or FALSE", value.KindBool, func(o *schema.Options, v value.Value) { o.DeletionProtection = v.Bool() }},
+	{"point_in_time_recovery", "TRUE or FALSE", value.KindBool, func(o *schema.Options, v value.Value) { o.PointInTimeRecovery = v.Bool() }},
+}
+
+func findOption(name grammar.Name) (tableOption, error) {
+	var names []string
+	for _, option := range tableOptions {
+		if strings.EqualFold(option.name, name.Text) {
+			return option, nil
+		}
+		names = append(names, option.name)
+	}
+	err := diag.New(diag.InvalidSchema, "a table has no option %.60s", name.Text).WithHint("the options are %s", strings.Join(names, ", "))
+	if closest, ok := suggest.Closest(name.Text, names); ok {
+		err.Hint = "did you mean " + closest + "?"
+	}
+	return tableOption{}, source.At(name.Span(), err)
+}
+
+func (o tableOption) accepts(v value.Value) bool {
+	for _, inner := range v.Item().All() {
+		if inner.Kind() != value.KindString {
+			return false
+		}
+	}
+	return v == value.Null() || v.Kind() == o.kind && v != value.String("")
+}
+
+// optionChange returns the change that some options make, once it has checked them against the table.
+func (p *planner) optionChange(table *schema.Table, trees []grammar.Option) (func(*schema.Options), error) {
+	var changes []func(*schema.Options)
+	given, trial := map[string]bool{}, table.Options
+	for _, tree := range trees {
+		option, err := findOption(tree.Name)
+		if err != nil {
+			return nil, err
+		}
+		v, err := plan.Evaluate(&tree.Value, p.statement.Values)
+		switch {
+		case err != nil:
+			return nil, err
+		case given[option.name]:
+			return nil, badSchema(tree.Name.Span(), "%s is given twice", option.name)
+		case !option.accepts(v):
+			return nil, badSchema(tree.Value.Span, "%s takes %s, or NULL", option.name, option.takes)
+		}
+		given[option.name] = true
+		option.set(&trial, v)
+		if _, err := table.WithOptions(trial); err != nil {
+			return nil, source.At(tree.Value.Span, err)
+		}
+		changes = append(changes, func(o *schema.Options) { option.set(o, v) })
+	}
+	if kind := schema.KindOf(table.TypedAttributes(), trial.TTL); given["ttl"] && kind != value.KindMissing && kind != value.KindNumber {
+		p.warnings = append(p.warnings, fmt.Sprintf("%s is a %s, and only a NUMBER of seconds since 1970 ever expires", quote.Name(trial.TTL), kind))
+	}
+	return func(o *schema.Options) {
+		for _, change := range changes {
+			change(o)
+		}
+	}, nil
+}
+
+// tableLike returns another table's attributes, keys, indexes and throughput under a new name. Its options stay behind.
+func (p *planner) tableLike(tree *grammar.NewTable) (*schema.Table, error) {
+	model, err := p.describe(*tree.Like)
+	if err != nil {
+		return nil, err
+	}
+	copied := schema.Table{Name: tree.Name.Text, Attributes: model.Attributes, Key: model.Key, Throughput: model.Throughput}
+	for _, ix := range model.Indexes {
+		if ix.Status != schema.Deleting {
+			copied.Indexes = append(copied.Indexes, schema.Index{Name: ix.Name, Local: ix.Local, Key: ix.Key, Projection: ix.Projection, Throughput: ix.Throughput})
+		}
+	}
+	table, err := schema.Build(copied)
+	if err != nil || tree.Throughput == nil {
+		return table, source.At(tree.Name.Span(), err)
+	}
+	throughput, err := p.throughput(tree.Throughput)
+	if err != nil {
+		return nil, err
+	}
+	return table.WithThroughput("", throughput)
+}

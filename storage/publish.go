@@ -1,0 +1,82 @@
+package storage
+
+import (
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// publication is what a commit does to streams. It is worked out with the commit's changes, and logged and applied with them.
+type publication struct {
+	streams []backend.Stream // those that it closes, and then those that it opens
+	records []labelledRecord
+}
+
+type labelledRecord struct {
+	label string
+	streamRecord
+}
+
+// publishDefinition closes and opens streams as a table goes from one definition to another; either may be nil.
+// It gives the new one its stream's label.
+func (c *commit) publishDefinition(before, after *schema.Table) {
+	var was, will schema.Options
+	if before != nil {
+		was = before.Options
+	}
+	if after != nil {
+		after.Options.StreamLabel = was.StreamLabel
+		will = after.Options
+	}
+	if was.Stream == will.Stream {
+		return
+	}
+	now := c.store.Now()
+	if was.Stream != "" {
+		closed := streamOf(before)
+		closed.Closed = now
+		c.published.streams = append(c.published.streams, closed)
+	}
+	if will.Stream != "" {
+		after.Options.StreamLabel = c.store.streams.newLabel(now)
+		c.published.streams = append(c.published.streams, streamOf(after))
+	}
+}
+
+func streamOf(def *schema.Table) backend.Stream {
+	return backend.Stream{Table: def.Name, Label: def.Options.StreamLabel, View: def.Options.Stream, Key: def.Key, Oldest: 1}
+}
+
+// publishChanges adds a record for each of the commit's changes that changes an item of a table with a stream.
+func (c *commit) publishChanges() {
+	for i := range c.changes {
+		if change := &c.changes[i]; change.table.def.Options.Stream != "" && change.old.item != change.new.item {
+			c.publish(change.table.def, change)
+		}
+	}
+}
+
+// publishArrivals is publishChanges for many new items.
+func (c *commit) publishArrivals(def *schema.Table, fresh []entry) {
+	for i := 0; def.Options.Stream != "" && i < len(fresh); i++ {
+		c.publish(def, &itemChange{new: fresh[i]})
+	}
+}
+
+func (c *commit) publish(def *schema.Table, change *itemChange) {
+	record := recordOf(def, change.old.item, change.new.item)
+	record.at, record.byTTL = c.store.Now().UnixMilli(), change.expired
+	c.published.records = append(c.published.records, labelledRecord{def.Options.StreamLabel, record})
+}
+
+func (p *publication) apply(ss *streams) {
+	for _, info := range p.streams {
+		ss.set(info)
+	}
+	var st *stream
+	for _, record := range p.records {
+		if st == nil || st.info.Label != record.label {
+			st = ss.find(record.label)
+		}
+		st.add(record.streamRecord)
+	}
+}

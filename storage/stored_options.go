@@ -1,0 +1,74 @@
+package storage
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/internal/journal"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+type storedOptions struct {
+	TTL          string       `json:"ttl,omitempty"`
+	Stream       string       `json:"stream,omitempty"`
+	StreamLabel  string       `json:"stream_label,omitempty"`
+	Tags         [][2]string  `json:"tags,omitempty"`
+	Protected    bool         `json:"protected,omitempty"`
+	Recovery     bool         `json:"recovery,omitempty"`
+	Limits       storedLimits `json:"limits,omitzero"`
+	Class        string       `json:"class,omitempty"`
+	Encryption   string       `json:"encryption,omitempty"`
+	Policy       string       `json:"policy,omitempty"`
+	RecoveryDays int          `json:"recovery_days,omitempty"`
+	Insights     []string     `json:"insights,omitempty"`
+}
+
+type storedLimits struct {
+	MaxRead   int64 `json:"max_read,omitempty"`
+	MaxWrite  int64 `json:"max_write,omitempty"`
+	WarmRead  int64 `json:"warm_read,omitempty"`
+	WarmWrite int64 `json:"warm_write,omitempty"`
+}
+
+// versionFor returns the oldest version of the file that can hold a definition.
+func versionFor(def *schema.Table) journal.Version {
+	beyondFirst := func(ix schema.Index) bool { return ix.Limits != schema.Limits{} || def.RepeatsSortKey(&ix) }
+	if def.Options.IsZero() && !slices.ContainsFunc(def.Indexes, beyondFirst) {
+		return journal.FirstVersion
+	}
+	return journal.LatestVersion
+}
+
+func storedOptionsOf(o schema.Options) storedOptions {
+	stored := storedOptions{
+		TTL: o.TTL, Stream: string(o.Stream), StreamLabel: o.StreamLabel, Protected: o.DeletionProtection, Recovery: o.PointInTimeRecovery,
+		Limits: storedLimitsOf(o.Limits), Class: o.Class, Encryption: o.Encryption, Policy: o.Policy, RecoveryDays: o.RecoveryDays,
+	}
+	stored.Insights = append(stored.Insights, o.Insights...)
+	for _, tag := range o.Tags {
+		stored.Tags = append(stored.Tags, [2]string{tag.Key, tag.Value})
+	}
+	return stored
+}
+
+func (stored storedOptions) options() schema.Options {
+	o := schema.Options{
+		TTL: stored.TTL, Stream: schema.StreamView(stored.Stream), StreamLabel: stored.StreamLabel,
+		DeletionProtection: stored.Protected, PointInTimeRecovery: stored.Recovery, Limits: stored.Limits.limits(),
+		Class: stored.Class, Encryption: stored.Encryption, Policy: stored.Policy, RecoveryDays: stored.RecoveryDays, Insights: stored.Insights,
+	}
+	for _, tag := range stored.Tags {
+		o.Tags = append(o.Tags, schema.Tag{Key: tag[0], Value: tag[1]})
+	}
+	return o
+}
+
+func storedLimitsOf(l schema.Limits) storedLimits {
+	return storedLimits{l.Maximum.Read, l.Maximum.Write, l.Warm.Read, l.Warm.Write}
+}
+
+func (stored storedLimits) limits() schema.Limits {
+	return schema.Limits{
+		Maximum: schema.Throughput{Read: stored.MaxRead, Write: stored.MaxWrite},
+		Warm:    schema.Throughput{Read: stored.WarmRead, Write: stored.WarmWrite},
+	}
+}

@@ -1,0 +1,96 @@
+package storage
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+	"strconv"
+	"time"
+
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/value"
+)
+
+const (
+	never = math.MaxInt64
+	// oldestExpiry is how far in the past DynamoDB still takes a number for a time of expiry.
+	oldestExpiry = 5 * 365 * 24 * time.Hour
+	expiryLen    = 8
+)
+
+// expiryOf returns when an entry expires, in milliseconds, and its key among the table's expiries. That is empty if it never does.
+func (t *table) expiryOf(e entry) (at int64, key string) {
+	const farthest = 1e15 // seconds; more would overflow, and the clock never gets there
+	v := e.item.Get(t.def.Options.TTL)
+	seconds, _ := strconv.ParseFloat(v.Text(), 64)
+	if v.Kind() != value.KindNumber || seconds < 0 || seconds > farthest {
+		return never, ""
+	}
+	at = int64(seconds * 1000)
+	return at, expiryKey(at) + e.key
+}
+
+func expiryKey(at int64) string { return string(binary.BigEndian.AppendUint64(nil, uint64(at))) }
+
+func (t *table) noteExpiry(e entry, now time.Time) {
+	at, key := t.expiryOf(e)
+	if key == "" || at < now.Add(-oldestExpiry).UnixMilli() {
+		return
+	}
+	t.expiries.set(key, "")
+	t.nextExpiry.Store(min(t.nextExpiry.Load(), at))
+}
+
+func (t *table) forgetExpiry(e entry) {
+	if _, key := t.expiryOf(e); key != "" {
+		t.expiries.delete(key)
+	}
+}
+
+// findExpiries starts afresh, for another TTL attribute.
+func (t *table) findExpiries(now time.Time) {
+	t.expiries.close()
+	t.nextExpiry.Store(never)
+	if t.def.Options.TTL == "" {
+		return
+	}
+	for key, item := range t.items {
+		t.noteExpiry(entry{key: key, item: item}, now)
+	}
+}
+
+// expire deletes a table's items whose time has passed. Each use of a table calls it first, so no goroutine
+// has to watch the clock. If the deletion cannot be made, the items stay for now, as they may on DynamoDB.
+func (s *store) expire(ctx context.Context, name string) {
+	t := s.find(name)
+	if t == nil || t.nextExpiry.Load() == never || s.readOnly {
+		return
+	}
+	sim := s.simulation.Load()
+	cutoff := sim.date().Add(-sim.TTLDelay).UnixMilli()
+	if t.nextExpiry.Load() >= cutoff {
+		return
+	}
+	c, t, err := s.beginAlone(ctx, name)
+	if err != nil {
+		return
+	}
+	defer c.end()
+	next := int64(never)
+	t.expiries.each(allKeys, ascending, func(key string, _ value.Item) bool {
+		if at := int64(binary.BigEndian.Uint64([]byte(key[:expiryLen]))); at >= cutoff {
+			next = at
+			return false
+		}
+		item := t.items[key[expiryLen:]]
+		old, _ := t.primary().entryFor(item, int32(item.Size()))
+		c.changes = append(c.changes, itemChange{table: t, old: old, expired: true})
+		return true
+	})
+	_ = c.make(func(r *records) { r.changes(c.changes) }, func(at *moment) {
+		for i := range c.changes {
+			c.changes[i].apply(at, &capacity.Usage{})
+		}
+		t.nextExpiry.Store(next)
+	})
+}
