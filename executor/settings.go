@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -127,7 +128,7 @@ func findSetting(in *settings, name string) (setting, error) {
 		}
 		names = append(names, candidate.name)
 	}
-	err := diag.New(diag.InvalidSetting, "there is no setting %.60s", name).WithHint("SHOW SETTINGS; lists them")
+	err := diag.New(diag.InvalidSetting, "there is no setting %.60s", name).WithHint("SHOW ALL SETTINGS; lists them")
 	if closest, ok := suggest.Closest(name, names); ok {
 		err = err.WithHint("did you mean %s?", closest)
 	}
@@ -146,6 +147,9 @@ func (r *run) set(set *grammar.Set) (err error) {
 	if err == nil {
 		r.summary.Message, err = r.assign(set.Name.Text, given, set.Name.Span(), span)
 	}
+	if name := strings.ToLower(set.Name.Text); err == nil && !slices.Contains(r.assigned, name) {
+		r.assigned = append(r.assigned, name)
+	}
 	return err
 }
 
@@ -157,10 +161,17 @@ func (r *run) amountText(amount *grammar.Amount) (string, error) {
 	return v.String() + amount.Unit, err
 }
 
-func (r *run) showSettings() error {
+// alwaysListed is how many settings SHOW SETTINGS has always listed. Users' golden files pin
+// those rows, so a later setting joins them only once it has been set, or with ALL.
+const alwaysListed = 15
+
+func (r *run) showSettings(show *grammar.Show) error {
 	l := newListing(report.Grid, "name", "value", "description")
-	for _, s := range settingsOf(new(r.settings())) {
-		if !s.scope.isSimulated() || r.engine.Can.Simulate {
+	current := r.settings()
+	defaults := settingsOf(&settings{Simulation: backend.DefaultSimulation, prices: capacity.ListPrices, seed: current.seed, now: current.now})
+	for i, s := range settingsOf(&current) {
+		listed := show.All || i < alwaysListed || s.get() != defaults[i].get() || slices.Contains(r.assigned, s.name)
+		if listed && (!s.scope.isSimulated() || r.engine.Can.Simulate) {
 			l.add(text("name", s.name), value.Attribute{Name: "value", Value: s.get()}, text("description", s.description))
 		}
 	}

@@ -28,7 +28,7 @@ func (r *run) show(ctx context.Context, show *grammar.Show) error {
 	case show.Traffic:
 		return r.showTraffic()
 	case show.Settings:
-		return r.showSettings()
+		return r.showSettings(show)
 	}
 	tables, err := r.sizedTables(ctx, show.On)
 	if !r.engine.Can.SeeEveryone && !show.Capacity {

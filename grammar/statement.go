@@ -52,7 +52,8 @@ type Show struct {
 	Partitions *ShowPartitions `parser:"| @@"`
 	Changes    *ShowChanges    `parser:"| @@"`
 	Traffic    bool            `parser:"| @'TRAFFIC'"`
-	Settings   bool            `parser:"| @'SETTINGS' )"`
+	All        bool            `parser:"| @'ALL'?"`
+	Settings   bool            `parser:"  @'SETTINGS' )"`
 }
 
 // ShowCreate prints a table's definition.
