@@ -77,8 +77,9 @@ func (o *ordered) each(s span, way direction, visit func(key string, item value.
 	switch {
 	case !o.isOpen():
 	case way == ascending:
+		toTheEnd := s.high == allKeys.high // then no key need be fetched from memory
 		must(o.tx.AscendGreaterOrEqual("", s.low, func(key, item string) bool {
-			return key < s.high && visit(key, value.Item(item))
+			return (toTheEnd || key < s.high) && visit(key, value.Item(item))
 		}))
 	default:
 		must(o.tx.DescendLessOrEqual("", s.high, func(key, item string) bool {

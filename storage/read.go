@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"math"
+	"runtime"
 	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -156,6 +157,9 @@ func (r *pageReader) examine(ctx context.Context, passed int) error {
 	collected := page.Items[passed:]
 	page.Items = page.Items[:passed]
 	for i, item := range collected {
+		if i%prefetchItems == 0 {
+			prefetch(collected[i:min(i+prefetchItems, len(collected))])
+		}
 		page.Read++
 		visible, filled := r.measure(item)
 		if r.Filter != nil && ctx.Err() != nil {
@@ -174,6 +178,17 @@ func (r *pageReader) examine(ctx context.Context, passed int) error {
 		}
 	}
 	return nil
+}
+
+const prefetchItems = 32
+
+// prefetch touches both ends of each item, so that the processor waits for their memory together, not one by one.
+func prefetch(items []value.Item) {
+	var touched byte
+	for _, item := range items {
+		touched += item[0] + item[len(item)-1]
+	}
+	runtime.KeepAlive(touched)
 }
 
 // measure counts an entry. It returns what the read sees of its item, and how much of the page is now used.
