@@ -38,7 +38,12 @@ type file struct {
 	span source.Span
 }
 
+// file is the only way from a statement to a path, so that what it refuses is refused for all of them.
 func (r *run) file(literal *grammar.Literal) (file, error) {
+	if r.text.NoFiles {
+		return file{}, source.At(literal.Span, diag.New(diag.Unsupported, "a statement sent to the server cannot read or write a file").
+			WithHint("give it to keyql serve in a script, with -c or with --finally"))
+	}
 	name, err := r.quotedText(literal, "a file's name")
 	return file{name, source.Resolve(r.text.Dir, name), literal.Span}, err
 }

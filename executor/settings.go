@@ -116,6 +116,9 @@ func (s *Session) assign(name, text string, nameSpan, valueSpan source.Span) (st
 			*simulation = wanted.Simulation
 		})
 	}
+	if found.name == "throttle" {
+		s.engine.KeepThrottle()
+	}
 	s.allowScan, s.prices = wanted.allowScan, wanted.prices
 	return found.name + " = " + found.get().String(), nil
 }

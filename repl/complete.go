@@ -77,7 +77,7 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 	case previous == "INDEX" || previous == "." && fromEnd(words, 3) == "FROM":
 		nameChoices = names.indexNames(tables())
 	case previous == "SET" && len(words) == 1:
-		nameChoices = names.ask("SHOW SETTINGS").column("name")
+		nameChoices = names.ask("SHOW ALL SETTINGS").column("name")
 	case typed == "":
 		nameChoices = names.attributeNames(tables())
 	case expectsOperand(previous):

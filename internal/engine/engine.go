@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -27,6 +28,8 @@ type Engine struct {
 	remote    backend.Remote    // the back end again, or nil
 	simulator backend.Simulator // likewise
 	readOnly  bool
+
+	throttleChosen atomic.Bool
 }
 
 // Abilities says what a back end can do, where the embedded store and DynamoDB differ.
@@ -115,6 +118,16 @@ func (e *Engine) Simulation() backend.Simulation {
 		return backend.DefaultSimulation
 	}
 	return e.simulator.Simulation()
+}
+
+// KeepThrottle notes that the user has set throttle, so that RelaxThrottle leaves it alone.
+func (e *Engine) KeepThrottle() { e.throttleChosen.Store(true) }
+
+// RelaxThrottle gives an engine that can Simulate the server's default: no throttling unless it was asked for.
+func (e *Engine) RelaxThrottle() {
+	if !e.throttleChosen.Load() {
+		e.simulator.Configure(func(s *backend.Simulation) { s.Throttle = false })
+	}
 }
 
 // Now returns the date and time on the back end's clock.

@@ -21,6 +21,8 @@ type Text struct {
 	Line   int    // of Text's first byte, from 1
 	Column int    // of Text's first byte, from 1
 	Before string // the end of what precedes Text on its first line
+	// NoFiles marks text that came over the network, which may neither read nor write a file.
+	NoFiles bool
 }
 
 // Body returns the statement without the comments and space that lead it.

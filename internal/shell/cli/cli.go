@@ -38,11 +38,15 @@ func Main(args []string) int {
 
 	name := "keyql"
 	cmd := command(&runCommand{})
-	subcommands := map[string]command{"test": &testCommand{}, "advise": &adviseCommand{}, "salvage": &salvageCommand{}}
+	server := &serveCommand{}
+	subcommands := map[string]command{"serve": server, "test": &testCommand{}, "advise": &adviseCommand{}, "salvage": &salvageCommand{}}
 	if len(args) > 0 && subcommands[args[0]] != nil {
 		name = "keyql " + args[0]
 		cmd = subcommands[args[0]]
 		args = args[1:]
+	}
+	if cmd == server {
+		args = server.takeProgram(args)
 	}
 	flags := kong.Must(cmd,
 		kong.Name(name),

@@ -19,6 +19,13 @@ import (
 
 // runCommand is keyql itself: scripts, then commands, then perhaps the prompt.
 type runCommand struct {
+	shellFlags
+	awsFlags
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+// shellFlags say what to run, and on which store. They belong to keyql and to keyql serve.
+type shellFlags struct {
 	Scripts []string `arg:"" optional:"" name:"script" sep:"none" help:"Scripts to run in order; - is standard input."`
 
 	DB          string     `name:"db" placeholder:"FILE" help:"A database file, made if missing (default: memory)."`
@@ -27,8 +34,6 @@ type runCommand struct {
 	Interactive bool       `short:"i" help:"Enter the prompt afterwards."`
 	ReadOnly    bool       `help:"Refuse every change."`
 	sessionFlags
-	awsFlags
-	Version kong.VersionFlag `help:"Print the version."`
 }
 
 // statements is the texts of a repeated flag. Unlike a plain slice, it takes one that starts with a comment's dashes.
@@ -44,11 +49,20 @@ func (s *statements) Decode(ctx *kong.DecodeContext) error {
 	return err
 }
 
+func (s statements) scripts(name string) []repl.Script {
+	scripts := make([]repl.Script, len(s))
+	for i, text := range s {
+		scripts[i] = repl.Script{Text: strings.NewReader(text), Name: name}
+	}
+	return scripts
+}
+
 func (*runCommand) description() string {
 	return `A SQL shell for DynamoDB tables and indexes. With no script or command it reads standard input: at a prompt on a terminal, or else as a script.
 
 Other commands, each with its own --help:
 
+    keyql serve [-- COMMAND...]     answer DynamoDB's protocol, for an AWS SDK
     keyql test [--update] PATH...   compare scripts with their golden files
     keyql advise SCRIPT...          find the indexes that scripts need
     keyql salvage FILE NEW          copy what can be read of a damaged file`
@@ -71,26 +85,37 @@ func (c *runCommand) run() int {
 		return exit(wrongCall, err)
 	}
 	defer closeScripts()
-	for _, text := range c.Commands {
-		scripts = append(scripts, repl.Script{Text: strings.NewReader(text), Name: "<command>"})
-	}
+	scripts = append(scripts, c.Commands.scripts("<command>")...)
 
 	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
+	remote := executor.Options{AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint)}
+	return c.withDB(ctx, remote, func(db *executor.DB) int { return c.runSession(ctx, db, scripts) })
+}
+
+// withDB adds the flags to the options, and keeps that database open while use runs. It returns the exit status.
+func (f *shellFlags) withDB(ctx context.Context, options executor.Options, use func(*executor.DB) int) int {
+	options.Path, options.Sync, options.ReadOnly, options.Warn = f.DB, f.Sync, f.ReadOnly, warn
 	resume := holdCollector()
-	db, err := executor.Open(ctx, executor.Options{
-		Path: c.DB, Sync: c.Sync, ReadOnly: c.ReadOnly, Warn: warn,
-		AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint),
-	})
+	db, err := executor.Open(ctx, options)
 	resume()
 	if err != nil {
 		return exit(failure, err)
 	}
-	status := c.runSession(ctx, db, scripts)
+	status := use(db)
 	if err := db.Close(); err != nil {
 		return exit(failure, err)
 	}
 	return status
+}
+
+func (f *shellFlags) shellConfig(db *executor.DB) repl.Config {
+	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Format: f.Format, KeepGoing: f.KeepGoing}
+	config.Location = db.Location()
+	if f.DB != "" {
+		config.Location = filepath.Base(f.DB)
+	}
+	return config
 }
 
 func (c *runCommand) runSession(ctx context.Context, db *executor.DB, scripts []repl.Script) int {
@@ -98,12 +123,7 @@ func (c *runCommand) runSession(ctx context.Context, db *executor.DB, scripts []
 	if err := c.apply(session); err != nil {
 		return exit(wrongCall, err)
 	}
-	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Format: c.Format, KeepGoing: c.KeepGoing}
-	config.Location = db.Location()
-	if c.DB != "" {
-		config.Location = filepath.Base(c.DB)
-	}
-	shell := repl.New(session, config)
+	shell := repl.New(session, c.shellConfig(db))
 
 	scriptCtx, stop := untilSignal(ctx, os.Interrupt)
 	defer stop()

@@ -35,6 +35,7 @@ var aliases = map[string]string{
 	"allow scan": "explain", "planner": "explain", "scan": "explain",
 	"names": "values", "types": "values",
 	"dynamodb": "aws", "endpoint": "aws", "remote": "aws",
+	"server": "serve", "sdk": "serve", "realistic": "serve",
 	"replace": "insert",
 	"set":     "settings",
 

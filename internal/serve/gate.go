@@ -1,0 +1,73 @@
+package serve
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+)
+
+// gate keeps web pages out. No signature is checked, so any page in the user's browser
+// could otherwise use the tables, directly or by pointing its own name at loopback.
+type gate struct {
+	host    string
+	origins []string
+}
+
+// ParseOrigin returns a web page's address as a browser sends it in Origin.
+func ParseOrigin(page string) (string, error) {
+	u, err := url.Parse(strings.ToLower(page))
+	if err != nil || u.Scheme == "" || u.Host == "" {
+		return "", fmt.Errorf("%q is not a URL such as http://localhost:3000", page)
+	}
+	usualPort := map[string]string{"http": ":80", "https": ":443"}[u.Scheme]
+	return u.Scheme + "://" + strings.TrimSuffix(u.Host, usualPort), nil
+}
+
+// admit reports whether a request may go on. If not, it has been answered.
+func (g gate) admit(w http.ResponseWriter, r *http.Request) bool {
+	origin := r.Header.Get("Origin")
+	site := r.Header.Get("Sec-Fetch-Site") // "none" for an address that the user typed
+	switch {
+	case onLoopback(r) && !g.isThisMachine(r.Host):
+		refuse(w, http.StatusForbidden, diag.New(diag.Unsupported, "on loopback, keyql does not answer for the host %.100q", r.Host).
+			WithHint("call it as localhost or 127.0.0.1"))
+		return false
+	case origin == "" && (site == "" || site == "none"):
+		return true
+	case !slices.Contains(g.origins, origin):
+		refuse(w, http.StatusForbidden, diag.New(diag.Unsupported, "keyql takes no request from the web page %.100q", origin).
+			WithHint("keyql serve --allow-origin URL lets a page in"))
+		return false
+	}
+	header := w.Header()
+	header.Add("Vary", "Origin")
+	header.Set("Access-Control-Allow-Origin", origin)
+	header.Set("Access-Control-Expose-Headers", "X-Amzn-Requestid, X-Amz-Crc32, Date")
+	if r.Method != http.MethodOptions {
+		return true
+	}
+	header.Set("Access-Control-Allow-Methods", "GET, POST")
+	header.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
+	header.Set("Access-Control-Max-Age", "600")
+	return false
+}
+
+func onLoopback(r *http.Request) bool {
+	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
+	return ok && local.IP.IsLoopback()
+}
+
+func (g gate) isThisMachine(hostAndPort string) bool {
+	host := (&url.URL{Host: hostAndPort}).Hostname()
+	if address, err := netip.ParseAddr(host); err == nil {
+		return address.IsLoopback() || address.IsUnspecified()
+	}
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	return host == "" || host == "localhost" || strings.HasSuffix(host, ".localhost") || strings.EqualFold(host, g.host)
+}

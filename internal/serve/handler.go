@@ -1,0 +1,132 @@
+// Package serve puts the wire protocol and POST /keyql on a socket. It decides who may
+// call, and how much time and memory a caller may take.
+package serve
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"os"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/wire"
+)
+
+// Options is what the command line can configure. The zero Options is the safe default.
+type Options struct {
+	Host    string            // a name for this machine, besides localhost and its addresses
+	Origins []string          // the web pages that may call, as ParseOrigin returns them
+	Session *executor.Session // for POST /keyql; nil for a new one
+	Log     bool              // whether Stderr gets a line for each request
+	Stderr  io.Writer         // nil for os.Stderr
+}
+
+type handler struct {
+	gate       gate
+	room       *semaphore.Weighted // for large bodies, in bytes
+	api        *wire.Handler
+	statements *statements
+	stderr     *log.Logger
+}
+
+// NewHandler returns a handler for db, and turns throttling off unless it was asked for.
+func NewHandler(db *executor.DB, options Options) http.Handler {
+	if !db.Engine().Can.Simulate {
+		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			refuse(w, http.StatusBadRequest, diag.New(diag.Unsupported, "keyql serves only its embedded store, and this database is on DynamoDB").
+				WithHint("open it without AWS or Endpoint"))
+		})
+	}
+	db.Engine().RelaxThrottle()
+	if options.Session == nil {
+		options.Session = db.Session()
+	}
+	if options.Stderr == nil {
+		options.Stderr = os.Stderr
+	}
+	h := &handler{
+		gate:       gate{host: options.Host, origins: options.Origins},
+		room:       semaphore.NewWeighted(roomForBodies),
+		api:        wire.NewHandler(db.Engine()),
+		statements: newStatements(options.Session),
+		stderr:     log.New(options.Stderr, "", 0),
+	}
+	h.api.Panicked = h.reportPanic
+	if options.Log {
+		h.api.Log = h.logCall
+		h.statements.log = h.logCall
+	}
+	return h
+}
+
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	defer h.survivePanic(w)
+	if !h.gate.admit(w, r) {
+		return
+	}
+	if r.ContentLength < 0 || r.ContentLength > smallBody {
+		body := &largeBody{ReadCloser: r.Body, room: h.room, w: w, r: r}
+		defer body.release()
+		r = r.WithContext(r.Context()) // a copy, since net/http looks at its own request's body afterwards
+		r.Body = body
+	}
+	if r.URL.Path == "/keyql" {
+		h.statements.ServeHTTP(w, r)
+	} else {
+		h.api.ServeHTTP(w, r)
+	}
+}
+
+func (h *handler) survivePanic(w http.ResponseWriter) {
+	switch cause := recover(); cause {
+	case nil:
+	case http.ErrAbortHandler: // the fault lost_reply, for which net/http drops the connection
+		panic(cause)
+	default:
+		h.reportPanic(fmt.Sprintf("panic in a request: %v\n%s", cause, debug.Stack()))
+		http.Error(w, "keyql has a bug, which it has reported on standard error", http.StatusInternalServerError)
+	}
+}
+
+func (h *handler) reportPanic(report string) {
+	lines := strings.Split(strings.ReplaceAll(report, "\t", "    "), "\n")
+	for i, line := range lines {
+		lines[i] = quote.Printable(line)
+	}
+	h.stderr.Print(strings.Join(lines, "\n"))
+}
+
+func (h *handler) logCall(e wire.Entry) {
+	h.stderr.Printf("%s %s %s %s %g RCU %g WCU %s", logField(e.Operation), logField(e.Table), logField(e.Index),
+		e.Outcome, e.ReadUnits, e.WriteUnits, e.Took.Round(time.Microsecond))
+}
+
+// logField makes one short, printable word of a caller's text.
+func logField(text string) string {
+	if text == "" {
+		return "-"
+	}
+	return strings.ReplaceAll(quote.Printable(fmt.Sprintf("%.255s", text)), " ", `\x20`)
+}
+
+// refuse sends an error of keyql's own. An AWS SDK shows its code and message too.
+func refuse(w http.ResponseWriter, status int, err *diag.Error) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(struct { // a client that has gone needs no answer
+		Code    diag.Code `json:"code"`
+		Message string    `json:"message"`
+		Hint    string    `json:"hint"`
+	}{err.Code, err.Message, err.Hint})
+}

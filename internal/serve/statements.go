@@ -1,0 +1,134 @@
+package serve
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/files/rowformat"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/wire"
+	"github.com/keyql/keyql/parser"
+	"github.com/keyql/keyql/value"
+)
+
+// maxReply bounds the rows of one call, which are held back until its status is known.
+const maxReply = 64 << 20
+
+// statements is POST /keyql. Its calls take turns on one session.
+type statements struct {
+	idle chan *executor.Session // empty while a call has the session
+	log  func(wire.Entry)       // may be nil
+}
+
+func newStatements(session *executor.Session) *statements {
+	s := &statements{idle: make(chan *executor.Session, 1)}
+	s.idle <- session
+	return s
+}
+
+func (s *statements) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if contentType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); r.Method != http.MethodPost || contentType != "application/sql" {
+		refuse(w, http.StatusBadRequest, diag.New(diag.Unsupported, "/keyql takes a POST with Content-Type: application/sql").
+			WithHint("send the statements as its body"))
+		return
+	}
+	script, ok := wire.ReadBody(w, r)
+	if !ok {
+		return
+	}
+	select {
+	case session := <-s.idle:
+		// The turn lasts until the reply is sent, so that only one is in memory.
+		defer func() { s.idle <- session }()
+		s.answer(r.Context(), w, session, script)
+	case <-r.Context().Done():
+		refuse(w, http.StatusBadRequest, diag.New(diag.Cancelled, "the call was stopped while it waited for its turn"))
+	}
+}
+
+func (s *statements) answer(ctx context.Context, w http.ResponseWriter, session *executor.Session, script string) {
+	started := time.Now()
+	c := &call{session: session, entry: wire.Entry{Operation: "/keyql", Outcome: "ok"}}
+	c.Encoder = rowformat.NewJSONLines(&c.rows)
+	if err := c.run(ctx, script); err != nil {
+		refusal := diag.From(err, diag.IO)
+		c.entry.Outcome = string(refusal.Code)
+		refuse(w, http.StatusBadRequest, refusal)
+	} else {
+		w.Header().Set("Content-Type", "application/x-ndjson")
+		_, _ = c.rows.WriteTo(w) // a client that has gone needs no answer
+	}
+	if s.log != nil {
+		c.entry.Took = time.Since(started)
+		s.log(c.entry)
+	}
+}
+
+// call is one request's statements, and the executor's client while they run.
+type call struct {
+	rowformat.Encoder
+	session *executor.Session
+	rows    bytes.Buffer
+	entry   wire.Entry
+}
+
+// run stops at the first error.
+func (c *call) run(ctx context.Context, script string) (err error) {
+	// However the call ends, its transaction must not take in the next caller's writes.
+	defer func() {
+		if !c.session.InTransaction() {
+			return
+		}
+		if unfinished := c.session.Close(); err == nil {
+			err = diag.From(unfinished, diag.TransactionInvalid).WithHint("send BEGIN and COMMIT in one call")
+		}
+	}()
+	scanner := parser.NewScanner(strings.NewReader(script), "<request>", "")
+	for {
+		text, err := scanner.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = c.runStatement(ctx, &text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (c *call) runStatement(ctx context.Context, text *source.Text) error {
+	if strings.HasPrefix(text.Body(), ".") {
+		return diag.New(diag.Unsupported, "dot commands belong to the shell, and cannot be sent to the server").
+			WithHint("send statements, such as SHOW TABLES")
+	}
+	text.NoFiles = true
+	summary, err := c.session.Run(ctx, text, c)
+	read, write := summary.Units.Total()
+	c.entry.ReadUnits += read
+	c.entry.WriteUnits += write
+	if err != nil {
+		return err
+	}
+	return c.Finish()
+}
+
+func (c *call) Row(row value.Item) error {
+	if c.rows.Len() > maxReply {
+		return diag.New(diag.TooComplex, "the rows of one call are at most %d MB", maxReply>>20).WithHint("ask for fewer, with LIMIT")
+	}
+	return c.Encoder.Row(row)
+}
+
+func (*call) Progress(report.Progress) {}
+func (*call) Confirm(string) bool      { return true }

@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/serve"
+	"github.com/keyql/keyql/repl"
+)
+
+// serveCommand is keyql serve.
+type serveCommand struct {
+	Host      string     `default:"127.0.0.1" placeholder:"ADDRESS" help:"Where to listen (default: 127.0.0.1)."`
+	Port      uint16     `default:"8000" placeholder:"N" help:"The port (default: 8000); 0 picks a free one."`
+	Realistic bool       `help:"Throttle, limit hot partitions, and let indexes and reads lag; --set overrides."`
+	Finally   statements `placeholder:"TEXT" help:"Statements to run when COMMAND ends or the server is stopped (repeatable)."`
+	Origins   []string   `name:"allow-origin" sep:"none" placeholder:"URL" help:"Let that web page call the server (repeatable)."`
+	Log       bool       `help:"Print a line for each request on standard error."`
+	shellFlags
+
+	program program // nil without --
+}
+
+// realistic is what --realistic sets.
+var realistic = []string{"throttle=TRUE", "partition_limits=TRUE", "gsi_lag=1s", "read_lag=100ms", "backfill_time=5s"}
+
+func (*serveCommand) description() string {
+	return `Run the scripts, then answer DynamoDB's protocol until Ctrl-C. With -i, the prompt shares the live tables.
+
+After --, a COMMAND is run with its AWS SDK pointed at the server, which then stops with COMMAND's exit status:
+
+    keyql serve --realistic schema.sql --finally ADVISE -- npm test`
+}
+
+// takeProgram keeps what follows --, and returns the arguments that are keyql's own.
+func (c *serveCommand) takeProgram(args []string) []string {
+	dashes := slices.Index(args, "--")
+	if dashes < 0 {
+		return args
+	}
+	c.program = args[dashes+1:]
+	return args[:dashes]
+}
+
+// Validate is called by kong.
+func (c *serveCommand) Validate() (err error) {
+	switch {
+	case c.Host == "": // as from a variable that is not set; it would mean every address
+		return errors.New("--host needs an address")
+	case c.program != nil && len(c.program) == 0:
+		return errors.New("expected a command after --")
+	}
+	for i, page := range c.Origins {
+		if c.Origins[i], err = serve.ParseOrigin(page); err != nil {
+			return fmt.Errorf("--allow-origin: %w", err)
+		}
+	}
+	return c.sessionFlags.Validate()
+}
+
+func (c *serveCommand) run() int {
+	if c.Realistic {
+		c.Settings = slices.Concat(realistic, c.Settings)
+	}
+	// The scripts, the program and the port come first, so that a mistake in any of them changes nothing.
+	scripts, closeScripts, err := openScripts(c.Scripts)
+	if err != nil {
+		return exit(wrongCall, err)
+	}
+	defer closeScripts()
+	scripts = append(scripts, c.Commands.scripts("<command>")...)
+	if err := c.program.find(); err != nil {
+		return cannotRun(err)
+	}
+	server, err := serve.Listen(c.Host, c.Port)
+	if err != nil {
+		return exit(failure, err)
+	}
+	defer server.Stop()
+
+	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	return c.withDB(ctx, executor.Options{}, func(db *executor.DB) int { return c.runOn(ctx, db, server, scripts) })
+}
+
+func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve.Server, scripts []repl.Script) int {
+	// Scripts, POST /keyql and --finally follow one another, so they can share a session. The prompt runs beside the server.
+	session := db.Session()
+	posted := session
+	if c.Interactive {
+		posted = db.Session()
+		if err := c.apply(posted); err != nil {
+			return exit(wrongCall, err)
+		}
+	}
+	if err := c.apply(session); err != nil {
+		return exit(wrongCall, err)
+	}
+	handler := serve.NewHandler(db, serve.Options{Host: c.Host, Origins: c.Origins, Session: posted, Log: c.Log})
+
+	untilInterrupt, stop := untilSignal(ctx, os.Interrupt)
+	defer stop()
+	shell := repl.New(session, c.shellConfig(db))
+	shell.Run(untilInterrupt, scripts...)
+	if ready := shell.Finish(); !ready && !c.Interactive && (!c.KeepGoing || untilInterrupt.Err() != nil) {
+		return failure
+	}
+
+	serving, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	server.Start(handler, fail)
+	if !server.IsLoopback() {
+		warn(fmt.Sprintf("%s is not loopback, and keyql checks no signature: whoever can reach the port can read and change every table", c.Host))
+	}
+	fmt.Fprintln(os.Stderr, "listening on", server.URL())
+
+	status := success
+	if c.program != nil {
+		status = c.program.run(untilInterrupt, environment(ctx, server.URL()))
+	}
+	switch {
+	case c.Interactive:
+		shell.Interact(serving)
+	case c.program == nil:
+		select {
+		case <-untilInterrupt.Done():
+		case <-serving.Done():
+		}
+	}
+	server.Stop()
+
+	ok := shell.Finish()
+	if broken := context.Cause(serving); errors.Is(broken, diag.IO) {
+		status = exit(max(status, failure), broken)
+	}
+	if !c.runFinally(db, session) || !ok {
+		return max(status, failure)
+	}
+	return status
+}
+
+// runFinally goes on after an error, so that one failed check does not hide the next.
+func (c *serveCommand) runFinally(db *executor.DB, session *executor.Session) (ok bool) {
+	ctx, stop := untilSignal(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	config := c.shellConfig(db)
+	config.KeepGoing = true
+	shell := repl.New(session, config)
+	shell.Run(ctx, c.Finally.scripts("<finally>")...)
+	return shell.Finish()
+}

@@ -1,0 +1,22 @@
+// Package server lets an AWS SDK use a keyql database as if it were DynamoDB:
+//
+//	endpoint := httptest.NewServer(server.Handler(db))
+//	defer endpoint.Close()
+//	client := dynamodb.NewFromConfig(config, func(o *dynamodb.Options) { o.BaseEndpoint = &endpoint.URL })
+package server
+
+import (
+	"net/http"
+
+	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/serve"
+)
+
+// Handler answers the requests of DynamoDB and DynamoDB Streams on db's tables, and runs
+// the statements that are posted to /keyql. Unless the setting throttle has been set on db,
+// it turns that off, as keyql serve does. If db is itself on DynamoDB, every request is refused.
+//
+// It checks no signature. It refuses a browser's request and, on a loopback connection, a Host
+// that is not this machine. A panic fails one request, and is reported on standard error.
+// Timeouts are left to the http.Server.
+func Handler(db *executor.DB) http.Handler { return serve.NewHandler(db, serve.Options{}) }
