@@ -8,18 +8,19 @@ import (
 )
 
 type storedOptions struct {
-	TTL          string       `json:"ttl,omitempty"`
-	Stream       string       `json:"stream,omitempty"`
-	StreamLabel  string       `json:"stream_label,omitempty"`
-	Tags         [][2]string  `json:"tags,omitempty"`
-	Protected    bool         `json:"protected,omitempty"`
-	Recovery     bool         `json:"recovery,omitempty"`
-	Limits       storedLimits `json:"limits,omitzero"`
-	Class        string       `json:"class,omitempty"`
-	Encryption   string       `json:"encryption,omitempty"`
-	Policy       string       `json:"policy,omitempty"`
-	RecoveryDays int          `json:"recovery_days,omitempty"`
-	Insights     []string     `json:"insights,omitempty"`
+	TTL              string       `json:"ttl,omitempty"`
+	Stream           string       `json:"stream,omitempty"`
+	StreamLabel      string       `json:"stream_label,omitempty"`
+	Tags             [][2]string  `json:"tags,omitempty"`
+	Protected        bool         `json:"protected,omitempty"`
+	Recovery         bool         `json:"recovery,omitempty"`
+	Limits           storedLimits `json:"limits,omitzero"`
+	Class            string       `json:"class,omitempty"`
+	Encryption       string       `json:"encryption,omitempty"`
+	Policy           string       `json:"policy,omitempty"`
+	RecoveryDays     int          `json:"recovery_days,omitempty"`
+	Insights         []string     `json:"insights,omitempty"`
+	ThrottleInsights []string     `json:"throttle_insights,omitempty"`
 }
 
 type storedLimits struct {
@@ -44,6 +45,7 @@ func storedOptionsOf(o schema.Options) storedOptions {
 		Limits: storedLimitsOf(o.Limits), Class: o.Class, Encryption: o.Encryption, Policy: o.Policy, RecoveryDays: o.RecoveryDays,
 	}
 	stored.Insights = append(stored.Insights, o.Insights...)
+	stored.ThrottleInsights = append(stored.ThrottleInsights, o.ThrottleInsights...)
 	for _, tag := range o.Tags {
 		stored.Tags = append(stored.Tags, [2]string{tag.Key, tag.Value})
 	}
@@ -55,6 +57,7 @@ func (stored storedOptions) options() schema.Options {
 		TTL: stored.TTL, Stream: schema.StreamView(stored.Stream), StreamLabel: stored.StreamLabel,
 		DeletionProtection: stored.Protected, PointInTimeRecovery: stored.Recovery, Limits: stored.Limits.limits(),
 		Class: stored.Class, Encryption: stored.Encryption, Policy: stored.Policy, RecoveryDays: stored.RecoveryDays, Insights: stored.Insights,
+		ThrottleInsights: stored.ThrottleInsights,
 	}
 	for _, tag := range stored.Tags {
 		o.Tags = append(o.Tags, schema.Tag{Key: tag[0], Value: tag[1]})

@@ -71,6 +71,7 @@ func (t *Table) DropIndex(name string) (*Table, error) {
 func (t *Table) Without(name string) *Table {
 	changed := *t
 	changed.Indexes = slices.DeleteFunc(slices.Clone(t.Indexes), func(ix Index) bool { return ix.Name == name })
+	changed.Options = t.Options.WithoutInsights(name)
 	return &changed
 }
 

@@ -26,6 +26,8 @@ type Options struct {
 	Policy       string
 	RecoveryDays int
 	Insights     []string // the indexes with contributor insights, and "" for the table
+	// ThrottleInsights is like Insights, for those that watch only throttled keys.
+	ThrottleInsights []string
 }
 
 // Limits bound a table or a global index. A rate of 0 is none.
@@ -61,7 +63,16 @@ const (
 // IsZero reports whether nothing is set.
 func (o Options) IsZero() bool {
 	o.Tags, o.Insights = append([]Tag(nil), o.Tags...), append([]string(nil), o.Insights...) // empty is nil
+	o.ThrottleInsights = append([]string(nil), o.ThrottleInsights...)
 	return reflect.ValueOf(o).IsZero()
+}
+
+// WithoutInsights returns the options with no contributor insights for an index or, if that is empty, for the table.
+func (o Options) WithoutInsights(index string) Options {
+	named := func(name string) bool { return name == index }
+	o.Insights = slices.DeleteFunc(slices.Clone(o.Insights), named)
+	o.ThrottleInsights = slices.DeleteFunc(slices.Clone(o.ThrottleInsights), named)
+	return o
 }
 
 // WithTags returns sorted tags with more among them, in place of those with the same keys.

@@ -3,6 +3,8 @@ package wire
 import (
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/items"
+	"github.com/keyql/keyql/internal/wire/streams"
+	"github.com/keyql/keyql/internal/wire/tables"
 )
 
 // operation is one of the API's, with its name apart from its service's.
@@ -11,7 +13,10 @@ type operation struct {
 	answer api.Operation
 }
 
-const tablesTarget = "DynamoDB_20120810."
+const (
+	tablesTarget  = "DynamoDB_20120810."
+	streamsTarget = "DynamoDBStreams_20120810."
+)
 
 // operations returns every operation by its X-Amz-Target.
 func operations() map[string]operation {
@@ -22,5 +27,8 @@ func operations() map[string]operation {
 		}
 	}
 	add(tablesTarget, new(items.Service).Operations())
+	add(tablesTarget, tables.Operations())
+	add(tablesTarget, unsupported())
+	add(streamsTarget, streams.Operations())
 	return all
 }

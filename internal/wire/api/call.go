@@ -59,6 +59,9 @@ func (c *Call) ARNOf(owner fault.Owner) string {
 	return c.ARN(owner.Table, "/index/"+owner.Index)
 }
 
+// StreamARN returns the name of one of a table's streams.
+func (c *Call) StreamARN(table, label string) string { return c.ARN(table, "/stream/"+label) }
+
 // SplitARN undoes ARN, whatever the region and the account.
 func SplitARN(arn string) (table, suffix string, ok bool) {
 	parts := strings.SplitN(arn, ":", 6)

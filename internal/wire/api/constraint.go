@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,11 @@ func (o Object) Violate(name, constraint string) {
 	o.ViolateAs(o.violation(name, constraint))
 }
 
+// ViolateShowing is Violate for a member that the service shows in a way of its own.
+func (o Object) ViolateShowing(name, shown, constraint string) {
+	o.ViolateAs(o.clause(name, "'"+shown+"'", constraint))
+}
+
 // ViolateAs notes a violation that the service words in a way of its own.
 func (o Object) ViolateAs(clause string) {
 	if len(o.found.violations) < maxViolations {
@@ -30,6 +36,10 @@ func (o Object) violation(name, constraint string) string {
 	if o.Has(name) {
 		shown = "'" + Show(o.members.Get(name)) + "'"
 	}
+	return o.clause(name, shown, constraint)
+}
+
+func (o Object) clause(name, shown, constraint string) string {
 	return fmt.Sprintf("Value %s at '%s%s' failed to satisfy constraint: %s", shown, o.path, lowerFirst(name), constraint)
 }
 
@@ -91,6 +101,9 @@ func (o Object) IntIn(name string, least, most int) int {
 	}
 	return n
 }
+
+// Limit returns the size of a page, which is the most if it is not given.
+func (o Object) Limit(name string, most int) int { return cmp.Or(o.IntIn(name, 1, most), most) }
 
 // Length notes a string or a list whose length is out of bounds.
 func (o Object) Length(name string, least, most int) {
