@@ -1,8 +1,10 @@
 //go:build unix
 
-// Benchmark builds keyql, and times it against the sqlite3 command. It prints the tables of docs/performance.md.
+// Benchmark builds keyql, and times it against the sqlite3 command, or its server against others.
+// It prints the tables of docs/performance.md.
 //
 //	go run ./internal/testkit/benchmark [-rounds N] [-keep FOLDER] [-scale=false]
+//	go run ./internal/testkit/benchmark -server [-rounds N] [-dynalite FOLDER]
 package main
 
 import (
@@ -19,12 +21,19 @@ var (
 	rounds = flag.Int("rounds", 5, "how many times to run each command")
 	keep   = flag.String("keep", "", "a folder to write the work to, and leave it in")
 	scale  = flag.Bool("scale", true, "also measure a million items")
+
+	server   = flag.Bool("server", false, "measure keyql serve instead, on Linux")
+	dynalite = flag.String("dynalite", "", "with -server, the folder of the npm package dynalite, to measure it too")
+	fixed    = flag.String("fixed-reply", "", "be the server that only sends a fixed reply, at this address")
 )
 
 const small, large orders = 100_000, 1_000_000
 
 func main() {
 	flag.Parse()
+	if *fixed != "" {
+		log.Fatal(serveFixedReply(*fixed))
+	}
 	if err := measure(); err != nil {
 		log.Fatal(err)
 	}
@@ -46,6 +55,9 @@ func measure() (err error) {
 	dir := folder(path)
 	if output, err := exec.Command("go", "build", "-o", dir.path("keyql"), "github.com/keyql/keyql").CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, output)
+	}
+	if *server {
+		return dir.measureServer()
 	}
 	if err := dir.compareWithSQLite(); err != nil || !*scale {
 		return err
