@@ -26,8 +26,9 @@ func paste(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
 // shell is keyql running on a terminal.
 type shell struct {
 	*ptytest.Terminal
-	t   *testing.T
-	cmd *exec.Cmd
+	t        *testing.T
+	cmd      *exec.Cmd
+	greeting string // what came before the first prompt
 }
 
 // launch describes how keyql is started.
@@ -38,7 +39,7 @@ type launch struct {
 
 func (l launch) start(t *testing.T) shell {
 	t.Helper()
-	s := shell{ptytest.New(t, l.columns), t, exec.CommandContext(t.Context(), "keyql", l.args...)}
+	s := shell{Terminal: ptytest.New(t, l.columns), t: t, cmd: exec.CommandContext(t.Context(), "keyql", l.args...)}
 	s.cmd.Dir = t.TempDir()
 	s.cmd.Env = append([]string{"HOME=" + s.cmd.Dir, "TERM=xterm"}, l.env...)
 	s.cmd.Stdin = s.Device
@@ -49,7 +50,7 @@ func (l launch) start(t *testing.T) shell {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = s.cmd.Wait() })
-	s.Expect("to leave.\n")
+	s.greeting = s.Expect("to leave.\n")
 	s.Expect("> ")
 	return s
 }
