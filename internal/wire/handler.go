@@ -3,12 +3,14 @@
 package wire
 
 import (
-	"crypto/rand"
+	"encoding/base32"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"runtime/debug"
 	"strconv"
@@ -89,9 +91,16 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // ReadBody returns a request's body. If that is too large or cannot be read, it answers, and reports false.
 func ReadBody(w http.ResponseWriter, r *http.Request) (string, bool) {
-	err := error(&http.MaxBytesError{Limit: MaxBody})
+	const trustedLength = 32 << 10 // beyond it, memory is taken only as the bytes arrive
 	var body []byte
-	if r.ContentLength <= MaxBody {
+	var err error
+	switch {
+	case r.ContentLength > MaxBody:
+		err = &http.MaxBytesError{Limit: MaxBody}
+	case r.ContentLength > 0 && r.ContentLength <= trustedLength:
+		body = make([]byte, r.ContentLength)
+		_, err = io.ReadFull(r.Body, body)
+	default:
 		body, err = io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBody))
 	}
 	if err == nil {
@@ -156,12 +165,21 @@ func regionOf(authorization string) (string, error) {
 }
 
 func send(w http.ResponseWriter, status int, contentType string, body []byte) {
-	const requestIDLength = 52
 	header := w.Header()
-	header["Content-Type"] = []string{contentType}
-	header["Content-Length"] = []string{strconv.Itoa(len(body))}
-	header["X-Amzn-Requestid"] = []string{(rand.Text() + rand.Text())[:requestIDLength]}
-	header["X-Amz-Crc32"] = []string{strconv.FormatUint(uint64(crc32.ChecksumIEEE(body)), 10)}
+	values := []string{contentType, strconv.Itoa(len(body)), requestID(), strconv.FormatUint(uint64(crc32.ChecksumIEEE(body)), 10)}
+	for i, name := range [...]string{"Content-Type", "Content-Length", "X-Amzn-Requestid", "X-Amz-Crc32"} {
+		header[name] = values[i : i+1 : i+1] // one allocation for them all
+	}
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that has gone needs no answer
+}
+
+// requestID is 52 capitals and digits. It is no secret, so a quick generator will do.
+func requestID() string {
+	var random [32]byte
+	for i := 0; i < len(random); i += 8 {
+		binary.LittleEndian.PutUint64(random[i:], rand.Uint64())
+	}
+	const length = 52 // without the padding
+	return base32.HexEncoding.EncodeToString(random[:])[:length]
 }
