@@ -149,6 +149,7 @@ func (r *run) showCreate(ctx context.Context, show *grammar.ShowCreate) error {
 			return err
 		}
 	}
+	r.summary.Warnings = append(r.summary.Warnings, model.LeftOut(table, strings.ToLower(show.Format))...)
 	return r.document("definition", definition)
 }
 

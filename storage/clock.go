@@ -54,6 +54,7 @@ func (s *store) MoveTo(date time.Time) error {
 	case ahead > 0:
 		moved.elapsed += ahead
 	default:
+		s.expireAll()
 		moved.origin = date.Add(-moved.elapsed)
 	}
 	s.simulation.Store(&moved)
@@ -83,6 +84,9 @@ func (s *store) Configure(change func(*backend.Simulation)) {
 	change(&after.Simulation)
 	if after.GSILag > before.GSILag || after.ReadLag > before.ReadLag {
 		s.eachTable(func(t *table) { t.catchUp(before) }) // a longer lag must not take back what has arrived
+	}
+	if after.TTLDelay > before.TTLDelay || before.ManualClock && !after.ManualClock {
+		s.expireAll()
 	}
 	after.elapsed = before.now()
 	after.origin = before.date().Round(0).Add(-after.elapsed)

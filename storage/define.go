@@ -80,6 +80,7 @@ func (s *store) stageTable(load backend.Load) (*table, arrivals, error) {
 }
 
 func (s *store) DropTable(ctx context.Context, name string) error {
+	s.expire(ctx, name)
 	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
 		return err
@@ -96,6 +97,7 @@ func (s *store) DropTable(ctx context.Context, name string) error {
 }
 
 func (s *store) Alter(ctx context.Context, name string, change func(*schema.Table) (*schema.Table, error)) error {
+	s.expire(ctx, name)
 	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
 		return err
@@ -131,6 +133,7 @@ func (t *table) redefine(def *schema.Table, at *moment) {
 }
 
 func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index, usage *capacity.Usage) (*backend.Census, error) {
+	s.expire(ctx, name)
 	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
 		return nil, err

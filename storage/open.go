@@ -75,6 +75,7 @@ func (s *store) closeFile() error {
 		s.closed.Store(true)
 		return nil
 	}
+	s.Streams()           // which lets go of the records that have had their time
 	s.compactIfWasteful() // the last statement may have made most of the garbage
 	s.file.quiet.Lock()
 	defer s.file.quiet.Unlock()

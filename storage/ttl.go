@@ -59,6 +59,13 @@ func (t *table) findExpiries(now time.Time) {
 	}
 }
 
+// expireAll comes before a change of the simulation that must not bring back what has expired.
+func (s *store) expireAll() {
+	for _, t := range s.sortedTables() {
+		s.expire(context.Background(), t.name)
+	}
+}
+
 // expire deletes a table's items whose time has passed. Each use of a table calls it first, so no goroutine
 // has to watch the clock. If the deletion cannot be made, the items stay for now, as they may on DynamoDB.
 func (s *store) expire(ctx context.Context, name string) {

@@ -34,7 +34,7 @@ type Backend interface {
 	DropIndex(ctx context.Context, table, index string) error
 	// SetThroughput provisions a global index or, if index is empty, the table.
 	SetThroughput(ctx context.Context, table, index string, throughput schema.Throughput) error
-	// Options returns a table's options, which a Remote's Describe leaves out, as they take more requests.
+	// Options returns a table's options, of which a Remote's Describe leaves out those that take more requests.
 	Options(ctx context.Context, table string) (schema.Options, error)
 	// SetOptions changes a table's options. A stream of another view is a new stream.
 	SetOptions(ctx context.Context, table string, change func(*schema.Options)) error

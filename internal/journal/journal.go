@@ -98,6 +98,7 @@ func (j *Journal) Upgrade(version Version) error {
 	}
 	snapshot := int64(binary.LittleEndian.Uint64(header[snapshotOffset:]))
 	if _, err := j.file.WriteAt(fileHeader(version, snapshot), 0); err != nil {
+		_, j.broken = j.file.WriteAt(header, 0) // a part of the new header would make the whole file unreadable
 		return unsaved(err)
 	}
 	j.broken = j.file.Sync()

@@ -60,6 +60,9 @@ const (
 	maxTagValue = 256
 )
 
+// ReservedTagPrefix starts the keys of the tags that AWS itself gives.
+const ReservedTagPrefix = "aws:"
+
 // IsZero reports whether nothing is set.
 func (o Options) IsZero() bool {
 	o.Tags, o.Insights = append([]Tag(nil), o.Tags...), append([]string(nil), o.Insights...) // empty is nil
@@ -90,7 +93,7 @@ func CheckTags(tags []Tag) error {
 	}
 	for _, tag := range tags {
 		switch {
-		case strings.HasPrefix(strings.ToLower(tag.Key), "aws:"):
+		case strings.HasPrefix(strings.ToLower(tag.Key), ReservedTagPrefix):
 			return fault.Cause{Reason: fault.TagReserved, Other: tag.Key}.Err()
 		case tag.Key == "" || utf8.RuneCountInString(tag.Key) > maxTagKey || utf8.RuneCountInString(tag.Value) > maxTagValue:
 			return fault.Cause{Reason: fault.TagLength, Other: tag.Key, Limit: maxTagKey, Actual: maxTagValue}.Err()
@@ -147,6 +150,27 @@ func (o Options) SQL() []string {
 		set = append(set, "point_in_time_recovery = TRUE")
 	}
 	return set
+}
+
+// Unwritten names the settings that are set, and that no written definition holds.
+func (t *Table) Unwritten() (names []string) {
+	const usualRecoveryDays = 35
+	o := t.Options
+	hasMaximum := func(ix Index) bool { return !ix.Limits.Maximum.OnDemand() }
+	for name, set := range map[string]bool{
+		"contributor insights": len(o.Insights) > 0,
+		"encryption key":       o.Encryption != "",
+		"on-demand maximum":    !o.Limits.Maximum.OnDemand() || slices.ContainsFunc(t.Indexes, hasMaximum),
+		"recovery period":      o.PointInTimeRecovery && o.RecoveryDays != 0 && o.RecoveryDays != usualRecoveryDays,
+		"resource policy":      o.Policy != "",
+		"table class":          o.Class != "" && o.Class != "STANDARD",
+	} {
+		if set {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // RepeatsSortKey reports whether a local index has the table's own sort key, which only a projection can give a purpose.

@@ -36,17 +36,38 @@ func (t *Table) mayRefuseOwnItems(ix *Index) bool {
 func (t *Table) RebuildSQL() string {
 	name, file := quote.Name(t.Name), quote.String(plainName(t.Name)+".rebuild.ddbjson")
 	before, after := t.AroundItems()
-	statements := []string{
-		"EXPORT (SELECT * FROM " + name + " CONSISTENT) TO " + file,
-		"DROP TABLE " + name,
-		before.SQL(),
-		"IMPORT INTO " + name + " FROM " + file,
+	// These come last: the stream so that it does not report the copy, and protection so that it returns even after a failure.
+	last := Options{Stream: t.Options.Stream, DeletionProtection: t.Options.DeletionProtection}
+	before.Options.Stream, before.Options.DeletionProtection = "", false
+	var statements []string
+	if last.DeletionProtection { // not just before the DROP, which looks at whether the statement before it failed
+		statements = append(statements, "ALTER TABLE "+name+" SET (deletion_protection = FALSE)")
 	}
+	statements = append(statements,
+		"EXPORT (SELECT * FROM "+name+" CONSISTENT) TO "+file,
+		"DROP TABLE "+name,
+		before.SQL(),
+		"IMPORT INTO "+name+" FROM "+file,
+	)
 	for _, ix := range after {
 		statements = append(statements, t.CreateIndexSQL(&ix))
 	}
-	if t.Undeclared {
-		statements[0] = "-- The new table will lack any stream, TTL, tags or backups of the old one.\n" + statements[0]
+	if !last.IsZero() {
+		statements = append(statements, "ALTER TABLE "+name+" SET ("+strings.Join(last.SQL(), ", ")+")")
 	}
-	return strings.Join(statements, ";\n") + ";"
+	return t.rebuildCautions() + strings.Join(statements, ";\n") + ";"
+}
+
+// rebuildCautions returns a comment for each thing that a new table does not take over.
+func (t *Table) rebuildCautions() (comments string) {
+	if t.PartialOptions {
+		comments += "-- The new table will lack any TTL, tags or backups of the old one.\n"
+	}
+	if names := t.Unwritten(); names != nil {
+		comments += "-- The new table will lack the old one's " + strings.Join(names, ", ") + ".\n"
+	}
+	if t.Options.Stream != "" {
+		comments += "-- The new table gets a new stream, to which the old one's readers must move.\n"
+	}
+	return comments
 }

@@ -24,6 +24,8 @@ type Table struct {
 	Created    time.Time // zero if that is not known
 	// Undeclared marks a table known only from DynamoDB's description. Its Attributes are just its key.
 	Undeclared bool
+	// PartialOptions marks a table on DynamoDB whose TTL, tags and recovery have not been read.
+	PartialOptions bool
 }
 
 // Attribute is a name and its declared type.

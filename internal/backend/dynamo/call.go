@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodbstreams"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
@@ -36,6 +37,8 @@ const (
 func effectOf(input any) effect {
 	switch in := input.(type) {
 	case *dynamodb.ListTablesInput, *dynamodb.DescribeTableInput,
+		*dynamodb.DescribeTimeToLiveInput, *dynamodb.ListTagsOfResourceInput, *dynamodb.DescribeContinuousBackupsInput,
+		*dynamodbstreams.DescribeStreamInput, *dynamodbstreams.GetShardIteratorInput, *dynamodbstreams.GetRecordsInput,
 		*dynamodb.GetItemInput, *dynamodb.BatchGetItemInput, *dynamodb.TransactGetItemsInput, *dynamodb.QueryInput, *dynamodb.ScanInput:
 		return reads
 	case *dynamodb.BatchWriteItemInput, *dynamodb.TransactWriteItemsInput: // the latter by its token
@@ -48,11 +51,11 @@ func effectOf(input any) effect {
 	return once
 }
 
-// operation is a method of the SDK's client.
-type operation[In, Out any] func(context.Context, *In, ...func(*dynamodb.Options)) (*Out, error)
+// operation is a method of one of the SDK's clients.
+type operation[In, Out, Settings any] func(context.Context, *In, ...func(*Settings)) (*Out, error)
 
 // call sends every request. It alone enforces read-only, tries again, and gives errors their codes.
-func call[In, Out any](ctx context.Context, c *client, send operation[In, Out], input *In, payer account) (*Out, error) {
+func call[In, Out, Settings any](ctx context.Context, c *client, send operation[In, Out, Settings], input *In, payer account) (*Out, error) {
 	does, sending := effectOf(input), ctx
 	if does != reads {
 		if c.readOnly {
@@ -73,7 +76,7 @@ func call[In, Out any](ctx context.Context, c *client, send operation[In, Out], 
 		case isThrottle(err):
 			payer.throttled(err)
 			attempts = refusedAttempts
-		case isConflict(err):
+		case isConflict(err), exception(err) == backupsNotReady:
 			attempts = refusedAttempts
 		case neverSent(err):
 			attempts = faultAttempts

@@ -22,7 +22,9 @@ func (c *client) CreateTable(ctx context.Context, definition *schema.Table) erro
 	if err := checkNames(table); err != nil {
 		return err
 	}
-	_, err = call(ctx, c, c.api.CreateTable, createInput(awsform.Of(table)), account{})
+	input := createInput(awsform.Of(table))
+	addOptions(input, table.Options)
+	_, err = call(ctx, c, c.api.CreateTable, input, account{})
 	if exception(err) == inUse {
 		return reworded(schema.TableExists(table.Name), err)
 	}
@@ -30,7 +32,10 @@ func (c *client) CreateTable(ctx context.Context, definition *schema.Table) erro
 		return refusedSchema(err)
 	}
 	c.revise(table.Name, func(k *known) { *k = known{table: table} })
-	return c.awaitCreation(ctx, table.Name)
+	if err := c.awaitCreation(ctx, table.Name); err != nil {
+		return optionsNotSet(table.Options, err)
+	}
+	return c.finishCreating(ctx, table)
 }
 
 // checkNames refuses the names that only the embedded store takes.
@@ -60,7 +65,11 @@ func refusedSchema(err error) error {
 }
 
 func (c *client) DropTable(ctx context.Context, name string) error {
-	if _, err := c.refresh(ctx, name); err != nil {
+	k, err := c.refresh(ctx, name)
+	if err != nil {
+		return err
+	}
+	if err := k.table.CheckDroppable(); err != nil {
 		return err
 	}
 	if _, err := call(ctx, c, c.api.DeleteTable, &dynamodb.DeleteTableInput{TableName: &name}, account{}); err != nil {

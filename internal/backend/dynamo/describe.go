@@ -127,6 +127,9 @@ func (k *known) isStill(d *types.TableDescription, table *schema.Table) bool {
 
 // inherit carries over what a description does not tell.
 func inherit(table, earlier *schema.Table) {
+	options, was := &table.Options, earlier.Options
+	options.TTL, options.Tags, options.PointInTimeRecovery = was.TTL, was.Tags, was.PointInTimeRecovery
+	table.PartialOptions = earlier.PartialOptions
 	if !earlier.Undeclared {
 		declare(table, earlier.Attributes)
 	}

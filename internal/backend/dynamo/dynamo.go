@@ -14,6 +14,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodbstreams"
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/keyql/keyql/diag"
@@ -39,7 +40,8 @@ const (
 var openTimeout = 5 * time.Second
 
 type client struct {
-	api      *dynamodb.Client // reached only through call
+	api      *dynamodb.Client        // reached only through call
+	streams  *dynamodbstreams.Client // the same
 	location string
 	readOnly bool
 
@@ -62,6 +64,11 @@ func Open(ctx context.Context, options Options) (backend.Remote, error) {
 		if o.BaseEndpoint != nil {
 			o.Region = cmp.Or(o.Region, anyRegion)
 		}
+	})
+	c.streams = dynamodbstreams.NewFromConfig(settings, func(o *dynamodbstreams.Options) {
+		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
+		tables := c.api.Options()
+		o.Region, o.BaseEndpoint = tables.Region, cmp.Or(tables.BaseEndpoint, o.BaseEndpoint)
 	})
 	c.location, err = locate(c.api.Options(), options.Profile)
 	if err != nil {

@@ -45,11 +45,13 @@ type meaning struct {
 }
 
 const (
-	invalid         = "ValidationException"
-	conditionFailed = "ConditionalCheckFailedException"
-	notFound        = "ResourceNotFoundException"
-	inUse           = "ResourceInUseException"
-	accessDenied    = "AccessDeniedException"
+	invalid          = "ValidationException"
+	conditionFailed  = "ConditionalCheckFailedException"
+	notFound         = "ResourceNotFoundException"
+	inUse            = "ResourceInUseException"
+	accessDenied     = "AccessDeniedException"
+	unknownOperation = "UnknownOperationException"
+	backupsNotReady  = "ContinuousBackupsUnavailableException" // in a table's first moments
 )
 
 // meanings is searched in order. DynamoDB has one name for most mistakes, so there only the
@@ -69,6 +71,7 @@ var meanings = []meaning{
 	{"InvalidSignatureException", "", diag.Remote, credentialsHint},
 	{"ExpiredTokenException", "", diag.Remote, credentialsHint},
 	{invalid, "globalsecondaryindex count", diag.GSIQuota, ""},
+	{invalid, "protected against deletion", diag.InvalidSchema, ""},
 	{invalid, "backfilling", diag.IndexNotActive, busyHint},
 	{invalid, "does not have the specified index", diag.IndexNotFound, ""},
 	{invalid, "item size", diag.ItemSize, ""},

@@ -1,19 +1,130 @@
 package dynamo
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
-	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/backend"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 )
 
-func (*client) Options(context.Context, string) (schema.Options, error) { return schema.Options{}, nil }
-
-func (*client) SetOptions(context.Context, string, func(*schema.Options)) error {
-	return diag.New(diag.Unsupported, "options cannot be changed on DynamoDB")
+// describedOptions returns the options that a description tells of.
+func describedOptions(d *types.TableDescription) schema.Options {
+	options := schema.Options{DeletionProtection: aws.ToBool(d.DeletionProtectionEnabled), StreamLabel: aws.ToString(d.LatestStreamLabel)}
+	if stream := d.StreamSpecification; stream != nil && aws.ToBool(stream.StreamEnabled) {
+		options.Stream = schema.StreamView(stream.StreamViewType)
+	}
+	return options
 }
 
-func (*client) Changes(context.Context, string, int) ([]backend.Change, error) {
-	return nil, diag.New(diag.Unsupported, "a stream cannot be read on DynamoDB")
+// separateOption is one that takes a request of its own to read.
+type separateOption struct {
+	read func(*client, context.Context, *types.TableDescription, *schema.Options) error
+	same func(a, b schema.Options) bool
+}
+
+var separateOptions = []separateOption{
+	{(*client).readTTL, func(a, b schema.Options) bool { return a.TTL == b.TTL }},
+	{(*client).readTags, func(a, b schema.Options) bool { return slices.Equal(a.Tags, b.Tags) }},
+	{(*client).readRecovery, func(a, b schema.Options) bool { return a.PointInTimeRecovery == b.PointInTimeRecovery }},
+}
+
+// isSetBy reports whether a change sets the option: whether the result is the same whatever it was before.
+func (o separateOption) isSetBy(change func(*schema.Options)) bool {
+	off, on := schema.Options{}, schema.Options{TTL: "any", Tags: []schema.Tag{{Key: "any"}}, PointInTimeRecovery: true}
+	change(&off)
+	change(&on)
+	return o.same(off, on)
+}
+
+// Options returns what it could read together with an error that wraps fault.ErrDenied.
+func (c *client) Options(ctx context.Context, name string) (schema.Options, error) {
+	k, err := c.refresh(ctx, name)
+	if err != nil {
+		return c.recall(name).options(), err
+	}
+	options, err := c.readOptions(ctx, k.description, separateOptions)
+	if err == nil {
+		c.reviseTable(name, func(table *schema.Table) { table.Options, table.PartialOptions = options, false })
+	}
+	return options, err
+}
+
+func (k known) options() schema.Options { return cmp.Or(k.table, &schema.Table{}).Options }
+
+// reviseTable changes a copy of a table's definition, if that is known.
+func (c *client) reviseTable(name string, change func(*schema.Table)) {
+	c.revise(name, func(k *known) {
+		if k.table != nil {
+			k.table = new(*k.table)
+			change(k.table)
+		}
+	})
+}
+
+// readOptions takes an option for unset on a server that lacks its call.
+func (c *client) readOptions(ctx context.Context, d *types.TableDescription, wanted []separateOption) (schema.Options, error) {
+	options := describedOptions(d)
+	var denied error
+	for _, option := range wanted {
+		switch err := option.read(c, ctx, d, &options); {
+		case err == nil, exception(err) == unknownOperation:
+		case errors.Is(err, fault.ErrDenied):
+			denied = cmp.Or(denied, err)
+		default:
+			return options, err
+		}
+	}
+	return options, denied
+}
+
+func (c *client) readTTL(ctx context.Context, d *types.TableDescription, options *schema.Options) error {
+	output, err := call(ctx, c, c.api.DescribeTimeToLive, &dynamodb.DescribeTimeToLiveInput{TableName: d.TableName}, account{})
+	if err != nil || output.TimeToLiveDescription == nil {
+		return err
+	}
+	ttl := output.TimeToLiveDescription
+	if ttl.TimeToLiveStatus == types.TimeToLiveStatusEnabled || ttl.TimeToLiveStatus == types.TimeToLiveStatusEnabling {
+		options.TTL = aws.ToString(ttl.AttributeName)
+	}
+	return nil
+}
+
+// readTags leaves out the tags that AWS itself gives, as nobody may set or remove those.
+func (c *client) readTags(ctx context.Context, d *types.TableDescription, options *schema.Options) error {
+	if d.TableArn == nil {
+		return nil
+	}
+	for input := (dynamodb.ListTagsOfResourceInput{ResourceArn: d.TableArn}); ; {
+		output, err := call(ctx, c, c.api.ListTagsOfResource, &input, account{})
+		if err != nil {
+			return err
+		}
+		for _, tag := range output.Tags {
+			if key := aws.ToString(tag.Key); !strings.HasPrefix(key, schema.ReservedTagPrefix) {
+				options.Tags = schema.WithTags(options.Tags, schema.Tag{Key: key, Value: aws.ToString(tag.Value)})
+			}
+		}
+		input.NextToken = output.NextToken
+		if aws.ToString(input.NextToken) == "" {
+			return nil
+		}
+	}
+}
+
+func (c *client) readRecovery(ctx context.Context, d *types.TableDescription, options *schema.Options) error {
+	output, err := call(ctx, c, c.api.DescribeContinuousBackups, &dynamodb.DescribeContinuousBackupsInput{TableName: d.TableName}, account{})
+	if err != nil || output.ContinuousBackupsDescription == nil {
+		return err
+	}
+	recovery := output.ContinuousBackupsDescription.PointInTimeRecoveryDescription
+	options.PointInTimeRecovery = recovery != nil && recovery.PointInTimeRecoveryStatus == types.PointInTimeRecoveryStatusEnabled
+	return nil
 }

@@ -75,6 +75,8 @@ func newServer(t *testing.T) *server {
 	s := &server{T: t, handlers: map[string]func(int, request) reply{}, requests: map[string][]request{}}
 	s.answer("ListTables", `{"TableNames": ["songs"]}`)
 	s.answer("DescribeTable", songs("ACTIVE"))
+	s.answer("DescribeTimeToLive", "{}")
+	s.answer("DescribeContinuousBackups", "{}")
 	listener := httptest.NewServer(s)
 	t.Cleanup(listener.Close)
 	s.url = listener.URL

@@ -103,7 +103,7 @@ func (r *reader) globalTableDialect(properties *node) dialect {
 			r.warn(replica, "only the first of %d replicas is read", len(replicas))
 		}
 	}
-	return dialect{throughput: func(of *node, index *schema.Index) schema.Throughput {
+	return dialect{replica: replica, throughput: func(of *node, index *schema.Index) schema.Throughput {
 		writes := r.optional(object, of, "WriteProvisionedThroughputSettings")
 		if writes == nil {
 			return schema.Throughput{}

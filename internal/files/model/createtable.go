@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/schema/awsform"
 )
 
@@ -20,6 +21,32 @@ type createTable struct {
 	ProvisionedThroughput  *capacity             `yaml:"ProvisionedThroughput,omitempty" json:",omitempty"`
 	LocalSecondaryIndexes  []secondaryIndex      `yaml:"LocalSecondaryIndexes,omitempty" json:",omitempty"`
 	GlobalSecondaryIndexes []secondaryIndex      `yaml:"GlobalSecondaryIndexes,omitempty" json:",omitempty"`
+
+	StreamSpecification       *streamSpecification `yaml:"StreamSpecification,omitempty" json:",omitempty"`
+	Tags                      []tag                `yaml:"Tags,omitempty" json:",omitempty"`
+	DeletionProtectionEnabled bool                 `yaml:"DeletionProtectionEnabled,omitempty" json:",omitempty"`
+	// Only a template has these.
+	TTL      *ttlSpecification      `yaml:"TimeToLiveSpecification,omitempty" json:"-"`
+	Recovery *recoverySpecification `yaml:"PointInTimeRecoverySpecification,omitempty" json:"-"`
+}
+
+type streamSpecification struct {
+	StreamEnabled  bool `yaml:"-"`
+	StreamViewType text `yaml:"StreamViewType"`
+}
+
+type tag struct {
+	Key   text `yaml:"Key"`
+	Value text `yaml:"Value"`
+}
+
+type ttlSpecification struct {
+	AttributeName text `yaml:"AttributeName"`
+	Enabled       bool `yaml:"Enabled"`
+}
+
+type recoverySpecification struct {
+	Enabled bool `yaml:"PointInTimeRecoveryEnabled"`
 }
 
 type attributeDefinition struct {
@@ -64,7 +91,8 @@ func (t text) MarshalYAML() (any, error) {
 	return n, nil
 }
 
-func newCreateTable(form awsform.Table) createTable {
+func newCreateTable(table *schema.Table) createTable {
+	form := awsform.Of(table)
 	input := createTable{
 		TableName:              text(form.TableName),
 		KeySchema:              keyElements(form.KeySchema),
@@ -76,7 +104,24 @@ func newCreateTable(form awsform.Table) createTable {
 	for _, a := range form.AttributeDefinitions {
 		input.AttributeDefinitions = append(input.AttributeDefinitions, attributeDefinition{text(a.AttributeName), text(a.AttributeType)})
 	}
+	input.setOptions(table.Options)
 	return input
+}
+
+func (c *createTable) setOptions(options schema.Options) {
+	c.DeletionProtectionEnabled = options.DeletionProtection
+	if options.Stream != "" {
+		c.StreamSpecification = &streamSpecification{StreamEnabled: true, StreamViewType: text(options.Stream)}
+	}
+	for _, t := range options.Tags {
+		c.Tags = append(c.Tags, tag{text(t.Key), text(t.Value)})
+	}
+	if options.TTL != "" {
+		c.TTL = &ttlSpecification{AttributeName: text(options.TTL), Enabled: true}
+	}
+	if options.PointInTimeRecovery {
+		c.Recovery = &recoverySpecification{Enabled: true}
+	}
 }
 
 func secondaryIndexes(forms []awsform.Index) []secondaryIndex {

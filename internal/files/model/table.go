@@ -26,6 +26,8 @@ type dialect struct {
 	throughput func(of *node, index *schema.Index) schema.Throughput
 	// throughputOptional is set if it is usual to leave throughput out.
 	throughputOptional bool
+	// replica is the first one of a global table.
+	replica *node
 }
 
 // table completes a definition that has its name and attributes, and checks it.
@@ -53,7 +55,7 @@ func (r *reader) table(n *node, definition schema.Table, d dialect) *schema.Tabl
 	if r.fault != nil {
 		return nil
 	}
-	return table
+	return r.withOptions(table, n, d.replica)
 }
 
 // check records a broken rule under the rule's own code.

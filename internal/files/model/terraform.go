@@ -33,6 +33,7 @@ func writeTerraform(table *schema.Table) (string, error) {
 	for _, ix := range table.Indexes {
 		resource.nest(ix.Kind() + "_secondary_index").setIndex(&ix)
 	}
+	resource.setOptions(table.Options)
 	return strings.Join(resource.lines(), "\n"), nil
 }
 
@@ -81,6 +82,31 @@ func (b *block) setIndex(ix *schema.Index) {
 		b.set("non_key_attributes", "["+strings.Join(names, ", ")+"]")
 	}
 	b.setCapacity(ix.Throughput)
+}
+
+func (b *block) setOptions(options schema.Options) {
+	if options.Stream != "" {
+		b.set("stream_enabled", "true")
+		b.setText("stream_view_type", string(options.Stream))
+	}
+	if options.DeletionProtection {
+		b.set("deletion_protection_enabled", "true")
+	}
+	var tags []string
+	for _, tag := range options.Tags {
+		tags = append(tags, terraformString(tag.Key)+" = "+terraformString(tag.Value))
+	}
+	if tags != nil {
+		b.set("tags", "{ "+strings.Join(tags, ", ")+" }")
+	}
+	if options.TTL != "" {
+		ttl := b.nest("ttl")
+		ttl.setText("attribute_name", options.TTL)
+		ttl.set("enabled", "true")
+	}
+	if options.PointInTimeRecovery {
+		b.nest("point_in_time_recovery").set("enabled", "true")
+	}
 }
 
 // setKey uses key_schema only where it must: providers before 6.29 lack it.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/internal/schema/awsform"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -24,7 +23,10 @@ func isWord(s string) bool {
 
 // findName returns the first name in a written definition that matches.
 func findName(table *schema.Table, matches func(string) bool) (name string, found bool) {
-	names := append(schema.Names(table.KeyAttributes()), table.Name)
+	names := append(schema.Names(table.KeyAttributes()), table.Name, table.Options.TTL)
+	for _, tag := range table.Options.Tags {
+		names = append(names, tag.Key, tag.Value)
+	}
 	for _, ix := range table.Indexes {
 		names = append(append(names, ix.Name), ix.Projection.Include...)
 	}
@@ -34,12 +36,25 @@ func findName(table *schema.Table, matches func(string) bool) (name string, foun
 	return "", false
 }
 
+// LeftOut returns warnings of what a table's definition lacks in one of Write's formats or, if that is empty, in SQL.
+func LeftOut(table *schema.Table, format string) (warnings []string) {
+	later := schema.Options{TTL: table.Options.TTL, PointInTimeRecovery: table.Options.PointInTimeRecovery}
+	if format == "json" && !later.IsZero() {
+		warnings = append(warnings, "the input of create-table cannot hold every option; once the table exists: ALTER TABLE "+
+			quote.Name(table.Name)+" SET ("+strings.Join(later.SQL(), ", ")+");")
+	}
+	if names := table.Unwritten(); names != nil {
+		warnings = append(warnings, "left out the table's "+strings.Join(names, ", "))
+	}
+	return warnings
+}
+
 func writeJSON(table *schema.Table) (string, error) {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(newCreateTable(awsform.Of(table)))
+	err := encoder.Encode(newCreateTable(table))
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
 
@@ -59,7 +74,7 @@ func writeCloudFormation(table *schema.Table) (string, error) {
 	err := encoder.Encode(struct {
 		Version   text                `yaml:"AWSTemplateFormatVersion"`
 		Resources map[string]resource `yaml:"Resources"`
-	}{"2010-09-09", map[string]resource{logicalID(table.Name): {plainTable, newCreateTable(awsform.Of(table))}}})
+	}{"2010-09-09", map[string]resource{logicalID(table.Name): {plainTable, newCreateTable(table)}}})
 	if err == nil {
 		err = encoder.Close()
 	}

@@ -58,8 +58,11 @@ func (c *Cause) throttleWords() *diag.Error {
 	}
 	switch t.Budget {
 	case PartitionBudget:
-		return diag.New(diag.Throttled, "one partition of %s serves at most %d %s a second, and this asks for more", c.Owner, rate, unit).
-			WithHint("spread the %ss over more partition key values, or over more time: WAIT '1s';", kind)
+		err := diag.New(diag.Throttled, "one partition of %s serves at most %d %s a second, and this asks for more", c.Owner, rate, unit)
+		if t.Wait == 0 {
+			return err.WithHint("no wait would help: write fewer items at a time, or spread them over more partition key values")
+		}
+		return err.WithHint("spread the %ss over more partition key values, or over more time: WAIT '1s';", kind)
 	case MaximumBudget:
 		return diag.New(diag.Throttled, "%s has reached its on-demand maximum of %d %s units a second", c.Owner, rate, kind).WithHint("WAIT '1s';")
 	case ProvisionedBudget:

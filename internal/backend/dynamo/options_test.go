@@ -1,0 +1,94 @@
+package dynamo_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/keyql/keyql/diag"
+)
+
+// withOptions serves a protected table that has every option, and a tag of AWS's own.
+func withOptions(t *testing.T) *server {
+	s := connected(t)
+	s.answer("DescribeTable", reply(strings.Replace(string(songs("ACTIVE")), `"TableStatus"`, `"TableArn": "arn:songs", "LatestStreamArn": "arn:stream",
+		"DeletionProtectionEnabled": true, "StreamSpecification": {"StreamEnabled": true, "StreamViewType": "KEYS_ONLY"}, "TableStatus"`, 1)))
+	s.answer("DescribeTimeToLive", `{"TimeToLiveDescription": {"TimeToLiveStatus": "ENABLING", "AttributeName": "expires"}}`)
+	s.handle("ListTagsOfResource", func(_ int, r request) reply {
+		if strings.Contains(r.body, "NextToken") {
+			return `{"Tags": [{"Key": "a", "Value": "1"}]}`
+		}
+		return `{"Tags": [{"Key": "b", "Value": "2"}, {"Key": "aws:cloudformation:stack-name", "Value": "x"}], "NextToken": "more"}`
+	})
+	s.answer("DescribeContinuousBackups", `{"ContinuousBackupsDescription": {"PointInTimeRecoveryDescription": {"PointInTimeRecoveryStatus": "ENABLED"}}}`)
+	return s
+}
+
+func (s *server) wantOptions(want string, warnings int) {
+	s.Helper()
+	const statement = "SHOW CREATE TABLE songs"
+	if _, got, _ := strings.Cut(s.column("definition", statement), "WITH "); strings.TrimSpace(got) != want {
+		s.Errorf("got %s, want %s", got, want)
+	}
+	if got := s.must(statement).Warnings; len(got) != warnings {
+		s.Errorf("got the warnings %q, want %d", got, warnings)
+	}
+}
+
+func TestOptionsAreReadAsFarAsTheServerAllows(t *testing.T) {
+	s := withOptions(t)
+	s.wantOptions("(ttl = 'expires', stream = 'KEYS_ONLY', tags = {'a': '1', 'b': '2'}, deletion_protection = TRUE, point_in_time_recovery = TRUE);", 0)
+	s.answer("DescribeContinuousBackups", refuse("UnknownOperationException", ""))
+	s.wantOptions("(ttl = 'expires', stream = 'KEYS_ONLY', tags = {'a': '1', 'b': '2'}, deletion_protection = TRUE);", 0)
+	s.answer("DescribeTimeToLive", refuse("AccessDeniedException", "not yours"))
+	s.wantOptions("(stream = 'KEYS_ONLY', tags = {'a': '1', 'b': '2'}, deletion_protection = TRUE);", 1)
+	s.answer("ListTagsOfResource", refuse("InternalServerError", "broken"))
+	s.fails("DESCRIBE songs", diag.Remote, "broken")
+}
+
+func TestOnlyTheOptionsThatChangeAreSent(t *testing.T) {
+	s := withOptions(t) // any request that has no answer here fails the test
+	s.must("ALTER TABLE songs SET (ttl = 'expires', stream = 'KEYS_ONLY', tags = {a: '1', b: '2'}, deletion_protection = TRUE, point_in_time_recovery = TRUE)")
+	s.answer("DescribeTimeToLive", refuse("AccessDeniedException", "not yours"))
+	s.answer("TagResource", "{}")
+	s.answer("UntagResource", "{}")
+	s.must("ALTER TABLE songs SET (tags = {a: '1', c: '3'})")
+	sent := s.got("UntagResource")[0].body + s.got("TagResource")[0].body
+	if !strings.Contains(sent, `"TagKeys":["b"]`) || !strings.Contains(sent, `"Tags":[{"Key":"c","Value":"3"}]`) {
+		t.Errorf("sent %s", sent)
+	}
+	s.fails("ALTER TABLE songs SET (ttl = NULL)", diag.Remote, "not yours")
+}
+
+func TestAChangeOfOptionsThatFailsMidwaySaysWhatWasDone(t *testing.T) {
+	s := withOptions(t)
+	s.answer("UpdateTable", "{}")
+	s.answer("UpdateTimeToLive", "{}", refuse("ValidationException", "too soon"))
+	s.fails("ALTER TABLE songs SET (ttl = 'other', stream = 'NEW_IMAGE')", diag.InvalidSchema,
+		"too soon; before that, keyql turned the stream off and turned the stream on and turned TTL off")
+}
+
+func TestAProtectedTableIsNotDropped(t *testing.T) {
+	withOptions(t).fails("DROP TABLE songs", diag.InvalidSchema, "protected against deletion")
+}
+
+func TestChangesComeFromEveryShard(t *testing.T) {
+	s := withOptions(t)
+	record := func(sequence string) string {
+		return `{"eventName": "INSERT", "dynamodb": {"SequenceNumber": "` + sequence + `", "Keys": ` + song(1) + `}}`
+	}
+	s.answer("DescribeStream", `{"StreamDescription": {"Shards": [{"ShardId": "child"}], "LastEvaluatedShardId": "child"}}`,
+		`{"StreamDescription": {"Shards": [{"ShardId": "parent", "SequenceNumberRange": {"EndingSequenceNumber": "9"}}]}}`)
+	s.answer("GetShardIterator", `{"ShardIterator": "child"}`, `{"ShardIterator": "parent"}`)
+	s.handle("GetRecords", func(n int, r request) reply {
+		switch {
+		case strings.Contains(r.body, "parent"):
+			return reply(`{"Records": [` + record("8") + ", " + record("9") + `]}`)
+		case n == 2: // after two empty pages
+			return reply(`{"Records": [` + record("10") + `], "NextShardIterator": "child"}`)
+		}
+		return `{"Records": [], "NextShardIterator": "child"}`
+	})
+	s.wantColumn("sequence", "SHOW CHANGES ON songs LIMIT 2", "9 10")
+	s.answer("DescribeStream", refuse("ResourceNotFoundException", "gone"))
+	s.fails("SHOW CHANGES ON songs", diag.InvalidSchema, "has no stream")
+}
