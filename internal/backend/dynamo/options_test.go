@@ -5,6 +5,9 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
 )
 
 // withOptions serves a protected table that has every option, and a tag of AWS's own.
@@ -29,10 +32,18 @@ func (s *server) wantOptions(want string, warnings int) {
 	if _, got, _ := strings.Cut(s.column("definition", statement), "WITH "); strings.TrimSpace(got) != want {
 		s.Errorf("got %s, want %s", got, want)
 	}
-	if got := s.must(statement).Warnings; len(got) != warnings {
-		s.Errorf("got the warnings %q, want %d", got, warnings)
+	summary, err := s.session.Run(s.Context(), &source.Text{Text: statement}, quietClient{})
+	if err != nil || len(summary.Warnings) != warnings {
+		s.Errorf("got the warnings %q and %v, want %d", summary.Warnings, err, warnings)
 	}
 }
+
+type quietClient struct{}
+
+func (quietClient) Begin(report.Header) error { return nil }
+func (quietClient) Row(value.Item) error      { return nil }
+func (quietClient) Progress(report.Progress)  {}
+func (quietClient) Confirm(string) bool       { return true }
 
 func TestOptionsAreReadAsFarAsTheServerAllows(t *testing.T) {
 	s := withOptions(t)

@@ -36,6 +36,8 @@ var aliases = map[string]string{
 	"names": "values", "types": "values",
 	"dynamodb": "aws", "endpoint": "aws", "remote": "aws",
 	"server": "serve", "sdk": "serve", "realistic": "serve",
+	"changes": "options", "deletion protection": "options", "show changes": "options", "stream": "options", "streams": "options",
+	"tags": "options", "ttl": "options", "ttl delay": "options", "with": "options",
 	"replace": "insert",
 	"set":     "settings",
 
@@ -44,6 +46,7 @@ var aliases = map[string]string{
 	"rcu": "capacity", "reset": "capacity", "show capacity": "capacity", "units": "capacity", "wcu": "capacity",
 	"price": "cost", "prices": "cost", "show cost": "cost",
 	"collection": "size", "item size": "size", "partitions": "size", "show partitions": "size",
+	"partition limits": "throughput", "show all settings": "settings", "traffic": "show",
 	"show settings": "settings", "throttle": "throughput", "throttled": "throughput",
 }
 

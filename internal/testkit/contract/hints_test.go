@@ -123,6 +123,17 @@ func TestRebuildingKeepsTheItems(t *testing.T) {
 	}
 }
 
+func TestRebuildingKeepsTheOptions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	s := open(t, songs...)
+	s.run("ALTER TABLE songs SET (stream = 'KEYS_ONLY', deletion_protection = TRUE)")
+	s.followHint(s.refuses("DROP INDEX by_type", diag.LSIDrop))
+	s.shows("SHOW TABLES", "items", "1")
+	s.refuses("DROP TABLE songs", diag.InvalidSchema)
+	s.run("DELETE FROM songs WHERE album = 'a'")
+	s.shows("SHOW CHANGES ON songs", "event", "REMOVE") // and no INSERT for the copy
+}
+
 func TestATableOutlivesItsFailedExport(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for _, what := range []string{"songs", "(SELECT * FROM songs CONSISTENT)"} {

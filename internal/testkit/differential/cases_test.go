@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -139,4 +140,15 @@ func TestATableThatAnotherToolMade(t *testing.T) {
 			t.Errorf("%s gave %s, want %d", statement, got, want)
 		}
 	}
+}
+
+func TestALaterRunReadsTheOptions(t *testing.T) {
+	p := newPair(t)
+	p.must("CREATE TABLE logins (id STRING PARTITION KEY) WITH (ttl = 'expires', stream = 'OLD_IMAGE', tags = {a: '1', b: '2'}, point_in_time_recovery = TRUE)",
+		"INSERT INTO logins VALUES {id: 'kept'}", fmt.Sprintf("INSERT INTO logins VALUES {id: 'expired', expires: %d}", time.Now().Unix()-60))
+	p.reconnect()
+	p.must("SHOW CREATE TABLE logins", "SELECT * FROM logins", "SHOW CHANGES ON logins",
+		"ALTER TABLE logins SET (ttl = 'other', tags = {b: '3'}, deletion_protection = TRUE)", "DESCRIBE logins")
+	p.run("DROP TABLE logins")
+	p.must("ALTER TABLE logins SET (deletion_protection = FALSE)", "DROP TABLE logins")
 }

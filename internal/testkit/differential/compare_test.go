@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/value"
@@ -51,6 +52,13 @@ func (c *comparison) createsIndex() bool {
 
 func (c *comparison) dropsIndex() bool {
 	return c.is("DROP INDEX") && c.requests["UpdateTable"] > 0
+}
+
+func (c *comparison) setsOptions() bool {
+	hasOptions := func(t table) bool {
+		return slices.ContainsFunc(c.rows(c.pair.embedded, "DESCRIBE "+t.name), func(row value.Item) bool { return row.Get("kind").Text() == "option" })
+	}
+	return c.is("CREATE TABLE", "ALTER TABLE", "IMPORT MODEL") && slices.ContainsFunc(c.tables(), hasOptions)
 }
 
 func (c *comparison) writes() bool {
@@ -102,6 +110,9 @@ func (c *comparison) sameRowsBut(columns ...string) bool {
 	if c.has("EXPLAIN ") {
 		columns = append(columns, "request", "read", "rcu", "wcu", "units")
 	}
+	if c.is("SHOW CHANGES") {
+		columns = append(columns, "sequence") // each back end numbers records in its own way
+	}
 	if !c.server.itemCounts && c.is("SHOW TABLES", "SHOW INDEXES") {
 		columns = append(columns, "items", "bytes")
 	}
@@ -141,15 +152,24 @@ func spent(o *outcome, amount func(capacity.Units) float64) map[payer]float64 {
 
 // counts says how much the suite compared, so that a pass cannot hide how much was excused.
 type counts struct {
+	mu      sync.Mutex
 	of      map[string]int // by aspect that agreed, and by difference
 	leftOut map[string]int // by the feature that the server lacks
 }
 
 var tally = counts{of: map[string]int{}, leftOut: map[string]int{}}
 
-func (c *counts) add(name string) { c.of[name]++ }
+func (c *counts) add(name string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.of[name]++
+}
 
-func (c *counts) leaveOut(feature string) { c.leftOut[feature]++ }
+func (c *counts) leaveOut(feature string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.leftOut[feature]++
+}
 
 func (c *counts) String() string {
 	text := fmt.Sprintf("%7d statements compared, of which\n", c.of[""])

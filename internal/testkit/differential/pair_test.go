@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"slices"
@@ -17,16 +18,13 @@ import (
 	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
+	keyqlserver "github.com/keyql/keyql/server"
 	"github.com/keyql/keyql/value"
 )
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	if *endpoint == "" {
-		m.Run()
-		return
-	}
-	if u, err := url.Parse(*endpoint); err != nil || !net.ParseIP(u.Hostname()).IsLoopback() {
+	if u, err := url.Parse(*endpoint); *endpoint != "" && (err != nil || !net.ParseIP(u.Hostname()).IsLoopback()) {
 		log.Fatalf("%s is not the URL of a loopback address", *endpoint)
 	}
 	if _, known := servers[*serverName]; !known {
@@ -42,14 +40,14 @@ func TestMain(m *testing.M) {
 	fmt.Print(tally.String())
 }
 
-func open(t *testing.T, options executor.Options) *executor.Session {
+func open(t *testing.T, options executor.Options) *executor.DB {
 	t.Helper()
 	db, err := executor.Open(t.Context(), options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { db.Close() })
-	return db.Session()
+	return db
 }
 
 // pair is the two back ends, which hold the same.
@@ -58,18 +56,21 @@ type pair struct {
 	embedded, remote *executor.Session
 	server           server
 	url              string
+	handler          http.Handler // of our own server, or nil for the one at -endpoint
 	tap              tap
 	script           []string // what has been run, to show with a failure
 }
 
-// newPair takes the whole server, so tests cannot run in parallel.
+// newPair starts a server for the test, or takes the whole of the one at -endpoint. Only the former can run in parallel.
 func newPair(t *testing.T) *pair {
 	t.Helper()
+	p := &pair{T: t, embedded: open(t, executor.Options{}).Session(), server: servers[*serverName]}
 	if *endpoint == "" {
-		t.Skip("needs a server: run scripts/dynalite")
+		t.Parallel()
+		p.handler = keyqlserver.Handler(open(t, executor.Options{}))
+	} else {
+		p.borrowServer()
 	}
-	p := &pair{T: t, embedded: open(t, executor.Options{}), server: servers[*serverName]}
-	p.borrowServer()
 	p.url = p.startTap()
 	p.reconnect()
 	for name, setting := range map[string]string{"clock": "manual", "throttle": "false"} { // the server is not expected to throttle
@@ -82,7 +83,7 @@ func newPair(t *testing.T) *pair {
 
 // reconnect starts a run that knows the tables only as DynamoDB describes them.
 func (p *pair) reconnect() {
-	p.remote = open(p.T, executor.Options{Endpoint: p.url})
+	p.remote = open(p.T, executor.Options{Endpoint: p.url}).Session()
 }
 
 // outcome is all that a statement gave.

@@ -57,9 +57,29 @@ func (p *pair) alignRemote() {
 				p.remove(p.remote, t, key)
 			}
 		}
+		var refused []string
 		for _, item := range items {
-			p.rows(p.remote, "REPLACE INTO "+t.name+" VALUES "+item.String())
+			if put := "REPLACE INTO " + t.name + " VALUES " + item.String(); p.on(p.remote, textOf(put)).failed() {
+				refused = append(refused, put)
+			}
 		}
+		if refused != nil {
+			p.withoutGlobalIndexes(t, refused)
+		}
+	}
+}
+
+// withoutGlobalIndexes makes writes that an index refuses: those of the items that it left out when it was added.
+func (p *pair) withoutGlobalIndexes(t table, writes []string) {
+	var drops, creates []string
+	for _, row := range p.rows(p.embedded, "DESCRIBE "+t.name) {
+		if definition, global := strings.CutPrefix(row.Get("detail").Text(), "global "); global {
+			index := quote.Name(row.Get("name").Text()) + " ON " + t.name
+			drops, creates = append(drops, "DROP INDEX "+index), append(creates, "CREATE GLOBAL INDEX "+index+" "+definition)
+		}
+	}
+	for _, statement := range slices.Concat(drops, writes, creates) {
+		p.rows(p.remote, statement)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	endpoint   = flag.String("endpoint", "", "the loopback URL of a server that has no tables")
+	endpoint   = flag.String("endpoint", "", "the loopback URL of a server that has no tables, in place of keyql's own")
 	serverName = flag.String("server", "complete", "what answers there: dynalite, or a complete server")
 )
 
@@ -22,6 +22,7 @@ type serverFeatures struct {
 	multiAttributeKeys bool
 	localFetches       bool // reading, through a local index, what it does not project
 	indexWriteUnits    bool
+	options            bool // TTL, streams, tags, protection and recovery
 	itemCounts         bool // the counts and sizes in a table's description
 }
 
@@ -36,7 +37,7 @@ var servers = map[string]server{
 	"complete": {
 		serverFeatures: serverFeatures{
 			transactions: true, laterIndexes: true, multiAttributeKeys: true,
-			localFetches: true, indexWriteUnits: true, itemCounts: true,
+			localFetches: true, indexWriteUnits: true, options: true, itemCounts: true,
 		},
 		overlooks: func(diag.Error) bool { return false },
 	},
@@ -52,6 +53,8 @@ func (c *comparison) missingFeature() string {
 		return "later indexes"
 	case !c.server.multiAttributeKeys && c.sentMultiAttributeKey:
 		return "multi-attribute keys"
+	case !c.server.options && c.setsOptions():
+		return "table options"
 	case !c.server.localFetches && c.fetchesLocally():
 		return "fetches through a local index"
 	}

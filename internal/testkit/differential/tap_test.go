@@ -32,9 +32,9 @@ type traffic struct {
 
 func (p *pair) startTap() string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		operation := strings.TrimPrefix(r.Header.Get("X-Amz-Target"), target)
+		service, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
 		request, _ := io.ReadAll(r.Body) // a short one gets the server's own error
-		status, answer := p.post(operation, request)
+		status, answer := p.postTo(service, operation, request)
 		p.tap.note(operation, request, answer)
 		w.WriteHeader(status)
 		_, _ = w.Write(answer)
@@ -43,18 +43,26 @@ func (p *pair) startTap() string {
 	return server.URL
 }
 
-const target = "DynamoDB_20120810."
-
-// post sends a request without keyql's help. The server wants the headers of a signature, but does not check it.
+// post sends a request without the help of keyql's client.
 func (p *pair) post(operation string, body []byte) (status int, answer []byte) {
-	request, err := http.NewRequest(http.MethodPost, *endpoint, bytes.NewReader(body))
+	return p.postTo("DynamoDB_20120810", operation, body)
+}
+
+// postTo adds the headers of a signature, which a server may want, but does not check.
+func (p *pair) postTo(service, operation string, body []byte) (status int, answer []byte) {
+	request, err := http.NewRequest(http.MethodPost, cmp.Or(*endpoint, "http://127.0.0.1/"), bytes.NewReader(body))
 	if err != nil {
 		return http.StatusBadGateway, nil
 	}
-	request.Header.Set("X-Amz-Target", target+operation)
+	request.Header.Set("X-Amz-Target", service+"."+operation)
 	request.Header.Set("Content-Type", "application/x-amz-json-1.0")
 	request.Header.Set("X-Amz-Date", "20260101T000000Z")
 	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=dummy/20260101/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0")
+	if p.handler != nil {
+		recorder := httptest.NewRecorder()
+		p.handler.ServeHTTP(recorder, request)
+		return recorder.Code, recorder.Body.Bytes()
+	}
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return http.StatusBadGateway, nil
