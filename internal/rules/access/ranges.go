@@ -20,6 +20,12 @@ const maxKeyLength = 8
 // Ranges appends the key ranges to read, in key order and with no key in two.
 // For a get, each range is one full key.
 func (r *Route) Ranges(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, error) {
+	dst, err := r.Lookups(dst, args)
+	return keyrange.Merge(dst), err
+}
+
+// Lookups is like Ranges, but leaves the ranges as the condition gives them: in any order, and maybe overlapping.
+func (r *Route) Lookups(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, error) {
 	var shared, domains [maxKeyLength]domain
 	for i, tests := range r.shared {
 		shared[i] = domainOf(tests, args)
@@ -44,7 +50,7 @@ func (r *Route) Ranges(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, 
 			dst = append(dst, keys)
 		}
 	}
-	return keyrange.Merge(dst), nil
+	return dst, nil
 }
 
 // nthRange returns one of the combinations of the domains' points.

@@ -16,7 +16,9 @@ const maxViolations = 20
 
 // Violate notes that a member breaks a constraint of the API's model, such as "Member must not be null".
 func (o Object) Violate(name, constraint string) {
-	o.ViolateAs(o.violation(name, constraint))
+	if len(o.found.violations) < maxViolations {
+		o.ViolateAs(o.violation(name, constraint))
+	}
 }
 
 // ViolateShowing is Violate for a member that the service shows in a way of its own.
@@ -172,6 +174,18 @@ func (o Object) TableName() string {
 		o.found.tableName = violated(broken...)
 	}
 	return name
+}
+
+// CheckTableName refuses a name that no table can have, where it is not a member of its own.
+func CheckTableName(name string) error {
+	broken := nameConstraints(name, shortestName)
+	for i, constraint := range broken {
+		broken[i] = fmt.Sprintf("Value '%s' at 'tableName' failed to satisfy constraint: %s", name, constraint)
+	}
+	if len(broken) == 0 {
+		return nil
+	}
+	return violated(broken...)
 }
 
 // TableKey returns the table that a key of RequestItems gives by name or by ARN.

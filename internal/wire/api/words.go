@@ -26,6 +26,14 @@ func (c *Call) Explain(err error) *Error {
 	return Validation("%s", ours.Message)
 }
 
+// ExplainItem words a broken rule of items and their values, for which no call is needed. It is nil for any other error.
+func ExplainItem(err error) *Error {
+	if cause := fault.Of(err); cause != nil {
+		return itemWords(cause)
+	}
+	return nil
+}
+
 func (c *Call) serviceWords(cause *fault.Cause) *Error {
 	switch cause.Reason {
 	case fault.TableNotFound, fault.TableReplaced:

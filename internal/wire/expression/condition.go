@@ -85,21 +85,21 @@ func (c *condition) loneOperand() *operand {
 	return nil
 }
 
-// lookUp finds a function. Unlike keywords, their names are case-sensitive.
-func lookUp(tree *call) (expr.Function, error) {
-	i := slices.IndexFunc(expr.Functions, func(f expr.Function) bool { return f.Name == tree.Function })
+// LookUp finds a function that is given so many arguments. Unlike keywords, their names are case-sensitive.
+func LookUp(name string, arguments int) (expr.Function, error) {
+	i := slices.IndexFunc(expr.Functions, func(f expr.Function) bool { return f.Name == name })
 	if i < 0 {
-		return expr.Function{}, refusal("Invalid function name; function: " + tree.Function)
+		return expr.Function{}, refusal("Invalid function name; function: " + name)
 	}
 	f := expr.Functions[i]
-	if len(tree.Arguments) != f.Arguments {
-		return f, refusef("Incorrect number of operands for operator or function; operator or function: %s, number of operands: %d", f.Name, len(tree.Arguments))
+	if arguments != f.Arguments {
+		return f, refusef("Incorrect number of operands for operator or function; operator or function: %s, number of operands: %d", f.Name, arguments)
 	}
 	return f, nil
 }
 
 func (b *Binder) predicate(tree *call) (*expr.Condition, error) {
-	f, err := lookUp(tree)
+	f, err := LookUp(tree.Function, len(tree.Arguments))
 	switch {
 	case err != nil:
 		return nil, err
@@ -127,14 +127,19 @@ func (b *Binder) test(op expr.Op, trees ...operand) (*expr.Condition, error) {
 			return nil, err
 		}
 	}
+	return NewTest(op, operands, b.Args)
+}
+
+// NewTest returns a test, unless the protocol refuses its operands.
+func NewTest(op expr.Op, operands []expr.Operand, args expr.Args) (*expr.Condition, error) {
 	built := expr.NewTest(op, operands...)
-	err := built.CheckTest(b.kindOf)
+	err := built.CheckTest(args.KindOf)
 	// Unlike SQL, the protocol may look for an attribute within a value.
 	if fault.Is(err, fault.NeedsPath) && (op == expr.Contains || op == expr.BeginsWith) && operands[0].Form == expr.Literal {
 		return built, nil
 	}
 	if err == nil && op == expr.HasType {
-		err = checkTypeName(b.Args[operands[1].Slot])
+		err = checkTypeName(args[operands[1].Slot])
 	}
 	return built, err
 }
@@ -179,7 +184,7 @@ func (b *Binder) operand(tree *operand, where place) (expr.Operand, error) {
 }
 
 func (b *Binder) call(tree *call, where place) (expr.Operand, error) {
-	f, err := lookUp(tree)
+	f, err := LookUp(tree.Function, len(tree.Arguments))
 	switch {
 	case err != nil:
 	case where == inUpdate && !f.InUpdates():

@@ -10,16 +10,10 @@ import (
 	"github.com/keyql/keyql/internal/rules/expr"
 )
 
-// DynamoDB's limits on one expression are in package expr. This one is on the texts whose trees are kept.
-const maxCacheBytes = 256 << 10
-
 // cachedParser parses one kind of expression. A text has only placeholders, so it is its own shape.
 type cachedParser[Tree any] struct {
 	parser func() *participle.Parser[Tree]
-
-	mu    sync.RWMutex
-	trees map[string]*Tree
-	bytes int
+	trees  Cache[Tree]
 }
 
 func newParser[Tree any]() *cachedParser[Tree] {
@@ -35,10 +29,7 @@ var (
 )
 
 func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
-	p.mu.RLock()
-	tree := p.trees[text]
-	p.mu.RUnlock()
-	switch {
+	switch tree := p.trees.Find(text); {
 	case tree != nil:
 		return tree, nil
 	case text == "":
@@ -51,13 +42,7 @@ func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.trees == nil || p.bytes+len(text) > maxCacheBytes {
-		p.trees, p.bytes = map[string]*Tree{}, 0
-	}
-	p.trees[text] = tree
-	p.bytes += len(text)
+	p.trees.Keep(text, tree)
 	return tree, nil
 }
 

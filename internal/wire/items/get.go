@@ -5,6 +5,7 @@ import (
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/expression"
+	"github.com/keyql/keyql/internal/wire/partiql"
 	"github.com/keyql/keyql/value"
 )
 
@@ -15,6 +16,7 @@ type get struct {
 	tableName  string
 	key        value.Item
 	projection *expr.Projection
+	statement  *partiql.Statement // if that is how it was asked for
 	backend.Lookup
 }
 
@@ -53,8 +55,11 @@ func (g *get) fetch(c *api.Call) (value.Item, error) {
 
 // projected returns nil for no item, which differs from an item that has none of the attributes.
 func (g *get) projected(item value.Item) *api.Item {
-	if item == "" {
+	switch s := g.statement; {
+	case item == "" || s != nil && !s.Where.Holds(item, s.Args):
 		return nil
+	case s != nil:
+		return new(api.Item(s.Row(item)))
 	}
 	return new(api.Item(g.projection.Of(item)))
 }

@@ -27,6 +27,10 @@ func (s *Service) Operations() map[string]api.Operation {
 		"BatchWriteItem":     batchWriteItem,
 		"TransactGetItems":   transactGetItems,
 		"TransactWriteItems": s.transactWriteItems,
+
+		"ExecuteStatement":      executeStatement,
+		"BatchExecuteStatement": batchExecuteStatement,
+		"ExecuteTransaction":    s.executeTransaction,
 	}
 }
 

@@ -127,7 +127,11 @@ func (s *search) checkQueryFilter() error {
 	if at := slices.IndexFunc(tested, s.Table.KeyOf(s.Index).Has); at >= 0 {
 		return api.Validation("Filter Expression can only contain non-primary key attributes: Primary key attribute: %s", tested[at])
 	}
-	if lacking := s.unprojected(tested); len(lacking) > 0 {
+	return s.checkFilterProjected()
+}
+
+func (s *search) checkFilterProjected() error {
+	if lacking := s.unprojected(s.Filter.Attributes()); len(lacking) > 0 {
 		return api.InvalidParameter("Secondary index %s does not project one or more filter attributes: [%s]", s.indexName, strings.Join(lacking, ", "))
 	}
 	return nil

@@ -23,17 +23,20 @@ type transactGetReply struct {
 	ConsumedCapacity []*consumedCapacity `json:",omitempty"`
 }
 
-// transactItems returns a transaction's actions.
-func transactItems(request api.Object, member string) []api.Object {
+// actions returns a list of them, or none if there are too many to be worth reading.
+func actions(request api.Object, member string, most int) []api.Object {
 	request.Require(member)
-	request.Length(member, 1, backend.MaxTransactionWrites)
+	request.Length(member, 1, most)
+	if request.Len(member) > most {
+		return nil
+	}
 	return request.Objects(member)
 }
 
 func transactGetItems(c *api.Call) (any, error) {
 	report := readReporting(c.Body)
 	var gets []get
-	for _, action := range transactItems(c.Body, "TransactItems") {
+	for _, action := range actions(c.Body, "TransactItems", backend.MaxTransactionWrites) {
 		action.Require("Get")
 		if action.Has("Get") {
 			gets = append(gets, readGet(action.Object("Get")))

@@ -52,7 +52,7 @@ type transactWriteReply struct {
 func (s *Service) transactWriteItems(c *api.Call) (any, error) {
 	report, token := readReporting(c.Body), readToken(c)
 	var writes []write
-	for _, action := range transactItems(c.Body, "TransactItems") {
+	for _, action := range actions(c.Body, "TransactItems", backend.MaxTransactionWrites) {
 		writes = append(writes, readAction(action))
 	}
 	if err := c.Body.Err(); err != nil {
@@ -68,7 +68,7 @@ func (s *Service) transactWriteItems(c *api.Call) (any, error) {
 	if cmp.Or(failures...) != nil {
 		return nil, api.Cancellation(failures)
 	}
-	if _, err := s.writeAtOnce(c, token, writes); err != nil {
+	if err := s.writeAtOnce(c, token, writes); err != nil {
 		return nil, err
 	}
 	batch := transactionOf(writes)
@@ -104,8 +104,7 @@ func tablesOf(writes []write) []*schema.Table {
 }
 
 // writeAtOnce makes writes that have been resolved as one transaction, unless one with the token has been made.
-// With a cancellation it also returns the outcomes.
-func (s *Service) writeAtOnce(c *api.Call, token clientToken, writes []write) ([]backend.Outcome, error) {
+func (s *Service) writeAtOnce(c *api.Call, token clientToken, writes []write) error {
 	tables := tablesOf(writes)
 	defer func() {
 		for i, w := range writes {
@@ -115,24 +114,24 @@ func (s *Service) writeAtOnce(c *api.Call, token clientToken, writes []write) ([
 		}
 	}()
 	if _, err := injectFault(c, callKind{writes: true, transaction: true}, tables[0], len(writes)); err != nil {
-		return nil, cancelledByLimit(c, err, tables)
+		return cancelledByLimit(c, err, tables)
 	}
 	replayed, err := s.tokens.claim(token, c.Engine.Now())
 	if err != nil || replayed != nil {
 		c.Usage = slices.Clone(replayed)
-		return nil, err
+		return err
 	}
 	var replayCost capacity.Usage
 	defer func() { s.tokens.settle(token, c.Engine.Now(), replayCost) }()
 	outcomes, err := c.Engine.Write(c.Context, transactionOf(writes), &c.Usage)
 	if err != nil {
-		return outcomes, cancellation(c, err, writes, outcomes)
+		return cancellation(c, err, writes, outcomes)
 	}
 	for i, outcome := range outcomes {
 		size := max(outcome.Old.Size(), outcome.New.Size())
 		replayCost.Add(capacity.Units{Table: tables[i].Name, Read: capacity.ReadUnits(size, capacity.Transactional)})
 	}
-	return outcomes, nil
+	return nil
 }
 
 func cancellation(c *api.Call, err error, writes []write, outcomes []backend.Outcome) error {

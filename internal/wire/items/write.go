@@ -21,6 +21,11 @@ type write struct {
 	backend.Write
 	tableName     string
 	showOnFailure bool // whether a failed condition returns the stored item
+	inserts       bool // whether it is PartiQL's INSERT, whose condition fails under another name
+}
+
+func readShowOnFailure(request api.Object) bool {
+	return request.Enum("ReturnValuesOnConditionCheckFailure", "ALL_OLD", "NONE") == "ALL_OLD"
 }
 
 // readWrite reads a write whose table is named elsewhere, if at all.
@@ -36,7 +41,7 @@ func readWrite(request api.Object, verb backend.Verb) write {
 	}
 	request.Require(item)
 	w.Item = request.Item(item)
-	w.showOnFailure = request.Enum("ReturnValuesOnConditionCheckFailure", "ALL_OLD", "NONE") == "ALL_OLD"
+	w.showOnFailure = readShowOnFailure(request)
 	binder := expression.NewBinder(request, members)
 	if verb == backend.Update {
 		w.Update = binder.Update()
@@ -75,10 +80,22 @@ func (w *write) make(c *api.Call) (backend.Outcome, error) {
 	return outcomes[0], nil
 }
 
+// makeAlone runs a write that is all of its call.
+func (w *write) makeAlone(c *api.Call) (backend.Outcome, error) {
+	defer w.record(c)
+	if _, err := injectFault(c, callKind{writes: true}, w.Table, 1); err != nil {
+		return backend.Outcome{}, err
+	}
+	return w.make(c)
+}
+
 // failure returns the exception for an outcome that failed.
 func (w *write) failure(c *api.Call, outcome backend.Outcome) *api.Error {
 	if outcome.Err != nil {
 		return w.explain(c, outcome.Err)
+	}
+	if w.inserts {
+		return api.Errorf("DuplicateItemException", "Duplicate primary key exists in table")
 	}
 	failed := c.Explain(w.ConditionFailed())
 	if w.showOnFailure {
@@ -132,11 +149,7 @@ func writeItem(verb backend.Verb) api.Operation {
 		if err := w.resolve(c); err != nil {
 			return nil, err
 		}
-		defer w.record(c)
-		if _, err := injectFault(c, callKind{writes: true}, w.Table, 1); err != nil {
-			return nil, err
-		}
-		outcome, err := w.make(c)
+		outcome, err := w.makeAlone(c)
 		if err != nil {
 			return nil, err
 		}
