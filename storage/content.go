@@ -91,7 +91,8 @@ const hashLen = 4
 
 // hashed returns a partition's key after a fixed hash of it, which gives an order that is repeatable and plainly unsorted.
 func hashed(partition string) string {
-	return string(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE([]byte(partition)))) + partition
+	const spread = 0x9E3779B1 // alone, a CRC gives keys that differ in a digit the same top bit, and so one segment of two
+	return string(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE([]byte(partition))*spread)) + partition
 }
 
 // hashesOf returns the part of byHash that a segment covers.

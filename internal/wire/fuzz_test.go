@@ -12,7 +12,7 @@ import (
 
 var fuzzTables = []string{
 	"CREATE TABLE songs (singer STRING, n NUMBER, genre STRING, PRIMARY KEY (singer, n))",
-	"CREATE GLOBAL INDEX by_genre ON songs (genre) PROJECT KEYS",
+	"CREATE GLOBAL INDEX by_genre ON songs (genre) PROJECTION KEYS_ONLY",
 	"CREATE TABLE users (id STRING PRIMARY KEY)",
 	"CREATE TABLE things (id NUMBER PRIMARY KEY)",
 	"INSERT INTO songs VALUES {singer: 'a', n: 1, genre: 'pop'}",

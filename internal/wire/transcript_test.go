@@ -69,12 +69,18 @@ func play(t *testing.T, transcript string) string {
 		case "?":
 			played.WriteString(line + p.call("ExecuteStatement", statementRequest(rest)) + "\n")
 		case "sql>":
-			played.WriteString(line)
-			shell := repl.New(p.session, repl.Config{Stdout: &played, Stderr: &played, KeepGoing: true})
-			shell.Run(t.Context(), repl.Script{Text: strings.NewReader(p.expand(rest)), Name: "sql"})
+			played.WriteString(line + p.run(rest))
 		}
 	}
 	return played.String()
+}
+
+// run returns what statements print, without the blank lines, which would be taken for the file's own.
+func (p *player) run(statements string) string {
+	var printed strings.Builder
+	shell := repl.New(p.session, repl.Config{Stdout: &printed, Stderr: &printed, KeepGoing: true})
+	shell.Run(p.t.Context(), repl.Script{Text: strings.NewReader(p.expand(statements)), Name: "sql"})
+	return strings.ReplaceAll(printed.String(), "\n\n", "\n")
 }
 
 func statementRequest(statement string) string {

@@ -106,6 +106,9 @@ func (p *parser) members(place objectPlace) (value.Item, *problem) {
 		if p.peek() != '"' {
 			return "", p.expected("a name in double quotes")
 		}
+		if len(attributes) == maxElements {
+			return "", newProblem("the object has more members than fit in an item of 400 KB")
+		}
 		name, bad := p.string()
 		if bad != nil {
 			return "", bad

@@ -31,8 +31,30 @@ type findings struct {
 // requestDepth leaves room for a request around an item of the greatest depth.
 const requestDepth = itemjson.TypedDepth + 8
 
+// maxValues is a limit of our own. A tiny value takes many times its length in memory.
+const maxValues = 1_000_000
+
+// commas counts those of a JSON text that are not in a string.
+func commas(text string) (count int) {
+	inString := false
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case c == ',' && !inString:
+			count++
+		}
+	}
+	return count
+}
+
 // ParseBody reads a request's body.
 func ParseBody(body string) (Object, error) {
+	if len(body) > maxValues && commas(body) >= maxValues {
+		return Object{}, Validation("A request may hold at most %d members and elements", maxValues)
+	}
 	members, end, err := itemjson.Cut(body, requestDepth)
 	switch {
 	case fault.Is(err, fault.TooDeep):
@@ -61,6 +83,12 @@ func violated(violations ...string) error {
 
 // Refuse notes an error that needs no table. It yields to those of the model's constraints.
 func (o Object) Refuse(err error) { o.found.invalid = cmp.Or(o.found.invalid, err) }
+
+// Doomed reports whether the request is sure to be refused for what has been found, so that costly checks can be left out.
+func (o Object) Doomed() bool {
+	f := o.found
+	return f.mistyped != nil || f.invalid != nil || len(f.violations) > 0
+}
 
 // Raw returns the members as plain JSON values.
 func (o Object) Raw() value.Item { return o.members }

@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/keyql/keyql/internal/files/itemjson"
@@ -11,6 +12,26 @@ import (
 
 // Item returns a map of attribute values.
 func (o Object) Item(name string) value.Item { return o.item(o.member(name, value.KindMap).Item(), 0) }
+
+// Substitutes is like Item, but an error names the member and the key of the value that is wrong.
+func (o Object) Substitutes(name string) value.Item {
+	var attributes []value.Attribute
+	for key, typed := range o.member(name, value.KindMap).Item().All() {
+		earlier := o.found.invalid
+		attributes = append(attributes, value.Attribute{Name: key, Value: o.value(typed, 1)})
+		if earlier != nil || o.found.invalid == nil {
+			continue
+		}
+		worded, ok := errors.AsType[*Error](o.found.invalid)
+		if !ok {
+			worded = ExplainItem(o.found.invalid)
+		}
+		if worded != nil {
+			o.found.invalid = Validation("%s contains invalid value: %s for key %.300s", name, worded.Message, key)
+		}
+	}
+	return value.NewItem(attributes...)
+}
 
 // Value returns one attribute value.
 func (o Object) Value(name string) value.Value {
@@ -57,6 +78,9 @@ func (o Object) value(typed value.Value, depth int) value.Value {
 			o.Refuse(Validation("Supplied AttributeValue has more than one datatypes set, must contain exactly one of the supported datatypes"))
 		}
 		kind, content = named, v
+	}
+	if kind == value.KindMissing && o.Doomed() {
+		return value.Null()
 	}
 	v, err := o.decode(kind, content, depth)
 	if err != nil {

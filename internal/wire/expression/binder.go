@@ -15,9 +15,10 @@ import (
 type Binder struct {
 	Args expr.Args // the values of the trees' literals
 
-	request api.Object
-	names   placeholders
-	values  placeholders
+	request   api.Object
+	names     placeholders
+	values    placeholders
+	nameBytes int // of the names put in place so far
 }
 
 // placeholders is ExpressionAttributeNames or ExpressionAttributeValues.
@@ -40,6 +41,8 @@ const (
 	valuesMember = "ExpressionAttributeValues"
 	// maxPlaceholderBytes limits a placeholder's own length.
 	maxPlaceholderBytes = 255
+	// maxNameBytes is DynamoDB's limit on all substitutions. We count a name each time it is used, since each use is a copy.
+	maxNameBytes = 2 << 20
 )
 
 // NewBinder reads a request's placeholders. The caller must call Finish.
@@ -47,7 +50,7 @@ func NewBinder(request api.Object, members *Members) Binder {
 	b := Binder{request: request}
 	b.checkKinds(members)
 	b.names = b.placeholders(namesMember, '#', request.TextMap(namesMember))
-	b.values = b.placeholders(valuesMember, ':', request.Item(valuesMember))
+	b.values = b.placeholders(valuesMember, ':', request.Substitutes(valuesMember))
 	return b
 }
 
@@ -121,10 +124,11 @@ func (b *Binder) Finish() {
 
 // bind parses a member, if it is given, and builds its tree.
 func bind[Tree, Built any](b *Binder, member string, parser *cachedParser[Tree], build func(*Tree) (Built, error)) (built Built) {
-	if !b.request.Has(member) {
+	text := b.request.Text(member)
+	if !b.request.Has(member) || b.request.Doomed() {
 		return built
 	}
-	tree, err := parser.parse(b.request.Text(member))
+	tree, err := parser.parse(text)
 	if err == nil {
 		built, err = build(tree)
 	}
@@ -160,6 +164,10 @@ func (b *Binder) name(written string) (string, error) {
 	v := b.names.use(written)
 	if v.Missing() {
 		return "", refusal("An expression attribute name used in the document path is not defined; attribute name: " + written)
+	}
+	b.nameBytes += len(v.Text())
+	if b.nameBytes > maxNameBytes {
+		return "", refusal("The substituted attribute names have exceeded the maximum allowed size;")
 	}
 	return strings.Clone(v.Text()), nil // the workload may keep the path, which must not keep the request
 }

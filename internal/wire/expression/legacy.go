@@ -133,7 +133,7 @@ func (b *Binder) compare(attribute string, given api.Object, values []value.Valu
 		return nil
 	}
 	c := comparisons[at]
-	if len(values) != c.arguments && (c.arguments >= 0 || len(values) == 0) {
+	if len(values) != c.arguments && (c.arguments >= 0 || len(values) == 0 || len(values) > maxLegacyEntries) {
 		given.Refuse(api.InvalidParameter("Invalid number of argument(s) for the %s ComparisonOperator", c.name))
 		return nil
 	}
@@ -158,8 +158,12 @@ func (b *Binder) compare(attribute string, given api.Object, values []value.Valu
 
 func (b *Binder) attributesToGet() *expr.Projection {
 	b.request.Length("AttributesToGet", 1, maxLegacyEntries)
+	names := b.request.Texts("AttributesToGet")
+	if b.request.Doomed() {
+		return nil
+	}
 	var paths []expr.Path
-	for _, name := range b.request.Texts("AttributesToGet") {
+	for _, name := range names {
 		paths = append(paths, expr.Path{Attribute: strings.Clone(name)})
 	}
 	built, err := expr.NewProjection(paths)

@@ -36,6 +36,8 @@ func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
 		return nil, refusal("The expression can not be empty;")
 	case len(text) > expr.MaxExpressionBytes:
 		return nil, refusef("Expression size has exceeded the maximum allowed size; expression size: %d", len(text))
+	case nesting(text) > maxNesting:
+		return nil, refusef("The expression has too many nested parentheses; nesting levels: %d", nesting(text))
 	}
 	text = strings.Clone(text) // lest the tree keep the whole request alive
 	tree, err := p.parseAfresh(text)
@@ -44,6 +46,23 @@ func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
 	}
 	p.trees.Keep(text, tree)
 	return tree, nil
+}
+
+// maxNesting is more than any legal expression has: parentheses may not be doubled, so each further pair takes an operator.
+const maxNesting = expr.MaxOperators + 2
+
+func nesting(text string) (deepest int) {
+	depth := 0
+	for _, r := range text {
+		switch r {
+		case '(':
+			depth++
+			deepest = max(deepest, depth)
+		case ')':
+			depth--
+		}
+	}
+	return deepest
 }
 
 func (p *cachedParser[Tree]) parseAfresh(text string) (*Tree, error) {

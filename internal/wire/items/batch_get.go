@@ -63,6 +63,8 @@ func readBatchGets(c *api.Call) (gets []batchedGet) {
 			wanted.ViolateAs(fmt.Sprintf(tooMany, given, "less than or equal to 100"))
 		case len(gets)+len(keys) > backend.MaxLookups:
 			wanted.Refuse(api.Validation("Too many items requested for the BatchGetItem call"))
+		}
+		if len(keys) == 0 || len(gets)+len(keys) > backend.MaxLookups {
 			return nil
 		}
 		for _, key := range keys {

@@ -53,6 +53,31 @@ func consistencyOf(consistent bool) string {
 	return ""
 }
 
+// abridged stands in for a value that is longer than any key. An expression may use a huge one a thousand times.
+func abridged(v value.Value) value.Value {
+	const longest = 2048
+	if v.Size() > longest {
+		return value.String("…")
+	}
+	return v
+}
+
+func abridgedArgs(args expr.Args) expr.Args {
+	shown := make(expr.Args, len(args))
+	for i, v := range args {
+		shown[i] = abridged(v)
+	}
+	return shown
+}
+
+func abridgedItem(item value.Item) string {
+	var shown []value.Attribute
+	for name, v := range item.All() {
+		shown = append(shown, value.Attribute{Name: name, Value: abridged(v)})
+	}
+	return value.NewItem(shown...).String()
+}
+
 // record counts the call as one like this get, which found so many items in its table.
 func (g *get) record(c *api.Call, found int) {
 	key := shapeKey(make([]byte, 0, shapeKeyRoom), c, g.Table, columnsOf(g.projection), consistencyOf(g.Consistent))
@@ -78,7 +103,7 @@ func (w *write) record(c *api.Call) {
 // sql returns the nearest statement. SQL has no condition on a whole item but that it is new, so any other is left as a comment.
 func (w *write) sql() string {
 	table := quote.Name(w.Table.Name)
-	byKey, args := keyCondition(w.Table, w.Item, w.Args)
+	byKey, args := keyCondition(w.Table, w.Item, abridgedArgs(w.Args))
 	where := expr.Join(expr.And, []*expr.Condition{byKey, w.Condition}).Format(args)
 	switch {
 	case w.Verb == backend.Delete:
@@ -90,13 +115,13 @@ func (w *write) sql() string {
 	case w.Verb == backend.Update && len(w.Update) > 0:
 		return "UPDATE " + table + " " + w.Update.Format(args) + " WHERE " + where
 	case w.Verb == backend.Update:
-		return "INSERT INTO " + table + " VALUES " + w.Item.String() + " ON CONFLICT DO NOTHING"
+		return "INSERT INTO " + table + " VALUES " + abridgedItem(w.Item) + " ON CONFLICT DO NOTHING"
 	case w.Condition == nil:
-		return "REPLACE INTO " + table + " VALUES " + w.Item.String()
+		return "REPLACE INTO " + table + " VALUES " + abridgedItem(w.Item)
 	case w.Condition.Op == expr.Not && w.Condition.Terms[0].Op == expr.Exists && w.Table.Key.Has(w.Condition.Attributes()[0]):
-		return "INSERT INTO " + table + " VALUES " + w.Item.String()
+		return "INSERT INTO " + table + " VALUES " + abridgedItem(w.Item)
 	}
-	return "REPLACE INTO " + table + " VALUES " + w.Item.String() + " /* if " + strings.ReplaceAll(w.Condition.Format(args), "*/", "* /") + " */"
+	return "REPLACE INTO " + table + " VALUES " + abridgedItem(w.Item) + " /* if " + strings.ReplaceAll(w.Condition.Format(args), "*/", "* /") + " */"
 }
 
 // record counts one page of a query or a scan.
@@ -138,7 +163,7 @@ func (s *search) sample() workload.Sample {
 		text += " USING INDEX " + quote.Name(s.indexName)
 	}
 	if pattern.Where != nil {
-		text += " WHERE " + pattern.Where.Format(s.Args)
+		text += " WHERE " + pattern.Where.Format(abridgedArgs(s.Args))
 	}
 	separator := " ORDER BY "
 	for _, ordering := range pattern.Order {

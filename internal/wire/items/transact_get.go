@@ -82,11 +82,11 @@ func getAtOnce(c *api.Call, gets []get, report reporting) (*transactGetReply, er
 		}
 	}()
 	if _, err := injectFault(c, callKind{transaction: true}, tables[0], len(gets)); err != nil {
-		return nil, cancelledByLimit(c, err, tables)
+		return nil, cancelledByThrottle(c, err, tables)
 	}
 	var page backend.Page
 	if err := c.Engine.Get(c.Context, &request, &page, &c.Usage); err != nil {
-		return nil, cancelledByLimit(c, err, tables)
+		return nil, cancelledByThrottle(c, err, tables)
 	}
 	reply, bytes := &transactGetReply{ConsumedCapacity: report.consumedByAll(c, tables)}, 0
 	for i, item := range page.Items {
@@ -100,9 +100,9 @@ func getAtOnce(c *api.Call, gets []get, report reporting) (*transactGetReply, er
 	return reply, nil
 }
 
-// cancelledByLimit turns a budget or a collection that is full into a cancellation by the first action on its table.
-func cancelledByLimit(c *api.Call, err error, tables []*schema.Table) error {
-	if !fault.Is(err, fault.Throttled) && !fault.Is(err, fault.CollectionFull) {
+// cancelledByThrottle turns a budget that has run out into a cancellation by the first action on its table.
+func cancelledByThrottle(c *api.Call, err error, tables []*schema.Table) error {
+	if !fault.Is(err, fault.Throttled) {
 		return err
 	}
 	failures := make([]*api.Error, len(tables))

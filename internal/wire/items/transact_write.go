@@ -114,7 +114,7 @@ func (s *Service) writeAtOnce(c *api.Call, token clientToken, writes []write) er
 		}
 	}()
 	if _, err := injectFault(c, callKind{writes: true, transaction: true}, tables[0], len(writes)); err != nil {
-		return cancelledByLimit(c, err, tables)
+		return cancelledByThrottle(c, err, tables)
 	}
 	replayed, err := s.tokens.claim(token, c.Engine.Now())
 	if err != nil || replayed != nil {
@@ -134,6 +134,12 @@ func (s *Service) writeAtOnce(c *api.Call, token clientToken, writes []write) er
 	return nil
 }
 
+// mayGrow reports whether the write may add to the collection that is full.
+func (w *write) mayGrow(full *fault.Cause) bool {
+	adds := w.Verb == backend.Put || w.Verb == backend.Update
+	return adds && w.Table.Name == full.Owner.Table && full.Value == w.Item.Pick(schema.Names(w.Table.Key.Partition()))
+}
+
 func cancellation(c *api.Call, err error, writes []write, outcomes []backend.Outcome) error {
 	failures := make([]*api.Error, len(writes))
 	for i, outcome := range outcomes {
@@ -141,8 +147,12 @@ func cancellation(c *api.Call, err error, writes []write, outcomes []backend.Out
 			failures[i] = writes[i].failure(c, outcome)
 		}
 	}
+	if fault.Is(err, fault.CollectionFull) {
+		full := fault.Of(err)
+		failures[slices.IndexFunc(writes, func(w write) bool { return w.mayGrow(full) })] = c.Explain(err)
+	}
 	if cmp.Or(failures...) == nil || fault.Is(err, fault.Throttled) || errors.Is(err, diag.IO) {
-		return cancelledByLimit(c, err, tablesOf(writes))
+		return cancelledByThrottle(c, err, tablesOf(writes))
 	}
 	return api.Cancellation(failures)
 }

@@ -104,8 +104,11 @@ func (w *write) failure(c *api.Call, outcome backend.Outcome) *api.Error {
 	return failed
 }
 
-// explain knows that an update's result is worded apart from an item that was sent.
+// explain knows that an update's result is worded apart from an item that was sent, and AttributeUpdates apart from an expression.
 func (w *write) explain(c *api.Call, err error) *api.Error {
+	if c.Body.Has("AttributeUpdates") && (fault.Is(err, fault.StoredType) || fault.Is(err, fault.OperandType)) {
+		return api.Validation("Type mismatch for attribute to update")
+	}
 	if w.Verb == backend.Update && (fault.Is(err, fault.ItemSize) || fault.Is(err, fault.ItemAndEntrySize)) {
 		err = fault.Cause{Reason: fault.UpdateTooLarge}.Err()
 	}
