@@ -32,7 +32,7 @@ func (t *table) collection(partition string) (bytes int64) {
 func (c *commit) checkCollections(fresh []entry) error {
 	limit := c.store.simulation.Load().CollectionLimit
 	for _, t := range c.tables {
-		if t.collectionTrees() == nil {
+		if t.collectionTrees() == nil || t.mostInOneCollection(c.changes, fresh) <= limit {
 			continue
 		}
 		changes := func(yield func(itemChange) bool) {
@@ -47,9 +47,6 @@ func (c *commit) checkCollections(fresh []entry) error {
 				}
 			}
 		}
-		if t.mostInOneCollection(changes) <= limit {
-			continue
-		}
 		if err := c.awaitEarlier(); err != nil {
 			return err
 		}
@@ -61,10 +58,15 @@ func (c *commit) checkCollections(fresh []entry) error {
 }
 
 // mostInOneCollection is a quick bound: the size of the whole table after the changes, if nothing shrank.
-func (t *table) mostInOneCollection(changes iter.Seq[itemChange]) int64 {
+func (t *table) mostInOneCollection(changes []itemChange, fresh []entry) int64 {
 	var added, stored int64
-	for change := range changes {
-		added += capacity.Stored(1, int64(change.new.size))
+	for i := range changes {
+		if changes[i].table == t {
+			added += capacity.Stored(1, int64(changes[i].new.size))
+		}
+	}
+	for _, e := range fresh {
+		added += capacity.Stored(1, int64(e.size))
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
