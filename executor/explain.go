@@ -2,7 +2,6 @@ package executor
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/grammar"
@@ -19,6 +18,10 @@ func (r *run) explain(ctx context.Context, tree *grammar.Explain, planned plan.P
 	cells, err := r.planCells(planned)
 	if err != nil {
 		return err
+	}
+	if steps := stepsOf(planned); steps != nil {
+		l.header.Columns = append(l.header.Columns, "steps")
+		cells = append(cells, text("steps", strings.Join(steps, "\n")))
 	}
 	if r.engine.Can.ShowRequests {
 		l.header.Columns = append(l.header.Columns, "request")
@@ -41,24 +44,45 @@ func (r *run) explain(ctx context.Context, tree *grammar.Explain, planned plan.P
 	return err
 }
 
+// tableRead returns the SELECT, within a plan, that reads a table; or nil.
+func tableRead(planned plan.Plan) *plan.Select {
+	switch p := planned.(type) {
+	case *plan.Insert:
+		if p.Select != nil {
+			return tableRead(p.Select)
+		}
+	case *plan.Select:
+		if p.Inner != nil && p.Inner.Tree.Select != nil {
+			return tableRead(p.Inner.Plan)
+		}
+		if p.Access != nil {
+			return p
+		}
+	}
+	return nil
+}
+
 // planCells describes a plan, and checks the statement's values as running it would.
 func (r *run) planCells(planned plan.Plan) ([]value.Attribute, error) {
-	a := plan.AccessOf(planned)
-	if a == nil {
-		insert := planned.(*plan.Insert)
-		return []value.Attribute{text("access", string(access.Put)), text("table", insert.Table.Name)}, r.batchRows(insert)
+	if read := tableRead(planned); read != nil {
+		if _, err := r.bindSelect(read); err != nil {
+			return nil, err
+		}
+		return append(r.accessCells(read.Access), text("sort", orderOf(read))), nil
 	}
-	var err error
-	var order string
-	if p, ok := planned.(*plan.Select); ok {
-		order = orderOf(p)
-		_, err = r.bindSelect(p)
-	} else {
-		err = r.bind(a)
+	switch p := planned.(type) {
+	case *plan.Change:
+		if err := r.bind(&p.Access); err != nil {
+			return nil, err
+		}
+		return r.accessCells(&p.Access), nil
+	case *plan.Insert:
+		return []value.Attribute{text("access", string(access.Put)), text("table", p.Table.Name)}, r.batchRows(p)
 	}
-	if err != nil {
-		return nil, err
-	}
+	return []value.Attribute{text("access", "none")}, nil
+}
+
+func (r *run) accessCells(a *plan.Access) []value.Attribute {
 	rejected := make([]value.Value, len(a.Rejected))
 	for i, loser := range a.Rejected {
 		rejected[i] = value.Map(value.NewItem(text("index", loser.Index), text("reason", loser.Reason)))
@@ -66,20 +90,12 @@ func (r *run) planCells(planned plan.Plan) ([]value.Attribute, error) {
 	return []value.Attribute{
 		text("access", string(a.Method)), text("table", a.Table.Name), text("index", a.IndexName()),
 		text("key_condition", a.KeyCondition.Format(r.args)), text("filter", a.Filter.Format(r.args)),
-		flag("consistent", a.Consistent), flag("fetch", a.Fetch), text("sort", order),
-		{Name: "rejected", Value: value.List(rejected...)},
-	}, nil
+		flag("consistent", a.Consistent), flag("fetch", a.Fetch), {Name: "rejected", Value: value.List(rejected...)},
+	}
 }
 
 func orderOf(p *plan.Select) string {
-	terms := make([]string, len(p.Pattern.Order))
-	for i, ordering := range p.Pattern.Order {
-		terms[i] = ordering.Path.String()
-		if ordering.Descending {
-			terms[i] += " DESC"
-		}
-	}
-	switch list := strings.Join(terms, ", "); {
+	switch list := formatOrder(p.Order); {
 	case list == "":
 		return ""
 	case p.Sorted:
@@ -91,33 +107,32 @@ func orderOf(p *plan.Select) string {
 
 // firstRequest shows what a plan that has been bound would first send to DynamoDB.
 func (r *run) firstRequest(planned plan.Plan) string {
-	a := plan.AccessOf(planned)
-	if a == nil {
-		return r.engine.ExplainWrite(&r.batch)
-	}
-	if a.Method != access.Scan && len(r.ranges) == 0 {
-		return "none, since no key meets the condition"
-	}
-	s := search{Access: a}
-	switch p := planned.(type) {
-	case *plan.Select:
-		limit, _ := r.bindSelect(p) // it has been checked
-		s = searchOf(p, limit)
-		if s.reverse {
-			slices.Reverse(r.ranges)
-		}
-	case *plan.Change:
-		if a.Method == access.Get {
-			r.batchKeys(p)
+	var s search
+	change, changes := planned.(*plan.Change)
+	switch read := tableRead(planned); {
+	case read != nil:
+		limit, _ := r.bindSelect(read) // it has been checked
+		s = r.searchOf(read, limit)
+	case changes:
+		s.Access = &change.Access
+	default:
+		if insert, ok := planned.(*plan.Insert); ok && insert.Select == nil {
 			return r.engine.ExplainWrite(&r.batch)
 		}
+		return ""
 	}
 	var keys *keyrange.Range
-	switch a.Method {
-	case access.Get:
-		return r.engine.Explainer().ExplainGet(&backend.Get{Lookups: r.lookupsOfRanges(a)[:s.nextGet(len(r.ranges))]})
-	case access.Query:
-		keys = &r.ranges[0]
+	switch {
+	case s.Method == access.Scan:
+	case len(r.ranges) == 0:
+		return "none, since no key meets the condition"
+	case s.Method == access.Query:
+		keys = r.nthRange(&s, 0)
+	case changes && len(change.Uses) == 0 && change.Filter == nil:
+		r.batchKeys(change)
+		return r.engine.ExplainWrite(&r.batch)
+	default:
+		return r.engine.Explainer().ExplainGet(&backend.Get{Lookups: r.lookupsOfRanges(&s)[:s.nextGet(len(r.ranges))]})
 	}
 	return r.engine.Explainer().ExplainRead(new(r.readRequest(&s, keys)))
 }

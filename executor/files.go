@@ -16,6 +16,7 @@ import (
 	"github.com/keyql/keyql/internal/files/datafile"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/storage"
@@ -149,8 +150,11 @@ func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) 
 	if err != nil {
 		return err
 	}
-	whole := tree.Select == nil
-	writer, err := datafile.Create(to.path, datafile.WriteOptions{Format: formatOf(tree.Format), Table: p.Table, Whole: whole, IsDatabase: storage.IsDatabase})
+	whole, table := tree.Select == nil, &schema.Table{}
+	if a := plan.AccessOf(p); a != nil {
+		table = a.Table
+	}
+	writer, err := datafile.Create(to.path, datafile.WriteOptions{Format: formatOf(tree.Format), Table: table, Whole: whole, IsDatabase: storage.IsDatabase})
 	if err != nil {
 		return to.blame(err)
 	}

@@ -14,31 +14,32 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// readOptions is how an EXPORT reads unlike other statements.
+// readOptions is how an EXPORT or a copy reads unlike other statements.
 type readOptions struct {
 	anyOrder bool
 	billing  backend.Billing
 }
 
-// search is one pass over the items that meet a condition.
+// search is one pass over the items that meet a condition. Its visitor ends it with rows.ErrEnough.
 type search struct {
 	*plan.Access
 	readOptions
-	reverse   bool
-	wanted    int  // how many more items, or 0 for all
-	satisfied bool // whether it has had them
-	visit     func(value.Item) error
+	reverse bool
+	after   value.Item // the position to go on after, if any
+	wanted  int        // how many more items will probably do, or 0 for all
+	// guessing means that the visitor may need more than that, so each further request asks for twice as many.
+	guessing bool
+	visit    func(value.Item) error
+	last     value.Item // the item, or the index's entry, that was visited last
 }
 
 // bind gives the plan this statement's values, and works out the keys to read.
 func (r *run) bind(a *plan.Access) (err error) {
-	r.summary.Warnings = a.Warnings
 	r.summary.Path = report.Path{
 		Access: string(a.Method), Table: a.Table.Name, Index: a.IndexName(),
 		Local: a.Index != nil && a.Index.Local, Fetch: a.Fetch, Consistent: a.Consistent,
 	}
-	r.args, err = a.Bind(r.args[:0], r.statement.Values)
-	if err != nil {
+	if r.args, err = a.Bind(r.args[:0], r.statement.Values); err != nil {
 		return err
 	}
 	r.ranges, err = a.Ranges(r.ranges[:0], r.args)
@@ -48,93 +49,119 @@ func (r *run) bind(a *plan.Access) (err error) {
 
 // find visits the matching items of a plan that has been bound.
 func (r *run) find(ctx context.Context, s *search) error {
-	if s.reverse {
-		slices.Reverse(r.ranges)
-	}
-	var err error
 	switch {
 	case s.Method == access.Get:
-		err = r.getItems(ctx, s, r.lookupsOfRanges(s.Access), s.Filter)
+		return r.getItems(ctx, s, r.lookupsOfRanges(s), nil)
 	case s.Method == access.Scan && s.anyOrder && !s.fetchesByKey():
-		err = r.engine.ScanInAnyOrder(ctx, r.readRequest(s, nil), r.usage(), func(page *backend.Page) error {
+		return r.engine.ScanInAnyOrder(ctx, r.readRequest(s, nil), r.usage(), func(page *backend.Page) error {
 			r.notePage(page)
 			r.showReading(s)
-			return r.deliver(ctx, s, page.Items, nil)
+			return r.deliverAll(ctx, s, page.Items)
 		})
 	case s.Method == access.Scan:
-		err = r.readRange(ctx, s, nil)
-	default:
-		for i := 0; i < len(r.ranges) && err == nil; i++ {
-			err = r.readRange(ctx, s, &r.ranges[i])
+		return r.readRange(ctx, s, nil)
+	}
+	for i := range r.ranges {
+		if err := r.readRange(ctx, s, r.nthRange(s, i)); err != nil {
+			return err
 		}
 	}
-	if s.satisfied {
-		return nil
-	}
-	return err
+	return nil
 }
 
-func (r *run) lookupsOfRanges(a *plan.Access) []backend.Lookup {
+// nthRange counts in the direction of the search.
+func (r *run) nthRange(s *search, n int) *keyrange.Range {
+	if s.reverse {
+		n = len(r.ranges) - 1 - n
+	}
+	return &r.ranges[n]
+}
+
+func (r *run) lookupsOfRanges(s *search) []backend.Lookup {
 	r.lookups = r.lookups[:0]
-	for _, key := range r.ranges {
-		r.lookups = append(r.lookups, lookupOf(a, key.Equal))
+	for i := range r.ranges {
+		r.lookups = append(r.lookups, lookupOf(s.Access, r.nthRange(s, i).Equal))
 	}
 	return r.lookups
 }
 
-// deliver passes on the items that meet the filter, and stops the search when it has enough.
-func (r *run) deliver(ctx context.Context, s *search, items []value.Item, filter *expr.Condition) error {
+func (r *run) lookupsOfItems(a *plan.Access, items []value.Item) []backend.Lookup {
+	r.lookups = r.lookups[:0]
 	for _, item := range items {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if item == "" || !filter.Holds(item, r.args) {
-			continue
-		}
-		r.matched++
-		if err := s.visit(item); err != nil {
-			return err
-		}
-		s.satisfied = s.wanted == 1
-		if s.satisfied {
-			return errEnough
-		}
-		s.wanted = max(0, s.wanted-1)
+		r.lookups = append(r.lookups, lookupOf(a, a.Table.Key.Values(nil, item)))
 	}
-	return nil
-}
-
-// nextGet returns how many of the keys to get at once: no more than may be wanted, since each is paid for.
-func (s *search) nextGet(keys int) int {
-	return min(keys, backend.MaxLookups, cmp.Or(s.wanted, keys))
-}
-
-func (r *run) getItems(ctx context.Context, s *search, keys []backend.Lookup, filter *expr.Condition) error {
-	for len(keys) > 0 {
-		count := s.nextGet(len(keys))
-		r.get = backend.Get{Lookups: keys[:count], Billing: s.billing}
-		if err := r.engine.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
-			return err
-		}
-		if s.Method == access.Get {
-			r.notePage(&r.fetched)
-		}
-		if err := r.deliver(ctx, s, r.fetched.Items, filter); err != nil {
-			return err
-		}
-		keys = keys[count:]
-	}
-	return nil
+	return r.lookups
 }
 
 func lookupOf(a *plan.Access, key []value.Value) backend.Lookup {
 	return backend.Lookup{Table: a.Table, Key: key, Consistent: a.Consistent, Attributes: a.Attributes}
 }
 
+// deliver visits an item that has matched, which was found as an entry.
+func (r *run) deliver(s *search, entry, item value.Item) error {
+	r.matched++
+	s.last = entry
+	if s.wanted > 1 && !s.guessing {
+		s.wanted--
+	}
+	return s.visit(item)
+}
+
+func (r *run) deliverAll(ctx context.Context, s *search, items []value.Item) error {
+	for _, item := range items {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := r.deliver(s, item, item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nextGet returns how many of the keys to get at once: no more than may be wanted, since each is paid for.
+func (s *search) nextGet(keys int) int { return min(keys, backend.MaxLookups, cmp.Or(s.wanted, keys)) }
+
+// getItems visits the items that match, of those with some keys. Entries, if set, are what gave the keys.
+func (r *run) getItems(ctx context.Context, s *search, lookups []backend.Lookup, entries []value.Item) error {
+	condition := s.Filter
+	if entries != nil {
+		condition = s.Where // an entry may be stale, so the whole condition is tested again
+	}
+	for done := 0; done < len(lookups); done += len(r.get.Lookups) {
+		r.get = backend.Get{Lookups: lookups[done:][:s.nextGet(len(lookups)-done)], Billing: s.billing}
+		if err := r.engine.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
+			return err
+		}
+		if entries == nil {
+			r.notePage(&r.fetched)
+		}
+		for i, item := range r.fetched.Items {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if item == "" || !condition.Holds(item, r.args) {
+				continue
+			}
+			entry := item
+			if entries != nil {
+				entry = entries[done+i]
+			}
+			if err := r.deliver(s, entry, item); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {
 	read := backend.Read{
 		Table: s.Table, Index: s.Index, Range: keys, Descending: s.reverse, Consistent: s.Consistent,
 		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Wanted: s.wanted, Billing: s.billing,
+	}
+	if s.after != "" && (keys == nil || keys.Place(s.Table.KeyOf(s.Index).Values(nil, s.after)) == 0) {
+		read.Start = s.after
 	}
 	if s.fetchesByKey() {
 		// The index gives the keys, less those that its own attributes rule out.
@@ -151,6 +178,9 @@ func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {
 // fetchesByKey reports whether each item takes a get of its own, as DynamoDB fetches only for a local index.
 func (s *search) fetchesByKey() bool { return s.Fetch && !s.Index.Local }
 
+// maxPageItems is more than any page holds.
+const maxPageItems = 1 << 20
+
 func (r *run) readRange(ctx context.Context, s *search, keys *keyrange.Range) error {
 	r.read = r.readRequest(s, keys)
 	for {
@@ -163,15 +193,17 @@ func (r *run) readRange(ctx context.Context, s *search, keys *keyrange.Range) er
 		}
 		r.notePage(&r.page)
 		if s.fetchesByKey() {
-			// An entry may be stale, so the whole condition is tested again.
-			err = r.getItems(ctx, s, r.lookupsOfItems(s.Access, r.page.Items), s.Where)
-			r.read.Wanted = min(2*r.read.Wanted, maxPageItems)
+			err = r.getItems(ctx, s, r.lookupsOfItems(s.Access, r.page.Items), r.page.Items)
 		} else {
-			err = r.deliver(ctx, s, r.page.Items, nil)
-			r.read.Wanted = s.wanted
+			err = r.deliverAll(ctx, s, r.page.Items)
 		}
 		if err != nil || !r.read.Advance(&r.page) {
 			return err
+		}
+		if s.guessing || s.fetchesByKey() {
+			r.read.Wanted = min(2*r.read.Wanted, maxPageItems)
+		} else {
+			r.read.Wanted = s.wanted
 		}
 		r.showReading(s)
 	}
@@ -179,17 +211,6 @@ func (r *run) readRange(ctx context.Context, s *search, keys *keyrange.Range) er
 
 func (r *run) showReading(s *search) {
 	r.client.Progress(report.Progress{Task: "reading " + s.Table.Name, Done: int64(r.summary.Path.Read)})
-}
-
-// maxPageItems is more than any page holds.
-const maxPageItems = 1 << 20
-
-func (r *run) lookupsOfItems(a *plan.Access, items []value.Item) []backend.Lookup {
-	r.lookups = r.lookups[:0]
-	for _, item := range items {
-		r.lookups = append(r.lookups, lookupOf(a, a.Table.Key.Values(nil, item)))
-	}
-	return r.lookups
 }
 
 func (r *run) notePage(page *backend.Page) {

@@ -82,7 +82,7 @@ func TestAnUpdateCannotBuildAHugeValue(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	w.wantError(diag.ItemSize, "UPDATE notes SET b = list_append(a, a)"+key)
-	w.wantError(diag.InvalidExpression, "UPDATE notes SET b = list_append(list_append(a, a), a)"+key)
+	w.wantError(diag.ItemSize, "UPDATE notes SET b = list_append(list_append(a, a), a)"+key)
 	w.wantError(diag.ItemSize, "UPDATE notes SET "+series(1000, "b%d = a", ",")+key)
 	runtime.ReadMemStats(&after)
 	if after.TotalAlloc-before.TotalAlloc > 200<<20 {

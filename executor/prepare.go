@@ -57,7 +57,7 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 func (r *run) plan(ctx context.Context, known *shape) (*prepared, error) {
 	p := &prepared{tree: known.tree}
 	vetting, err := r.engine.Plan(ctx, func(catalog *engine.Catalog) (err error) {
-		env := planner.Env{Describe: catalog.Describe, Tables: catalog.Tables, Doubt: catalog.Doubt, AllowScan: r.allowScan}
+		env := planner.Env{Describe: catalog.Describe, Tables: catalog.Tables, Doubt: catalog.Doubt, AllowScan: r.allowScan, Calc: &r.calc}
 		p.plan, err = planner.Plan(&r.statement, p.tree, env)
 		return err
 	})
@@ -68,12 +68,7 @@ func (r *run) plan(ctx context.Context, known *shape) (*prepared, error) {
 	if err != nil {
 		return p, err
 	}
-	if insert, ok := p.plan.(*plan.Insert); ok {
-		p.table = insert.Table
-	}
-	if a := plan.AccessOf(p.plan); a != nil && len(a.Warnings) == 0 { // a warning may quote the statement
-		p.table = a.Table
-	}
+	p.table = reusableWith(p.plan)
 	p.recorder = r.recorderOf(known, p.plan)
 	return p, nil
 }
@@ -92,4 +87,25 @@ func (r *run) noteVetting(vetting engine.Vetting, planErr error) {
 	if planErr != nil {
 		diag.From(planErr, diag.ScanRequired).Message += "; " + remark
 	}
+}
+
+// reusableWith returns the one table whose definition a plan rests on, or nil if the plan cannot be used again.
+func reusableWith(planned plan.Plan) *schema.Table {
+	common := plan.CommonOf(planned)
+	if common == nil || common.OneOff || len(common.Warnings) > 0 { // a warning may quote the statement
+		return nil
+	}
+	switch p := planned.(type) {
+	case *plan.Insert:
+		if p.Select == nil {
+			return p.Table
+		}
+	case *plan.Select:
+		if p.Access != nil {
+			return p.Access.Table
+		}
+	case *plan.Change:
+		return p.Table
+	}
+	return nil
 }

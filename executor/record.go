@@ -19,16 +19,22 @@ func (r *run) recorderOf(known *shape, planned plan.Plan) *workload.Recorder {
 	}
 	recorded := workload.Shape{Source: workload.SQL, Operation: "SELECT", Exports: known.tree.Export != nil}
 	switch p := planned.(type) {
-	case *plan.Select:
-		recorded.Table, recorded.Pattern = p.Table.Name, p.Pattern
 	case *plan.Change:
-		recorded.Operation, recorded.Table, recorded.Pattern = strings.ToUpper(string(p.Verb)), p.Table.Name, p.Pattern
+		recorded.Operation = strings.ToUpper(string(p.Verb))
 	case *plan.Insert:
 		recorded.Operation, recorded.Table = strings.ToUpper(string(p.Verb)), p.Table.Name
-	default:
+	}
+	key := known.key
+	if a := plan.AccessOf(planned); a != nil {
+		recorded.Table, recorded.Pattern = a.Table.Name, a.Pattern
+		if plan.CommonOf(planned).OneOff { // what DynamoDB is asked may then rest on the values, as with LIKE
+			key = string(a.Where.AppendShape([]byte(key)))
+		}
+	}
+	if recorded.Table == "" {
 		return nil
 	}
-	return r.engine.Workload.Recorder(known.key, recorded)
+	return r.engine.Workload.Recorder(key, recorded)
 }
 
 // record counts a run of a plan that has been bound.
@@ -79,11 +85,11 @@ func (r *run) showTraffic() error {
 func (r *run) recordRefused(ctx context.Context, known *shape) {
 	describe := func(table string) (*schema.Table, error) { return r.engine.Describe(ctx, table) }
 	tables := func() ([]string, error) { return r.engine.Tables(ctx) }
-	scanning, err := planner.Plan(&r.statement, known.tree, planner.Env{Describe: describe, Tables: tables, AllowScan: true})
+	scanning, err := planner.Plan(&r.statement, known.tree, planner.Env{Describe: describe, Tables: tables, AllowScan: true, Calc: &r.calc})
 	if err != nil {
 		return
 	}
-	trial := run{Session: r.Session, text: r.text, statement: r.statement}
+	trial := run{Session: r.Session, text: r.text, statement: r.statement, calc: r.calc}
 	if _, err := trial.planCells(scanning); err == nil {
 		trial.record(r.recorderOf(known, scanning))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/rules/expr"
@@ -31,6 +32,8 @@ type run struct {
 	matched    int  // the items that met the condition
 	returned   int  // the rows made of them
 
+	calc    calc.Env
+	after   value.Item // what AFTER gave
 	args    expr.Args
 	ranges  []keyrange.Range
 	lookups []backend.Lookup
@@ -41,18 +44,26 @@ type run struct {
 	fetched backend.Page
 }
 
+func (s *Session) newRun() *run {
+	return &run{Session: s, calc: calc.Env{Clock: s.engine.Now, Seeds: &s.engine.Random}}
+}
+
 func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value, client report.Client) (report.Summary, error) {
 	r := s.idle
 	s.idle = nil
 	if r == nil { // the first statement, or one inside another's loop
-		r = &run{Session: s}
+		r = s.newRun()
 	}
 	r.text, r.client = text, client
 	r.bound, r.wantedRows, r.matched, r.returned = false, 0, 0, 0
+	r.calc.Reset(ctx)
 	r.summary = report.Summary{Units: r.summary.Units[:0]}
 
 	p, err := r.prepare(ctx, args)
 	if err == nil {
+		if common := plan.CommonOf(p.plan); common != nil {
+			r.summary.Warnings = common.Warnings
+		}
 		err = r.execute(ctx, p)
 		r.record(p.recorder)
 	}
@@ -88,7 +99,7 @@ func stopped(ctx context.Context) error {
 }
 
 func writesItems(tree *grammar.Statement) bool {
-	return tree.Insert != nil || tree.Update != nil || tree.Delete != nil
+	return tree.Insert != nil || tree.Update != nil || tree.Delete != nil || tree.Exists != nil
 }
 
 func (r *run) line() int { return r.text.Position(r.text.Start, r.text.Start).Line }

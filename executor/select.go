@@ -2,93 +2,125 @@ package executor
 
 import (
 	"context"
-	"math"
+	"errors"
+	"slices"
 
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/plan/rows"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/value"
 )
 
-// selectRows sends the rows of a SELECT to the sink.
+// selectRows sends the rows of a SELECT to the sink, and counts them as the statement's.
 func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, options readOptions) error {
+	return r.produce(ctx, p, options, sink.Begin, func(row value.Item) error {
+		r.summary.Count++
+		r.returned++
+		return sink.Row(row)
+	})
+}
+
+// produce reads a SELECT's source through its stages.
+func (r *run) produce(ctx context.Context, p *plan.Select, options readOptions, begin func(report.Header) error, emit func(value.Item) error) error {
 	limit, err := r.bindSelect(p)
 	if err != nil {
 		return err
 	}
-	if err := r.outsideTransaction("a read"); err != nil {
-		return err
-	}
-	if err := sink.Begin(p.Header); err != nil || limit == 0 {
-		return err
-	}
-	emit := func(item value.Item) error {
-		r.summary.Count++
-		r.returned++
-		return sink.Row(rowOf(p, item))
-	}
-	s := searchOf(p, limit)
-	s.readOptions = options
-	switch {
-	case p.Count:
-		s.visit = discard
-		if err := r.find(ctx, &s); err != nil {
+	if p.Access != nil {
+		if err := r.outsideTransaction("a read"); err != nil {
 			return err
 		}
-		return emit(value.NewItem(count(p.Header.Columns[0], r.matched)))
-	case p.Sorted:
-		s.visit = emit
-		return r.find(ctx, &s)
 	}
-	sorter := newSorter(ctx, p, limit)
-	s.visit = sorter.add
-	if err := r.find(ctx, &s); err != nil {
-		return err
+	if p.Inner == nil || limit == 0 {
+		if err := begin(p.Header(p.StarColumns)); err != nil || limit == 0 {
+			return err
+		}
 	}
-	return sorter.each(emit)
+	f := &flow{Run: rows.Run{Plan: p, Env: &r.calc, Limit: limit, Emit: emit, Warn: r.warn}}
+	f.first = f.Stages()
+	switch {
+	case p.Access != nil:
+		err = r.readTable(ctx, f, options)
+	case p.Series != nil:
+		err = r.readSeries(ctx, p.Series, f.add)
+	case p.Inner != nil:
+		err = r.readInner(ctx, p.Inner, options, func(inner report.Header) error { return begin(outerHeader(p, inner)) }, f.add)
+	default:
+		err = f.add("")
+	}
+	if err == nil || errors.Is(err, rows.ErrEnough) {
+		err = f.first.End()
+	}
+	if errors.Is(err, rows.ErrEnough) {
+		return nil
+	}
+	return err
 }
 
-// noLimit is the limit of a statement without LIMIT.
-const noLimit = math.MaxInt
+// flow is one SELECT's rows on their way.
+type flow struct {
+	rows.Run
+	first rows.Stage
+	row   calc.Row
+}
 
+func (f *flow) add(item value.Item) error {
+	f.row = calc.Row{Item: item}
+	return f.first.Add(&f.row)
+}
+
+func (r *run) warn(warning string) {
+	r.summary.Warnings = append(slices.Clip(r.summary.Warnings), warning)
+}
+
+func outerHeader(p *plan.Select, inner report.Header) report.Header {
+	header := p.Header(inner.Columns)
+	header.Open = header.Open && inner.Open
+	return header
+}
+
+// bindSelect gives the plan this statement's values, and returns the most rows that it wants.
 func (r *run) bindSelect(p *plan.Select) (limit int, err error) {
-	if err := r.bind(&p.Access); err != nil || p.Limit == nil {
-		return noLimit, err
+	if p.Access != nil {
+		if err := r.bind(p.Access); err != nil {
+			return 0, err
+		}
 	}
-	limit, err = plan.WholeNumber(p.Limit, r.statement.Values, "LIMIT")
-	if !p.Count {
+	if p.Page != nil {
+		limit, err = r.bindPage(p)
+	} else {
+		limit, err = r.limitOf(p.Limit)
+	}
+	if p.Access != nil && p.Grouping == nil && limit != rows.NoLimit {
 		r.wantedRows = limit
 	}
 	return limit, err
 }
 
-// searchOf lets the limit stop the read, unless the rows must all be counted or sorted first.
-func searchOf(p *plan.Select, limit int) search {
-	s := search{Access: &p.Access, reverse: p.Reverse}
-	if p.Sorted && !p.Count && limit != noLimit {
-		s.wanted = min(limit, math.MaxInt32)
-	}
-	return s
-}
-
-func rowOf(p *plan.Select, item value.Item) value.Item {
-	switch {
-	case p.EntriesOnly:
-		return p.Table.Entry(p.Index, item)
-	case p.Columns == nil:
-		return item
-	}
-	cells := make([]value.Attribute, 0, 16)
-	for i, path := range p.Columns {
-		cells = append(cells, value.Attribute{Name: p.Header.Columns[i], Value: path.Get(item)})
-	}
-	return value.NewItem(cells...)
-}
-
 // limitOf evaluates a LIMIT that may be absent.
 func (r *run) limitOf(limit *grammar.Literal) (int, error) {
 	if limit == nil {
-		return noLimit, nil
+		return rows.NoLimit, nil
 	}
 	return plan.WholeNumber(limit, r.statement.Values, "LIMIT")
+}
+
+// searchOf lets the limit stop the read, unless the rows must all be grouped or sorted first.
+func (r *run) searchOf(p *plan.Select, limit int) search {
+	s := search{Access: p.Access, reverse: p.Access.Reverse, guessing: p.Filter != nil}
+	if p.Page != nil {
+		s.after = r.after
+	}
+	switch {
+	case p.Grouping != nil && p.Grouping.Ends != nil:
+		s.wanted, s.reverse = 1, p.Grouping.Ends[0] == plan.HighEnd
+	case limit == rows.NoLimit || !p.Sorted:
+	case p.Streams():
+		s.wanted = min(limit, maxPageItems)
+	case p.Distinct != nil && p.Grouping == nil || p.Grouping.Adjacent:
+		s.wanted, s.guessing = min(limit, maxPageItems), true
+	}
+	return s
 }

@@ -32,13 +32,14 @@ type Result struct {
 	Count      int // the rows returned, or the items changed
 	ReadUnits  float64
 	WriteUnits float64
+	After      value.Item // the key that a PAGE ended on, if more may follow
 }
 
 // Exec runs one statement, with a value for each ? in it, and discards its rows.
 func (s *Session) Exec(ctx context.Context, statement string, args ...value.Value) (Result, error) {
 	summary, err := s.run(ctx, textOf(statement), args, discard)
 	read, write := summary.Units.Total()
-	return Result{Count: summary.Count, ReadUnits: read, WriteUnits: write}, err
+	return Result{Count: summary.Count, ReadUnits: read, WriteUnits: write, After: summary.After}, err
 }
 
 // Query runs one statement, with a value for each ? in it, and yields its rows as

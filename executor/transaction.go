@@ -54,7 +54,7 @@ func (r *run) outsideTransaction(what string) error {
 		WithHint("run it before BEGIN, or after COMMIT or ROLLBACK")
 }
 
-func (r *run) enqueueChange(p *plan.Change) error {
+func (r *run) enqueueChange(ctx context.Context, p *plan.Change) error {
 	switch {
 	case p.Method != access.Get:
 		return diag.New(diag.TransactionInvalid, "in a transaction, WHERE must give the full key of %s: %s",
@@ -66,12 +66,39 @@ func (r *run) enqueueChange(p *plan.Change) error {
 	case len(r.ranges) == 0:
 		return diag.New(diag.TransactionCancelled, "no key meets this condition, so the transaction cannot succeed")
 	}
+	if p.Verb == plan.CheckVerb && len(r.ranges) > 1 {
+		return diag.New(diag.TransactionInvalid, "EXISTS is about one item, and this gives %d keys", len(r.ranges)).WithHint("write an EXISTS for each")
+	}
+	if p.Computes() {
+		return r.enqueueComputed(ctx, p)
+	}
 	r.batchKeys(p)
 	kept := slices.Clone(r.args) // the next statement uses that memory again
 	for i := range r.batch.Writes {
 		r.batch.Writes[i].Args = kept
 	}
 	r.summary.Path = report.Path{}
+	return r.enqueue()
+}
+
+// enqueueComputed reads the items now. The transaction is cancelled if what was used of them has changed by its COMMIT.
+func (r *run) enqueueComputed(ctx context.Context, p *plan.Change) error {
+	targets, err := r.findTargets(ctx, p)
+	if err != nil {
+		return err
+	}
+	if len(targets) < len(r.ranges) {
+		return diag.New(diag.TransactionCancelled, "an item does not meet this condition, so the transaction cannot succeed")
+	}
+	if err := r.batchTargets(ctx, p, targets); err != nil {
+		return err
+	}
+	writes := make([]backend.Write, len(targets))
+	for i := range writes {
+		writes[i] = r.batch.At(i)
+		writes[i].Item = writes[i].Key()
+	}
+	r.batch = backend.Batch{Writes: writes}
 	return r.enqueue()
 }
 
@@ -122,7 +149,7 @@ func (r *run) commit(ctx context.Context) error {
 		return diag.New(diag.TransactionCancelled, "nothing was written, because a statement of the transaction failed on line %d", t.spoiled)
 	case len(t.writes) > 0:
 		_, err = r.engine.Write(ctx, &backend.Batch{Writes: t.writes, Mode: backend.Transaction}, r.usage())
-		err = asDuplicate(err, t.writes)
+		err = explainFailure(err, t.writes)
 	}
 	if failed, ok := errors.AsType[*backend.ItemError](err); ok && !errors.Is(err, diag.Throttled) {
 		cause := diag.From(err, diag.Remote)

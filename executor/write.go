@@ -9,17 +9,29 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
-	"github.com/keyql/keyql/value"
 )
 
-var pastTense = map[plan.Verb]string{plan.InsertVerb: "inserted", plan.ReplaceVerb: "replaced", plan.UpdateVerb: "updated", plan.DeleteVerb: "deleted"}
+var pastTense = map[plan.Verb]string{
+	plan.InsertVerb: "inserted", plan.ReplaceVerb: "replaced", plan.UpdateVerb: "updated", plan.UpsertVerb: "upserted", plan.DeleteVerb: "deleted",
+}
 
 func (r *run) insert(ctx context.Context, p *plan.Insert) error {
 	if err := r.engine.CheckWritable(); err != nil {
+		return err
+	}
+	if p.Select != nil {
+		return r.copyRows(ctx, p)
+	}
+	if p.PassOver {
+		if err := r.outsideTransaction("ON CONFLICT"); err != nil {
+			return err
+		}
+	}
+	if err := r.confirmSlip(&p.Common, p.Verb); err != nil {
 		return err
 	}
 	err := r.batchRows(p)
@@ -30,6 +42,7 @@ func (r *run) insert(ctx context.Context, p *plan.Insert) error {
 		err = r.enqueue()
 	} else {
 		_, err = r.write(ctx, p.Verb)
+		r.notePassedOver(p, len(p.Rows))
 	}
 	if err == nil {
 		return nil
@@ -43,6 +56,9 @@ func (r *run) insert(ctx context.Context, p *plan.Insert) error {
 // batchRows fills the batch with the rows of VALUES.
 func (r *run) batchRows(p *plan.Insert) error {
 	r.batch = backend.Batch{Writes: r.batch.Writes[:0], Mode: backend.StopAtFailure}
+	if p.PassOver {
+		r.batch.Mode = backend.SkipFailures
+	}
 	for row := range p.Rows {
 		item, err := p.Item(row, r.statement.Values)
 		if err != nil {
@@ -54,110 +70,36 @@ func (r *run) batchRows(p *plan.Insert) error {
 	return nil
 }
 
-// asDuplicate rewords the failed condition of a Put, since in SQL only an INSERT has one.
-func asDuplicate(err error, writes []backend.Write) error {
+// explainFailure rewords a failed condition that an item not exist, which in SQL only INSERT and NOT EXISTS have.
+func explainFailure(err error, writes []backend.Write) error {
 	failed, ok := errors.AsType[*backend.ItemError](err)
-	if !ok || !fault.Is(err, fault.ConditionFailed) || writes[failed.Position].Verb != backend.Put {
+	if !ok || !fault.Is(err, fault.ConditionFailed) {
 		return err
 	}
 	w := &writes[failed.Position]
+	if w.Verb == backend.Check && w.Condition.Op == expr.Not {
+		return backend.AboutItem(failed.Position, diag.New(diag.TransactionCancelled, "%s has an item %.200s that meets the condition", w.Table.Owner(nil), w.Key()))
+	}
+	if w.Verb != backend.Put {
+		return err
+	}
 	remoteWords := strings.TrimPrefix(diag.From(err, diag.Remote).Message, fault.Of(err).Error())
 	duplicate := diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s%s", w.Table.Owner(nil), w.Key(), remoteWords)
 	return backend.AboutItem(failed.Position, duplicate.WithHint("INSERT never overwrites; REPLACE INTO %s does", quote.Name(w.Table.Name)))
 }
 
-// change runs an UPDATE or a DELETE.
-func (r *run) change(ctx context.Context, p *plan.Change) error {
-	if err := r.bind(&p.Access); err != nil {
-		return err
-	}
-	if err := r.engine.CheckWritable(); err != nil {
-		return err
-	}
-	if r.transaction != nil {
-		return r.enqueueChange(p)
-	}
-	// A condition that is not what it seems, such as note <> "keep", may match every item.
-	if len(p.Warnings) > 0 && !r.client.Confirm(p.Warnings[0]+". "+string(p.Verb)+" anyway?") {
+// confirmSlip asks before a write that is probably not what it seems: note <> "keep" may match every item.
+func (r *run) confirmSlip(p *plan.Common, verb plan.Verb) error {
+	if len(p.Warnings) > 0 && !r.client.Confirm(p.Warnings[0]+". "+string(verb)+" anyway?") {
 		return declined()
-	}
-	if p.Method == access.Get {
-		r.batchKeys(p)
-	} else if err := r.batchMatches(ctx, p); err != nil {
-		return err
-	}
-	outcomes, err := r.write(ctx, p.Verb)
-	if err != nil || r.batch.Return == backend.NoImage {
-		return err
-	}
-	if err := r.client.Begin(p.Header); err != nil {
-		return err
-	}
-	for _, outcome := range outcomes {
-		if outcome.Status != backend.Made {
-			continue
-		}
-		image := outcome.New
-		if p.ReturnOld {
-			image = outcome.Old
-		}
-		if err := r.client.Row(image); err != nil {
-			return err
-		}
 	}
 	return nil
 }
 
-// startBatch empties the batch, and returns the statement's write without an item.
-func (r *run) startBatch(p *plan.Change) backend.Write {
-	r.batch = backend.Batch{Writes: r.batch.Writes[:0]}
-	switch {
-	case p.ReturnOld:
-		r.batch.Return = backend.OldImage
-	case p.ReturnNew:
-		r.batch.Return = backend.NewImage
+func (r *run) notePassedOver(p *plan.Insert, offered int) {
+	if p.PassOver && offered > r.summary.Count {
+		r.summary.Notes = append(r.summary.Notes, fmt.Sprintf("%d passed over", offered-r.summary.Count))
 	}
-	write := backend.Write{Verb: backend.Update, Table: p.Table, Condition: p.Guard, Update: p.Update, Args: r.args}
-	if p.Verb == plan.DeleteVerb {
-		write.Verb = backend.Delete
-	}
-	return write
-}
-
-// batchKeys fills the batch with a conditional write for each full key. Nothing is read.
-func (r *run) batchKeys(p *plan.Change) {
-	write := r.startBatch(p)
-	for _, key := range r.ranges {
-		write.Item = p.Table.Key.Item(key.Equal)
-		r.batch.Writes = append(r.batch.Writes, write)
-	}
-}
-
-// batchMatches makes the items found the batch's targets.
-func (r *run) batchMatches(ctx context.Context, p *plan.Change) error {
-	write := r.startBatch(p)
-	var targets []value.Item
-	seen := map[value.Item]bool{}
-	err := r.find(ctx, &search{Access: &p.Access, visit: func(item value.Item) error {
-		if p.Index != nil { // an entry that moves while an index is read can be met twice
-			key := p.Table.Key.Of(item)
-			if seen[key] {
-				return nil
-			}
-			seen[key] = true
-		}
-		targets = append(targets, item)
-		return nil
-	}})
-	if err != nil || len(targets) == 0 {
-		return err
-	}
-	r.batch.Writes = append(r.batch.Writes, write)
-	r.batch.Targets = targets
-	if p.Method != access.Scan {
-		return nil
-	}
-	return r.confirm(fmt.Sprintf("%s %s of %s", p.Verb, quote.Count(len(targets), "item"), p.Table.Owner(nil)))
 }
 
 // write sends the batch.
@@ -174,14 +116,14 @@ func (r *run) write(ctx context.Context, verb plan.Verb) ([]backend.Outcome, err
 
 func (r *run) sendBatch(ctx context.Context) ([]backend.Outcome, error) {
 	outcomes, err := r.engine.Write(ctx, &r.batch, r.usage())
-	r.batch.Targets = nil // lest an idle session keep the old items alive
+	r.batch.Targets, r.batch.Vary = nil, nil // lest an idle session keep the old items alive
 	for i := range outcomes {
 		if outcomes[i].Status == backend.Made {
 			r.summary.Count++
 		}
 	}
 	if err != nil {
-		return outcomes, asDuplicate(err, r.batch.Writes)
+		return outcomes, explainFailure(err, r.batch.Writes)
 	}
 	return outcomes, nil
 }

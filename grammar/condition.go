@@ -16,7 +16,7 @@ type Conjunction struct {
 // Factor is a negation, a condition in parentheses, or a test.
 type Factor struct {
 	Not   *Factor    `parser:"  'NOT' @@"`
-	Group *Condition `parser:"| '(' @@ ')'"`
+	Group *Condition `parser:"| (?! OpensOperand) '(' @@ ')'"`
 	Test  *Test      `parser:"| @@"`
 }
 
@@ -32,29 +32,15 @@ type Test struct {
 	Is       *Is       `parser:"| @@"`
 	Not      bool      `parser:"| @'NOT'?"`
 	Between  []Operand `parser:"  ( 'BETWEEN' @@ 'AND' @@"`
-	In       []Operand `parser:"  | 'IN' ('(' @@ (',' @@)* ')' | '[' @@ (',' @@)* ']') ) )?"`
+	In       []Operand `parser:"  | 'IN' ('(' @@ (',' @@)* ')' | '[' @@ (',' @@)* ']')"`
+	Like     *Operand  `parser:"  | 'LIKE' @@"`
+	Escape   *Operand  `parser:"    ('ESCAPE' @@)? ) )?"`
 }
 
 // Is tests for an absent attribute, or a stored NULL.
 type Is struct {
 	Not  bool `parser:"'IS' @'NOT'?"`
 	Null bool `parser:"('MISSING' | @'NULL')"`
-}
-
-// Operand is a value, a function call or a path.
-type Operand struct {
-	node
-	Literal *Literal `parser:"  @@"`
-	Call    *Call    `parser:"| (?= Word '(') @@"`
-	Path    *Path    `parser:"| @@"`
-}
-
-// Call applies a function. The planner knows which ones there are.
-//
-//	begins_with(title, 'The')
-type Call struct {
-	Function  Name      `parser:"@@"`
-	Arguments []Operand `parser:"'(' @@ (',' @@)* ')'"`
 }
 
 // Path leads to an attribute, or to a part of one.
@@ -69,5 +55,6 @@ type Path struct {
 // Step goes into a map by a key, or into a list by a position.
 type Step struct {
 	Key      *Name  `parser:"  '.' @@"`
-	Position string `parser:"| '[' @Number ']'"`
+	Position string `parser:"| '[' ( @Number"`
+	Quoted   string `parser:"      | @String ) ']'"` // a key as a string, with its quotes
 }

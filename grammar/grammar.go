@@ -9,6 +9,7 @@
 package grammar
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"sync"
@@ -19,18 +20,20 @@ import (
 	"github.com/keyql/keyql/internal/source"
 )
 
-var statementParser = sync.OnceValue(func() *participle.Parser[Statement] {
-	return participle.MustBuild[Statement](
+var statementParser = sync.OnceValue(build[Statement])
+
+func build[Rule any]() *participle.Parser[Rule] {
+	return participle.MustBuild[Rule](
 		participle.Lexer(tokenTypes{}),
 		participle.CaseInsensitive("Word", "Reserved", "Constant"),
 		participle.UseLookahead(0),
 	)
-})
+}
 
 // Parse builds the tree of the statement whose tokens are given. If they are no
 // statement it returns nil, and the number of the first token that does not fit.
 func Parse(text string, tokens []Token) (tree *Statement, misfit int) {
-	stream, err := lexer.Upgrade(&tokenStream{text: text, tokens: tokens})
+	stream, err := lexer.Upgrade(&tokenStream{text: text, tokens: tokens, hints: hintsFor(text, tokens)})
 	if err != nil {
 		return nil, 0
 	}
@@ -38,6 +41,7 @@ func Parse(text string, tokens []Token) (tree *Statement, misfit int) {
 	if err != nil {
 		return nil, stream.Cursor()
 	}
+	tree.fillShorthands()
 	return tree, 0
 }
 
@@ -45,8 +49,8 @@ func Parse(text string, tokens []Token) (tree *Statement, misfit int) {
 func Keywords() []string { return slices.Clone(keywords()) }
 
 var keywords = sync.OnceValue(func() []string {
-	words := []string{"TRUE", "FALSE"}
-	for _, match := range regexp.MustCompile(`"([A-Z][A-Z_]+)"`).FindAllStringSubmatch(statementParser().String(), -1) {
+	words := []string{"TRUE", "FALSE", "CASE", "DISTINCT"}
+	for _, match := range regexp.MustCompile(`"([A-Z][A-Z_]+)"`).FindAllStringSubmatch(statementParser().String()+termParser().String(), -1) {
 		words = append(words, match[1])
 	}
 	slices.Sort(words)
@@ -59,12 +63,17 @@ type tokenTypes struct{ lexer.Definition }
 
 func (tokenTypes) Symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{
-		"EOF":      lexer.EOF,
-		"Word":     lexer.TokenType(Word),
-		"Reserved": lexer.TokenType(Reserved),
-		"NameOnly": lexer.TokenType(NameOnly),
-		"Number":   lexer.TokenType(Number),
-		"Constant": lexer.TokenType(Constant),
+		"EOF":          lexer.EOF,
+		"Word":         lexer.TokenType(Word),
+		"Reserved":     lexer.TokenType(Reserved),
+		"NameOnly":     lexer.TokenType(NameOnly),
+		"Number":       lexer.TokenType(Number),
+		"Constant":     lexer.TokenType(Constant),
+		"String":       lexer.TokenType(String),
+		"Placeholder":  lexer.TokenType(Placeholder),
+		"OpensOperand": opensOperand,
+		"OpensCase":    opensCase,
+		"Distinct":     distinct,
 	}
 }
 
@@ -72,6 +81,7 @@ func (tokenTypes) Symbols() map[string]lexer.TokenType {
 type tokenStream struct {
 	text   string
 	tokens []Token
+	hints  map[int]lexer.TokenType
 	next   int
 }
 
@@ -81,8 +91,9 @@ func (s *tokenStream) Next() (lexer.Token, error) {
 		return lexer.EOFToken(at), nil
 	}
 	token := s.tokens[s.next]
+	kind := cmp.Or(s.hints[s.next], lexer.TokenType(token.Kind))
 	s.next++
-	return lexer.Token{Type: lexer.TokenType(token.Kind), Value: token.In(s.text), Pos: at}, nil
+	return lexer.Token{Type: kind, Value: token.In(s.text), Pos: at}, nil
 }
 
 // node records which tokens a rule matched.
@@ -90,3 +101,7 @@ type node struct{ Pos, EndPos lexer.Position }
 
 // Span returns the tokens that the rule matched.
 func (n node) Span() source.Span { return source.Span{First: n.Pos.Offset, End: n.EndPos.Offset} }
+
+func spanning(first, end int) node {
+	return node{lexer.Position{Offset: first}, lexer.Position{Offset: end}}
+}

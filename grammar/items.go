@@ -5,17 +5,63 @@ package grammar
 //	SELECT title AS song FROM songs USING INDEX by_type WHERE album = 'a1' ORDER BY type DESC LIMIT 3 CONSISTENT
 type Select struct {
 	node
-	Leading    *Consistent `parser:"'SELECT' ((?= 'CONSISTENT' ('*' | (?! 'AS') Word | NameOnly)) @@)?"`
-	All        bool        `parser:"( @'*'"`
-	Count      *Count      `parser:"| (?= 'COUNT' '(') @@"`
-	Columns    []Column    `parser:"| @@ (',' @@)* )"`
-	From       Source      `parser:"'FROM' @@"`
+	Leading    *Consistent `parser:"'SELECT' ((?= 'CONSISTENT' ('*' | (?! 'AS') Word | NameOnly | Distinct | OpensCase)) @@)?"`
+	Distinct   bool        `parser:"( @Distinct"`
+	DistinctOn []Operand   `parser:"  ((?= 'ON' '(') 'ON' '(' @@ (',' @@)* ')')? )?"`
+	Outputs    []Output    `parser:"@@ (',' @@)*"`
+	HasFrom    bool        `parser:"( @'FROM'"`
+	Series     *Series     `parser:"  ( (?= 'GENERATE_SERIES' '(') @@"`
+	Inner      *Statement  `parser:"  | '(' @@ ')' ('AS' (Word | NameOnly))?"`
+	From       Source      `parser:"  | @@ ) )?"`
 	AfterUsing *Consistent `parser:"@@?"`
 	Where      *Condition  `parser:"('WHERE' @@)?"`
+	Group      []Operand   `parser:"('GROUP' 'BY' @@ (',' @@)*)?"`
+	Having     *Condition  `parser:"('HAVING' @@)?"`
 	Order      []Ordering  `parser:"('ORDER' 'BY' @@ (',' @@)*)?"`
-	Limit      *Literal    `parser:"('LIMIT' @@)?"`
+	Limit      *Literal    `parser:"( 'LIMIT' @@"`
+	Page       *Page       `parser:"| @@ )?"`
 	Trailing   *Consistent `parser:"( @@"`
 	AllowScan  bool        `parser:"| @'ALLOW' 'SCAN' )*"`
+
+	// One of these is set if the Outputs are just *, just COUNT(*), or all paths.
+	All     bool
+	Count   *Count
+	Columns []Column
+}
+
+// Output is one entry in the list after SELECT.
+type Output struct {
+	node
+	Star  bool     `parser:"( @'*'"`
+	Value *Operand `parser:"| @@"`
+	Alias *Name    `parser:"  ('AS' @@)? )"`
+}
+
+// Series is whole numbers, as rows with one attribute.
+//
+//	generate_series(1, 1000) AS n
+type Series struct {
+	node
+	First Operand `parser:"'GENERATE_SERIES' '(' @@"`
+	Last  Operand `parser:"',' @@ ')'"`
+	Name  *Name   `parser:"('AS' @@)?"`
+}
+
+// Page asks for some rows, and for the key to go on after.
+//
+//	PAGE 20 AFTER {album: 'a1', title: 'One'}
+type Page struct {
+	node
+	Size  Literal  `parser:"'PAGE' @@"`
+	After *Literal `parser:"('AFTER' @@)?"`
+}
+
+// Exists is a condition that a transaction puts on an item that it does not change.
+//
+//	NOT EXISTS (SELECT * FROM albums WHERE album = 'a1' AND locked = TRUE)
+type Exists struct {
+	Not    bool   `parser:"@'NOT'? 'EXISTS'"`
+	Select Select `parser:"'(' @@ ')'"`
 }
 
 // Consistent asks for a strongly consistent read, in any of three places.
@@ -26,19 +72,20 @@ type Consistent struct {
 
 // Count is COUNT(*).
 type Count struct {
-	Alias *Name `parser:"'COUNT' '(' '*' ')' ('AS' @@)?"`
+	Alias *Name
 }
 
 // Column is one selected path.
 type Column struct {
-	Path  Path  `parser:"@@"`
-	Alias *Name `parser:"('AS' @@)?"`
+	Path  Path
+	Alias *Name
 }
 
 // Ordering is one term of ORDER BY.
 type Ordering struct {
-	Path       Path `parser:"@@"`
-	Descending bool `parser:"('ASC' | @'DESC')?"`
+	Value      Operand `parser:"@@"`
+	Descending bool    `parser:"('ASC' | @'DESC')?"`
+	Path       Path    // if the Value is one
 }
 
 // Source is a table, and perhaps the way to read it.
@@ -58,19 +105,38 @@ type Source struct {
 //	INSERT INTO songs (album, title) VALUES ('a1', 'One'), ('a1', 'Two')
 //	REPLACE INTO songs VALUES {album: 'a1', title: 'One'}
 type Insert struct {
-	Replace bool   `parser:"('INSERT' | @'REPLACE')"`
-	Into    Source `parser:"'INTO' @@"`
-	Columns []Name `parser:"('(' @@ (',' @@)* ')')?"`
-	Rows    []Row  `parser:"('VALUES' | 'VALUE') @@ (',' @@)*"`
+	Replace    bool        `parser:"('INSERT' | @'REPLACE')"`
+	Into       Source      `parser:"'INTO' @@"`
+	Columns    []Name      `parser:"('(' @@ (',' @@)* ')')?"`
+	Rows       []Row       `parser:"( ('VALUES' | 'VALUE') @@ (',' @@)*"`
+	Select     *Select     `parser:"| @@ )"`
+	OnConflict *OnConflict `parser:"@@?"`
 }
 
-// Update changes items that exist.
+// OnConflict passes over the rows whose keys are taken.
+type OnConflict struct {
+	node
+	Key []Name `parser:"'ON' 'CONFLICT' ('(' @@ (',' @@)* ')')? 'DO' 'NOTHING'"`
+}
+
+// Update changes items that exist; as UPSERT, it makes one that does not.
 //
 //	UPDATE songs SET plays = plays + 1 REMOVE draft WHERE album = 'a1' RETURNING NEW
 type Update struct {
-	Table  Source         `parser:"'UPDATE' @@"`
+	Upsert bool           `parser:"('UPDATE' | @'UPSERT')"`
+	Table  Source         `parser:"@@"`
 	Change []UpdateClause `parser:"@@ @@*"`
 	Scope  WriteScope     `parser:"@@"`
+}
+
+// FromUpdate is PartiQL's other order for an UPDATE.
+//
+//	FROM songs WHERE album = 'a1' SET plays = 0
+type FromUpdate struct {
+	Table  Source         `parser:"'FROM' @@"`
+	Where  *Condition     `parser:"'WHERE' @@"`
+	Change []UpdateClause `parser:"@@ @@*"`
+	Scope  WriteScope     `parser:"(?! 'WHERE') @@"`
 }
 
 // UpdateClause is one clause of UPDATE.
@@ -86,10 +152,13 @@ type UpdateClause struct {
 //	plays = if_not_exists(plays, 0) + 1
 type Assignment struct {
 	node
-	Path     Path     `parser:"@@ '='"`
-	Left     Operand  `parser:"@@"`
-	Operator string   `parser:"( @('+' | '-')"`
-	Right    *Operand `parser:"  @@ )?"`
+	Path  Path    `parser:"@@ '='"`
+	Value Operand `parser:"@@"`
+
+	// These are set if the Value is one term, or the sum or difference of two.
+	Left     Operand
+	Operator string
+	Right    *Operand
 }
 
 // Delta is one term of ADD or DELETE.
@@ -97,8 +166,9 @@ type Assignment struct {
 //	tags <<'live'>>
 type Delta struct {
 	node
-	Path  Path    `parser:"@@"`
-	Value Literal `parser:"@@"`
+	Path   Path    `parser:"@@"`
+	Amount Operand `parser:"@@"`
+	Value  Literal // if the Amount is one
 }
 
 // Delete removes items.
@@ -121,6 +191,7 @@ type WriteScope struct {
 // and a bare * means what an UPDATE leaves or a DELETE removes.
 type Returning struct {
 	node
-	Bare bool `parser:"'RETURNING' ( @'*'"`
-	New  bool `parser:"            | 'ALL'? ('OLD' | @'NEW') '*'? )"`
+	Bare     bool `parser:"'RETURNING' ( @'*'"`
+	Modified bool `parser:"            | ('ALL' | @'MODIFIED')?"`
+	New      bool `parser:"              ('OLD' | @'NEW') '*'? )"`
 }

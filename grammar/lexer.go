@@ -60,7 +60,12 @@ func scan(text string) (kind TokenKind, length int, err error) {
 		second = text[1]
 	}
 	switch first := text[0]; first {
-	case '(', ')', ',', ';', '=', '*', '+', '[', ']', '{', '}', ':', '%', '|':
+	case '(', ')', ',', ';', '=', '*', '+', '[', ']', '{', '}', ':', '%':
+		return Symbol, 1, nil
+	case '|':
+		if second == '|' {
+			return Symbol, 2, nil
+		}
 		return Symbol, 1, nil
 	case '\'':
 		return scanQuoted(text, 0, String)

@@ -48,6 +48,7 @@ type Literal struct {
 	Elements []Literal // of a container
 	Key      *Name     // in a map: the key if it is a name; otherwise the token two before is the key
 	Span     source.Span
+	Computed *Operand // for an element of a container or a row that is an expression
 }
 
 // Parse implements participle.Parseable.
@@ -56,11 +57,14 @@ func (l *Literal) Parse(tokens *lexer.PeekingLexer) (err error) {
 	switch first := tokens.Peek(); {
 	case first.EOF():
 		return participle.NextMatch
-	case TokenKind(first.Type) >= String:
+	case first.Type < firstHint && TokenKind(first.Type) >= String:
 		tokens.Next()
-	case accept(tokens, "-"), accept(tokens, "+"):
+	case first.Value == "-" || first.Value == "+":
+		before := tokens.MakeCheckpoint()
+		tokens.Next()
 		if kind := TokenKind(tokens.Peek().Type); kind != Number && kind != Placeholder {
-			return errMisfit
+			tokens.LoadCheckpoint(before)
+			return participle.NextMatch
 		}
 		l.Open = first.Value[0]
 		tokens.Next()
@@ -119,7 +123,7 @@ func parseElements(tokens *lexer.PeekingLexer, closing string) ([]Literal, error
 			return nil, errMisfit
 		}
 		var element Literal
-		if closing == "}" && !element.parseKey(tokens) || element.Parse(tokens) != nil {
+		if closing == "}" && !element.parseKey(tokens) || element.parseElement(tokens) != nil {
 			return nil, errMisfit
 		}
 		elements = append(elements, element)
@@ -134,4 +138,22 @@ func (l *Literal) parseKey(tokens *lexer.PeekingLexer) bool {
 	}
 	l.Key = &Name{}
 	return l.Key.Parse(tokens) == nil && accept(tokens, ":")
+}
+
+// parseElement reads a literal, or else an expression. It never goes back, so nesting costs no more than length.
+func (l *Literal) parseElement(tokens *lexer.PeekingLexer) error {
+	start := tokens.Cursor()
+	err := l.Parse(tokens)
+	if err == nil && !isOperator(tokens.Peek()) {
+		return nil
+	}
+	computed := &Operand{}
+	switch {
+	case err == nil:
+		err = computed.finish(start, Term{node: spanning(start, tokens.Cursor()), Literal: new(*l)}, tokens)
+	case errors.Is(err, participle.NextMatch):
+		err = computed.Parse(tokens)
+	}
+	*l = Literal{Key: l.Key, Computed: computed, Span: source.Span{First: start, End: tokens.Cursor()}}
+	return err
 }

@@ -9,7 +9,12 @@ type NewTable struct {
 	Elements    []TableElement `parser:"( '(' @@ (',' @@)* ')'"`
 	Like        *Name          `parser:"| 'LIKE' @@ )"`
 	Throughput  *Throughput    `parser:"(@@ | 'ON' 'DEMAND')?"`
-	Options     []Option       `parser:"('WITH' '(' @@ (',' @@)* ')')?"`
+	Options     *Options       `parser:"('WITH' @@)?"`
+}
+
+// Options is some options in parentheses.
+type Options struct {
+	List []Option `parser:"'(' @@ (',' @@)* ')'"`
 }
 
 // Option gives a name a value. The planner knows which names there are.
@@ -137,7 +142,7 @@ type DropIndex struct {
 type AlterTable struct {
 	Name       Name         `parser:"'TABLE' @@"`
 	Throughput *Throughput  `parser:"( 'SET' ( @@"`
-	Options    []Option     `parser:"        | '(' @@ (',' @@)* ')'"`
+	Options    *Options     `parser:"        | @@"`
 	OnDemand   bool         `parser:"        | @'ON' 'DEMAND' )"`
 	Add        *InlineIndex `parser:"| 'ADD' @@"`
 	Drop       *DropIndex   `parser:"| 'DROP' @@ )"`

@@ -6,6 +6,8 @@ type Statement struct {
 	Insert      *Insert     `parser:" | @@"`
 	Update      *Update     `parser:" | @@"`
 	Delete      *Delete     `parser:" | @@"`
+	FromUpdate  *FromUpdate `parser:" | @@"` // nil in a finished tree, which has it as an Update
+	Exists      *Exists     `parser:" | @@"`
 	Explain     *Explain    `parser:" | @@"`
 	CreateTable *NewTable   `parser:" | 'CREATE' ( @@"`
 	CreateIndex *NewIndex   `parser:"            | @@ )"`

@@ -81,10 +81,24 @@ type nesting struct {
 	depth     int
 	negations int
 	open      int
+	cases     int // that have not ended
+	afterCase bool
 	outer     [maxNesting + 1]uint8 // the depth to return to at each closing bracket
 }
 
 func (n *nesting) after(kind grammar.TokenKind, text string) int {
+	// An attribute called case is nearly always followed by a symbol or a reserved word.
+	if n.afterCase && (text == "(" || text == "-" || kind != grammar.Symbol && kind != grammar.Reserved) {
+		n.cases++
+	}
+	n.afterCase = kind == grammar.Word && len(text) == len("CASE") && strings.EqualFold(text, "CASE")
+	if n.cases > 0 && kind == grammar.Word && strings.EqualFold(text, "END") {
+		n.cases--
+	}
+	return n.cases + n.bracketsAfter(kind, text)
+}
+
+func (n *nesting) bracketsAfter(kind grammar.TokenKind, text string) int {
 	if kind == grammar.Reserved && strings.EqualFold(text, "NOT") {
 		n.negations++
 		return n.depth + n.negations

@@ -75,7 +75,7 @@ func (s *Statement) lex() error {
 			return s.Locate(diag.New(diag.TooComplex, "a statement has at most %d words, values and symbols", maxTokens).
 				WithHint("split it, or load the data with IMPORT"))
 		case depth.after(token.Kind, token.In(s.text.Text)) > maxNesting:
-			return s.at(diag.New(diag.TooComplex, "brackets and NOT nest at most %d deep", maxNesting), token)
+			return s.at(diag.New(diag.TooComplex, "brackets, NOT and CASE nest at most %d deep", maxNesting), token)
 		}
 		s.tokens = append(s.tokens, token)
 		offset = int(token.End)
@@ -85,11 +85,15 @@ func (s *Statement) lex() error {
 func (s *Statement) extendShape(i int) {
 	token := s.tokens[i]
 	s.Shape = append(s.Shape, byte(token.Kind), byte(s.Values[i].Kind()))
-	// The 2 in a[2] is part of a path, and so of the tree.
-	isPosition := token.Kind == grammar.Number && s.word(i-1) == "[" && s.word(i+1) == "]"
-	if !token.IsValue() || isPosition {
+	// The 2 in a[2] is part of a path, and so of the tree; likewise the 'k' in m['k'].
+	isStep := s.word(i-1) == "[" && s.word(i+1) == "]" && (token.Kind == grammar.Number || token.Kind == grammar.String && s.endsPath(i-2))
+	if !token.IsValue() || isStep {
 		s.Shape = append(s.Shape, token.In(s.text.Text)...)
 	}
+}
+
+func (s *Statement) endsPath(i int) bool {
+	return i >= 0 && (s.word(i) == "]" || s.tokens[i].Kind == grammar.Word || s.tokens[i].Kind == grammar.NameOnly)
 }
 
 // word returns the text of a token, or "" if there is none with that number.

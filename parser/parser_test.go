@@ -30,7 +30,7 @@ func TestErrorsPointAtTheCulprit(t *testing.T) {
 		{"SELEC * FROM t", diag.Syntax, "1:1 SELEC", "did you mean SELECT?"},
 		{"SELECT *\n\tFORM t", diag.Syntax, "2:2 FORM", "did you mean FROM?"},
 		{"SELECT tên, FROM t", diag.Syntax, "1:13 FROM", "remove the comma"},
-		{"SELECT * FROM", diag.Syntax, "1:14 ", "expected a name, but found the end"},
+		{"SELECT * FROM", diag.Syntax, "1:14 ", "but found the end"},
 		{"SELECT * FROM t WHERE a = '漢字' 5", diag.Syntax, "1:32 5", "but found 5"},
 		{"SELECT * FROM t WHERE a = 'x\ny", diag.Syntax, "1:27 '", "never closed"},
 		{"SELECT /* a", diag.Syntax, "1:8 /*", "never closed"},
@@ -44,7 +44,6 @@ func TestErrorsPointAtTheCulprit(t *testing.T) {
 		{"SET a = 1e999999999999", diag.InvalidValue, "1:9 1e999999999999", "out of range"},
 		{"SET a = X'ABC'", diag.InvalidValue, "1:9 X'ABC'", "pairs"},
 		{"SET a = ?", diag.InvalidValue, "1:9 ?", "no value was passed"},
-		{"SELECT * FROM t WHERE a LIKE 'x%'", diag.Unsupported, "1:25 LIKE", "begins_with"},
 	} {
 		_, err := parse(c.text)
 		if !errors.Is(err, c.code) {

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -61,10 +62,10 @@ func (o tableOption) accepts(v value.Value) bool {
 }
 
 // optionChange returns the change that some options make, once it has checked them against the table.
-func (p *planner) optionChange(table *schema.Table, trees []grammar.Option) (func(*schema.Options), error) {
+func (p *planner) optionChange(table *schema.Table, options *grammar.Options) (func(*schema.Options), error) {
 	var changes []func(*schema.Options)
 	given, trial := map[string]bool{}, table.Options
-	for _, tree := range trees {
+	for _, tree := range cmp.Or(options, &grammar.Options{}).List {
 		option, err := findOption(tree.Name)
 		if err != nil {
 			return nil, err

@@ -2,17 +2,21 @@
 // and which key ranges to read. It makes every refusal that needs no data.
 //
 // It is pure, and it never changes an answer: an index is chosen only when it is
-// sure to hold every item that matches. Its decisions rest on a statement's
-// shape, never on its values, so a plan can be kept and used again.
+// sure to hold every item that matches. Unless a statement computes, its
+// plan rests on its shape and never on its values, so it can be kept and used again.
 package planner
 
 import (
+	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/parser"
@@ -25,12 +29,28 @@ type Env struct {
 	AllowScan bool // as if the statement said ALLOW SCAN
 	// Doubt, if set, is told of a table whose best index lost only for being Unchecked.
 	Doubt func(table string)
+	// Calc, if set, has the clock and the seed for the parts of a statement that are worked out once.
+	Calc *calc.Env
 }
 
 // Plan plans a statement that reads or writes items, or changes a schema. For
 // EXPLAIN and EXPORT it plans the statement inside. For any other it returns nil.
 func Plan(statement *parser.Statement, tree *grammar.Statement, env Env) (plan.Plan, error) {
+	if env.Calc == nil {
+		env.Calc = &calc.Env{Context: context.Background(), Clock: time.Now, Seeds: rand.NewPCG(rand.Uint64(), 0)}
+	}
 	p := &planner{Env: env, statement: statement}
+	planned, err := p.plan(tree)
+	if err != nil {
+		return nil, err
+	}
+	if common := plan.CommonOf(planned); common != nil {
+		*common = plan.Common{Warnings: p.warnings, OneOff: p.oneOff}
+	}
+	return planned, nil
+}
+
+func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 	if e := tree.Explain; e != nil {
 		tree = &grammar.Statement{Select: e.Select, Insert: e.Insert, Update: e.Update, Delete: e.Delete}
 	}
@@ -42,9 +62,11 @@ func Plan(statement *parser.Statement, tree *grammar.Statement, env Env) (plan.P
 	case tree.Insert != nil:
 		return p.planInsert(tree.Insert)
 	case tree.Update != nil:
-		return p.planChange(&tree.Update.Table, tree.Update.Change, &tree.Update.Scope)
+		return p.planUpdate(tree.Update)
 	case tree.Delete != nil:
-		return p.planChange(&tree.Delete.From, nil, &tree.Delete.Scope)
+		return p.planChange(plan.DeleteVerb, &tree.Delete.From, nil, &tree.Delete.Scope)
+	case tree.Exists != nil:
+		return p.planExists(tree.Exists)
 	case tree.Import != nil && tree.Import.Into != nil:
 		return p.planImport(tree.Import)
 	case tree.CreateTable != nil:
@@ -68,12 +90,15 @@ type planner struct {
 	Env
 	statement *parser.Statement
 
-	table    *schema.Table
-	keys     []schema.Attribute // those that a value of another type may not be compared with
-	literals []*grammar.Literal
-	tests    int
-	warnings []string
-	misquote string // the hint for a name that probably does not say what was meant
+	table                          *schema.Table
+	typed                          []schema.Attribute // the table's declared attributes and keys
+	keys                           []schema.Attribute // those that a value of another type may not be compared with
+	slots                          []plan.Slot
+	written                        map[*calc.Node]*grammar.Literal // the nodes that are values just as they were written
+	tests, operations, foldedBytes int
+	oneOff                         bool
+	warnings                       []string
+	misquote                       string // the hint for a name that probably does not say what was meant
 }
 
 func (p *planner) describe(name grammar.Name) (*schema.Table, error) {

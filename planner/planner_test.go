@@ -51,7 +51,8 @@ func reads(t *testing.T, table *schema.Table, rest string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := p.(*plan.Select)
+	selected := p.(*plan.Select)
+	s := selected.Access
 	args, err := s.Bind(nil, statement.Values)
 	if err != nil {
 		t.Fatal(err)
@@ -67,7 +68,7 @@ func reads(t *testing.T, table *schema.Table, rest string) string {
 	if s.Filter != nil {
 		parts = append(parts, "filter")
 	}
-	if !s.Sorted {
+	if !selected.Sorted {
 		parts = append(parts, "sort")
 	} else if s.Reverse {
 		parts = append(parts, "backwards")

@@ -8,7 +8,6 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -41,7 +40,7 @@ func (p *planner) through(r *request, ix *schema.Index) string {
 	if r.consistent != nil && !ix.Local {
 		edits = append(edits, edit{r.consistent.Span(), ""})
 	}
-	if !r.allowScan && (r.Where != nil || r.Writes) && !r.Binds(ix.Key) {
+	if !r.allowScan && (r.where != nil || r.Writes) && !r.Binds(ix.Key) {
 		edits = append(edits, edit{source.Span{First: r.span.End, End: r.span.End}, "ALLOW SCAN"})
 	}
 	return p.edited(edits...)
@@ -62,9 +61,9 @@ func (p *planner) checkScan(r *request, nearest *access.NearMiss) error {
 		if index := p.servingIndex(r); index != nil {
 			err.Hint += "\nor look across partitions with a global index:\n" + p.table.CreateIndexSQL(index) + ";\n" + p.through(r, index)
 		}
-	case r.Where == nil && !r.Writes:
+	case r.where == nil && !r.Writes:
 		return nil
-	case r.Where == nil:
+	case r.where == nil:
 		err = diag.New(diag.ScanRequired, "without WHERE, this would change every item of %s", p.table.Owner(r.index)).
 			WithHint("if that is what you mean:\n%s", scanning)
 	case r.index != nil || r.from.Primary:
@@ -102,8 +101,11 @@ func (p *planner) newIndex(r *request) string {
 	index := p.servingIndex(r)
 	if index == nil {
 		where := ""
-		if r.Where.Op == expr.Or {
+		if len(r.where.Or) > 1 {
 			where = " to each side of OR"
+		}
+		if r.filter != nil {
+			where += " (a key is looked up only as it is stored, not inside an expression)"
 		}
 		return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one%s,", quote.Name(p.table.Key.Attributes[0].Name), where)
 	}

@@ -3,6 +3,7 @@ package planner
 import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
@@ -16,6 +17,7 @@ type request struct {
 	where      *grammar.Condition
 	consistent *grammar.Consistent
 	allowScan  bool
+	filter     *calc.Node  // the part of the condition that DynamoDB cannot test
 	span       source.Span // ends where ALLOW SCAN could be added
 }
 
@@ -32,7 +34,7 @@ func (p *planner) open(from *grammar.Source) (index *schema.Index, err error) {
 		}
 	}
 	pattern := p.patternOf(from)
-	p.keys = pattern.Keys(p.table)
+	p.keys, p.typed = pattern.Keys(p.table), p.table.TypedAttributes()
 	return index, nil
 }
 
@@ -47,10 +49,15 @@ func (p *planner) patternOf(from *grammar.Source) access.Pattern {
 // access plans the request's condition and chooses its route, or refuses it.
 func (p *planner) access(r *request) (planned plan.Access, err error) {
 	r.allowScan = r.allowScan || p.AllowScan
-	r.Where, err = p.condition(r.where)
+	condition, err := p.condition(r.where, inWhere)
 	if err != nil {
 		return planned, err
 	}
+	r.Where, r.filter, err = p.divide(condition)
+	if err != nil {
+		return planned, err
+	}
+	r.Needs = append(r.Needs, calc.Attributes(r.filter)...)
 	route, err := access.Choose(p.table, &r.Pattern)
 	if err != nil {
 		return planned, p.explainNamedIndex(r, err)
@@ -61,5 +68,5 @@ func (p *planner) access(r *request) (planned plan.Access, err error) {
 	if route.Method == access.Scan && !r.allowScan {
 		err = p.checkScan(r, route.Nearest)
 	}
-	return plan.Access{Route: route, Pattern: &r.Pattern, Literals: p.literals, Warnings: p.warnings}, err
+	return plan.Access{Route: route, Pattern: &r.Pattern, Slots: p.finalSlots()}, err
 }

@@ -1,122 +1,137 @@
 package planner
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 )
 
-// maxColumns limits the lists of SELECT, ORDER BY and UPDATE.
+// maxColumns limits the lists of SELECT, GROUP BY, ORDER BY and UPDATE.
 const maxColumns = 1000
 
 func tooMany(span source.Span, what string) error {
 	return source.At(span, diag.New(diag.TooComplex, "a statement has at most %d %s", maxColumns, what))
 }
 
-func (p *planner) planSelect(tree *grammar.Select) (plan.Plan, error) {
-	index, err := p.open(&tree.From)
-	if err != nil {
-		return nil, p.explainBareIndex(&tree.From, err)
-	}
-	r := &request{
-		Pattern: p.patternOf(&tree.From), from: &tree.From, index: index, where: tree.Where, span: tree.Span(),
-		allowScan: tree.AllowScan, consistent: cmp.Or(tree.Leading, tree.AfterUsing, tree.Trailing),
-	}
-	r.NeedsAll, r.Consistent = tree.All, r.consistent != nil
-	s := &plan.Select{Limit: tree.Limit, Count: tree.Count != nil}
-	for i := range tree.Columns {
-		p.noteQualified(&tree.Columns[i].Path)
-	}
-	if err := columnsOf(tree, s); err != nil {
-		return nil, err
-	}
-	r.Order, err = orderOf(tree, s)
+// selection is a SELECT being planned.
+type selection struct {
+	*planner
+	*plan.Select
+	tree  *grammar.Select
+	names []grammar.Name // that INSERT gives the columns, if any
+}
+
+func (p *planner) planSelect(tree *grammar.Select) (*plan.Select, error) {
+	return p.planNamedSelect(tree, nil)
+}
+
+func (p *planner) planNamedSelect(tree *grammar.Select, names []grammar.Name) (*plan.Select, error) {
+	s := selection{planner: p, Select: &plan.Select{Limit: tree.Limit, Page: tree.Page}, tree: tree, names: names}
+	r, err := s.openSource()
 	if err != nil {
 		return nil, err
 	}
-	for _, column := range s.Columns {
-		r.Needs = append(r.Needs, column.Attribute)
-	}
-	for _, ordering := range r.Order {
-		r.Needs = append(r.Needs, ordering.Path.Attribute)
-	}
-	s.Access, err = p.access(r)
-	if err != nil {
-		return nil, err
-	}
-	if tree.All {
-		s.Header = p.wholeItems()
-		if ix := r.index; ix != nil && !r.from.Fetch && !ix.Projection.All {
-			s.Header.Columns = slices.DeleteFunc(s.Header.Columns, func(name string) bool { return !p.table.Projects(ix, name) })
-			s.EntriesOnly = s.Fetch
+	for _, step := range [...]func() error{s.planColumns, s.planOrder, s.planDistinct, s.planGrouping} {
+		if err := step(); err != nil {
+			return nil, err
 		}
 	}
-	return s, nil
+	if r != nil {
+		err = s.planAccess(r)
+	} else {
+		err = s.planFilter()
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.planTies()
+	p.keep(s.trees()...)
+	return s.Select, s.checkPage()
 }
 
 func (p *planner) planExport(tree *grammar.Export) (plan.Plan, error) {
 	if tree.Select != nil {
 		return p.planSelect(tree.Select)
 	}
-	return p.planSelect(&grammar.Select{All: true, From: *tree.Table, AllowScan: true})
+	return p.planSelect(&grammar.Select{Outputs: []grammar.Output{{Star: true}}, HasFrom: true, From: *tree.Table, AllowScan: true})
 }
 
-func (p *planner) wholeItems() report.Header {
-	return report.Header{Columns: schema.Names(p.table.Attributes), Open: true}
-}
-
-func columnsOf(tree *grammar.Select, s *plan.Select) error {
-	if tree.Count != nil {
-		s.Header.Columns = []string{cmp.Or(tree.Count.Alias, &grammar.Name{Text: "count"}).Text}
+// trees returns all that the plan evaluates.
+func (s *selection) trees() []*calc.Node {
+	trees := append(slices.Clone(s.Columns), s.Filter)
+	for _, ordering := range s.Order {
+		trees = append(trees, ordering.Value)
 	}
-	for i, column := range tree.Columns {
-		path, err := pathOf(&column.Path)
-		if err != nil {
-			return err
+	if s.Distinct != nil {
+		trees = append(trees, s.Distinct.Keys...)
+	}
+	if g := s.Grouping; g != nil {
+		trees = slices.Concat(trees, g.Keys, g.Aggregates, []*calc.Node{g.Having})
+	}
+	return trees
+}
+
+func (s *selection) planAccess(r *request) error {
+	r.Needs, r.NeedsAll, r.Pages = calc.Attributes(s.trees()...), s.Star, s.Page != nil
+	keyOrder, byAttributes := s.attributeOrder()
+	r.Order = keyOrder
+	found, err := s.access(r)
+	if err != nil {
+		return err
+	}
+	s.Access, s.Filter = &found, r.filter
+	s.Sorted = byAttributes && found.Sorted
+	if s.Star {
+		s.StarColumns = schema.Names(s.table.Attributes)
+		if ix := r.index; ix != nil && !r.from.Fetch && !ix.Projection.All {
+			s.StarColumns = slices.DeleteFunc(s.StarColumns, func(name string) bool { return !s.table.Projects(ix, name) })
+			s.EntriesOnly = found.Fetch
 		}
-		name := path.Format(func(name string) string { return name })
-		if column.Alias != nil {
-			name = column.Alias.Text
+	}
+	s.useKeyOrder()
+	return nil
+}
+
+// planFilter is for a source that is no table, where keyql tests the whole condition.
+func (s *selection) planFilter() (err error) {
+	if s.Filter, err = s.condition(s.tree.Where, inWhere); err != nil {
+		return err
+	}
+	s.Sorted = len(s.Order) == 0
+	if s.tree.HasFrom {
+		return nil
+	}
+	noFrom := diag.New(diag.Syntax, "this reads attributes, but the statement has no FROM")
+	for _, tree := range s.trees() {
+		if named := tree.First(calc.Attribute); named != nil {
+			return source.At(named.Span, noFrom.WithHint("add FROM and a table; a string takes single quotes"))
 		}
-		if earlier := slices.Index(s.Header.Columns, name); earlier >= 0 {
-			if s.Columns[earlier].Equal(path) {
-				continue
-			}
-			return invalid(column.Path.Span(), "two columns are called %s; rename one with AS", name)
-		}
-		if i >= maxColumns {
-			return tooMany(column.Path.Span(), "columns")
-		}
-		s.Columns = append(s.Columns, path)
-		s.Header.Columns = append(s.Header.Columns, name)
+	}
+	if s.Star {
+		return source.At(s.tree.Span(), noFrom)
 	}
 	return nil
 }
 
-func orderOf(tree *grammar.Select, s *plan.Select) ([]access.Ordering, error) {
-	var order []access.Ordering
-	for i, ordering := range tree.Order {
-		path, err := pathOf(&ordering.Path)
-		if err != nil {
-			return nil, err
-		}
-		if i == maxColumns {
-			return nil, tooMany(ordering.Path.Span(), "terms in ORDER BY")
-		}
-		if s.Count {
-			continue
-		}
-		if column := slices.IndexFunc(s.Header.Columns, path.Is); column >= 0 {
-			path = s.Columns[column]
-		}
-		order = append(order, access.Ordering{Path: path, Descending: ordering.Descending})
+func (s *selection) checkPage() error {
+	var obstacle string
+	switch {
+	case s.Page == nil:
+		return nil
+	case s.Access == nil:
+		obstacle = "these rows are not a table's"
+	case s.Grouping != nil || s.Distinct != nil:
+		obstacle = "a group or a distinct row has none"
+	case !s.Sorted:
+		obstacle = "this order is not that of the key, so it is sorted in memory"
+	default:
+		return nil
 	}
-	return order, nil
+	return source.At(s.Page.Span(), diag.New(diag.Unsupported, "PAGE goes on after the key of its last row, and %s", obstacle).
+		WithHint("use LIMIT, or read by a key that has this order"))
 }

@@ -1,17 +1,16 @@
 package planner
 
 import (
-	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
 )
 
 // openTarget is open for a write, which may name an index as if it were a table.
@@ -47,10 +46,20 @@ func (p *planner) planInsert(tree *grammar.Insert) (plan.Plan, error) {
 	if tree.Replace {
 		insert.Verb, insert.Guard = plan.ReplaceVerb, nil
 	}
-	var err error
+	err := p.planConflict(tree, insert)
+	if err != nil {
+		return nil, err
+	}
+	for _, column := range tree.Columns {
+		p.noteCase(column.Text)
+	}
 	insert.Columns, err = distinctNames(tree.Columns)
 	if err != nil {
 		return nil, err
+	}
+	if tree.Select != nil {
+		insert.Select, err = p.planCopy(tree)
+		return insert, err
 	}
 	if tree.Columns == nil {
 		insert.Columns = schema.Names(p.table.Attributes)
@@ -67,7 +76,74 @@ func (p *planner) planInsert(tree *grammar.Insert) (plan.Plan, error) {
 				WithHint("list the attributes that you give, or write the item as a map: VALUES {name: value, ...}"))
 		}
 	}
-	return insert, nil
+	return insert, p.computeRows(insert)
+}
+
+func (p *planner) planConflict(tree *grammar.Insert, insert *plan.Insert) error {
+	conflict := tree.OnConflict
+	if conflict == nil {
+		return nil
+	}
+	if tree.Replace {
+		return invalid(conflict.Span(), "REPLACE overwrites an item, so it has no conflict; to keep the item, use INSERT")
+	}
+	named, err := distinctNames(conflict.Key)
+	if key := schema.Names(p.table.Key.Attributes); err == nil && len(named) > 0 && (len(named) != len(key) || slices.ContainsFunc(named, func(name string) bool { return !p.table.Key.Has(name) })) {
+		return invalid(conflict.Span(), "only the table's key can conflict, and that is (%s)", quote.Names(key))
+	}
+	insert.PassOver = true
+	return err
+}
+
+// planCopy plans the SELECT of an INSERT.
+func (p *planner) planCopy(tree *grammar.Insert) (*plan.Select, error) {
+	target := p.typed
+	p.table, p.typed, p.keys = nil, nil, nil
+	rows, err := p.planNamedSelect(tree.Select, tree.Columns)
+	if err != nil {
+		return nil, err
+	}
+	for _, output := range tree.Select.Outputs {
+		if tree.Columns == nil && !output.Star && output.Alias == nil && (output.Value.Path == nil || len(output.Value.Path.Steps) > 0) {
+			return nil, source.At(output.Span(), diag.New(diag.InvalidExpression, "this column has no name to store it under").
+				WithHint("add AS and a name, or list the attributes after the table's name"))
+		}
+	}
+	p.typed = target
+	for _, name := range rows.Names {
+		p.noteCase(name)
+	}
+	return rows, nil
+}
+
+// computeRows works out the expressions in VALUES.
+func (p *planner) computeRows(insert *plan.Insert) error {
+	compute := func(literal *grammar.Literal) error {
+		if literal == nil || !computes(literal) {
+			return nil
+		}
+		p.operations = 0 // the limit is for each value, as a statement may have many rows
+		built, err := p.literal(literal, inValues)
+		if err != nil {
+			return err
+		}
+		if insert.Computed == nil {
+			insert.Computed = map[*grammar.Literal]value.Value{}
+		}
+		insert.Computed[literal], err = p.constant(built, inValues)
+		return err
+	}
+	for _, row := range insert.Rows {
+		if err := compute(row.Item); err != nil {
+			return err
+		}
+		for i := range row.Values {
+			if err := compute(&row.Values[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // orderIsUnknown reports whether so many values could go to the wrong attributes.
@@ -105,114 +181,4 @@ func (p *planner) planImport(tree *grammar.Import) (plan.Plan, error) {
 	}
 	_, err := distinctNames(names)
 	return load, err
-}
-
-// planChange plans an UPDATE or, if there are no clauses, a DELETE.
-func (p *planner) planChange(target *grammar.Source, clauses []grammar.UpdateClause, scope *grammar.WriteScope) (plan.Plan, error) {
-	r := &request{from: target, where: scope.Where, span: scope.Span(), allowScan: scope.AllowScan}
-	change := &plan.Change{Verb: plan.UpdateVerb}
-	if clauses == nil {
-		change.Verb = plan.DeleteVerb
-	}
-	var err error
-	r.index, err = p.openTarget(target)
-	if err != nil {
-		return nil, err
-	}
-	// USING INDEX finds the items to write, but index or table.index makes the index the target.
-	if r.index != nil && (target.Index == nil || target.Index.Span().First == target.Table.Span().End+1) {
-		return nil, source.At(target.Span(), diag.From(p.indexWrite(target, r.index), diag.IndexWrite).
-			WithHint("write to the table, and let the index find the items:\n%s",
-				p.rewrite(target.Span(), quote.Name(p.table.Name)+" USING INDEX "+quote.Name(r.index.Name))))
-	}
-	change.Update, err = p.update(clauses)
-	if err != nil {
-		return nil, err
-	}
-	if returning := scope.Returning; returning != nil {
-		if returning.New && change.Verb == plan.DeleteVerb {
-			return nil, invalid(returning.Span(), "a deleted item has no NEW form; use RETURNING OLD")
-		}
-		change.ReturnNew = returning.New || returning.Bare && change.Verb == plan.UpdateVerb
-		change.ReturnOld, change.Header = !change.ReturnNew, p.wholeItems()
-	}
-	r.Pattern = p.patternOf(target)
-	r.Writes = true
-	change.Access, err = p.access(r)
-	if err != nil {
-		return nil, err
-	}
-	untested := change.Where
-	if change.Method == access.Get {
-		untested = change.Filter
-	}
-	change.Guard = expr.Join(expr.And, []*expr.Condition{p.itemExists(), untested})
-	return change, nil
-}
-
-func (p *planner) itemExists() *expr.Condition { return expr.Has(p.table.Key.Attributes[0].Name) }
-
-func (p *planner) update(clauses []grammar.UpdateClause) (update expr.Update, err error) {
-	add := func(verb expr.Verb, target *grammar.Path, span source.Span, operand func() (expr.Operand, error)) {
-		if err != nil {
-			return
-		}
-		action := expr.Action{Verb: verb, Span: span}
-		action.Path, err = p.target(target, update)
-		if err == nil && operand != nil {
-			action.Value, err = operand()
-		}
-		update = append(update, action)
-	}
-	for _, clause := range clauses {
-		for _, set := range clause.Set {
-			add(expr.Set, &set.Path, set.Span(), func() (expr.Operand, error) { return p.assigned(&set) })
-		}
-		for _, path := range clause.Remove {
-			add(expr.Remove, &path, path.Span(), nil)
-		}
-		for _, delta := range clause.Add {
-			add(expr.Add, &delta.Path, delta.Span(), func() (expr.Operand, error) { return p.delta(expr.Add, &delta.Value) })
-		}
-		for _, delta := range clause.Delete {
-			add(expr.Delete, &delta.Path, delta.Span(), func() (expr.Operand, error) { return p.delta(expr.Delete, &delta.Value) })
-		}
-	}
-	return update, err
-}
-
-// target returns the path that an action changes, if it may, given the earlier actions.
-func (p *planner) target(tree *grammar.Path, earlier expr.Update) (expr.Path, error) {
-	path, err := pathOf(tree)
-	if err != nil {
-		return path, err
-	}
-	if len(earlier) == maxColumns {
-		return path, tooMany(tree.Span(), "changes")
-	}
-	return path, source.At(tree.Span(), cmp.Or(p.table.CheckChangeable(path.Attribute), earlier.CheckTarget(path)))
-}
-
-func (p *planner) assigned(tree *grammar.Assignment) (expr.Operand, error) {
-	left, err := p.operand(&tree.Left, inUpdate)
-	if err != nil || tree.Right == nil {
-		return left, err
-	}
-	right, err := p.operand(tree.Right, inUpdate)
-	if err != nil {
-		return right, err
-	}
-	form := expr.Plus
-	if tree.Operator == "-" {
-		form = expr.Minus
-	}
-	return expr.NewCall(form, source.Span{First: left.Span.First, End: right.Span.End}, p.kindOf, left, right)
-}
-
-func (p *planner) delta(verb expr.Verb, tree *grammar.Literal) (expr.Operand, error) {
-	operand, err := p.literal(tree)
-	if err != nil {
-		return operand, err
-	}
-	return operand, source.At(tree.Span, verb.CheckDelta(p.kindOf(&operand)))
 }

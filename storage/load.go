@@ -70,6 +70,9 @@ func (c *commit) stageLoad(t *table, in *intake) (arrivals, error) {
 		switch old := e.holding(t.items[e.key]); {
 		case old.item == "":
 			fresh.entries = append(fresh.entries, e)
+		case in.PassOver:
+			delete(fresh.items, e.key)
+			in.rows--
 		case in.Replace:
 			c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: capacity.WriteUnits(int(max(old.size, e.size)))})
 		default:

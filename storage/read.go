@@ -65,11 +65,12 @@ func (r *pageReader) start() error {
 	if r.Start == "" {
 		return nil
 	}
+	if err := r.Table.CheckPosition(r.Index, r.Start); err != nil {
+		return err
+	}
 	r.after, _ = r.layout.entryFor(r.Start, 0)
 	reason := fault.StartKeyOutside
 	switch {
-	case r.after.key == "" || r.Table.CheckKey(r.Start) != nil || r.Table.Position(r.Index, r.Start) != r.Start:
-		reason = fault.StartKeyShape
 	case r.Range != nil && !strings.HasPrefix(spanOf(r.Range).low, r.after.partition()):
 	case r.Range != nil && !spanOf(r.Range).contains(r.after.key):
 		reason = fault.StartKeyOutsideRange

@@ -108,6 +108,8 @@ func (in *intake) add(row backend.Row) error {
 	e, _ := layout{def: in.Table}.entryIn(&in.keys, row.Item, int32(row.Item.Size()))
 	earlier, repeats := in.items[e.key]
 	switch {
+	case in.PassOver && (repeats || in.table != nil && in.table.latest(e.key) != ""):
+		return nil
 	case repeats && !in.Replace:
 		first := slices.IndexFunc(slices.Concat(in.entries...), func(other entry) bool { return other.key == e.key })
 		return in.KeyTaken(row.Item, in.lines[first])

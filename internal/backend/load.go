@@ -13,6 +13,7 @@ type Load struct {
 	Table    *schema.Table
 	Rows     iter.Seq2[Row, error]
 	Replace  bool  // whether an item may overwrite another
+	PassOver bool  // whether an item whose key is taken is left out, and no error
 	MaxBytes int64 // the most that the embedded store may take in, or 0 for any amount
 }
 

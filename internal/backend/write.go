@@ -72,9 +72,11 @@ type Batch struct {
 	// Targets, if set, are distinct items to each of which Writes[0] is made.
 	// That takes a fifth of the memory of a Write for each.
 	Targets []value.Item
-	Mode    Mode
-	Return  Image
-	DryRun  bool // whether the embedded store only works out the outcomes and the units
+	// Vary, if set, finishes the write for each target. It may be called more than once, and on any goroutine.
+	Vary   func(target int, write *Write)
+	Mode   Mode
+	Return Image
+	DryRun bool // whether the embedded store only works out the outcomes and the units
 }
 
 // Len returns the number of writes.
@@ -92,6 +94,15 @@ func (b *Batch) At(i int) Write {
 	}
 	write := b.Writes[0]
 	write.Item = b.Targets[i]
+	if b.Vary != nil {
+		return b.varied(i, write)
+	}
+	return write
+}
+
+// varied stands apart so that only a write that varies is put on the heap.
+func (b *Batch) varied(i int, write Write) Write {
+	b.Vary(i, &write)
 	return write
 }
 

@@ -28,7 +28,7 @@ func (e *Engine) Write(ctx context.Context, batch *backend.Batch, usage *capacit
 		outcomes[i], err = e.writeRemotely(ctx, batch.At(i), batch, usage)
 		return backend.AboutItem(i, err)
 	}
-	if batch.Mode == backend.SkipFailures {
+	if batch.Mode == backend.SkipFailures && batch.Writes[0].Verb != backend.Put { // two puts may have one key
 		return outcomes, backend.Together(len(outcomes), usage, write)
 	}
 	for i := range outcomes { // one by one, so that a failure leaves exactly those before it

@@ -26,6 +26,9 @@ func evaluate(literal *grammar.Literal, tokens []value.Value, depth int) (value.
 	if depth > maxDepth && len(literal.Elements) > 0 {
 		return value.Value{}, source.At(literal.Span, fault.Cause{Reason: fault.TooDeep, Limit: maxDepth}.Err())
 	}
+	if literal.Computed != nil {
+		return value.Value{}, source.At(literal.Span, diag.New(diag.Syntax, "only a value can stand here, and no expression"))
+	}
 	switch literal.Open {
 	case 0:
 		return tokens[literal.Span.First], nil
@@ -66,14 +69,9 @@ func evaluateMap(literal *grammar.Literal, tokens []value.Value, depth int) (val
 	seen := map[string]bool{}
 	for i := range literal.Elements {
 		element := &literal.Elements[i]
-		keyToken := element.Span.First - 2
-		key := tokens[keyToken].Text()
-		if element.Key != nil {
-			key = element.Key.Text
-		}
+		key := MapKey(element, tokens)
 		if seen[key] {
-			return "", source.At(source.Span{First: keyToken, End: keyToken + 1},
-				diag.New(diag.InvalidValue, "the map has the key %.60s twice", quote.String(key)))
+			return "", RepeatedKey(element, key)
 		}
 		seen[key] = true
 		v, err := evaluate(element, tokens, depth+1)
@@ -100,8 +98,12 @@ func WholeNumber(literal *grammar.Literal, tokens []value.Value, what string) (i
 
 // Bind appends the values of the plan's literals to dst, and checks them.
 func (a *Access) Bind(dst expr.Args, tokens []value.Value) (expr.Args, error) {
-	for _, literal := range a.Literals {
-		v, err := Evaluate(literal, tokens)
+	for _, slot := range a.Slots {
+		if slot.Literal == nil {
+			dst = append(dst, slot.Fixed)
+			continue
+		}
+		v, err := Evaluate(slot.Literal, tokens)
 		if err != nil {
 			return nil, err
 		}
@@ -113,7 +115,7 @@ func (a *Access) Bind(dst expr.Args, tokens []value.Value) (expr.Args, error) {
 // Item returns the item in one row of VALUES.
 func (p *Insert) Item(row int, tokens []value.Value) (value.Item, error) {
 	if literal := p.Rows[row].Item; literal != nil {
-		v, err := Evaluate(literal, tokens)
+		v, err := p.valueOf(literal, tokens)
 		if err == nil && v.Kind() != value.KindMap {
 			err = source.At(literal.Span, diag.New(diag.InvalidValue, "an item is a MAP, not a %s", v.Kind()))
 		}
@@ -121,11 +123,32 @@ func (p *Insert) Item(row int, tokens []value.Value) (value.Item, error) {
 	}
 	attributes := make([]value.Attribute, 0, 16)
 	for i, name := range p.Columns {
-		v, err := Evaluate(&p.Rows[row].Values[i], tokens)
+		v, err := p.valueOf(&p.Rows[row].Values[i], tokens)
 		if err != nil {
 			return "", err
 		}
 		attributes = append(attributes, value.Attribute{Name: name, Value: v})
 	}
 	return value.NewItem(attributes...), nil
+}
+
+func (p *Insert) valueOf(literal *grammar.Literal, tokens []value.Value) (value.Value, error) {
+	if v, ok := p.Computed[literal]; ok {
+		return v, nil
+	}
+	return Evaluate(literal, tokens)
+}
+
+// MapKey returns the key of an element of a map.
+func MapKey(element *grammar.Literal, tokens []value.Value) string {
+	if element.Key != nil {
+		return element.Key.Text
+	}
+	return tokens[element.Span.First-2].Text()
+}
+
+// RepeatedKey is the error for an element of a map whose key an earlier one has.
+func RepeatedKey(element *grammar.Literal, key string) error {
+	keyToken := source.Span{First: element.Span.First - 2, End: element.Span.First - 1}
+	return source.At(keyToken, diag.New(diag.InvalidValue, "the map has the key %.60s twice", quote.String(key)))
 }

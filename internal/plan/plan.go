@@ -1,12 +1,8 @@
 // Package plan holds what the planner decided about a statement. A plan is never
-// changed and holds none of the statement's values, so it serves every statement of its shape.
+// changed. Unless it computes, it holds none of the statement's values, and serves every statement of its shape.
 package plan
 
 import (
-	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 )
@@ -14,61 +10,10 @@ import (
 // Plan is a pointer to one of this package's statement types.
 type Plan interface{ isPlan() }
 
-// Access is how a statement finds its items.
-type Access struct {
-	access.Route
-	Pattern  *access.Pattern
-	Literals []*grammar.Literal // by slot
-	Warnings []string
-}
-
-// Verb is what a statement does to items.
-type Verb string
-
-// The verbs.
-const (
-	InsertVerb  Verb = "Insert"
-	ReplaceVerb Verb = "Replace"
-	UpdateVerb  Verb = "Update"
-	DeleteVerb  Verb = "Delete"
-)
-
-// Select reads rows.
-type Select struct {
-	Access
-	Header  report.Header
-	Count   bool        // whether the one row is the number of items
-	Columns []expr.Path // one for each of Header.Columns; nil for * and COUNT(*)
-	Limit   *grammar.Literal
-	// EntriesOnly means that * shows what the index projects, though items are fetched to filter or sort.
-	EntriesOnly bool
-}
-
-// Insert stores new items, or with ReplaceVerb any items.
-type Insert struct {
-	Verb    Verb
-	Table   *schema.Table
-	Guard   *expr.Condition // that the item is new, unless it may replace another
-	Columns []string
-	Rows    []grammar.Row
-}
-
 // Import loads a file into a table.
 type Import struct {
 	Table   *schema.Table
 	Columns []schema.Attribute // from COLUMNS; the kind is missing where none was given
-}
-
-// Change is an UPDATE or a DELETE.
-type Change struct {
-	Access
-	Verb   Verb
-	Update expr.Update
-	// Guard is each write's condition: that the item exists, and matches. What was
-	// read to find it may be stale, or change meanwhile, so that is tested again.
-	Guard                *expr.Condition
-	ReturnOld, ReturnNew bool
-	Header               report.Header
 }
 
 // Definition is what the plans that change a schema have in common.
@@ -122,19 +67,7 @@ type Nothing struct {
 	Declared *schema.Table // what a CREATE TABLE would have made
 }
 
-func (*Access) isPlan()     {}
+func (*Common) isPlan()     {}
 func (*Import) isPlan()     {}
-func (*Insert) isPlan()     {}
 func (*Definition) isPlan() {}
 func (*Nothing) isPlan()    {}
-
-// AccessOf returns how a plan finds its items, or nil if it looks for none.
-func AccessOf(p Plan) *Access {
-	switch p := p.(type) {
-	case *Select:
-		return &p.Access
-	case *Change:
-		return &p.Access
-	}
-	return nil
-}

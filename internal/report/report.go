@@ -58,10 +58,13 @@ type Summary struct {
 	Count   int
 	Verb    string
 
-	Path     Path
-	Units    capacity.Usage // valid until the session's next statement
-	Notes    []string       // further remarks for the status line
-	Warnings []string       // for standard error
+	Path  Path
+	Units capacity.Usage // valid until the session's next statement
+	// After is the key that a page ended on, if more may follow, and NextPage the statement that goes on from there.
+	After    value.Item
+	NextPage string
+	Notes    []string // further remarks for the status line
+	Warnings []string // for standard error
 }
 
 // Path is how a statement found its items. It is zero if it looked for none.

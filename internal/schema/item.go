@@ -184,3 +184,12 @@ func (t *Table) CheckChangeable(attribute string) error {
 	}
 	return nil
 }
+
+// CheckPosition refuses a key to go on after that is not exactly that of the table and of the index, which may be nil.
+func (t *Table) CheckPosition(ix *Index, position value.Item) error {
+	fits := func(key Key) bool { return key.Fit(key.Values(nil, position)) == Fits }
+	if fits(t.Key) && fits(t.KeyOf(ix)) && t.Position(ix, position) == position {
+		return nil
+	}
+	return fault.Cause{Reason: fault.StartKeyShape, Owner: t.Owner(ix), Value: position}.Err()
+}

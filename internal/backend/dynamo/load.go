@@ -80,6 +80,8 @@ func (l *loader) add(row backend.Row) error {
 		l.wave[place] = row
 		l.outdone++
 		return nil
+	case met && l.PassOver:
+		return nil
 	case met:
 		return l.KeyTaken(row.Item, place)
 	case l.Replace:
@@ -118,6 +120,8 @@ func (l *loader) insert(ctx context.Context, row backend.Row, usage *capacity.Us
 	switch {
 	case err == nil:
 		l.stored.Add(1)
+	case exception(err) == conditionFailed && l.PassOver:
+		return nil
 	case exception(err) == conditionFailed:
 		err = reworded(l.KeyTaken(row.Item, 0), err)
 	case ctx.Err() != nil:

@@ -27,6 +27,7 @@ type Pattern struct {
 	NeedsAll   bool
 	Order      []Ordering
 	Consistent bool
+	Pages      bool // whether it must know each item's place in the index that it reads
 	Writes     bool // whether it changes the items that it finds
 }
 

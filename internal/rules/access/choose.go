@@ -88,6 +88,9 @@ func (c *chooser) routeBy(chosen *path) Route {
 	if !c.NeedsAll {
 		// The key breaks ties in a sort, and says what to write.
 		route.Attributes = sortedSet(schema.Names(c.table.Key.Attributes), c.reads())
+		if c.Pages {
+			route.Attributes = sortedSet(route.Attributes, schema.Names(c.table.KeyOf(chosen.index).Attributes))
+		}
 	}
 	route.Sorted, route.Reverse = route.readsInOrder(c.Order)
 	return route

@@ -103,5 +103,25 @@ func (r *Route) readsInOrder(order []Ordering) (sorted, reverse bool) {
 
 // fixes reports whether every item read has one and the same value for the key's attribute.
 func (r *Route) fixes(position int) bool {
-	return slices.ContainsFunc(r.shared[position], func(c *expr.Condition) bool { return c.IsEquality() && len(c.Operands) == 2 })
+	return r.shared != nil && slices.ContainsFunc(r.shared[position], func(c *expr.Condition) bool { return c.IsEquality() && len(c.Operands) == 2 })
+}
+
+// Clusters reports whether the items that agree in some top-level attributes are read one after another.
+func (r *Route) Clusters(attributes []string) bool {
+	key := r.Table.KeyOf(r.Index)
+	leading := 0
+	for leading < len(key.Attributes) && (r.fixes(leading) || slices.Contains(attributes, key.Attributes[leading].Name)) {
+		leading++
+	}
+	// DynamoDB scans partitions in no order, so only whole partition keys keep items together.
+	return leading >= key.Partitions && !slices.ContainsFunc(attributes, func(name string) bool {
+		position := key.Position(name)
+		return position < 0 || position >= leading && !r.fixes(position)
+	})
+}
+
+// SortsBy reports whether the route is a query that gives its items in the order of an attribute.
+func (r *Route) SortsBy(attribute string) bool {
+	sorted, _ := r.readsInOrder([]Ordering{{Path: expr.Path{Attribute: attribute}}})
+	return sorted && r.Method == Query
 }

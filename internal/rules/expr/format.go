@@ -19,7 +19,12 @@ func (c *Condition) Format(args Args) string {
 	for _, o := range c.Operands {
 		parts = append(parts, o.format(args))
 	}
-	switch c.Op {
+	return c.Op.Format(parts)
+}
+
+// Format writes the operator with its terms or operands, which have been written.
+func (op Op) Format(parts []string) string {
+	switch op {
 	case Not:
 		return "NOT " + parts[0]
 	case IsNull:
@@ -29,9 +34,9 @@ func (c *Condition) Format(args Args) string {
 	case In:
 		return parts[0] + " IN (" + strings.Join(parts[1:], ", ") + ")"
 	case BeginsWith, Contains, Exists, HasType:
-		return string(c.Op) + "(" + strings.Join(parts, ", ") + ")"
+		return string(op) + "(" + strings.Join(parts, ", ") + ")"
 	}
-	return strings.Join(parts, " "+string(c.Op)+" ")
+	return strings.Join(parts, " "+string(op)+" ")
 }
 
 func (o *Operand) format(args Args) string {

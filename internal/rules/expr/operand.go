@@ -48,13 +48,14 @@ func (o *Operand) peek(item value.Item, args Args) value.Value {
 	case Literal:
 		return args[o.Slot]
 	case Size:
-		return sizeOf(o.Path.Get(item))
+		return SizeOf(o.Path.Get(item))
 	default:
 		return o.Path.Get(item)
 	}
 }
 
-func sizeOf(v value.Value) value.Value {
+// SizeOf is the function size. It is missing for a value that has none.
+func SizeOf(v value.Value) value.Value {
 	size := 0
 	switch v.Kind() {
 	case value.KindMissing, value.KindNumber, value.KindBool, value.KindNull:

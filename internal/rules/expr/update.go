@@ -86,7 +86,7 @@ func (a *Action) result(item value.Item, args Args) (value.Value, error) {
 		sum, err := Plus.calculate(stored, operand)
 		return sum, source.At(a.Span, err)
 	default:
-		return combineSets(stored, operand, a.Verb)
+		return a.Verb.CombineSets(stored, operand)
 	}
 }
 
@@ -106,13 +106,14 @@ func (a *Action) checkParent(item value.Item) error {
 	return source.At(a.Span, cause.Err())
 }
 
-func combineSets(stored, operand value.Value, verb Verb) (value.Value, error) {
+// CombineSets is ADD or DELETE on two sets of one type. A set that is left empty is missing.
+func (v Verb) CombineSets(stored, operand value.Value) (value.Value, error) {
 	given := slices.Collect(operand.Elements())
 	members := slices.DeleteFunc(slices.Collect(stored.Elements()), func(member value.Value) bool {
 		_, found := slices.BinarySearchFunc(given, member, value.Compare)
 		return found
 	})
-	if verb == Add {
+	if v == Add {
 		members = append(members, given...)
 	}
 	if len(members) == 0 {

@@ -112,3 +112,17 @@ func Merge(ranges []Range) []Range {
 	}
 	return merged
 }
+
+// Place returns -1, 0 or 1 as a key, given by all its values, lies before the range, in it or after it.
+func (r Range) Place(key []value.Value) int {
+	if order := slices.CompareFunc(key[:len(r.Equal)], r.Equal, value.Compare); order != 0 || len(key) == len(r.Equal) {
+		return order
+	}
+	switch next := (Cut{at, key[len(r.Equal)]}); {
+	case compareCuts(next, r.Low) < 0:
+		return -1
+	case compareCuts(next, r.High) > 0:
+		return 1
+	}
+	return 0
+}

@@ -20,6 +20,9 @@ func statusLine(s report.Summary) string {
 		cost(s, "RCU", func(u capacity.Units) float64 { return u.Read }),
 		cost(s, "WCU", func(u capacity.Units) float64 { return u.Write }),
 	}, s.Notes...)
+	if s.After != "" {
+		parts = append(parts, "AFTER "+s.After.String())
+	}
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	return quote.Printable(strings.Join(parts, " · "))
 }

@@ -1,0 +1,163 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// change runs an UPDATE, an UPSERT, a DELETE or an EXISTS.
+func (r *run) change(ctx context.Context, p *plan.Change) error {
+	if err := r.bind(&p.Access); err != nil {
+		return err
+	}
+	if err := r.engine.CheckWritable(); err != nil {
+		return err
+	}
+	if r.transaction == nil && p.Verb == plan.CheckVerb {
+		return diag.New(diag.TransactionInvalid, "EXISTS is a condition on a transaction, and none is open").
+			WithHint("put it between BEGIN and COMMIT; to look for the item now, run its SELECT")
+	}
+	if err := r.confirmSlip(&p.Common, p.Verb); err != nil {
+		return err
+	}
+	if r.transaction != nil {
+		return r.enqueueChange(ctx, p)
+	}
+	r.summary.Verb = pastTense[p.Verb]
+	outcomes, err := r.writeMatches(ctx, p)
+	if err != nil || !p.ReturnOld && !p.ReturnNew {
+		return err
+	}
+	return r.sendImages(p, outcomes)
+}
+
+func (r *run) writeMatches(ctx context.Context, p *plan.Change) ([]backend.Outcome, error) {
+	if p.Method == access.Get && !p.Computes() {
+		r.batchKeys(p)
+		return r.write(ctx, p.Verb)
+	}
+	targets, err := r.findTargets(ctx, p)
+	if err != nil || len(targets) == 0 {
+		return nil, err
+	}
+	if p.Method != access.Get {
+		question := fmt.Sprintf("%s %s of %s, found by a %s of %s,", p.Verb, quote.Count(len(targets), "item"), p.Table.Owner(nil), p.Method, p.Table.Owner(p.Index))
+		if err := r.confirm(question); err != nil {
+			return nil, err
+		}
+	}
+	return r.writeTargets(ctx, p, targets)
+}
+
+func (r *run) sendImages(p *plan.Change, outcomes []backend.Outcome) error {
+	if err := r.client.Begin(p.Header); err != nil {
+		return err
+	}
+	for _, outcome := range outcomes {
+		image := outcome.New
+		if p.ReturnOld {
+			image = outcome.Old
+		}
+		if outcome.Status != backend.Made || image == "" {
+			continue
+		}
+		if err := r.client.Row(p.Returned.Of(image)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var seamVerbs = map[plan.Verb]backend.Verb{
+	plan.UpdateVerb: backend.Update, plan.UpsertVerb: backend.Update, plan.DeleteVerb: backend.Delete, plan.CheckVerb: backend.Check,
+}
+
+// startBatch empties the batch, and returns the statement's write without an item.
+func (r *run) startBatch(p *plan.Change) backend.Write {
+	r.batch = backend.Batch{Writes: r.batch.Writes[:0]}
+	switch {
+	case p.ReturnOld:
+		r.batch.Return = backend.OldImage
+	case p.ReturnNew:
+		r.batch.Return = backend.NewImage
+	}
+	return backend.Write{Verb: seamVerbs[p.Verb], Table: p.Table, Condition: p.Guard, Update: p.Update, Args: r.args}
+}
+
+// batchKeys fills the batch with a conditional write for each full key. Nothing is read.
+func (r *run) batchKeys(p *plan.Change) {
+	write := r.startBatch(p)
+	for _, key := range r.ranges {
+		write.Item = p.Table.Key.Item(key.Equal)
+		r.batch.Writes = append(r.batch.Writes, write)
+	}
+}
+
+// findTargets returns the items that match, each once, with the attributes that the statement uses.
+func (r *run) findTargets(ctx context.Context, p *plan.Change) (targets []value.Item, err error) {
+	if p.Method == access.Get {
+		for _, key := range r.ranges {
+			targets = append(targets, p.Table.Key.Item(key.Equal))
+		}
+		if len(p.Uses) == 0 && p.Filter == nil {
+			return targets, nil
+		}
+		return r.stillMatching(ctx, p, targets)
+	}
+	seen := map[value.Item]bool{}
+	var row calc.Row
+	err = r.find(ctx, &search{Access: &p.Access, visit: func(item value.Item) error {
+		row.Item = item
+		if matches, err := r.calc.Holds(p.Filter, &row); err != nil || !matches {
+			return err
+		}
+		if p.Index != nil { // an entry that moves while an index is read can be met twice
+			key := p.Table.Key.Of(item)
+			if seen[key] {
+				return nil
+			}
+			seen[key] = true
+		}
+		targets = append(targets, item)
+		return nil
+	}})
+	return targets, err
+}
+
+// stillMatching reads some items as they are now, and returns those that match. One that an UPSERT will make is just its key.
+func (r *run) stillMatching(ctx context.Context, p *plan.Change, items []value.Item) (matching []value.Item, err error) {
+	for some := range slices.Chunk(items, backend.MaxLookups) {
+		r.get = backend.Get{Lookups: r.lookupsOfItems(&p.Access, some)}
+		for i := range r.get.Lookups {
+			r.get.Lookups[i].Consistent = true
+		}
+		if err := r.engine.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
+			return nil, err
+		}
+		r.notePage(&r.fetched)
+		for i, stored := range r.fetched.Items {
+			if !p.Guard.Holds(stored, r.args) {
+				continue
+			}
+			item := cmp.Or(stored, p.Table.Key.Of(some[i]))
+			matches, err := r.calc.Holds(p.Filter, &calc.Row{Item: item})
+			if err != nil {
+				return nil, err
+			}
+			if matches {
+				matching = append(matching, item)
+			}
+		}
+	}
+	return matching, nil
+}

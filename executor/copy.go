@@ -1,0 +1,103 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// copyRows runs INSERT ... SELECT. Like an import it is metered and not throttled, and on the embedded store it stores all or none.
+func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
+	if err := r.outsideTransaction("INSERT ... SELECT"); err != nil {
+		return err
+	}
+	if err := r.confirmSlip(&p.Common, p.Verb); err != nil {
+		return err
+	}
+	offered := 0
+	var source iter.Seq2[backend.Row, error] = func(yield func(backend.Row, error) bool) {
+		err := r.produce(ctx, p.Select, readOptions{billing: backend.Metered}, func(report.Header) error { return nil }, func(item value.Item) error {
+			offered++
+			if !yield(backend.Row{Item: item, Line: offered}, nil) {
+				return errEnough
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errEnough) {
+			yield(backend.Row{}, err)
+		}
+	}
+	from := plan.AccessOf(p)
+	if from != nil && from.Table.Name == p.Table.Name && !r.engine.Can.Undo {
+		source = gatheredFirst(source) // lest it read its own output; the embedded store keeps that aside anyway
+	}
+	load := &backend.Load{Table: p.Table, Rows: source, Replace: p.Verb == plan.ReplaceVerb, PassOver: p.PassOver, MaxBytes: r.copyLimit(ctx, from)}
+	r.summary.Verb = pastTense[p.Verb]
+	stored, err := r.engine.Load(ctx, load, r.usage())
+	r.summary.Count, r.returned = stored, offered
+	r.bound = true
+	if err != nil {
+		return r.halfDone(ctx, explainCopyFailure(p, err))
+	}
+	r.notePassedOver(p, offered)
+	return nil
+}
+
+// copyLimit bounds what a short statement can make the embedded store hold.
+func (r *run) copyLimit(ctx context.Context, from *plan.Access) int64 {
+	const least, timesTheSource = 2 << 30, 4
+	if from == nil || !r.engine.Can.Simulate {
+		return least
+	}
+	sizes, _ := r.engine.Sizes(ctx, from.Table.Name) // the read reports a table that has gone
+	return max(least, timesTheSource*sizes[""].Stored())
+}
+
+func gatheredFirst(source iter.Seq2[backend.Row, error]) iter.Seq2[backend.Row, error] {
+	return func(yield func(backend.Row, error) bool) {
+		var all []backend.Row
+		for row, err := range source {
+			if err != nil {
+				yield(row, err)
+				return
+			}
+			all = append(all, row)
+		}
+		for _, row := range all {
+			if !yield(row, nil) {
+				return
+			}
+		}
+	}
+}
+
+// explainCopyFailure speaks of the SELECT's rows, where a load speaks of a file's lines.
+func explainCopyFailure(p *plan.Insert, err error) error {
+	failed, ok := errors.AsType[*backend.ItemError](err)
+	if !ok {
+		return err
+	}
+	told := *diag.From(failed.Err, diag.Remote)
+	switch cause := cmp.Or(fault.Of(err), &fault.Cause{}); cause.Reason {
+	case fault.ImportTooLarge:
+		return diag.New(diag.TooComplex, "the rows take more than %s, which is the most that this statement may store", capacity.RoughSize(cause.Limit))
+	case fault.KeyTaken:
+		if cause.Actual > 0 {
+			told.Message = fmt.Sprintf("row %d has the same key, %.200s", cause.Actual, cause.Value)
+		}
+		told.Hint = "REPLACE INTO " + quote.Name(p.Table.Name) + " lets the later item win, and ON CONFLICT DO NOTHING the earlier"
+	}
+	told.Message = fmt.Sprintf("row %d of the SELECT: %s", failed.Position, told.Message)
+	return &told
+}

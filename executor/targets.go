@@ -1,0 +1,127 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/value"
+)
+
+// remoteWave is how many items are written to DynamoDB between two reports of progress.
+const remoteWave = 200
+
+// writeTargets makes the statement's write to each item. The embedded store takes them all as one commit.
+func (r *run) writeTargets(ctx context.Context, p *plan.Change, targets []value.Item) (made []backend.Outcome, err error) {
+	total, wave := len(targets), len(targets)
+	if !r.engine.Can.Undo {
+		wave = remoteWave
+	}
+	for some := range slices.Chunk(targets, wave) {
+		if total > remoteWave {
+			r.client.Progress(report.Progress{Task: "writing " + p.Table.Name, Done: int64(r.summary.Count), Total: int64(total)})
+		}
+		if made, err = r.writeWave(ctx, p, some, made); err != nil && total > 1 {
+			return nil, r.halfDone(ctx, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return made, nil
+}
+
+// writeWave appends the outcomes that RETURNING needs. An item that changed after
+// its write was worked out is read, and worked out again, so nobody's write is lost.
+func (r *run) writeWave(ctx context.Context, p *plan.Change, targets []value.Item, made []backend.Outcome) ([]backend.Outcome, error) {
+	for len(targets) > 0 {
+		if err := r.batchTargets(ctx, p, targets); err != nil {
+			return nil, err
+		}
+		outcomes, err := r.sendBatch(ctx)
+		if err != nil {
+			return nil, namingItem(err, p, targets)
+		}
+		if r.batch.Return != backend.NoImage {
+			made = append(made, outcomes...)
+		}
+		if len(p.Uses) == 0 {
+			break
+		}
+		var failed []value.Item
+		for i := range outcomes {
+			if outcomes[i].Status == backend.Failed {
+				failed = append(failed, targets[i])
+			}
+		}
+		if targets, err = r.stillMatching(ctx, p, failed); err != nil {
+			return nil, err
+		}
+	}
+	return made, nil
+}
+
+// batchTargets fills the batch with the write for each item, computing what DynamoDB cannot.
+func (r *run) batchTargets(ctx context.Context, p *plan.Change, targets []value.Item) error {
+	r.batch.Writes = append(r.batch.Writes[:0], r.startBatch(p))
+	r.batch.Targets = targets
+	if !p.Computes() {
+		return nil
+	}
+	computed := make([]value.Value, 0, len(targets)*len(p.Computed))
+	var row calc.Row
+	bytes := 0
+	for i, item := range targets {
+		row.Item = item
+		for _, c := range p.Computed {
+			v, err := r.compute(c, &row)
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return namingItem(backend.AboutItem(i, err), p, targets)
+			}
+			computed = append(computed, v)
+			bytes += len(v.Text())
+		}
+		if bytes > maxComputedBytes {
+			return diag.New(diag.TooComplex, "the new values take more than 2 GB, which is the most for one statement").WithHint("narrow the condition, and run it in parts")
+		}
+	}
+	r.batch.Vary = func(i int, write *backend.Write) {
+		write.Args = append(make(expr.Args, 0, len(write.Args)+len(p.Uses)), write.Args...)
+		for j, c := range p.Computed {
+			write.Args[c.Action.Value.Slot] = computed[i*len(p.Computed)+j]
+		}
+		var unchanged *expr.Condition
+		unchanged, write.Args = expr.Unchanged(targets[i], p.Uses, write.Args)
+		write.Condition = expr.Join(expr.And, []*expr.Condition{write.Condition, unchanged})
+	}
+	return nil
+}
+
+const maxComputedBytes = 2 << 30
+
+func (r *run) compute(c plan.Computed, row *calc.Row) (value.Value, error) {
+	v, err := r.calc.Eval(c.Value, row, calc.Strict)
+	if err != nil || c.Action.Verb == expr.Set {
+		return v, err
+	}
+	return v, source.At(c.Value.Span, c.Action.Verb.CheckDelta(v.Kind()))
+}
+
+// namingItem adds to an error about one of the targets which item that was.
+func namingItem(err error, p *plan.Change, targets []value.Item) error {
+	failed, aboutItem := errors.AsType[*backend.ItemError](err)
+	worded, coded := errors.AsType[*diag.Error](err)
+	if aboutItem && coded {
+		worded.Message += fmt.Sprintf("; the item is %.200s", p.Table.Key.Of(targets[failed.Position]))
+	}
+	return err
+}

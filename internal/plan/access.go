@@ -1,0 +1,54 @@
+package plan
+
+import (
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/value"
+)
+
+// Common is what the plans that read or write items all have.
+type Common struct {
+	Warnings []string
+	OneOff   bool // whether it holds some of the statement's values, and so serves no other
+}
+
+// Access is how a statement finds its items in a table.
+type Access struct {
+	access.Route
+	Pattern *access.Pattern
+	Slots   []Slot
+}
+
+// Slot is where the value of one literal of the route's conditions, or of an update, comes from.
+type Slot struct {
+	Literal *grammar.Literal
+	Fixed   value.Value // if the planner worked it out
+}
+
+// AccessOf returns how a plan finds its items, or nil if it looks for none.
+func AccessOf(p Plan) *Access {
+	switch p := p.(type) {
+	case *Select:
+		if p.Inner != nil {
+			return AccessOf(p.Inner.Plan)
+		}
+		return p.Access
+	case *Change:
+		return &p.Access
+	case *Insert:
+		if p.Select != nil {
+			return AccessOf(p.Select)
+		}
+	}
+	return nil
+}
+
+// CommonOf returns nil for a plan that neither reads nor writes items.
+func CommonOf(p Plan) *Common {
+	if planned, ok := p.(interface{ common() *Common }); ok {
+		return planned.common()
+	}
+	return nil
+}
+
+func (c *Common) common() *Common { return c }

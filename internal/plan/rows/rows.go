@@ -1,0 +1,108 @@
+// Package rows is the small operators that a SELECT's rows flow through once they have been read.
+package rows
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/value"
+)
+
+// Stage takes rows one at a time, and passes some on to the next.
+type Stage interface {
+	// Add must copy the row's slices if it keeps them.
+	Add(row *calc.Row) error
+	// End passes on what has been held back.
+	End() error
+}
+
+// ErrEnough tells the source that the limit has been reached. It must still call End.
+var ErrEnough = errors.New("no more rows are wanted")
+
+// NoLimit is the limit of a statement without one.
+const NoLimit = math.MaxInt
+
+// Run is what the stages of one SELECT share.
+type Run struct {
+	Plan  *plan.Select
+	Env   *calc.Env
+	Limit int
+	Emit  func(row value.Item) error
+	Warn  func(warning string)
+
+	heldBytes int
+}
+
+// Stages returns the first of the stages that the plan needs. The limit must be above 0.
+func (r *Run) Stages() Stage {
+	p := r.Plan
+	var stage Stage = &output{Run: r}
+	if !p.Sorted {
+		stage = &sorter{order: r.totalOrder(), next: stage}
+	}
+	if p.Distinct != nil {
+		stage = newDistinct(r, stage)
+	}
+	if len(p.Columns) > 0 {
+		stage = &columns{Run: r, next: stage}
+	}
+	if g := p.Grouping; g != nil {
+		stage = newGrouping(r, r.filtered(g.Having, stage))
+	}
+	return r.filtered(p.Filter, stage)
+}
+
+// maxHeldBytes bounds what sorts and groupings keep besides the table's own items.
+const maxHeldBytes = 1 << 30
+
+// hold counts some values that a stage keeps, or with a negative count lets go.
+func (r *Run) hold(bytes int) error {
+	r.heldBytes += bytes
+	if r.heldBytes <= maxHeldBytes {
+		return nil
+	}
+	return diag.New(diag.TooComplex, "this would hold more than 1 GB of rows to sort or group them").WithHint("add a LIMIT, or narrow the condition")
+}
+
+// sizeOf returns the memory that a stage takes to keep a row. What a table has stored is shared with it.
+func (r *Run) sizeOf(row *calc.Row, terms []value.Value) int {
+	const overhead = 64
+	bytes := overhead
+	if r.Plan.Access == nil {
+		bytes += len(row.Item)
+	}
+	for _, values := range [...][]value.Value{row.Group, row.Cells, terms} {
+		for _, v := range values {
+			bytes += v.Size()
+		}
+	}
+	return bytes
+}
+
+// evalAll appends the values of some trees.
+func (r *Run) evalAll(dst []value.Value, trees []*calc.Node, row *calc.Row) ([]value.Value, error) {
+	for _, tree := range trees {
+		v, err := r.Env.Eval(tree, row, calc.Lenient)
+		if err != nil {
+			return dst, err
+		}
+		dst = append(dst, v)
+	}
+	return dst, nil
+}
+
+// appendIdentity appends bytes that are equal exactly for equal lists of values, missing ones included.
+func appendIdentity(dst []byte, values []value.Value) []byte {
+	for _, v := range values {
+		text := v.Text()
+		if !v.Kind().Ordered() {
+			text = v.String()
+		}
+		dst = append(binary.AppendUvarint(append(dst, byte(v.Kind())), uint64(len(text))), text...)
+	}
+	return dst
+}

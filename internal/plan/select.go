@@ -1,0 +1,93 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/report"
+)
+
+// Select reads rows. They go through its parts in the order of the fields.
+type Select struct {
+	Common
+	// The source is at most one of these. With none there is one row, without attributes.
+	Access *Access
+	Series *Series
+	Inner  *Inner
+
+	Filter   *calc.Node // what DynamoDB cannot test
+	Grouping *Grouping
+	Columns  []*calc.Node
+	Distinct *Distinct
+	Order    []Ordering
+	Ties     []Ordering // what decides after Order, so that the answer does not depend on the path
+	Sorted   bool       // whether the rows already come in that order
+	Limit    *grammar.Literal
+	Page     *grammar.Page
+
+	Names []string // of the Columns
+	Star  bool     // whether a row has all its attributes too
+	// StarColumns are those of them that are known to come, in their order.
+	StarColumns []string
+	// EntriesOnly means that * shows what the index projects, though items are fetched to filter or sort.
+	EntriesOnly bool
+}
+
+// Series is the whole numbers from First to Last.
+type Series struct {
+	Name        string
+	First, Last int64
+}
+
+// Inner is a statement whose rows are read.
+type Inner struct {
+	Tree *grammar.Statement
+	Plan Plan // nil for one that needs none
+}
+
+// Grouping makes one row of each group. Its values are the keys, and then the aggregates.
+type Grouping struct {
+	Keys       []*calc.Node
+	Aggregates []*calc.Node
+	Having     *calc.Node
+	Adjacent   bool // whether each group's rows come together, so that only one group is held
+	// Ends, if set, are the ends of one partition whose first matches give all the aggregates.
+	Ends []End
+}
+
+// End is where a read of a partition starts.
+type End uint8
+
+// The ends.
+const (
+	LowEnd End = iota
+	HighEnd
+)
+
+// Distinct keeps the first row of each key.
+type Distinct struct {
+	Keys     []*calc.Node // nil for the whole row
+	Adjacent bool
+}
+
+// Ordering is one term of a sort.
+type Ordering struct {
+	Value      *calc.Node
+	Descending bool
+}
+
+// Header describes the rows, given the columns that * is known to have.
+func (s *Select) Header(starColumns []string) report.Header {
+	if !s.Star {
+		return report.Header{Columns: s.Names}
+	}
+	if len(s.Names) == 0 {
+		return report.Header{Columns: starColumns, Open: true}
+	}
+	others := slices.DeleteFunc(slices.Clone(s.Names), func(name string) bool { return slices.Contains(starColumns, name) })
+	return report.Header{Columns: slices.Concat(starColumns, others), Open: true}
+}
+
+// Streams reports whether each item that matches makes one row at once, so that a limit can stop the read.
+func (s *Select) Streams() bool { return s.Sorted && s.Grouping == nil && s.Distinct == nil }
