@@ -121,3 +121,30 @@ func TestADatabaseOnDynamoDBIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAdviceNamesTheRequestToSendInstead(t *testing.T) {
+	db := open(t, executor.Options{}, "CREATE TABLE songs (id NUMBER PARTITION KEY)",
+		"INSERT INTO songs SELECT n AS id, 'singer ' || n % 50 AS singer FROM generate_series(1, 500) AS n")
+	client := clientOf(serve(t, db))
+	for _, test := range []struct {
+		filter string
+		value  types.AttributeValue
+	}{{"singer = :v", &types.AttributeValueMemberS{Value: "singer 7"}}, {"id = :v", song(7)["id"]}} {
+		scan := &dynamodb.ScanInput{TableName: new("songs"), FilterExpression: &test.filter, ExpressionAttributeValues: map[string]types.AttributeValue{":v": test.value}}
+		if _, err := client.Scan(t.Context(), scan); err != nil {
+			t.Fatal(err)
+		}
+	}
+	var advice string
+	for finding, err := range db.Session().Query(t.Context(), "ADVISE") {
+		if err != nil {
+			t.Fatal(err)
+		}
+		advice += finding.Get("finding").Text() + "\n"
+	}
+	for _, want := range []string{"instead:\n  Query\n  TableName: songs\n  IndexName: by_singer\n  KeyConditionExpression:", "instead:\n  Query\n  TableName: songs\n  KeyConditionExpression:"} {
+		if !strings.Contains(advice, want) || strings.Contains(advice, "USING clause") {
+			t.Errorf("want %q, and no word of SQL's USING, in:\n%s", want, advice)
+		}
+	}
+}

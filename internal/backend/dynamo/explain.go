@@ -20,7 +20,10 @@ func (*client) ExplainGet(request *backend.Get) string {
 	return describeRequest("BatchGetItem from "+first.Table.Name, new(keysAndAttributes(request.Lookups...)))
 }
 
-func (*client) ExplainRead(request *backend.Read) string {
+func (*client) ExplainRead(request *backend.Read) string { return DescribeRead(request) }
+
+// DescribeRead shows the Query or the Scan that makes a read, a field to a line.
+func DescribeRead(request *backend.Read) string {
 	q := newQuery(request)
 	text := describeRequest("Query", &q.input)
 	if request.Range == nil {

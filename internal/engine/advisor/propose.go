@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/keyql/keyql/internal/engine/workload"
 	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
@@ -161,9 +162,7 @@ func (r *review) complaint(n *need) string {
 
 // remark adds what the query itself must or could change.
 func (r *review) remark(d *draft, n *need, rt route) {
-	if n.query != n.asRun {
-		d.say("Drop its USING clause, so that the planner may choose the index.")
-	}
+	d.sayHowToReach(n.asRun, rt)
 	if ordered := rt.orderedBy().Name; rt.limit > 0 && !rt.Sorted && ordered != "" && !slices.Contains(rt.Where.Attributes(), ordered) {
 		d.say("It still reads every match to sort them. If it also said AND %s IS NOT MISSING, an index sorted by %[1]s could stop at the LIMIT.", quote.Name(ordered))
 	}
@@ -188,6 +187,11 @@ func (r *review) explainUnserved(n *need) {
 	switch {
 	case n.misread != "":
 		d.say("It compares %s, so that test is never true. Mend the value and ask again.", n.misread)
+	case n.pinned() && n.Source == workload.API:
+		d.say("The index that it names decides which items it sees, so no other is sure to give the same items.")
+	case r.servedUnpinned(n) && n.Source == workload.API:
+		d.say("A %s on %s would serve.", n.now.Method, r.table.Owner(n.now.Index))
+		d.sayHowToReach(n.asRun, n.now)
 	case n.pinned():
 		d.say("Its USING clause decides which items it sees, so no other index is sure to give the same rows.")
 	case r.servedUnpinned(n):
