@@ -254,3 +254,22 @@ func TestADoubtfulWriteAsksAndAPasteWaitsForTheAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestEachSlipAsksBeforeAWrite(t *testing.T) {
+	s := withSongs.start(t)
+	s.enter("INSERT INTO songs VALUES (1, 'keep');")
+	for condition, warning := range map[string]string{
+		"'title' <> 'keep'":       "names no attribute",
+		`"credits.by" IS MISSING`: "leave out the quotes",
+		"title <> 1":              "is declared as a STRING",
+		"Title IS MISSING":        "names are case-sensitive",
+	} {
+		s.Type("DELETE FROM songs WHERE " + condition + " ALLOW SCAN;\r")
+		s.Expect(warning)
+		s.Expect("Delete anyway? [y/N] ")
+		s.Type("n\r")
+		s.Expect("nothing was changed")
+		s.Expect("keyql> ")
+	}
+	s.check("SELECT id FROM songs;", `{"id":1}`)
+}

@@ -119,8 +119,25 @@ func (r *run) enqueue() error {
 	}
 	t.writes = writes
 	t.origins = append(t.origins, slices.Repeat([]origin{{r.line(), r.text.Body()}}, len(r.batch.Writes))...)
-	r.summary.Message = quote.Count(len(r.batch.Writes), "write") + " queued"
+	r.summary.Message = countWrites(r.batch.Writes) + " queued"
 	return nil
+}
+
+// countWrites says "2 writes and 1 check", since an EXISTS writes nothing.
+func countWrites(all []backend.Write) string {
+	checks := 0
+	for i := range all {
+		if all[i].Verb == backend.Check {
+			checks++
+		}
+	}
+	switch checks {
+	case 0:
+		return quote.Count(len(all), "write")
+	case len(all):
+		return quote.Count(checks, "check")
+	}
+	return quote.Count(len(all)-checks, "write") + " and " + quote.Count(checks, "check")
 }
 
 func (r *run) endTransaction() (*transaction, error) {
@@ -135,7 +152,7 @@ func (r *run) endTransaction() (*transaction, error) {
 func (r *run) rollback() error {
 	t, err := r.endTransaction()
 	if err == nil {
-		r.summary.Message = "rolled back " + quote.Count(len(t.writes), "write")
+		r.summary.Message = "rolled back " + countWrites(t.writes)
 	}
 	return err
 }
@@ -159,7 +176,7 @@ func (r *run) commit(ctx context.Context) error {
 	}
 	if err == nil {
 		r.summary.Count = len(t.writes)
-		r.summary.Message = "committed " + quote.Count(len(t.writes), "write")
+		r.summary.Message = "committed " + countWrites(t.writes)
 	}
 	return err
 }

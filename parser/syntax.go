@@ -120,7 +120,11 @@ func (p *trialParser) expected(misfit int) []string {
 	if !try("<=", "a comparison") {
 		try("=", `"="`)
 	}
-	for _, symbol := range []string{"*", ",", ":", "(", ")", "]", "}", ">>"} {
+	// After a value, * is just one of the operators, and those are seldom what is missing.
+	if !p.fits(misfit, "/") {
+		try("*", `"*"`)
+	}
+	for _, symbol := range []string{",", ":", "(", ")", "]", "}", ">>"} {
 		try(symbol, `"`+symbol+`"`)
 	}
 	if !takesValue {
@@ -178,19 +182,17 @@ func (s *Statement) commonSlip(misfit int, expected []string) string {
 		return "single quotes make a string; a name is bare, or in double quotes"
 	case len(expected) == 1 && expected[0] == "a type":
 		return "the types are STRING, NUMBER, BINARY, BOOLEAN, LIST, MAP, and STRING SET, NUMBER SET or BINARY SET"
-	case !wantsName && slices.Contains(expected, "a value") && s.word(misfit+1) == "(":
-		return "values are written out in full; no function makes one"
 	case !wantsName && slices.Contains(expected, "a value") && (token.Kind == grammar.NameOnly || token.Kind == grammar.Word):
 		text, _ := grammar.Unquote(word)
 		return fmt.Sprintf("a string takes single quotes: %s", quote.String(text))
+	case word == ":" && s.word(misfit+1) == ":":
+		return "write CAST(value AS STRING), or AS NUMBER"
 	case word == "-" && touching && s.tokens[misfit-1].Kind == grammar.Word:
 		return fmt.Sprintf(`put a name with a dash in double quotes: "%s-%s"`, s.word(misfit-1), s.word(misfit+1))
 	case strings.EqualFold(s.word(misfit-1), "ADD") && slices.Contains(expected, "GLOBAL"):
 		return "only a global index can be added; items are schemaless, so write any attribute you like"
 	case strings.EqualFold(s.word(misfit-2), "FROM") && (token.Kind == grammar.Word || word == ","):
 		return "a statement reads one table, which takes no alias"
-	case slices.Contains(expected, "FROM") && word == "(":
-		return "SELECT lists attributes, or else * or COUNT(*) alone"
 	}
 	return ""
 }

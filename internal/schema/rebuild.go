@@ -32,8 +32,11 @@ func (t *Table) mayRefuseOwnItems(ix *Index) bool {
 }
 
 // RebuildSQL returns the statements that replace a table of this name with one
-// of this definition, keeping its items.
+// of this definition, keeping its items. A live table is copied, and left as it is.
 func (t *Table) RebuildSQL() string {
+	if t.Live {
+		return t.copySQL()
+	}
 	name, file := quote.Name(t.Name), quote.String(plainName(t.Name)+".rebuild.ddbjson")
 	before, after := t.AroundItems()
 	// These come last: the stream so that it does not report the copy, and protection so that it returns even after a failure.
@@ -56,6 +59,33 @@ func (t *Table) RebuildSQL() string {
 		statements = append(statements, "ALTER TABLE "+name+" SET ("+strings.Join(last.SQL(), ", ")+")")
 	}
 	return t.rebuildCautions() + strings.Join(statements, ";\n") + ";"
+}
+
+// Rebuilt returns the table that RebuildSQL makes.
+func (t *Table) Rebuilt() *Table {
+	if !t.Live {
+		return t
+	}
+	const suffix, longestName = "_new", 255
+	copied := *t
+	copied.Name = t.Name[:min(len(t.Name), longestName-len(suffix))] + suffix
+	return &copied
+}
+
+func (t *Table) copySQL() string {
+	copied := t.Rebuilt()
+	name := quote.Name(copied.Name)
+	before, after := copied.AroundItems()
+	before.Options.Stream = "" // it comes last, so that it does not report the copy
+	statements := []string{before.SQL(), "INSERT INTO " + name + " SELECT * FROM " + quote.Name(t.Name) + " CONSISTENT"}
+	for _, ix := range after {
+		statements = append(statements, copied.CreateIndexSQL(&ix))
+	}
+	if stream := (Options{Stream: t.Options.Stream}); !stream.IsZero() {
+		statements = append(statements, "ALTER TABLE "+name+" SET ("+strings.Join(stream.SQL(), ", ")+")")
+	}
+	const caution = "-- Pause the writers, as the copy may miss their changes. Drop the old table only once your application uses the new one.\n"
+	return t.rebuildCautions() + caution + strings.Join(statements, ";\n") + ";"
 }
 
 // rebuildCautions returns a comment for each thing that a new table does not take over.

@@ -26,6 +26,8 @@ type Table struct {
 	Undeclared bool
 	// PartialOptions marks a table on DynamoDB whose TTL, tags and recovery have not been read.
 	PartialOptions bool
+	// Live marks a table on DynamoDB, which others may be using.
+	Live bool
 }
 
 // Attribute is a name and its declared type.

@@ -9,8 +9,6 @@ ALTER TABLE songs ADD year NUMBER;                            -- syntax
 ALTER TABLE songs RENAME TO tunes;                            -- syntax
 ALTER INDEX by_a ON songs SET ON DEMAND;                      -- syntax
 SELECT * FROM songs s;                                        -- syntax
-SELECT size(a) FROM songs;                                    -- syntax
-SELECT a + 1 FROM songs;                                      -- syntax
 SELECT * FROM songs WHERE a == 1;                             -- syntax
 SELECT * FROM songs WHERE a = :a;                             -- syntax
 SELECT * FROM songs WHERE a = 1 ALLOW FILTERING;              -- syntax
@@ -18,11 +16,14 @@ SELECT * FROM songs WHERE a = 1 USING INDEX by_a;             -- syntax
 SELECT * FROM songs ALLOW SCAN LIMIT 1;                       -- syntax
 UPSERT INTO songs VALUES (1);                                 -- syntax
 INSERT OR REPLACE INTO songs VALUES (1);                      -- syntax
-INSERT INTO songs SELECT * FROM tunes;                        -- syntax
 INSERT INTO songs VALUES (1) RETURNING *;                     -- syntax
-INSERT INTO songs VALUES (1, now());                          -- syntax
-UPDATE songs SET a = a * 2;                                   -- syntax
-UPDATE songs SET a = (a + 1);                                 -- syntax
 DELETE FROM songs LIMIT 1;                                    -- syntax
 SHOW COLUMNS FROM songs;                                      -- syntax
 SLEEP 1;                                                      -- syntax
+SELECT * FROM songs WHERE title BEGINS WITH 'R';              -- syntax
+SELECT * FROM songs WHERE tags CONTAINS 'pop';                -- syntax
+CREATE TABLE tunes AS SELECT * FROM songs;                    -- syntax
+MERGE INTO songs USING tunes;                                 -- syntax
+SELECT a::text FROM songs;                                    -- syntax
+SELECT * FROM songs ORDER BY a NULLS LAST;                    -- syntax
+SELECT * FROM songs LIMIT 5 AFTER {id: 1};                    -- syntax

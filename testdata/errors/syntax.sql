@@ -11,7 +11,6 @@ SELECT * FROM songs WHERE tên = ‘Lan’;              -- syntax
 CREATE TABLE songs (from STRING PARTITION KEY);     -- syntax
 CREATE TABLE songs (id STRNG PARTITION KEY);        -- syntax
 ALTER TABLE songs ADD GLOBL INDEX by_a (a);         -- syntax
-INSERT INTO songs VALUES ("a", 1);                  -- syntax
 INSERT INTO songs VALUES ('a', 1)
 SELECT * FROM songs;                                -- syntax
 hello;                                              -- syntax

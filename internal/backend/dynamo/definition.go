@@ -16,6 +16,7 @@ func tableOf(d *types.TableDescription) *schema.Table {
 	table.Attributes = table.Key.Attributes
 	table.Undeclared = true
 	table.Options, table.PartialOptions = describedOptions(d), true
+	table.Live = true
 	statuses := map[string]types.IndexStatus{}
 	for _, ix := range d.GlobalSecondaryIndexes {
 		statuses[aws.ToString(ix.IndexName)] = ix.IndexStatus

@@ -153,9 +153,13 @@ func (r *review) rebuild(d *draft, def *schema.Table) {
 	if r.fixed != r.table {
 		including = ", with the fixes above"
 	}
-	d.say("Local indexes are fixed when a table is created, so the fix makes a new table%s, and copies the items through a file.", including)
+	way := "through a file"
+	if def.Live {
+		way = "into it"
+	}
+	d.say("Local indexes are fixed when a table is created, so the fix makes a new table%s, and copies the items %s.", including, way)
 	d.fix = def.RebuildSQL()
-	r.fixed = def
+	r.fixed = def.Rebuilt()
 }
 
 // upkeep says what an index of a size costs.

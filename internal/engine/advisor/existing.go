@@ -107,7 +107,7 @@ func (r *review) drop(d *draft, index *schema.Index) {
 	if index.Local {
 		r.rebuild(d, without)
 	} else {
-		d.fix = "DROP INDEX " + quote.Name(index.Name) + " ON " + quote.Name(r.table.Name) + ";"
+		d.fix = "DROP INDEX " + quote.Name(index.Name) + " ON " + quote.Name(r.fixed.Name) + ";"
 		r.fixed = without
 	}
 	r.report(d)
@@ -220,6 +220,6 @@ func (r *review) writeCapacity(index *schema.Index) {
 	if used.Throttled > 0 {
 		d.say("It has throttled %s so far.", quote.Count(used.Throttled, "request"))
 	}
-	d.fix = "ALTER INDEX " + quote.Name(index.Name) + " ON " + quote.Name(r.table.Name) + " SET " + raised.String() + ";"
+	d.fix = "ALTER INDEX " + quote.Name(index.Name) + " ON " + quote.Name(r.fixed.Name) + " SET " + raised.String() + ";"
 	r.report(d)
 }
