@@ -164,6 +164,21 @@ func TestARebuildCopiesTheLiveTableAndKeepsIt(t *testing.T) {
 	}
 }
 
+func TestAdviceNeverDropsALiveTable(t *testing.T) {
+	l := newLiveTable(t, nil)
+	l.must(l.rival, "UPDATE tickets SET score = id, note = repeat('x', 2000) ALLOW SCAN")
+	for range 5 {
+		l.must(l.remote, "SELECT * FROM tickets WHERE org = 'o1' AND score = 6 CONSISTENT")
+	}
+	var fixes string
+	for _, finding := range l.must(l.remote, "ADVISE").rows {
+		fixes += finding.Get("fix").Text()
+	}
+	if strings.Contains(fixes, "DROP TABLE") || !strings.Contains(fixes, "INSERT INTO tickets_new SELECT") {
+		t.Errorf("the fixes are:\n%s", fixes)
+	}
+}
+
 func TestCopiesUpsertsChecksAndPagesAgree(t *testing.T) {
 	p := newPair(t)
 	p.must(

@@ -39,14 +39,19 @@ var differences = []difference{
 	}},
 	{"Failed conditions", []aspect{writeUnits}, func(c *comparison) bool {
 		units := c.writeUnitsOf(c.remote)
-		units[payer{table: c.embedded.Path.Table}] += float64(c.failedConditions)
+		table := c.embedded.Path.Table
+		if table == "" && len(c.embedded.Units) > 0 { // an INSERT has no path
+			table = c.embedded.Units[0].Table
+		}
+		units[payer{table: table}] += float64(c.failedConditions)
 		return maps.Equal(c.writeUnitsOf(c.embedded), units)
 	}},
 	{"Tests made by keyql", []aspect{readUnits, writeUnits}, func(c *comparison) bool {
 		return c.is("UPDATE", "DELETE", "COMMIT") && c.requests["GetItem"] > 0 && !c.embedded.Path.Fetch
 	}},
 	{"Looking costs", []aspect{readUnits, writeUnits}, func(c *comparison) bool {
-		return c.createsIndex() || c.is("CHECK", "SHOW PARTITIONS", "ADVISE", "IMPORT") && c.agree(writeUnits)
+		looks := c.is("CHECK", "SHOW PARTITIONS", "ADVISE", "IMPORT") || c.is("INSERT") && c.has("SELECT")
+		return c.createsIndex() || looks && c.agree(writeUnits)
 	}},
 	{"Running totals", []aspect{rows}, func(c *comparison) bool {
 		return c.is("SHOW CAPACITY", "SHOW PARTITIONS") && c.sameRowsBut("rcu", "wcu") ||
