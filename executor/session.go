@@ -67,6 +67,12 @@ func (s *Session) Run(ctx context.Context, text *source.Text, client report.Clie
 	return s.run(ctx, text, nil, client)
 }
 
+// Stream is Query with the rows' columns. It is for package driver.
+func (s *Session) Stream(ctx context.Context, statement string, args []value.Value, client report.Client) error {
+	_, err := s.run(ctx, textOf(statement), args, client)
+	return err
+}
+
 // InTransaction reports whether a BEGIN awaits its COMMIT or ROLLBACK.
 func (s *Session) InTransaction() bool { return s.transaction != nil }
 
