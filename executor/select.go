@@ -38,6 +38,7 @@ func (r *run) produce(ctx context.Context, p *plan.Select, options readOptions, 
 			return err
 		}
 	}
+	r.summary.Paged = r.summary.Paged || p.Page != nil
 	f := &flow{Run: rows.Run{Plan: p, Env: &r.calc, Limit: limit, Emit: emit, Warn: r.warn}}
 	f.first = f.Stages()
 	switch {

@@ -36,6 +36,7 @@ func commands() []command {
 		{".tables", "", "list the tables", (*Shell).listTables, nil},
 		{".indexes", "[TABLE]", "list the indexes", (*Shell).listIndexes, anyTable},
 		{".schema", "[TABLE]", "show the statements that make the tables", (*Shell).showSchema, anyTable},
+		{".next", "", "show the next page of the last SELECT with PAGE", (*Shell).showNextPage, nil},
 		{".read", "FILE", "run a script", (*Shell).read, filePaths},
 		{".mode", "[FORMAT]", "the format: " + strings.Join(render.Formats, ", "), (*Shell).mode, oneOf(render.Formats...)},
 		{".timer", "on|off", "show how long each statement takes", (*Shell).setTimer, oneOf("on", "off")},
@@ -202,6 +203,14 @@ func (s *Shell) showSchema(ctx context.Context, c call) error {
 		}
 	}
 	return nil
+}
+
+func (s *Shell) showNextPage(ctx context.Context, _ call) error {
+	if s.nextPage == "" {
+		return diag.New(diag.Syntax, "there is no next page").
+			WithHint(".next goes on from a SELECT with PAGE n whose status line ends in AFTER")
+	}
+	return s.execute(ctx, statement(s.nextPage))
 }
 
 func (s *Shell) mode(_ context.Context, c call) error {

@@ -6,25 +6,34 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/shell/help"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // verbs are the keywords that can start a statement.
-var verbs = strings.Fields(`ADVISE ALTER BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXPLAIN EXPORT
-	HELP IMPORT INSERT REPLACE RESET ROLLBACK SELECT SET SHOW UPDATE WAIT`)
+var verbs = strings.Fields(`ADVISE ALTER BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXISTS EXPLAIN EXPORT
+	HELP IMPORT INSERT NOT REPLACE RESET ROLLBACK SELECT SET SHOW UPDATE UPSERT WAIT`)
 
 // keywordsAfterVerb are the keywords that can follow each of these verbs.
 var keywordsAfterVerb = map[string]string{
 	"ALTER": "INDEX TABLE", "CHECK": "TABLE", "CREATE": "GLOBAL INDEX TABLE", "DELETE": "FROM", "DROP": "GLOBAL INDEX TABLE",
-	"EXPLAIN": "ANALYZE DELETE INSERT REPLACE SELECT UPDATE", "IMPORT": "INTO MODEL", "INSERT": "INTO", "REPLACE": "INTO",
-	"RESET": "CAPACITY", "SHOW": "CAPACITY COST CREATE INDEXES PARTITIONS SETTINGS TABLES", "WAIT": "FOR",
+	"EXPLAIN": "ANALYZE DELETE INSERT REPLACE SELECT UPDATE UPSERT", "IMPORT": "INTO MODEL", "INSERT": "INTO", "REPLACE": "INTO",
+	"NOT": "EXISTS", "RESET": "CAPACITY", "SHOW": "ALL CAPACITY CHANGES COST CREATE INDEXES PARTITIONS SETTINGS TABLES TRAFFIC", "WAIT": "FOR",
 }
 
-// functions are completed with their opening parenthesis.
-var functions = strings.Fields(`attribute_exists( attribute_not_exists( attribute_type(
-	begins_with( contains( if_not_exists( list_append( size(`)
+// series is the one function that stands in place of a table.
+const series = "generate_series"
+
+// calls returns the functions with their opening parenthesis, in the case of what was typed.
+func calls(typed string, functions ...string) []string {
+	opened := make([]string, len(functions))
+	for i, name := range functions {
+		opened[i] = caseOf(typed)(name) + "("
+	}
+	return opened
+}
 
 // complete returns the word that ends the text before the cursor, and the ways
 // to go on from it. That text starts where the user's input does.
@@ -72,7 +81,9 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 		keywordChoices = verbs
 	case len(words) == 1 && keywordsAfterVerb[previous] != "":
 		keywordChoices = strings.Fields(keywordsAfterVerb[previous])
-	case slices.Contains([]string{"FROM", "INTO", "UPDATE", "ON", "TABLE", "DESCRIBE", "EXPORT"}, previous):
+	case previous == "FROM" && typed != "":
+		nameChoices = append(names.tableNames(), calls(typed, series)...)
+	case slices.Contains([]string{"FROM", "INTO", "UPDATE", "UPSERT", "ON", "TABLE", "DESCRIBE", "EXPORT"}, previous):
 		nameChoices = names.tableNames()
 	case previous == "INDEX" || previous == "." && fromEnd(words, 3) == "FROM":
 		nameChoices = names.indexNames(tables())
@@ -80,25 +91,39 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 		nameChoices = names.ask("SHOW ALL SETTINGS").column("name")
 	case typed == "":
 		nameChoices = names.attributeNames(tables())
-	case expectsOperand(previous):
-		nameChoices = append(names.attributeNames(tables()), functions...)
+	case expectsOperand(previous) && !endsInStar(words):
+		nameChoices = append(names.attributeNames(tables()), calls(typed, calc.Names()...)...)
 	}
 	endings = nameEndings(typed, nameChoices)
 	if len(endings) > 0 {
 		return typed, endings
 	}
 	if keywordChoices == nil && typed != "" {
-		keywordChoices = keywords()
+		keywordChoices = keywordsAfter(words)
 	}
 	return typed, keywordEndings(typed, keywordChoices)
+}
+
+// keywordsAfter leaves out the words of a CASE until there is one, so that WH still completes to WHERE.
+func keywordsAfter(words []string) []string {
+	if slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, "CASE") }) {
+		return keywords()
+	}
+	return slices.DeleteFunc(slices.Clone(keywords()), func(k string) bool { return k == "WHEN" || k == "THEN" || k == "ELSE" || k == "END" })
 }
 
 // expectsOperand reports whether an attribute may follow a word or symbol.
 func expectsOperand(previous string) bool {
 	return slices.Contains([]string{
 		"SELECT", "CONSISTENT", "WHERE", "AND", "OR", "NOT", "BETWEEN", "BY", "SET", "REMOVE", "ADD", "DELETE",
-		"(", "{", ",", "=", "<", ">", "+", "-",
+		"DISTINCT", "HAVING", "CASE", "WHEN", "THEN", "ELSE", "LIKE",
+		"(", "{", "[", ",", ":", "=", "<", ">", "+", "-", "*", "/", "%", "|",
 	}, previous)
+}
+
+// endsInStar tells the * that stands for every attribute from the one that multiplies.
+func endsInStar(words []string) bool {
+	return fromEnd(words, 1) == "*" && slices.Contains([]string{"SELECT", "DISTINCT", "CONSISTENT", ",", ")"}, fromEnd(words, 2))
 }
 
 func significant(tokens []token) []string {
@@ -159,12 +184,16 @@ func filePaths(_ *catalog, typed string) []string {
 	return paths
 }
 
+func caseOf(typed string) func(string) string {
+	if typed != strings.ToUpper(typed) || typed == "." {
+		return strings.ToLower
+	}
+	return strings.ToUpper
+}
+
 // keywordEndings ignores case. Completion can only add text, so it follows the case of what was typed.
 func keywordEndings(typed string, keywords []string) []string {
-	inCase := strings.ToUpper
-	if typed != strings.ToUpper(typed) || typed == "." {
-		inCase = strings.ToLower
-	}
+	inCase := caseOf(typed)
 	cased := make([]string, len(keywords))
 	for i, keyword := range keywords {
 		cased[i] = inCase(keyword) + " "

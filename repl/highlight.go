@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan/calc"
 )
 
 // Terminal styles.
@@ -14,6 +15,7 @@ const (
 	bold    = "\x1b[1m"
 	faint   = "\x1b[2m"
 	green   = "\x1b[32m"
+	blue    = "\x1b[34m"
 	magenta = "\x1b[35m"
 	cyan    = "\x1b[36m"
 )
@@ -26,17 +28,30 @@ func highlight(open, line string) string {
 		return line
 	}
 	var painted strings.Builder
-	for i, t := range tokenize(open + line) {
+	tokens := tokenize(open + line)
+	for i, t := range tokens {
 		text := t.text
 		if i == 0 {
 			text = text[len(open):]
 		}
-		if style := styleOf(t); style != "" && text != "" {
+		style := styleOf(t)
+		if isCall(tokens[i:]) {
+			style = blue
+		}
+		if style != "" && text != "" {
 			text = style + text + plain
 		}
 		painted.WriteString(text)
 	}
 	return painted.String()
+}
+
+// isCall reports whether the tokens start with a function's name and its parenthesis. Without that, it is an attribute's.
+func isCall(tokens []token) bool {
+	if len(tokens) < 2 || tokens[1].text != "(" {
+		return false
+	}
+	return slices.ContainsFunc(append(calc.Names(), series), func(name string) bool { return strings.EqualFold(name, tokens[0].text) })
 }
 
 func styleOf(t token) string {

@@ -35,15 +35,16 @@ type Config struct {
 // Shell runs statements and dot commands. It prints each error itself, and
 // Finish says whether there were any. It is not safe for concurrent use.
 type Shell struct {
-	config  Config
-	session *executor.Session
-	console *console
-	client  client
-	format  string
-	timer   bool
-	depth   int // how many .read commands are under way
-	failed  bool
-	quit    bool // nothing more is to be run
+	config   Config
+	session  *executor.Session
+	console  *console
+	client   client
+	format   string
+	timer    bool
+	nextPage string // the statement that .next runs; empty if no page is left
+	depth    int    // how many .read commands are under way
+	failed   bool
+	quit     bool // nothing more is to be run
 }
 
 // New returns a shell that runs statements on the session.
@@ -102,6 +103,9 @@ func (s *Shell) runStatement(ctx context.Context, text *source.Text) error {
 	s.client.endStatement(text, summary.Path.Table)
 	if err != nil {
 		return errors.Join(err, s.client.rows.Abort())
+	}
+	if summary.Paged {
+		s.nextPage = summary.NextPage
 	}
 	err = s.client.rows.End(summary)
 	for _, warning := range summary.Warnings {

@@ -87,3 +87,22 @@ func BenchmarkScript(b *testing.B) {
 		b.Fatal("the script failed")
 	}
 }
+
+func TestNextGoesOnUntilTheLastPage(t *testing.T) {
+	var stdout, stderr strings.Builder
+	shell := New(newSession(t), Config{Stdout: &stdout, Stderr: &stderr, Format: "csv"})
+	shell.Run(t.Context(), Script{Text: strings.NewReader(`CREATE TABLE log (day STRING PARTITION KEY, n NUMBER SORT KEY);
+		INSERT INTO log SELECT 'it''s' AS day, n FROM generate_series(1, 5) AS n;
+		SELECT n FROM log WHERE day = 'it''s' -- newest first
+		ORDER BY n DESC PAGE 2 CONSISTENT;
+		.next
+		SELECT 0 AS other;
+		.next
+		.next`)})
+	if want := "n 5 4 n 3 2 other 0 n 1"; shell.Finish() || strings.Join(strings.Fields(stdout.String()), " ") != want {
+		t.Errorf("got %q, want %q and a failure", stdout.String(), want)
+	}
+	if !strings.Contains(stderr.String(), ":8:3: error[syntax]: there is no next page") {
+		t.Errorf("got %q", stderr.String())
+	}
+}

@@ -26,12 +26,13 @@ func TestOneLine(t *testing.T) {
 }
 
 func TestHighlight(t *testing.T) {
-	styles := strings.NewReplacer(cyan, "<k>", green, "<s>", magenta, "<n>", faint, "<c>", plain, "</>")
+	styles := strings.NewReplacer(cyan, "<k>", blue, "<f>", green, "<s>", magenta, "<n>", faint, "<c>", plain, "</>")
 	for _, c := range []struct{ open, line, want string }{
 		{"", "select a1, 'from' LIMIT 5 -- or", "<k>select</> a1, <s>'from'</> <k>LIMIT</> <n>5</> <c>-- or</>"},
 		{"", `"from" 'open`, `"from" <s>'open</>`},
 		{"'", "from' from", "<s>from'</> <k>from</>"},
 		{"/*", "a */ b", "<c>a */</> b"},
+		{"", "Lower(lower) having SUM(x) nope(", "<f>Lower</>(lower) <k>having</> <f>SUM</>(x) nope("},
 		{"(", "1", "<n>1</>"},
 		{"", ".mode table", ".mode table"},
 	} {
@@ -85,7 +86,8 @@ func TestComplete(t *testing.T) {
 		"SEL|":                               "SELECT ",
 		"sel|":                               "select ",
 		"SHOW TABLES; de|":                   "delete ,describe ",
-		"show t|":                            "tables ",
+		"show t|":                            "tables ,traffic ",
+		"SELECT CASE a WH|":                  "WHEN ,WHERE ",
 		"SELECT * FR|":                       "FROM ",
 		"SELECT * FROM |":                    "sales,songs",
 		"select *\nfrom so|":                 "songs",
@@ -97,7 +99,17 @@ func TestComplete(t *testing.T) {
 		"SELECT * FROM songs WHERE al|":      "album",
 		"SELECT * FROM songs WHERE a = 1 al": "all ,allow ,alter ",
 		`SELECT "GS| FROM songs`:             `"GSI1-PK"`,
-		"SELECT s| FROM sales":               "size(,sku",
+		"SELECT s| FROM sales":               "set_add(,set_delete(,size(,sku,split_part(,substr(,sum(",
+		"SELECT COU|":                        "COUNT(",
+		"SELECT DIS|":                        "DISTINCT ",
+		"SELECT * fr|":                       "from ",
+		"SELECT 2 * zi|":                     "zipf(",
+		"SELECT n FROM gen|":                 "generate_series(",
+		"SELECT * FROM songs GRO|":           "GROUP ",
+		"SELECT * FROM songs PAG|":           "PAGE ",
+		"ups|":                               "upsert ",
+		"UPSERT so|":                         "songs",
+		"HELP fu|":                           "functions",
 		"SELECT * FROM songs WHERE beg|":     "begins_with(",
 		"SELECT * FROM songs WHERE a = 'so|": "",
 		"-- SEL|":                            "",

@@ -63,6 +63,7 @@ type Summary struct {
 	// After is the key that a page ended on, if more may follow, and NextPage the statement that goes on from there.
 	After    value.Item
 	NextPage string
+	Paged    bool     // whether the statement had a PAGE, be it the last
 	Notes    []string // further remarks for the status line
 	Warnings []string // for standard error
 }

@@ -1,7 +1,7 @@
 // Package help holds the text of the HELP statement.
 //
 // A topic is a file in topics/, named with dashes for spaces. Lines indented by
-// four spaces are examples, which tests run after those of the overview.
+// four to eight spaces are examples, which tests run after those of the overview.
 package help
 
 import (
@@ -26,7 +26,12 @@ var aliases = map[string]string{
 	"alter": "throughput", "alter index": "throughput", "alter table": "throughput",
 	"begin": "transactions", "commit": "transactions", "rollback": "transactions", "transaction": "transactions",
 	"check": "show", "check table": "show", "describe": "show",
-	"conditions": "where", "functions": "where",
+	"conditions": "where", "like": "where",
+	"case": "expressions", "cast": "expressions", "operators": "expressions", "function": "functions",
+	"aggregate": "aggregates", "distinct": "aggregates", "group": "aggregates", "having": "aggregates",
+	"after": "page", "next": "page", "paging": "page",
+	"generate series": "insert", "on conflict": "insert", "upsert": "update", "returning": "update",
+	"exists": "transactions", "not exists": "transactions",
 	"create": "create table", "keys": "create table", "table": "create table", "tables": "create table",
 	"create global index": "create index", "projection": "create index",
 	"create local index": "indexes", "global": "indexes", "gsi": "indexes",
@@ -74,8 +79,11 @@ func Topic(name string) (string, error) {
 			topic = strings.ReplaceAll(target, " ", "-")
 		}
 		if text, err := files.ReadFile("topics/" + topic + ".txt"); err == nil {
-			return strings.TrimSuffix(string(text), "\n"), nil
+			return withFunctions(strings.TrimSuffix(string(text), "\n")), nil
 		}
+	}
+	if isFunction(strings.Join(words, "_")) {
+		return Topic("functions")
 	}
 	err := diag.New(diag.Syntax, "there is no help on %s", quote.String(name))
 	known := slices.Concat(Topics(), slices.Sorted(maps.Keys(aliases)))

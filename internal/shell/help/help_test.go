@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/shell/golden"
 	"github.com/keyql/keyql/internal/shell/help"
 )
@@ -24,7 +25,7 @@ func topic(t *testing.T, name string) string {
 func examples(text string) string {
 	var script strings.Builder
 	for line := range strings.SplitSeq(text, "\n") {
-		if strings.HasPrefix(line, "    ") {
+		if indent := len(line) - len(strings.TrimLeft(line, " ")); indent >= 4 && indent <= 8 {
 			script.WriteString(line + "\n")
 		}
 	}
@@ -70,10 +71,19 @@ func TestOtherNamesForATopic(t *testing.T) {
 	for name, want := range map[string]string{
 		"CREATE  Table": "create table", "LSI": "indexes", "create global index": "create index",
 		"show create table": "show", "drop index": "drop", "begin": "transactions",
+		"split_part": "functions", "SUM": "functions", "group by": "aggregates", "upsert": "update", "generate_series": "insert",
 		"show cost": "cost", "set": "settings", "gsi_lag": "consistency", "lsi_drop": "indexes", "scan_required": "explain",
 	} {
 		if topic(t, name) != topic(t, want) {
 			t.Errorf("HELP %s is not HELP %s", name, want)
+		}
+	}
+}
+
+func TestEveryFunctionIsListed(t *testing.T) {
+	for _, name := range calc.Names() {
+		if !strings.Contains(topic(t, "functions"), name+"(") {
+			t.Errorf("HELP functions lacks %s", name)
 		}
 	}
 }
