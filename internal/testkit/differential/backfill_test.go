@@ -150,7 +150,9 @@ func TestARebuildCopiesTheLiveTableAndKeepsIt(t *testing.T) {
 	l := newLiveTable(t, nil)
 	l.must(l.remote, "CREATE TABLE notes (org STRING PARTITION KEY, id NUMBER SORT KEY, text STRING, LOCAL INDEX by_due (org, due NUMBER))")
 	l.must(l.remote, "INSERT INTO notes SELECT * FROM tickets")
-	for _, table := range []string{"tickets", "notes"} { // one that the run only met, and one that it made
+	l.must(l.remote, `CREATE TABLE IF NOT EXISTS tickets (org STRING PARTITION KEY, id NUMBER SORT KEY, title STRING,
+		GLOBAL INDEX by_state (state STRING), LOCAL INDEX by_due (org, due NUMBER))`)
+	for _, table := range []string{"tickets", "notes"} { // one that the run declared again, and one that it made
 		refusal := new(watcher).run(t.Context(), l.remote, "DROP INDEX by_due ON "+table).err
 		if refusal.Code != diag.LSIDrop || strings.Contains(refusal.Hint, "DROP TABLE") {
 			t.Fatalf("got %s, with the hint %s", refusal.Code, refusal.Hint)
