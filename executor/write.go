@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 )
@@ -36,6 +37,9 @@ func (r *run) insert(ctx context.Context, p *plan.Insert) error {
 	}
 	err := r.batchRows(p)
 	if err != nil {
+		return err
+	}
+	if err := r.confirmItemNames(p); err != nil {
 		return err
 	}
 	if r.transaction != nil {
@@ -92,6 +96,22 @@ func explainFailure(err error, writes []backend.Write) error {
 func (r *run) confirmSlip(p *plan.Common, verb plan.Verb) error {
 	if len(p.Warnings) > 0 && !r.client.Confirm(p.Warnings[0]+". "+string(verb)+" anyway?") {
 		return declined()
+	}
+	return nil
+}
+
+// confirmItemNames warns of {'State': ...} where state is declared, and asks. A plan cannot, since a map's keys are values.
+func (r *run) confirmItemNames(p *plan.Insert) error {
+	for i := range p.Rows {
+		if p.Rows[i].Item == nil {
+			continue
+		}
+		for name := range r.batch.Writes[i].Item.All() {
+			if warning := schema.CaseSlip(p.Table.Attributes, name); warning != "" {
+				r.warn(warning)
+				return r.confirmSlip(&plan.Common{Warnings: []string{warning}}, p.Verb)
+			}
+		}
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/keyql/keyql/grammar"
@@ -73,9 +72,8 @@ func (p *planner) noteName(path *grammar.Path) {
 var looksLikePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_]\w*(\.[\pL_]\w*|\[\d+\])+$`) })
 
 func (p *planner) noteCase(name string) {
-	at := slices.IndexFunc(p.typed, func(a schema.Attribute) bool { return strings.EqualFold(a.Name, name) })
-	if at >= 0 && p.declared(name) == value.KindMissing {
-		p.warn("%s is another attribute than %s, as names are case-sensitive", quote.Name(name), quote.Name(p.typed[at].Name))
+	if warning := schema.CaseSlip(p.typed, name); warning != "" {
+		p.warn("%s", warning)
 	}
 }
 

@@ -7,8 +7,10 @@ package schema
 
 import (
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
@@ -232,4 +234,13 @@ func (t *Table) Position(ix *Index, item value.Item) value.Item {
 		}
 	}
 	return item.Pick(names)
+}
+
+// CaseSlip returns a warning if a name differs from a declared one only by case, and else "".
+func CaseSlip(declared []Attribute, name string) string {
+	at := slices.IndexFunc(declared, func(a Attribute) bool { return strings.EqualFold(a.Name, name) })
+	if at < 0 || KindOf(declared, name) != value.KindMissing {
+		return ""
+	}
+	return quote.Name(name) + " is another attribute than " + quote.Name(declared[at].Name) + ", as names are case-sensitive"
 }

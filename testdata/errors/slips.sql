@@ -23,6 +23,7 @@ DELETE FROM kites WHERE id = 'k1' AND state IN (1, 2);
 SELECT id FROM kites WHERE State = 'keep' ALLOW SCAN;
 UPDATE kites SET SPAN = 3 WHERE id = 'k2';
 INSERT INTO kites (id, State) VALUES ('k3', 'keep');
+INSERT INTO kites VALUE {'id': 'k4', 'State': 'keep'};
 INSERT INTO kites SELECT 'k5' AS id, 'keep' AS State;
 
 -- Double quotes around a string.
