@@ -43,5 +43,5 @@ SELECT id FROM things WHERE p = 1 AND contains(v, v);            -- invalid_expr
 SELECT id FROM things WHERE p = 1 AND attribute_type(v, 'DATE'); -- invalid_expression
 SELECT id FROM things WHERE p = 1 AND begin_with(v, 'a');        -- invalid_expression
 SELECT id FROM things WHERE p = 1 AND size(v, 1) = 1;            -- invalid_expression
-SELECT id FROM things WHERE p = 1 AND if_not_exists(v, 1) = 1;   -- invalid_expression
+SELECT id FROM things WHERE p = 1 AND if_not_exists(v, 1) = 1;
 SELECT id FROM things WHERE p = 1 AND v;                         -- invalid_expression
