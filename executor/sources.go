@@ -85,8 +85,16 @@ func (r *run) readInner(ctx context.Context, inner *plan.Inner, options readOpti
 	}}
 	err := r.execute(ctx, &prepared{tree: inner.Tree, plan: inner.Plan})
 	r.client, r.summary.Count, r.summary.Message = client, counted, message
-	for i := 0; err == nil && i < len(gathered); i++ {
-		err = add(gathered[i])
+	if err != nil {
+		return err
 	}
-	return err
+	for _, row := range gathered {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := add(row); err != nil {
+			return err
+		}
+	}
+	return nil
 }

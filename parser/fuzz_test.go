@@ -19,6 +19,9 @@ func FuzzScript(f *testing.F) {
 		`SELECT a.b[0] AS "c;" FROM t.l WHERE NOT (a IN (1, -2.5e3) OR size(b) <> ?) ORDER BY a DESC LIMIT 1 CONSISTENT`,
 		"INSERT INTO t VALUES {a: [X'00', <<'it''s', E'\\n'>>], 'b': NULL}, (TRUE); -- c;\r\n.mode csv\n/* ; */ WAIT 2s",
 		"UPDATE t SET a = if_not_exists(a, 0) + 1 REMOVE b ADD c 1 WHERE tên BETWEEN 1 AND 2 RETURNING NEW",
+		"SELECT DISTINCT ON (a) *, -a * 2 || m['k'], CASE a WHEN 1 THEN CAST(b AS NUMBER) END FROM (SHOW TABLES) WHERE a NOT LIKE 'x' ESCAPE '!' PAGE 2 AFTER {a: 1}",
+		"INSERT INTO t (a, b) SELECT group, COUNT(DISTINCT case) FROM generate_series(1, 9) AS n GROUP BY 1 HAVING SUM(like) > 0 ON CONFLICT DO NOTHING",
+		"UPSERT t SET a = [a % 2] ADD b 1 WHERE k = 1 RETURNING MODIFIED NEW *; NOT EXISTS (SELECT * FROM t WHERE k = 2)",
 		"\ufeffSELEC * FORM t JOIN u; 'open",
 	} {
 		f.Add(script)

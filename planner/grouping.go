@@ -94,13 +94,16 @@ func (g *grouper) regroup(n *calc.Node) (*calc.Node, error) {
 	grouped := func(position int) *calc.Node {
 		return &calc.Node{Kind: calc.Grouped, Position: position, Value: value.String(n.String()), Span: n.Span}
 	}
+	if key := slices.Index(g.Keys, n); key >= 0 { // two keys may be written alike, and yet be drawn apart
+		return grouped(key), nil
+	}
 	if key := slices.IndexFunc(g.Keys, n.Equal); key >= 0 {
 		return grouped(key), nil
 	}
 	switch n.Kind {
 	case calc.Aggregate:
 		known := slices.IndexFunc(g.Aggregates, n.Equal)
-		if known < 0 {
+		if known < 0 || n.IsRandom() {
 			known = len(g.Aggregates)
 			g.Aggregates = append(g.Aggregates, n)
 		}

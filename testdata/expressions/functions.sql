@@ -23,6 +23,8 @@ SELECT uuid(), random() FROM generate_series(1, 2) AS n;
 SELECT random_int(1, 3) AS k, round(COUNT(*), -3) AS about FROM generate_series(1, 9000) AS n GROUP BY k;
 SELECT pick('a', 'b') AS k, round(COUNT(*), -3) AS about FROM generate_series(1, 8000) AS n GROUP BY k;
 SELECT zipf(3) AS k, round(COUNT(*), -3) AS about FROM generate_series(1, 11000) AS n GROUP BY k;
+SELECT random_int(1, 2) AS a, random_int(1, 2) AS b FROM generate_series(1, 100) AS n GROUP BY a, b;
+SELECT (SUM(random()) <> SUM(random())) AS apart FROM generate_series(1, 3) AS n;
 SELECT random_int(2, 1);
 SELECT zipf(0);
 

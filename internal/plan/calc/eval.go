@@ -19,6 +19,8 @@ type Env struct {
 	now    value.Value
 	random *rand.Rand
 	stack  []value.Value // the arguments of the calls under way
+	// stackBytes is their size. Each has a limit of its own, but a call may have thousands.
+	stackBytes int
 }
 
 // Reset readies the Env for another statement.
@@ -72,16 +74,40 @@ func (env *Env) push(trees []*Node, row *Row, mode Mode) ([]value.Value, error) 
 	base := len(env.stack)
 	for _, tree := range trees {
 		v, err := env.Eval(tree, row, mode)
+		env.stack = append(env.stack, v)
+		env.stackBytes += len(v.Text())
+		if err == nil && env.stackBytes > maxBytesAtOnce {
+			err = tooMuchAtOnce(tree)
+		}
 		if err != nil {
-			env.stack = env.stack[:base]
+			env.pop(env.stack[base:])
 			return nil, err
 		}
-		env.stack = append(env.stack, v)
 	}
 	return env.stack[base:], nil
 }
 
-func (env *Env) pop(values []value.Value) { env.stack = env.stack[:len(env.stack)-len(values)] }
+func (env *Env) pop(values []value.Value) {
+	for _, v := range values {
+		env.stackBytes -= len(v.Text())
+	}
+	env.stack = env.stack[:len(env.stack)-len(values)]
+}
+
+// EvalAll appends the values of some trees, as a read takes them.
+func (env *Env) EvalAll(dst []value.Value, trees []*Node, row *Row) ([]value.Value, error) {
+	values, err := env.push(trees, row, Lenient)
+	dst = append(dst, values...)
+	env.pop(values)
+	return dst, err
+}
+
+// maxBytesAtOnce limits the values that one row's columns, or the calls under way, have together.
+const maxBytesAtOnce = 64 << 20
+
+func tooMuchAtOnce(last *Node) error {
+	return source.At(last.Span, diag.New(diag.TooComplex, "the values worked out for one row take more than %d MB, which is the limit", maxBytesAtOnce>>20))
+}
 
 // largeValue is the size from which work on a value is worth a look at whether the statement has been stopped.
 const largeValue = 4096

@@ -114,6 +114,11 @@ func (n *Node) IsConstant() bool {
 	}) == nil
 }
 
+// IsRandom reports whether the tree draws a value each time that it is evaluated.
+func (n *Node) IsRandom() bool {
+	return n.Find(func(n *Node) bool { return n.Kind == Call && n.Function.Random }) != nil
+}
+
 // Name returns the top-level attribute that the node is, or "".
 func (n *Node) Name() string {
 	if n.Kind != Attribute || len(n.Path.Steps) > 0 {

@@ -103,10 +103,11 @@ func lpad(_ *Env, arguments []value.Value) (value.Value, error) {
 		return value.String(text[:offsetOf(text, width)]), nil
 	}
 	fillLength := utf8.RuneCountInString(fill)
-	if err := checkSize(len(text) + lacking/fillLength*len(fill)); err != nil {
+	times, part := lacking/fillLength, fill[:offsetOf(fill, lacking%fillLength)]
+	if err := checkSize(times*len(fill) + len(part) + len(text)); err != nil {
 		return value.Value{}, err
 	}
-	return value.String(strings.Repeat(fill, lacking/fillLength) + fill[:offsetOf(fill, lacking%fillLength)] + text), nil
+	return value.String(strings.Repeat(fill, times) + part + text), nil
 }
 
 func repeat(_ *Env, arguments []value.Value) (value.Value, error) {

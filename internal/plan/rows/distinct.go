@@ -1,8 +1,6 @@
 package rows
 
 import (
-	"cmp"
-
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/value"
 )
@@ -30,7 +28,7 @@ func newDistinct(r *Run, next Stage) *distinct {
 func (d *distinct) identify(row *calc.Row) (err error) {
 	switch p := d.Plan; {
 	case p.Distinct.Keys != nil:
-		d.values, err = d.evalAll(d.values[:0], p.Distinct.Keys, row)
+		d.values, err = d.Env.EvalAll(d.values[:0], p.Distinct.Keys, row)
 		d.identity = appendIdentity(d.identity[:0], d.values)
 	case p.Star:
 		d.identity = append(d.identity[:0], d.itemOf(row)...)
@@ -89,7 +87,7 @@ func (d *distinct) flush() error {
 	d.keyBytes = 0
 	for _, row := range best {
 		d.release(row)
-		if err := cmp.Or(d.Env.Context.Err(), d.next.Add(&row.Row)); err != nil {
+		if err := d.passOn(d.next, &row.Row); err != nil {
 			return err
 		}
 	}

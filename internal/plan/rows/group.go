@@ -1,7 +1,6 @@
 package rows
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -67,7 +66,7 @@ func (g *grouping) groupOf(row *calc.Row) (found *group, err error) {
 	if len(g.Keys) == 0 {
 		return g.groups[0], nil
 	}
-	if g.keys, err = g.evalAll(g.keys[:0], g.Keys, row); err != nil {
+	if g.keys, err = g.Env.EvalAll(g.keys[:0], g.Keys, row); err != nil {
 		return nil, err
 	}
 	g.identity = appendIdentity(g.identity[:0], g.keys)
@@ -130,7 +129,7 @@ func (g *grouping) flush() error {
 			g.passedOver[i] += passedOver
 			row.Group = append(row.Group, result)
 		}
-		if err := cmp.Or(g.Env.Context.Err(), g.next.Add(&row)); err != nil {
+		if err := g.passOn(g.next, &row); err != nil {
 			return err
 		}
 	}

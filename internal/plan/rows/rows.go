@@ -56,6 +56,14 @@ func (r *Run) Stages() Stage {
 	return r.filtered(p.Filter, stage)
 }
 
+// passOn gives a stage a row that was held back, unless the statement has been stopped.
+func (r *Run) passOn(next Stage, row *calc.Row) error {
+	if err := r.Env.Context.Err(); err != nil {
+		return err
+	}
+	return next.Add(row)
+}
+
 // maxHeldBytes bounds what sorts and groupings keep besides the table's own items.
 const maxHeldBytes = 1 << 30
 
@@ -81,18 +89,6 @@ func (r *Run) sizeOf(row *calc.Row, terms []value.Value) int {
 		}
 	}
 	return bytes
-}
-
-// evalAll appends the values of some trees.
-func (r *Run) evalAll(dst []value.Value, trees []*calc.Node, row *calc.Row) ([]value.Value, error) {
-	for _, tree := range trees {
-		v, err := r.Env.Eval(tree, row, calc.Lenient)
-		if err != nil {
-			return dst, err
-		}
-		dst = append(dst, v)
-	}
-	return dst, nil
 }
 
 // appendIdentity appends bytes that are equal exactly for equal lists of values, missing ones included.

@@ -37,7 +37,7 @@ type columns struct {
 }
 
 func (c *columns) Add(row *calc.Row) (err error) {
-	if c.cells, err = c.evalAll(slices.Grow(c.cells[:0], len(c.Plan.Columns)), c.Plan.Columns, row); err != nil {
+	if c.cells, err = c.Env.EvalAll(slices.Grow(c.cells[:0], len(c.Plan.Columns)), c.Plan.Columns, row); err != nil {
 		return err
 	}
 	row.Cells = c.cells

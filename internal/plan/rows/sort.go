@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"container/heap"
 	"slices"
 
 	"github.com/keyql/keyql/internal/plan/calc"
@@ -35,7 +36,7 @@ type rankedRow struct {
 
 // rank returns a row that is valid until the next call, unless it is kept.
 func (o *order) rank(row *calc.Row) (ranked rankedRow, err error) {
-	o.scratch, err = o.evalAll(o.scratch[:0], o.terms, row)
+	o.scratch, err = o.Env.EvalAll(o.scratch[:0], o.terms, row)
 	o.arrivals++
 	return rankedRow{Row: *row, terms: o.scratch, arrival: o.arrivals}, err
 }
@@ -69,33 +70,43 @@ func (o *order) compare(a, b *rankedRow) int {
 	return a.arrival - b.arrival
 }
 
-// sorter orders rows in memory. With a limit it holds no more than twice that many.
+// sorter orders rows in memory, and holds no more than the limit.
+// Once it has that many they are a heap, whose top is the row that a better one displaces.
 type sorter struct {
 	*order
-	next    Stage
-	rows    []*rankedRow
-	lastFit *rankedRow // a row that comes after it cannot be within the limit
+	next Stage
+	rows []*rankedRow
 }
 
 func (s *sorter) Add(row *calc.Row) error {
 	ranked, err := s.rank(row)
-	if err != nil || s.lastFit != nil && s.compare(&ranked, s.lastFit) > 0 {
+	full := len(s.rows) == s.Limit
+	if err != nil || full && s.compare(&ranked, s.rows[0]) > 0 {
 		return err
 	}
 	kept := new(ranked)
-	if err := s.keep(kept); err != nil {
-		return err
-	}
-	s.rows = append(s.rows, kept)
-	if len(s.rows)/2 >= s.Limit {
-		s.sort()
-		for _, dropped := range s.rows[s.Limit:] {
-			s.release(dropped)
+	if full {
+		s.release(s.rows[0])
+		s.rows[0] = kept
+		heap.Fix(s, 0)
+	} else {
+		s.Push(kept)
+		if len(s.rows) == s.Limit {
+			heap.Init(s)
 		}
-		s.rows = slices.Delete(s.rows, s.Limit, len(s.rows))
-		s.lastFit = s.rows[s.Limit-1]
 	}
-	return nil
+	return s.keep(kept)
+}
+
+func (s *sorter) Len() int           { return len(s.rows) }
+func (s *sorter) Less(i, j int) bool { return s.compare(s.rows[i], s.rows[j]) > 0 }
+func (s *sorter) Swap(i, j int)      { s.rows[i], s.rows[j] = s.rows[j], s.rows[i] }
+func (s *sorter) Push(row any)       { s.rows = append(s.rows, row.(*rankedRow)) }
+
+func (s *sorter) Pop() any {
+	last := s.rows[len(s.rows)-1]
+	s.rows = s.rows[:len(s.rows)-1]
+	return last
 }
 
 func (s *sorter) sort() {
@@ -110,10 +121,7 @@ func (s *sorter) sort() {
 func (s *sorter) End() error {
 	s.sort()
 	for _, row := range s.rows {
-		if err := s.Env.Context.Err(); err != nil {
-			return err
-		}
-		if err := s.next.Add(&row.Row); err != nil {
+		if err := s.passOn(s.next, &row.Row); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,58 @@
+package rows
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/value"
+)
+
+func attribute(name string) *calc.Node {
+	return &calc.Node{Kind: calc.Attribute, Path: expr.Path{Attribute: name}}
+}
+
+// mostHeld runs rows through a plan, and returns the most bytes that its stages held. The rows are of one size; n rises, and k takes five values.
+func mostHeld(t *testing.T, p *plan.Select, limit, rows int) (most int) {
+	r := &Run{Plan: p, Env: &calc.Env{Context: t.Context()}, Limit: limit, Emit: func(value.Item) error { return nil }}
+	first := r.Stages()
+	for i := range int64(rows) {
+		item := value.NewItem(value.Attribute{Name: "n", Value: value.Int(10_001 + 10*i)}, value.Attribute{Name: "k", Value: value.Int(1 + i%5)})
+		if err := first.Add(&calc.Row{Item: item}); err != nil {
+			t.Fatal(err)
+		}
+		most = max(most, r.heldBytes)
+	}
+	return most
+}
+
+func TestStagesHoldOnlyWhatTheyNeed(t *testing.T) {
+	sum := []*calc.Node{{Kind: calc.Aggregate, Aggregator: calc.LookupAggregator("SUM"), Children: []*calc.Node{attribute("n")}}}
+	k, n := []*calc.Node{attribute("k")}, []*calc.Node{attribute("n")}
+	falling := []plan.Ordering{{Value: attribute("n"), Descending: true}}
+	for name, c := range map[string]struct {
+		plan        plan.Select
+		limit, held int
+	}{
+		"a sort without a limit":   {plan.Select{Order: falling}, NoLimit, 1000},
+		"a sort with a limit":      {plan.Select{Order: falling}, 7, 7},
+		"a grouping":               {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: k, Aggregates: sum}}, NoLimit, 5},
+		"a grouping along the key": {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: n, Aggregates: sum, Adjacent: true}}, NoLimit, 1},
+		"DISTINCT":                 {plan.Select{Order: falling, Distinct: &plan.Distinct{Keys: k}}, NoLimit, 5},
+		"DISTINCT along the key":   {plan.Select{Sorted: true, Distinct: &plan.Distinct{Keys: n, Adjacent: true}}, NoLimit, 1},
+	} {
+		if one, all := mostHeld(t, &c.plan, c.limit, 1), mostHeld(t, &c.plan, c.limit, 1000); one == 0 || all != c.held*one {
+			t.Errorf("%s held %d bytes of 1000 rows, not %d times the %d of one", name, all, c.held, one)
+		}
+	}
+}
+
+func TestHoldingTooMuchIsRefused(t *testing.T) {
+	r := &Run{Plan: &plan.Select{}, Env: &calc.Env{Context: t.Context()}, Limit: NoLimit, heldBytes: maxHeldBytes}
+	if err := r.Stages().Add(&calc.Row{}); !errors.Is(err, diag.TooComplex) {
+		t.Errorf("got %v, not too_complex", err)
+	}
+}
