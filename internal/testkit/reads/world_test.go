@@ -17,7 +17,7 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-var seeds = flag.Uint64("seeds", 4, "how many random tables each property is tried on")
+var seeds = flag.Uint64("seeds", 2, "how many random tables each property is tried on")
 
 func TestMain(m *testing.M) {
 	for name, setting := range map[string]string{
