@@ -58,6 +58,7 @@ const (
 	DuplicateKey Code = "duplicate_key"
 	ItemSize     Code = "item_size"
 	InvalidValue Code = "invalid_value"
+	Constraint   Code = "constraint"
 )
 
 // Codes about the service.

@@ -91,7 +91,7 @@ func (r *run) startBatch(p *plan.Change) backend.Write {
 	case p.ReturnNew:
 		r.batch.Return = backend.NewImage
 	}
-	return backend.Write{Verb: seamVerbs[p.Verb], Table: p.Table, Condition: p.Guard, Update: p.Update, Args: r.args}
+	return backend.Write{Verb: seamVerbs[p.Verb], KeepPromises: true, Table: p.Table, Condition: p.Guard, Update: p.Update, Args: r.args}
 }
 
 // batchKeys fills the batch with a conditional write for each full key. Nothing is read.

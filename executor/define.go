@@ -53,6 +53,9 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 		definition = p.Definition
 		err = r.withSpinner("changing the options", func() error { return r.engine.SetOptions(ctx, p.Table, p.Change) })
 		r.summary.Message = "changed the options of table " + quote.Name(p.Table)
+	case *plan.SetPromise:
+		definition = p.Definition
+		err = r.setPromise(ctx, p)
 	case *plan.SetThroughput:
 		definition = p.Definition
 		err = r.withSpinner("changing the throughput", func() error {
@@ -66,6 +69,18 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	}
 	r.summary.Warnings = definition.Warnings
 	return source.At(definition.Span, err)
+}
+
+func (r *run) setPromise(ctx context.Context, p *plan.SetPromise) error {
+	if p.Drop {
+		r.summary.Message = fmt.Sprintf("table %s does not promise %s", quote.Name(p.Table), p.Promise)
+		return r.engine.DropPromise(ctx, p.Table, p.Promise)
+	}
+	r.summary.Message = fmt.Sprintf("table %s promises %s", quote.Name(p.Table), p.Promise)
+	if !r.engine.Can.SeeEveryone {
+		r.summary.Notes = []string{"on your word, for this run; CHECK TABLE tests it"}
+	}
+	return r.engine.MakePromise(ctx, p.Table, p.Promise)
 }
 
 func withIndexes(table *schema.Table) string {

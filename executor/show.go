@@ -1,9 +1,11 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -15,6 +17,7 @@ import (
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
 )
 
 func (r *run) show(ctx context.Context, show *grammar.Show) error {
@@ -176,6 +179,13 @@ func (r *run) describe(ctx context.Context, name grammar.Name) error {
 		}
 		add("index", ix.Name, detail)
 	}
+	for _, promise := range t.Promises() {
+		detail := promise.String()
+		if slices.Contains(t.Broken, promise) {
+			detail += ", broken"
+		}
+		add("promise", cmp.Or(promise.NotNull, promise.KeysTogether), detail)
+	}
 	for _, option := range t.Options.SQL() {
 		name, setting, _ := strings.Cut(option, " = ")
 		add("option", name, setting)
@@ -191,9 +201,24 @@ func (r *run) check(ctx context.Context, name grammar.Name) error {
 	if err != nil {
 		return source.At(name.Span(), err)
 	}
-	l := newListing(report.Grid, "index", "ok", "entries", "missing_key", "invalid_key")
+	table, err := r.table(ctx, name)
+	if err != nil {
+		return err
+	}
+	columns, promises := []string{"index", "ok", "entries", "missing_key", "invalid_key"}, table.Promises()
+	if len(promises) > 0 {
+		columns = append(columns, "broken_promise")
+	}
+	l := newListing(report.Grid, columns...)
 	for _, c := range checks {
-		l.add(text("index", c.Index), flag("ok", c.OK), count("entries", c.Entries), count("missing_key", c.MissingKey), count("invalid_key", c.InvalidKey))
+		row := []value.Attribute{flag("ok", c.OK), count("entries", c.Entries), count("missing_key", c.MissingKey), count("invalid_key", c.InvalidKey)}
+		if c.Index != "" {
+			row = append(row, text("index", c.Index))
+		}
+		if len(promises) > 0 {
+			row = append(row, count("broken_promise", c.BrokenPromise))
+		}
+		l.add(row...)
 	}
 	return r.send(l)
 }

@@ -171,7 +171,11 @@ func (r *run) commit(ctx context.Context) error {
 	if failed, ok := errors.AsType[*backend.ItemError](err); ok && !errors.Is(err, diag.Throttled) {
 		cause := diag.From(err, diag.Remote)
 		from := t.origins[failed.Position]
-		return diag.New(diag.TransactionCancelled, "nothing was written, because of line %d: %s", from.line, cause.Message).
+		code := diag.TransactionCancelled
+		if cause.Code == diag.Constraint {
+			code = diag.Constraint
+		}
+		return diag.New(code, "nothing was written, because of line %d: %s", from.line, cause.Message).
 			WithHint("%s", strings.TrimSpace(fmt.Sprintf("that was %.200s\n%s", from.text, cause.Hint)))
 	}
 	if err == nil {

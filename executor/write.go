@@ -68,7 +68,7 @@ func (r *run) batchRows(p *plan.Insert) error {
 		if err != nil {
 			return err
 		}
-		r.batch.Writes = append(r.batch.Writes, backend.Write{Verb: backend.Put, Table: p.Table, Item: item, Condition: p.Guard})
+		r.batch.Writes = append(r.batch.Writes, backend.Write{Verb: backend.Put, KeepPromises: true, Table: p.Table, Item: item, Condition: p.Guard})
 	}
 	r.args, r.bound = r.args[:0], true
 	return nil

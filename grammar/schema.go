@@ -40,7 +40,8 @@ type Attribute struct {
 	Name      Name `parser:"@@"`
 	Type      Type `parser:"@@"`
 	Partition bool `parser:"( @('PARTITION' | 'HASH' | 'PRIMARY') 'KEY'"`
-	Sort      bool `parser:"| @('SORT' | 'RANGE') 'KEY' )?"`
+	Sort      bool `parser:"| @('SORT' | 'RANGE') 'KEY'"`
+	NotNull   bool `parser:"| @'NOT' 'NULL' )*"`
 }
 
 // Type is a type in any of its spellings. A length, as in VARCHAR(20), is ignored.
@@ -77,9 +78,10 @@ type IndexKind struct {
 //
 //	(singer, title) PROJECTION INCLUDE (year) THROUGHPUT (READ 5, WRITE 5)
 type IndexBody struct {
-	Key        Key         `parser:"@@"`
-	Projection *Projection `parser:"( @@"`
-	Throughput *Throughput `parser:"| @@ )*"`
+	Key          Key         `parser:"@@"`
+	Projection   *Projection `parser:"( @@"`
+	Throughput   *Throughput `parser:"| @@"`
+	KeysTogether bool        `parser:"| @'KEYS' 'TOGETHER' )*"`
 }
 
 // InlineIndex is an index in CREATE TABLE or ALTER TABLE.
@@ -140,20 +142,31 @@ type DropIndex struct {
 //
 //	TABLE songs SET ON DEMAND
 type AlterTable struct {
-	Name       Name         `parser:"'TABLE' @@"`
-	Throughput *Throughput  `parser:"( 'SET' ( @@"`
-	Options    *Options     `parser:"        | @@"`
-	OnDemand   bool         `parser:"        | @'ON' 'DEMAND' )"`
-	Add        *InlineIndex `parser:"| 'ADD' @@"`
-	Drop       *DropIndex   `parser:"| 'DROP' @@ )"`
+	Name       Name            `parser:"'TABLE' @@"`
+	Throughput *Throughput     `parser:"( 'SET' ( @@"`
+	Options    *Options        `parser:"        | @@"`
+	OnDemand   bool            `parser:"        | @'ON' 'DEMAND' )"`
+	Add        *InlineIndex    `parser:"| 'ADD' @@"`
+	Drop       *DropIndex      `parser:"| 'DROP' @@"`
+	Attribute  *AlterAttribute `parser:"| 'ALTER' @@ )"`
+}
+
+// AlterAttribute makes a promise about an attribute, or takes it back.
+//
+//	kind SET NOT NULL
+type AlterAttribute struct {
+	Name Name `parser:"((?= 'COLUMN' (Word | NameOnly) ('SET' | 'DROP')) 'COLUMN')? @@"`
+	Drop bool `parser:"('SET' | @'DROP') 'NOT' 'NULL'"`
 }
 
 // AlterIndex follows ALTER.
 //
 //	INDEX by_singer ON songs SET THROUGHPUT (READ 5, WRITE 5)
 type AlterIndex struct {
-	Kind       IndexKind  `parser:"@@"`
-	Name       Name       `parser:"@@"`
-	Table      *Name      `parser:"('ON' @@)?"`
-	Throughput Throughput `parser:"'SET' @@"`
+	Kind             IndexKind  `parser:"@@"`
+	Name             Name       `parser:"@@"`
+	Table            *Name      `parser:"('ON' @@)?"`
+	Throughput       Throughput `parser:"( 'SET' ( @@"`
+	SetKeysTogether  bool       `parser:"        | @'KEYS' 'TOGETHER' )"`
+	DropKeysTogether bool       `parser:"| 'DROP' @'KEYS' 'TOGETHER' )"`
 }

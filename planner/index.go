@@ -16,7 +16,7 @@ import (
 
 // index builds an index's definition, without checking it against DynamoDB's rules.
 func (p *planner) index(table *schema.Table, tree *grammar.InlineIndex, known []schema.Attribute, retyping retyping) (schema.Index, error) {
-	index := schema.Index{Name: tree.Name.Text, Local: tree.Kind.Local, Projection: schema.Projection{All: true}}
+	index := schema.Index{Name: tree.Name.Text, Local: tree.Kind.Local, Projection: schema.Projection{All: true}, KeysTogether: tree.Body.KeysTogether}
 	var err error
 	index.Key, err = keyOf(&tree.Body.Key, known, retyping)
 	if err != nil {
@@ -110,6 +110,10 @@ func (p *planner) planAlterIndex(tree *grammar.AlterIndex) (plan.Plan, error) {
 	}
 	if _, err := table.FindIndex(tree.Name.Text); err != nil {
 		return nil, source.At(tree.Name.Span(), err)
+	}
+	if tree.SetKeysTogether || tree.DropKeysTogether {
+		promise := schema.Promise{KeysTogether: tree.Name.Text}
+		return &plan.SetPromise{Definition: plan.Definition{Span: tree.Name.Span()}, Table: table.Name, Promise: promise, Drop: tree.DropKeysTogether}, nil
 	}
 	return p.planThroughput(table, tree.Name.Text, tree.Name, &tree.Throughput)
 }

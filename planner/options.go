@@ -96,16 +96,16 @@ func (p *planner) optionChange(table *schema.Table, options *grammar.Options) (f
 	}, nil
 }
 
-// tableLike returns another table's attributes, keys, indexes and throughput under a new name. Its options stay behind.
+// tableLike returns another table's attributes, keys, indexes, promises and throughput under a new name. Its options stay behind.
 func (p *planner) tableLike(tree *grammar.NewTable) (*schema.Table, error) {
 	model, err := p.describe(*tree.Like)
 	if err != nil {
 		return nil, err
 	}
-	copied := schema.Table{Name: tree.Name.Text, Attributes: model.Attributes, Key: model.Key, Throughput: model.Throughput}
+	copied := schema.Table{Name: tree.Name.Text, Attributes: model.Attributes, Key: model.Key, Throughput: model.Throughput, NotNull: model.NotNull}
 	for _, ix := range model.Indexes {
 		if ix.Status != schema.Deleting {
-			copied.Indexes = append(copied.Indexes, schema.Index{Name: ix.Name, Local: ix.Local, Key: ix.Key, Projection: ix.Projection, Throughput: ix.Throughput})
+			copied.Indexes = append(copied.Indexes, schema.Index{Name: ix.Name, Local: ix.Local, Key: ix.Key, Projection: ix.Projection, Throughput: ix.Throughput, KeysTogether: ix.KeysTogether})
 		}
 	}
 	table, err := schema.Build(copied)

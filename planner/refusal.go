@@ -71,7 +71,7 @@ func (p *planner) checkScan(r *request, nearest *access.NearMiss) error {
 			WithHint("add one, or accept the scan:\n%s", scanning)
 	default:
 		err = diag.New(diag.ScanRequired, "no key serves this condition, so it would read every item of %s", p.table.Owner(nil)).
-			WithHint("%s\nor accept the scan:\n%s", p.instead(r, nearest), scanning)
+			WithHint("%s%s\nor accept the scan:\n%s", p.instead(r, nearest), p.orPromise(r), scanning)
 	}
 	if p.misquote != "" {
 		err.Hint = p.misquote

@@ -58,6 +58,10 @@ func (p *planner) newTable(tree *grammar.NewTable) (*schema.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	table, err = withNotNull(table, tree)
+	if err != nil {
+		return nil, err
+	}
 	return p.withIndexes(table, tree)
 }
 
@@ -102,6 +106,8 @@ func primaryKey(tree *grammar.NewTable) (*grammar.Key, error) {
 			key.Partition, key.Sort = element.PrimaryKey.Partition, element.PrimaryKey.Sort
 		case element.PrimaryKey != nil:
 			return nil, badSchema(element.PrimaryKey.Span(), "the table's key is already given")
+		case a != nil && a.Partition && a.Sort:
+			return nil, source.At(a.Name.Span(), diag.New(diag.Syntax, "%s cannot be both the partition key and the sort key", quote.Name(a.Name.Text)))
 		case a != nil && a.Partition:
 			key.Partition = append(key.Partition, grammar.TypedName{Name: a.Name})
 		case a != nil && a.Sort:
@@ -285,6 +291,9 @@ func (p *planner) planAlterTable(tree *grammar.AlterTable) (plan.Plan, error) {
 	table, err := p.describe(tree.Name)
 	if err != nil {
 		return nil, err
+	}
+	if tree.Attribute != nil {
+		return planNotNull(table, tree.Attribute)
 	}
 	if tree.Options == nil {
 		return p.planThroughput(table, "", tree.Name, tree.Throughput)

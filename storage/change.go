@@ -103,6 +103,8 @@ func (c *itemChange) apply(at *moment, usage *capacity.Usage) {
 		tr.size.Add(op.growth())
 		tr.add(op, tr.size.Items)
 	})
+	c.table.countBreaker(c.old.item, -1)
+	c.table.countBreaker(c.new.item, 1)
 	if c.table.def.Options.TTL != "" && c.old.item != c.new.item {
 		c.table.forgetExpiry(c.old)
 		c.table.noteExpiry(c.new, at.date())

@@ -38,7 +38,14 @@ func (s *store) Check(ctx context.Context, name string, _ *capacity.Usage) ([]ba
 		}
 		checks = append(checks, check)
 	}
-	return checks, nil
+	if len(t.def.Promises()) == 0 {
+		return checks, nil
+	}
+	audit := backend.AuditPromises(t.def)
+	for _, item := range t.items {
+		audit.Count(item)
+	}
+	return audit.AddTo(checks), nil
 }
 
 func (t *table) checkIndex(ctx context.Context, tr *tree) (backend.IndexCheck, error) {

@@ -97,13 +97,18 @@ func (s *store) DropTable(ctx context.Context, name string) error {
 }
 
 func (s *store) Alter(ctx context.Context, name string, change func(*schema.Table) (*schema.Table, error)) error {
+	return s.alter(ctx, name, func(t *table) (*schema.Table, error) { return change(t.described.Load()) })
+}
+
+// alter is Alter for a change that may look at the items.
+func (s *store) alter(ctx context.Context, name string, change func(*table) (*schema.Table, error)) error {
 	s.expire(ctx, name)
 	c, t, err := s.beginAlone(ctx, name)
 	if err != nil {
 		return err
 	}
 	defer c.end()
-	def, err := change(t.described.Load())
+	def, err := change(t)
 	if err != nil {
 		return err
 	}
@@ -145,6 +150,11 @@ func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index
 	}
 	if err := def.CheckGlobalQuota(s.Simulation().GSIQuota); err != nil {
 		return nil, err
+	}
+	if index.KeysTogether {
+		if err := t.checkPromise(ctx, def, schema.Promise{KeysTogether: index.Name}); err != nil {
+			return nil, err
+		}
 	}
 	f := filling{tree: newTree(layout{def, def.Index(index.Name)}), ops: make([]operation, 0, len(t.items))}
 	err = t.walk(ctx, t.primary(), func(_ string, item value.Item) bool {

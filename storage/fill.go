@@ -29,6 +29,9 @@ func (t *table) fill(fresh arrivals, at *moment, usage *capacity.Usage) {
 		}
 		f.finish(usage)
 	}
+	for _, e := range fresh.entries {
+		t.countBreaker(e.item, 1)
+	}
 	if t.def.Options.TTL != "" {
 		now := at.date()
 		for _, e := range fresh.entries {

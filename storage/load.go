@@ -63,7 +63,7 @@ func (c *commit) stageLoad(t *table, in *intake) (arrivals, error) {
 	fresh := arrivals{rows.entries[:0], rows.items}
 	for i, e := range rows.entries {
 		if redefined {
-			if err := t.def.CheckItem("", e.item); err != nil {
+			if err := t.def.CheckItemAndPromises("", e.item); err != nil {
 				return arrivals{}, backend.AboutItem(in.lines[i], err)
 			}
 		}

@@ -102,7 +102,7 @@ func (in *intake) addAll(rows []backend.Row) error {
 }
 
 func (in *intake) add(row backend.Row) error {
-	if err := in.Table.CheckItem("", row.Item); err != nil {
+	if err := in.Table.CheckItemAndPromises("", row.Item); err != nil {
 		return err
 	}
 	e, _ := layout{def: in.Table}.entryIn(&in.keys, row.Item, int32(row.Item.Size()))

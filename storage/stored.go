@@ -18,6 +18,7 @@ type storedTable struct {
 	Indexes    []storedIndex     `json:"indexes,omitempty"`
 	// These take version 2.
 	Options storedOptions `json:"options,omitzero"`
+	NotNull []string      `json:"not_null,omitempty"`
 	Created int64         `json:"created,omitempty"` // in milliseconds; left out of what fits version 1
 }
 
@@ -27,7 +28,8 @@ type storedIndex struct {
 	All     bool     `json:"all,omitempty"`
 	Include []string `json:"include,omitempty"`
 	// These take version 2.
-	Limits storedLimits `json:"limits,omitzero"`
+	Limits       storedLimits `json:"limits,omitzero"`
+	KeysTogether bool         `json:"keys_together,omitempty"`
 }
 
 // storedKeyed is what tables and indexes have in common.
@@ -47,9 +49,10 @@ type storedAttribute struct {
 func storedTableOf(def *schema.Table) storedTable {
 	stored := storedTable{storedKeyed: storedKeyedOf(def.Name, def.Key, def.Throughput), Attributes: storedAttributesOf(def.Attributes)}
 	for _, ix := range def.Indexes {
-		stored.Indexes = append(stored.Indexes, storedIndex{storedKeyedOf(ix.Name, ix.Key, ix.Throughput), ix.Local, ix.Projection.All, ix.Projection.Include, storedLimitsOf(ix.Limits)})
+		stored.Indexes = append(stored.Indexes, storedIndex{storedKeyedOf(ix.Name, ix.Key, ix.Throughput), ix.Local, ix.Projection.All, ix.Projection.Include, storedLimitsOf(ix.Limits), ix.KeysTogether})
 	}
 	stored.Options = storedOptionsOf(def.Options)
+	stored.NotNull = def.NotNull
 	if versionFor(def) > journal.FirstVersion {
 		stored.Created = def.Created.UnixMilli()
 	}
@@ -69,7 +72,7 @@ func storedAttributesOf(attributes []schema.Attribute) []storedAttribute {
 }
 
 func (stored *storedTable) build() (*schema.Table, error) {
-	def := schema.Table{Name: stored.Name, Attributes: attributesOf(stored.Attributes), Options: stored.Options.options(), Created: time.Now()}
+	def := schema.Table{Name: stored.Name, Attributes: attributesOf(stored.Attributes), Options: stored.Options.options(), NotNull: stored.NotNull, Created: time.Now()}
 	if stored.Created != 0 {
 		def.Created = time.UnixMilli(stored.Created)
 	}
@@ -79,7 +82,7 @@ func (stored *storedTable) build() (*schema.Table, error) {
 		return nil, err
 	}
 	for _, ix := range stored.Indexes {
-		index := schema.Index{Name: ix.Name, Local: ix.Local, Projection: schema.Projection{All: ix.All, Include: ix.Include}, Limits: ix.Limits.limits()}
+		index := schema.Index{Name: ix.Name, Local: ix.Local, Projection: schema.Projection{All: ix.All, Include: ix.Include}, Limits: ix.Limits.limits(), KeysTogether: ix.KeysTogether}
 		index.Key, index.Throughput, err = ix.parts()
 		if err != nil {
 			return nil, err

@@ -33,7 +33,7 @@ type storedLimits struct {
 // versionFor returns the oldest version of the file that can hold a definition.
 func versionFor(def *schema.Table) journal.Version {
 	beyondFirst := func(ix schema.Index) bool { return ix.Limits != schema.Limits{} || def.RepeatsSortKey(&ix) }
-	if def.Options.IsZero() && !slices.ContainsFunc(def.Indexes, beyondFirst) {
+	if def.Options.IsZero() && len(def.Promises()) == 0 && !slices.ContainsFunc(def.Indexes, beyondFirst) {
 		return journal.FirstVersion
 	}
 	return journal.LatestVersion

@@ -28,8 +28,9 @@ type table struct {
 	// that it replaces without waiting for the backlog, and a get without a search.
 	items      map[string]value.Item
 	inFlight   map[string]flyingItem // what commits that await their flush will make of some keys
-	expiries   ordered               // the items that TTL will delete, by their time and then their key
-	nextExpiry atomic.Int64          // in milliseconds, at or before the first of those; read without a lock
+	promises   []promise
+	expiries   ordered      // the items that TTL will delete, by their time and then their key
+	nextExpiry atomic.Int64 // in milliseconds, at or before the first of those; read without a lock
 
 	// These change only under both locks, so either is enough to read them.
 	def     *schema.Table
@@ -109,11 +110,13 @@ func (t *table) define(def *schema.Table) {
 		}
 	}
 	t.def, t.trees = def, trees
+	t.trackPromises()
 }
 
-// describe publishes the definition with the present state of each index.
+// describe publishes the definition with the present state of each index and promise.
 func (t *table) describe(sim *simulation) {
 	described := *t.def
+	described.Broken = t.brokenPromises()
 	described.Indexes = slices.Clone(described.Indexes)
 	for i, tr := range t.trees[1:] {
 		ix := &described.Indexes[i]
@@ -124,6 +127,10 @@ func (t *table) describe(sim *simulation) {
 
 // describeIfChanged keeps the description's pointer while it is true, as plans last as long as that does.
 func (t *table) describeIfChanged(sim *simulation) {
+	if !slices.Equal(t.described.Load().Broken, t.brokenPromises()) {
+		t.describe(sim)
+		return
+	}
 	for i, ix := range t.described.Load().Indexes {
 		if tr := t.trees[1+i]; ix.Status != tr.status(sim) || ix.Mistyped != (tr.mistyped > 0) || ix.Missized != (tr.missized > 0) {
 			t.describe(sim)

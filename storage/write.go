@@ -181,6 +181,9 @@ func result(write *backend.Write, stored value.Item) (value.Item, error) {
 	if err != nil {
 		return "", err
 	}
+	if write.KeepPromises {
+		return updated, write.Table.CheckItemAndPromises(stored, updated)
+	}
 	return updated, write.Table.CheckItem(stored, updated)
 }
 

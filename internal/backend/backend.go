@@ -21,6 +21,7 @@ type Backend interface {
 	// Sizes returns the size of each index by its name, and of the table under "".
 	Sizes(ctx context.Context, table string) (map[string]Size, error)
 	// Check compares each index with the table, in the order of the table's Indexes.
+	// A table with a NOT NULL has a last check of its own.
 	Check(ctx context.Context, table string, usage *capacity.Usage) ([]IndexCheck, error)
 	// Partitions returns the partitions of an index or, if that is empty, of the table, in any order.
 	Partitions(ctx context.Context, table, index string, usage *capacity.Usage) ([]Partition, error)
@@ -38,6 +39,9 @@ type Backend interface {
 	Options(ctx context.Context, table string) (schema.Options, error)
 	// SetOptions changes a table's options. A stream of another view is a new stream.
 	SetOptions(ctx context.Context, table string, change func(*schema.Options)) error
+	// MakePromise adds a promise. The embedded store refuses one that the items contradict.
+	MakePromise(ctx context.Context, table string, promise schema.Promise) error
+	DropPromise(ctx context.Context, table string, promise schema.Promise) error
 	// Changes returns the records of a table's latest stream, oldest first: the last so many of them.
 	Changes(ctx context.Context, table string, last int) ([]Change, error)
 
@@ -98,4 +102,5 @@ type IndexCheck struct {
 	Index string
 	OK    bool
 	Census
+	BrokenPromise int // the items that break a promise about its key or, for the table, a NOT NULL
 }

@@ -20,12 +20,13 @@ const (
 
 // Write is one action on one item.
 type Write struct {
-	Verb      Verb
-	Table     *schema.Table
-	Item      value.Item // for all but a Put, only its key matters
-	Condition *expr.Condition
-	Update    expr.Update
-	Args      expr.Args
+	Verb         Verb
+	KeepPromises bool // whether it is refused if it breaks one, as in SQL; DynamoDB knows of none
+	Table        *schema.Table
+	Item         value.Item // for all but a Put, only its key matters
+	Condition    *expr.Condition
+	Update       expr.Update
+	Args         expr.Args
 }
 
 // Key returns the item's key.
@@ -33,10 +34,13 @@ func (w *Write) Key() value.Item { return w.Table.Key.Of(w.Item) }
 
 // CheckItem refuses an item or a key that the table could never take.
 func (w *Write) CheckItem() error {
-	if w.Verb == Put {
-		return w.Table.CheckItem("", w.Item)
+	switch {
+	case w.Verb != Put:
+		return w.Table.CheckKey(w.Item)
+	case w.KeepPromises:
+		return w.Table.CheckItemAndPromises("", w.Item)
 	}
-	return w.Table.CheckKey(w.Item)
+	return w.Table.CheckItem("", w.Item)
 }
 
 // ConditionFailed is the error for the write's condition being false.

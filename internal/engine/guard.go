@@ -25,9 +25,9 @@ func guardOf(w *backend.Write) *expr.Condition {
 }
 
 // sendable reports whether the write can be left to the service: whether that can test
-// its condition, and the write is not sure to be refused should the condition hold.
+// its condition, and the write is not sure to be refused should the condition hold, nor able to break a promise.
 func (e *Engine) sendable(w *backend.Write) bool {
-	return e.remote.Accepts(w) && checkLiterals(w) == nil
+	return e.remote.Accepts(w) && checkLiterals(w) == nil && atStake(w) == nil
 }
 
 // checkLiterals refuses to set an index's key to a value that it cannot hold.
@@ -57,6 +57,12 @@ func (e *Engine) pin(ctx context.Context, w *backend.Write, usage *capacity.Usag
 		return backend.Write{}, err
 	}
 	pinned, tested := *w, w.Condition.Attributes()
+	if promised := atStake(w); promised != nil {
+		if err := checkPromises(w, page.Items[0]); err != nil {
+			return backend.Write{}, err
+		}
+		tested = slices.Compact(slices.Sorted(slices.Values(append(tested, promised...))))
+	}
 	pinned.Condition, pinned.Args = expr.Unchanged(page.Items[0], tested, slices.Clip(w.Args))
 	if !e.remote.Accepts(&pinned) {
 		return backend.Write{}, diag.New(diag.TooComplex, "the condition tests %d attributes, which is too many for one write in DynamoDB", len(tested))
@@ -65,7 +71,9 @@ func (e *Engine) pin(ctx context.Context, w *backend.Write, usage *capacity.Usag
 }
 
 func pinRequest(w *backend.Write) *backend.Get {
-	return &backend.Get{Lookups: []backend.Lookup{{
-		Table: w.Table, Key: w.Table.Key.Values(nil, w.Item), Consistent: true, Attributes: w.Condition.Attributes(),
-	}}}
+	lookup := backend.Lookup{Table: w.Table, Key: w.Table.Key.Values(nil, w.Item), Consistent: true}
+	if atStake(w) == nil { // otherwise the update is tried on the whole item
+		lookup.Attributes = w.Condition.Attributes()
+	}
+	return &backend.Get{Lookups: []backend.Lookup{lookup}}
 }

@@ -61,6 +61,14 @@ type SetOptions struct {
 	Change func(*schema.Options)
 }
 
+// SetPromise makes a promise, or takes it back.
+type SetPromise struct {
+	Definition
+	Table   string
+	Promise schema.Promise
+	Drop    bool
+}
+
 // Nothing is a statement that IF EXISTS or IF NOT EXISTS made needless.
 type Nothing struct {
 	Reason   string

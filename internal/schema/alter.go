@@ -69,8 +69,8 @@ func (t *Table) DropIndex(name string) (*Table, error) {
 
 // Without returns the definition without the named index, of either kind.
 func (t *Table) Without(name string) *Table {
-	changed := *t
-	changed.Indexes = slices.DeleteFunc(slices.Clone(t.Indexes), func(ix Index) bool { return ix.Name == name })
+	changed := *t.WithoutPromise(Promise{KeysTogether: name})
+	changed.Indexes = slices.DeleteFunc(changed.Indexes, func(ix Index) bool { return ix.Name == name })
 	changed.Options = t.Options.WithoutInsights(name)
 	return &changed
 }

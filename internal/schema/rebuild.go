@@ -10,7 +10,11 @@ import (
 // AroundItems divides a definition into the table to create before its items are put back,
 // and the global indexes to add after. An index refuses a new item that its key cannot
 // hold, but one added later leaves the item out, as it may have done the first time.
+// A promise that is broken stays behind, as it would refuse some of the items.
 func (t *Table) AroundItems() (before *Table, after []Index) {
+	for _, p := range t.Broken {
+		t = t.WithoutPromise(p)
+	}
 	first := *t
 	first.Indexes = nil
 	for _, ix := range t.Indexes {
@@ -95,6 +99,9 @@ func (t *Table) rebuildCautions() (comments string) {
 	}
 	if names := t.Unwritten(); names != nil {
 		comments += "-- The new table will lack the old one's " + strings.Join(names, ", ") + ".\n"
+	}
+	if len(t.Broken) > 0 {
+		comments += "-- The new table will lack the promises that the old one's items break.\n"
 	}
 	if t.Options.Stream != "" {
 		comments += "-- The new table gets a new stream, to which the old one's readers must move.\n"

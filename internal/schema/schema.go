@@ -23,6 +23,8 @@ type Table struct {
 	Indexes    []Index // local ones first, then by name
 	Throughput Throughput
 	Options    Options
+	NotNull    []string  // the attributes promised to be in every item, besides the key
+	Broken     []Promise // those that some item is known to break
 	Created    time.Time // zero if that is not known
 	// Undeclared marks a table known only from DynamoDB's description. Its Attributes are just its key.
 	Undeclared bool
@@ -52,6 +54,8 @@ type Index struct {
 	Projection Projection
 	Throughput Throughput // of a global index on a provisioned table
 	Limits     Limits     // of a global index
+	// KeysTogether promises that an item with the partition key has the rest of the key.
+	KeysTogether bool
 
 	Status Status
 	// A global index added later leaves out the items whose keys it cannot hold.

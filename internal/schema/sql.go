@@ -2,16 +2,22 @@ package schema
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
-// SQL returns the CREATE TABLE statement, without a semicolon.
+// SQL returns the CREATE TABLE statement, without a semicolon. An ALTER TABLE
+// follows it for each NOT NULL of an attribute that is not declared.
 func (t *Table) SQL() string {
 	var lines []string
 	for _, a := range t.Attributes {
-		lines = append(lines, a.String())
+		line := a.String()
+		if slices.Contains(t.NotNull, a.Name) {
+			line += " NOT NULL"
+		}
+		lines = append(lines, line)
 	}
 	lines = append(lines, "PRIMARY KEY "+t.keySQL(t.Key))
 	for _, ix := range t.Indexes {
@@ -24,6 +30,11 @@ func (t *Table) SQL() string {
 	if options := t.Options.SQL(); options != nil {
 		sql += " WITH (" + strings.Join(options, ", ") + ")"
 	}
+	for _, name := range t.NotNull {
+		if position(t.Attributes, name) < 0 {
+			sql += ";\n" + t.PromiseSQL(Promise{NotNull: name})
+		}
+	}
 	return sql
 }
 
@@ -32,7 +43,7 @@ func (t *Table) CreateIndexSQL(ix *Index) string {
 	return "CREATE GLOBAL INDEX " + quote.Name(ix.Name) + " ON " + quote.Name(t.Name) + " " + t.IndexSQL(ix)
 }
 
-// IndexSQL returns an index's key, projection and throughput, as a statement spells them.
+// IndexSQL returns an index's key, projection, throughput and promise, as a statement spells them.
 func (t *Table) IndexSQL(ix *Index) string {
 	sql := t.keySQL(ix.Key)
 	if !ix.Projection.All || t.RepeatsSortKey(ix) {
@@ -40,6 +51,9 @@ func (t *Table) IndexSQL(ix *Index) string {
 	}
 	if !ix.Throughput.OnDemand() {
 		sql += " " + ix.Throughput.String()
+	}
+	if ix.KeysTogether {
+		sql += " KEYS TOGETHER"
 	}
 	return sql
 }

@@ -118,6 +118,9 @@ func (c *client) CreateIndex(ctx context.Context, name string, index schema.Inde
 		input.AttributeDefinitions = encodeAttributes(awsform.AttributesOf(grown))
 		return input, nil
 	})
+	if err == nil && index.KeysTogether {
+		err = c.MakePromise(ctx, name, schema.Promise{KeysTogether: index.Name})
+	}
 	if err != nil {
 		return nil, err
 	}

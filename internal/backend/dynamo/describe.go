@@ -130,6 +130,7 @@ func inherit(table, earlier *schema.Table) {
 	options, was := &table.Options, earlier.Options
 	options.TTL, options.Tags, options.PointInTimeRecovery = was.TTL, was.Tags, was.PointInTimeRecovery
 	table.PartialOptions = earlier.PartialOptions
+	takePromises(table, earlier)
 	if !earlier.Undeclared {
 		declare(table, earlier.Attributes)
 	}
@@ -160,6 +161,7 @@ func (c *client) Declare(definition *schema.Table) {
 		}
 		declared := *k.table
 		declare(&declared, definition.Attributes)
+		takePromises(&declared, definition)
 		k.table = &declared
 	})
 }

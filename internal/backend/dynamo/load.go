@@ -70,7 +70,7 @@ func (l *loader) run(ctx context.Context) error {
 }
 
 func (l *loader) add(row backend.Row) error {
-	if err := l.Table.CheckItem("", row.Item); err != nil {
+	if err := l.Table.CheckItemAndPromises("", row.Item); err != nil {
 		return err
 	}
 	key := l.Table.Key.Of(row.Item)

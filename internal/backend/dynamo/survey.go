@@ -44,14 +44,15 @@ type finding struct {
 
 var seed = maphash.MakeSeed()
 
-// survey scans a table, and from then on the planner knows which indexes left items out.
-func (c *client) survey(ctx context.Context, read backend.Read, pages int, usage *capacity.Usage) (map[string]*finding, error) {
+// survey scans a table, and from then on the planner knows which indexes left items out. It also visits each item.
+func (c *client) survey(ctx context.Context, read backend.Read, pages int, usage *capacity.Usage, visit func(value.Item)) (map[string]*finding, error) {
 	table := read.Table
 	found := map[string]*finding{}
 	for _, ix := range table.Indexes {
 		found[ix.Name] = &finding{}
 	}
 	err := c.scan(ctx, read, pages, usage, func(item value.Item) {
+		visit(item)
 		for _, ix := range table.Indexes {
 			f := found[ix.Name]
 			fit := ix.Key.Fit(ix.Key.Values(nil, item))
@@ -104,7 +105,7 @@ func (c *client) vet(ctx context.Context, name string, usage *capacity.Usage) (m
 		return nil, nil
 	}
 	read := backend.Read{Table: k.table, Consistent: true, Attributes: schema.Names(k.table.KeyAttributes())}
-	found, err := c.survey(ctx, read, vetPages, usage)
+	found, err := c.survey(ctx, read, vetPages, usage, func(value.Item) {})
 	if errors.Is(err, errLarge) {
 		c.revise(name, func(k *known) { k.large = true })
 		return nil, nil
@@ -115,13 +116,15 @@ func (c *client) vet(ctx context.Context, name string, usage *capacity.Usage) (m
 // Check scans the table and each index. A write that comes between those makes an index look wrong.
 func (c *client) Check(ctx context.Context, name string, usage *capacity.Usage) ([]backend.IndexCheck, error) {
 	k, err := c.refresh(ctx, name)
-	if err != nil || len(k.table.Indexes) == 0 {
+	if err != nil || len(k.table.Indexes)+len(k.table.NotNull) == 0 {
 		return nil, err
 	}
-	found, err := c.survey(ctx, backend.Read{Table: k.table, Consistent: true}, 0, usage)
+	audit := backend.AuditPromises(k.table)
+	found, err := c.survey(ctx, backend.Read{Table: k.table, Consistent: true}, 0, usage, audit.Count)
 	if err != nil {
 		return nil, err
 	}
+	c.reviseTable(name, func(table *schema.Table) { table.Broken = audit.Broken() })
 	var checks []backend.IndexCheck
 	for _, ix := range k.table.Indexes {
 		var digest uint64
@@ -135,7 +138,7 @@ func (c *client) Check(ctx context.Context, name string, usage *capacity.Usage) 
 		}
 		checks = append(checks, backend.IndexCheck{Index: ix.Name, OK: digest == found[ix.Name].digest, Census: found[ix.Name].Census})
 	}
-	return checks, nil
+	return audit.AddTo(checks), nil
 }
 
 // Partitions scans a global index, or else the table, from which its local indexes follow.

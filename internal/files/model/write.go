@@ -43,6 +43,11 @@ func LeftOut(table *schema.Table, format string) (warnings []string) {
 		warnings = append(warnings, "the input of create-table cannot hold every option; once the table exists: ALTER TABLE "+
 			quote.Name(table.Name)+" SET ("+strings.Join(later.SQL(), ", ")+");")
 	}
+	for _, promise := range table.Promises() {
+		if format != "" {
+			warnings = append(warnings, "left out the promise "+promise.String()+", which DynamoDB does not keep")
+		}
+	}
 	if names := table.Unwritten(); names != nil {
 		warnings = append(warnings, "left out the table's "+strings.Join(names, ", "))
 	}

@@ -45,13 +45,11 @@ func (c *chooser) unfit(ix *schema.Index) string {
 func (c *chooser) incomplete(p *path) string {
 	key := p.index.Key
 	for _, a := range key.Attributes {
-		name := quote.Name(a.Name)
-		switch {
-		case c.table.Key.Has(a.Name):
-		case !(requirement{attribute: a.Name}).followsFrom(c.Where):
-			return fmt.Sprintf("items without %s are not in it, and they could match", name)
-		case p.index.Mistyped && !c.requiresType(a):
-			return fmt.Sprintf("it left out items with keys of the wrong type, and they could match, since %s is not compared with a %s", name, a.Kind)
+		if why := c.mayLack(p.index, a.Name); why != "" {
+			return why
+		}
+		if p.index.Mistyped && !c.table.Key.Has(a.Name) && !c.requiresType(a) {
+			return fmt.Sprintf("it left out items with keys of the wrong type, and they could match, since %s is not compared with a %s", quote.Name(a.Name), a.Kind)
 		}
 	}
 	// A lookup by the whole key is refused if the key is empty or too long, and a number is neither.

@@ -43,6 +43,7 @@ var aliases = map[string]string{
 	"server": "serve", "sdk": "serve", "realistic": "serve",
 	"changes": "options", "deletion protection": "options", "show changes": "options", "stream": "options", "streams": "options",
 	"tags": "options", "ttl": "options", "ttl delay": "options", "with": "options",
+	"constraint": "promises", "keys together": "promises", "not null": "promises", "promise": "promises",
 	"replace": "insert",
 	"set":     "settings",
 

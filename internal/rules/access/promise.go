@@ -1,0 +1,55 @@
+package access
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// PromiseFor returns a promise that the table has not made, and the existing index that
+// it would let the pattern use in place of its present route. The index is nil if there is none.
+// The promise is always KEYS TOGETHER, which asks less of the items than NOT NULL and does as much.
+func PromiseFor(table *schema.Table, pattern *Pattern) (schema.Promise, *schema.Index) {
+	now, err := Choose(table, pattern)
+	if err != nil {
+		return schema.Promise{}, nil
+	}
+	hopeful := *table
+	hopeful.Indexes = slices.Clone(table.Indexes)
+	for i := range hopeful.Indexes {
+		if ix := &hopeful.Indexes[i]; !ix.KeysTogether {
+			ix.KeysTogether = true
+			ix.Unchecked = false // that is settled once the index is wanted
+		}
+	}
+	best, err := Choose(&hopeful, pattern)
+	if err != nil || best.Index == nil || best.IndexName() == now.IndexName() {
+		return schema.Promise{}, nil
+	}
+	ix := table.Index(best.Index.Name)
+	c := chooser{Pattern: pattern, table: table}
+	if !slices.ContainsFunc(ix.Key.Sort(), func(a schema.Attribute) bool { return c.mayLack(ix, a.Name) != "" }) {
+		return schema.Promise{}, nil
+	}
+	return schema.Promise{KeysTogether: ix.Name}, ix
+}
+
+// mayLack says why a match could lack an attribute of an index whose partition key the pattern gives, or "".
+func (c *chooser) mayLack(ix *schema.Index, attribute string) string {
+	if c.table.Key.Has(attribute) || (requirement{attribute: attribute}).followsFrom(c.Where) {
+		return ""
+	}
+	why := "items without " + quote.Name(attribute) + " are not in it, and they could match"
+	broken := ""
+	for _, p := range c.table.PromisesFor(ix) {
+		switch {
+		case p.KeysTogether == "" && p.NotNull != attribute:
+		case slices.Contains(c.table.Broken, p):
+			broken = ", since the promise " + p.String() + " is broken (CHECK TABLE counts the items)"
+		default:
+			return ""
+		}
+	}
+	return why + broken
+}

@@ -1,0 +1,163 @@
+package schema
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// Promise is something that a design says of all its items, and that DynamoDB does not enforce. One field is set.
+type Promise struct {
+	NotNull      string // an attribute that every item has, and not as NULL
+	KeysTogether string // an index whose partition key no item has without the rest of its key
+}
+
+func (p Promise) String() string {
+	if p.KeysTogether != "" {
+		return "KEYS TOGETHER of index " + quote.Name(p.KeysTogether)
+	}
+	return quote.Name(p.NotNull) + " NOT NULL"
+}
+
+// Promises lists the table's promises, broken or not.
+func (t *Table) Promises() (promises []Promise) {
+	for _, name := range t.NotNull {
+		promises = append(promises, Promise{NotNull: name})
+	}
+	for i := range t.Indexes {
+		if ix := &t.Indexes[i]; ix.KeysTogether {
+			promises = append(promises, Promise{KeysTogether: ix.Name})
+		}
+	}
+	return promises
+}
+
+// PromisesFor lists the promises that an index may rest on or, if that is nil, those about attributes.
+func (t *Table) PromisesFor(ix *Index) []Promise {
+	return slices.DeleteFunc(t.Promises(), func(p Promise) bool {
+		if ix == nil {
+			return p.KeysTogether != ""
+		}
+		return p.KeysTogether != ix.Name && !ix.Key.Has(p.NotNull)
+	})
+}
+
+// WithPromise returns the table with a promise made. That of a key of the table is no change, as it always holds.
+func (t *Table) WithPromise(p Promise) (*Table, error) {
+	changed := *t
+	if p.KeysTogether != "" {
+		changed.Indexes = slices.Clone(t.Indexes)
+		ix, err := changed.FindIndex(p.KeysTogether)
+		if err != nil {
+			return nil, err
+		}
+		ix.KeysTogether = true
+		return &changed, nil
+	}
+	if !t.Key.Has(p.NotNull) && !slices.Contains(t.NotNull, p.NotNull) {
+		changed.NotNull = append(slices.Clone(t.NotNull), p.NotNull)
+	}
+	return &changed, checkName("a NOT NULL attribute", p.NotNull)
+}
+
+// WithoutPromise returns the table with a promise taken back, if it was made.
+func (t *Table) WithoutPromise(p Promise) *Table {
+	changed := *t
+	changed.NotNull = slices.DeleteFunc(slices.Clone(t.NotNull), func(name string) bool { return name == p.NotNull })
+	changed.Broken = slices.DeleteFunc(slices.Clone(t.Broken), func(broken Promise) bool { return broken == p })
+	changed.Indexes = slices.Clone(t.Indexes)
+	if ix := changed.Index(p.KeysTogether); ix != nil {
+		ix.KeysTogether = false
+	}
+	return &changed
+}
+
+// PromiseSQL returns the statement that makes a promise, without a semicolon.
+func (t *Table) PromiseSQL(p Promise) string { return t.alterPromiseSQL("SET", p) }
+
+func (t *Table) alterPromiseSQL(verb string, p Promise) string {
+	if p.KeysTogether != "" {
+		return "ALTER INDEX " + quote.Name(p.KeysTogether) + " ON " + quote.Name(t.Name) + " " + verb + " KEYS TOGETHER"
+	}
+	return "ALTER TABLE " + quote.Name(t.Name) + " ALTER " + quote.Name(p.NotNull) + " " + verb + " NOT NULL"
+}
+
+// Promised returns the attributes that one of the table's promises is about.
+func (t *Table) Promised(p Promise) []string {
+	if p.KeysTogether != "" {
+		return Names(t.Index(p.KeysTogether).Key.Attributes)
+	}
+	return []string{p.NotNull}
+}
+
+// Breaks reports whether an item contradicts one of the table's promises. No item, as after a deletion, does not.
+func (t *Table) Breaks(item value.Item, p Promise) bool {
+	return item != "" && t.lacking(item, p) != ""
+}
+
+// lacking returns the attribute that the promise asks of the item in vain, or "".
+func (t *Table) lacking(item value.Item, p Promise) string {
+	if p.KeysTogether == "" {
+		if v := item.Get(p.NotNull); v.Missing() || v.Kind() == value.KindNull {
+			return p.NotNull
+		}
+		return ""
+	}
+	key := t.Index(p.KeysTogether).Key
+	absent := slices.IndexFunc(key.Attributes, func(a Attribute) bool { return item.Get(a.Name).Missing() })
+	if absent < key.Partitions {
+		return ""
+	}
+	return key.Attributes[absent].Name
+}
+
+// breach says how an item breaks a promise, as in: has no kind.
+func (t *Table) breach(item value.Item, p Promise) string {
+	name := t.lacking(item, p)
+	switch {
+	case p.KeysTogether != "":
+		return "has " + quote.Names(Names(t.Index(p.KeysTogether).Key.Partition())) + " without " + quote.Name(name)
+	case item.Get(name).Missing():
+		return "has no " + quote.Name(name)
+	}
+	return "has NULL for " + quote.Name(name)
+}
+
+// CheckPromises refuses an item that breaks a promise. For an update, before is the item
+// as it was: what that broke already is let pass, so that it can be mended a step at a time.
+func (t *Table) CheckPromises(before, item value.Item) error {
+	for _, p := range t.Promises() {
+		if t.Breaks(item, p) && !t.Breaks(before, p) {
+			return diag.New(diag.Constraint, "%s promises %s, but the item %s", t.Owner(nil), p, t.breach(item, p)).
+				WithHint("give it a value for %s, or take the promise back:\n%s;", quote.Name(t.lacking(item, p)), t.alterPromiseSQL("DROP", p))
+		}
+	}
+	return nil
+}
+
+// CheckItemAndPromises is CheckItem for SQL. A promise comes before the type of
+// an index's key, whose hint would be to leave out an attribute that is NOT NULL.
+func (t *Table) CheckItemAndPromises(before, item value.Item) error {
+	err := t.CheckItem(before, item)
+	if err != nil && !fault.Is(err, fault.KeyType) {
+		return err
+	}
+	return cmp.Or(t.CheckPromises(before, item), err)
+}
+
+// Contradicted is the error for making a promise that so many items break, of which one is given.
+func (t *Table) Contradicted(p Promise, count int, example value.Item) error {
+	lacking := quote.Name(t.lacking(example, p))
+	condition := lacking + " IS NULL"
+	if p.KeysTogether != "" {
+		for _, a := range t.Index(p.KeysTogether).Key.Partition() {
+			condition += " AND attribute_exists(" + quote.Name(a.Name) + ")"
+		}
+	}
+	return diag.New(diag.Constraint, "%s is false of %s of %s: %.200s %s", p, quote.Count(count, "item"), t.Owner(nil), t.Key.Of(example), t.breach(example, p)).
+		WithHint("first mend the items that lack %s:\nSELECT * FROM %s WHERE %s ALLOW SCAN;", lacking, quote.Name(t.Name), condition)
+}
