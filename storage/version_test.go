@@ -35,6 +35,7 @@ func TestAFileStaysVersion1UntilItNeedsMore(t *testing.T) {
 		"ALTER TABLE plays SET (ttl = 'expires')", "ALTER TABLE plays SET (stream = 'KEYS_ONLY')", "ALTER TABLE plays SET (tags = {a: 'b'})",
 		"ALTER TABLE plays SET (deletion_protection = TRUE)", "ALTER TABLE plays SET (point_in_time_recovery = TRUE)",
 		"CREATE TABLE notes (p STRING PARTITION KEY, s STRING SORT KEY, LOCAL INDEX slim (s) PROJECTION KEYS_ONLY)",
+		"CREATE TABLE notes (p STRING PARTITION KEY, s STRING NOT NULL)", "CREATE INDEX paired ON plays (x STRING, y STRING) KEYS TOGETHER",
 	} {
 		f := wasteful(t).run("ALTER TABLE plays SET (ttl = NULL, tags = {}); CREATE TABLE copy LIKE songs")
 		f.wantCode(f.try("CREATE TABLE copy (id NUMBER PARTITION KEY) WITH (ttl = 'a')"), diag.TableExists)
