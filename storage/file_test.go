@@ -136,6 +136,9 @@ func (f *dbFile) state() string {
 		fmt.Fprintln(&text, strings.TrimSpace(f.rows("SHOW CREATE TABLE " + name)[0].Get("definition").Text()))
 		list(fmt.Sprintf("items: %s, bytes: %s", table.Get("items"), table.Get("bytes")), "SELECT * FROM "+name)
 		for _, check := range f.rows("CHECK TABLE " + name) {
+			if check.Get("index").Missing() { // the table's own row
+				continue
+			}
 			index := quote.Name(check.Get("index").Text())
 			if !check.Get("ok").Bool() {
 				f.t.Fatalf("%s does not agree with %s", index, name)
