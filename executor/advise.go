@@ -8,8 +8,13 @@ import (
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
+// findings returns the advisor's findings, in the order in which their fixes are to be run.
+func (r *run) findings(ctx context.Context) ([]advisor.Finding, error) {
+	return advisor.Advise(ctx, advisor.Evidence{Engine: r.engine, Prices: r.prices}, r.usage())
+}
+
 func (r *run) advise(ctx context.Context) error {
-	findings, err := advisor.Advise(ctx, advisor.Evidence{Engine: r.engine, Prices: r.prices}, r.usage())
+	findings, err := r.findings(ctx)
 	if err != nil {
 		return err
 	}
