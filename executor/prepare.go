@@ -38,6 +38,9 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 			return nil, err
 		}
 	}
+	if tree := r.lastShape.tree; r.exportsDesign(tree.Export) {
+		return &prepared{tree: tree}, nil
+	}
 	known, last := r.lastShape, &r.lastShape.keyed
 	if r.allowScan {
 		last = &known.scanning

@@ -86,7 +86,7 @@ func (r *run) fail(ctx context.Context, p *prepared, err error) error {
 	if r.transaction != nil && (p == nil || writesItems(p.tree)) {
 		r.transaction.spoil(r.line())
 	}
-	if p != nil && p.tree.Export != nil {
+	if p != nil && p.tree.Export != nil && !r.exportsDesign(p.tree.Export) {
 		r.failedExport = exportedTable(p.tree.Export)
 	}
 	return r.statement.Locate(err)
@@ -113,6 +113,8 @@ func (r *run) execute(ctx context.Context, p *prepared) error {
 	switch tree := p.tree; {
 	case tree.Explain != nil:
 		return r.explain(ctx, tree.Explain, p.plan)
+	case r.exportsDesign(tree.Export):
+		return r.exportDesign(ctx, tree.Export)
 	case tree.Export != nil:
 		return r.export(ctx, tree.Export, p.plan.(*plan.Select))
 	case tree.Import != nil && tree.Import.Model:

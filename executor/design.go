@@ -1,0 +1,80 @@
+package executor
+
+import (
+	"bytes"
+	"context"
+	"path/filepath"
+	"strings"
+
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/files/datafile"
+	"github.com/keyql/keyql/internal/files/design"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/storage"
+)
+
+// exportsDesign tells EXPORT DESIGN from the export of a table named design. It goes by the file's name,
+// since no table can be exported to a web page without a FORMAT. That name is not part of a statement's shape.
+func (r *run) exportsDesign(tree *grammar.Export) bool {
+	if tree == nil || tree.Table == nil || tree.Format != nil {
+		return false
+	}
+	if from := tree.Table; from.Table.Quoted || from.Primary || from.Index != nil || !strings.EqualFold(from.Table.Text, "design") {
+		return false
+	}
+	name, err := plan.Evaluate(&tree.File, r.statement.Values)
+	extension := strings.ToLower(filepath.Ext(name.Text()))
+	return err == nil && (extension == ".html" || extension == ".htm")
+}
+
+func (r *run) exportDesign(ctx context.Context, tree *grammar.Export) error {
+	to, err := r.file(&tree.File)
+	if err != nil {
+		return err
+	}
+	review := &design.Review{Live: !r.engine.Can.Simulate}
+	if err := r.reviewTables(ctx, review); err != nil {
+		return err
+	}
+	if err := r.reviewFindings(ctx, review); err != nil {
+		return err
+	}
+	var page bytes.Buffer
+	if err := review.Write(&page); err != nil {
+		return err
+	}
+	if err := datafile.WriteWhole(to.path, page.Bytes(), storage.IsDatabase); err != nil {
+		return to.blame(err)
+	}
+	r.summary.Message = "exported the design of " + quote.Count(len(review.Tables), "table") + " to " + to.name
+	if len(review.Others) > 0 {
+		r.summary.Warnings = append(r.summary.Warnings, "the page has no room to draw "+quote.Count(len(review.Others), "more table"))
+	}
+	return nil
+}
+
+func (r *run) reviewTables(ctx context.Context, review *design.Review) error {
+	names, err := r.engine.Tables(ctx)
+	if err != nil {
+		return err
+	}
+	for len(names) > 0 && !review.Full() {
+		table, err := design.Sample(ctx, r.engine, names[0], r.usage())
+		if err != nil {
+			return err
+		}
+		review.Tables = append(review.Tables, table)
+		names = names[1:]
+	}
+	review.Others = names
+	return nil
+}
+
+func (r *run) reviewFindings(ctx context.Context, review *design.Review) error {
+	findings, err := r.findings(ctx)
+	for _, f := range findings {
+		review.Findings = append(review.Findings, design.Finding{Code: string(f.Code), Table: f.Table, Index: f.Index, Text: f.Text, Fix: f.Fix})
+	}
+	return err
+}

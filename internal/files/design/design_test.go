@@ -1,0 +1,89 @@
+package design_test
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/keyql/keyql/internal/files/design"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// reviewOf returns a review with the text in every place that a user can fill, and so many of each list.
+func reviewOf(text string, count int) *design.Review {
+	key := schema.Key{Attributes: []schema.Attribute{{Name: text, Kind: value.KindString}}, Partitions: 1}
+	absent := schema.Key{Attributes: []schema.Attribute{{Name: text + "?", Kind: value.KindString}}, Partitions: 1}
+	attributes := []value.Attribute{{Name: text, Value: value.String(text)}}
+	for n := range count {
+		attributes = append(attributes, value.Attribute{Name: fmt.Sprint(text, n), Value: value.List(value.String(text))})
+	}
+	table := &schema.Table{Name: text, Key: key, Indexes: []schema.Index{
+		{Name: text, Key: key, Projection: schema.Projection{Include: []string{text}}},
+		{Name: text, Key: absent},
+	}}
+	load := design.Load{Table: text, Index: text, OnDemand: 1234.5, Provisioned: 308.625, Headroom: 0.5, DaysToLimit: new(12.34)}
+	load.Keys = slices.Repeat([]design.Heat{{Key: text, Share: 0.4}}, count)
+	return &design.Review{
+		Tables:   []design.Table{{Definition: table, Sample: []value.Item{value.NewItem(attributes...)}}},
+		Others:   slices.Repeat([]string{text}, count),
+		Patterns: slices.Repeat([]design.Pattern{{Name: text, Statement: text, Access: text, Table: text, Index: text}}, count),
+		Loads:    slices.Repeat([]design.Load{load}, count),
+		Findings: slices.Repeat([]design.Finding{{Code: "scan", Table: text, Index: text, Text: text, Fix: text}}, count),
+		Caveats:  slices.Repeat([]string{text}, count),
+	}
+}
+
+func pageOf(t *testing.T, review *design.Review) string {
+	t.Helper()
+	var page strings.Builder
+	if err := review.Write(&page); err != nil {
+		t.Fatal(err)
+	}
+	return page.String()
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	tags := regexp.MustCompile(`<[^>]*>`)
+	want := tags.FindAllString(pageOf(t, reviewOf("plain", 2)), -1)
+	for _, text := range []string{`</pre><script>alert(1)</script>`, `"'><img src=x>`, "<!--", "a\u202eb\x00\xff"} {
+		page := pageOf(t, reviewOf(text, 2))
+		if !slices.Equal(tags.FindAllString(page, -1), want) || strings.Contains(page, text) {
+			t.Errorf("%q changed the page's markup, or was written as it is", text)
+		}
+	}
+}
+
+func TestThePageRefersToNothingOutside(t *testing.T) {
+	page := pageOf(t, reviewOf("plain", 2))
+	if found := regexp.MustCompile(`(?i)<(script|link|img|iframe|object)|src=|href="[^#]|url\(|@import|//`).FindString(page); found != "" {
+		t.Errorf("the page has %q", found)
+	}
+}
+
+func TestLongTextsAndListsAreCut(t *testing.T) {
+	size := func(characters, count int) int { return len(pageOf(t, reviewOf(strings.Repeat("x", characters), count))) }
+	if large, larger := size(1100, 200), size(2000, 400); larger > large+100 {
+		t.Errorf("the page grew from %d to %d bytes", large, larger)
+	}
+}
+
+func TestCostAndHeatAreDrawnToScale(t *testing.T) {
+	page := pageOf(t, reviewOf("plain", 2))
+	for _, want := range []string{
+		"<dd>$2,469.00</dd>", `width:100%"></span></span><b>$1,234.50`, `width:25%"></span></span><b>$308.6`,
+		`"bar over"><span style="width:40%">`, "0.5× headroom: throttled", "12.3 days to the collection limit",
+	} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+}
+
+func TestALivePageSaysWhyItHasNoPatterns(t *testing.T) {
+	if page := pageOf(t, &design.Review{Live: true}); !strings.Contains(page, "would spend real units") {
+		t.Errorf("the page is:\n%s", page)
+	}
+}
