@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
@@ -51,13 +50,14 @@ const (
 // review is the advice on one table, in the making.
 type review struct {
 	*Evidence
-	limits   backend.Simulation
-	table    *schema.Table // as it is, once its indexes are built
-	fixed    *schema.Table // as the fixes so far would leave it
-	sizes    map[string]backend.Size
-	sample   *sample
-	queries  []*query
-	findings []Finding
+	limits  backend.Simulation
+	table   *schema.Table // as it is, once its indexes are built
+	fixed   *schema.Table // as the fixes so far would leave it
+	sample  *sample
+	queries []*query
+	refused []*query        // those that cannot run on the table as it is
+	wanted  map[string]bool // the indexes that findings tell a statement to name
+	drafts  []*draft
 }
 
 // Advise returns the findings, table by table. Usage gets what a remote back end charged for the look at its data.
@@ -72,13 +72,13 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 		if !evidence.Can.SeeEveryone && queries[name] == nil {
 			continue // an account's other tables are someone else's workload
 		}
-		r := &review{Evidence: &evidence, limits: evidence.Simulation()}
+		r := &review{Evidence: &evidence, limits: evidence.Simulation(), wanted: map[string]bool{}}
 		switch err := r.run(ctx, name, queries[name], usage); {
 		case errors.Is(err, diag.TableNotFound): // another session has dropped it
 		case err != nil:
 			return nil, err
 		default:
-			findings = append(findings, r.findings...)
+			findings = append(findings, r.findings()...)
 		}
 	}
 	return findings, nil
@@ -86,10 +86,6 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 
 func (r *review) run(ctx context.Context, name string, queries []*query, usage *capacity.Usage) (err error) {
 	r.table, err = r.Describe(ctx, name)
-	if err != nil {
-		return err
-	}
-	r.sizes, err = r.Sizes(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -101,7 +97,10 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 	r.fixed = r.table
 	for _, q := range queries {
 		if q.settle(r.table) {
+			q.spread = r.sample.spread(q)
 			r.queries = append(r.queries, q)
+		} else {
+			r.refused = append(r.refused, q)
 		}
 	}
 	if err := r.addIndexes(ctx); err != nil {
@@ -122,44 +121,6 @@ func onceBuilt(table *schema.Table) *schema.Table {
 		built.Indexes[i].Status = schema.Active
 	}
 	return &built
-}
-
-// draft is a finding being worded.
-type draft struct {
-	code  Code
-	index string
-	lines []string
-	fix   string
-}
-
-func (d *draft) say(format string, args ...any) {
-	d.lines = append(d.lines, fmt.Sprintf(format, args...))
-}
-
-func (r *review) report(d *draft) {
-	r.findings = append(r.findings, Finding{d.code, r.table.Name, d.index, strings.Join(d.lines, "\n"), d.fix})
-}
-
-// rebuild makes the fix a new table of this definition, unless it could not hold the items.
-func (r *review) rebuild(d *draft, def *schema.Table) {
-	filled, _ := def.AroundItems()
-	for _, item := range r.sample.items {
-		if err := filled.CheckItem("", item); err != nil {
-			d.say("That takes a new table, which could not hold the item %.100s: %s.", def.Key.Of(item), message(err))
-			return
-		}
-	}
-	including := ""
-	if r.fixed != r.table {
-		including = ", with the fixes above"
-	}
-	way := "through a file"
-	if def.Live {
-		way = "into it"
-	}
-	d.say("Local indexes are fixed when a table is created, so the fix makes a new table%s, and copies the items %s.", including, way)
-	d.fix = def.RebuildSQL()
-	r.fixed = def.Rebuilt()
 }
 
 // upkeep says what an index of a size costs.

@@ -95,7 +95,7 @@ func TestFixesEndScansAndKeepAnswers(t *testing.T) {
 		},
 		"branches that bind the same attributes": {
 			queries: []string{"SELECT id FROM orders WHERE (city = 'city1' AND day = 1) OR (city = 'city2' AND day = 2)"},
-			fixes:   []string{"(city, day)"},
+			fixes:   []string{"(day, city)"},
 		},
 		"a wasteful query gets a global index": {
 			queries: []string{"SELECT id FROM orders WHERE customer = 'c1' AND status = 's4'"},

@@ -7,6 +7,7 @@ import (
 	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
 // need is a query that wants an index.
@@ -20,38 +21,67 @@ type need struct {
 	misread string
 }
 
+func (n *need) code() Code {
+	if n.asRun.now.Method == access.Scan {
+		return Scan
+	}
+	return WastefulRead
+}
+
 // mostKeyAttributes bounds the attributes of each kind that keys are made from.
 const mostKeyAttributes = 4
 
 // keysFor returns the keys worth trying for a query, the plainest first.
-func keysFor(rt route) (keys []schema.Key) {
+func (r *review) keysFor(rt route) (keys []schema.Key) {
 	equalities, ranges := rt.keyable()
-	if ordered := rt.orderedBy(); ordered.Kind.Ordered() && !slices.Contains(equalities, ordered) && !slices.Contains(ranges, ordered) {
+	ordered := rt.orderedBy()
+	if ordered.Kind == value.KindMissing {
+		ordered.Kind = r.sample.kindOf(ordered.Name)
+	}
+	if ordered.Kind.Ordered() && !slices.Contains(equalities, ordered) && !slices.Contains(ranges, ordered) {
 		ranges = slices.Insert(ranges, 0, ordered)
 	}
+	bound := rt.boundPartition()
+	equalities = slices.DeleteFunc(equalities, func(a schema.Attribute) bool { return slices.Contains(bound, a) })
 	equalities = equalities[:min(len(equalities), mostKeyAttributes)]
 	ranges = ranges[:min(len(ranges), mostKeyAttributes)]
-	add := func(attributes ...schema.Attribute) {
-		keys = append(keys, schema.Key{Attributes: attributes, Partitions: 1})
+	if bound != nil {
+		// Without it, one tenant's statement would read through every other tenant's items.
+		return keysUnder(bound, equalities, ranges)
 	}
 	for i, partition := range equalities {
-		if rt.pattern.Consistent && partition != rt.Table.Key.Attributes[0] {
-			continue
-		}
-		others := slices.Delete(slices.Clone(equalities), i, i+1)
-		add(partition)
-		for _, sort := range slices.Concat(others, ranges) {
-			add(partition, sort)
-		}
-		all := slices.Insert(others, 0, partition)
-		if len(all) > 2 {
-			add(all...)
-		}
-		for j := 0; len(all) > 1 && j < len(ranges); j++ {
-			add(append(slices.Clone(all), ranges[j])...)
+		if !rt.pattern.Consistent || partition == rt.Table.Key.Attributes[0] {
+			others := slices.Delete(slices.Clone(equalities), i, i+1)
+			keys = append(keys, keysUnder([]schema.Attribute{partition}, others, ranges)...)
 		}
 	}
 	return keys
+}
+
+// keysUnder returns keys with one partition key, and sort keys made of the other attributes.
+func keysUnder(partition, equalities, ranges []schema.Attribute) (keys []schema.Key) {
+	add := func(sort ...schema.Attribute) {
+		keys = append(keys, schema.Key{Attributes: slices.Concat(partition, sort), Partitions: len(partition)})
+	}
+	add()
+	for _, sort := range slices.Concat(equalities, ranges) {
+		add(sort)
+	}
+	if len(equalities) > 1 {
+		add(equalities...)
+	}
+	for i := 0; len(equalities) > 0 && i < len(ranges); i++ {
+		add(append(slices.Clone(equalities), ranges[i])...)
+	}
+	return keys
+}
+
+// boundPartition returns the partition key that the route looks up, or nil for a scan.
+func (rt route) boundPartition() []schema.Attribute {
+	if rt.Method == access.Scan {
+		return nil
+	}
+	return rt.Table.KeyOf(rt.Index).Partition()
 }
 
 func (rt route) keyable() (equalities, ranges []schema.Attribute) {
@@ -70,13 +100,15 @@ func (rt route) orderedBy() schema.Attribute {
 // candidate is an index that might be proposed, and what it would do for each need.
 type candidate struct {
 	index schema.Index
+	held  census
 	helps []help
 }
 
 type help struct {
 	*need
-	after reading
-	loose int // how much is left to do after the lookup: tests, and a sort
+	after  reading
+	sorted bool
+	loose  int // how many tests are left after the lookup
 }
 
 // with returns the table as the fixes so far leave it, and with the index. It is nil if that is not allowed.
@@ -93,22 +125,19 @@ func (r *review) with(index schema.Index) *schema.Table {
 func (r *review) try(index schema.Index, needs []*need) *candidate {
 	c := &candidate{index: index}
 	key := index.Key
-	held := r.sample.census(r.table, &c.index)
-	c.index.Mistyped = held.mistyped > 0
-	c.index.Missized = held.missized > 0
+	c.held = r.sample.census(r.table, &c.index)
+	c.index.Mistyped = c.held.mistyped > 0
+	c.index.Missized = c.held.missized > 0
 	table := r.with(c.index)
 	for _, n := range needs {
-		if table == nil || n.now.pattern.Consistent != index.Local || !slices.ContainsFunc(n.keys, func(k schema.Key) bool { return k.Attributes[0] == key.Attributes[0] }) {
+		if table == nil || n.now.pattern.Consistent != index.Local || !slices.ContainsFunc(n.keys, func(k schema.Key) bool { return slices.Equal(k.Partition(), key.Partition()) }) {
 			continue
 		}
 		rt, ok := n.on(table)
 		if !ok || rt.Index == nil || r.fixed.Index(rt.Index.Name) != nil {
 			continue
 		}
-		h := help{need: n, after: r.sample.price(rt), loose: len(rt.Filter.Split(expr.And))}
-		if !rt.Sorted {
-			h.loose++
-		}
+		h := help{need: n, after: r.sample.price(rt), sorted: rt.Sorted, loose: len(rt.Filter.Split(expr.And))}
 		if n.asRun.now.Method == access.Scan || 2*h.after.read <= n.before.read {
 			c.helps = append(c.helps, h)
 			n.least = min(n.least, h.after.read)
@@ -117,20 +146,25 @@ func (r *review) try(index schema.Index, needs []*need) *candidate {
 	return c
 }
 
-// compare puts the better candidate first: the one that serves more queries; then a key
-// of one or two attributes, which every tool knows; then the one that leaves less to read and do.
-func (c *candidate) compare(other *candidate) int {
-	rank := func(c *candidate) []int {
-		read := 0
-		loose := 0
-		length := len(c.index.Key.Attributes)
-		for _, h := range c.helps {
-			read += h.Runs * h.after.read
-			loose += h.loose
+// compare puts the better candidate first: the one that serves more queries; then the one that gives
+// more of them their order; then a key that spreads the items; then a key of one or two attributes,
+// which every tool knows; then the one that leaves less to read and do.
+func (c *candidate) compare(other *candidate) int { return slices.Compare(c.rank(), other.rank()) }
+
+func (c *candidate) rank() []int {
+	var unsorted, crowded, read, loose int
+	for _, h := range c.helps {
+		read += h.Runs * h.after.read
+		loose += h.loose
+		if !h.sorted {
+			unsorted++
 		}
-		return []int{-len(c.helps), max(length, 2), read, loose, length}
 	}
-	return slices.Compare(rank(c), rank(other))
+	if c.held.crowded() {
+		crowded = 1
+	}
+	length := len(c.index.Key.Attributes)
+	return []int{-len(c.helps), unsorted, crowded, max(length, 2), read, loose, length}
 }
 
 // narrowest returns the smallest projection that holds these attributes; a nil list stands for all.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -38,13 +40,24 @@ func (r *review) usersOf(index string) (users []*query) {
 func (r *review) unused(index *schema.Index, users []*query) bool {
 	used := r.Meter.Of(r.table.Name, index.Name)
 	untouched := len(r.queries) == 0 && used.Write == 0 // then the workload says nothing of it
-	if len(users) > 0 || used.Read > 0 || untouched || r.Workload.Partial() {
+	if len(users) > 0 || used.Read > 0 || untouched || r.Workload.Partial() || r.nearlyUsed(index) {
 		return false
 	}
 	d := &draft{code: UnusedIndex, index: index.Name}
-	d.say("Nothing has read %s (%s looked for items of the table).", r.table.Owner(index), quote.Count(len(r.queries), "statement shape"))
+	reader := "Nothing"
+	if !r.Can.SeeEveryone {
+		reader = "No statement of this run"
+	}
+	d.say("%s has read %s (%s looked for items of the table).", reader, r.table.Owner(index), quote.Count(len(r.queries), "statement shape"))
 	r.drop(d, index)
 	return true
+}
+
+// nearlyUsed reports whether a statement that scans or was refused had the index's key, or its name.
+func (r *review) nearlyUsed(index *schema.Index) bool {
+	return r.wanted[index.Name] ||
+		slices.ContainsFunc(r.queries, func(q *query) bool { return q.now.Method == access.Scan && q.Pattern.Binds(index.Key) }) ||
+		slices.ContainsFunc(r.refused, func(q *query) bool { return q.names(index.Name) || q.Pattern.Binds(index.Key) })
 }
 
 func (r *review) duplicate(index *schema.Index, users []*query) bool {
@@ -54,8 +67,8 @@ func (r *review) duplicate(index *schema.Index, users []*query) bool {
 	}
 	d := &draft{code: DuplicateIndex, index: index.Name}
 	d.say("Whatever %s can look up, %s can too.", r.table.Owner(index), r.table.Owner(rival))
-	if slices.ContainsFunc(users, func(q *query) bool { return q.names(index.Name) }) {
-		d.say("It costs %s. Statements name it, so change their USING clauses before you drop it.", r.upkeep(r.sizes[index.Name], index.Throughput))
+	if r.wanted[index.Name] || slices.ContainsFunc(users, func(q *query) bool { return q.names(index.Name) }) {
+		d.say("It costs %s. Statements name it, so change their USING clauses before you drop it.", r.upkeep(r.sizeOf(index), index.Throughput))
 		r.report(d)
 		return true
 	}
@@ -98,17 +111,24 @@ func (r *review) covers(wide, narrow *schema.Index) bool {
 		!slices.ContainsFunc(narrow.Projection.Include, func(name string) bool { return !r.table.Projects(wide, name) })
 }
 
-// drop says what an index costs, and reports the finding with the fix that removes it.
+// sizeOf returns the size of an index. DynamoDB's own figure is up to six hours old, so there it is the sample's.
+func (r *review) sizeOf(index *schema.Index) backend.Size {
+	return r.sample.census(r.table, index).size
+}
+
+// drop says what an index costs, and reports the finding with the fix that removes it, if that is safe.
 func (r *review) drop(d *draft, index *schema.Index) {
-	size := r.sizes[index.Name]
+	size := r.sizeOf(index)
 	d.say("It has taken %s WCU so far, and costs %s for %s.",
-		units(r.Meter.Of(r.table.Name, index.Name).Write), r.upkeep(size, index.Throughput), quote.Count(int(size.Items), "entry"))
+		units(r.Meter.Of(r.table.Name, index.Name).Write), r.upkeep(size, index.Throughput), r.sample.entries(size))
 	without := r.fixed.Without(index.Name)
-	if index.Local {
+	switch {
+	case !r.Can.SeeEveryone:
+		d.say("Other clients may read it, and keyql cannot see them, so there is no fix. Its ConsumedReadCapacityUnits in CloudWatch, or their code, will tell.")
+	case index.Local:
 		r.rebuild(d, without)
-	} else {
-		d.fix = "DROP INDEX " + quote.Name(index.Name) + " ON " + quote.Name(r.fixed.Name) + ";"
-		r.fixed = without
+	default:
+		r.fix(d, without, func(t *schema.Table) string { return "DROP INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name) })
 	}
 	r.report(d)
 }
@@ -138,7 +158,7 @@ func (r *review) widened(index schema.Index, users []*query) schema.Index {
 
 // fetches weighs, at on-demand prices, a local index's fetches against the writes of a wider one.
 func (r *review) fetches(index *schema.Index, users []*query) {
-	wide := r.widened(*index, users)
+	wide := r.widened(*r.fixed.Index(index.Name), users)
 	table, err := r.fixed.Without(index.Name).WithIndex(wide)
 	if err != nil || wide.SameEntries(index) {
 		return
@@ -189,7 +209,9 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 	}
 	global := r.widened(*r.fixed.Index(index.Name), users)
 	global.Local = false
-	if table := r.replaced(global); table != nil {
+	if !r.Can.SeeEveryone {
+		d.say("Other clients may read it consistently, and keyql cannot see them, so there is no fix.")
+	} else if table := r.replaced(global); table != nil {
 		r.rebuild(d, table)
 	}
 	r.report(d)
@@ -220,6 +242,10 @@ func (r *review) writeCapacity(index *schema.Index) {
 	if used.Throttled > 0 {
 		d.say("It has throttled %s so far.", quote.Count(used.Throttled, "request"))
 	}
-	d.fix = "ALTER INDEX " + quote.Name(index.Name) + " ON " + quote.Name(r.fixed.Name) + " SET " + raised.String() + ";"
+	if table, err := r.fixed.WithThroughput(index.Name, raised); err == nil {
+		r.fix(d, table, func(t *schema.Table) string {
+			return "ALTER INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name) + " SET " + raised.String()
+		})
+	}
 	r.report(d)
 }

@@ -60,7 +60,7 @@ func (r *review) hot(d *draft, owner *schema.Index, partitions []backend.Partiti
 		hottest := slices.MaxFunc(partitions, func(a, b backend.Partition) int { return cmp.Compare(t.of(a), t.of(b)) })
 		if share := t.of(hottest) / total; total >= fewestUnits && share > 0.5 {
 			d.say("The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). One partition serves at most %.0f %[6]s a second, so at that share the whole stops at %.0[9]f.",
-				keyOf(hottest), r.table.Owner(owner), quote.Count(len(partitions), "partition"), units(t.of(hottest)), units(total), t.unit, 100*share, t.ceiling, t.ceiling/share)
+				keyOf(hottest.Key), r.table.Owner(owner), quote.Count(len(partitions), "partition"), units(t.of(hottest)), units(total), t.unit, 100*share, t.ceiling, t.ceiling/share)
 		}
 	}
 	if d.lines != nil {
@@ -79,7 +79,7 @@ func (r *review) large(partitions []backend.Partition) {
 	})
 	d := &draft{code: LargePartition}
 	d.say("The partition %.100s holds %s with its local index entries, %.0f%% of the limit of %s; at the limit, writes that add to it fail.",
-		keyOf(largest), capacity.RoughSize(largest.Collection), 100*float64(largest.Collection)/float64(r.limits.CollectionLimit), capacity.FormatSize(r.limits.CollectionLimit))
+		keyOf(largest.Key), capacity.RoughSize(largest.Collection), 100*float64(largest.Collection)/float64(r.limits.CollectionLimit), capacity.FormatSize(r.limits.CollectionLimit))
 	if len(partitions) > 1 {
 		d.say("In all, %d partitions are past half of it.", len(partitions))
 	}
@@ -87,9 +87,9 @@ func (r *review) large(partitions []backend.Partition) {
 	r.report(d)
 }
 
-func keyOf(p backend.Partition) value.Value {
-	if len(p.Key) == 1 {
-		return p.Key[0]
+func keyOf(values []value.Value) value.Value {
+	if len(values) == 1 {
+		return values[0]
 	}
-	return value.List(p.Key...)
+	return value.List(values...)
 }

@@ -2,28 +2,45 @@ package advisor
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/engine/workload"
 	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/internal/schema"
 )
 
 // query is a recorded access pattern, ready to be routed through any schema.
 type query struct {
 	workload.Record
-	now route // on the table as it is
+	now    route             // on the table as it is
+	spread []workload.Sample // runs that it might have, for other partitions
 }
 
-// route is a way to a query's items, with the values of its sample.
+// route is a way to a query's items, with the values of one run.
 type route struct {
 	access.Route
 	pattern *access.Pattern
 	args    expr.Args
-	lookups int
-	limit   int // 0 for none
+	ranges  []keyrange.Range
+	limit   int               // 0 for none
+	runs    []workload.Sample // a fair sample of all its runs
+}
+
+// with returns the route with the values of another run, unless they are refused.
+func (rt route) with(run workload.Sample) (route, bool) {
+	keys := rt.pattern.Keys(rt.Table)
+	for test := range rt.pattern.Where.Tests() {
+		if access.CheckKeyTypes(keys, test, run.Args.KindOf) != nil {
+			return route{}, false
+		}
+	}
+	ranges, err := rt.Ranges(nil, run.Args)
+	rt.args, rt.limit, rt.ranges = run.Args, run.Limit, ranges
+	return rt, err == nil
 }
 
 // queriesByTable returns the workload's records by their tables' names.
@@ -45,18 +62,11 @@ func (q *query) settle(table *schema.Table) (ok bool) {
 
 // on routes the query, by a scan if need be.
 func (q *query) on(table *schema.Table) (route, bool) {
-	keys := q.Pattern.Keys(table)
-	for test := range q.Pattern.Where.Tests() {
-		if access.CheckKeyTypes(keys, test, q.Args.KindOf) != nil {
-			return route{}, false
-		}
-	}
 	chosen, err := access.Choose(table, q.Pattern)
 	if err != nil {
 		return route{}, false
 	}
-	ranges, err := chosen.Ranges(nil, q.Args)
-	return route{Route: chosen, pattern: q.Pattern, args: q.Args, lookups: max(1, len(ranges)), limit: q.Limit}, err == nil
+	return route{Route: chosen, pattern: q.Pattern, runs: q.Samples}.with(q.Sample)
 }
 
 // pinned reports whether the query chooses its own path, with USING.
@@ -66,10 +76,23 @@ func (q *query) names(index string) bool { return q.Pattern.Index == index }
 
 // unpinned returns the query without its USING clause.
 func (q *query) unpinned(table *schema.Table) (*query, bool) {
-	free, pattern := &query{Record: q.Record}, *q.Pattern
+	pattern := *q.Pattern
 	pattern.Primary, pattern.Index, pattern.Fetch, pattern.Scans = false, "", false, false
-	free.Pattern = &pattern
-	return free, free.settle(table)
+	return q.rewritten(table, &pattern)
+}
+
+// using returns the query with a USING clause that names an index, and fetches what that lacks.
+func (q *query) using(table *schema.Table, index *schema.Index) (*query, bool) {
+	pattern := *q.Pattern
+	pattern.Fetch = !pattern.Covered(table, index)
+	pattern.Index = index.Name
+	return q.rewritten(table, &pattern)
+}
+
+func (q *query) rewritten(table *schema.Table, pattern *access.Pattern) (*query, bool) {
+	other := *q
+	other.Pattern = pattern
+	return &other, other.settle(table)
 }
 
 // wasted reports whether the runs, taken together, read far more than they returned.
@@ -92,7 +115,7 @@ func (q *query) String() string {
 }
 
 // spares reports whether every query works on the changed table as it does now:
-// none is refused, starts to scan, or gets other attributes from an index that it names.
+// none is refused, starts to scan, reads more, or gets other attributes from an index that it names.
 func (r *review) spares(changed *schema.Table) bool {
 	for _, q := range r.queries {
 		before, ok := q.on(r.fixed)
@@ -106,8 +129,20 @@ func (r *review) spares(changed *schema.Table) bool {
 		if q.Pattern.Index != "" && !q.Pattern.Fetch && after.Attributes == nil && !after.Index.SameEntries(before.Index) {
 			return false
 		}
+		if before.Method != access.Scan && after.IndexName() != before.IndexName() && r.harms(q, before, after) {
+			return false
+		}
 	}
 	return true
+}
+
+// harms reports whether a change of route costs more for any run that a query has had, or might have.
+func (r *review) harms(q *query, before, after route) bool {
+	return slices.ContainsFunc(slices.Concat([]workload.Sample{q.Sample}, q.Samples, q.spread), func(run workload.Sample) bool {
+		was, ran := before.with(run)
+		is, runs := after.with(run)
+		return ran && (!runs || r.sample.priceRun(is).units > r.sample.priceRun(was).units)
+	})
 }
 
 func message(err error) string {

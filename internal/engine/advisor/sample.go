@@ -3,6 +3,7 @@ package advisor
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -21,11 +22,12 @@ const remoteSampleBytes = 4 << 20
 type sample struct {
 	items   []value.Item
 	partial bool
+	groups  map[string]map[value.Value][]value.Item // by an attribute and its value, as far as they were asked for
 }
 
 func takeSample(ctx context.Context, from *engine.Engine, table *schema.Table, usage *capacity.Usage) (*sample, error) {
 	remote := !from.Can.SeeEveryone
-	s := &sample{}
+	s := &sample{groups: map[string]map[value.Value][]value.Item{}}
 	bytes := 0
 	request := backend.Read{Table: table, Consistent: !remote, Billing: backend.Free}
 	var page backend.Page
@@ -56,8 +58,26 @@ func (r reading) wasteful() bool {
 	return r.read >= max(fewest, ratio*r.returned)
 }
 
-// price works out what a route reads. It rounds once, where DynamoDB rounds each page.
+// price works out what a route reads in a run, on average.
 func (s *sample) price(rt route) reading {
+	var sum reading
+	count := 0.0
+	for _, run := range rt.runs {
+		if one, ok := rt.with(run); ok {
+			cost := s.priceRun(one)
+			sum = reading{sum.read + cost.read, sum.returned + cost.returned, sum.units + cost.units}
+			count++
+		}
+	}
+	if count == 0 {
+		return s.priceRun(rt)
+	}
+	mean := func(n int) int { return int(math.Round(float64(n) / count)) }
+	return reading{mean(sum.read), mean(sum.returned), sum.units / count}
+}
+
+// priceRun works out what a route reads with its present values. It rounds once, where DynamoDB rounds each page.
+func (s *sample) priceRun(rt route) reading {
 	var total reading
 	var bytes int
 	for _, item := range s.reached(rt) {
@@ -80,7 +100,7 @@ func (s *sample) price(rt route) reading {
 	if rt.limit > 0 {
 		total.returned = min(total.returned, rt.limit)
 	}
-	total.units += max(capacity.ReadUnits(bytes, rt.Consistency()), float64(rt.lookups)*capacity.ReadUnits(0, rt.Consistency()))
+	total.units += max(capacity.ReadUnits(bytes, rt.Consistency()), float64(max(1, len(rt.ranges)))*capacity.ReadUnits(0, rt.Consistency()))
 	return total
 }
 
@@ -91,7 +111,7 @@ func (s *sample) reached(rt route) []value.Item {
 	}
 	key := rt.Table.KeyOf(rt.Index)
 	var items []value.Item
-	for _, item := range s.items {
+	for _, item := range s.near(rt) {
 		if rt.KeyCondition.Holds(item, rt.args) && key.Fit(key.Values(nil, item)) == schema.Fits {
 			items = append(items, item)
 		}
@@ -105,6 +125,37 @@ func (s *sample) reached(rt route) []value.Item {
 		}
 	}
 	return items
+}
+
+// near returns the items that have the first value of one of the route's key ranges.
+func (s *sample) near(rt route) (items []value.Item) {
+	if rt.Method == access.Scan {
+		return s.items
+	}
+	groups := s.groupedBy(rt.Table.KeyOf(rt.Index).Attributes[0].Name)
+	seen := map[value.Value]bool{}
+	for _, keys := range rt.ranges {
+		if first := keys.Equal[0]; !seen[first] {
+			seen[first] = true
+			items = append(items, groups[first]...)
+		}
+	}
+	return items
+}
+
+func (s *sample) groupedBy(attribute string) map[value.Value][]value.Item {
+	groups, known := s.groups[attribute]
+	if known {
+		return groups
+	}
+	groups = map[value.Value][]value.Item{}
+	for _, item := range s.items {
+		if v := item.Get(attribute); v.Kind().Ordered() {
+			groups[v] = append(groups[v], item)
+		}
+	}
+	s.groups[attribute] = groups
+	return groups
 }
 
 // misread names an attribute that the route compares with one type, and that the items have only in others.
@@ -121,32 +172,3 @@ func (s *sample) misread(rt route) string {
 	}
 	return ""
 }
-
-// census is what an index would hold.
-type census struct {
-	size               backend.Size
-	writeUnits         float64 // to write every entry once
-	mistyped, missized int
-}
-
-func (s *sample) census(table *schema.Table, index *schema.Index) (c census) {
-	var values []value.Value
-	for _, item := range s.items {
-		values = index.Key.Values(values[:0], item)
-		switch index.Key.Fit(values) {
-		case schema.Fits:
-			size := table.EntrySize(index, item, item.Size())
-			c.size.Add(backend.Size{Items: 1, Bytes: int64(size)})
-			c.writeUnits += capacity.WriteUnits(size)
-		case schema.Mistyped:
-			c.mistyped++
-		case schema.Missized:
-			c.missized++
-		case schema.Lacking:
-		}
-	}
-	return c
-}
-
-// unitsPerWrite returns what the index adds to writing one of its items.
-func (c census) unitsPerWrite() float64 { return max(1, c.writeUnits/float64(max(1, c.size.Items))) }
