@@ -49,6 +49,13 @@ const (
 	Cancelled         Code = "cancelled"
 )
 
+// Codes about workloads.
+const (
+	PatternExists   Code = "pattern_exists"
+	PatternNotFound Code = "pattern_not_found"
+	Assertion       Code = "assertion"
+)
+
 // Codes about items.
 const (
 	KeyMissing   Code = "key_missing"

@@ -59,8 +59,8 @@ func (r *run) showCost(tables []sizedTable) error {
 			monthly += storage + throughput
 			soFar += requests
 			l.add(text("table", t.Name), text("index", payer.Name), count("stored_bytes", stored),
-				amount("storage_month", capacity.Round(storage)), amount("throughput_month", capacity.Round(throughput)),
-				amount("requests", capacity.Round(requests)), text("estimate", basis))
+				rounded("storage_month", storage), rounded("throughput_month", throughput),
+				rounded("requests", requests), text("estimate", basis))
 		}
 	}
 	r.summary.Message = fmt.Sprintf("an estimate in US dollars: %s a month, and %s for the requests so far", capacity.Dollars(monthly), capacity.Dollars(soFar))
@@ -93,11 +93,8 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 	l := newListing(report.Bars, "partition", "items", "bytes", "limit_percent", "rcu", "wcu")
 	sizeLimit := float64(r.settings().CollectionLimit)
 	for _, p := range partitions[:min(limit, len(partitions))] {
-		key := value.Attribute{Name: "partition", Value: p.Key[0]}
+		key := value.Attribute{Name: "partition", Value: backend.PartitionValue(p.Key)}
 		share := value.Attribute{Name: "limit_percent"}
-		if len(p.Key) > 1 {
-			key.Value = value.List(p.Key...)
-		}
 		if p.Collection > 0 {
 			share.Value = number(capacity.Round(100 * float64(p.Collection) / sizeLimit))
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend/dynamo"
 	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/engine/forecast"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/storage"
 )
@@ -36,8 +37,9 @@ type Options struct {
 
 // DB is an open database. It is safe for concurrent use, with a Session for each goroutine.
 type DB struct {
-	engine *engine.Engine
-	shapes shapeCache
+	engine   *engine.Engine
+	shapes   shapeCache
+	patterns forecast.Patterns
 }
 
 // Open opens a database. The caller must close it.
@@ -66,7 +68,7 @@ func (db *DB) Close() error { return db.engine.Close() }
 
 // Session returns a new session. Sessions are cheap, as they share what has been parsed and planned.
 func (db *DB) Session() *Session {
-	return &Session{db: db, engine: db.engine, prices: capacity.ListPrices}
+	return &Session{db: db, engine: db.engine, prices: capacity.ListPrices, samples: defaultSamples}
 }
 
 // Engine is for package server, which answers DynamoDB's protocol on the same tables. Other programs have no use for it.

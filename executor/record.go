@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/planner"
+	"github.com/keyql/keyql/value"
 )
 
 // recorderOf returns where a statement's runs are counted, or nil if it is only explained.
@@ -49,22 +50,24 @@ func (r *run) record(recorder *workload.Recorder) {
 }
 
 // textWithValues returns the statement with its value in the place of each ?.
-func (r *run) textWithValues() string {
-	body := r.text.Body()
-	if !strings.Contains(body, "?") {
-		return body
+func (r *run) textWithValues() string { return withValues(r.text.Body(), r.statement.Values) }
+
+// withValues takes some tokens' text and their values.
+func withValues(text string, values []value.Value) string {
+	if !strings.Contains(text, "?") {
+		return text
 	}
 	var filled strings.Builder
 	copied, offset := 0, 0
-	for _, v := range r.statement.Values {
-		token, _ := grammar.Next(body, offset) // it has been read once
+	for _, v := range values {
+		token, _ := grammar.Next(text, offset) // it has been read once
 		offset = int(token.End)
 		if token.Kind == grammar.Placeholder {
-			filled.WriteString(body[copied:token.Start] + v.String())
+			filled.WriteString(text[copied:token.Start] + v.String())
 			copied = offset
 		}
 	}
-	return filled.String() + body[copied:]
+	return filled.String() + text[copied:]
 }
 
 func (r *run) showTraffic() error {

@@ -24,6 +24,8 @@ func amount(column string, n float64) value.Attribute {
 	return value.Attribute{Name: column, Value: number(n)}
 }
 
+func rounded(column string, n float64) value.Attribute { return amount(column, capacity.Round(n)) }
+
 func number(n float64) value.Value {
 	v, _ := value.ParseNumber(capacity.Decimal(n)) // what no number can hold is shown as absent
 	return v

@@ -121,6 +121,12 @@ func (r *run) execute(ctx context.Context, p *prepared) error {
 		return r.importModel(ctx, tree.Import)
 	case tree.Import != nil:
 		return r.importItems(ctx, tree.Import, p.plan.(*plan.Import))
+	case tree.CreatePattern != nil:
+		return r.createPattern(tree.CreatePattern, p.plan.(*plan.CreatePattern))
+	case tree.DropPattern != nil:
+		return r.dropPattern(tree.DropPattern)
+	case tree.Assert != nil:
+		return r.assert(ctx, tree.Assert, p.plan.(*plan.Assert))
 	case p.plan != nil:
 		return r.follow(ctx, p.plan)
 	case tree.Begin:

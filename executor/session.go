@@ -20,6 +20,7 @@ type Session struct {
 	engine       *engine.Engine
 	allowScan    bool
 	prices       capacity.Prices
+	samples      int      // how many calls of each pattern a forecast makes
 	assigned     []string // the settings that its SET statements have named
 	transaction  *transaction
 	lastShape    *shape // spares a run of like statements the database's cache, and its lock

@@ -100,7 +100,9 @@ var (
 		},
 		number,
 	}
-	seedKind = kind[uint64]{
+	utilizationKind = shareKind.only("a number from 0.01 to 1", func(share float64) bool { return share >= 0.01 })
+	samplesKind     = countKind.only("a whole number from 1 to 1000000", func(n int) bool { return n >= 1 && n <= 1_000_000 })
+	seedKind        = kind[uint64]{
 		"a whole number",
 		func(text string) (uint64, bool) {
 			seed, err := strconv.ParseUint(text, 10, 63)
@@ -146,4 +148,15 @@ func oneOf[Word ~string](words ...Word) kind[Word] {
 		},
 		func(word Word) value.Value { return value.String(string(word)) },
 	}
+}
+
+// only returns a kind that takes fewer values.
+func (k kind[T]) only(takes string, allowed func(T) bool) kind[T] {
+	parse := k.parse
+	k.takes = takes
+	k.parse = func(text string) (T, bool) {
+		v, ok := parse(text)
+		return v, ok && allowed(v)
+	}
+	return k
 }

@@ -21,6 +21,7 @@ type settings struct {
 	backend.Simulation
 	allowScan bool
 	prices    capacity.Prices
+	samples   int
 	seed      uint64
 	now       time.Time // zero on the real clock
 }
@@ -69,11 +70,13 @@ func settingsOf(s *settings) []setting {
 		{"fault_on", "'all' of them, 'reads' or 'writes'", ofSimulation, faultTargetKind.at(&s.FaultOn)},
 		{"seed", "makes faults and random functions repeatable", ofRandom, seedKind.at(&s.seed)},
 		{"now", "the date and time on the manual clock", ofClock, dateKind.at(&s.now)},
+		{"samples", "how many calls of each pattern are sampled", ofSession, samplesKind.at(&s.samples)},
+		{"price_utilization", "the share of provisioned throughput that a workload uses", ofSession, utilizationKind.at(&s.prices.Utilization)},
 	}
 }
 
 func (s *Session) settings() settings {
-	current := settings{Simulation: s.engine.Simulation(), allowScan: s.allowScan, prices: s.prices, seed: s.engine.Random.Seed()}
+	current := settings{Simulation: s.engine.Simulation(), allowScan: s.allowScan, prices: s.prices, samples: s.samples, seed: s.engine.Random.Seed()}
 	if current.ManualClock {
 		current.now = s.engine.Now()
 	}
@@ -119,7 +122,7 @@ func (s *Session) assign(name, text string, nameSpan, valueSpan source.Span) (st
 	if found.name == "throttle" {
 		s.engine.KeepThrottle()
 	}
-	s.allowScan, s.prices = wanted.allowScan, wanted.prices
+	s.allowScan, s.prices, s.samples = wanted.allowScan, wanted.prices, wanted.samples
 	return found.name + " = " + found.get().String(), nil
 }
 
@@ -171,7 +174,7 @@ const alwaysListed = 15
 func (r *run) showSettings(show *grammar.Show) error {
 	l := newListing(report.Grid, "name", "value", "description")
 	current := r.settings()
-	defaults := settingsOf(&settings{Simulation: backend.DefaultSimulation, prices: capacity.ListPrices, seed: current.seed, now: current.now})
+	defaults := settingsOf(&settings{Simulation: backend.DefaultSimulation, prices: capacity.ListPrices, samples: defaultSamples, seed: current.seed, now: current.now})
 	for i, s := range settingsOf(&current) {
 		listed := show.All || i < alwaysListed || s.get() != defaults[i].get() || slices.Contains(r.assigned, s.name)
 		if listed && (!s.scope.isSimulated() || r.engine.Can.Simulate) {

@@ -28,6 +28,8 @@ func (r *run) show(ctx context.Context, show *grammar.Show) error {
 		return r.showPartitions(ctx, show.Partitions)
 	case show.Changes != nil:
 		return r.showChanges(ctx, show.Changes)
+	case show.Workload:
+		return r.showWorkload(ctx, show)
 	case show.Traffic:
 		return r.showTraffic()
 	case show.Settings:

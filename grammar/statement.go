@@ -2,32 +2,35 @@ package grammar
 
 // Statement is any statement. Exactly one field is set.
 type Statement struct {
-	Select      *Select     `parser:"(  @@"`
-	Insert      *Insert     `parser:" | @@"`
-	Update      *Update     `parser:" | @@"`
-	Delete      *Delete     `parser:" | @@"`
-	FromUpdate  *FromUpdate `parser:" | @@"` // nil in a finished tree, which has it as an Update
-	Exists      *Exists     `parser:" | @@"`
-	Explain     *Explain    `parser:" | @@"`
-	CreateTable *NewTable   `parser:" | 'CREATE' ( @@"`
-	CreateIndex *NewIndex   `parser:"            | @@ )"`
-	DropTable   *DropTable  `parser:" | 'DROP'   ( @@"`
-	DropIndex   *DropIndex  `parser:"            | @@ )"`
-	AlterTable  *AlterTable `parser:" | 'ALTER'  ( @@"`
-	AlterIndex  *AlterIndex `parser:"            | @@ )"`
-	Begin       bool        `parser:" | (@'BEGIN' 'TRANSACTION'? | @'START' 'TRANSACTION')"`
-	Commit      bool        `parser:" | @'COMMIT' 'TRANSACTION'?"`
-	Rollback    bool        `parser:" | @'ROLLBACK' 'TRANSACTION'?"`
-	Show        *Show       `parser:" | @@"`
-	Describe    *Name       `parser:" | ('DESCRIBE' | 'DESC') ((?= 'TABLE' (Word | NameOnly)) 'TABLE')? @@"`
-	Check       *Name       `parser:" | 'CHECK' 'TABLE' @@"`
-	Set         *Set        `parser:" | @@"`
-	Wait        *Wait       `parser:" | @@"`
-	Reset       bool        `parser:" | @'RESET' 'CAPACITY'"`
-	Import      *Import     `parser:" | @@"`
-	Export      *Export     `parser:" | @@"`
-	Advise      bool        `parser:" | @'ADVISE'"`
-	Help        *Help       `parser:" | @@ ) ';'?"`
+	Select        *Select      `parser:"(  @@"`
+	Insert        *Insert      `parser:" | @@"`
+	Update        *Update      `parser:" | @@"`
+	Delete        *Delete      `parser:" | @@"`
+	FromUpdate    *FromUpdate  `parser:" | @@"` // nil in a finished tree, which has it as an Update
+	Exists        *Exists      `parser:" | @@"`
+	Explain       *Explain     `parser:" | @@"`
+	CreateTable   *NewTable    `parser:" | 'CREATE' ( @@"`
+	CreatePattern *NewPattern  `parser:"            | @@"`
+	CreateIndex   *NewIndex    `parser:"            | @@ )"`
+	DropTable     *DropTable   `parser:" | 'DROP'   ( @@"`
+	DropPattern   *DropPattern `parser:"            | @@"`
+	DropIndex     *DropIndex   `parser:"            | @@ )"`
+	AlterTable    *AlterTable  `parser:" | 'ALTER'  ( @@"`
+	AlterIndex    *AlterIndex  `parser:"            | @@ )"`
+	Begin         bool         `parser:" | (@'BEGIN' 'TRANSACTION'? | @'START' 'TRANSACTION')"`
+	Commit        bool         `parser:" | @'COMMIT' 'TRANSACTION'?"`
+	Rollback      bool         `parser:" | @'ROLLBACK' 'TRANSACTION'?"`
+	Show          *Show        `parser:" | @@"`
+	Describe      *Name        `parser:" | ('DESCRIBE' | 'DESC') ((?= 'TABLE' (Word | NameOnly)) 'TABLE')? @@"`
+	Check         *Name        `parser:" | 'CHECK' 'TABLE' @@"`
+	Set           *Set         `parser:" | @@"`
+	Wait          *Wait        `parser:" | @@"`
+	Reset         bool         `parser:" | @'RESET' 'CAPACITY'"`
+	Import        *Import      `parser:" | @@"`
+	Export        *Export      `parser:" | @@"`
+	Assert        *Assert      `parser:" | @@"`
+	Advise        bool         `parser:" | @'ADVISE'"`
+	Help          *Help        `parser:" | @@ ) ';'?"`
 }
 
 // Explain shows how a read or a write finds its items.
@@ -53,6 +56,8 @@ type Show struct {
 	Create     *ShowCreate     `parser:"| @@"`
 	Partitions *ShowPartitions `parser:"| @@"`
 	Changes    *ShowChanges    `parser:"| @@"`
+	Workload   bool            `parser:"| @'WORKLOAD'"`
+	ByIndex    bool            `parser:"  @('BY' 'INDEX')?"`
 	Traffic    bool            `parser:"| @'TRAFFIC'"`
 	All        bool            `parser:"| @'ALL'?"`
 	Settings   bool            `parser:"  @'SETTINGS' )"`

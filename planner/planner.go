@@ -69,6 +69,10 @@ func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 		return p.planExists(tree.Exists)
 	case tree.Import != nil && tree.Import.Into != nil:
 		return p.planImport(tree.Import)
+	case tree.CreatePattern != nil:
+		return p.planPattern(tree.CreatePattern)
+	case tree.Assert != nil:
+		return p.planAssert(tree.Assert)
 	case tree.CreateTable != nil:
 		return p.planCreateTable(tree.CreateTable)
 	case tree.DropTable != nil:

@@ -6,6 +6,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
 // itemChange is what one write makes of one item. Either entry may be zero; a write that changes nothing has two alike.
@@ -83,6 +84,14 @@ func (e *entryChange) charge(usage *capacity.Usage) {
 	if e.units > 0 {
 		usage.Add(capacity.Units{Table: e.tree.def.Name, Index: e.tree.name(), Write: e.units})
 	}
+}
+
+// itemized takes the key that was written to, for a write that found no item and left none.
+func (e *entryChange) itemized(written value.Item) backend.Charge {
+	tr := e.tree
+	key := tr.def.KeyOf(tr.index)
+	partition := key.Values(nil, cmp.Or(e.place().item, written))[:key.Partitions]
+	return backend.Charge{Table: tr.def, Index: tr.index, Partition: backend.PartitionValue(partition), Write: e.units, Growth: e.growth().Stored()}
 }
 
 // apply makes a change that has been checked and logged.

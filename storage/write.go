@@ -203,7 +203,12 @@ func (w *staging) units(write *backend.Write, change *itemChange) float64 {
 func (w *staging) finish(usage *capacity.Usage) error {
 	if w.batch.DryRun {
 		for i := range w.changes {
-			w.changes[i].eachEntry(func(e entryChange) { e.charge(usage) })
+			w.changes[i].eachEntry(func(e entryChange) {
+				e.charge(usage)
+				if w.batch.Itemize != nil && e.units > 0 {
+					w.batch.Itemize(e.itemized(w.batch.At(i).Item))
+				}
+			})
 		}
 		return w.awaitEarlier() // the outcomes may show a write that is not yet safe
 	}

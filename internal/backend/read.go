@@ -34,6 +34,7 @@ type Billing uint8
 const (
 	Throttled Billing = iota // metered, and paid from the provisioned throughput
 	Metered                  // only metered, as an EXPORT is
+	Quoted                   // priced, but counted nowhere
 	Free                     // keyql's own look at the data
 )
 

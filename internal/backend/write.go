@@ -81,6 +81,8 @@ type Batch struct {
 	Mode   Mode
 	Return Image
 	DryRun bool // whether the embedded store only works out the outcomes and the units
+	// Itemize, if set, is told what a DryRun would spend on each partition.
+	Itemize func(Charge)
 }
 
 // Len returns the number of writes.

@@ -28,6 +28,9 @@ func (env *Env) Reset(ctx context.Context) {
 	env.Context, env.now, env.random = ctx, value.Value{}, nil
 }
 
+// Drew reports whether the statement has used a random function.
+func (env *Env) Drew() bool { return env.random != nil }
+
 // Row is what an expression is evaluated on.
 type Row struct {
 	Item  value.Item

@@ -11,18 +11,19 @@ type Prices struct {
 	Storage               float64 // for a GB a month
 	ReadUnits, WriteUnits float64 // for a million, on demand
 	RCUHour, WCUHour      float64 // provisioned
+	Utilization           float64 // the share of provisioned throughput that a workload uses
 }
 
 // ListPrices are those of the Standard table class.
 var ListPrices = Prices{
 	Region: "us-east-1", Date: "2026",
-	Storage: 0.25, ReadUnits: 0.125, WriteUnits: 0.625, RCUHour: 0.00013, WCUHour: 0.00065,
+	Storage: 0.25, ReadUnits: 0.125, WriteUnits: 0.625, RCUHour: 0.00013, WCUHour: 0.00065, Utilization: 0.7,
 }
 
-// AWS's own calculator takes these for a month and a GB.
+// AWS bills by these.
 const (
-	hoursInMonth = 30 * 24
-	bytesInGB    = 1e9
+	hoursInMonth = 730
+	bytesInGB    = 1 << 30
 )
 
 // Stored returns the bytes that are billed for so many items of a total size.
@@ -38,6 +39,16 @@ func (p Prices) ThroughputMonth(read, write int64) float64 {
 
 // Requests prices units used on demand.
 func (p Prices) Requests(u Units) float64 { return (u.Read*p.ReadUnits + u.Write*p.WriteUnits) / 1e6 }
+
+// OnDemandMonth prices units a second, used on demand.
+func (p Prices) OnDemandMonth(perSecond Units) float64 {
+	return p.Requests(perSecond) * hoursInMonth * 3600
+}
+
+// ProvisionedMonth prices the throughput of which so many units a second are the share Utilization.
+func (p Prices) ProvisionedMonth(perSecond Units) float64 {
+	return (perSecond.Read*p.RCUHour + perSecond.Write*p.WCUHour) * hoursInMonth / p.Utilization
+}
 
 // Round keeps four significant digits, and at least two decimals.
 func Round(amount float64) float64 {

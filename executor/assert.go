@@ -1,0 +1,78 @@
+package executor
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// maxOffendersShown bounds the error of an ASSERT.
+const maxOffendersShown = 20
+
+func (r *run) assert(ctx context.Context, tree *grammar.Assert, p *plan.Assert) error {
+	var header report.Header
+	var offenders []string
+	tested, failed := 0, 0
+	begin := func(inner report.Header) error {
+		header = inner
+		return checkColumns(p.Condition, header)
+	}
+	err := r.readInner(ctx, &p.Rows, readOptions{}, begin, func(row value.Item) error {
+		tested++
+		if holds, err := r.calc.Holds(p.Condition, &calc.Row{Item: row}); holds || err != nil {
+			return err
+		}
+		failed++
+		if failed <= maxOffendersShown {
+			offenders = append(offenders, describeRow(header, row))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if failed == 0 {
+		r.summary.Message = "the assertion holds of " + quote.Count(tested, "row")
+		return nil
+	}
+	if failed > len(offenders) {
+		offenders = append(offenders, fmt.Sprintf("and %d more", failed-len(offenders)))
+	}
+	span := tree.Condition.Span()
+	return source.At(span, diag.New(diag.Assertion, "%.200s is not true of %d of %s", r.statement.Excerpt(span), failed, quote.Count(tested, "row")).
+		WithHint("%s", strings.Join(offenders, "\n")))
+}
+
+// checkColumns refuses a name that no row can have, since a misspelt column may make an assertion always hold.
+func checkColumns(condition *calc.Node, header report.Header) error {
+	for _, name := range calc.Attributes(condition) {
+		if !header.Open && !slices.Contains(header.Columns, name) {
+			return diag.New(diag.InvalidExpression, "the rows have no column %s", quote.Name(name)).WithHint("they have %.400s", quote.Names(header.Columns))
+		}
+	}
+	return nil
+}
+
+// describeRow writes a row on one line, with its columns in their order.
+func describeRow(header report.Header, row value.Item) string {
+	if header.Open {
+		return fmt.Sprintf("%.1000s", row)
+	}
+	var cells []string
+	for _, column := range header.Columns {
+		if v := row.Get(column); !v.Missing() {
+			cells = append(cells, fmt.Sprintf("%s: %.300s", quote.Name(column), v))
+		}
+	}
+	return "{" + strings.Join(cells, ", ") + "}"
+}

@@ -1,0 +1,38 @@
+package grammar
+
+// NewPattern names a read or a write that an application makes at some rate. It follows CREATE.
+//
+//	CREATE PATTERN by_singer RATE 200/s AS SELECT * FROM songs WHERE singer = 'singer ' || zipf(500)
+type NewPattern struct {
+	Replace bool        `parser:"@('OR' 'REPLACE')? 'PATTERN'"`
+	Name    Name        `parser:"@@"`
+	Calls   Literal     `parser:"'RATE' @@"`
+	Per     Name        `parser:"'/' @@"`
+	Body    PatternBody `parser:"'AS' @@"`
+}
+
+// PatternBody is a pattern's statement.
+type PatternBody struct {
+	node
+	Select *Select `parser:"  @@"`
+	Insert *Insert `parser:"| @@"`
+	Update *Update `parser:"| @@"`
+	Delete *Delete `parser:"| @@"`
+}
+
+// DropPattern follows DROP.
+//
+//	DROP PATTERN by_singer
+type DropPattern struct {
+	IfExists bool `parser:"'PATTERN' ((?= 'IF' 'EXISTS') @'IF' 'EXISTS')?"`
+	Name     Name `parser:"@@"`
+}
+
+// Assert fails unless every row of a statement meets a condition.
+//
+//	ASSERT headroom > 2 FROM (SHOW WORKLOAD BY INDEX)
+type Assert struct {
+	node
+	Condition Condition  `parser:"'ASSERT' @@"`
+	Rows      *Statement `parser:"'FROM' '(' @@ ')'"`
+}
