@@ -7,9 +7,11 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/engine/forecast"
 	"github.com/keyql/keyql/internal/files/datafile"
 	"github.com/keyql/keyql/internal/files/design"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/storage"
 )
@@ -35,6 +37,9 @@ func (r *run) exportDesign(ctx context.Context, tree *grammar.Export) error {
 	}
 	review := &design.Review{Live: !r.engine.Can.Simulate}
 	if err := r.reviewTables(ctx, review); err != nil {
+		return err
+	}
+	if err := r.reviewWorkload(ctx, review); err != nil {
 		return err
 	}
 	if err := r.reviewFindings(ctx, review); err != nil {
@@ -69,6 +74,51 @@ func (r *run) reviewTables(ctx context.Context, review *design.Review) error {
 	}
 	review.Others = names
 	return nil
+}
+
+func (r *run) reviewWorkload(ctx context.Context, review *design.Review) error {
+	if review.Live {
+		return nil
+	}
+	expected, err := r.forecast(ctx)
+	if err != nil {
+		return err
+	}
+	for _, e := range expected.Estimates {
+		review.Patterns = append(review.Patterns, design.Pattern{
+			Name: e.Name, Statement: e.Statement, Rate: e.Rate,
+			Access: e.Access, Table: e.Table, Index: e.Index, Scans: e.Access == string(access.Scan),
+			Read: e.Read, Returned: e.Returned,
+			RCU: e.Units.Read, WCU: e.Units.Write, OnDemand: r.prices.OnDemandMonth(e.Units),
+		})
+		review.Caveats = append(review.Caveats, e.Caveats()...)
+	}
+	for _, load := range expected.Loads {
+		review.Loads = append(review.Loads, r.priced(load))
+		review.Caveats = append(review.Caveats, load.Caveats()...)
+	}
+	return nil
+}
+
+func (r *run) priced(load forecast.Load) design.Load {
+	priced := design.Load{
+		Table: load.Table.Name, Index: load.Table.Owner(load.Index).Index, Local: load.Index != nil && load.Index.Local,
+		RCU: load.Units.Read, WCU: load.Units.Write,
+		OnDemand: r.prices.OnDemandMonth(load.Units), Provisioned: r.prices.ProvisionedMonth(load.Units), Storage: r.prices.StorageMonth(load.Stored),
+	}
+	if priced.Local { // its keys are drawn with its table
+		return priced
+	}
+	for _, hot := range load.Hottest {
+		priced.Keys = append(priced.Keys, design.Heat{Key: hot.Key, Share: hot.Share})
+	}
+	if len(load.Hottest) > 0 {
+		priced.Headroom = load.Headroom()
+	}
+	if load.Filling != nil {
+		priced.DaysToLimit = &load.Filling.Days
+	}
+	return priced
 }
 
 func (r *run) reviewFindings(ctx context.Context, review *design.Review) error {

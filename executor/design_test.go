@@ -110,3 +110,20 @@ func TestDesignDoesNotGrowWithTheData(t *testing.T) {
 	}
 	wantWords(t, w.designPage(), "301 tables", "no room to draw these: z058 ,", "The page leaves out 142 more.")
 }
+
+func TestDesignPricesThePatterns(t *testing.T) {
+	page := designOf(t,
+		"CREATE TABLE notes (id STRING PARTITION KEY, day NUMBER SORT KEY, LOCAL INDEX by_size (size NUMBER))",
+		"INSERT INTO notes VALUES {id: 'a', day: 1, size: 5}",
+		"CREATE PATTERN one RATE 6000/s AS SELECT * FROM notes WHERE id = 'a' AND day = 1 CONSISTENT",
+	).designPage()
+	wantWords(t, page, "On demand, a month $1,971.00", "one get notes SELECT * FROM notes WHERE id = 'a'",
+		"RCU 6,000 WCU 0 On demand $1,971.00", "0.5× headroom: throttled a 100%", "counts toward its table's keys")
+}
+
+func TestDesignToAnotherKindOfFileIsExplained(t *testing.T) {
+	_, err := designOf(t).try("EXPORT DESIGN TO ?", value.String(filepath.Join(t.TempDir(), "x.pdf")))
+	if refusal := diag.From(err, diag.IO); refusal.Code != diag.TableNotFound || !strings.Contains(refusal.Hint, ".html") {
+		t.Errorf("got %v, with the hint %q", err, refusal.Hint)
+	}
+}

@@ -1,7 +1,9 @@
 package planner
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
@@ -58,7 +60,11 @@ func (p *planner) planExport(tree *grammar.Export) (plan.Plan, error) {
 	if tree.Select != nil {
 		return p.planSelect(tree.Select)
 	}
-	return p.planSelect(&grammar.Select{Outputs: []grammar.Output{{Star: true}}, HasFrom: true, From: *tree.Table, AllowScan: true})
+	planned, err := p.planSelect(&grammar.Select{Outputs: []grammar.Output{{Star: true}}, HasFrom: true, From: *tree.Table, AllowScan: true})
+	if errors.Is(err, diag.TableNotFound) && strings.EqualFold(tree.Table.Table.Text, "design") {
+		diag.From(err, diag.TableNotFound).Hint = "for the page of a design review, name an .html file and no FORMAT: EXPORT DESIGN TO 'design.html';"
+	}
+	return planned, err
 }
 
 // trees returns all that the plan evaluates.

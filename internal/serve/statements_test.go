@@ -69,7 +69,7 @@ func TestNoStatementReachesAFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	h := newHandler(t, Options{})
-	for _, script := range []string{"IMPORT INTO songs FROM 'in.jsonl'", "IMPORT MODEL FROM 'in.jsonl'", "EXPORT songs TO 'out.csv'", "-- first\n.read in.jsonl"} {
+	for _, script := range []string{"IMPORT INTO songs FROM 'in.jsonl'", "IMPORT MODEL FROM 'in.jsonl'", "EXPORT songs TO 'out.csv'", "EXPORT DESIGN TO 'out.html'", "-- first\n.read in.jsonl"} {
 		wantError(t, h, sqlRequest(script), diag.Unsupported)
 	}
 	wantRows(t, h, "SELECT * FROM songs", "")

@@ -45,16 +45,17 @@ type Pattern struct {
 // Load is what the patterns ask of a table or, if Index is set, of one of its indexes.
 type Load struct {
 	Table, Index                   string
+	Local                          bool
 	RCU, WCU                       float64 // a second
 	OnDemand, Provisioned, Storage float64 // dollars a month
 	Keys                           []Heat  // the busiest first
-	Headroom                       float64 // or 0 without traffic
+	Headroom                       float64 // or 0 without traffic on keys of its own
 	DaysToLimit                    *float64
 }
 
 // Heat is a partition key and its share of the traffic, from 0 to 1.
 type Heat struct {
-	Key   string
+	Key   value.Value
 	Share float64
 }
 
@@ -68,7 +69,7 @@ const (
 	maxAttributes = 6   // of an item, besides its keys
 	maxKeys       = 5   // of a load
 	maxWord       = 40  // characters of a value or of an attribute's name
-	maxPassage    = 1000
+	maxPassage    = 2000
 )
 
 // Full reports whether the page has no room to draw another table.

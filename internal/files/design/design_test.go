@@ -25,7 +25,7 @@ func reviewOf(text string, count int) *design.Review {
 		{Name: text, Key: absent},
 	}}
 	load := design.Load{Table: text, Index: text, OnDemand: 1234.5, Provisioned: 308.625, Headroom: 0.5, DaysToLimit: new(12.34)}
-	load.Keys = slices.Repeat([]design.Heat{{Key: text, Share: 0.4}}, count)
+	load.Keys = slices.Repeat([]design.Heat{{Key: value.String(text), Share: 0.4}}, count)
 	return &design.Review{
 		Tables:   []design.Table{{Definition: table, Sample: []value.Item{value.NewItem(attributes...)}}},
 		Others:   slices.Repeat([]string{text}, count),
@@ -64,8 +64,10 @@ func TestThePageRefersToNothingOutside(t *testing.T) {
 }
 
 func TestLongTextsAndListsAreCut(t *testing.T) {
-	size := func(characters, count int) int { return len(pageOf(t, reviewOf(strings.Repeat("x", characters), count))) }
-	if large, larger := size(1100, 200), size(2000, 400); larger > large+100 {
+	size := func(characters, count int) int {
+		return len(pageOf(t, reviewOf(strings.Repeat("x", characters), count)))
+	}
+	if large, larger := size(2100, 200), size(3000, 400); larger > large+100 {
 		t.Errorf("the page grew from %d to %d bytes", large, larger)
 	}
 }

@@ -13,6 +13,7 @@ import (
 // formats all return plain strings, which the template escapes.
 var formats = template.FuncMap{
 	"word":    word,
+	"plain":   plain,
 	"passage": passage,
 	"count":   quote.Count[int],
 	"number":  number,
