@@ -110,7 +110,7 @@ func (r *run) priced(load forecast.Load) design.Load {
 		return priced
 	}
 	for _, hot := range load.Hottest {
-		priced.Keys = append(priced.Keys, design.Heat{Key: hot.Key, Share: hot.Share})
+		priced.Keys = append(priced.Keys, design.Heat{Key: hot.Key, RCU: hot.Read, WCU: hot.Write, Share: hot.Share})
 	}
 	if len(load.Hottest) > 0 {
 		priced.Headroom = load.Headroom()

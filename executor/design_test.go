@@ -118,7 +118,7 @@ func TestDesignPricesThePatterns(t *testing.T) {
 		"CREATE PATTERN one RATE 6000/s AS SELECT * FROM notes WHERE id = 'a' AND day = 1 CONSISTENT",
 	).designPage()
 	wantWords(t, page, "On demand, a month $1,971.00", "one get notes SELECT * FROM notes WHERE id = 'a'",
-		"RCU 6,000 WCU 0 On demand $1,971.00", "0.5× headroom: throttled a 100%", "counts toward its table's keys")
+		"RCU 6,000 WCU 0 On demand $1,971.00", "0.5× headroom: throttled a 100% of reads", "counts toward its table's keys")
 }
 
 func TestDesignToAnotherKindOfFileIsExplained(t *testing.T) {

@@ -3,6 +3,8 @@ package design
 import (
 	"cmp"
 	"slices"
+
+	"github.com/keyql/keyql/internal/rules/capacity"
 )
 
 // totals sums up the loads.
@@ -34,6 +36,23 @@ func dearestFirst(loads []Load) []Load {
 
 // Hottest returns the keys that are drawn.
 func (l Load) Hottest() []Heat { return first(maxKeys, l.Keys).Shown }
+
+func (h Heat) reads() float64  { return h.RCU / capacity.PartitionReadUnits }
+func (h Heat) writes() float64 { return h.WCU / capacity.PartitionWriteUnits }
+
+// Used returns how much of a partition's throughput the key takes, up to 1.
+func (h Heat) Used() float64 { return min(1, max(h.reads(), h.writes())) }
+
+// Headroom returns how many times its traffic could grow.
+func (h Heat) Headroom() float64 { return 1 / max(h.reads(), h.writes()) }
+
+// Kind names what the key runs out of first.
+func (h Heat) Kind() string {
+	if h.reads() > h.writes() {
+		return "reads"
+	}
+	return "writes"
+}
 
 // danger returns the style for a headroom.
 func danger(headroom float64) string {

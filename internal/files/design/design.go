@@ -53,14 +53,18 @@ type Load struct {
 	DaysToLimit                    *float64
 }
 
-// Heat is a partition key and its share of the traffic, from 0 to 1.
+// Heat is the traffic on one partition key.
 type Heat struct {
-	Key   value.Value
-	Share float64
+	Key      value.Value
+	RCU, WCU float64 // a second
+	Share    float64 // from 0 to 1, of the units of the kind that it runs out of first
 }
 
 // Finding is one piece of the advisor's advice.
 type Finding struct{ Code, Table, Index, Text, Fix string }
+
+// FixTooLong keeps a fix from being shown in part, since half of one may drop a table and not make it again.
+func (f Finding) FixTooLong() bool { return len(f.Fix) > maxPassage }
 
 // What keeps the page small.
 const (

@@ -25,7 +25,7 @@ func reviewOf(text string, count int) *design.Review {
 		{Name: text, Key: absent},
 	}}
 	load := design.Load{Table: text, Index: text, OnDemand: 1234.5, Provisioned: 308.625, Headroom: 0.5, DaysToLimit: new(12.34)}
-	load.Keys = slices.Repeat([]design.Heat{{Key: value.String(text), Share: 0.4}}, count)
+	load.Keys = slices.Repeat([]design.Heat{{Key: value.String(text), RCU: 300, WCU: 800, Share: 0.4}}, count)
 	return &design.Review{
 		Tables:   []design.Table{{Definition: table, Sample: []value.Item{value.NewItem(attributes...)}}},
 		Others:   slices.Repeat([]string{text}, count),
@@ -76,7 +76,7 @@ func TestCostAndHeatAreDrawnToScale(t *testing.T) {
 	page := pageOf(t, reviewOf("plain", 2))
 	for _, want := range []string{
 		"<dd>$2,469.00</dd>", `width:100%"></span></span><b>$1,234.50`, `width:25%"></span></span><b>$308.6`,
-		`"bar over"><span style="width:40%">`, "0.5× headroom: throttled", "12.3 days to the collection limit",
+		`"bar tight"><span style="width:80%"></span></span><b>40% <i>of writes`, "0.5× headroom: throttled", "12.3 days to the collection limit",
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
@@ -86,6 +86,14 @@ func TestCostAndHeatAreDrawnToScale(t *testing.T) {
 
 func TestALivePageSaysWhyItHasNoPatterns(t *testing.T) {
 	if page := pageOf(t, &design.Review{Live: true}); !strings.Contains(page, "would spend real units") {
+		t.Errorf("the page is:\n%s", page)
+	}
+}
+
+func TestAFixIsNeverShownInPart(t *testing.T) {
+	fix := "DROP TABLE songs; CREATE TABLE songs (" + strings.Repeat("x", 3000)
+	page := pageOf(t, &design.Review{Findings: []design.Finding{{Fix: fix}}})
+	if strings.Contains(page, "DROP TABLE") || !strings.Contains(page, "The fix is too long") {
 		t.Errorf("the page is:\n%s", page)
 	}
 }
