@@ -35,6 +35,5 @@ SELECT SK, GSI1SK AS created FROM app WHERE GSI1PK = 'ORG#1#open' ORDER BY GSI1S
 SELECT status, COUNT(*), from_epoch(MAX(created)) AS newest FROM app
   WHERE PK = 'ORG#1' AND SK LIKE 'TICKET#%' GROUP BY status;
 
--- The promise keeps an item from falling out of the index unseen.
-UPDATE app REMOVE GSI1SK WHERE PK = 'ORG#2' AND SK = 'USER#001';  -- constraint
+-- The promises refuse a write that would leave an item out of the index unseen. This counts any that the server let in.
 CHECK TABLE app;

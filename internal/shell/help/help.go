@@ -44,6 +44,8 @@ var aliases = map[string]string{
 	"changes": "options", "deletion protection": "options", "show changes": "options", "stream": "options", "streams": "options",
 	"tags": "options", "ttl": "options", "ttl delay": "options", "with": "options",
 	"constraint": "promises", "keys together": "promises", "not null": "promises", "promise": "promises",
+	"assert": "workload", "create pattern": "workload", "drop pattern": "workload", "headroom": "workload", "pattern": "workload",
+	"patterns": "workload", "samples": "workload", "show workload": "workload", "workloads": "workload",
 	"replace": "insert",
 	"set":     "settings",
 
