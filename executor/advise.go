@@ -6,25 +6,49 @@ import (
 	"github.com/keyql/keyql/internal/engine/advisor"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
 )
 
 // findings returns the advisor's findings, in the order in which their fixes are to be run.
 func (r *run) findings(ctx context.Context) ([]advisor.Finding, error) {
-	return advisor.Advise(ctx, advisor.Evidence{Engine: r.engine, Prices: r.prices}, r.usage())
+	evidence := advisor.Evidence{Engine: r.engine, Prices: r.prices}
+	if r.pricesAdvice() {
+		var err error
+		evidence.Forecast, err = r.forecast(ctx)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return advisor.Advise(ctx, evidence, r.usage())
 }
+
+// pricesAdvice reports whether there are patterns, and they can be sampled.
+func (r *run) pricesAdvice() bool { return r.engine.Can.Simulate && len(r.db.patterns.All()) > 0 }
 
 func (r *run) advise(ctx context.Context) error {
 	findings, err := r.findings(ctx)
 	if err != nil {
 		return err
 	}
-	l := newListing(report.Findings, "code", "table", "index", "finding", "fix")
+	columns := []string{"code", "table", "index", "finding", "fix"}
+	priced := r.pricesAdvice()
+	if priced {
+		columns = append(columns, "net_month")
+	}
+	l := newListing(report.Findings, columns...)
 	for _, f := range findings {
-		l.add(text("code", string(f.Code)), text("table", f.Table), text("index", f.Index), text("finding", f.Text), text("fix", f.Fix))
+		cells := []value.Attribute{text("code", string(f.Code)), text("table", f.Table), text("index", f.Index), text("finding", f.Text), text("fix", f.Fix)}
+		if priced {
+			cells = append(cells, rounded("net_month", f.NetMonth))
+		}
+		l.add(cells...)
 	}
 	r.summary.Message = quote.Count(len(findings), "finding")
 	if r.engine.Workload.Partial() {
-		r.summary.Warnings = []string{"some statements were too long or too many to record, so no index is called unused or never consistent"}
+		r.warn("some statements were too long or too many to record, so no index is called unused or never consistent")
+	}
+	if !priced && len(r.db.patterns.All()) > 0 {
+		r.warn("patterns are not sampled on DynamoDB, so this advice leaves them out")
 	}
 	return r.send(l)
 }

@@ -41,18 +41,17 @@ func (c *itemChange) eachEntry(visit func(entryChange)) {
 		if c.new.item != "" {
 			e.new, e.newFit = tr.entryFor(c.new.item, c.new.size)
 		}
-		switch {
-		case e.old.key == "" && e.new.key == "":
-		case e.old.key != e.new.key && e.old.key != "" && e.new.key != "":
-			visit(entryChange{tree: tr, old: e.old, units: capacity.WriteUnits(int(e.old.size)), moves: true})
+		vacate, write := tr.def.IndexUnits(tr.index, e.old.filed(), e.new.filed())
+		if vacate > 0 {
+			visit(entryChange{tree: tr, old: e.old, units: vacate, moves: true})
 			e.old = entry{}
-			e.units = capacity.WriteUnits(int(e.new.size))
-		case e.old.key != e.new.key || tr.def.Entry(tr.index, c.old.item) != tr.def.Entry(tr.index, c.new.item):
-			e.units = capacity.WriteUnits(int(max(e.old.size, e.new.size)))
 		}
+		e.units = write
 		visit(e)
 	}
 }
+
+func (e entry) filed() schema.Filed { return schema.Filed{Item: e.item, Key: e.key, Size: int(e.size)} }
 
 // place returns the entry, old or new, that has the key; it is zero if neither exists.
 func (e *entryChange) place() entry { return cmp.Or(e.new, e.old) }

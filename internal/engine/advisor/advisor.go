@@ -13,6 +13,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/engine/forecast"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
@@ -20,7 +21,8 @@ import (
 // Evidence is what the advisor goes by.
 type Evidence struct {
 	*engine.Engine
-	Prices capacity.Prices
+	Prices   capacity.Prices
+	Forecast *forecast.Forecast // nil without patterns
 }
 
 // Finding is one piece of advice. The fixes are meant to be run in their order.
@@ -28,6 +30,7 @@ type Finding struct {
 	Code         Code
 	Table, Index string
 	Text, Fix    string
+	NetMonth     float64 // the dollars that following it saves at the patterns' rates, less those that it costs
 }
 
 // Code names a kind of finding. Codes never change; docs/advisor.md explains each.
@@ -55,19 +58,21 @@ type review struct {
 	fixed   *schema.Table // as the fixes so far would leave it
 	sample  *sample
 	queries []*query
-	refused []*query        // those that cannot run on the table as it is
-	wanted  map[string]bool // the indexes that findings tell a statement to name
+	refused []*query          // those that cannot run on the table as it is
+	wanted  map[string]bool   // the indexes that findings tell a statement to name
+	changes []forecast.Change // that the patterns make
 	drafts  []*draft
 }
 
-// Advise returns the findings, table by table. Usage gets what a remote back end charged for the look at its data.
+// Advise returns the findings table by table or, with patterns, the largest saving first.
+// Usage gets what a remote back end charged for the look at its data.
 func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Finding, error) {
 	names, err := evidence.Tables(ctx)
 	if err != nil {
 		return nil, err
 	}
-	queries := queriesByTable(&evidence.Workload)
-	var findings []Finding
+	queries := evidence.queriesByTable()
+	var byTable [][]Finding
 	for _, name := range names {
 		if !evidence.Can.SeeEveryone && queries[name] == nil {
 			continue // an account's other tables are someone else's workload
@@ -78,10 +83,10 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 		case err != nil:
 			return nil, err
 		default:
-			findings = append(findings, r.findings()...)
+			byTable = append(byTable, r.findings())
 		}
 	}
-	return findings, nil
+	return interleave(byTable), nil
 }
 
 func (r *review) run(ctx context.Context, name string, queries []*query, usage *capacity.Usage) (err error) {
@@ -95,6 +100,7 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 	}
 	r.table = onceBuilt(r.table)
 	r.fixed = r.table
+	r.changes = r.changesOf(name)
 	for _, q := range queries {
 		if q.settle(r.table) {
 			q.spread = r.sample.spread(q)

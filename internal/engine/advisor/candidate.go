@@ -19,6 +19,8 @@ type need struct {
 	least  int          // the fewest items that any of them reads
 	// misread says how it compares an attribute with a type that no item gives it, or is empty.
 	misread string
+	// tooDear says which index would serve it at a loss, or is empty.
+	tooDear string
 }
 
 func (n *need) code() Code {
@@ -185,4 +187,6 @@ func narrowest(table *schema.Table, index *schema.Index, wanted [][]string) sche
 	return schema.Projection{Include: include}
 }
 
-func byRuns(a, b *need) int { return cmp.Compare(b.Runs, a.Runs) }
+func byFrequency(a, b *need) int {
+	return cmp.Or(cmp.Compare(b.rate(), a.rate()), cmp.Compare(b.Runs, a.Runs))
+}

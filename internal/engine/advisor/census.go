@@ -33,7 +33,7 @@ func (s *sample) census(table *schema.Table, index *schema.Index) (c census) {
 			size := table.EntrySize(index, item, item.Size())
 			c.size.Add(backend.Size{Items: 1, Bytes: int64(size)})
 			c.writeUnits += capacity.WriteUnits(size)
-			partition := keyOf(values[:index.Key.Partitions])
+			partition := backend.PartitionValue(values[:index.Key.Partitions])
 			counts[partition]++
 			if counts[partition] > c.inFullest {
 				c.fullest, c.inFullest = partition, counts[partition]

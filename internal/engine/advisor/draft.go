@@ -2,6 +2,7 @@ package advisor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/internal/schema"
@@ -12,7 +13,8 @@ type draft struct {
 	code  Code
 	index string
 	lines []string
-	fix   *fix // nil if there is none
+	net   float64 // dollars a month
+	fix   *fix    // nil if there is none
 }
 
 // fix is a change to the draft's index. Its SQL is written last, as that depends on the fixes before it.
@@ -30,6 +32,7 @@ func (r *review) report(d *draft) { r.drafts = append(r.drafts, d) }
 // fix gives a draft the statement that turns the table into a changed one.
 func (r *review) fix(d *draft, changed *schema.Table, sql func(*schema.Table) string) {
 	d.fix = &fix{becomes: changed.Index(d.index), sql: sql}
+	d.net += r.net(changed, d.index)
 	r.fixed = changed
 }
 
@@ -58,14 +61,56 @@ func (d *draft) applied(table *schema.Table) *schema.Table {
 	return changed
 }
 
-// findings finishes the drafts.
+// findings finishes the drafts, the largest saving first as far as their fixes allow.
 func (r *review) findings() (findings []Finding) {
 	r.fixed = r.table
-	for _, d := range r.drafts {
+	for len(r.drafts) > 0 {
+		next := 0 // the order in which they were made always works
+		for i, d := range r.drafts {
+			if d.net > r.drafts[next].net && r.ready(d, r.drafts[:i]) {
+				next = i
+			}
+		}
+		d := r.drafts[next]
+		r.drafts = slices.Delete(r.drafts, next, next+1)
 		sql := r.writeFix(d)
-		findings = append(findings, Finding{Code: d.code, Table: r.table.Name, Index: d.index, Text: strings.Join(d.lines, "\n"), Fix: sql})
+		findings = append(findings, Finding{Code: d.code, Table: r.table.Name, Index: d.index, Text: strings.Join(d.lines, "\n"), Fix: sql, NetMonth: d.net})
 	}
 	return findings
+}
+
+// ready reports whether a draft's fix may be run before those of some drafts that were made earlier.
+func (r *review) ready(d *draft, earlier []*draft) bool {
+	if d.fix == nil {
+		return true
+	}
+	if slices.ContainsFunc(earlier, func(other *draft) bool { return other.fix != nil && other.index == d.index }) {
+		return false
+	}
+	changed := d.applied(r.fixed)
+	return changed != nil && r.withinQuota(changed) && r.spares(changed)
+}
+
+func (r *review) withinQuota(changed *schema.Table) bool {
+	return changed.CheckGlobalQuota(max(r.limits.GSIQuota, len(r.fixed.GlobalIndexes()))) == nil
+}
+
+// interleave merges the tables' findings by their savings, and keeps the order of each table's own.
+func interleave(byTable [][]Finding) (merged []Finding) {
+	for {
+		byTable = slices.DeleteFunc(byTable, func(findings []Finding) bool { return len(findings) == 0 })
+		if len(byTable) == 0 {
+			return merged
+		}
+		next := 0
+		for i, findings := range byTable {
+			if findings[0].NetMonth > byTable[next][0].NetMonth {
+				next = i
+			}
+		}
+		merged = append(merged, byTable[next][0])
+		byTable[next] = byTable[next][1:]
+	}
 }
 
 // writeFix returns the SQL of a draft's fix, for the table as the fixes so far leave it.

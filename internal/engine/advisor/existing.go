@@ -39,7 +39,7 @@ func (r *review) usersOf(index string) (users []*query) {
 
 func (r *review) unused(index *schema.Index, users []*query) bool {
 	used := r.Meter.Of(r.table.Name, index.Name)
-	untouched := len(r.queries) == 0 && used.Write == 0 // then the workload says nothing of it
+	untouched := len(r.queries) == 0 && len(r.changes) == 0 && used.Write == 0 // then the workload says nothing of it
 	if len(users) > 0 || used.Read > 0 || untouched || r.Workload.Partial() || r.nearlyUsed(index) {
 		return false
 	}
@@ -136,7 +136,7 @@ func (r *review) drop(d *draft, index *schema.Index) {
 // replaced returns the table with another index of the same name, or nil if a query would suffer.
 func (r *review) replaced(index schema.Index) *schema.Table {
 	table, err := r.fixed.Without(index.Name).WithIndex(index)
-	if err != nil || table.CheckGlobalQuota(max(r.limits.GSIQuota, len(r.fixed.GlobalIndexes()))) != nil || !r.spares(table) {
+	if err != nil || !r.withinQuota(table) || !r.spares(table) {
 		return nil
 	}
 	return table
@@ -163,28 +163,39 @@ func (r *review) fetches(index *schema.Index, users []*query) {
 	if err != nil || wide.SameEntries(index) {
 		return
 	}
-	var saved capacity.Units
-	for _, q := range users {
-		if after, ok := q.on(table); ok && q.now.Fetch {
-			saved.Read += float64(q.Runs) * (r.sample.price(q.now).units - r.sample.price(after).units)
-		}
-	}
-	before := r.sample.census(r.table, index)
-	after := r.sample.census(table, &wide)
-	added := capacity.Units{Write: r.Meter.Of(r.table.Name, index.Name).Write * (after.unitsPerWrite()/before.unitsPerWrite() - 1)}
-	if r.Prices.Requests(saved) <= r.Prices.Requests(added) {
-		return
-	}
 	d := &draft{code: LSIFetch, index: index.Name}
 	d.say("Reads of %s fetch attributes from the table, at the price of a get for each item.", r.table.Owner(index))
-	d.say("PROJECTION %s would have saved them %s RCU so far, for %s WCU more on the writes so far and %s more storage.",
-		wide.Projection, units(saved.Read), units(added.Write), capacity.RoughSize(after.size.Bytes-before.size.Bytes))
+	if r.priced() {
+		if r.net(table, index.Name) <= 0 {
+			return
+		}
+		d.say("With PROJECTION %s, %s.", wide.Projection, r.balance(table, index.Name))
+	} else if !r.paidSoFar(d, table, users) {
+		return
+	}
 	if r.spares(table) {
 		r.rebuild(d, table)
 	} else {
 		d.say("A SELECT * that names the index would then return more attributes, so list those it needs first.")
 	}
 	r.report(d)
+}
+
+// paidSoFar reports whether a table's wider index would have paid for itself in this run, and says by how much.
+func (r *review) paidSoFar(d *draft, table *schema.Table, users []*query) bool {
+	var saved capacity.Units
+	for _, q := range users {
+		if after, ok := q.on(table); ok && q.now.Fetch {
+			saved.Read += float64(q.Runs) * (r.sample.price(q.now).units - r.sample.price(after).units)
+		}
+	}
+	wide := table.Index(d.index)
+	before := r.sample.census(r.table, r.table.Index(d.index))
+	after := r.sample.census(table, wide)
+	added := capacity.Units{Write: r.Meter.Of(r.table.Name, d.index).Write * (after.unitsPerWrite()/before.unitsPerWrite() - 1)}
+	d.say("PROJECTION %s would have saved them %s RCU so far, for %s WCU more on the writes so far and %s more storage.",
+		wide.Projection, units(saved.Read), units(added.Write), capacity.RoughSize(after.size.Bytes-before.size.Bytes))
+	return r.Prices.Requests(saved) > r.Prices.Requests(added)
 }
 
 func (r *review) neverConsistent(index *schema.Index, users []*query) {
@@ -199,8 +210,11 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 		return
 	}
 	d := &draft{code: LSINeverConsistent, index: index.Name}
-	d.say("The %s has had %s and none was CONSISTENT, so a global index would serve, and could be changed or dropped later.",
-		r.table.Owner(index), quote.Count(runs, "read"))
+	reads := "has had " + quote.Count(runs, "read") + " and none was"
+	if r.priced() {
+		reads = "is read by no pattern or statement that is"
+	}
+	d.say("The %s %s CONSISTENT, so a global index would serve, and could be changed or dropped later.", r.table.Owner(index), reads)
 	limit := capacity.FormatSize(r.limits.CollectionLimit)
 	if len(r.fixed.LocalIndexes()) == 1 {
 		d.say("That also lifts the limit of %s on each partition.", limit)
@@ -212,7 +226,10 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 	if !r.Can.SeeEveryone {
 		d.say("Other clients may read it consistently, and keyql cannot see them, so there is no fix.")
 	} else if table := r.replaced(global); table != nil {
-		r.rebuild(d, table)
+		r.compareKinds(d, r.fixed, table)
+		if r.net(table, index.Name) >= 0 {
+			r.rebuild(d, table)
+		}
 	}
 	r.report(d)
 }
@@ -243,6 +260,9 @@ func (r *review) writeCapacity(index *schema.Index) {
 		d.say("It has throttled %s so far.", quote.Count(used.Throttled, "request"))
 	}
 	if table, err := r.fixed.WithThroughput(index.Name, raised); err == nil {
+		if r.priced() {
+			d.net = -r.Prices.ThroughputMonth(0, raised.Write-index.Throughput.Write)
+		}
 		r.fix(d, table, func(t *schema.Table) string {
 			return "ALTER INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name) + " SET " + raised.String()
 		})

@@ -14,7 +14,9 @@ import (
 // complaint says what a query costs now.
 func (r *review) complaint(n *need) string {
 	text := n.String()
-	if n.Runs > 1 {
+	if n.estimate != nil {
+		text += fmt.Sprintf(" (pattern %s, %s a second)", quote.Name(n.estimate.Name), units(n.rate()))
+	} else if n.Runs > 1 {
 		text += fmt.Sprintf(" (%d runs of this shape)", n.Runs)
 	}
 	now := n.asRun.now
@@ -73,7 +75,14 @@ func (r *review) describeCost(d *draft, table *schema.Table, index *schema.Index
 func (r *review) explainUnserved(n *need) {
 	d := &draft{code: n.code(), index: n.asRun.now.IndexName()}
 	d.say("%s", r.complaint(n))
+	if r.servedUnpinned(n) {
+		d.net = r.readSaving(n.asRun, n.asRun.now, n.now)
+	}
 	switch {
+	case n.tooDear != "" && n.estimate == nil:
+		d.say("It is no pattern, so it has no rate to pay for an index. The index %s.", n.tooDear)
+	case n.tooDear != "":
+		d.say("No index is advised, as it would cost more than it saves. The index %s.", n.tooDear)
 	case n.misread != "":
 		d.say("It compares %s, so that test is never true. Mend the value and ask again.", n.misread)
 	case n.pinned() && n.Source == workload.API:

@@ -42,10 +42,12 @@ func (r *review) reviewPartitions(ctx context.Context, usage *capacity.Usage) er
 		if err != nil && !errors.Is(err, diag.IndexNotFound) { // another session may have dropped it
 			return err
 		}
-		if len(partitions) == 0 {
-			continue
+		d := &draft{code: HotPartition, index: name}
+		if r.priced() {
+			r.cramped(d)
+		} else if len(partitions) > 0 {
+			r.hot(d, owner, partitions)
 		}
-		r.hot(&draft{code: HotPartition, index: name}, owner, partitions)
 		r.large(partitions)
 	}
 	return nil
@@ -60,13 +62,34 @@ func (r *review) hot(d *draft, owner *schema.Index, partitions []backend.Partiti
 		hottest := slices.MaxFunc(partitions, func(a, b backend.Partition) int { return cmp.Compare(t.of(a), t.of(b)) })
 		if share := t.of(hottest) / total; total >= fewestUnits && share > 0.5 {
 			d.say("The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). One partition serves at most %.0f %[6]s a second, so at that share the whole stops at %.0[9]f.",
-				keyOf(hottest.Key), r.table.Owner(owner), quote.Count(len(partitions), "partition"), units(t.of(hottest)), units(total), t.unit, 100*share, t.ceiling, t.ceiling/share)
+				backend.PartitionValue(hottest.Key), r.table.Owner(owner), quote.Count(len(partitions), "partition"), units(t.of(hottest)), units(total), t.unit, 100*share, t.ceiling, t.ceiling/share)
 		}
 	}
 	if d.lines != nil {
-		d.say("Choose a partition key with more values, or add a shard number to it.")
+		d.say(spreadAdvice)
 		r.report(d)
 	}
+}
+
+const spreadAdvice = "Choose a partition key with more values, or add a shard number to it."
+
+// leastHeadroom is how many times the patterns' rates must be able to grow.
+const leastHeadroom = 2
+
+// cramped reports a table or index whose busiest key has little headroom at the patterns' rates.
+func (r *review) cramped(d *draft) {
+	load := loadOf(r.Forecast.Loads, r.table.Name, d.index)
+	if load.Headroom() >= leastHeadroom {
+		return
+	}
+	key := load.Hottest[0]
+	d.say("At the patterns' rates, the partition %.100s of %s takes %s RCU and %s WCU a second. One partition serves at most %d and %d, so its headroom is %s.",
+		key.Key, r.table.Owner(load.Index), units(key.Read), units(key.Write), capacity.PartitionReadUnits, capacity.PartitionWriteUnits, units(key.Headroom))
+	for _, caveat := range load.Caveats() {
+		d.say("Note that %s.", caveat)
+	}
+	d.say(spreadAdvice)
+	r.report(d)
 }
 
 func (r *review) large(partitions []backend.Partition) {
@@ -79,17 +102,10 @@ func (r *review) large(partitions []backend.Partition) {
 	})
 	d := &draft{code: LargePartition}
 	d.say("The partition %.100s holds %s with its local index entries, %.0f%% of the limit of %s; at the limit, writes that add to it fail.",
-		keyOf(largest.Key), capacity.RoughSize(largest.Collection), 100*float64(largest.Collection)/float64(r.limits.CollectionLimit), capacity.FormatSize(r.limits.CollectionLimit))
+		backend.PartitionValue(largest.Key), capacity.RoughSize(largest.Collection), 100*float64(largest.Collection)/float64(r.limits.CollectionLimit), capacity.FormatSize(r.limits.CollectionLimit))
 	if len(partitions) > 1 {
 		d.say("In all, %d partitions are past half of it.", len(partitions))
 	}
 	d.say("Split it by a finer partition key, or do without local indexes, which alone bring the limit.")
 	r.report(d)
-}
-
-func keyOf(values []value.Value) value.Value {
-	if len(values) == 1 {
-		return values[0]
-	}
-	return value.List(values...)
 }

@@ -1,7 +1,9 @@
 package advisor
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -26,8 +28,9 @@ func (r *review) addIndexes(ctx context.Context) error {
 			break
 		}
 		best := slices.MinFunc(candidates, (*candidate).compare)
-		if !r.propose(best) {
-			best.helps = nil
+		// The rarest query may be the one that makes the projection too dear.
+		for len(best.helps) > 0 && !r.propose(best) {
+			best.helps = best.helps[:len(best.helps)-1]
 		}
 		for _, h := range best.helps {
 			served[h.need] = true
@@ -64,7 +67,7 @@ func (r *review) needs() (needs []*need) {
 		}
 		needs = append(needs, n)
 	}
-	slices.SortStableFunc(needs, byRuns)
+	slices.SortStableFunc(needs, byFrequency)
 	return needs
 }
 
@@ -114,6 +117,12 @@ func (r *review) propose(c *candidate) bool {
 	if table == nil || !r.spares(table) {
 		return false
 	}
+	if r.net(table, index.Name) < 0 {
+		for _, h := range c.helps {
+			h.tooDear = cmp.Or(h.tooDear, fmt.Sprintf("%s would serve, but %s", table.IndexSQL(&index), r.balance(table, index.Name)))
+		}
+		return false
+	}
 	d := &draft{code: WastefulRead, index: index.Name}
 	for _, h := range c.helps {
 		rt, ok := h.on(table)
@@ -129,6 +138,7 @@ func (r *review) propose(c *candidate) bool {
 		d.remark(rt)
 	}
 	r.describeCost(d, table, table.Index(index.Name))
+	r.sayOutlook(d, table)
 	switch {
 	case index.Local:
 		d.say("It must be local, because only a local index can be read CONSISTENT.")

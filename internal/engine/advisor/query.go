@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/engine/forecast"
 	"github.com/keyql/keyql/internal/engine/workload"
 	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
@@ -16,8 +17,9 @@ import (
 // query is a recorded access pattern, ready to be routed through any schema.
 type query struct {
 	workload.Record
-	now    route             // on the table as it is
-	spread []workload.Sample // runs that it might have, for other partitions
+	estimate *forecast.Estimate // of its pattern, or nil for a statement that was run
+	now      route              // on the table as it is
+	spread   []workload.Sample  // runs that it might have, for other partitions
 }
 
 // route is a way to a query's items, with the values of one run.
@@ -43,15 +45,31 @@ func (rt route) with(run workload.Sample) (route, bool) {
 	return rt, err == nil
 }
 
-// queriesByTable returns the workload's records by their tables' names.
-func queriesByTable(w *workload.Workload) map[string][]*query {
+// queriesByTable returns the records of the patterns and of the workload, by their tables' names.
+func (e *Evidence) queriesByTable() map[string][]*query {
 	byTable := map[string][]*query{}
-	for _, record := range w.Records() {
-		if record.Pattern != nil {
-			byTable[record.Table] = append(byTable[record.Table], &query{Record: record})
+	add := func(records []workload.Record, estimate *forecast.Estimate) {
+		for _, record := range records {
+			if record.Pattern != nil {
+				byTable[record.Table] = append(byTable[record.Table], &query{Record: record, estimate: estimate})
+			}
 		}
 	}
+	if e.priced() {
+		for i := range e.Forecast.Estimates {
+			add(e.Forecast.Estimates[i].Records, &e.Forecast.Estimates[i])
+		}
+	}
+	add(e.Workload.Records(), nil)
 	return byTable
+}
+
+// rate returns the query's runs a second, which only a pattern has.
+func (q *query) rate() float64 {
+	if q.estimate == nil {
+		return 0
+	}
+	return q.estimate.Rate * float64(q.Runs) / float64(q.estimate.Calls)
 }
 
 // settle routes the query through the table as it is. It reports false if that has changed so that it cannot run.
@@ -107,14 +125,18 @@ func (q *query) wasted() bool {
 // String returns the start of the statement, on one line.
 func (q *query) String() string {
 	const longest = 160
-	text := []rune(strings.TrimSuffix(strings.Join(strings.Fields(q.Text), " "), ";"))
+	statement := q.Text
+	if q.estimate != nil {
+		statement = q.estimate.Statement
+	}
+	text := []rune(strings.TrimSuffix(strings.Join(strings.Fields(statement), " "), ";"))
 	if len(text) > longest {
 		return string(text[:longest]) + "…"
 	}
 	return string(text)
 }
 
-// spares reports whether every query works on the changed table as it does now:
+// spares reports whether every query and pattern works on the changed table as it does now:
 // none is refused, starts to scan, reads more, or gets other attributes from an index that it names.
 func (r *review) spares(changed *schema.Table) bool {
 	for _, q := range r.queries {
@@ -133,7 +155,9 @@ func (r *review) spares(changed *schema.Table) bool {
 			return false
 		}
 	}
-	return true
+	return !slices.ContainsFunc(r.changes, func(c forecast.Change) bool {
+		return c.After != "" && changed.CheckItemAndPromises(c.Before, c.After) != nil
+	})
 }
 
 // harms reports whether a change of route costs more for any run that a query has had, or might have.

@@ -88,6 +88,7 @@ func (r *review) reuseByName(n *need) bool {
 		return false
 	}
 	d := r.draftReuse(n, best.now)
+	d.net = r.readSaving(n.asRun, n.asRun.now, best.now)
 	clause := "USING INDEX " + quote.Name(d.index)
 	if best.Pattern.Fetch {
 		clause += " FETCH"

@@ -169,6 +169,9 @@ func (d *display) drawFinding(number int, row value.Item) {
 	if index := textOf(row, "index"); index != "" {
 		title += ", index " + index
 	}
+	if net := textOf(row, "net_month"); net != "" && net != "0" {
+		title += " · net " + net + " dollars a month"
+	}
 	d.println(title)
 	width := proseWidth
 	if screen := d.width(); screen > 0 {
