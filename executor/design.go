@@ -124,7 +124,9 @@ func (r *run) priced(load forecast.Load) design.Load {
 func (r *run) reviewFindings(ctx context.Context, review *design.Review) error {
 	findings, err := r.findings(ctx)
 	for _, f := range findings {
-		review.Findings = append(review.Findings, design.Finding{Code: string(f.Code), Table: f.Table, Index: f.Index, Text: f.Text, Fix: f.Fix})
+		review.Findings = append(review.Findings, design.Finding{
+			Code: string(f.Code), Table: f.Table, Index: f.Index, Text: f.Text, Fix: f.Fix, NetMonth: f.NetMonth,
+		})
 	}
 	return err
 }

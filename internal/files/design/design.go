@@ -61,7 +61,11 @@ type Heat struct {
 }
 
 // Finding is one piece of the advisor's advice.
-type Finding struct{ Code, Table, Index, Text, Fix string }
+type Finding struct {
+	Code, Table, Index string
+	Text, Fix          string
+	NetMonth           float64 // the dollars that following it saves; negative if it costs
+}
 
 // FixTooLong keeps a fix from being shown in part, since half of one may drop a table and not make it again.
 func (f Finding) FixTooLong() bool { return len(f.Fix) > maxPassage }

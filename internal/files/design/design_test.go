@@ -97,3 +97,10 @@ func TestAFixIsNeverShownInPart(t *testing.T) {
 		t.Errorf("the page is:\n%s", page)
 	}
 }
+
+func TestAFindingSavesOrCosts(t *testing.T) {
+	page := pageOf(t, &design.Review{Findings: []design.Finding{{NetMonth: 12.5}, {NetMonth: -3}}})
+	if !strings.Contains(page, "saves <b>$12.50") || !strings.Contains(page, "costs <b>$3.00") {
+		t.Errorf("the page is:\n%s", page)
+	}
+}

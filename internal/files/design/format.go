@@ -18,6 +18,7 @@ var formats = template.FuncMap{
 	"count":   quote.Count[int],
 	"number":  number,
 	"dollars": dollars,
+	"abs":     math.Abs,
 	"percent": percent,
 	"danger":  danger,
 }
