@@ -13,7 +13,7 @@ import (
 )
 
 // TestGoldenScripts compares each script as far as it is portable: up to its
-// first simulation setting, or the first definition that the server cannot make.
+// first simulation setting or forecast, or the first definition that the server cannot make.
 func TestGoldenScripts(t *testing.T) {
 	const root = "../../../"
 	scripts, err := golden.Find(root+"testdata", root+"examples")

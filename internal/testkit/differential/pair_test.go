@@ -156,8 +156,13 @@ func (p *pair) compare(text *source.Text) *comparison {
 	p.tap.take()
 	c.remote = p.on(p.remote, text)
 	c.traffic = p.tap.take()
-	if c.is("SET") && c.remote.err.Code == diag.Unsupported {
+	switch {
+	case c.is("SET") && c.remote.err.Code == diag.Unsupported:
 		p.Skip("the rest steers the simulation")
+	case c.has("WORKLOAD") && c.remote.err.Code == diag.Unsupported:
+		p.Skip("the rest samples patterns, which only the embedded store does")
+	case c.is("ALTER", "CREATE") && c.embedded.err.Code == diag.Constraint && c.remote.err.Code == "":
+		p.Skip("DynamoDB has taken a false promise at the user's word")
 	}
 	if !c.is("SELECT", "SHOW", "CHECK") {
 		defer p.remember(c.statement)
