@@ -78,6 +78,17 @@ func TestHotPartitionsGoByHeadroom(t *testing.T) {
 	s.wantText(s.only(), "finding", "'c1'", "headroom is 1.25")
 }
 
+func TestAHotPartitionThatAFixCoolsSaysSo(t *testing.T) {
+	s := newShop(t, "", "")
+	s.script("CREATE PATTERN daily RATE 5000/s AS SELECT id FROM orders WHERE day = 3")
+	findings := s.rows("ADVISE")
+	if len(findings) != 2 {
+		t.Fatalf("got %v, want a scan and a hot partition", findings)
+	}
+	s.wantText(findings[0], "finding", "headroom 1.2 on its own key")
+	s.wantText(findings[1], "finding", "The other fixes raise that")
+}
+
 func TestLocalAndGlobalSideBySideMatchTheRealIndexes(t *testing.T) {
 	const patterns = newOrders + "CREATE PATTERN find RATE 2000/s AS SELECT id FROM orders WHERE customer = 'c1' AND status = 's4'"
 	s := newShop(t, "", "")

@@ -46,7 +46,7 @@ func (r *review) compareKinds(d *draft, local, global *schema.Table) {
 
 // prospects says how far the patterns could grow, and for how long, with an index.
 func (r *review) prospects(table *schema.Table, index *schema.Index) string {
-	load := r.loadWith(table, index)
+	load := r.loadWith(table, index.Name)
 	if !index.Local {
 		return fmt.Sprintf("headroom %s on its own key; no limit of size", units(load.Headroom()))
 	}
@@ -58,45 +58,57 @@ func (r *review) prospects(table *schema.Table, index *schema.Index) string {
 	return fmt.Sprintf("headroom %s on the table's key; %s", units(load.Headroom()), filling)
 }
 
-// loadWith works out the traffic on the partitions that an index would live in.
-func (r *review) loadWith(table *schema.Table, index *schema.Index) *forecast.Load {
-	if have := r.table.Index(index.Name); have != nil && have.Local == index.Local {
-		return loadOf(r.Forecast.Loads, table.Name, index.Name)
-	}
+// loadWith works out the traffic on one index, or on the table if that is "", were the table so defined.
+func (r *review) loadWith(table *schema.Table, index string) *forecast.Load {
 	var tally forecast.Tally
 	tally.Add(backend.Charge{Table: table}) // a tally goes by the first definition that it meets
 	for i := range r.Forecast.Estimates {
 		estimate := &r.Forecast.Estimates[i]
-		r.addReads(&tally, table, index, estimate)
-		addWrites(&tally, table, index, estimate)
-	}
-	return loadOf(r.loads(&tally, table), table.Name, index.Name)
-}
-
-// addReads counts what a pattern would read from an index and, if that is local, all else that it does to the table.
-func (r *review) addReads(tally *forecast.Tally, table *schema.Table, index *schema.Index, estimate *forecast.Estimate) {
-	replaced := false
-	for _, q := range r.queries {
-		rt, ok := q.on(table)
-		if q.estimate != estimate || !ok || rt.IndexName() != index.Name {
+		if estimate.Table != table.Name {
 			continue
 		}
-		replaced = estimate.Units.Write == 0
+		// A pattern that also writes keeps its present reads too, which errs toward less headroom.
+		if moved := r.addMovedReads(&tally, table, estimate); !moved || estimate.Units.Write > 0 {
+			tally.Merge(estimate.Tally, 1)
+		}
+		for j := range table.Indexes {
+			if ix := &table.Indexes[j]; !samePlace(ix, r.table.Index(ix.Name)) {
+				addWrites(&tally, table, ix, estimate)
+			}
+		}
+	}
+	return loadOf(r.loads(&tally, table), table.Name, index)
+}
+
+// samePlace reports whether two indexes, each nil for the table, have one name and kind.
+func samePlace(a, b *schema.Index) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Name == b.Name && a.Local == b.Local
+}
+
+// addMovedReads counts the reads of a pattern that would take another route, and reports whether it would.
+func (r *review) addMovedReads(tally *forecast.Tally, table *schema.Table, estimate *forecast.Estimate) (moved bool) {
+	for _, q := range r.queries {
+		if q.estimate != estimate {
+			continue
+		}
+		rt, ok := q.on(table)
+		if !ok || samePlace(rt.Index, q.now.Index) && rt.Fetch == q.now.Fetch || rt.Method == access.Scan {
+			continue
+		}
+		moved = true
 		for _, charge := range r.readsOf(q, rt) {
-			charge.Table, charge.Index = table, index
+			charge.Table, charge.Index = table, rt.Index
 			tally.Add(charge)
 		}
 	}
-	if index.Local && estimate.Table == table.Name && !replaced {
-		tally.Merge(estimate.Tally, 1)
-	}
+	return moved
 }
 
 // readsOf returns the read units a second that a pattern would take from its busiest partitions by a route.
 func (r *review) readsOf(q *query, rt route) (reads []backend.Charge) {
-	if rt.Method == access.Scan {
-		return nil
-	}
 	if slices.Equal(q.now.boundPartition(), rt.boundPartition()) {
 		// The partitions are the same, so all the sampled calls tell how the reads are spread.
 		share := r.sample.price(rt).units / r.sample.price(q.now).units
@@ -119,7 +131,7 @@ func (r *review) readsOf(q *query, rt route) (reads []backend.Charge) {
 }
 
 func addWrites(tally *forecast.Tally, table *schema.Table, index *schema.Index, estimate *forecast.Estimate) {
-	if len(estimate.Changes) == 0 || estimate.Changes[0].Table != table.Name {
+	if len(estimate.Changes) == 0 {
 		return
 	}
 	var sampled forecast.Tally

@@ -88,7 +88,11 @@ func (r *review) cramped(d *draft) {
 	for _, caveat := range load.Caveats() {
 		d.say("Note that %s.", caveat)
 	}
-	d.say(spreadAdvice)
+	if later := r.loadWith(r.fixed, d.index).Headroom(); later >= leastHeadroom {
+		d.say("The other fixes raise that to about %s.", units(later))
+	} else {
+		d.say(spreadAdvice)
+	}
 	r.report(d)
 }
 
