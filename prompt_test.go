@@ -93,6 +93,15 @@ func TestPromptShowsWhatIsOpen(t *testing.T) {
 	s.check("ROLLBACK;", "keyql> ")
 }
 
+func TestCtrlZIsHarmlessWithoutAShell(t *testing.T) {
+	s := withSongs.start(t)
+	s.Type("SELECT 40 +")
+	s.Expect("40 +")
+	s.Type("\x1a")
+	s.Expect("40 +") // drawn again
+	s.check(" 2 AS n;", `{"n":42}`)
+}
+
 func TestPromptNamesTheDatabase(t *testing.T) {
 	launch{args: []string{"--db", "music.db"}}.start(t).check("", "keyql:music.db> ")
 }

@@ -46,6 +46,7 @@ type Editor struct {
 func New(config Config) (*Editor, error) {
 	input := readline.NewCancelableStdin(config.In)
 	e := &Editor{config: config, input: input, keys: newKeyReader(input)}
+	e.keys.suspend = e.suspend
 	var err error
 	e.readline, err = readline.NewEx(&readline.Config{
 		Stdin:                  io.NopCloser(e.keys),

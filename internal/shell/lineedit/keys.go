@@ -15,7 +15,7 @@ const (
 	pasteStart        = "[200~"
 	pasteEnd          = "[201~"
 
-	ctrlC, ctrlG = '\x03', '\x07'
+	ctrlC, ctrlG, ctrlZ = '\x03', '\x07', '\x1a'
 
 	// editMark is sent to readline in place of an edit that it would get wrong.
 	editMark = '\x1f'
@@ -60,6 +60,7 @@ type keyReader struct {
 	queue    []key
 	edits    chan *edit // one for each editMark sent
 	ended    atomic.Bool
+	suspend  func() error // what Ctrl-Z does; nil for nothing
 }
 
 func newKeyReader(terminal io.Reader) *keyReader {
@@ -98,6 +99,10 @@ func (k *keyReader) readKeys() ([]key, error) {
 	case r == ctrlC:
 		// In a menu or a search, readline would only close that, and keep the line.
 		return []key{{text: string(ctrlG)}, {text: string(ctrlC)}}, nil
+	case r == ctrlZ && k.suspend == nil:
+		return nil, nil
+	case r == ctrlZ:
+		return []key{editKey(edit{})}, k.suspend() // the empty edit draws the line again
 	case r != escape:
 		return []key{{text: string(r)}}, nil
 	}
