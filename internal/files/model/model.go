@@ -31,16 +31,16 @@ const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormatio
 // Read reads a NoSQL Workbench model, a CloudFormation template, or the JSON of
 // create-table or describe-table. An error has the code diag.IO, diag.Import or
 // that of the rule which a definition breaks.
-func Read(path string) (*Model, error) {
+func Read(path string, given ...Given) (*Model, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	return decode(filepath.Base(path), text)
+	return decode(filepath.Base(path), text, given...)
 }
 
-func decode(file string, text []byte) (*Model, error) {
-	r := &reader{file: file}
+func decode(file string, text []byte, given ...Given) (*Model, error) {
+	r := &reader{file: file, given: newGivenValues(given)}
 	var root *node
 	root, r.fault = parse(file, text)
 	if r.fault == nil {
@@ -52,6 +52,7 @@ func decode(file string, text []byte) (*Model, error) {
 	if bad := r.fault; bad != nil {
 		return nil, diag.New(bad.cause.Code, "%s: %s", r.place(bad.line), bad.cause.Message).WithHint("%s", bad.cause.Hint)
 	}
+	r.model.Warnings = append(r.model.Warnings, r.given.warnings()...)
 	return &r.model, nil
 }
 

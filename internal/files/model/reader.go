@@ -17,6 +17,7 @@ const maxWarnings = 50
 // an absent value.
 type reader struct {
 	file     string
+	given    *givenValues
 	template *template // nil unless the document is one
 	model    Model
 	fault    *fault
