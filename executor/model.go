@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/files/model"
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
@@ -29,7 +30,11 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	if err != nil {
 		return err
 	}
-	m, err := model.Read(from.path)
+	given, err := r.givenValues(tree.With)
+	if err != nil {
+		return err
+	}
+	m, err := model.Read(from.path, given...)
 	if err != nil {
 		return source.At(from.span, from.blame(err))
 	}
@@ -47,6 +52,26 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 		r.summary.Message += "; imported " + quote.Count(r.summary.Count, "item")
 	}
 	return nil
+}
+
+// givenValues evaluates IMPORT MODEL's WITH, which may be absent.
+func (r *run) givenValues(with *grammar.Options) ([]model.Given, error) {
+	if with == nil {
+		return nil, nil
+	}
+	var given []model.Given
+	for _, option := range with.List {
+		name := option.Name.Text
+		if slices.ContainsFunc(given, func(g model.Given) bool { return g.Name == name }) {
+			return nil, source.At(option.Name.Span(), diag.New(diag.InvalidValue, "%s is given twice", quote.Name(name)))
+		}
+		v, err := plan.Evaluate(&option.Value, r.statement.Values)
+		if err != nil {
+			return nil, err
+		}
+		given = append(given, model.Given{Name: name, Value: v})
+	}
+	return given, nil
 }
 
 // createAll makes and fills the tables: on the embedded store all or none, on DynamoDB one by one.

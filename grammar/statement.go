@@ -121,6 +121,7 @@ type Import struct {
 	Format    *Name       `parser:"( 'FORMAT' @@"`
 	Columns   []TypedName `parser:"| 'COLUMNS' '(' @@ (',' @@)* ')'"`
 	Delimiter *Literal    `parser:"| 'DELIMITER' @@"`
+	With      *Options    `parser:"| 'WITH' @@"`
 	Replace   bool        `parser:"| @'REPLACE' )*"`
 }
 

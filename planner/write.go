@@ -166,6 +166,9 @@ func distinctNames(list []grammar.Name) ([]string, error) {
 }
 
 func (p *planner) planImport(tree *grammar.Import) (plan.Plan, error) {
+	if tree.With != nil {
+		return nil, source.At(tree.With.List[0].Name.Span(), diag.New(diag.Syntax, "WITH is for IMPORT MODEL, not IMPORT INTO"))
+	}
 	if err := p.openForWrite(tree.Into); err != nil {
 		return nil, err
 	}
