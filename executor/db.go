@@ -33,6 +33,8 @@ type Options struct {
 	AWS             bool
 	Profile, Region string // instead of the AWS configuration's own
 	Endpoint        string // the URL of a DynamoDB-compatible server; it implies AWS
+	// MFACode is asked for the present code of a device, whenever a profile with mfa_serial needs new credentials. It may be nil.
+	MFACode func(device string) (string, error)
 }
 
 // DB is an open database. It is safe for concurrent use, with a Session for each goroutine.
@@ -49,7 +51,7 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	case remote && options.Path != "":
 		return nil, diag.New(diag.InvalidSetting, "the tables are in a file or in DynamoDB, not in both")
 	case remote:
-		where.Remote = &dynamo.Options{Profile: options.Profile, Region: options.Region, Endpoint: options.Endpoint}
+		where.Remote = &dynamo.Options{Profile: options.Profile, Region: options.Region, Endpoint: options.Endpoint, MFACode: options.MFACode}
 	case options.Profile != "" || options.Region != "":
 		return nil, diag.New(diag.InvalidSetting, "a profile or a region needs AWS or an endpoint")
 	}

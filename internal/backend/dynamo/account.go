@@ -1,7 +1,6 @@
 package dynamo
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -68,8 +67,8 @@ func (a account) throttled(err error) {
 	if a.usage == nil {
 		return
 	}
-	if refusal, ok := errors.AsType[*types.ProvisionedThroughputExceededException](err); ok && len(refusal.ThrottlingReasons) > 0 {
-		_, a.index, _ = strings.Cut(aws.ToString(refusal.ThrottlingReasons[0].Resource), "/index/")
+	if reasons := throttlingReasons(err); len(reasons) > 0 {
+		_, a.index, _ = strings.Cut(aws.ToString(reasons[0].Resource), "/index/")
 	}
 	a.usage.Add(capacity.Units{Table: a.table, Index: a.index, Throttled: 1})
 }

@@ -1,6 +1,7 @@
 package dynamo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -65,7 +66,7 @@ func call[In, Out, Settings any](ctx context.Context, c *client, send operation[
 		sending, stop = withGrace(ctx)
 		defer stop()
 	}
-	unheard := false // whether the answer to a write was lost
+	var unheard error // the fault that lost the answer to a write
 	for attempt := 1; ctx.Err() == nil; attempt++ {
 		output, err := send(sending, input)
 		if err == nil {
@@ -73,6 +74,8 @@ func call[In, Out, Settings any](ctx context.Context, c *client, send operation[
 		}
 		attempts := 1
 		switch {
+		case isUnsigned(err):
+			err = cmp.Or(unheard, err) // an earlier copy may have been sent
 		case isThrottle(err):
 			payer.throttled(err)
 			attempts = refusedAttempts
@@ -81,20 +84,22 @@ func call[In, Out, Settings any](ctx context.Context, c *client, send operation[
 		case neverSent(err):
 			attempts = faultAttempts
 		case isFault(err):
-			unheard = does != reads
+			if does != reads {
+				unheard = err
+			}
 			if does != once {
 				attempts = faultAttempts
 			}
 		}
 		if attempt >= attempts && ctx.Err() == nil {
-			if unheard {
+			if unheard != nil {
 				return nil, inDoubt(c.translate(err, payer.table))
 			}
 			return nil, c.translate(err, payer.table)
 		}
 		_ = pause(ctx, attempt) // the loop sees that ctx has ended
 	}
-	if unheard {
+	if unheard != nil {
 		return nil, inDoubt(interrupted(ctx, "the statement was stopped"))
 	}
 	return nil, ctx.Err()

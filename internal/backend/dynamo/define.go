@@ -25,6 +25,9 @@ func (c *client) CreateTable(ctx context.Context, definition *schema.Table) erro
 	input := createInput(awsform.Of(table))
 	addOptions(input, table.Options)
 	_, err = call(ctx, c, c.api.CreateTable, input, account{})
+	if exception(err) == inUse && c.outlastDeletion(ctx, table.Name) {
+		_, err = call(ctx, c, c.api.CreateTable, input, account{})
+	}
 	if exception(err) == inUse {
 		return reworded(schema.TableExists(table.Name), err)
 	}
@@ -38,6 +41,12 @@ func (c *client) CreateTable(ctx context.Context, definition *schema.Table) erro
 	return c.finishCreating(ctx, table)
 }
 
+// outlastDeletion reports whether a table was in the last of its deletion, and has now gone.
+func (c *client) outlastDeletion(ctx context.Context, name string) bool {
+	_, err := c.fetch(ctx, name)
+	return errors.Is(err, errDeleting) && c.await(ctx, name, nil, anyChange) == nil
+}
+
 // checkNames refuses the names that only the embedded store takes.
 func checkNames(table *schema.Table) error {
 	owner := ""
@@ -46,7 +55,7 @@ func checkNames(table *schema.Table) error {
 			owner = table.Owner(&ix).String()
 		}
 	}
-	if !schema.Portable(table.Name) {
+	if !schema.Portable(shortName(table.Name)) {
 		owner = table.Owner(nil).String()
 	}
 	if owner == "" {
@@ -118,6 +127,9 @@ func (c *client) CreateIndex(ctx context.Context, name string, index schema.Inde
 		input.AttributeDefinitions = encodeAttributes(awsform.AttributesOf(grown))
 		return input, nil
 	})
+	if err == nil {
+		err = c.awaitIndex(ctx, name, index.Name)
+	}
 	if err == nil && index.KeysTogether {
 		err = c.MakePromise(ctx, name, schema.Promise{KeysTogether: index.Name})
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
@@ -86,12 +87,18 @@ func (c *client) refresh(ctx context.Context, name string) (known, error) {
 		return k, err
 	}
 	c.revise(name, func(k *known) { k.table = nil })
+	if errors.Is(err, errDeleting) {
+		return k, err
+	}
 	others, _ := c.Tables(ctx) // the hint can do without
 	return k, reworded(schema.TableNotFound(name, others), err)
 }
 
+// errDeleting marks a table that is too far gone to have a key, but whose name is still taken.
+var errDeleting = errors.New("it is being deleted")
+
 func (c *client) fetch(ctx context.Context, name string) (known, error) {
-	if !schema.Portable(name) {
+	if !schema.Portable(shortName(name)) {
 		return known{}, schema.TableNotFound(name, nil)
 	}
 	output, err := call(ctx, c, c.api.DescribeTable, &dynamodb.DescribeTableInput{TableName: &name}, account{})
@@ -99,9 +106,13 @@ func (c *client) fetch(ctx context.Context, name string) (known, error) {
 		return known{}, err
 	}
 	d := output.Table
+	if d != nil && len(d.KeySchema) == 0 && d.TableStatus == deleting {
+		return known{}, diag.New(diag.TableNotFound, "there is no table %s: %w", quote.Name(name), errDeleting)
+	}
 	if d == nil || len(d.KeySchema) == 0 {
 		return known{}, diag.New(diag.Remote, "%s described table %s without its key", c.location, name).WithHint(addressHint)
 	}
+	d.TableName = &name // an ARN must stay one, as it may be of another account
 	table := tableOf(d)
 	life := steadyLife
 	if len(changing(d)) > 0 {

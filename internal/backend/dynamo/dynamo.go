@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net"
 	"net/url"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,6 +28,8 @@ type Options struct {
 	Profile, Region string
 	Endpoint        string // the URL of a compatible server
 	ReadOnly        bool
+	// MFACode gets the present code of a profile's MFA device. It may be nil.
+	MFACode func(device string) (string, error)
 }
 
 const (
@@ -55,6 +58,7 @@ func Open(ctx context.Context, options Options) (backend.Remote, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings.Credentials = signer{settings.Credentials}
 	c := &client{readOnly: options.ReadOnly, tables: map[string]known{}}
 	c.api = dynamodb.NewFromConfig(settings, func(o *dynamodb.Options) {
 		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0 // call decides what is safe to send again
@@ -70,12 +74,12 @@ func Open(ctx context.Context, options Options) (backend.Remote, error) {
 		tables := c.api.Options()
 		o.Region, o.BaseEndpoint = tables.Region, cmp.Or(tables.BaseEndpoint, o.BaseEndpoint)
 	})
-	c.location, err = locate(c.api.Options(), options.Profile)
+	c.location, err = locate(c.api.Options(), profileOf(settings, options))
 	if err != nil {
 		return nil, err
 	}
 	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
-		return nil, diag.New(diag.Remote, "found no usable AWS credentials: %s", oneLine(cmp.Or(errors.Unwrap(err), err).Error())).
+		return nil, diag.New(diag.Remote, "found no usable AWS credentials: %s", innermost(err)).
 			WithHint("name a profile with --profile, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; a local server takes any")
 	}
 	if err := c.greet(ctx); err != nil {
@@ -89,7 +93,7 @@ func loadSettings(ctx context.Context, options Options) (aws.Config, error) {
 		WithDialerOptions(func(d *net.Dialer) { d.Timeout = dialTimeout })
 	settings, err := config.LoadDefaultConfig(ctx,
 		config.WithSharedConfigProfile(options.Profile), config.WithRegion(options.Region),
-		config.WithHTTPClient(transport), config.WithLogger(logging.Nop{}))
+		config.WithAssumeRoleCredentialOptions(options.askForMFA), config.WithHTTPClient(transport), config.WithLogger(logging.Nop{}))
 	if missing, ok := errors.AsType[config.SharedConfigProfileNotExistError](err); ok {
 		return settings, diag.New(diag.Remote, "the AWS configuration has no profile %s", missing.Profile).
 			WithHint("aws configure list-profiles shows those it has")
@@ -100,7 +104,7 @@ func loadSettings(ctx context.Context, options Options) (aws.Config, error) {
 	return settings, nil
 }
 
-// locate names the server or, for AWS itself, the profile and the region.
+// locate names the profile, and the server or, for AWS itself, the region.
 func locate(resolved dynamodb.Options, profile string) (string, error) {
 	switch {
 	case resolved.BaseEndpoint != nil:
@@ -108,7 +112,7 @@ func locate(resolved dynamodb.Options, profile string) (string, error) {
 		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 			return "", diag.New(diag.Remote, "the endpoint %s is not a URL such as http://localhost:8000", *resolved.BaseEndpoint)
 		}
-		return u.Host, nil
+		return strings.TrimPrefix(profile+"@"+u.Host, "@"), nil
 	case resolved.Region == "":
 		return "", diag.New(diag.Remote, "no AWS region is set").WithHint("give one with --region, such as --region eu-west-1")
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,7 +39,7 @@ func (r *refusal) Is(target error) bool { return target == fault.ErrDenied && r.
 
 func (r *refusal) Unwrap() error { return r.cause }
 
-// meaning gives our code to the refusals that have a name and, in any case, some words.
+// meaning gives our code to the refusals that have a name and whose message, in lower case, matches a pattern.
 type meaning struct {
 	name, words string
 	code        diag.Code
@@ -56,23 +58,24 @@ const (
 
 // meanings is searched in order. DynamoDB has one name for most mistakes, so there only the
 // wording tells them apart; one that is not recognised has the code remote.
+// Messages quote the names of tables and indexes. Those hold no space, so every pattern has one.
 var meanings = []meaning{
 	{"ProvisionedThroughputExceededException", "", diag.Throttled, throttleHint},
 	{"ThrottlingException", "", diag.Throttled, throttleHint},
 	{"RequestLimitExceeded", "", diag.Throttled, throttleHint},
 	{"ItemCollectionSizeLimitExceededException", "", diag.CollectionLimit, ""},
 	{"TransactionCanceledException", "", diag.TransactionCancelled, ""},
-	{notFound, "index", diag.IndexNotFound, ""},
+	{notFound, "not found: index:? ", diag.IndexNotFound, ""},
 	{notFound, "", diag.TableNotFound, ""},
 	{inUse, "", diag.Remote, busyHint},
-	{"LimitExceededException", "simultaneously", diag.Remote, busyHint},
-	{"LimitExceededException", "secondary", diag.GSIQuota, ""},
+	{"LimitExceededException", "deleted simultaneously", diag.Remote, busyHint},
+	{"LimitExceededException", "secondary ?index(es)? ", diag.GSIQuota, ""},
 	{"UnrecognizedClientException", "", diag.Remote, credentialsHint},
 	{"InvalidSignatureException", "", diag.Remote, credentialsHint},
 	{"ExpiredTokenException", "", diag.Remote, credentialsHint},
 	{invalid, "globalsecondaryindex count", diag.GSIQuota, ""},
 	{invalid, "protected against deletion", diag.InvalidSchema, ""},
-	{invalid, "backfilling", diag.IndexNotActive, busyHint},
+	{invalid, "from backfilling ", diag.IndexNotActive, busyHint},
 	{invalid, "does not have the specified index", diag.IndexNotFound, ""},
 	{invalid, "item size", diag.ItemSize, ""},
 	{invalid, "type mismatch for index key", diag.KeyType, ""},
@@ -89,14 +92,14 @@ var meanings = []meaning{
 	{invalid, "number underflow", diag.InvalidValue, ""},
 	{invalid, "expression size", diag.TooComplex, "split the statement"},
 	{invalid, "too many operators", diag.TooComplex, "split the statement"},
-	{invalid, "expression", diag.InvalidExpression, ""},
-	{invalid, "transaction", diag.TransactionInvalid, ""},
+	{invalid, `invalid \w+expression|(update|provided|filter|condition|the) expression|expressionattribute\w+ (contains|unused|must|can) `, diag.InvalidExpression, ""},
+	{invalid, "transaction (request|payload|size)", diag.TransactionInvalid, ""},
 }
 
 func (r *refusal) coded() *diag.Error {
 	text := strings.ToLower(r.message)
 	for _, m := range meanings {
-		if m.name == r.name && strings.Contains(text, m.words) {
+		if m.name == r.name && regexp.MustCompile(m.words).MatchString(text) {
 			return diag.New(m.code, "DynamoDB: %w", r).WithHint("%s", m.hint)
 		}
 	}
@@ -122,11 +125,16 @@ func exception(err error) string { return cmp.Or(refusalIn(err), &refusal{}).nam
 func (c *client) translate(err error, table string) *diag.Error {
 	refused, status := refusalIn(err), statusOf(err)
 	switch {
+	case isUnsigned(err):
+		return diag.New(diag.Remote, "cannot renew the AWS credentials, so nothing was sent: %s", innermost(err)).
+			WithHint("sign in again, as with aws sso login, and repeat the statement")
+	case status == http.StatusRequestEntityTooLarge:
+		return diag.New(diag.Remote, "%s refused the request as too large", c.location).WithHint("write fewer or smaller items at once")
 	case refused != nil:
 		if refused.name == invalid || refused.name == notFound {
 			c.Expire(table) // someone else may have changed it
 		}
-		return refused.coded()
+		return withThrottlingReasons(refused.coded(), throttlingReasons(err))
 	case status >= 300:
 		return diag.New(diag.Remote, "%s answered with HTTP status %d, and not as DynamoDB does", c.location, status).WithHint(addressHint)
 	case status > 0:
@@ -169,6 +177,7 @@ var reasonNames = map[string]string{
 	"ConditionalCheckFailed":          conditionFailed,
 	"ItemCollectionSizeLimitExceeded": "ItemCollectionSizeLimitExceededException",
 	"ProvisionedThroughputExceeded":   "ProvisionedThroughputExceededException",
+	"ReplicatedWriteConflict":         "ReplicatedWriteConflictException",
 	"ThrottlingError":                 "ThrottlingException",
 	"TransactionConflict":             "TransactionConflictException",
 	"ValidationError":                 invalid,
@@ -200,5 +209,5 @@ func isThrottle(err error) bool { return causeOf(err).coded().Code == diag.Throt
 
 func isConflict(err error) bool {
 	name := causeOf(err).name
-	return name == "TransactionConflictException" || name == "TransactionInProgressException"
+	return name == "TransactionConflictException" || name == "TransactionInProgressException" || name == "ReplicatedWriteConflictException"
 }

@@ -118,8 +118,8 @@ func (c *client) getBatch(ctx context.Context, lookups []backend.Lookup, payer a
 		}
 		payer.read(pointers(output.ConsumedCapacity)...)
 		for table, request := range wanted {
-			answers[table] = append(answers[table], output.Responses[table]...)
-			request.Keys = output.UnprocessedKeys[table].Keys
+			answers[table] = append(answers[table], entryFor(output.Responses, table, wanted)...)
+			request.Keys = entryFor(output.UnprocessedKeys, table, wanted).Keys
 			wanted[table] = request
 			left += len(request.Keys)
 		}

@@ -2,8 +2,6 @@ package dynamo
 
 import (
 	"context"
-	"errors"
-	"slices"
 	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -11,26 +9,21 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/expr"
-	"github.com/keyql/keyql/internal/rules/fault"
-	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
 const (
-	maxBatchWrites = 25 // DynamoDB's limit
-	waveRows       = backend.Workers * maxBatchWrites
+	waveRows = backend.Workers * maxBatchWrites
 	// maxKeyBytes bounds the memory for the keys that a load has met.
 	maxKeyBytes = 32 << 20
 )
 
 // loader sends rows in waves. A batch can carry no condition, so it serves only where
-// rows may overwrite, or have nothing to overwrite. Elsewhere each row is a conditional put.
+// rows may overwrite. Elsewhere each row is a conditional put.
 type loader struct {
 	*client
 	*backend.Load
-	usage   *capacity.Usage
-	batched bool
+	usage *capacity.Usage
 
 	wave     []backend.Row
 	places   map[value.Item]int // with Replace, each key's position in the wave; without, its line
@@ -40,21 +33,12 @@ type loader struct {
 }
 
 func (c *client) Load(ctx context.Context, request *backend.Load, usage *capacity.Usage) (int, error) {
-	l := &loader{client: c, Load: request, usage: usage, batched: true, places: map[value.Item]int{}}
+	l := &loader{client: c, Load: request, usage: usage, places: map[value.Item]int{}}
 	err := l.run(ctx)
 	return int(l.stored.Load()), err
 }
 
 func (l *loader) run(ctx context.Context) error {
-	if !l.Replace {
-		var page backend.Page
-		probe := &backend.Read{Table: l.Table, Consistent: true, Wanted: 1, Attributes: schema.Names(l.Table.Key.Attributes)}
-		err := l.Read(ctx, probe, &page, l.usage)
-		if err != nil && !errors.Is(err, fault.ErrDenied) { // one may be allowed to write and not to scan
-			return err
-		}
-		l.batched = err == nil && page.Read == 0 && page.Last == ""
-	}
 	for row, err := range l.Rows {
 		if err == nil {
 			err = backend.AboutItem(row.Line, l.add(row))
@@ -86,19 +70,17 @@ func (l *loader) add(row backend.Row) error {
 		return l.KeyTaken(row.Item, place)
 	case l.Replace:
 		l.places[key] = len(l.wave)
-	case l.keyBytes < maxKeyBytes:
+	case l.keyBytes < maxKeyBytes: // beyond that, only the server tells that a key repeats
 		l.places[key] = row.Line
 		l.keyBytes += len(key)
-	default:
-		l.batched = false // from here on only the server can tell that a key repeats
 	}
 	l.wave = append(l.wave, row)
 	return nil
 }
 
 func (l *loader) flush(ctx context.Context) (err error) {
-	if l.batched {
-		batches := slices.Collect(slices.Chunk(l.wave, maxBatchWrites))
+	if l.Replace {
+		batches := batchesOf(l.wave)
 		err = backend.Together(len(batches), l.usage, func(i int, usage *capacity.Usage) error { return l.putAll(ctx, batches[i], usage) })
 	} else {
 		err = backend.Together(len(l.wave), l.usage, func(i int, usage *capacity.Usage) error { return l.insert(ctx, l.wave[i], usage) })
@@ -115,8 +97,7 @@ func (l *loader) flush(ctx context.Context) (err error) {
 }
 
 func (l *loader) insert(ctx context.Context, row backend.Row, usage *capacity.Usage) error {
-	isNew := expr.Has(l.Table.Key.Attributes[0].Name).Negated()
-	_, err := l.send(ctx, &backend.Write{Verb: backend.Put, Table: l.Table, Item: row.Item, Condition: isNew}, backend.NoImage, usage)
+	_, err := l.send(ctx, &backend.Write{Verb: backend.Put, Table: l.Table, Item: row.Item, Condition: lacks(l.Table.Key.Attributes[0].Name)}, backend.NoImage, usage)
 	switch {
 	case err == nil:
 		l.stored.Add(1)
@@ -143,8 +124,9 @@ func (l *loader) putAll(ctx context.Context, rows []backend.Row, usage *capacity
 			return 0, err
 		}
 		payer.wrote(pointers(output.ConsumedCapacity)...)
-		l.stored.Add(int64(len(left) - len(output.UnprocessedItems[payer.table])))
-		left = output.UnprocessedItems[payer.table]
+		unprocessed := entryFor(output.UnprocessedItems, payer.table, input.RequestItems)
+		l.stored.Add(int64(len(left) - len(unprocessed)))
+		left = unprocessed
 		return len(left), nil
 	})
 }

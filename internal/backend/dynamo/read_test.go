@@ -162,8 +162,8 @@ func TestRequests(t *testing.T) {
 		"INSERT INTO songs VALUES ('a', 1)": `PutItem
 			TableName: songs
 			Item: {'album': 'a', 'track': 1}
-			ConditionExpression: NOT attribute_exists(#n0)
-			ExpressionAttributeNames: #n0 = album`,
+			ConditionExpression: NOT attribute_exists(#n0) AND NOT attribute_exists(#n1)
+			ExpressionAttributeNames: #n0 = album, #n1 = track`,
 		"UPDATE songs REMOVE old SET plays = plays + 1" + oneTrack + " AND plays < 9 RETURNING NEW": `UpdateItem
 			TableName: songs
 			Key: {'album': 'a', 'track': 1}

@@ -12,6 +12,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
 )
 
 // The statuses, of a table or an index, that pass by themselves.
@@ -20,6 +21,9 @@ const (
 	updating = "UPDATING"
 	deleting = "DELETING"
 )
+
+// staleLooks is how often a description may lack a new index: for about a minute.
+const staleLooks = 30
 
 // change is work that the service has yet to finish on a table or an index.
 type change struct{ of, status string }
@@ -38,14 +42,10 @@ func anyChange(change) bool { return true }
 // await returns when no change that matters is under way, or the table has gone. Progress may be nil.
 func (c *client) await(ctx context.Context, table string, progress func(report.Progress), matters func(change) bool) error {
 	for look := 1; ; look++ {
-		k, err := c.fetch(ctx, table)
-		if errors.Is(err, diag.TableNotFound) {
-			return nil
-		}
+		changes, err := c.changesTo(ctx, table)
 		if err != nil {
 			return stoppedWaiting(ctx, err)
 		}
-		changes := changing(k.description)
 		first := slices.IndexFunc(changes, matters)
 		if first < 0 {
 			return nil
@@ -56,6 +56,19 @@ func (c *client) await(ctx context.Context, table string, progress func(report.P
 		if err := pause(ctx, look); err != nil {
 			return stoppedWaiting(ctx, err)
 		}
+	}
+}
+
+func (c *client) changesTo(ctx context.Context, table string) ([]change, error) {
+	switch k, err := c.fetch(ctx, table); {
+	case errors.Is(err, errDeleting):
+		return []change{{"table " + table, deleting}}, nil
+	case errors.Is(err, diag.TableNotFound):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	default:
+		return changing(k.description), nil
 	}
 }
 
@@ -82,14 +95,58 @@ func (c *client) awaitCreation(ctx context.Context, table string) error {
 	}
 }
 
+// awaitIndex returns once a new index is described, as a description may be older than the request that made it.
+func (c *client) awaitIndex(ctx context.Context, table, index string) error {
+	for look := 1; ; look++ {
+		k, err := c.fetch(ctx, table)
+		switch {
+		case err != nil:
+			return stoppedWaiting(ctx, err)
+		case k.table.Index(index) != nil:
+			return nil
+		}
+		c.Expire(table)
+		if look == staleLooks {
+			return diag.New(diag.Remote, "%s accepted index %s, but does not describe it", c.location, index).WithHint("SHOW INDEXES asks again")
+		}
+		_ = pause(ctx, look) // the next look sees that ctx has ended
+	}
+}
+
+// Await does not take an older description, without an index that was being made, for the end of its backfill.
 func (c *client) Await(ctx context.Context, table string, progress func(report.Progress)) error {
-	return c.await(ctx, table, progress, anyChange)
+	before := c.recall(table).table
+	for {
+		if err := c.await(ctx, table, progress, anyChange); err != nil {
+			return err
+		}
+		lost := lostIndex(before, c.recall(table).table)
+		if lost == "" {
+			return nil
+		}
+		if err := c.awaitIndex(ctx, table, lost); err != nil {
+			return err
+		}
+	}
+}
+
+// lostIndex names an index that was being made in one definition, and is not in the next.
+func lostIndex(before, after *schema.Table) string {
+	if before == nil || after == nil {
+		return ""
+	}
+	for _, ix := range before.Indexes {
+		if ix.Status == creating && after.Index(ix.Name) == nil {
+			return ix.Name
+		}
+	}
+	return ""
 }
 
 func (c *client) WaitForIndexes(ctx context.Context, progress func(report.Progress)) error {
 	tables, err := c.Tables(ctx)
 	for i := 0; err == nil && i < len(tables); i++ {
-		err = c.Await(ctx, tables[i], progress)
+		err = c.await(ctx, tables[i], progress, anyChange)
 		if errors.Is(err, fault.ErrDenied) {
 			err = nil // it is someone else's table
 		}

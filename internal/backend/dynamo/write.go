@@ -31,6 +31,9 @@ func (c *client) Write(ctx context.Context, batch *backend.Batch, usage *capacit
 
 // send makes one write. A condition that fails is both an outcome and an error.
 func (c *client) send(ctx context.Context, w *backend.Write, image backend.Image, usage *capacity.Usage) (backend.Outcome, error) {
+	if err := c.confirmKey(ctx, w); err != nil {
+		return backend.Outcome{}, err
+	}
 	payer := account{usage: usage, table: w.Table.Name}
 	returned, units, err := c.act(ctx, actionOf(w), returnValues[image], payer)
 	if exception(err) == conditionFailed {
@@ -75,6 +78,9 @@ func (c *client) transact(ctx context.Context, writes []backend.Write, outcomes 
 	}
 	input := &dynamodb.TransactWriteItemsInput{ClientRequestToken: new(rand.Text()), ReturnConsumedCapacity: byIndex}
 	for i := range writes {
+		if err := c.confirmKey(ctx, &writes[i]); err != nil {
+			return backend.AboutItem(i, err)
+		}
 		input.TransactItems = append(input.TransactItems, actionOf(&writes[i]))
 	}
 	payer := account{usage: usage, table: writes[0].Table.Name}

@@ -188,19 +188,17 @@ func (s *server) processOnly(count func(n int) int) map[string]int {
 
 func TestUnprocessedItems(t *testing.T) {
 	s := connected(t)
-	s.answer("Scan", done)
 	stored := s.processOnly(func(int) int { return 2 })
-	if result := s.must(importOf(t, upTo(230)...)); result.Count != 230 || len(stored) != 230 {
+	if result := s.must(importOf(t, upTo(230)...) + " REPLACE"); result.Count != 230 || len(stored) != 230 {
 		t.Errorf("reported %d items and stored %d, want 230", result.Count, len(stored))
 	}
 
 	s.processOnly(func(n int) int { return max(0, 3-n) })
-	s.fails(importOf(t, upTo(20)...), diag.Throttled, "leaving 14 of a batch's items unprocessed; 6 items had been imported")
+	s.fails(importOf(t, upTo(20)...)+" REPLACE", diag.Throttled, "leaving 14 of a batch's items unprocessed; 6 items had been imported")
 }
 
 func TestImportOverwritesOnlyWhenTold(t *testing.T) {
 	s := connected(t)
-	s.answer("Scan", page(0, 2))
 	s.handle("PutItem", func(_ int, r request) reply {
 		if r.ConditionExpression != "" && strings.Contains(string(r.Item), `"2"`) {
 			return conditionFails

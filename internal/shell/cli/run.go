@@ -89,7 +89,7 @@ func (c *runCommand) run() int {
 
 	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	remote := executor.Options{AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint)}
+	remote := executor.Options{AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint), MFACode: askMFACode}
 	return c.withDB(ctx, remote, func(db *executor.DB) int { return c.runSession(ctx, db, scripts) })
 }
 

@@ -66,7 +66,7 @@ func TestLargeTables(t *testing.T) {
 		}
 		return c.requests[operation]
 	}
-	if n := requests("IMPORT INTO big FROM "+quote.String(file), "BatchWriteItem"); n != items/25 {
+	if n := requests("IMPORT INTO big FROM "+quote.String(file)+" REPLACE", "BatchWriteItem"); n != items/25 {
 		t.Errorf("the import took %d batches", n)
 	}
 	if n := requests("SELECT s FROM big WHERE p = 'a' AND n > 2990 LIMIT 1", "Query"); n > 5 {

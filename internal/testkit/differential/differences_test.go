@@ -50,7 +50,7 @@ var differences = []difference{
 		return c.is("UPDATE", "DELETE", "COMMIT") && c.requests["GetItem"] > 0 && !c.embedded.Path.Fetch
 	}},
 	{"Looking costs", []aspect{readUnits, writeUnits}, func(c *comparison) bool {
-		looks := c.is("CHECK", "SHOW PARTITIONS", "ADVISE", "IMPORT") || c.is("INSERT") && c.has("SELECT")
+		looks := c.is("CHECK", "SHOW PARTITIONS", "ADVISE")
 		return c.createsIndex() || looks && c.agree(writeUnits)
 	}},
 	{"Running totals", []aspect{rows}, func(c *comparison) bool {

@@ -1,0 +1,62 @@
+package dynamo
+
+import (
+	"encoding/base64"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/value"
+)
+
+// DynamoDB's limits on a BatchWriteItem. The bytes are those of its JSON, with room left for the request's own fields.
+const (
+	maxBatchWrites = 25
+	maxBatchBytes  = 16_000_000 - 10_000
+)
+
+// batchesOf cuts rows into batches that are within both limits.
+func batchesOf(rows []backend.Row) [][]backend.Row {
+	var batches [][]backend.Row
+	start, bytes := 0, 0
+	for i, row := range rows {
+		size := jsonBound(value.Map(row.Item))
+		if i-start == maxBatchWrites || i > start && bytes+size > maxBatchBytes {
+			batches = append(batches, rows[start:i])
+			start, bytes = i, 0
+		}
+		bytes += size
+	}
+	if start < len(rows) {
+		batches = append(batches, rows[start:])
+	}
+	return batches
+}
+
+// jsonBound is the most bytes that a value takes in a request. That can be many times its stored size.
+func jsonBound(v value.Value) int {
+	size := len(`{"BOOL":false},`)
+	switch v.Kind() {
+	case value.KindString, value.KindNumber:
+		size += escapedBound(v.Text())
+	case value.KindBinary:
+		size += base64.StdEncoding.EncodedLen(len(v.Text()))
+	case value.KindMap:
+		for name, inner := range v.Item().All() {
+			size += escapedBound(name) + len(`"":`) + jsonBound(inner)
+		}
+	case value.KindList, value.KindStringSet, value.KindNumberSet, value.KindBinarySet:
+		for element := range v.Elements() {
+			size += jsonBound(element)
+		}
+	}
+	return size
+}
+
+func escapedBound(text string) int {
+	size := len(text)
+	for _, r := range text {
+		if r < ' ' || r == '"' || r == '\\' || r == '\u2028' || r == '\u2029' {
+			size += len(`\u0000`) - 1
+		}
+	}
+	return size
+}
