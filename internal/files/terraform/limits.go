@@ -1,0 +1,141 @@
+package terraform
+
+import (
+	"errors"
+	"regexp"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// HCL sets no limits of its own, and a few lines of it can stand for gigabytes.
+const (
+	maxSourceBytes = 2 << 20 // of all files together
+	maxDepth       = 100     // of brackets, and of locals that use locals
+	maxOperators   = 10_000  // in a file; a chain of them nests as brackets do
+	maxBlocks      = 20_000  // made by count, for_each and dynamic
+	maxWork        = 32 << 20
+	valueWork      = 32 // what any value counts towards maxWork, beside the bytes of its text
+)
+
+// checkSource refuses text that would take the parser too deep.
+func checkSource(text []byte, file string) *Remark {
+	tokens, _ := hclsyntax.LexConfig(text, file, hcl.InitialPos) // the parser reports these errors
+	depth, operators := 0, 0
+	for _, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+			depth++
+		case hclsyntax.TokenTemplateControl:
+			depth++
+			operators++
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			depth = max(depth-1, 0)
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
+			hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr:
+			operators++
+		default:
+		}
+		if depth > maxDepth {
+			return remarkAt(token.Range, "brackets are nested more than %d levels deep", maxDepth)
+		}
+		if operators > maxOperators {
+			return remarkAt(token.Range, "the file has more than %d operators", maxOperators)
+		}
+	}
+	return nil
+}
+
+// weigh returns roughly the bytes that a value takes when written out. It stops once past the limit.
+func weigh(v cty.Value, limit int) int {
+	weight := valueWork
+	switch {
+	case !v.IsKnown() || v.IsNull():
+	case v.Type() == cty.String:
+		weight += len(v.AsString())
+	case v.Type() == cty.Number:
+		exponent := min(max(v.AsBigFloat().MantExp(nil), -1<<15), 1<<15)
+		weight += exponent * exponent / 16 // printing digits takes quadratic time
+	case v.CanIterateElements():
+		for elements := v.ElementIterator(); weight <= limit && elements.Next(); {
+			key, element := elements.Element()
+			if key.Type() == cty.String {
+				weight += weigh(key, limit)
+			}
+			weight += weigh(element, limit-weight)
+		}
+	}
+	return weight
+}
+
+// metered is an expression whose every result counts towards maxWork.
+type metered struct {
+	*hclsyntax.ParenthesesExpr
+	evaluator *evaluator
+}
+
+func (m metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
+	e := m.evaluator
+	if e.work <= maxWork {
+		v, diagnostics := m.Expression.Value(ctx)
+		e.work += weigh(v, maxWork-e.work)
+		if e.work <= maxWork {
+			return v, diagnostics
+		}
+	}
+	// This is no diagnostic, since try() would swallow one.
+	e.fail(remarkAt(m.SrcRange, "expressions expand to more than the limit of %d MB", maxWork>>20))
+	return cty.DynamicVal, nil
+}
+
+func (e *evaluator) meter(expr hclsyntax.Expression) hclsyntax.Expression {
+	if _, done := expr.(metered); done || expr == nil {
+		return expr
+	}
+	return metered{&hclsyntax.ParenthesesExpr{Expression: expr, SrcRange: expr.Range()}, e}
+}
+
+// meterParts meters the parts through which a node can repeat work or grow a value.
+func (e *evaluator) meterParts(node hclsyntax.Node) {
+	var parts []hclsyntax.Expression
+	switch n := node.(type) {
+	case *hclsyntax.ForExpr:
+		n.CollExpr, n.KeyExpr, n.ValExpr = e.meter(n.CollExpr), e.meter(n.KeyExpr), e.meter(n.ValExpr)
+	case *hclsyntax.ConditionalExpr:
+		n.TrueResult, n.FalseResult = e.meter(n.TrueResult), e.meter(n.FalseResult)
+	case *hclsyntax.BinaryOpExpr:
+		n.LHS, n.RHS = e.meter(n.LHS), e.meter(n.RHS)
+	case *hclsyntax.FunctionCallExpr:
+		parts = n.Args
+	case *hclsyntax.TemplateExpr:
+		parts = n.Parts
+	}
+	for i, part := range parts {
+		parts[i] = e.meter(part)
+	}
+}
+
+// checkGrowth refuses a call whose result could be too large to make and then weigh.
+func checkGrowth(name string, args []cty.Value) error {
+	bound := 1.0
+	switch name {
+	case "setproduct":
+		bound = float64(valueWork * len(args))
+		for _, arg := range args {
+			if arg.CanIterateElements() {
+				bound *= float64(arg.LengthInt())
+			}
+		}
+	case "format", "formatlist", "join", "replace":
+		first := args[0]
+		if first.Type() == cty.String && name != "replace" && regexp.MustCompile(`%[-+# .\d]*\d{4}`).MatchString(first.AsString()) {
+			return errors.New("a width is over the limit of 999")
+		}
+		bound = float64(weigh(first, maxWork)) * float64(weigh(cty.TupleVal(args[1:]), maxWork))
+	}
+	if bound > maxWork {
+		return errors.New("its result could expand past the limit")
+	}
+	return nil
+}

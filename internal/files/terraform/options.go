@@ -1,0 +1,92 @@
+package terraform
+
+import (
+	"github.com/zclconf/go-cty/cty"
+)
+
+// options reads what a table is of use without, so that what cannot be read is only a warning.
+func (b *block) options() []*Node {
+	b.report = func(bad *Remark) {
+		warning := *bad
+		warning.Message = b.path + ": left out an option: " + bad.Message
+		b.warn(&warning)
+	}
+	defer func() { b.report = b.fail }()
+	return []*Node{
+		b.stream(),
+		b.text("deletion_protection_enabled", "DeletionProtectionEnabled"),
+		b.single("ttl", (*block).ttl),
+		b.single("point_in_time_recovery", (*block).recovery),
+		b.tags(),
+	}
+}
+
+func (b *block) single(kind string, read func(*block) *Node) *Node {
+	nodes := b.nested(kind, read)
+	if len(nodes) == 0 {
+		return nil
+	}
+	if len(nodes) > 1 {
+		b.fail(remarkAt(b.at, "%s has more than one %s block", b.path, kind))
+	}
+	return nodes[0]
+}
+
+// switchedOn reads the argument that turns an option on, and warns of a setting that has none.
+func (b *block) switchedOn(name, setting string) bool {
+	if b.body.Attributes[name] == nil && b.text(setting, "") != nil {
+		b.warn(remarkAt(b.at, "%s: ignored %s, as %s is not set", b.path, setting, name))
+	}
+	b.askedArguments = append(b.askedArguments, setting)
+	return b.isTrue(name)
+}
+
+func (b *block) stream() *Node {
+	if !b.switchedOn("stream_enabled", "stream_view_type") {
+		return nil
+	}
+	view := b.required("stream_view_type", "StreamViewType")
+	if view == nil {
+		return nil
+	}
+	return b.node(Object, "StreamSpecification", view)
+}
+
+func (b *block) ttl() *Node {
+	if !b.switchedOn("enabled", "attribute_name") {
+		return nil
+	}
+	name := b.required("attribute_name", "AttributeName")
+	if name == nil {
+		return nil
+	}
+	return b.node(Object, "TimeToLiveSpecification", name, b.scalar("Enabled", "true"))
+}
+
+func (b *block) recovery() *Node {
+	return b.node(Object, "PointInTimeRecoverySpecification", b.text("enabled", "PointInTimeRecoveryEnabled"))
+}
+
+// tags keeps those that are known, even if others are not.
+func (b *block) tags() *Node {
+	r, at := b.argument("tags")
+	if kind := r.value.Type(); !r.value.IsKnown() || r.value.IsNull() || !kind.IsObjectType() && !kind.IsMapType() {
+		b.convert("tags", r, at, cty.Map(cty.String)) // to report why
+		return nil
+	}
+	tags := b.node(List, "Tags")
+	for key, v := range r.value.Elements() {
+		if text, ok := b.convert("the tag "+key.AsString(), result{value: v, lacks: r.lacks}, at, cty.String); ok {
+			tags.Children = append(tags.Children, b.node(Object, "", b.scalar("Key", key.AsString()), b.scalar("Value", text.AsString())))
+		}
+	}
+	return tags
+}
+
+// lifecycle yields no property, but losing its guard could lose a table.
+func (b *block) lifecycle() *Node {
+	if r, at := b.argument("prevent_destroy"); !r.value.IsNull() && !r.value.RawEquals(cty.False) {
+		b.warn(remarkAt(at, "%s: ignored prevent_destroy, so a definition written later will not stop Terraform from deleting the table", b.path))
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+// Package terraform evaluates the DynamoDB tables of a Terraform module, and
+// returns each as the properties that it would have in a CloudFormation template.
+// It knows Terraform's language and the AWS provider's names, and no rule of DynamoDB.
+//
+// Only what a table depends on is evaluated. Nothing is fetched and nothing is run.
+package terraform
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Module is what a file or a folder defines.
+type Module struct {
+	Tables   []Table
+	Warnings []*Remark
+}
+
+// Table is one instance of an aws_dynamodb_table resource.
+type Table struct {
+	File       string
+	Properties *Node
+}
+
+// Kind is what a Node holds.
+type Kind int
+
+// The kinds of Node.
+const (
+	Scalar Kind = iota
+	List
+	Object
+)
+
+// Node is a property, or an entry of a list.
+type Node struct {
+	Kind     Kind
+	Name     string // in an Object
+	Text     string // of a Scalar
+	Children []*Node
+	Line     int
+}
+
+// Remark is an error or a warning about a place. It quotes the file's text as it is.
+type Remark struct {
+	File    string // "" if it is about the whole module
+	Line    int    // 0 if it is about the whole file
+	Message string
+	Hint    string
+}
+
+func (r *Remark) Error() string { return r.Message }
+
+func remarkAt(at hcl.Range, format string, args ...any) *Remark {
+	return &Remark{File: at.Filename, Line: at.Start.Line, Message: fmt.Sprintf(format, args...)}
+}
+
+// remarkOf returns the first error among the diagnostics, or nil.
+func remarkOf(diagnostics hcl.Diagnostics, fallback hcl.Range) *Remark {
+	for _, d := range diagnostics {
+		if d.Severity != hcl.DiagError {
+			continue
+		}
+		at := fallback
+		if d.Subject != nil {
+			at = *d.Subject
+		}
+		return remarkAt(at, "%s: %s", d.Summary, strings.Join(strings.Fields(d.Detail), " "))
+	}
+	return nil
+}
+
+// Recognizes reports whether a path is a .tf file or a folder with one.
+func Recognizes(path string) bool {
+	entries, _ := os.ReadDir(path) // a file has none
+	for _, entry := range entries {
+		if isConfiguration(entry.Name()) {
+			return true
+		}
+	}
+	return strings.EqualFold(filepath.Ext(path), ".tf")
+}
+
+// Read evaluates a file or a folder. Values are for its variables, spelt as for
+// terraform -var. An error is a *Remark, or comes from readText.
+func Read(path string, values map[string]string, readText func(path string) ([]byte, error)) (*Module, error) {
+	e := newEvaluator(values)
+	if err := e.load(path, readText); err != nil {
+		return nil, err
+	}
+	for _, resource := range e.resources {
+		e.resource(resource)
+	}
+	e.warnUnused()
+	if e.failure != nil {
+		return nil, e.failure
+	}
+	return &e.module, nil
+}
