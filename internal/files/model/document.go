@@ -85,9 +85,6 @@ func parse(name string, text []byte) (*node, *fault) {
 	switch extension := strings.ToLower(filepath.Ext(name)); {
 	case len(content) == 0:
 		return nil, faultAt(0, "the file is empty").withHint(formatsHint)
-	case extension == ".tf":
-		return nil, faultAt(0, "Terraform is written, but not read").
-			withHint("import what this prints: aws dynamodb describe-table --table-name NAME")
 	case (extension == ".yaml" || extension == ".yml") && !json.Valid(text):
 		return parseYAML(text)
 	case content[0] == '{' || content[0] == '[' || content[0] == '/':

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/terraform"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -32,6 +33,9 @@ const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormatio
 // create-table or describe-table. An error has the code diag.IO, diag.Import or
 // that of the rule which a definition breaks.
 func Read(path string, given ...Given) (*Model, error) {
+	if terraform.Recognizes(path) {
+		return readTerraform(path, given)
+	}
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
@@ -46,6 +50,11 @@ func decode(file string, text []byte, given ...Given) (*Model, error) {
 	if r.fault == nil {
 		r.document(root)
 	}
+	return r.finish()
+}
+
+// finish returns what was read, or the first fault.
+func (r *reader) finish() (*Model, error) {
 	if len(r.model.Tables) == 0 {
 		r.fail(faultAt(0, "the file defines no table").withHint(formatsHint))
 	}

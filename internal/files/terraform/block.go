@@ -85,7 +85,9 @@ func (b *block) isTrue(name string) bool {
 	return ok && v.True()
 }
 
-func (b *block) scalar(name, text string) *Node { return &Node{Name: name, Text: text, Line: b.at.Start.Line} }
+func (b *block) scalar(name, text string) *Node {
+	return &Node{Name: name, Text: text, Line: b.at.Start.Line}
+}
 
 // node makes a list or an object of the children that are not nil.
 func (b *block) node(kind Kind, name string, children ...*Node) *Node {

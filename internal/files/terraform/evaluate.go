@@ -19,7 +19,7 @@ type evaluator struct {
 	variables map[string]*hclsyntax.Block
 	locals    hclsyntax.Attributes
 	assigned  hclsyntax.Attributes // in .tfvars files
-	given     map[string]string    // by the statement
+	given     Given
 	functions map[string]function.Function
 
 	results map[string]result // of variables and locals, by reference
@@ -32,7 +32,7 @@ type evaluator struct {
 	failure *Remark
 }
 
-func newEvaluator(given map[string]string) *evaluator {
+func newEvaluator(given Given) *evaluator {
 	return &evaluator{
 		variables: map[string]*hclsyntax.Block{}, locals: hclsyntax.Attributes{}, assigned: hclsyntax.Attributes{},
 		given: given, functions: functions(), results: map[string]result{}, warned: map[Remark]bool{},
@@ -60,8 +60,10 @@ type result struct {
 	bad   *Remark
 }
 
-func unknown(reference string) result { return result{value: cty.DynamicVal, lacks: []string{reference}} }
-func failed(bad *Remark) result       { return result{value: cty.DynamicVal, bad: bad} }
+func unknown(reference string) result {
+	return result{value: cty.DynamicVal, lacks: []string{reference}}
+}
+func failed(bad *Remark) result { return result{value: cty.DynamicVal, bad: bad} }
 
 // scope holds count, each and the iterators of dynamic blocks.
 type scope map[string]result

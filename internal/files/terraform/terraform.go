@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/keyql/keyql/value"
 )
 
 // Module is what a file or a folder defines.
@@ -85,17 +87,18 @@ func Recognizes(path string) bool {
 	return strings.EqualFold(filepath.Ext(path), ".tf")
 }
 
-// Read evaluates a file or a folder. Values are for its variables, spelt as for
-// terraform -var. An error is a *Remark, or comes from readText.
-func Read(path string, values map[string]string, readText func(path string) ([]byte, error)) (*Module, error) {
-	e := newEvaluator(values)
+// Given returns the value that the user gives to a variable, if any.
+type Given func(name string) (value.Value, bool)
+
+// Read evaluates a file or a folder. An error is a *Remark, or comes from readText.
+func Read(path string, given Given, readText func(path string) ([]byte, error)) (*Module, error) {
+	e := newEvaluator(given)
 	if err := e.load(path, readText); err != nil {
 		return nil, err
 	}
 	for _, resource := range e.resources {
 		e.resource(resource)
 	}
-	e.warnUnused()
 	if e.failure != nil {
 		return nil, e.failure
 	}

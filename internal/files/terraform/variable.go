@@ -1,15 +1,16 @@
 package terraform
 
 import (
-	"maps"
-	"slices"
-	"strings"
+	"encoding/json"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/keyql/keyql/value"
 )
 
 // variable takes its value from the statement, else from a .tfvars file, else from its default.
@@ -23,10 +24,10 @@ func (e *evaluator) variable(name string) result {
 		return failed(bad)
 	}
 	found := unknown("var." + name)
-	text, given := e.given[name]
+	stated, given := e.given(name)
 	switch {
 	case given:
-		found = e.parseGiven(name, text, want)
+		found = fromStatement(name, stated)
 	case e.assigned[name] != nil:
 		found = e.evaluate(e.assigned[name].Expr, nil)
 	case declared["default"] != nil:
@@ -63,40 +64,25 @@ func typeOf(declared *hclsyntax.Attribute) (cty.Type, *typeexpr.Defaults, *Remar
 	return want, defaults, remarkOf(diagnostics, declared.SrcRange)
 }
 
-// parseGiven takes text as it is, unless it is for a list, a map or the like.
-func (e *evaluator) parseGiven(name, text string, want cty.Type) result {
-	bracketed := strings.HasPrefix(text, "[") || strings.HasPrefix(text, "{")
-	if want.IsPrimitiveType() || want == cty.DynamicPseudoType && !bracketed {
-		return result{value: cty.StringVal(text)}
+// fromStatement converts a value by way of JSON, whose types Terraform shares.
+func fromStatement(name string, stated value.Value) result {
+	text, err := json.Marshal(stated)
+	var converted cty.Value
+	if err == nil {
+		converted, err = stdlib.JSONDecode(cty.StringVal(string(text)))
 	}
-	source := "WITH " + name
-	if bad := checkSource([]byte(text), source); bad != nil {
-		return failed(bad)
+	if err != nil {
+		return failed(&Remark{Message: "Terraform cannot take the value of " + name + ": " + err.Error()})
 	}
-	expr, diagnostics := hclsyntax.ParseExpression([]byte(text), source, hcl.InitialPos)
-	if bad := remarkOf(diagnostics, hcl.Range{Filename: source}); bad != nil {
-		return failed(bad)
-	}
-	return e.evaluate(expr, nil)
+	return result{value: converted}
 }
 
 const workspaceName = "terraform.workspace"
 
 func (e *evaluator) workspace(at hcl.Range) result {
-	name, given := e.given[workspaceName]
-	if !given {
-		name = "default"
-		e.warn(remarkAt(at, `the workspace is taken to be default; to choose another, add WITH ("%s" = '...')`, workspaceName))
+	if stated, given := e.given(workspaceName); given {
+		return fromStatement(workspaceName, stated)
 	}
-	return result{value: cty.StringVal(name)}
-}
-
-// warnUnused names the given values that had no effect, which may be misspelt.
-func (e *evaluator) warnUnused() {
-	for _, name := range slices.Sorted(maps.Keys(e.given)) {
-		_, used := e.results["var."+name]
-		if !used && e.variables[name] == nil && name != workspaceName {
-			e.warn(&Remark{Message: "WITH gives " + name + ", but there is no such variable"})
-		}
-	}
+	e.warn(remarkAt(at, `the workspace is taken to be default; to choose another, add WITH ("%s" = '...')`, workspaceName))
+	return result{value: cty.StringVal("default")}
 }
