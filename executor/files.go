@@ -16,6 +16,7 @@ import (
 	"github.com/keyql/keyql/internal/files/datafile"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -71,7 +72,7 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 		return err
 	}
 	from, err := r.file(&tree.File)
-	options := datafile.Options{Format: formatOf(tree.Format), Columns: p.Columns, Table: p.Table}
+	options := datafile.Options{Format: formatOf(tree.Format), Columns: p.Columns, Dates: p.Dates, Table: p.Table}
 	if err == nil && tree.Delimiter != nil {
 		options.Delimiter, err = r.quotedText(tree.Delimiter, "a delimiter")
 	}
@@ -79,7 +80,7 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 		return err
 	}
 	options.ReadingAhead = r.progressOf(ctx, "examining", from)
-	reader, err := datafile.Open(from.path, options)
+	reader, err := datafile.OpenSeries(from.path, options)
 	if err != nil {
 		return cmp.Or(ctx.Err(), from.blame(err))
 	}
@@ -88,11 +89,10 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	r.summary.Verb = "imported"
 	load := &backend.Load{Table: p.Table, Rows: r.rowsIn(ctx, reader, from), Replace: tree.Replace, MaxBytes: importLimit(reader)}
 	r.summary.Count, err = r.engine.Load(ctx, load, r.usage())
-	r.summary.Notes, r.summary.Warnings = reader.Notes(), reader.Warnings()
+	reader.Close()
+	r.summary.Notes, r.summary.Warnings = reader.Remarks()
 	if bad, ok := errors.AsType[*backend.ItemError](err); ok {
-		located := *diag.From(bad.Err, diag.Import)
-		located.Message = fmt.Sprintf("%s:%d: %s", filepath.Base(from.name), bad.Position, located.Message)
-		err = source.At(from.span, &located)
+		err = source.At(from.span, locate(bad, reader))
 	}
 	if err != nil {
 		return from.blame(r.halfDone(ctx, err))
@@ -100,8 +100,24 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	return nil
 }
 
+// locate names the file and the line in an error about an item, and those of an earlier item with its key.
+func locate(bad *backend.ItemError, reader *datafile.Series) error {
+	located := *diag.From(bad.Err, diag.Import)
+	name, line := reader.Locate(bad.Position)
+	if cause := fault.Of(bad.Err); cause != nil && cause.Reason == fault.KeyTaken && cause.Actual > 0 {
+		earlierName, earlierLine := reader.Locate(int(cause.Actual))
+		earlier := fmt.Sprintf("line %d", earlierLine)
+		if earlierName != name {
+			earlier += " of " + earlierName
+		}
+		located.Message = strings.Replace(located.Message, fmt.Sprintf("line %d", cause.Actual), earlier, 1)
+	}
+	located.Message = fmt.Sprintf("%s:%d: %s", name, line, located.Message)
+	return &located
+}
+
 // importLimit bounds what a small file can make the embedded store hold, as by a huge name in its header.
-func importLimit(reader *datafile.Reader) int64 {
+func importLimit(reader *datafile.Series) int64 {
 	const least, timesTheFile = 128 << 20, 200
 	if _, size := reader.Progress(); size > 0 {
 		return max(least, timesTheFile*size)
@@ -118,7 +134,7 @@ func (r *run) progressOf(ctx context.Context, verb string, f file) func(done, to
 	}
 }
 
-func (r *run) rowsIn(ctx context.Context, reader *datafile.Reader, from file) iter.Seq2[backend.Row, error] {
+func (r *run) rowsIn(ctx context.Context, reader *datafile.Series, from file) iter.Seq2[backend.Row, error] {
 	const rowsBetweenReports = 256
 	return func(yield func(backend.Row, error) bool) {
 		showProgress := r.progressOf(ctx, "importing", from)

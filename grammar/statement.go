@@ -119,10 +119,18 @@ type Import struct {
 	Into      *Source     `parser:"         | 'INTO' @@ )"`
 	File      Literal     `parser:"'FROM' @@"`
 	Format    *Name       `parser:"( 'FORMAT' @@"`
-	Columns   []TypedName `parser:"| 'COLUMNS' '(' @@ (',' @@)* ')'"`
+	Columns   []TypedName `parser:"| 'COLUMNS' '(' ( @@"`
+	Dates     []DateType  `parser:"  @@? (?= ',' | ')') (',' (?! ')'))? )+ ')'"`
 	Delimiter *Literal    `parser:"| 'DELIMITER' @@"`
 	With      *Options    `parser:"| 'WITH' @@"`
 	Replace   bool        `parser:"| @'REPLACE' )*"`
+}
+
+// DateType is the type DATE or EPOCH, of the column that it follows in COLUMNS.
+type DateType struct {
+	node
+	Epoch bool   `parser:"('DATE' | @'EPOCH')"`
+	Order string `parser:"@('DMY' | 'MDY')?"`
 }
 
 // Export writes a table, or a query's rows, to a file.

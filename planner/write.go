@@ -3,6 +3,7 @@ package planner
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
@@ -181,6 +182,22 @@ func (p *planner) planImport(tree *grammar.Import) (plan.Plan, error) {
 		}
 		names = append(names, column.Name)
 		load.Columns = append(load.Columns, schema.Attribute{Name: column.Name.Text, Kind: kind})
+	}
+	load.Dates = map[string]string{}
+	for _, date := range tree.Dates {
+		at := len(names) - 1
+		for names[at].Span().First > date.Span().First {
+			at--
+		}
+		column := &load.Columns[at]
+		if column.Kind != value.KindMissing {
+			return nil, invalid(date.Span(), "%s is given two types", quote.Name(column.Name))
+		}
+		column.Kind = value.KindString
+		if date.Epoch {
+			column.Kind = value.KindNumber
+		}
+		load.Dates[column.Name] = strings.ToUpper(date.Order)
 	}
 	_, err := distinctNames(names)
 	return load, err

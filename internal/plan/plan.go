@@ -14,6 +14,7 @@ type Plan interface{ isPlan() }
 type Import struct {
 	Table   *schema.Table
 	Columns []schema.Attribute // from COLUMNS; the kind is missing where none was given
+	Dates   map[string]string  // the DATE and EPOCH columns, each with "DMY", "MDY" or ""
 }
 
 // Definition is what the plans that change a schema have in common.

@@ -23,12 +23,15 @@ func parseCell(cell string, kind value.Kind, numbers *numberStyle) (value.Value,
 	switch {
 	case cell == "":
 		return value.Value{}, nil
-	case isNull(cell):
+	case isNull(cell) || kind == value.KindNull:
 		return value.Null(), nil
 	case kind == value.KindNumber:
 		return numbers.parse(cell)
 	case kind == value.KindBool:
 		return parseBool(cell)
+	}
+	if kind.Member() != value.KindMissing {
+		cell = bracesToBrackets(cell)
 	}
 	v, err := itemjson.ParseValue(cell)
 	if err != nil {
@@ -53,6 +56,7 @@ func parseBool(cell string) (value.Value, error) {
 // numberStyle reads the numbers of one file, which may have a decimal comma.
 type numberStyle struct {
 	commaAllowed bool
+	commaGroups  bool   // whether a number has shown that commas mark thousands
 	withComma    string // a number that has had one
 	withPoint    string // a number whose point could mark thousands
 	decimalPoint bool   // whether another has had a point that could not
@@ -72,6 +76,9 @@ func (s *numberStyle) parse(cell string) (value.Value, error) {
 	whole, fraction, hasComma := strings.Cut(cell, ",")
 	text := cell
 	if hasComma {
+		if plain, ok := s.ungroup(cell); ok {
+			return value.ParseNumber(plain)
+		}
 		text = whole + "." + fraction
 	}
 	number, err := value.ParseNumber(text)

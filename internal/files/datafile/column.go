@@ -126,14 +126,18 @@ func headerColumns(header []string, options Options) ([]column, error) {
 			known = append(known, a.Name)
 		}
 	}
+	headings := make([]schema.Attribute, len(header))
+	if isTypedHeader(header, options.Table.Key.Attributes) {
+		headings = splitHeadings(header)
+	}
 	names := make([]string, len(header))
 	for i, cell := range header {
 		if !utf8.ValidString(cell) {
 			return nil, notUTF8()
 		}
-		names[i] = strings.Clone(rowformat.Unguard(cell))
+		names[i] = strings.Clone(rowformat.Unguard(cmp.Or(headings[i].Name, cell)))
 	}
-	names, err = useKnownSpellings(names, known)
+	names, err = respellHeader(names, headings, known)
 	if err != nil {
 		return nil, err
 	}
@@ -147,6 +151,39 @@ func headerColumns(header []string, options Options) ([]column, error) {
 	columns := make([]column, len(names))
 	for i, name := range names {
 		columns[i] = column{Name: name, Kind: kinds[name]}
+		if headings[i].Kind == value.KindNull {
+			columns[i].Kind = value.KindNull
+		} else if headings[i].Kind != value.KindMissing {
+			columns[i].Kind = cmp.Or(givenKind(options, name), schema.KindOf(options.Table.KeyAttributes(), name), headings[i].Kind)
+		}
 	}
 	return columns, nil
+}
+
+// givenKind returns the type that COLUMNS itself gives to a name.
+func givenKind(options Options, name string) value.Kind {
+	for _, c := range options.Columns {
+		if fold(c.Name) == fold(name) {
+			return c.Kind
+		}
+	}
+	return value.KindMissing
+}
+
+// respellHeader is useKnownSpellings for a header, where a name may come again with another type.
+func respellHeader(names []string, headings []schema.Attribute, known []string) ([]string, error) {
+	first := map[string]int{}
+	distinct := slices.Clone(names)
+	for i, name := range names {
+		if at, seen := first[name]; !seen {
+			first[name] = i
+		} else if headings[at].Kind != headings[i].Kind {
+			distinct[i] = ""
+		}
+	}
+	respelled, err := useKnownSpellings(distinct, known)
+	for i := range respelled {
+		respelled[i] = respelled[first[names[i]]]
+	}
+	return respelled, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/files/rowformat"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -21,9 +22,15 @@ type csvDecoder struct {
 	notes      *notes
 	ranks      []int // of each column by name, which spares sorting a full row
 	attributes []value.Attribute
+
+	dates       []*dateColumn // by column; nil for one of another type
+	watched     []bool        // by column, whether it is a key that may hold dates
+	namesRepeat bool
+	closing     closingRows
+	doubts      notes // the warnings
 }
 
-func newCSVDecoder(file *source, l layout, notes *notes, report func(done, total int64) error) (*csvDecoder, error) {
+func newCSVDecoder(file *source, l layout, notes *notes, options Options) (*csvDecoder, error) {
 	d := &csvDecoder{layout: l, notes: notes, attributes: make([]value.Attribute, len(l.columns)), ranks: make([]int, len(l.columns))}
 	d.numbers.commaAllowed = l.delimiter != ','
 	byName := make([]int, len(l.columns))
@@ -34,9 +41,18 @@ func newCSVDecoder(file *source, l layout, notes *notes, report func(done, total
 	for rank, i := range byName {
 		d.ranks[i] = rank
 	}
-	if err := d.inferKinds(file, report); err != nil {
+	d.dates = make([]*dateColumn, len(l.columns))
+	if err := d.examineDates(file, options); err != nil {
 		return nil, err
 	}
+	if err := d.inferKinds(file, options.ReadingAhead); err != nil {
+		return nil, err
+	}
+	keys := options.Table.KeyAttributes()
+	for i, c := range d.columns {
+		d.watched = append(d.watched, d.dates[i] == nil && schema.KindOf(keys, c.Name) == value.KindString)
+	}
+	d.namesRepeat = len(setOf(schema.Names(d.columns))) < len(d.columns)
 	file.lastReading = true
 	return d, d.rewind(file)
 }
@@ -69,10 +85,14 @@ func (d *csvDecoder) nextRow() (line int, err error) {
 
 func (d *csvDecoder) next() (value.Item, int, error) {
 	line, err := d.nextRow()
+	if errors.Is(err, io.EOF) {
+		d.closing.warn(&d.doubts)
+	}
 	if err != nil {
 		return "", line, err
 	}
 	cells := d.rows.cells
+	d.closing.add(cells, line)
 	if len(cells) > len(d.columns) {
 		return "", line, d.tooWide()
 	}
@@ -90,15 +110,30 @@ func (d *csvDecoder) next() (value.Item, int, error) {
 			return "", line, diag.New(diag.Import, "column %d holds %.40q, but has no name", i+1, cell).WithHint("name it in the header, or remove it")
 		case !validText && !utf8.ValidString(cell):
 			err = notUTF8()
+		case d.dates[i] != nil:
+			v, err = d.dates[i].parse(cell)
+		case c.Kind == value.KindList || c.Kind == value.KindMap:
+			v, err = d.document(c, cell)
 		default:
 			v, err = parseCell(cell, c.Kind, &d.numbers)
+			if err != nil && oneComma.MatchString(cell) && d.groupsFollow(i) {
+				d.numbers.commaGroups = true
+				v, err = parseCell(cell, c.Kind, &d.numbers)
+			}
+			if d.watched[i] {
+				d.watched[i] = d.watchKey(c, cell, line)
+			}
 		}
 		if err != nil {
 			return "", line, inAttribute(c.Name, err)
 		}
 		d.attributes[slot] = value.Attribute{Name: c.Name, Value: v}
 	}
-	return value.NewItem(d.attributes[:len(cells)]...), line, nil
+	attributes := d.attributes[:len(cells)]
+	if d.namesRepeat {
+		attributes = slices.DeleteFunc(attributes, func(a value.Attribute) bool { return a.Value.Missing() })
+	}
+	return value.NewItem(attributes...), line, nil
 }
 
 func (d *csvDecoder) tooWide() error {
@@ -125,22 +160,9 @@ func (d *csvDecoder) inferKinds(file *source, report func(done, total int64) err
 	if undecided == 0 {
 		return nil
 	}
-	if err := d.rewind(file); err != nil {
-		return err
-	}
 	// Quotes mark text, unless the header shows that this file puts them around everything.
 	quotesMarkText := slices.Contains(d.header.inQuotes, false)
-	for reported := file.read; undecided > 0; {
-		line, err := d.nextRow()
-		if err == nil && report != nil && file.read != reported {
-			reported = file.read
-			err = report(file.read, file.size)
-		}
-		if _, badRow := errors.AsType[*diag.Error](err); badRow || errors.Is(err, io.EOF) {
-			break // the second reading reports a bad row in its turn
-		} else if err != nil {
-			return err
-		}
+	return d.readAhead(file, report, func(line int) bool {
 		for i, cell := range d.rows.cells[:min(len(d.rows.cells), len(open))] {
 			if !open[i] || cell == "" {
 				continue
@@ -151,13 +173,41 @@ func (d *csvDecoder) inferKinds(file *source, report func(done, total int64) err
 				undecided--
 			}
 		}
+		return undecided > 0
+	})
+}
+
+// readAhead visits the rows from the first, for as long as visit returns true.
+func (d *csvDecoder) readAhead(file *source, report func(done, total int64) error, visit func(line int) bool) error {
+	if err := d.rewind(file); err != nil {
+		return err
 	}
-	return nil
+	for reported := file.read; ; {
+		line, err := d.nextRow()
+		if err == nil && report != nil && file.read != reported {
+			reported = file.read
+			err = report(file.read, file.size)
+		}
+		if _, badRow := errors.AsType[*diag.Error](err); badRow || errors.Is(err, io.EOF) {
+			return nil // the last reading reports a bad row in its turn
+		}
+		if err != nil || !visit(line) {
+			return err
+		}
+	}
 }
 
 // narrow fits a column's kind to one more cell, and reports whether it can still be other than text.
 func (d *csvDecoder) narrow(c *column, cell string, markedText bool, line int) bool {
-	switch kind := rowformat.CellKind(cell); {
+	kind := rowformat.CellKind(cell)
+	if kind == value.KindString {
+		if document := consoleValue(cell); !document.Missing() && d.fromConsole {
+			kind = document.Kind()
+		} else if !document.Missing() && len(cell) > len("{}") {
+			d.warnOfTypedJSON(*c)
+		}
+	}
+	switch {
 	case kind != value.KindString && markedText:
 		d.notes.add("%.40s is text because of the quotes on line %d", quote.Name(c.Name), line)
 	case kind == value.KindNull:

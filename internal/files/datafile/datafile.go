@@ -23,6 +23,7 @@ type Options struct {
 	Format    string             // in lower case; empty to go by the file's extension or content
 	Delimiter string             // of CSV; empty to detect it
 	Columns   []schema.Attribute // of CSV; a kind may be missing
+	Dates     map[string]string  // those of Columns that hold dates, each with "DMY", "MDY" or ""
 	Table     *schema.Table      // where the items go; its key also tells a header from a title
 
 	// ReadingAhead, if set, is told the progress while Open looks through a CSV
@@ -35,6 +36,8 @@ type Options struct {
 type decoder interface {
 	next() (item value.Item, line int, err error)
 }
+
+const emptyNote = "the file is empty"
 
 // Reader yields a file's items one at a time.
 type Reader struct {
@@ -71,7 +74,7 @@ func (r *Reader) start(options Options) error {
 		return err
 	}
 	if in.ended && strings.TrimSpace(in.text) == "" {
-		r.notes.add("the file is empty")
+		r.notes.add(emptyNote)
 	}
 	if format != formatCSV && format != formatTSV {
 		r.source.lastReading = true
@@ -86,7 +89,7 @@ func (r *Reader) start(options Options) error {
 	if err != nil {
 		return r.explain(layout.line, err)
 	}
-	r.decoder, err = newCSVDecoder(r.source, layout, &r.notes, options.ReadingAhead)
+	r.decoder, err = newCSVDecoder(r.source, layout, &r.notes, options)
 	if err != nil {
 		return r.explain(0, err)
 	}
@@ -111,10 +114,15 @@ func (r *Reader) Notes() []string { return r.notes }
 
 // Warnings tells of what has been read so far in one of two possible ways.
 func (r *Reader) Warnings() []string {
-	if d, ok := r.decoder.(*csvDecoder); ok && d.delimiter == ';' { // the mark of a country with a decimal comma
-		return d.numbers.ambiguityWarnings()
+	d, ok := r.decoder.(*csvDecoder)
+	switch {
+	case !ok:
+		return nil
+	case d.delimiter == ';': // the mark of a country with a decimal comma
+		return slices.Concat(d.numbers.ambiguityWarnings(), d.doubts)
+	default:
+		return d.doubts
 	}
-	return nil
 }
 
 // Close closes the file.
@@ -124,13 +132,21 @@ func (r *Reader) Close() error { return r.source.close() }
 func (r *Reader) explain(line int, err error) error {
 	bad, ok := errors.AsType[*diag.Error](err)
 	if !ok {
-		return diag.New(diag.IO, "cannot read %s: %w", r.path, systemCause(err))
+		return cannotRead(r.path, err)
 	}
 	place := filepath.Base(r.path)
 	if line > 0 {
 		place = fmt.Sprintf("%s:%d", place, line)
 	}
-	return diag.New(diag.Import, "%s: %s", place, bad.Message).WithHint("%s", bad.Hint)
+	code := diag.Import
+	if bad.Code == diag.Unsupported {
+		code = bad.Code
+	}
+	return diag.New(code, "%s: %s", place, bad.Message).WithHint("%s", bad.Hint)
+}
+
+func cannotRead(path string, err error) error {
+	return diag.New(diag.IO, "cannot read %s: %w", path, systemCause(err))
 }
 
 // systemCause drops the path from an error, since our own message has it.

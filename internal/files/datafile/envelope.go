@@ -17,15 +17,19 @@ import (
 //	{"songs": [{"PutRequest": {"Item": item}}, ...]}                 a batch write
 //	{"RequestItems": {"songs": [{"PutRequest": ...}, ...]}}
 type envelope struct {
-	depth  int      // how many objects enclose the list; 0 for no envelope
-	start  int      // the offset of the list
-	table  string   // in a batch write, whose list it is
-	others []string // the other tables of a batch write
+	depth   int      // how many objects enclose the list; 0 for no envelope
+	start   int      // the offset of the list
+	table   string   // in a batch write, whose list it is
+	wrapped string   // in any other wrapper, the name of the list
+	others  []string // the other tables of a batch write
 }
 
 // enterEnvelope moves into the list of the envelope that the window starts with, if it does.
 func (d *jsonDecoder) enterEnvelope() bool {
 	found := findEnvelope(d.in.text, d.table)
+	if found.depth == 0 && !d.bareItems {
+		found = findWrapper(d.in.text, d.key, d.notes)
+	}
 	if found.depth == 0 {
 		return false
 	}
@@ -109,6 +113,10 @@ func (d *jsonDecoder) leaveEnvelope() error {
 		}
 		for name, v := range rest.All() {
 			switch {
+			case e.wrapped != "":
+				if err := d.passMember(e, name, v); err != nil {
+					return err
+				}
 			case e.table != "" && v.Kind() == value.KindList:
 				e.others = append(e.others, name)
 			case name == "LastEvaluatedKey" || name == "NextToken":
@@ -136,6 +144,9 @@ func (d *jsonDecoder) leaveEnvelope() error {
 func unwrap(object value.Item) (value.Item, error) {
 	if object.Get("DeleteRequest").Kind() == value.KindMap {
 		return "", diag.New(diag.Import, "IMPORT only adds items, but this is a DeleteRequest").WithHint("remove it, and use DELETE")
+	}
+	if isChange(object) {
+		return "", errIncremental()
 	}
 	inner := object
 	if request := object.Get("PutRequest").Item(); request != "" {

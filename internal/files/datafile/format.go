@@ -42,6 +42,8 @@ func importFormat(path string, options Options, head string) (string, error) {
 	named, implied := formatNamed(options.Format), formatNamed(word)
 	csvClause := options.Delimiter != "" || len(options.Columns) > 0
 	switch format := cmp.Or(named, implied); {
+	case isIon(head) || cmp.Or(options.Format, word) == "ion":
+		return "", errIon(filepath.Base(path))
 	case named == "" && options.Format != "":
 		return "", diag.New(diag.Unsupported, "IMPORT does not read the format %s", quote.Name(options.Format)).
 			WithHint("say FORMAT csv, tsv, json, jsonl or ddbjson")

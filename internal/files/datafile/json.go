@@ -26,6 +26,7 @@ type jsonDecoder struct {
 	hints []schema.Attribute // the declared numbers, binaries and sets
 
 	decided, typed bool // the first item decides for all
+	bareItems      bool // whether an item has stood outside any list, so that no later object is a wrapper
 	mismatched     bool // whether a declared number has been something else
 
 	inList, listBegun bool
@@ -76,6 +77,10 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 		}
 		d.advance(end)
 		d.listBegun = true
+		d.bareItems = d.bareItems || !d.inList
+		if d.typed && hasPipelineTag(key) {
+			object = retagItem(object)
+		}
 		if d.typed {
 			object, err = itemjson.FromTyped(object)
 			return object, line, err
@@ -180,6 +185,7 @@ func (d *jsonDecoder) explain(err error, offset int) error {
 // isKey reports whether v can be a key's value, in plain JSON or in DynamoDB's.
 func isKey(v value.Value) bool {
 	for code, content := range v.Item().All() {
+		code = strings.ToUpper(code) // as Data Pipeline lowers it
 		if !content.Kind().Ordered() || code != "S" && code != "N" && code != "B" {
 			return false
 		}

@@ -21,6 +21,8 @@ type layout struct {
 	header    row // as the file spells it; empty if it has none
 	line      int // of the header, or of what an error is about
 
+	fromConsole bool // whether the header is as the AWS console writes it
+
 	dataOffset, dataLine int
 }
 
@@ -126,7 +128,7 @@ func findHeader(samples []sample, key []schema.Attribute) (best sample, at int) 
 			if at >= 0 && s.delimiter != best.delimiter && len(best.rows[at].cells) > 1 && row.line > best.rows[at].line {
 				break
 			}
-			if (at < 0 || len(row.cells) > len(best.rows[at].cells)) && len(unnamed(key, row.cells)) == 0 {
+			if (at < 0 || len(row.cells) > len(best.rows[at].cells)) && (len(unnamed(key, row.cells)) == 0 || isTypedHeader(row.cells, key)) {
 				best = s
 				at = i
 			}
@@ -153,6 +155,7 @@ func (s sample) isData(at int, options Options) bool {
 func (s sample) withHeader(at int, options Options, notes *notes) (l layout, err error) {
 	row := s.rows[at]
 	l = layout{delimiter: s.delimiter, header: row.row, line: row.line, dataOffset: row.end, dataLine: row.nextLine}
+	l.fromConsole = !slices.Contains(row.inQuotes, false) || isTypedHeader(row.cells, options.Table.Key.Attributes)
 	const widestTitle = 2 // as in "Exported, 3 May"
 	switch {
 	case strings.HasPrefix(s.rows[0].cells[0], "```") && at > 0:
@@ -198,7 +201,7 @@ func withoutHeader(samples []sample, options Options) (l layout, err error) {
 	if err != nil || len(best.rows) == 0 {
 		return l, err
 	}
-	if first := best.rows[0]; 2*len(unnamed(options.Columns, first.cells)) <= len(options.Columns) {
+	if first := best.rows[0]; allTypedHeadings(first.cells) || 2*len(unnamed(options.Columns, first.cells)) <= len(options.Columns) {
 		return layout{line: first.line}, diag.New(diag.Import, "this looks like a header, but it lacks the key %s", quote.Names(unnamed(options.Table.Key.Attributes, first.cells))).
 			WithHint("COLUMNS does not rename: correct the header, or remove it")
 	}

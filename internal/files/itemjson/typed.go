@@ -120,3 +120,17 @@ func KindOfCode(code string) value.Kind {
 	}
 	return value.KindMissing
 }
+
+// ParseTypedContent reads an array or an object whose values are DynamoDB JSON, as a list or a map.
+func ParseTypedContent(text string) (value.Value, error) {
+	p := parser{text: text, room: TypedDepth}
+	content, bad := p.value()
+	if bad != nil {
+		return value.Value{}, bad.explain()
+	}
+	v, bad := typedValue(value.Map(value.NewItem(value.Attribute{Name: content.Kind().Code(), Value: content})), PlainDepth)
+	if bad != nil {
+		return value.Value{}, bad.explain()
+	}
+	return v, expectEnd(text[p.at:])
+}
