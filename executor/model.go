@@ -48,6 +48,10 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	}
 	r.summary.Message = "created " + strings.Join(created, ", ")
 	r.summary.Warnings = m.Warnings
+	fromTemplate := func(t model.Table) bool { return t.Definition.Options.Resource.ID != "" }
+	if !r.engine.Can.Simulate && slices.ContainsFunc(m.Tables, fromTemplate) {
+		r.summary.Warnings = append(r.summary.Warnings, "DynamoDB does not keep a template's logical ids, resource types and deletion policies, so a template written from it will lack them")
+	}
 	if r.summary.Count > 0 {
 		r.summary.Message += "; imported " + quote.Count(r.summary.Count, "item")
 	}

@@ -8,19 +8,28 @@ import (
 )
 
 type storedOptions struct {
-	TTL              string       `json:"ttl,omitempty"`
-	Stream           string       `json:"stream,omitempty"`
-	StreamLabel      string       `json:"stream_label,omitempty"`
-	Tags             [][2]string  `json:"tags,omitempty"`
-	Protected        bool         `json:"protected,omitempty"`
-	Recovery         bool         `json:"recovery,omitempty"`
-	Limits           storedLimits `json:"limits,omitzero"`
-	Class            string       `json:"class,omitempty"`
-	Encryption       string       `json:"encryption,omitempty"`
-	Policy           string       `json:"policy,omitempty"`
-	RecoveryDays     int          `json:"recovery_days,omitempty"`
-	Insights         []string     `json:"insights,omitempty"`
-	ThrottleInsights []string     `json:"throttle_insights,omitempty"`
+	TTL              string         `json:"ttl,omitempty"`
+	Stream           string         `json:"stream,omitempty"`
+	StreamLabel      string         `json:"stream_label,omitempty"`
+	Tags             [][2]string    `json:"tags,omitempty"`
+	Protected        bool           `json:"protected,omitempty"`
+	Recovery         bool           `json:"recovery,omitempty"`
+	Limits           storedLimits   `json:"limits,omitzero"`
+	Class            string         `json:"class,omitempty"`
+	Encryption       string         `json:"encryption,omitempty"`
+	Policy           string         `json:"policy,omitempty"`
+	RecoveryDays     int            `json:"recovery_days,omitempty"`
+	Insights         []string       `json:"insights,omitempty"`
+	ThrottleInsights []string       `json:"throttle_insights,omitempty"`
+	Resource         storedResource `json:"resource,omitzero"`
+}
+
+type storedResource struct {
+	ID                  string `json:"id"`
+	Type                string `json:"type"`
+	DeletionPolicy      string `json:"deletion_policy,omitempty"`
+	UpdateReplacePolicy string `json:"update_replace_policy,omitempty"`
+	Unnamed             bool   `json:"unnamed,omitempty"`
 }
 
 type storedLimits struct {
@@ -43,6 +52,7 @@ func storedOptionsOf(o schema.Options) storedOptions {
 	stored := storedOptions{
 		TTL: o.TTL, Stream: string(o.Stream), StreamLabel: o.StreamLabel, Protected: o.DeletionProtection, Recovery: o.PointInTimeRecovery,
 		Limits: storedLimitsOf(o.Limits), Class: o.Class, Encryption: o.Encryption, Policy: o.Policy, RecoveryDays: o.RecoveryDays,
+		Resource: storedResource(o.Resource),
 	}
 	stored.Insights = append(stored.Insights, o.Insights...)
 	stored.ThrottleInsights = append(stored.ThrottleInsights, o.ThrottleInsights...)
@@ -57,7 +67,7 @@ func (stored storedOptions) options() schema.Options {
 		TTL: stored.TTL, Stream: schema.StreamView(stored.Stream), StreamLabel: stored.StreamLabel,
 		DeletionProtection: stored.Protected, PointInTimeRecovery: stored.Recovery, Limits: stored.Limits.limits(),
 		Class: stored.Class, Encryption: stored.Encryption, Policy: stored.Policy, RecoveryDays: stored.RecoveryDays, Insights: stored.Insights,
-		ThrottleInsights: stored.ThrottleInsights,
+		ThrottleInsights: stored.ThrottleInsights, Resource: schema.Resource(stored.Resource),
 	}
 	for _, tag := range stored.Tags {
 		o.Tags = append(o.Tags, schema.Tag{Key: tag[0], Value: tag[1]})

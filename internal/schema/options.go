@@ -28,6 +28,15 @@ type Options struct {
 	Insights     []string // the indexes with contributor insights, and "" for the table
 	// ThrottleInsights is like Insights, for those that watch only throttled keys.
 	ThrottleInsights []string
+	Resource         Resource
+}
+
+// Resource is what a template said of a table, besides its properties. A stack
+// that is deployed without it can delete the table.
+type Resource struct {
+	ID, Type                            string // empty for a table from no template
+	DeletionPolicy, UpdateReplacePolicy string
+	Unnamed                             bool // the table took the ID for its name
 }
 
 // Limits bound a table or a global index. A rate of 0 is none.

@@ -18,11 +18,28 @@ func (r *reader) apiDocument(root *node) {
 		n = root
 	}
 	switch {
+	case isUpdateTable(root):
+		r.fail(faultAt(root.line, "this is the input of update-table, which changes a table but does not define one").
+			withHint("import the output of describe-table, then change the table with ALTER TABLE or CREATE GLOBAL INDEX"))
 	case n != nil:
 		r.apiTable(n, r.text(n, "TableName"), dialect{throughput: r.capacityUnits})
+		if n != root {
+			pass(root, "ResponseMetadata", "$metadata") // the SDKs add these
+			r.warnUnread(root)
+		}
 	case root.parent != nil:
 		r.fail(faultAt(root.line, "%s defines no table", root.label()).withHint(formatsHint))
 	}
+}
+
+func isUpdateTable(n *node) bool {
+	has := func(name string) bool { return n.property(name) != nil }
+	if has("KeySchema") {
+		return false
+	}
+	changes := []string{"ProvisionedThroughput", "BillingMode", "StreamSpecification", "SSESpecification", "TableClass", "DeletionProtectionEnabled"}
+	return has("GlobalSecondaryIndexUpdates") || has("ReplicaUpdates") ||
+		has("TableName") && !has("AttributeDefinitions") && slices.ContainsFunc(changes, has)
 }
 
 // apiTable reads a table whose keys are a KeySchema, typed by AttributeDefinitions.
@@ -48,6 +65,7 @@ func (r *reader) apiTable(n *node, name string, d dialect) {
 
 // attribute reads an AttributeName with its AttributeType.
 func (r *reader) attribute(n *node) schema.Attribute {
+	defer r.warnUnread(n)
 	return schema.Attribute{Name: r.text(n, "AttributeName"), Kind: r.kind(r.required(scalar, n, "AttributeType"))}
 }
 
@@ -70,6 +88,7 @@ func (r *reader) keySchema(of *node, attributes []schema.Attribute) schema.Key {
 			r.fail(faultAt(entry.line, "the key attribute %s is not in AttributeDefinitions", brief(quote.Name(name))))
 		}
 		keyType := r.oneOf(r.required(scalar, entry, "KeyType"), awsform.HashKey, awsform.RangeKey)
+		r.warnUnread(entry)
 		elements = append(elements, awsform.KeyElement{AttributeName: name, KeyType: keyType})
 	}
 	return awsform.Key(elements, attributes)

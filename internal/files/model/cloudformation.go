@@ -14,38 +14,53 @@ const (
 	simpleTable = "AWS::Serverless::SimpleTable"
 )
 
-func (r *reader) cloudFormation(root *node) {
-	// The resources are read before functions are, since a resource may be called Ref.
-	if resources := r.optional(object, root, "Resources"); resources != nil {
-		r.template = newTemplate(root)
-		for _, resource := range resources.children {
-			r.resource(resource)
-		}
+// resource reads a member of Resources, if it is a table that the stack has.
+func (r *reader) resource(member *node) {
+	n := r.resolved(member)
+	if n == nil {
+		return
 	}
-	if len(r.model.Tables) == 0 {
-		r.fail(faultAt(0, "the template creates no table").withHint("%s", strings.Join(append(r.model.Warnings,
-			"a table is a resource of the type "+plainTable+", "+globalTable+" or "+simpleTable), "\n")))
+	from := schema.Resource{ID: member.name, Type: tableType(n)}
+	if from.Type == "" {
+		r.warnOtherResource(n)
+		return
+	}
+	pass(n, "Type", "Metadata")
+	if !r.created(n) {
+		return
+	}
+	from.DeletionPolicy, from.UpdateReplacePolicy = r.policy(n, "DeletionPolicy"), r.policy(n, "UpdateReplacePolicy")
+	properties := r.properties(n, from.Type)
+	name, named := r.tableName(member, properties)
+	from.Unnamed = !named
+	switch from.Type {
+	case plainTable:
+		r.apiTable(properties, name, dialect{throughput: r.capacityUnits})
+	case globalTable:
+		d := r.globalTableDialect(properties)
+		r.apiTable(properties, name, d)
+		r.warnUnreadInReplica(d.replica)
+	case simpleTable:
+		r.simpleTable(properties, name)
+	}
+	r.warnIgnored(n, "resource "+member.label())
+	usual := schema.Resource{ID: logicalID(name), Type: plainTable} // which is written anyway
+	if r.fault == nil && from != usual {
+		r.model.Tables[len(r.model.Tables)-1].Definition.Options.Resource = from
 	}
 }
 
-func (r *reader) resource(n *node) {
-	kind := n.property("Type")
-	switch {
-	case strings.HasPrefix(n.name, "Fn::"):
-		r.warn(n, "%s is not expanded, so any tables in it are left out", n.label())
-	case kind == nil:
-	case strings.EqualFold(kind.text, plainTable) && r.created(n):
-		properties := r.required(object, n, "Properties")
-		r.apiTable(properties, r.tableName(n, properties), dialect{throughput: r.capacityUnits})
-	case strings.EqualFold(kind.text, globalTable) && r.created(n):
-		properties := r.required(object, n, "Properties")
-		r.apiTable(properties, r.tableName(n, properties), r.globalTableDialect(properties))
-	case strings.EqualFold(kind.text, simpleTable) && r.created(n):
-		r.simpleTable(n)
+// properties returns a table's Properties, which only a SimpleTable may lack.
+func (r *reader) properties(resource *node, kind string) *node {
+	if kind == simpleTable && r.optional(object, resource, "Properties") == nil {
+		return &node{shape: object, line: resource.line}
 	}
+	properties := r.required(object, resource, "Properties")
+	r.expandLoops(properties)
+	return properties
 }
 
-// created reports whether a stack with default parameters has the resource.
+// created reports whether the stack has the resource.
 func (r *reader) created(resource *node) bool {
 	condition := r.optional(scalar, resource, "Condition")
 	if condition == nil {
@@ -54,7 +69,7 @@ func (r *reader) created(resource *node) bool {
 	holds, err := r.template.condition(condition.text)
 	switch {
 	case err != nil:
-		r.warn(condition, "cannot resolve the condition %s (%v), so %s is taken to exist", brief(condition.text), err, resource.label())
+		r.warn(condition, "cannot resolve the condition %s (%v), so %s is taken to exist%s", brief(condition.text), err, resource.label(), advice(err))
 	case !holds:
 		r.warn(condition, "the condition %s is false, so %s is left out", brief(condition.text), resource.label())
 	}
@@ -62,30 +77,27 @@ func (r *reader) created(resource *node) bool {
 }
 
 // tableName falls back on the logical id, since a name so often depends on the stack's.
-func (r *reader) tableName(resource, properties *node) string {
+func (r *reader) tableName(resource, properties *node) (name string, known bool) {
 	stated := properties.property("TableName")
 	if stated == nil {
-		return resource.name
+		return resource.name, false
 	}
 	stated.visited = true
 	if _, err := r.template.evaluate(stated); err != nil {
-		r.warn(stated, "cannot resolve TableName (%v), so the table is called %s", err, resource.label())
+		r.warn(stated, "cannot resolve TableName (%v), so the table is called %s%s", err, resource.label(), advice(err))
 	} else if name := r.as(scalar, stated); name != nil {
-		return name.text
+		return name.text, true
 	}
-	return resource.name
+	return resource.name, false
 }
 
-func (r *reader) simpleTable(resource *node) {
-	properties := r.optional(object, resource, "Properties")
-	if properties == nil {
-		properties = &node{shape: object, line: resource.line}
-	}
+func (r *reader) simpleTable(properties *node, name string) {
 	attributes := []schema.Attribute{{Name: "id", Kind: value.KindString}}
 	if key := r.optional(object, properties, "PrimaryKey"); key != nil {
 		attributes[0] = schema.Attribute{Name: r.text(key, "Name"), Kind: r.kind(r.required(scalar, key, "Type"))}
+		r.warnUnread(key)
 	}
-	table := r.table(properties, schema.Table{Name: r.tableName(resource, properties), Attributes: attributes}, dialect{
+	table := r.table(properties, schema.Table{Name: name, Attributes: attributes}, dialect{
 		key:                func(*node) schema.Key { return schema.Key{Attributes: attributes, Partitions: 1} },
 		throughput:         r.capacityUnits,
 		throughputOptional: true,
@@ -116,6 +128,16 @@ func (r *reader) globalTableDialect(properties *node) dialect {
 	}}
 }
 
+// warnUnreadInReplica warns of a replica's settings that were not read.
+func (r *reader) warnUnreadInReplica(replica *node) {
+	pass(replica, "Region")
+	for _, index := range r.objects(replica, "GlobalSecondaryIndexes") {
+		pass(index, "IndexName")
+		r.warnUnread(index)
+	}
+	r.warnUnread(replica)
+}
+
 // inReplica returns a replica's settings for an index or, if index is nil, for the table.
 func (r *reader) inReplica(replica *node, index *schema.Index) *node {
 	if index == nil {
@@ -132,6 +154,7 @@ func (r *reader) inReplica(replica *node, index *schema.Index) *node {
 // startingUnits returns fixed "Read" or "Write" capacity, or the least that auto scaling allows.
 func (r *reader) startingUnits(settings *node, use string) int64 {
 	scaling := r.optional(object, settings, use+"CapacityAutoScalingSettings")
+	defer r.warnUnread(settings)
 	if scaling == nil {
 		return r.units(settings, use+"CapacityUnits")
 	}

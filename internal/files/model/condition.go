@@ -21,7 +21,11 @@ func (t *template) holds(n *node) (bool, error) {
 }
 
 func (t *template) choose(name, then, otherwise *node) (*node, error) {
-	holds, err := t.condition(name.text)
+	text, err := t.text(name)
+	if err != nil {
+		return nil, err
+	}
+	holds, err := t.condition(text)
 	if holds {
 		return then, err
 	}

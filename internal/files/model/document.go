@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -100,6 +101,7 @@ type jsonParser struct {
 	tokens       *json.Decoder
 	offset, line int // of the end of the last token
 	values       int
+	inSamples    bool // in a Workbench model's items, where a fault costs only the item
 }
 
 func parseJSON(text string) (*node, *fault) {
@@ -139,7 +141,8 @@ func (p *jsonParser) value(depth int) (*node, *fault) {
 	case json.Delim('{'):
 		return p.collection(object, depth)
 	default:
-		return &node{shape: scalar, text: fmt.Sprint(token), line: p.line}, nil
+		_, quoted := token.(string)
+		return &node{shape: scalar, text: fmt.Sprint(token), quoted: quoted, line: p.line}, nil
 	}
 }
 
@@ -151,7 +154,10 @@ func (p *jsonParser) collection(shape shape, depth int) (*node, *fault) {
 		if shape == object {
 			name, _ = p.next().(string)
 		}
+		outer := p.inSamples
+		p.inSamples = outer || name == "TableData"
 		child, bad := p.value(depth + 1)
+		p.inSamples = outer
 		if bad != nil {
 			return nil, bad
 		}
@@ -159,15 +165,31 @@ func (p *jsonParser) collection(shape shape, depth int) (*node, *fault) {
 	}
 	p.next()
 	n.text = p.text[start:p.offset]
-	return n, checkNames(n)
+	if bad := checkNames(n); !p.inSamples {
+		return n, bad
+	}
+	return n, nil
 }
 
-// checkNames refuses an object with a name twice, since one of the two would be lost.
-func checkNames(n *node) *fault {
-	if n.shape == object {
-		if twice := n.repeated(); twice != nil {
-			return faultAt(twice.line, "%s is given twice", twice.label())
-		}
+// checkNames drops a member that an object has twice alike. It refuses two that differ, since one would be lost.
+func checkNames(n *node) (bad *fault) {
+	if n.shape != object {
+		return nil
 	}
-	return nil
+	first := make(map[string]*node, len(n.children))
+	n.children = slices.DeleteFunc(n.children, func(child *node) bool {
+		earlier := first[child.name]
+		switch {
+		case earlier == nil:
+			first[child.name] = child
+		case earlier.alike(child):
+			return true
+		case bad == nil:
+			bad = faultAt(child.line, "%s is given twice", child.label())
+		}
+		return false
+	})
+	return bad
 }
+
+func messageOf(err error) string { return diag.From(err, diag.Import).Message }

@@ -40,11 +40,13 @@ func Read(path string, given ...Given) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return decode(filepath.Base(path), text, given...)
+	return decode(path, text, given...)
 }
 
-func decode(file string, text []byte, given ...Given) (*Model, error) {
+func decode(path string, text []byte, given ...Given) (*Model, error) {
+	file := filepath.Base(path)
 	r := &reader{file: file, given: newGivenValues(given)}
+	r.includes = includes{dir: filepath.Dir(path), lastLine: lineCount(text)}
 	var root *node
 	root, r.fault = parse(file, text)
 	if r.fault == nil {
@@ -74,8 +76,12 @@ func (r *reader) document(root *node) {
 		}
 	case root.property("DataModel") != nil:
 		r.workbench(root)
+	case isServerless(root):
+		r.serverless(root)
 	case root.property("Resources") != nil:
 		r.cloudFormation(root)
+	case isFragment(root):
+		r.cloudFormation(aroundFragment(root, r.file))
 	default:
 		r.apiDocument(root)
 	}

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,6 +25,8 @@ type node struct {
 	shape    shape
 	text     string // a scalar's value, or the source of a JSON object
 	children []*node
+	quoted   bool // a JSON string
+	anchored bool // a YAML anchor names it
 
 	parent *node
 	name   string // in a parent that is an object
@@ -65,16 +69,26 @@ func (n *node) property(name string) *node {
 	return nil
 }
 
-// repeated returns the first member of an object that has the name of an earlier one.
-func (n *node) repeated() *node {
-	seen := make(map[string]bool, len(n.children))
-	for _, child := range n.children {
-		if seen[child.name] {
-			return child
-		}
-		seen[child.name] = true
+func (n *node) textOrEmpty() string {
+	if n == nil || n.shape != scalar {
+		return ""
 	}
-	return nil
+	return n.text
+}
+
+// all yields a node and everything in it.
+func (n *node) all() iter.Seq[*node] {
+	return func(yield func(*node) bool) {
+		for pending := []*node{n}; len(pending) > 0 && yield(pending[0]); {
+			pending = append(pending[1:], pending[0].children...)
+		}
+	}
+}
+
+// alike reports whether two nodes hold the same value, in the same order.
+func (n *node) alike(other *node) bool {
+	return n.shape == other.shape && n.name == other.name && n.quoted == other.quoted && n.textOrEmpty() == other.textOrEmpty() &&
+		slices.EqualFunc(n.children, other.children, (*node).alike)
 }
 
 // computed returns a scalar that stands in n's place.
@@ -85,6 +99,8 @@ func (n *node) computed(text string) *node {
 // label names the node for a message.
 func (n *node) label() string {
 	switch {
+	case n.parent == nil && n.name != "":
+		return brief(n.name)
 	case n.parent == nil:
 		return "the file"
 	case n.parent.shape == list:

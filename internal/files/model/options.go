@@ -20,7 +20,7 @@ func (r *reader) withOptions(table *schema.Table, n, replica *node) *schema.Tabl
 		r.check(at, owner, err)
 		if bad := r.fault; bad != nil {
 			r.fault = nil
-			r.warn(at, "%s: left out %s: %s", owner, at.label(), bad.cause.Message)
+			r.warn(at, "%s: left out %s: %s", owner, at.label(), bad.cause.Message+advice(bad.cause))
 			return
 		}
 		table = changed
@@ -44,6 +44,8 @@ func (r *reader) isTrue(n *node) bool { return r.oneOf(n, "true", "false") == "t
 func (r *reader) stream(n *node, owner string) schema.StreamView {
 	// A template has no StreamEnabled.
 	if enabled := r.optional(scalar, n, "StreamEnabled"); n == nil || enabled != nil && !r.isTrue(enabled) {
+		pass(n, "StreamViewType")
+		r.warnIgnored(n, owner)
 		return ""
 	}
 	view := schema.StreamView(r.text(n, "StreamViewType"))
@@ -52,6 +54,8 @@ func (r *reader) stream(n *node, owner string) schema.StreamView {
 }
 
 func (r *reader) ttl(n *node) string {
+	pass(n, "AttributeName")
+	defer r.warnUnread(n)
 	if !r.isTrue(r.required(scalar, n, "Enabled")) {
 		return ""
 	}
@@ -60,9 +64,10 @@ func (r *reader) ttl(n *node) string {
 
 func (r *reader) recovery(n *node, owner string) bool {
 	enabled := r.isTrue(r.optional(scalar, n, "PointInTimeRecoveryEnabled"))
-	if enabled {
-		r.warnIgnored(n, owner)
+	if !enabled {
+		pass(n, "RecoveryPeriodInDays")
 	}
+	r.warnIgnored(n, owner)
 	return enabled
 }
 
@@ -84,6 +89,7 @@ func (r *reader) tag(entry *node) []schema.Tag {
 			return []schema.Tag{{Key: entry.name, Value: text.text}}
 		}
 	} else if pair := r.as(object, entry); pair != nil {
+		defer r.warnUnread(pair)
 		return []schema.Tag{{Key: r.text(pair, "Key"), Value: r.text(pair, "Value")}}
 	}
 	return nil

@@ -108,6 +108,14 @@ func TestRead(t *testing.T) {
 				`"TableFacets": [{"TableData": [{"id": {"S": "b"}}]}, {}]`),
 			notes + " | {'id': 'a', 'n': 12345678901234567890.5} | {'id': 'b'}",
 		},
+		"twice alike": {api(onDemand + onDemand), notes},
+		"key in the wrong place": {
+			strings.Replace(api(onDemand), `"HASH"`, `"HASH", "AttributeType": "N"`, 1), notes + " | m:1: an entry of KeySchema: ignored AttributeType",
+		},
+		"items that are skipped": {
+			workbench(`, "TableData": [{"n": {"N": "1"}}, 7, {"id": {"S": "a"}}]`),
+			notes + " | {'id': 'a'} | m:1: table notes: skipped a sample item: the item has no id, which is a key of table notes | m:1: table notes: skipped a sample item that is a single value",
+		},
 		"items that disagree": {
 			workbench(`, "TableData": [{"id": {"S": "a"}},` + "\n" + `{"id": {"S": "a"}, "ok": {"BOOL": true}}]`),
 			notes + " | {'id': 'a', 'ok': TRUE} | m:2: table notes: this item replaces an earlier one with the key {'id': 'a'}",
@@ -149,8 +157,7 @@ func TestReadRefuses(t *testing.T) {
 		"half a unit":        {api(strings.Replace(units, "2.0", "2.5", 1)), "WriteCapacityUnits is 2.5, but must be a whole number"},
 		"no projection":      {api(onDemand + index("")), "an entry of GlobalSecondaryIndexes has no Projection"},
 		"empty INCLUDE":      {api(onDemand + index(`, "Projection": {"ProjectionType": "INCLUDE"}`)), "has no NonKeyAttributes"},
-		"item without key":   {workbench(`, "TableData": [` + "\n" + `{"n": {"N": "1"}}]`), "m:2: the item has no id"},
-		"bad item":           {workbench(`, "TableData": [` + "\n" + `{"id": {"S": "a"}, "n": {"N": "one"}}]`), "m:2: attribute n: "},
+		"update-table":       {`{"TableName": "notes", "GlobalSecondaryIndexUpdates": []}`, "this is the input of update-table"},
 		"large file":         {"{" + strings.Repeat(" ", maxFileBytes), "over the limit of 16 MB"},
 		"large YAML":         {"a: " + strings.Repeat("x", maxYAMLBytes), "over the limit of 1 MB for YAML"},
 		"many values":        {"[" + strings.Repeat("0,", maxValues) + "0]", "more than 1000000 values"},

@@ -19,6 +19,8 @@ type reader struct {
 	file     string
 	given    *givenValues
 	template *template // nil unless the document is one
+	includes includes
+	loops    loopBudget
 	model    Model
 	fault    *fault
 }
@@ -30,19 +32,31 @@ func (r *reader) fail(bad *fault) {
 }
 
 func (r *reader) place(line int) string {
-	if line == 0 {
-		return r.file
+	if file, own := r.includes.locate(line); file != "" {
+		return place(brief(file), own)
 	}
-	return r.file + ":" + strconv.Itoa(line)
+	return place(r.file, line)
 }
 
+func place(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+// warn adds a warning once, however often its node is read.
 func (r *reader) warn(at *node, format string, args ...any) {
+	if r.fault != nil {
+		return
+	}
+	warning := r.place(at.line) + ": " + fmt.Sprintf(format, args...)
 	switch count := len(r.model.Warnings); {
-	case r.fault != nil || count > maxWarnings:
+	case count > maxWarnings || slices.Contains(r.model.Warnings, warning):
 	case count == maxWarnings:
 		r.model.Warnings = append(r.model.Warnings, r.file+": further warnings are left out")
 	default:
-		r.model.Warnings = append(r.model.Warnings, r.place(at.line)+": "+fmt.Sprintf(format, args...))
+		r.model.Warnings = append(r.model.Warnings, warning)
 	}
 }
 
@@ -57,8 +71,7 @@ func (r *reader) as(want shape, n *node) *node {
 		var err error
 		found, err = r.template.evaluate(n)
 		if err != nil {
-			r.fail(faultAt(n.line, "cannot resolve %s: %w", n.label(), err).
-				withHint("write the value in its place, or take it from a parameter with a Default"))
+			r.fail(cannotResolve(n, err))
 			return nil
 		}
 	}
@@ -144,54 +157,4 @@ func (r *reader) units(parent *node, name string) int64 {
 	}
 	r.fail(faultAt(found.line, "%s is %s, but must be a whole number", name, brief(found.text)))
 	return 0
-}
-
-// warnIgnored names the properties of an object that nothing has read. They are
-// settings that a definition written from here would lack, or misspellings.
-func (r *reader) warnIgnored(n *node, owner string) {
-	const mostNames = 20
-	names := slices.DeleteFunc(unvisited(n), func(name string) bool { return isBookkeeping(name) || isUnset(n.member(name)) })
-	if len(names) > mostNames {
-		names = append(names[:mostNames], "...")
-	}
-	for i, name := range names {
-		names[i] = brief(name)
-	}
-	if len(names) > 0 {
-		r.warn(n, "%s: ignored %s", owner, strings.Join(names, ", "))
-	}
-}
-
-func unvisited(n *node) []string {
-	if n == nil {
-		return nil
-	}
-	var names []string
-	for _, child := range n.children {
-		if !child.visited {
-			names = append(names, child.name)
-		}
-	}
-	return names
-}
-
-// isUnset reports whether a value holds only zeros and falses, as describe-table
-// prints for the throughput of an on-demand table and for features that are off.
-func isUnset(n *node) bool {
-	if n.shape == scalar {
-		return n.text == "0" || n.text == "false" || isBookkeeping(n.name)
-	}
-	return !slices.ContainsFunc(n.children, func(child *node) bool { return !isUnset(child) })
-}
-
-// isBookkeeping reports whether a property is a tool's own note, and no setting of a table.
-func isBookkeeping(name string) bool {
-	switch name {
-	case "TableArn", "TableId", "TableStatus", "TableSizeBytes", "CreationDateTime", "ItemCount",
-		"IndexArn", "IndexSizeBytes", "Backfilling", "LatestStreamArn", "LatestStreamLabel",
-		"LastIncreaseDateTime", "LastDecreaseDateTime", "NumberOfDecreasesToday",
-		"DataAccess", "SampleDataFormats":
-		return true
-	}
-	return false
 }

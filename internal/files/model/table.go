@@ -95,6 +95,7 @@ func (r *reader) billing(n *node, table *schema.Table, d dialect) schema.Through
 // capacityUnits reads an object's optional ProvisionedThroughput.
 func (r *reader) capacityUnits(of *node, _ *schema.Index) schema.Throughput {
 	units := r.optional(object, of, "ProvisionedThroughput")
+	defer r.warnUnread(units)
 	return schema.Throughput{Read: r.units(units, "ReadCapacityUnits"), Write: r.units(units, "WriteCapacityUnits")}
 }
 
@@ -133,6 +134,7 @@ func (r *reader) projection(index *node, owner string) schema.Projection {
 	for _, name := range r.entries(scalar, r.optional(list, n, "NonKeyAttributes")) {
 		names = append(names, name.text)
 	}
+	r.warnUnread(n)
 	switch {
 	case kind == awsform.ProjectInclude && len(names) == 0:
 		r.fail(faultAt(n.line, "%s projects INCLUDE, but has no NonKeyAttributes", owner).withHint("list some, or project KEYS_ONLY"))

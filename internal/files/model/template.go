@@ -19,38 +19,60 @@ const (
 const dynamicReference = "{{resolve:"
 
 // template evaluates CloudFormation's intrinsic functions as they would be in a
-// stack with default parameters. Its errors say what could not be known.
+// stack with the given or default parameters. Its errors say what could not be known.
 type template struct {
 	parameters, mappings, conditions *node
+	given                            *givenValues
+	includes                         *includes
+	variables                        *variables // nil if the file cannot be part of a Serverless service
 	calls, depth                     int
 }
 
-func newTemplate(root *node) *template {
-	return &template{parameters: root.property("Parameters"), mappings: root.property("Mappings"), conditions: root.property("Conditions")}
+func (r *reader) newTemplate() *template {
+	return &template{given: r.given, includes: &r.includes}
 }
 
 // evaluate returns what n stands for. The children of the result may still be calls.
 func (t *template) evaluate(n *node) (*node, error) {
+	n, err := t.variables.resolve(n)
+	if err != nil {
+		return nil, err
+	}
 	if n.shape == object && len(n.children) == 1 {
-		if function := n.children[0].name; function == "Ref" || function == "Condition" || strings.HasPrefix(function, "Fn::") {
+		if function := n.children[0].name; function == "Ref" || function == "Condition" || strings.HasPrefix(function, "Fn::") && !isLoop(n.children[0]) {
 			return t.call(n, function, n.children[0])
 		}
 	}
 	if n.shape == scalar && strings.Contains(n.text, dynamicReference) {
-		return nil, fmt.Errorf("%s is known only in AWS", brief(n.text))
+		return t.withoutDynamicReferences(n)
 	}
 	return n, nil
 }
 
-func (t *template) call(at *node, function string, argument *node) (*node, error) {
+// enter counts a call, which leave must end.
+func (t *template) enter() error {
 	t.calls++
 	t.depth++
-	defer func() { t.depth-- }()
 	switch {
 	case t.depth > maxCallDepth:
-		return nil, fmt.Errorf("functions call each other more than %d levels deep", maxCallDepth)
+		return fmt.Errorf("functions call each other more than %d levels deep", maxCallDepth)
 	case t.calls > maxCalls:
-		return nil, fmt.Errorf("the template takes more than %d calls of functions", maxCalls)
+		return fmt.Errorf("the template takes more than %d calls of functions", maxCalls)
+	}
+	return nil
+}
+
+func (t *template) leave() { t.depth-- }
+
+func (t *template) misplaced(n *node, found shape, needed string) error {
+	_, line := t.includes.locate(n.line)
+	return fmt.Errorf("line %d has %s where %s is needed", line, found, needed)
+}
+
+func (t *template) call(at *node, function string, argument *node) (*node, error) {
+	defer t.leave()
+	if err := t.enter(); err != nil {
+		return nil, err
 	}
 	result, err := t.apply(at, function, argument)
 	if err != nil {
@@ -69,6 +91,8 @@ func (t *template) apply(at *node, function string, argument *node) (*node, erro
 	switch count := len(arguments); {
 	case function == "Ref" && count == 1:
 		return t.reference(at, arguments[0])
+	case function == "Fn::ImportValue" || function == "Fn::GetAtt":
+		return t.outside(at, function, arguments)
 	case function == "Fn::FindInMap" && (count == 3 || count == 4):
 		return t.findInMap(arguments[:3], arguments[count-1].member("DefaultValue"))
 	case function == "Fn::If" && count == 3:
@@ -97,7 +121,7 @@ func (t *template) text(n *node) (string, error) {
 	case err != nil:
 		return "", err
 	case found.shape != scalar:
-		return "", fmt.Errorf("line %d has %s where text is needed", n.line, found.shape)
+		return "", t.misplaced(n, found.shape, "text")
 	case len(found.text) > maxTextBytes:
 		return "", errTooLong
 	}
@@ -122,43 +146,9 @@ func (t *template) elements(n *node) ([]*node, error) {
 		return nil, err
 	}
 	if found.shape != list {
-		return nil, fmt.Errorf("line %d has %s where a list is needed", n.line, found.shape)
+		return nil, t.misplaced(n, found.shape, "a list")
 	}
 	return found.children, nil
-}
-
-func (t *template) reference(at, target *node) (*node, error) {
-	name, err := t.text(target)
-	if err != nil {
-		return nil, err
-	}
-	parameter := t.parameters.member(name)
-	kind := ""
-	fallback := parameter.member("Default")
-	if stated := parameter.member("Type"); stated != nil {
-		kind = stated.text
-	}
-	switch {
-	case name == "AWS::NoValue":
-		return &node{shape: null}, nil
-	case strings.HasPrefix(name, "AWS::"):
-		return nil, fmt.Errorf("%s is known only in AWS", brief(name))
-	case parameter == nil:
-		return nil, fmt.Errorf("%s is not a parameter", brief(name))
-	case strings.HasPrefix(kind, "AWS::SSM::Parameter::Value"): // its Default is a name in Parameter Store
-		return nil, fmt.Errorf("the parameter %s is known only in AWS", brief(name))
-	case fallback == nil || fallback.shape == null:
-		return nil, fmt.Errorf("the parameter %s has no Default", brief(name))
-	}
-	text, err := t.text(fallback)
-	if kind != "CommaDelimitedList" && !strings.HasPrefix(kind, "List<") {
-		return at.computed(text), err
-	}
-	parts := strings.Split(text, ",")
-	for i, part := range parts {
-		parts[i] = strings.TrimSpace(part)
-	}
-	return t.list(at, parts), err
 }
 
 func (t *template) list(at *node, texts []string) *node {

@@ -116,20 +116,33 @@ func TestResources(t *testing.T) {
 		"stray separators": {"---\nResources: {Notes: {Type: AWS::Serverless::SimpleTable}}\n---\n", simple},
 		"unknown name": {
 			"Resources: {Notes: {Type: AWS::Serverless::SimpleTable, Properties: {TableName: !Ref AWS::StackName}}}",
-			simple + " | m:1: cannot resolve TableName (AWS::StackName is known only in AWS), so the table is called Notes",
+			simple + " | m:1: cannot resolve TableName (AWS::StackName is known only in AWS), so the table is called Notes" +
+				`; WITH ("AWS::StackName" = '...') supplies the value`,
 		},
 		"unknown condition": {
 			"Resources: {Notes: {Type: AWS::Serverless::SimpleTable, Condition: C}}\nConditions: {C: !Equals [a, !Ref AWS::Region]}",
-			simple + " | m:1: cannot resolve the condition C (AWS::Region is known only in AWS), so Notes is taken to exist",
+			simple + " | m:1: cannot resolve the condition C (AWS::Region is known only in AWS), so Notes is taken to exist" +
+				`; WITH ("AWS::Region" = '...') supplies the value`,
 		},
 		"loop": {
-			"Resources: {Notes: {Type: AWS::Serverless::SimpleTable}, Fn::ForEach::More: []}",
-			simple + " | m:1: Fn::ForEach::More is not expanded, so any tables in it are left out",
+			`Resources: {"Fn::ForEach::A": [X, [a-b], {"Fn::ForEach::B": [Y, [c], {"T&{X}${Y}": {Type: AWS::Serverless::SimpleTable, ` +
+				`Properties: {PrimaryKey: {Type: String, Name: !Join ["", [!Ref X, !Sub "+${Y}"]]}}}}]}]}`,
+			`CREATE TABLE Tabc ( "a-b+c" STRING, PRIMARY KEY ("a-b+c") )`,
+		},
+		"only the resources": {"Notes: {Type: AWS::Serverless::SimpleTable}", simple},
+		"only one resource":  {"Type: AWS::Serverless::SimpleTable", strings.Replace(simple, "Notes", "MTable", 1)},
+		"no value": {
+			"Resources: {Notes: {Type: AWS::Serverless::SimpleTable, Properties: {SSESpecification: !Ref AWS::NoValue}}}", simple,
+		},
+		"wrong places": {
+			"Resources:\n  Notes: {Type: AWS::Serverless::SimpleTable, TableName: x}\n  Tags: [a]\nLate: {Type: AWS::DynamoDB::Table}",
+			simple + " | m:2: resource Notes: ignored TableName | m:3: Tags is under Resources but has no Type, so it is left out" +
+				" | m:1: outside the template's sections: ignored Late | m:4: Late is not directly under Resources, so it is left out",
 		},
 		"global table": {
 			replicated,
 			"CREATE TABLE Notes ( id STRING, PRIMARY KEY (id), GLOBAL INDEX again (id) THROUGHPUT (READ 3, WRITE 4) ) THROUGHPUT (READ 9, WRITE 4)" +
-				" | m:13: only the first of 2 replicas is read" + strings.Repeat(" | m:8: write capacity is fixed at its MinCapacity, 4", 2),
+				" | m:13: only the first of 2 replicas is read" + " | m:8: write capacity is fixed at its MinCapacity, 4",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

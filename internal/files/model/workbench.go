@@ -1,8 +1,8 @@
 package model
 
 import (
-	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/files/itemjson"
+	"slices"
+
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -15,6 +15,8 @@ func (r *reader) workbench(root *node) {
 			r.add(n, Table{Definition: table, Items: r.sampleItems(n, table)})
 		}
 	}
+	pass(root, "ModelName", "ModelMetadata")
+	r.warnUnread(root)
 }
 
 func (r *reader) workbenchKey(of *node) schema.Key {
@@ -31,7 +33,9 @@ func (r *reader) workbenchKey(of *node) schema.Key {
 }
 
 func (r *reader) workbenchThroughput(of *node, index *schema.Index) schema.Throughput {
-	return r.capacityUnits(r.optional(object, of, "ProvisionedCapacitySettings"), index)
+	settings := r.optional(object, of, "ProvisionedCapacitySettings")
+	defer r.warnUnread(settings)
+	return r.capacityUnits(settings, index)
 }
 
 // workbenchAttributes returns the table's keys, then its other attributes, once each.
@@ -53,16 +57,16 @@ func (r *reader) workbenchAttributes(table *node) []schema.Attribute {
 
 // sampleItems returns the items of the table and of its facets, which often repeat them.
 func (r *reader) sampleItems(n *node, table *schema.Table) []value.Item {
-	entries := r.objects(n, "TableData")
+	entries := r.tableData(n)
 	for _, facet := range r.objects(n, "TableFacets") {
-		entries = append(entries, r.objects(facet, "TableData")...)
+		entries = append(entries, r.tableData(facet)...)
 	}
 	var items []value.Item
 	positions := make(map[value.Item]int, len(entries))
 	for _, entry := range entries {
-		item := r.sampleItem(entry, table)
-		if r.fault != nil {
-			return nil
+		item, ok := r.sampleItem(entry, table)
+		if !ok {
+			continue
 		}
 		key := table.Key.Of(item)
 		switch i, taken := positions[key]; {
@@ -77,18 +81,10 @@ func (r *reader) sampleItems(n *node, table *schema.Table) []value.Item {
 	return items
 }
 
-func (r *reader) sampleItem(n *node, table *schema.Table) value.Item {
-	if n.text == "" {
-		r.fail(faultAt(n.line, "a model with items must be JSON, as NoSQL Workbench saves it"))
-		return ""
+// tableData returns the sample items of a table or a facet, whatever their shapes.
+func (r *reader) tableData(n *node) []*node {
+	if data := r.optional(list, n, "TableData"); data != nil {
+		return slices.Clone(data.children)
 	}
-	item, err := itemjson.ParseTypedItem(n.text)
-	if err == nil {
-		err = table.CheckItem("", item)
-	}
-	if err != nil {
-		bad := diag.From(err, diag.Import)
-		r.fail(faultAt(n.line, "%s", bad.Message).withHint("%s", bad.Hint))
-	}
-	return item
+	return nil
 }

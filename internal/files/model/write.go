@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -51,7 +52,7 @@ func LeftOut(table *schema.Table, format string) (warnings []string) {
 	if names := table.Unwritten(); names != nil {
 		warnings = append(warnings, "left out the table's "+strings.Join(names, ", "))
 	}
-	return warnings
+	return append(warnings, resourceWarnings(table.Options.Resource, format)...)
 }
 
 func writeJSON(table *schema.Table) (string, error) {
@@ -70,16 +71,20 @@ func writeCloudFormation(table *schema.Table) (string, error) {
 			WithHint("choose another name, or: SHOW CREATE TABLE %s AS JSON;", quote.Name(table.Name))
 	}
 	type resource struct {
-		Type       string      `yaml:"Type"`
-		Properties createTable `yaml:"Properties"`
+		Type                string      `yaml:"Type"`
+		DeletionPolicy      string      `yaml:"DeletionPolicy,omitempty"`
+		UpdateReplacePolicy string      `yaml:"UpdateReplacePolicy,omitempty"`
+		Properties          createTable `yaml:"Properties"`
 	}
+	from := table.Options.Resource
+	id := cmp.Or(from.ID, logicalID(table.Name))
 	var out strings.Builder
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	err := encoder.Encode(struct {
 		Version   text                `yaml:"AWSTemplateFormatVersion"`
 		Resources map[string]resource `yaml:"Resources"`
-	}{"2010-09-09", map[string]resource{logicalID(table.Name): {plainTable, newCreateTable(table)}}})
+	}{"2010-09-09", map[string]resource{id: {plainTable, from.DeletionPolicy, from.UpdateReplacePolicy, newCreateTable(table)}}})
 	if err == nil {
 		err = encoder.Close()
 	}

@@ -67,7 +67,7 @@ func (c *yamlConverter) convert(from *yaml.Node, depth int) (*node, *fault) {
 		defer func() { c.openAliases-- }()
 		return c.convert(from.Alias, depth)
 	}
-	n := &node{shape: scalar, text: from.Value, line: from.Line}
+	n := &node{shape: scalar, text: from.Value, line: from.Line, anchored: from.Anchor != ""}
 	var bad *fault
 	switch {
 	case from.Kind == yaml.SequenceNode:

@@ -1,0 +1,2 @@
+IMPORT MODEL FROM 'untidy_items.json';
+SELECT * FROM buoys;
