@@ -26,7 +26,7 @@ type Table struct {
 	Items      []value.Item // no key twice; each passes Definition.CheckItem
 }
 
-const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, and create-table or describe-table JSON;\n" +
+const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, Terraform, and create-table or describe-table JSON;\n" +
 	"IMPORT INTO reads items"
 
 // Read reads a NoSQL Workbench model, a CloudFormation template, or the JSON of

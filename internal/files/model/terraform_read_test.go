@@ -84,6 +84,7 @@ func TestTerraformWarns(t *testing.T) {
 		"main: ignored the block replica":                            plain("replica {}"),
 		"main.ttl: ignored range_key":                                plain(`ttl { range_key = "at" }`),
 		"ignored attribute_name, as enabled is not set":              plain(`ttl { attribute_name = "at" }`),
+		"module.m, so it is taken to be 1":                           plain("count = module.m.enabled ? 1 : 0"),
 		"ignored prevent_destroy":                                    plain("lifecycle { prevent_destroy = true }"),
 		"module more is not followed":                                plain("") + `module "more" {}`,
 		"ignored aws_dynamodb_table_item.one":                        plain("") + `resource "aws_dynamodb_table_item" "one" {}`,

@@ -53,6 +53,12 @@ func (e *evaluator) warn(warning *Remark) {
 	}
 }
 
+// assume warns of what is done for want of a value.
+func (e *evaluator) assume(cause *Remark, assumption string) {
+	cause.Message += ", so " + assumption
+	e.warn(cause)
+}
+
 // result is a value, of which parts may be unknown.
 type result struct {
 	value cty.Value
@@ -182,7 +188,7 @@ func (e *evaluator) unresolved(at hcl.Range, what string, r result) *Remark {
 	for _, reference := range r.lacks {
 		switch root, name, _ := strings.Cut(reference, "."); root {
 		case "var":
-			settings = append(settings, quote.Name(name)+" = '...'")
+			settings = append(settings, quote.Name(name)+" = "+e.placeholder(name))
 			elsewhere = elsewhere || e.variables[name] == nil
 		case "local":
 			elsewhere = true

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"maps"
@@ -31,8 +30,8 @@ func (e *evaluator) load(path string, readText func(string) ([]byte, error)) err
 		if total > maxSourceBytes {
 			return &Remark{File: name, Message: fmt.Sprintf("the Terraform is over the limit of %d MB", maxSourceBytes>>20)}
 		}
-		// A heredoc would keep its carriage returns.
-		text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+		// A heredoc would keep a carriage return, and a comment would run past one.
+		text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
 		if bad := checkSource(text, name); bad != nil {
 			return bad
 		}

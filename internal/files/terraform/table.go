@@ -64,6 +64,10 @@ func suffixOf(key cty.Value) string {
 
 func (b *block) count() int {
 	r, at := b.argument("count")
+	if r.bad == nil && !r.value.IsKnown() { // a count is most often a switch
+		b.assume(b.unresolved(at, "count of "+b.path, r), "it is taken to be 1")
+		return 1
+	}
 	v, ok := b.convert("count of "+b.path, r, at, cty.Number)
 	if !ok {
 		return 1
@@ -100,9 +104,7 @@ func (b *block) table(fallbackName string) *Node {
 // tableName falls back on the resource's own name, since a table's so often depends on the deployment.
 func (b *block) tableName(fallback string) *Node {
 	if r, at := b.argument("name"); r.bad == nil && !r.value.IsKnown() {
-		warning := b.unresolved(at, "name", r)
-		warning.Message += ", so the table is called " + fallback
-		b.warn(warning)
+		b.assume(b.unresolved(at, "name", r), "the table is called "+fallback)
 		return b.scalar("TableName", fallback)
 	}
 	return b.required("name", "TableName")

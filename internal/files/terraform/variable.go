@@ -64,6 +64,22 @@ func typeOf(declared *hclsyntax.Attribute) (cty.Type, *typeexpr.Defaults, *Remar
 	return want, defaults, remarkOf(diagnostics, declared.SrcRange)
 }
 
+// placeholder shows how a statement writes a value for the variable.
+func (e *evaluator) placeholder(name string) string {
+	want := cty.DynamicPseudoType
+	if b := e.variables[name]; b != nil {
+		want, _, _ = typeOf(b.Body.Attributes["type"]) // variable reports a bad type
+	}
+	switch {
+	case want.IsMapType(), want.IsObjectType():
+		return "{...}"
+	case want.IsListType(), want.IsSetType(), want.IsTupleType():
+		return "[...]"
+	default:
+		return "'...'"
+	}
+}
+
 // fromStatement converts a value by way of JSON, whose types Terraform shares.
 func fromStatement(name string, stated value.Value) result {
 	text, err := json.Marshal(stated)
