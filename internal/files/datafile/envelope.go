@@ -145,6 +145,10 @@ func unwrap(object value.Item) (value.Item, error) {
 	if object.Get("DeleteRequest").Kind() == value.KindMap {
 		return "", diag.New(diag.Import, "IMPORT only adds items, but this is a DeleteRequest").WithHint("remove it, and use DELETE")
 	}
+	if object.Get("GlobalSecondaryIndexUpdates").Kind() == value.KindList && object.Get("TableName").Kind() == value.KindString {
+		return "", diag.New(diag.Import, "this is the input of update-table, which holds no items").
+			WithHint("change a table with ALTER TABLE or CREATE GLOBAL INDEX")
+	}
 	if isChange(object) {
 		return "", errIncremental()
 	}

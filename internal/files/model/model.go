@@ -26,8 +26,8 @@ type Table struct {
 	Items      []value.Item // no key twice; each passes Definition.CheckItem
 }
 
-const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, Terraform, and create-table or describe-table JSON;\n" +
-	"IMPORT INTO reads items"
+const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, serverless.yml, Terraform,\n" +
+	"and create-table or describe-table JSON; IMPORT INTO reads items"
 
 // Read reads a NoSQL Workbench model, a CloudFormation template, or the JSON of
 // create-table or describe-table. An error has the code diag.IO, diag.Import or
