@@ -76,12 +76,14 @@ func (s *numberStyle) parse(cell string) (value.Value, error) {
 	whole, fraction, hasComma := strings.Cut(cell, ",")
 	text := cell
 	if hasComma {
-		if plain, ok := s.ungroup(cell); ok {
-			return value.ParseNumber(plain)
-		}
 		text = whole + "." + fraction
 	}
 	number, err := value.ParseNumber(text)
+	if err != nil || hasComma {
+		if plain, ok := s.ungroup(cell); ok {
+			return value.ParseNumber(plain)
+		}
+	}
 	switch {
 	case err == nil && hasComma && couldMarkThousands(text):
 		return value.Value{}, diag.New(diag.Import, "%q could be %s or %s", cell, whole+fraction, text).WithHint(thousandsHint)

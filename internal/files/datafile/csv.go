@@ -26,7 +26,7 @@ type csvDecoder struct {
 	dates       []*dateColumn // by column; nil for one of another type
 	watched     []bool        // by column, whether it is a key that may hold dates
 	namesRepeat bool
-	closing     closingRows
+	closing     closingTotal
 	doubts      notes // the warnings
 }
 
@@ -92,7 +92,7 @@ func (d *csvDecoder) next() (value.Item, int, error) {
 		return "", line, err
 	}
 	cells := d.rows.cells
-	d.closing.add(cells, line)
+	d.closing.see(cells, len(d.columns), line)
 	if len(cells) > len(d.columns) {
 		return "", line, d.tooWide()
 	}
@@ -134,6 +134,13 @@ func (d *csvDecoder) next() (value.Item, int, error) {
 		attributes = slices.DeleteFunc(attributes, func(a value.Attribute) bool { return a.Value.Missing() })
 	}
 	return value.NewItem(attributes...), line, nil
+}
+
+func (d *csvDecoder) warnings() []string {
+	if d.delimiter == ';' { // the mark of a country with a decimal comma
+		return slices.Concat(d.numbers.ambiguityWarnings(), d.doubts)
+	}
+	return d.doubts
 }
 
 func (d *csvDecoder) tooWide() error {

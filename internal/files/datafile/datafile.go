@@ -35,6 +35,7 @@ type Options struct {
 // *diag.Error about that line, or else a failure to read.
 type decoder interface {
 	next() (item value.Item, line int, err error)
+	warnings() []string
 }
 
 const emptyNote = "the file is empty"
@@ -114,15 +115,7 @@ func (r *Reader) Notes() []string { return r.notes }
 
 // Warnings tells of what has been read so far in one of two possible ways.
 func (r *Reader) Warnings() []string {
-	d, ok := r.decoder.(*csvDecoder)
-	switch {
-	case !ok:
-		return nil
-	case d.delimiter == ';': // the mark of a country with a decimal comma
-		return slices.Concat(d.numbers.ambiguityWarnings(), d.doubts)
-	default:
-		return d.doubts
-	}
+	return r.decoder.warnings()
 }
 
 // Close closes the file.

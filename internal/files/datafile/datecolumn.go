@@ -47,6 +47,8 @@ func (c *dateColumn) parse(cell string) (value.Value, error) {
 	switch {
 	case !ok && c.settledOn > 0:
 		return value.Value{}, diag.New(diag.Import, "%.40q is not a date in the order %s, which line %d has", cell, c.order, c.settledOn)
+	case !ok && c.order != "":
+		return value.Value{}, diag.New(diag.Import, "%.40q is not a date in the order %s", cell, c.order)
 	case !ok:
 		return value.Value{}, diag.New(diag.Import, "%.40q is not a date", cell).WithHint("write it like 2024-03-31, 31/03/2024 or 31 Mar 2024 14:05")
 	case c.order == "":

@@ -25,9 +25,9 @@ type jsonDecoder struct {
 	key   string             // the partition key
 	hints []schema.Attribute // the declared numbers, binaries and sets
 
-	decided, typed bool // the first item decides for all
-	bareItems      bool // whether an item has stood outside any list, so that no later object is a wrapper
-	mismatched     bool // whether a declared number has been something else
+	decided, typed bool  // the first item decides for all
+	bareItems      bool  // whether an item has stood outside any list, so that no later object is a wrapper
+	doubts         notes // the warning, once a declared number has been something else
 
 	inList, listBegun bool
 	envelope          envelope // around the list, if any
@@ -88,6 +88,8 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 		return d.restoreKinds(object, line), line, nil
 	}
 }
+
+func (d *jsonDecoder) warnings() []string { return d.doubts }
 
 // seekObject moves past brackets and commas, to where an object should start.
 func (d *jsonDecoder) seekObject() error {
@@ -205,10 +207,10 @@ func (d *jsonDecoder) restoreKinds(item value.Item, line int) value.Item {
 		switch v := item.Get(a.Name); {
 		case v.Missing() || v.Kind() == a.Kind || v.Kind() == value.KindNull:
 		case a.Kind == value.KindNumber:
-			if !d.mismatched {
+			if d.doubts == nil {
+				d.doubts.add("line %d has a %s in %.40s, which is declared NUMBER; it was stored as it is, and will not compare with numbers", line, v.Kind(), quote.Name(a.Name))
 				d.notes.add("%.40s is declared NUMBER, but line %d has a %s", quote.Name(a.Name), line, v.Kind())
 			}
-			d.mismatched = true
 		default:
 			if converted, err := itemjson.Convert(v, a.Kind); err == nil {
 				item = item.With(a.Name, converted)

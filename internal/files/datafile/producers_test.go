@@ -3,6 +3,7 @@ package datafile_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/keyql/keyql/diag"
@@ -49,8 +50,32 @@ func TestDateSpellings(t *testing.T) {
 	}
 }
 
+func TestWarnings(t *testing.T) {
+	for content, want := range map[string]string{
+		"id,s,n\na,x,1\nGrand total,x,1\nPrinted today": `line 3 starts with "Grand total"`,
+		"id,s,n\na,x,1\nTotal sales,,1":                 `line 3 starts with "Total sales"`,
+		"id,s,n\na,x,1\nTotal Eclipse,x,1":              "",
+		"id\nTotal\na\nb\nc":                            "",
+		"id\n2024-03-09\n2024-3-10":                     `the key id has dates such as "2024-3-10" on line 3`,
+		"id\n2024-03-09 09:00\n1.2.10":                  "",
+		"id,v\n" + `a,"[{""S"":""x""}]"`:                `the column "v" seems to hold DynamoDB JSON`,
+		`{"id":"a","plays":"1"}`:                        "line 1 has a STRING in plays",
+	} {
+		series, err := datafile.OpenSeries(save(t, "x", content), datafile.Options{Table: songs})
+		must(t, err)
+		for err == nil {
+			_, _, err = series.Next()
+		}
+		series.Close()
+		_, warnings := series.Remarks()
+		if got := strings.Join(warnings, "; "); !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("%q: got the warnings %q, want %q", content, got, want)
+		}
+	}
+}
+
 func TestThousands(t *testing.T) {
-	for cell, want := range map[string]string{"1,200.50": "1200.5", "-1,200,300": "-1200300", "1.200,50": "1200.5"} {
+	for cell, want := range map[string]string{"1,200.50": "1200.5", "-1,200,300": "-1200300", "1.200,50": "1200.5", "1 200,5": "1200.5"} {
 		example{name: "x.csv", content: "id;plays\na;" + cell, want: "{'id': 'a', 'plays': " + want + "}"}.accepted(t)
 	}
 	example{name: "x.csv", content: "id;plays\na;1,20.5", want: `x.csv:2: attribute plays: "1,20.5" is not a number`}.refused(t, diag.Import)

@@ -5,14 +5,15 @@ import (
 	"strings"
 )
 
-// A number shows by itself what its marks mean if it has both kinds, or one kind twice.
+// A number shows by itself what its marks mean if it has both kinds, two commas, or spaces.
 var (
 	commaThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d{2,3})*,\d{3}\.\d+|(,\d{2,3})+,\d{3})$`)
 	pointThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+,\d+$`)
+	spaceThousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([ \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
 	oneComma       = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 )
 
-// ungroup removes the thousands separators of a number that has a comma, if there is no doubt of them.
+// ungroup removes the thousands separators of a number, if there is no doubt of them.
 func (s *numberStyle) ungroup(cell string) (string, bool) {
 	switch {
 	case commaThousands.MatchString(cell):
@@ -22,6 +23,8 @@ func (s *numberStyle) ungroup(cell string) (string, bool) {
 	case pointThousands.MatchString(cell):
 		s.withComma = cell
 		return strings.NewReplacer(".", "", ",", ".").Replace(cell), true
+	case spaceThousands.MatchString(cell):
+		return strings.Replace(strings.Join(strings.Fields(cell), ""), ",", ".", 1), true
 	case s.commaGroups && s.withComma == "" && oneComma.MatchString(cell):
 		return strings.ReplaceAll(cell, ",", ""), true
 	default:
