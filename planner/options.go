@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -35,6 +36,19 @@ var tableOptions = []tableOption{
 	}},
 	{"deletion_protection", "TRUE or FALSE", value.KindBool, func(o *schema.Options, v value.Value) { o.DeletionProtection = v.Bool() }},
 	{"point_in_time_recovery", "TRUE or FALSE", value.KindBool, func(o *schema.Options, v value.Value) { o.PointInTimeRecovery = v.Bool() }},
+	{"max_read_units", wholeUnits, value.KindNumber, func(o *schema.Options, v value.Value) { o.Limits.Maximum.Read = unitsOf(v) }},
+	{"max_write_units", wholeUnits, value.KindNumber, func(o *schema.Options, v value.Value) { o.Limits.Maximum.Write = unitsOf(v) }},
+}
+
+const wholeUnits = "a whole number of units a second, from 1"
+
+// unitsOf returns 0 for anything but a whole number above 0.
+func unitsOf(v value.Value) int64 {
+	units, err := strconv.ParseInt(v.Text(), 10, 64)
+	if err != nil {
+		return 0
+	}
+	return max(0, units)
 }
 
 func findOption(name grammar.Name) (tableOption, error) {
@@ -57,6 +71,9 @@ func (o tableOption) accepts(v value.Value) bool {
 		if inner.Kind() != value.KindString {
 			return false
 		}
+	}
+	if v.Kind() == value.KindNumber && unitsOf(v) == 0 {
+		return false
 	}
 	return v == value.Null() || v.Kind() == o.kind && v != value.String("")
 }
@@ -81,6 +98,9 @@ func (p *planner) optionChange(table *schema.Table, options *grammar.Options) (f
 		}
 		given[option.name] = true
 		option.set(&trial, v)
+		if v.Kind() == value.KindNumber && !table.Throughput.OnDemand() {
+			return nil, badSchema(tree.Name.Span(), "%s is only for a table that is ON DEMAND", option.name)
+		}
 		if _, err := table.WithOptions(trial); err != nil {
 			return nil, source.At(tree.Value.Span, err)
 		}

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,9 +19,9 @@ type Options struct {
 	Tags                []Tag      // sorted by key
 	DeletionProtection  bool
 	PointInTimeRecovery bool
+	Limits              Limits // SQL has words only for the maximum
 
 	// SQL has no words for the rest. They are kept so that deployment tools read back what they set.
-	Limits       Limits
 	Class        string
 	Encryption   string // the KMS key, if it is not the service's own
 	Policy       string
@@ -158,21 +159,27 @@ func (o Options) SQL() []string {
 	if o.PointInTimeRecovery {
 		set = append(set, "point_in_time_recovery = TRUE")
 	}
+	if units := o.Limits.Maximum.Read; units > 0 {
+		set = append(set, fmt.Sprintf("max_read_units = %d", units))
+	}
+	if units := o.Limits.Maximum.Write; units > 0 {
+		set = append(set, fmt.Sprintf("max_write_units = %d", units))
+	}
 	return set
 }
 
-// Unwritten names the settings that are set, and that no written definition holds.
+// Unwritten names the settings that are set, and that SQL has no words for.
 func (t *Table) Unwritten() (names []string) {
 	const usualRecoveryDays = 35
 	o := t.Options
 	hasMaximum := func(ix Index) bool { return !ix.Limits.Maximum.OnDemand() }
 	for name, set := range map[string]bool{
-		"contributor insights": len(o.Insights) > 0,
-		"encryption key":       o.Encryption != "",
-		"on-demand maximum":    !o.Limits.Maximum.OnDemand() || slices.ContainsFunc(t.Indexes, hasMaximum),
-		"recovery period":      o.PointInTimeRecovery && o.RecoveryDays != 0 && o.RecoveryDays != usualRecoveryDays,
-		"resource policy":      o.Policy != "",
-		"table class":          o.Class != "" && o.Class != "STANDARD",
+		"contributor insights":        len(o.Insights) > 0,
+		"encryption key":              o.Encryption != "",
+		"indexes' on-demand maximums": slices.ContainsFunc(t.Indexes, hasMaximum),
+		"recovery period":             o.PointInTimeRecovery && o.RecoveryDays != 0 && o.RecoveryDays != usualRecoveryDays,
+		"resource policy":             o.Policy != "",
+		"table class":                 o.Class != "" && o.Class != "STANDARD",
 	} {
 		if set {
 			names = append(names, name)

@@ -17,15 +17,16 @@ func tableOf(d *types.TableDescription) *schema.Table {
 	table.Undeclared = true
 	table.Options, table.PartialOptions = describedOptions(d), true
 	table.Live = true
-	statuses := map[string]types.IndexStatus{}
+	described := map[string]types.GlobalSecondaryIndexDescription{}
 	for _, ix := range d.GlobalSecondaryIndexes {
-		statuses[aws.ToString(ix.IndexName)] = ix.IndexStatus
+		described[aws.ToString(ix.IndexName)] = ix
 	}
 	globals := table.GlobalIndexes()
 	for i := range globals {
 		ix := &globals[i]
 		ix.Unchecked = true
-		if status := statuses[ix.Name]; status == types.IndexStatusCreating || status == types.IndexStatusDeleting {
+		ix.Limits.Maximum = decodeMaximum(described[ix.Name].OnDemandThroughput)
+		if status := described[ix.Name].IndexStatus; status == types.IndexStatusCreating || status == types.IndexStatusDeleting {
 			ix.Status = schema.Status(status)
 		}
 	}

@@ -18,10 +18,35 @@ import (
 // describedOptions returns the options that a description tells of.
 func describedOptions(d *types.TableDescription) schema.Options {
 	options := schema.Options{DeletionProtection: aws.ToBool(d.DeletionProtectionEnabled), StreamLabel: aws.ToString(d.LatestStreamLabel)}
+	options.Limits.Maximum = decodeMaximum(d.OnDemandThroughput)
 	if stream := d.StreamSpecification; stream != nil && aws.ToBool(stream.StreamEnabled) {
 		options.Stream = schema.StreamView(stream.StreamViewType)
 	}
 	return options
+}
+
+// noMaximum is how DynamoDB spells the lack of an on-demand maximum.
+const noMaximum = -1
+
+func decodeMaximum(t *types.OnDemandThroughput) schema.Throughput {
+	if t == nil {
+		return schema.Throughput{}
+	}
+	return schema.Throughput{Read: max(0, aws.ToInt64(t.MaxReadRequestUnits)), Write: max(0, aws.ToInt64(t.MaxWriteRequestUnits))}
+}
+
+// changeOfMaximum holds only the rates that differ, and is nil if none does.
+func changeOfMaximum(from, to schema.Throughput) *types.OnDemandThroughput {
+	if from == to {
+		return nil
+	}
+	changed := func(from, to int64) *int64 {
+		if from == to {
+			return nil
+		}
+		return new(cmp.Or(to, noMaximum))
+	}
+	return &types.OnDemandThroughput{MaxReadRequestUnits: changed(from.Read, to.Read), MaxWriteRequestUnits: changed(from.Write, to.Write)}
 }
 
 // separateOption is one that takes a request of its own to read.

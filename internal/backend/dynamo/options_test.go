@@ -1,6 +1,7 @@
 package dynamo_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -102,4 +103,24 @@ func TestChangesComeFromEveryShard(t *testing.T) {
 	s.wantColumn("sequence", "SHOW CHANGES ON songs LIMIT 2", "9 10")
 	s.answer("DescribeStream", refuse("ResourceNotFoundException", "gone"))
 	s.fails("SHOW CHANGES ON songs", diag.InvalidSchema, "has no stream")
+}
+
+func TestTheOnDemandMaximumIsKept(t *testing.T) {
+	owner, remote := ownServer(t)
+	want := func(options string) {
+		t.Helper()
+		for _, s := range []*server{owner, remote} {
+			for row, err := range s.session.Query(t.Context(), "SHOW CREATE TABLE things") {
+				if err != nil || !strings.Contains(fmt.Sprint(row), "WITH ("+options+")") {
+					t.Errorf("got %v and %v, want %s", row, err, options)
+				}
+			}
+		}
+	}
+	remote.must("CREATE TABLE things (id STRING PARTITION KEY) WITH (max_read_units = 50)")
+	want("max_read_units = 50")
+	remote.must("ALTER TABLE things SET (max_read_units = NULL, max_write_units = 7)")
+	want("max_write_units = 7")
+	remote.fails("ALTER TABLE things SET (max_read_units = 1.5)", diag.InvalidSchema, "whole number")
+	remote.fails("CREATE TABLE others (id STRING PARTITION KEY) THROUGHPUT (READ 1, WRITE 1) WITH (max_read_units = 5)", diag.InvalidSchema, "ON DEMAND")
 }

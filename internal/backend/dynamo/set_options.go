@@ -25,6 +25,7 @@ func (c *client) finishCreating(ctx context.Context, table *schema.Table) error 
 	}
 	return c.setOptions(ctx, table.Name, func(o *schema.Options) {
 		o.Stream, o.DeletionProtection = wanted.Stream, wanted.DeletionProtection
+		o.Limits.Maximum = wanted.Limits.Maximum
 		if wanted.TTL != "" {
 			o.TTL = wanted.TTL
 		}
@@ -105,6 +106,9 @@ func (c *client) planOptions(ctx context.Context, name string, change func(*sche
 	if from.DeletionProtection != to.DeletionProtection {
 		steps = append(steps, c.updateStep(name, "set deletion_protection", &dynamodb.UpdateTableInput{DeletionProtectionEnabled: &to.DeletionProtection}))
 	}
+	if maximum := changeOfMaximum(from.Limits.Maximum, to.Limits.Maximum); maximum != nil {
+		steps = append(steps, c.updateStep(name, "set the on-demand maximum", &dynamodb.UpdateTableInput{OnDemandThroughput: maximum}))
+	}
 	if from.PointInTimeRecovery != to.PointInTimeRecovery {
 		steps = append(steps, stepOf(c, "set point_in_time_recovery", c.api.UpdateContinuousBackups, &dynamodb.UpdateContinuousBackupsInput{
 			TableName: &name, PointInTimeRecoverySpecification: &types.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: &to.PointInTimeRecovery},
@@ -159,6 +163,7 @@ func (c *client) tagSteps(arn *string, from, to []schema.Tag) (steps []step) {
 // addOptions gives a new table the options that its request can hold.
 func addOptions(input *dynamodb.CreateTableInput, options schema.Options) {
 	input.Tags = encodeTags(options.Tags)
+	input.OnDemandThroughput = changeOfMaximum(schema.Throughput{}, options.Limits.Maximum)
 	if options.Stream != "" {
 		input.StreamSpecification = encodeStream(options.Stream)
 	}

@@ -49,6 +49,9 @@ func LeftOut(table *schema.Table, format string) (warnings []string) {
 			warnings = append(warnings, "left out the promise "+promise.String()+", which DynamoDB does not keep")
 		}
 	}
+	if format != "" && !table.Options.Limits.Maximum.OnDemand() {
+		warnings = append(warnings, "left out the table's on-demand maximum")
+	}
 	if names := table.Unwritten(); names != nil {
 		warnings = append(warnings, "left out the table's "+strings.Join(names, ", "))
 	}
