@@ -2,9 +2,13 @@
 package main
 
 import (
+	_ "embed"
 	"os"
 
 	"github.com/keyql/keyql/internal/shell/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+//go:embed examples/songs.sql
+var tour string
+
+func main() { os.Exit(cli.Main(os.Args[1:], tour)) }

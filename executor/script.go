@@ -19,7 +19,8 @@ func (s *Session) ExecScript(ctx context.Context, script io.Reader) (Result, err
 	if s.transaction == callers {
 		return total, err
 	}
-	if unfinished := s.Close(); err == nil {
+	unfinished := s.Close()
+	if err == nil {
 		err = unfinished
 	}
 	return total, err

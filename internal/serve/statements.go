@@ -88,7 +88,8 @@ func (c *call) run(ctx context.Context, script string) (err error) {
 		if !c.session.InTransaction() {
 			return
 		}
-		if unfinished := c.session.Close(); err == nil {
+		unfinished := c.session.Close()
+		if err == nil {
 			err = diag.From(unfinished, diag.TransactionInvalid).WithHint("send BEGIN and COMMIT in one call")
 		}
 	}()

@@ -31,15 +31,18 @@ type command interface {
 }
 
 // Main runs keyql with the arguments that follow its name, and returns the exit status.
-func Main(args []string) int {
+// The tour is the script that keyql tour runs.
+func Main(args []string, tour string) int {
 	// A write to a closed pipe must return an error, so that the database is closed in good order.
 	signal.Ignore(syscall.SIGPIPE)
 	tuneCollector()
 
 	name := "keyql"
-	cmd := command(&runCommand{})
-	server := &serveCommand{}
-	subcommands := map[string]command{"serve": server, "test": &testCommand{}, "advise": &adviseCommand{}, "salvage": &salvageCommand{}}
+	session := sessionFlags{tour: tour}
+	shell := shellFlags{sessionFlags: session}
+	cmd := command(&runCommand{shellFlags: shell})
+	server := &serveCommand{shellFlags: shell}
+	subcommands := map[string]command{"serve": server, "test": &testCommand{}, "advise": &adviseCommand{sessionFlags: session}, "salvage": &salvageCommand{}}
 	if len(args) > 0 && subcommands[args[0]] != nil {
 		name = "keyql " + args[0]
 		cmd = subcommands[args[0]]

@@ -60,6 +60,8 @@ func (s statements) scripts(name string) []repl.Script {
 func (*runCommand) description() string {
 	return `A SQL shell for DynamoDB tables and indexes. With no script or command it reads standard input: at a prompt on a terminal, or else as a script.
 
+To see what it does, run keyql tour; add -i to stay at the prompt afterwards.
+
 Other commands, each with its own --help:
 
     keyql serve [-- COMMAND...]     answer DynamoDB's protocol, for an AWS SDK
@@ -80,7 +82,7 @@ func (c *runCommand) run() int {
 			c.Scripts = []string{"-"}
 		}
 	}
-	scripts, closeScripts, err := openScripts(c.Scripts)
+	scripts, closeScripts, err := c.openScripts(c.Scripts)
 	if err != nil {
 		return exit(wrongCall, err)
 	}

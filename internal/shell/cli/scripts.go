@@ -20,6 +20,8 @@ type sessionFlags struct {
 	Format    string   `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
 	KeepGoing bool     `help:"Go on after a failed statement (the exit status is still 1)."`
 	Settings  []string `name:"set" sep:"none" placeholder:"NAME=VALUE" help:"As SET, before anything runs (repeatable)."`
+
+	tour string // the text of the built-in script
 }
 
 // Validate is called by kong.
@@ -43,7 +45,7 @@ func (f *sessionFlags) apply(session *executor.Session) error {
 }
 
 // openScripts opens them all before any runs, so that a mistyped name changes nothing.
-func openScripts(paths []string) (scripts []repl.Script, closeAll func(), err error) {
+func (f *sessionFlags) openScripts(paths []string) (scripts []repl.Script, closeAll func(), err error) {
 	var files []io.Closer
 	closeAll = func() {
 		for _, file := range files {
@@ -55,6 +57,10 @@ func openScripts(paths []string) (scripts []repl.Script, closeAll func(), err er
 			scripts = append(scripts, repl.Script{Text: os.Stdin, Name: "<stdin>"})
 			continue
 		}
+		if meansTour(path) {
+			scripts = append(scripts, repl.Script{Text: strings.NewReader(f.tour), Name: "<tour>"})
+			continue
+		}
 		file, err := repl.OpenScript(path)
 		if err != nil {
 			closeAll()
@@ -64,6 +70,18 @@ func openScripts(paths []string) (scripts []repl.Script, closeAll func(), err er
 		scripts = append(scripts, repl.Script{Text: file, Name: path, Dir: filepath.Dir(path)})
 	}
 	return scripts, closeAll, nil
+}
+
+// meansTour reports whether path names the built-in tour. The user's own file of that name comes first.
+func meansTour(path string) bool {
+	if path != "tour" {
+		return false
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	return info.IsDir()
 }
 
 // explainMissing adds a hint for those who call keyql as they would sqlite3.
