@@ -30,7 +30,8 @@ func (r *run) writeTargets(ctx context.Context, p *plan.Change, targets []value.
 		if total > remoteWave {
 			r.client.Progress(report.Progress{Task: "writing " + p.Table.Name, Done: int64(r.summary.Count), Total: int64(total)})
 		}
-		if made, err = r.writeWave(ctx, p, some, made); err != nil && total > 1 {
+		made, err = r.writeWave(ctx, p, some, made)
+		if err != nil && total > 1 {
 			return nil, r.halfDone(ctx, err)
 		}
 		if err != nil {
@@ -63,7 +64,8 @@ func (r *run) writeWave(ctx context.Context, p *plan.Change, targets []value.Ite
 				failed = append(failed, targets[i])
 			}
 		}
-		if targets, err = r.stillMatching(ctx, p, failed); err != nil {
+		targets, err = r.stillMatching(ctx, p, failed)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -84,7 +86,8 @@ func (r *run) batchTargets(ctx context.Context, p *plan.Change, targets []value.
 		row.Item = item
 		for _, c := range p.Computed {
 			v, err := r.compute(c, &row)
-			if err = cmp.Or(err, ctx.Err()); err != nil {
+			err = cmp.Or(err, ctx.Err())
+			if err != nil {
 				return namingItem(backend.AboutItem(i, err), p, targets)
 			}
 			computed = append(computed, v)

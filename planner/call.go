@@ -49,7 +49,8 @@ func (p *planner) expressions(trees []grammar.Operand, where place) ([]*calc.Nod
 	built := make([]*calc.Node, len(trees))
 	for i := range trees {
 		var err error
-		if built[i], err = p.expression(&trees[i], where); err != nil {
+		built[i], err = p.expression(&trees[i], where)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -48,7 +48,8 @@ func (p *planner) planChange(verb plan.Verb, target *grammar.Source, clauses []g
 	for _, computed := range change.Computed {
 		r.Needs = append(r.Needs, calc.Attributes(computed.Value)...)
 	}
-	if change.Access, err = p.access(r); err != nil {
+	change.Access, err = p.access(r)
+	if err != nil {
 		return nil, err
 	}
 	if needsKey && change.Method != access.Get {

@@ -22,7 +22,8 @@ func (p *planner) condition(tree *grammar.Condition, where place) (*calc.Node, e
 		factors := make([]*calc.Node, len(conjunction.And))
 		for j := range factors {
 			var err error
-			if factors[j], err = p.factor(&conjunction.And[j], where); err != nil {
+			factors[j], err = p.factor(&conjunction.And[j], where)
+			if err != nil {
 				return nil, err
 			}
 		}

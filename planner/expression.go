@@ -57,11 +57,13 @@ func (p *planner) applyOperators(left *calc.Node, next *grammar.Operation, level
 		if err != nil {
 			return nil, nil, err
 		}
-		if right, next, err = p.applyOperators(right, next.Next, calc.Binding(operator), where); err != nil {
+		right, next, err = p.applyOperators(right, next.Next, calc.Binding(operator), where)
+		if err != nil {
 			return nil, nil, err
 		}
 		span := source.Span{First: left.Span.First, End: right.Span.End}
-		if left, err = p.apply(calc.Operators[operator], span, where, left, right); err != nil {
+		left, err = p.apply(calc.Operators[operator], span, where, left, right)
+		if err != nil {
 			return nil, nil, err
 		}
 	}

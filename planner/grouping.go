@@ -67,23 +67,27 @@ func (g *grouper) addKey(tree *grammar.Operand) error {
 
 func (g *grouper) regroupAll(having *calc.Node) (err error) {
 	for i := range g.Columns {
-		if g.Columns[i], err = g.regroup(g.Columns[i]); err != nil {
+		g.Columns[i], err = g.regroup(g.Columns[i])
+		if err != nil {
 			return err
 		}
 	}
 	g.aliases = g.Columns
 	if having != nil {
-		if g.Having, err = g.regroup(having); err != nil {
+		g.Having, err = g.regroup(having)
+		if err != nil {
 			return err
 		}
 	}
 	for i := range g.Order {
-		if g.Order[i].Value, err = g.regroup(g.Order[i].Value); err != nil {
+		g.Order[i].Value, err = g.regroup(g.Order[i].Value)
+		if err != nil {
 			return err
 		}
 	}
 	for i := 0; g.Distinct != nil && i < len(g.Distinct.Keys); i++ {
-		if g.Distinct.Keys[i], err = g.regroup(g.Distinct.Keys[i]); err != nil {
+		g.Distinct.Keys[i], err = g.regroup(g.Distinct.Keys[i])
+		if err != nil {
 			return err
 		}
 	}
@@ -119,7 +123,8 @@ func (g *grouper) regroup(n *calc.Node) (*calc.Node, error) {
 	rewritten.Children = make([]*calc.Node, len(n.Children))
 	for i, child := range n.Children {
 		var err error
-		if rewritten.Children[i], err = g.regroup(child); err != nil {
+		rewritten.Children[i], err = g.regroup(child)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -105,7 +105,8 @@ func (s *selection) planAccess(r *request) error {
 
 // planFilter is for a source that is no table, where keyql tests the whole condition.
 func (s *selection) planFilter() (err error) {
-	if s.Filter, err = s.condition(s.tree.Where, inWhere); err != nil {
+	s.Filter, err = s.condition(s.tree.Where, inWhere)
+	if err != nil {
 		return err
 	}
 	s.Sorted = len(s.Order) == 0

@@ -48,7 +48,8 @@ func (s *selection) openSeries(tree *grammar.Series) error {
 		if err != nil {
 			return err
 		}
-		if bounds[i], err = strconv.ParseInt(v.Text(), 10, 62); err != nil || v.Kind() != value.KindNumber {
+		bounds[i], err = strconv.ParseInt(v.Text(), 10, 62)
+		if err != nil || v.Kind() != value.KindNumber {
 			return source.At(operand.Span(), diag.New(diag.InvalidValue, "generate_series takes whole numbers of up to 18 digits, not %.40s", v))
 		}
 	}

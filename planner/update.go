@@ -118,7 +118,8 @@ func (p *planner) nativeOperand(n *calc.Node) (expr.Operand, error) {
 	arguments := make([]expr.Operand, len(n.Children))
 	for i, child := range n.Children {
 		var err error
-		if arguments[i], err = p.nativeOperand(child); err != nil {
+		arguments[i], err = p.nativeOperand(child)
+		if err != nil {
 			return expr.Operand{}, err
 		}
 	}

@@ -126,7 +126,8 @@ func (h *Handler) answer(c *api.Call, header http.Header, body string) (encoded 
 		}
 	}()
 	var err error
-	if c.Body, err = api.ParseBody(body); err != nil {
+	c.Body, err = api.ParseBody(body)
+	if err != nil {
 		return nil, c.Explain(err)
 	}
 	op, known := h.operations[header.Get("X-Amz-Target")]
@@ -134,7 +135,8 @@ func (h *Handler) answer(c *api.Call, header http.Header, body string) (encoded 
 		return nil, &api.Error{Name: api.UnknownOperation}
 	}
 	c.Operation = op.name
-	if c.Region, err = regionOf(header.Get("Authorization")); err != nil {
+	c.Region, err = regionOf(header.Get("Authorization"))
+	if err != nil {
 		return nil, c.Explain(err)
 	}
 	reply, err := op.answer(c)

@@ -163,7 +163,8 @@ func (env *Env) choose(n *Node, row *Row, mode Mode) (value.Value, error) {
 	wanted := value.Bool(true)
 	if n.Kind == Switch {
 		var err error
-		if wanted, err = env.Eval(branches[0], row, Lenient); err != nil {
+		wanted, err = env.Eval(branches[0], row, Lenient)
+		if err != nil {
 			return wanted, err
 		}
 		branches = branches[1:]

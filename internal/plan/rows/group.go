@@ -66,11 +66,13 @@ func (g *grouping) groupOf(row *calc.Row) (found *group, err error) {
 	if len(g.Keys) == 0 {
 		return g.groups[0], nil
 	}
-	if g.keys, err = g.Env.EvalAll(g.keys[:0], g.Keys, row); err != nil {
+	g.keys, err = g.Env.EvalAll(g.keys[:0], g.Keys, row)
+	if err != nil {
 		return nil, err
 	}
 	g.identity = appendIdentity(g.identity[:0], g.keys)
-	if found = g.byKey[string(g.identity)]; found != nil {
+	found = g.byKey[string(g.identity)]
+	if found != nil {
 		return found, nil
 	}
 	if g.Adjacent {

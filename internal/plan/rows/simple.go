@@ -37,7 +37,8 @@ type columns struct {
 }
 
 func (c *columns) Add(row *calc.Row) (err error) {
-	if c.cells, err = c.Env.EvalAll(slices.Grow(c.cells[:0], len(c.Plan.Columns)), c.Plan.Columns, row); err != nil {
+	c.cells, err = c.Env.EvalAll(slices.Grow(c.cells[:0], len(c.Plan.Columns)), c.Plan.Columns, row)
+	if err != nil {
 		return err
 	}
 	row.Cells = c.cells

@@ -57,7 +57,8 @@ func (c *serveCommand) Validate() (err error) {
 		return errors.New("expected a command after --")
 	}
 	for i, page := range c.Origins {
-		if c.Origins[i], err = serve.ParseOrigin(page); err != nil {
+		c.Origins[i], err = serve.ParseOrigin(page)
+		if err != nil {
 			return fmt.Errorf("--allow-origin: %w", err)
 		}
 	}

@@ -173,13 +173,15 @@ func (b *Binder) name(written string) (string, error) {
 }
 
 func (b *Binder) path(tree *path) (built expr.Path, err error) {
-	if built.Attribute, err = b.name(tree.Attribute); err != nil {
+	built.Attribute, err = b.name(tree.Attribute)
+	if err != nil {
 		return built, err
 	}
 	for _, s := range tree.Steps {
 		var next expr.Step
 		if s.Key != "" {
-			if next.Key, err = b.name(s.Key); err != nil {
+			next.Key, err = b.name(s.Key)
+			if err != nil {
 				return built, err
 			}
 		} else {
@@ -205,7 +207,8 @@ func (b *Binder) Projection() *expr.Projection {
 		paths := make([]expr.Path, len(tree.Paths))
 		for i := range paths {
 			var err error
-			if paths[i], err = b.path(&tree.Paths[i]); err != nil {
+			paths[i], err = b.path(&tree.Paths[i])
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -30,7 +30,8 @@ func (b *Binder) condition(tree *condition) (*expr.Condition, error) {
 		factors := make([]*expr.Condition, len(all.And))
 		for j := range factors {
 			var err error
-			if factors[j], err = b.factor(&all.And[j]); err != nil {
+			factors[j], err = b.factor(&all.And[j])
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -123,7 +124,8 @@ func (b *Binder) test(op expr.Op, trees ...operand) (*expr.Condition, error) {
 	operands := make([]expr.Operand, len(trees))
 	for i := range trees {
 		var err error
-		if operands[i], err = b.operand(&trees[i], inCondition); err != nil {
+		operands[i], err = b.operand(&trees[i], inCondition)
+		if err != nil {
 			return nil, err
 		}
 	}

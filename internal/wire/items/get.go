@@ -37,7 +37,8 @@ func readGet(request api.Object) get {
 
 // resolve finds the table, and checks the key against it.
 func (g *get) resolve(c *api.Call) (err error) {
-	if g.Table, err = c.Describe(g.tableName); err != nil {
+	g.Table, err = c.Describe(g.tableName)
+	if err != nil {
 		return err
 	}
 	g.Key = g.Table.Key.Values(nil, g.key)

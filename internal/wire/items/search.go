@@ -58,11 +58,13 @@ func (s *search) checkSelection(request api.Object) {
 
 // resolve finds the table and the index, and refuses what that index cannot give.
 func (s *search) resolve(c *api.Call) (err error) {
-	if s.Table, err = c.Describe(s.tableName); err != nil || s.indexName == "" {
+	s.Table, err = c.Describe(s.tableName)
+	if err != nil || s.indexName == "" {
 		return err
 	}
 	c.Index = s.indexName
-	if s.Index, err = s.Table.FindIndex(s.indexName); err != nil {
+	s.Index, err = s.Table.FindIndex(s.indexName)
+	if err != nil {
 		return err
 	}
 	if err := s.Table.CheckReadable(s.Index, s.Consistency()); err != nil {

@@ -34,7 +34,8 @@ func readStatement(request api.Object) statement {
 }
 
 func (s *statement) parse() (err error) {
-	if s.Statement, err = partiql.Parse(s.text, s.parameters); err != nil {
+	s.Statement, err = partiql.Parse(s.text, s.parameters)
+	if err != nil {
 		return err
 	}
 	return api.CheckTableName(s.Table)
@@ -99,7 +100,8 @@ func (s *statement) asWrite(c *api.Call) (write, error) {
 	exists := expr.Has(table.Key.Attributes[0].Name)
 	var rest *expr.Condition
 	if !w.inserts {
-		if w.Item, rest, err = s.splitKey(table); err != nil {
+		w.Item, rest, err = s.splitKey(table)
+		if err != nil {
 			return w, err
 		}
 	}

@@ -77,7 +77,8 @@ func (s *selector) plan(where *expr.Condition, order []access.Ordering) error {
 	if err := cmp.Or(s.checkKeyTests(where), s.checkFilterProjected()); err != nil {
 		return err
 	}
-	if s.ranges, err = route.Lookups(nil, s.Args); err != nil {
+	s.ranges, err = route.Lookups(nil, s.Args)
+	if err != nil {
 		return err
 	}
 	if lookups := len(s.ranges); len(keyrange.Merge(s.ranges)) < lookups { // which also sorts them

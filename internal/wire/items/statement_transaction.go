@@ -46,7 +46,8 @@ func resolveAll[Action any](c *api.Call, statements []statement, resolve func(*s
 	resolved := make([]Action, len(statements))
 	for i := range statements {
 		var err error
-		if resolved[i], err = resolve(&statements[i], c); err != nil {
+		resolved[i], err = resolve(&statements[i], c)
+		if err != nil {
 			return nil, inStatement(c, i, err)
 		}
 	}

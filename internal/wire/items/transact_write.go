@@ -61,7 +61,8 @@ func (s *Service) transactWriteItems(c *api.Call) (any, error) {
 	failures := make([]*api.Error, len(writes))
 	for i := range writes {
 		var err error
-		if failures[i], err = writes[i].resolveInTransaction(c); err != nil {
+		failures[i], err = writes[i].resolveInTransaction(c)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -54,7 +54,8 @@ func readWrite(request api.Object, verb backend.Verb) write {
 
 // resolve finds the table, and checks against it what the engine does not.
 func (w *write) resolve(c *api.Call) (err error) {
-	if w.Table, err = c.Describe(w.tableName); err != nil || w.Verb == backend.Put {
+	w.Table, err = c.Describe(w.tableName)
+	if err != nil || w.Verb == backend.Put {
 		return err
 	}
 	if err := checkKey(w.Table, w.Item); err != nil {

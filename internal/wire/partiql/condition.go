@@ -115,7 +115,8 @@ const (
 func (b *binder) operands(trees []operand, where place) (operands []expr.Operand, err error) {
 	operands = make([]expr.Operand, len(trees))
 	for i := range trees {
-		if operands[i], err = b.operand(&trees[i], where); err != nil {
+		operands[i], err = b.operand(&trees[i], where)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -138,7 +138,8 @@ func (b *binder) source(from target, where *condition) (err error) {
 	case where == nil:
 		return nil
 	}
-	if b.Where, err = b.condition(where); err != nil {
+	b.Where, err = b.condition(where)
+	if err != nil {
 		return err
 	}
 	return b.Where.Prepare(b.Args)

@@ -42,7 +42,8 @@ func (b *binder) addAction(action expr.Action, err error) error {
 var setFunctions = map[string]expr.Verb{"set_add": expr.Add, "set_delete": expr.Delete}
 
 func (b *binder) assignment(tree *assignment) (action expr.Action, err error) {
-	if action.Path, err = b.path(&tree.Path); err != nil {
+	action.Path, err = b.path(&tree.Path)
+	if err != nil {
 		return action, err
 	}
 	if c := tree.Value.Left.Call; c != nil && tree.Value.Right == nil && setFunctions[strings.ToLower(c.Function)] != "" {

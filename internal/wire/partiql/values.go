@@ -76,7 +76,8 @@ func (b *binder) constant(tree *constant) (value.Value, error) {
 func (b *binder) constants(trees []constant) (values []value.Value, err error) {
 	values = make([]value.Value, len(trees))
 	for i := range trees {
-		if values[i], err = b.constant(&trees[i]); err != nil {
+		values[i], err = b.constant(&trees[i])
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -116,10 +116,12 @@ func getShardIterator(c *api.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if it.shard, err = findShard(stream, id); err != nil {
+	it.shard, err = findShard(stream, id)
+	if err != nil {
 		return nil, err
 	}
-	if it.next, err = at.in(stream, it.shard); err != nil {
+	it.next, err = at.in(stream, it.shard)
+	if err != nil {
 		return nil, err
 	}
 	return struct{ ShardIterator string }{it.issue(c)}, it.check(stream)
