@@ -65,7 +65,7 @@ type Tag struct{ Key, Value string }
 
 // DynamoDB's limits on tags. Lengths are in characters.
 const (
-	MaxTags     = 50
+	maxTags     = 50
 	maxTagKey   = 128
 	maxTagValue = 256
 )
@@ -98,8 +98,8 @@ func WithTags(tags []Tag, more ...Tag) []Tag {
 
 // CheckTags refuses tags that no resource may have.
 func CheckTags(tags []Tag) error {
-	if len(tags) > MaxTags {
-		return fault.Cause{Reason: fault.TagQuota, Limit: MaxTags}.Err()
+	if len(tags) > maxTags {
+		return fault.Cause{Reason: fault.TagQuota, Limit: maxTags}.Err()
 	}
 	for _, tag := range tags {
 		switch {

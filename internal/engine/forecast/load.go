@@ -15,8 +15,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// MaxHeadroom is the headroom of what has little or no traffic. It is a number so that it can be compared.
-const MaxHeadroom = 1_000_000
+// maxHeadroom is the headroom of what has little or no traffic. It is a number so that it can be compared.
+const maxHeadroom = 1_000_000
 
 // hottestKept is how many keys a Load lists.
 const hottestKept = 10
@@ -51,7 +51,7 @@ type Filling struct {
 // Headroom returns that of the hottest key.
 func (l *Load) Headroom() float64 {
 	if len(l.Hottest) == 0 {
-		return MaxHeadroom
+		return maxHeadroom
 	}
 	return l.Hottest[0].Headroom
 }
@@ -151,7 +151,7 @@ func (s *space) hottest() []HotKey {
 	keys = slices.Clone(keys[:min(len(keys), hottestKept)])
 	for i := range keys {
 		key := &keys[i]
-		key.Headroom = min(key.Headroom, MaxHeadroom)
+		key.Headroom = min(key.Headroom, maxHeadroom)
 		if key.Read/capacity.PartitionReadUnits > key.Write/capacity.PartitionWriteUnits {
 			key.Share = key.Read / read
 		} else {

@@ -165,8 +165,9 @@ func (p *jsonParser) collection(shape shape, depth int) (*node, *fault) {
 	}
 	p.next()
 	n.text = p.text[start:p.offset]
-	if bad := checkNames(n); !p.inSamples {
-		return n, bad
+	twice := checkNames(n)
+	if !p.inSamples {
+		return n, twice
 	}
 	return n, nil
 }

@@ -133,11 +133,11 @@ var (
 	MakeSet      = unnamed("<<>>", makeSet, anything)
 )
 
-// MaxValueBytes limits each value that is computed.
-const MaxValueBytes = 1 << 20
+// maxValueBytes limits each value that is computed.
+const maxValueBytes = 1 << 20
 
 func checkSize(bytes int) error {
-	if bytes <= MaxValueBytes {
+	if bytes <= maxValueBytes {
 		return nil
 	}
 	return diag.New(diag.TooComplex, "this would make a value of more than 1 MB, which is the limit; an item holds 400 KB")

@@ -47,14 +47,14 @@ func sortedSet(lists ...[]string) []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
-// Unprojected returns the attributes that the pattern names and the index does not hold.
-func (p *Pattern) Unprojected(table *schema.Table, ix *schema.Index) []string {
+// unprojected returns the attributes that the pattern names and the index does not hold.
+func (p *Pattern) unprojected(table *schema.Table, ix *schema.Index) []string {
 	return slices.DeleteFunc(p.reads(), func(name string) bool { return table.Projects(ix, name) })
 }
 
 // Covered reports whether the index's entries hold all that the pattern reads.
 func (p *Pattern) Covered(table *schema.Table, ix *schema.Index) bool {
-	return !p.wantsWholeItems(ix) && len(p.Unprojected(table, ix)) == 0
+	return !p.wantsWholeItems(ix) && len(p.unprojected(table, ix)) == 0
 }
 
 // wantsWholeItems is false where the index is named, since all attributes then means all of an entry's.

@@ -66,7 +66,7 @@ func (c *chooser) findNamedIndex() (err error) {
 	if err := c.table.CheckReadable(c.named, capacity.StrongIf(c.Consistent)); err != nil {
 		return err
 	}
-	if lacking := c.Unprojected(c.table, c.named); len(lacking) > 0 && !c.named.Local && !c.Fetch {
+	if lacking := c.unprojected(c.table, c.named); len(lacking) > 0 && !c.named.Local && !c.Fetch {
 		return fault.Cause{Reason: fault.NotProjected, Owner: c.table.Owner(c.named), Names: lacking}.Err()
 	}
 	return nil

@@ -36,7 +36,7 @@ func (c *chooser) unfit(ix *schema.Index) string {
 	case c.wantsWholeItems(ix):
 		return "it does not project every attribute, as * asks"
 	case !c.Covered(c.table, ix):
-		return "it does not project " + quote.Names(c.Unprojected(c.table, ix))
+		return "it does not project " + quote.Names(c.unprojected(c.table, ix))
 	}
 	return ""
 }

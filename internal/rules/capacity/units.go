@@ -4,7 +4,7 @@ package capacity
 // The sizes that DynamoDB meters by, in bytes.
 const (
 	ReadBlock       = 4096
-	WriteBlock      = 1024
+	writeBlock      = 1024
 	StorageOverhead = 100 // added to each stored item and index entry
 )
 
@@ -38,7 +38,7 @@ func ReadBlocks(bytes int) int { return int(blocks(bytes, ReadBlock)) }
 func ReadUnits(bytes int, c Consistency) float64 { return blocks(bytes, ReadBlock) * c.BlockUnits() }
 
 // WriteUnits returns the cost of one write of so many bytes.
-func WriteUnits(bytes int) float64 { return blocks(bytes, WriteBlock) }
+func WriteUnits(bytes int) float64 { return blocks(bytes, writeBlock) }
 
 func blocks(bytes, size int) float64 { return float64(max(1, (bytes+size-1)/size)) }
 

@@ -165,7 +165,7 @@ func (v Verb) CheckDelta(kind value.Kind) error {
 // CheckTarget refuses a path that the update cannot change as well.
 func (u Update) CheckTarget(path Path) error {
 	for i := range u {
-		if err := u[i].Path.CheckApart(path); err != nil {
+		if err := u[i].Path.checkApart(path); err != nil {
 			return err
 		}
 	}

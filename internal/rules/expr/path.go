@@ -75,9 +75,9 @@ func (p Path) Check() error {
 	return nil
 }
 
-// CheckApart refuses two paths that one update or projection may not both have: one leads
+// checkApart refuses two paths that one update or projection may not both have: one leads
 // into the other, or they take one value for both a map and a list.
-func (p Path) CheckApart(other Path) error {
+func (p Path) checkApart(other Path) error {
 	if p.Attribute != other.Attribute {
 		return nil
 	}

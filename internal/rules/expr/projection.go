@@ -17,7 +17,7 @@ func NewProjection(paths []Path) (*Projection, error) {
 	byAttribute := map[string][]Path{}
 	for _, path := range paths {
 		for _, earlier := range byAttribute[path.Attribute] {
-			if err := earlier.CheckApart(path); err != nil {
+			if err := earlier.checkApart(path); err != nil {
 				return nil, err
 			}
 		}

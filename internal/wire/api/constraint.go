@@ -158,7 +158,7 @@ func (o Object) Name(member string) string {
 // TableName returns the table that TableName gives by name or by ARN. At the top of a request, a bad one is reported alone.
 func (o Object) TableName() string {
 	const member = "TableName"
-	name := TableOf(o.Text(member))
+	name := tableOf(o.Text(member))
 	broken := nameConstraints(name, 1)
 	switch {
 	case !o.Has(member):
@@ -190,7 +190,7 @@ func CheckTableName(name string) error {
 
 // TableKey returns the table that a key of RequestItems gives by name or by ARN.
 func (o Object) TableKey(key string) string {
-	name := TableOf(key)
+	name := tableOf(key)
 	if len(nameConstraints(name, shortestName)) > 0 {
 		o.Violate("RequestItems", "Map keys must satisfy constraint: [Member must have length less than or equal to 255, "+
 			"Member must have length greater than or equal to 3, Member must satisfy regular expression pattern: [a-zA-Z0-9_.-]+]")
@@ -198,8 +198,8 @@ func (o Object) TableKey(key string) string {
 	return name
 }
 
-// TableOf returns the name of a table that may be given as an ARN.
-func TableOf(given string) string {
+// tableOf returns the name of a table that may be given as an ARN.
+func tableOf(given string) string {
 	if table, suffix, ok := SplitARN(given); ok && suffix == "" {
 		return table
 	}

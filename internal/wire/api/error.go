@@ -62,8 +62,8 @@ func InvalidParameter(format string, args ...any) *Error {
 	return Validation("One or more parameter values were invalid: %s", fmt.Sprintf(format, args...))
 }
 
-// Serialization returns the exception for JSON of the wrong form.
-func Serialization(message string) *Error {
+// serialization returns the exception for JSON of the wrong form.
+func serialization(message string) *Error {
 	return &Error{Name: serializationException, Message: message}
 }
 

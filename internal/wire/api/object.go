@@ -60,7 +60,7 @@ func ParseBody(body string) (Object, error) {
 	case fault.Is(err, fault.TooDeep):
 		return Object{}, err
 	case err != nil || strings.TrimSpace(body[end:]) != "":
-		return Object{}, Serialization("")
+		return Object{}, serialization("")
 	}
 	return Object{members: members, found: &findings{}}, nil
 }
@@ -127,7 +127,7 @@ func (o Object) typed(v value.Value, want value.Kind) value.Value {
 	default:
 		message = jsonTokens[got] + " cannot be converted to " + javaTypes[want]
 	}
-	o.found.mistyped = cmp.Or[error](o.found.mistyped, Serialization(message))
+	o.found.mistyped = cmp.Or[error](o.found.mistyped, serialization(message))
 	return value.Value{}
 }
 

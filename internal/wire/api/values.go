@@ -117,7 +117,7 @@ func (o Object) decode(kind value.Kind, content value.Value, depth int) (value.V
 func (o Object) scalar(kind value.Kind, content value.Value) (value.Value, error) {
 	v, err := itemjson.Convert(value.String(o.typed(content, value.KindString).Text()), kind)
 	if err != nil && kind == value.KindBinary {
-		o.found.mistyped = cmp.Or[error](o.found.mistyped, Serialization("Base64 encoded value is not valid"))
+		o.found.mistyped = cmp.Or[error](o.found.mistyped, serialization("Base64 encoded value is not valid"))
 	}
 	return v, err
 }
