@@ -18,6 +18,11 @@ var (
 	// typedInput is a line at the prompt, with the lines that continue it.
 	typedInput = regexp.MustCompile(`(?m)^keyql( \(tx\))?> .*\n( +(\.\.\.|[('"]|/\*)> .*\n)*`)
 	linePrompt = regexp.MustCompile(`(?m)^.*?> `)
+
+	// localLink captures the path and the anchor of a link that is no URL.
+	localLink   = regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`)
+	heading     = regexp.MustCompile(`(?m)^#+ (.*)`)
+	punctuation = regexp.MustCompile(`[^\w -]`)
 )
 
 // TestDocs runs each page's blocks in order, on one fresh store with the manual
@@ -44,6 +49,40 @@ func TestDocs(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TestDocsLinks follows every link from a page to a file of the project, or to a heading in one.
+func TestDocsLinks(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md")
+	for _, page := range append(pages, "README.md") {
+		for _, link := range localLink.FindAllStringSubmatch(prose(t, page), -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if link[2] != "" && !hasAnchor(prose(t, target), link[2]) {
+				t.Errorf("%s: %s has no heading #%s", page, target, link[2])
+			}
+		}
+	}
+}
+
+// prose returns a page without its fenced blocks.
+func prose(t *testing.T, page string) string {
+	t.Helper()
+	return fencedBlock.ReplaceAllString(readFile(t, page), "")
+}
+
+func hasAnchor(text, anchor string) bool {
+	for _, match := range heading.FindAllStringSubmatch(text, -1) {
+		words := punctuation.ReplaceAllString(strings.ToLower(match[1]), "")
+		if strings.ReplaceAll(words, " ", "-") == anchor {
+			return true
+		}
+	}
+	return false
 }
 
 func readFile(t *testing.T, path string) string {

@@ -46,6 +46,9 @@ var aliases = map[string]string{
 	"constraint": "promises", "keys together": "promises", "not null": "promises", "promise": "promises",
 	"assert": "workload", "create pattern": "workload", "drop pattern": "workload", "headroom": "workload", "pattern": "workload",
 	"patterns": "workload", "samples": "workload", "show workload": "workload", "workloads": "workload",
+	"cloudformation": "model", "import model": "model", "serverless": "model", "terraform": "model", "workbench": "model",
+	"csv": "import", "dates": "import", "json": "import", "s3": "import", "design": "export",
+	"fault": "serve", "faults": "serve",
 	"replace": "insert",
 	"set":     "settings",
 

@@ -11,7 +11,7 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// difference is a known mismatch. docs/dynamodb.md gives the reason for each, under its name.
+// difference is a known mismatch. docs/differential.md gives the reason for each, under its name.
 type difference struct {
 	name     string
 	in       []aspect
@@ -60,7 +60,7 @@ var differences = []difference{
 }
 
 func TestDifferencesAreDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/dynamodb.md")
+	manual, err := os.ReadFile("../../../docs/differential.md")
 	if err != nil {
 		t.Fatal(err)
 	}
