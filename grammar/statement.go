@@ -147,5 +147,5 @@ type Export struct {
 //
 //	HELP indexes
 type Help struct {
-	Topic []string `parser:"'HELP' @(Word | Reserved)*"`
+	Topic []string `parser:"'HELP' @(Word | Reserved | 'NULL')*"`
 }
