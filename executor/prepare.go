@@ -31,9 +31,10 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 	if err := r.statement.Read(r.text, args); err != nil {
 		return nil, err
 	}
-	if r.lastShape == nil || r.lastShape.key != string(r.statement.Shape) {
+	r.shapeKey = r.statement.AppendLooseShape(r.shapeKey[:0])
+	if r.lastShape == nil || r.lastShape.key != string(r.shapeKey) {
 		var err error
-		r.lastShape, err = r.db.shapes.shapeOf(&r.statement, r.text)
+		r.lastShape, err = r.db.shapes.shapeOf(r.shapeKey, &r.statement, r.text)
 		if err != nil {
 			return nil, err
 		}

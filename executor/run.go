@@ -32,16 +32,17 @@ type run struct {
 	matched    int  // the items that met the condition
 	returned   int  // the rows made of them
 
-	calc    calc.Env
-	after   value.Item // what AFTER gave
-	args    expr.Args
-	ranges  []keyrange.Range
-	lookups []backend.Lookup
-	get     backend.Get
-	read    backend.Read
-	batch   backend.Batch
-	page    backend.Page
-	fetched backend.Page
+	shapeKey []byte
+	calc     calc.Env
+	after    value.Item // what AFTER gave
+	args     expr.Args
+	ranges   []keyrange.Range
+	lookups  []backend.Lookup
+	get      backend.Get
+	read     backend.Read
+	batch    backend.Batch
+	page     backend.Page
+	fetched  backend.Page
 }
 
 func (s *Session) newRun() *run {
@@ -111,6 +112,8 @@ func (r *run) execute(ctx context.Context, p *prepared) error {
 		return err
 	}
 	switch tree := p.tree; {
+	case tree.Select != nil:
+		return r.selectRows(ctx, r.withOwnAliases(tree.Select, p.plan.(*plan.Select)), r.client, readOptions{})
 	case tree.Explain != nil:
 		return r.explain(ctx, tree.Explain, p.plan)
 	case r.exportsDesign(tree.Export):

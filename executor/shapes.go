@@ -1,10 +1,12 @@
 package executor
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/parser"
 )
@@ -16,7 +18,7 @@ const (
 	maxCacheBytes = 256 << 10 // of shapes; a tree is some fifty times its shape
 )
 
-// shape is all about a statement that does not rest on its values. Sessions share it.
+// shape is all about a statement that does not rest on its values, or on the aliases of its columns. Sessions share it.
 type shape struct {
 	key  string
 	tree *grammar.Statement
@@ -32,9 +34,9 @@ type shapeCache struct {
 }
 
 // shapeOf returns the shape of a statement that has been read, parsing it if it is the first of that shape.
-func (c *shapeCache) shapeOf(statement *parser.Statement, text *source.Text) (*shape, error) {
+func (c *shapeCache) shapeOf(key []byte, statement *parser.Statement, text *source.Text) (*shape, error) {
 	c.mu.RLock()
-	known := c.byKey[string(statement.Shape)]
+	known := c.byKey[string(key)]
 	c.mu.RUnlock()
 	if known != nil {
 		return known, nil
@@ -43,7 +45,7 @@ func (c *shapeCache) shapeOf(statement *parser.Statement, text *source.Text) (*s
 	if err != nil {
 		return nil, err
 	}
-	parsed := &shape{key: string(statement.Shape), tree: tree}
+	parsed := &shape{key: string(key), tree: tree}
 	if size := len(parsed.key) + len(text.Text)/50; size <= maxShapeBytes { // the tree's names keep the text alive
 		c.keep(parsed, size)
 	}
@@ -58,4 +60,24 @@ func (c *shapeCache) keep(parsed *shape, size int) {
 	}
 	c.byKey[parsed.key] = parsed
 	c.bytes += size
+}
+
+// withOwnAliases returns a SELECT's plan with this statement's aliases, since its tree may be another's.
+func (r *run) withOwnAliases(tree *grammar.Select, p *plan.Select) *plan.Select {
+	own := p
+	for _, output := range tree.Outputs {
+		if output.Alias == nil || output.Alias.Quoted {
+			continue
+		}
+		alias := r.statement.Excerpt(output.Alias.Span())
+		if alias == output.Alias.Text {
+			continue
+		}
+		if own == p {
+			own = new(*p)
+			own.Names = slices.Clone(p.Names)
+		}
+		own.Names[slices.Index(p.Names, output.Alias.Text)] = alias
+	}
+	return own
 }

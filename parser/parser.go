@@ -54,7 +54,7 @@ func (s *Statement) Read(text *source.Text, args []value.Value) error {
 			return s.at(err, token)
 		}
 		s.Values = append(s.Values, v)
-		s.extendShape(i)
+		s.Shape = s.appendShape(s.Shape, i)
 	}
 	if len(args) > 0 {
 		return s.Locate(diag.New(diag.InvalidValue, "more values were passed than the statement has ? marks"))
@@ -82,14 +82,15 @@ func (s *Statement) lex() error {
 	}
 }
 
-func (s *Statement) extendShape(i int) {
+func (s *Statement) appendShape(shape []byte, i int) []byte {
 	token := s.tokens[i]
-	s.Shape = append(s.Shape, byte(token.Kind), byte(s.Values[i].Kind()))
+	shape = append(shape, byte(token.Kind), byte(s.Values[i].Kind()))
 	// The 2 in a[2] is part of a path, and so of the tree; likewise the 'k' in m['k'].
 	isStep := s.word(i-1) == "[" && s.word(i+1) == "]" && (token.Kind == grammar.Number || token.Kind == grammar.String && s.endsPath(i-2))
 	if !token.IsValue() || isStep {
-		s.Shape = append(s.Shape, token.In(s.text.Text)...)
+		shape = append(shape, token.In(s.text.Text)...)
 	}
+	return shape
 }
 
 func (s *Statement) endsPath(i int) bool {

@@ -14,7 +14,8 @@ type content struct {
 	partitions map[string]*partition // by encoded partition key
 	emptied    int                   // how often one of those has become empty since the last sweep
 	// byHash has each partition's key after its hash. It is kept from the first scan that needs it.
-	byHash ordered
+	byHash  ordered
+	scanned []*scannedPage // the first pages of the entries, as far as they have been scanned since they changed
 }
 
 // partition is the running totals of the entries that share a partition key in one tree.
@@ -26,6 +27,7 @@ type partition struct {
 
 // take makes the operations, and clears them.
 func (c *content) take(ops []operation) {
+	c.scanned = nil
 	sortOperations(ops)
 	for rest := ops; len(rest) > 0; {
 		rest = c.takePartition(rest)

@@ -39,16 +39,8 @@ func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.P
 	if err := r.start(); err != nil {
 		return err
 	}
-	for more := true; more && !r.full; {
-		passed := len(page.Items)
-		var err error
-		more, err = r.collect(ctx, s)
-		if err != nil {
-			return err
-		}
-		if err := r.examine(ctx, passed); err != nil {
-			return err
-		}
+	if err := r.fill(ctx, s); err != nil {
+		return err
 	}
 	if request.Billing == backend.Free {
 		return nil
@@ -58,6 +50,25 @@ func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.P
 		page.Reset()
 	}
 	return err
+}
+
+func (r *pageReader) fill(ctx context.Context, s *store) (err error) {
+	if r.scansAll() {
+		if filled, err := r.readScanned(ctx, s); filled || err != nil {
+			return err
+		}
+	}
+	for more := true; more && !r.full; {
+		passed := len(r.page.Items)
+		more, err = r.collect(ctx, s)
+		if err != nil {
+			return err
+		}
+		if err := r.examine(ctx, passed); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // start places the start key, and refuses one that the read could never have returned.

@@ -78,6 +78,7 @@ func (dir folder) compareWithSQLite() error {
 	const fromCSV = ".import --csv --skip 1 orders.csv orders\n"
 	load := small.inserts()
 	nothing := literal("")
+	imported, importedBySQLite := literal("IMPORT INTO orders FROM 'orders.csv';\n"), literal(fromCSV)
 	races := []struct {
 		name, file   string
 		ours, theirs part
@@ -86,13 +87,17 @@ func (dir folder) compareWithSQLite() error {
 		{"100,000 single-row `INSERT`s", "insert", load, load, nothing},
 		{"that, then 200,000 `SELECT`s by full key", "get", load, load, small.gets(200_000)},
 		{"that load, then 50,000 index queries", "query", load, load, small.queries(50_000)},
-		{"`IMPORT` of CSV", "csv", literal("IMPORT INTO orders FROM 'orders.csv';\n"), literal(fromCSV), nothing},
-		{"`IMPORT` of JSON Lines", "jsonl", literal("IMPORT INTO orders FROM 'orders.jsonl';\n"), literal(fromCSV), nothing},
+		{"`IMPORT` of CSV", "csv", imported, importedBySQLite, nothing},
+		{"that, then 50 filtered counts on no key", "count", both(imported, counts(50, " ALLOW SCAN")), both(importedBySQLite, counts(50, "")), nothing},
+		{"that import, then 20 filtered `GROUP BY` sums", "group", both(imported, sums(20, " ALLOW SCAN")), both(importedBySQLite, sums(20, "")), nothing},
+		{"that import, then 50,000 gets, each with another alias", "alias", imported, importedBySQLite, small.getsOf(50_000, anotherAlias)},
+		{"that import, then 10,000 gets, each of another structure", "structure", imported, importedBySQLite, small.getsOf(10_000, anotherSum)},
+		{"`IMPORT` of JSON Lines", "jsonl", literal("IMPORT INTO orders FROM 'orders.jsonl';\n"), importedBySQLite, nothing},
 	}
 	if err := errors.Join(dir.write("orders.csv", small.csv()...), dir.write("orders.jsonl", small.jsonLines())); err != nil {
 		return err
 	}
-	fmt.Println("| Work | keyql | sqlite3 | Ratio | Ratio of CPU time |\n|---|--:|--:|--:|--:|")
+	fmt.Println("| Work | keyql | sqlite3 | Ratio | Ratio of CPU time | Ratio of peak memory |\n|---|--:|--:|--:|--:|--:|")
 	for _, r := range races {
 		ours, theirs := r.file+".keyql.sql", r.file+".sqlite.sql"
 		err := errors.Join(dir.write(ours, literal(keyqlSchema), r.ours, r.then, small.probe()),
@@ -108,15 +113,15 @@ func (dir folder) compareWithSQLite() error {
 		if us.digest != them.digest || us.lines == 0 {
 			return fmt.Errorf("%s: the rows differ (%d lines against sqlite3's %d)", r.name, us.lines, them.lines)
 		}
-		fmt.Printf("| %s | %.2f s | %.2f s | %.2f | %.2f |\n", r.name, us.wall.Seconds(), them.wall.Seconds(),
-			us.wall.Seconds()/them.wall.Seconds(), us.cpu.Seconds()/them.cpu.Seconds())
+		fmt.Printf("| %s | %.2f s | %.2f s | %.2f | %.2f | %.1f |\n", r.name, us.wall.Seconds(), them.wall.Seconds(),
+			us.wall.Seconds()/them.wall.Seconds(), us.cpu.Seconds()/them.cpu.Seconds(), float64(us.resident)/float64(them.resident))
 	}
-	if err := dir.write("start.sql", literal("SHOW TABLES;")); err != nil {
+	if err := dir.write("start.sql", literal("SELECT 1 AS one;")); err != nil {
 		return err
 	}
-	got, err := dir.inTurn(20**rounds, keyql("start.sql"))
+	got, err := dir.inTurn(20**rounds, keyql("start.sql"), sqlite("start.sql"))
 	if err == nil {
-		fmt.Printf("\nStart-up, one statement and exit: %.1f ms.\n\n", got[0].wall.Seconds()*1000)
+		fmt.Printf("\nStart-up, one statement and exit: %.1f ms, against %.1f.\n\n", got[0].wall.Seconds()*1000, got[1].wall.Seconds()*1000)
 	}
 	return err
 }

@@ -51,6 +51,13 @@ type part func(io.Writer)
 
 func literal(text string) part { return func(w io.Writer) { fmt.Fprint(w, text) } }
 
+func both(first, second part) part {
+	return func(w io.Writer) {
+		first(w)
+		second(w)
+	}
+}
+
 // each writes every order, in a random order.
 func (n orders) each(format string) part {
 	return func(w io.Writer) {
@@ -121,4 +128,43 @@ func (dir folder) write(name string, parts ...part) error {
 		write(buffered)
 	}
 	return errors.Join(buffered.Flush(), file.Close())
+}
+
+// counts filters on an attribute that is no key. Only keyql needs leave to scan.
+func counts(count int, allowScan string) part {
+	return func(w io.Writer) {
+		for i := range count {
+			fmt.Fprintf(w, "SELECT COUNT(*) AS n FROM orders WHERE total > %d%s;\n", 2000*i, allowScan)
+		}
+	}
+}
+
+func sums(count int, allowScan string) part {
+	return func(w io.Writer) {
+		for i := range count {
+			fmt.Fprintf(w, "SELECT day, SUM(total) AS sum FROM orders WHERE total > %d GROUP BY day ORDER BY day%s;\n", 5000*i, allowScan)
+		}
+	}
+}
+
+// getsOf reads one column of each item by its key, and takes that column's text from the statement's number.
+func (n orders) getsOf(count int, column func(i int) string) part {
+	return func(w io.Writer) {
+		random := rand.New(rand.NewPCG(7, 8))
+		for i := range count {
+			o := n.at(random.IntN(int(n)))
+			fmt.Fprintf(w, "SELECT %s FROM orders WHERE customer = '%s' AND id = %d;\n", column(i), o.customer, o.id)
+		}
+	}
+}
+
+func anotherAlias(i int) string { return fmt.Sprintf("total AS t%d", i) }
+
+// anotherSum spells a number's digits in base 3 as attributes, so that each statement has a structure of its own.
+func anotherSum(i int) string {
+	sum := "total"
+	for ; i > 0; i /= 3 {
+		sum += " + " + [...]string{"id", "day", "total"}[i%3]
+	}
+	return sum + " AS sum"
 }
