@@ -9,7 +9,7 @@ CREATE TABLE songs_global (album_id STRING PARTITION KEY, song_name STRING SORT 
 
 -- Listeners add songs to shared albums, and a few albums get most of them.
 INSERT INTO songs_local SELECT 'album ' || zipf(100) AS album_id, uuid() AS song_name,
-  pick('folk', 'rock', 'ballad') AS type, repeat('la ', 100) AS lyrics FROM generate_series(1, 5000) AS n;
+  pick('folk', 'rock', 'ballad') AS type, repeat('la ', 100) AS lyrics FROM generate_series(1, 2000) AS n;
 INSERT INTO songs_global SELECT * FROM songs_local;
 
 -- The local index is read CONSISTENT, as that is what it is for.

@@ -122,12 +122,9 @@ func parseTerm(tokens *lexer.PeekingLexer) (Term, error) {
 		return Term{node: at, Path: &Path{node: at, Attribute: name}}, nil
 	}
 	tokens.LoadCheckpoint(before)
-	term, err := termParser().ParseFromLexer(tokens, participle.AllowTrailing(true))
-	switch {
-	case err == nil:
-		return *term, nil
-	case tokens.Cursor() == start:
-		return Term{}, participle.NextMatch
+	term, err := parseRule(termParser(), tokens)
+	if err != nil {
+		return Term{}, err
 	}
-	return Term{}, errMisfit
+	return *term, nil
 }

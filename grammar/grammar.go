@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/alecthomas/participle/v2"
@@ -20,7 +21,15 @@ import (
 	"github.com/keyql/keyql/internal/source"
 )
 
-var statementParser = sync.OnceValue(build[Statement])
+// anyStatement is a Statement as its tags describe it.
+type anyStatement Statement
+
+// Building the whole grammar is most of keyql's start-up, so the usual first statements have small parsers too.
+var (
+	statementParser = sync.OnceValue(build[anyStatement])
+	selectParser    = sync.OnceValue(build[Select])
+	showParser      = sync.OnceValue(build[Show])
+)
 
 func build[Rule any]() *participle.Parser[Rule] {
 	return participle.MustBuild[Rule](
@@ -37,12 +46,45 @@ func Parse(text string, tokens []Token) (tree *Statement, misfit int) {
 	if err != nil {
 		return nil, 0
 	}
-	tree, err = statementParser().ParseFromLexer(stream)
-	if err != nil {
+	tree = &Statement{}
+	if err := tree.Parse(stream); err != nil || !stream.Peek().EOF() {
 		return nil, stream.Cursor()
 	}
 	tree.fillShorthands()
 	return tree, 0
+}
+
+// Parse implements participle.Parseable.
+func (s *Statement) Parse(tokens *lexer.PeekingLexer) (err error) {
+	switch first := tokens.Peek().Value; {
+	case strings.EqualFold(first, "SELECT"):
+		s.Select, err = parseRule(selectParser(), tokens)
+	case strings.EqualFold(first, "SHOW"):
+		s.Show, err = parseRule(showParser(), tokens)
+	default:
+		parsed, err := parseRule(statementParser(), tokens)
+		if err == nil {
+			*s = Statement(*parsed)
+		}
+		return err
+	}
+	if err == nil {
+		accept(tokens, ";")
+	}
+	return err
+}
+
+// parseRule parses the next tokens, and reports a failure as a Parseable must.
+func parseRule[Rule any](parser *participle.Parser[Rule], tokens *lexer.PeekingLexer) (*Rule, error) {
+	start := tokens.Cursor()
+	parsed, err := parser.ParseFromLexer(tokens, participle.AllowTrailing(true))
+	switch {
+	case err == nil:
+		return parsed, nil
+	case tokens.Cursor() == start:
+		return nil, participle.NextMatch
+	}
+	return nil, errMisfit
 }
 
 // Keywords returns every word of the language, in upper case and in order.

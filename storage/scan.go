@@ -70,9 +70,28 @@ func (c *content) pageAfter(key string) *scannedPage {
 		return page.bytes < pageBytes
 	})
 	if len(page.items) > 0 {
+		page.pack()
 		c.scanned = append(c.scanned, page)
 	}
 	return page
+}
+
+// pack copies small items side by side. Scattered in memory, fetching each takes longer than testing it.
+func (p *scannedPage) pack() {
+	const largestWorthIt = 256
+	encoded := 0
+	for _, item := range p.items {
+		encoded += len(item)
+	}
+	if encoded > largestWorthIt*len(p.items) {
+		return
+	}
+	var packed strings.Builder
+	packed.Grow(encoded)
+	for i, item := range p.items {
+		packed.WriteString(string(item))
+		p.items[i] = value.Item(packed.String()[packed.Len()-len(item):])
+	}
 }
 
 // filterOnTwoCores appends the items that pass the filter, in their order.
@@ -96,11 +115,11 @@ func (r *pageReader) filterOnTwoCores(ctx context.Context, passed, items []value
 
 // appendPassing stops early if ctx ends.
 func appendPassing(ctx context.Context, passed, items []value.Item, filter *expr.Condition, args expr.Args) []value.Item {
-	for some := range slices.Chunk(items, prefetchItems) {
+	const itemsBetweenChecks = 32
+	for some := range slices.Chunk(items, itemsBetweenChecks) {
 		if ctx.Err() != nil {
 			break
 		}
-		prefetch(some)
 		for _, item := range some {
 			if filter.Holds(item, args) {
 				passed = append(passed, item)

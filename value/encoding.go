@@ -56,6 +56,26 @@ func cutValue(encoded string) (Value, string) {
 	return Value{Kind(encoded[0]), data}, rest
 }
 
+// skipShort looks for a name among the leading attributes whose lengths each take one byte, and returns
+// where those end. It repeats a little of cutChunk and cutValue, because a filter spends most of its time here.
+func (it Item) skipShort(name string) (end int, found Value) {
+	for end < len(it) {
+		kindAt := end + 1 + int(it[end])
+		if it[end] >= 0x80 || kindAt+1 >= len(it) {
+			break
+		}
+		kind, next := Kind(it[kindAt]), kindAt+2+int(it[kindAt+1])
+		if it[kindAt+1] >= 0x80 || next > len(it) || kind == KindMissing || kind > KindBinarySet {
+			break
+		}
+		if string(it[end+1:kindAt]) == name {
+			return end, Value{kind, string(it[kindAt+2 : next])}
+		}
+		end = next
+	}
+	return end, Value{}
+}
+
 func cutUntrusted(encoded string) (data, rest string, ok bool) {
 	length, width := binary.Uvarint([]byte(encoded[:min(len(encoded), binary.MaxVarintLen64)]))
 	padded := width > 1 && encoded[width-1] == 0

@@ -50,12 +50,12 @@ func (it Item) All() iter.Seq2[string, Value] {
 
 // Get returns the named attribute's value, which is missing if there is none.
 func (it Item) Get(name string) Value {
-	for rest := string(it); rest != ""; { // not through All, as a filter spends most of its time here
-		var have string
-		var v Value
-		have, rest = cutChunk(rest)
-		v, rest = cutValue(rest)
-		if have == name || v.Missing() {
+	short, found := it.skipShort(name)
+	if !found.Missing() {
+		return found
+	}
+	for have, v := range it[short:].All() {
+		if have == name {
 			return v
 		}
 	}

@@ -89,12 +89,13 @@ func placePoint(digits string, point int) string {
 	}
 }
 
-// pointOf returns the length of the whole part of an unsigned plain decimal.
+// pointOf does not call IndexByte, which is slower for so few digits.
 func pointOf(plain string) int {
-	if point := strings.IndexByte(plain, '.'); point >= 0 {
-		return point
+	point := 0
+	for point < len(plain) && plain[point] != '.' {
+		point++
 	}
-	return len(plain)
+	return point
 }
 
 func compareNumbers(a, b string) int {
