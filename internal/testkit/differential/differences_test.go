@@ -53,6 +53,14 @@ var differences = []difference{
 		looks := c.is("CHECK", "SHOW PARTITIONS", "ADVISE")
 		return c.createsIndex() || looks && c.agree(writeUnits)
 	}},
+	{"Templates", []aspect{rows}, func(c *comparison) bool {
+		if !c.is("SHOW CREATE") || !c.has("CLOUDFORMATION") {
+			return false
+		}
+		_, embedded, _ := strings.Cut(c.embedded.rows[0].Get("definition").Text(), "Properties:")
+		_, remote, _ := strings.Cut(c.remote.rows[0].Get("definition").Text(), "Properties:")
+		return embedded == remote
+	}},
 	{"Running totals", []aspect{rows}, func(c *comparison) bool {
 		return c.is("SHOW CAPACITY", "SHOW PARTITIONS") && c.sameRowsBut("rcu", "wcu") ||
 			c.is("SHOW COST") && c.sameRowsBut("requests", "stored_bytes", "storage_month")
