@@ -64,25 +64,27 @@ func (b *backlog) add(op operation, entries int64) {
 	b.bytes = 0
 }
 
-// addAll adds operations on distinct keys.
-func (b *backlog) addAll(ops []operation) {
-	if len(ops) == 0 {
+// addAll adds entries with new and distinct keys, which nobody may change afterwards.
+func (b *backlog) addAll(entries []entry, operationFor func(entry) operation) {
+	if len(entries) == 0 {
 		return
 	}
 	if len(b.waiting) > 0 {
 		b.start(b.waiting)
 		b.waiting, b.bytes = nil, 0
 	}
-	b.start(ops)
+	b.inBackground(func() { b.content.takeNew(entries, operationFor) })
 }
 
-// start makes a batch after the one before. If that panicked, it keeps the panic
+func (b *backlog) start(ops []operation) { b.inBackground(func() { b.content.take(ops) }) }
+
+// inBackground makes a batch after the one before. If that panicked, it keeps the panic
 // for the tree's readers: a commit that has been logged must be applied to its end.
-func (b *backlog) start(ops []operation) {
+func (b *backlog) inBackground(batch func()) {
 	if b.working.Finish() != nil {
 		return
 	}
-	b.working = background.Start("ordering a table's keys", func() { b.content.take(ops) })
+	b.working = background.Start("ordering a table's keys", batch)
 }
 
 // settle makes every operation, unless ctx ends while a large batch is under way.

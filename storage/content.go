@@ -3,6 +3,7 @@ package storage
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -36,6 +37,22 @@ func (c *content) take(ops []operation) {
 	// An empty partition keeps its units, in case it fills again, until there are many such.
 	if c.emptied > max(10_000, len(c.partitions)/2) {
 		c.sweep()
+	}
+}
+
+// takeNew adds entries whose keys it does not hold. It only reads them, and makes
+// their operations a few at a time, so that a large load is not copied once more.
+func (c *content) takeNew(entries []entry, operationFor func(entry) operation) {
+	ranks := rankKeys(len(entries), func(i int) string { return entries[i].key })
+	ops := make([]operation, 0, min(len(entries), chunkRows))
+	for chunk := range slices.Chunk(ranks, chunkRows) {
+		for _, r := range chunk {
+			ops = append(ops, operationFor(entries[r.from]))
+		}
+		for rest := ops; len(rest) > 0; {
+			rest = c.takePartition(rest)
+		}
+		ops = ops[:0]
 	}
 }
 

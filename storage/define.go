@@ -156,7 +156,7 @@ func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index
 			return nil, err
 		}
 	}
-	f := filling{tree: newTree(layout{def, def.Index(index.Name)}), ops: make([]operation, 0, len(t.items))}
+	f := filling{tree: newTree(layout{def, def.Index(index.Name)}), entries: make([]entry, 0, len(t.items))}
 	err = t.walk(ctx, t.primary(), func(_ string, item value.Item) bool {
 		f.place(entry{item: item, size: int32(item.Size())})
 		return true

@@ -64,7 +64,7 @@ func (c *commit) stageLoad(t *table, in *intake) (arrivals, error) {
 	for i, e := range rows.entries {
 		if redefined {
 			if err := t.def.CheckItemAndPromises("", e.item); err != nil {
-				return arrivals{}, backend.AboutItem(in.lines[i], err)
+				return arrivals{}, backend.AboutItem(in.lines.at(i), err)
 			}
 		}
 		switch old := e.holding(t.items[e.key]); {
@@ -76,7 +76,7 @@ func (c *commit) stageLoad(t *table, in *intake) (arrivals, error) {
 		case in.Replace:
 			c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: capacity.WriteUnits(int(max(old.size, e.size)))})
 		default:
-			return arrivals{}, backend.AboutItem(in.lines[i], in.KeyTaken(e.item, 0))
+			return arrivals{}, backend.AboutItem(in.lines.at(i), in.KeyTaken(e.item, 0))
 		}
 	}
 	return fresh, nil

@@ -21,7 +21,7 @@ type replay struct {
 type replayedTable struct {
 	def        *schema.Table
 	definition int64          // the length of its record
-	rows       chunkedEntries // a deletion is a row without an item
+	rows       chunked[entry] // a deletion is a row without an item
 }
 
 func newReplay(ss *streams) *replay { return &replay{tables: map[string]*replayedTable{}, streams: ss} }

@@ -18,19 +18,21 @@ const (
 	chunkBytes = 1 << 20
 )
 
-// chunkedEntries gathers very many entries. One growing slice would be copied again and again.
-type chunkedEntries [][]entry
+// chunked gathers very many values. One growing slice would be copied again and again.
+type chunked[T any] [][]T
 
-func (c chunkedEntries) with(e entry) chunkedEntries {
+func (c chunked[T]) with(v T) chunked[T] {
 	if len(c) == 0 {
-		return chunkedEntries{{e}} // most stay small
+		return chunked[T]{{v}} // most stay small
 	}
 	if last := &c[len(c)-1]; len(*last) < chunkRows {
-		*last = append(*last, e)
+		*last = append(*last, v)
 		return c
 	}
-	return append(c, append(make([]entry, 0, chunkRows), e))
+	return append(c, append(make([]T, 0, chunkRows), v))
 }
+
+func (c chunked[T]) at(i int) T { return c[i/chunkRows][i%chunkRows] }
 
 // intake checks a load's rows and keeps one for each key, up to the first that it refuses.
 type intake struct {
@@ -38,8 +40,8 @@ type intake struct {
 	table *table // where a key may be taken already; nil for a new one
 	keys  slab
 
-	entries  chunkedEntries
-	lines    []int // of each entry
+	entries  chunked[entry]
+	lines    chunked[int] // of each entry
 	items    map[string]value.Item
 	bytes    int64 // of those
 	rows     int
@@ -112,7 +114,7 @@ func (in *intake) add(row backend.Row) error {
 		return nil
 	case repeats && !in.Replace:
 		first := slices.IndexFunc(slices.Concat(in.entries...), func(other entry) bool { return other.key == e.key })
-		return in.KeyTaken(row.Item, in.lines[first])
+		return in.KeyTaken(row.Item, in.lines.at(first))
 	case repeats:
 		in.replaced = true
 		e.key = strings.Clone(e.key) // lest the map keep a slab alive for it
@@ -120,7 +122,7 @@ func (in *intake) add(row backend.Row) error {
 		return in.KeyTaken(row.Item, 0)
 	default:
 		in.entries = in.entries.with(e)
-		in.lines = append(in.lines, row.Line)
+		in.lines = in.lines.with(row.Line)
 	}
 	in.items[e.key] = row.Item
 	in.rows++

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// rank stands in for an operation while it is sorted. It holds eight bytes of the
+// rank stands in for an operation or an entry while it is sorted. It holds eight bytes of the
 // key, so that a comparison need not wait for memory.
 type rank struct {
 	word uint64
@@ -20,11 +20,7 @@ func sortOperations(ops []operation) {
 	if len(ops) < 2 {
 		return
 	}
-	ranks := make([]rank, len(ops))
-	for i := range ranks {
-		ranks[i].from = i
-	}
-	sortRanks(ranks, ops, 0)
+	ranks := rankKeys(len(ops), func(i int) string { return ops[i].key })
 	for start := range ranks { // each cycle of the permutation moves round by one
 		displaced, to := ops[start], start
 		for from := ranks[to].from; from != start; from = ranks[to].from {
@@ -34,13 +30,31 @@ func sortOperations(ops []operation) {
 	}
 }
 
+// rankKeys returns the positions of some keys, in the order of the keys.
+func rankKeys(count int, keyAt func(int) string) []rank {
+	ranks := make([]rank, count)
+	for i := range ranks {
+		ranks[i].from = i
+	}
+	sortRanks(ranks, keyAt, 0)
+	return ranks
+}
+
+// wordAt returns a key's eight bytes from an offset, with zeros after its end.
+func wordAt(key string, offset int) uint64 {
+	if len(key) >= offset+wordBytes {
+		return binary.BigEndian.Uint64([]byte(key[offset : offset+wordBytes]))
+	}
+	var word [wordBytes]byte
+	copy(word[:], key[offset:])
+	return binary.BigEndian.Uint64(word[:])
+}
+
 // sortRanks sorts by the word at an offset, and then each run of equal words by the next.
 // No key of a tree begins another, so keys that are equal to where one ends are the same.
-func sortRanks(ranks []rank, ops []operation, offset int) {
+func sortRanks(ranks []rank, keyAt func(int) string, offset int) {
 	for i := range ranks {
-		var word [wordBytes]byte
-		copy(word[:], ops[ranks[i].from].key[offset:])
-		ranks[i].word = binary.BigEndian.Uint64(word[:])
+		ranks[i].word = wordAt(keyAt(ranks[i].from), offset)
 	}
 	slices.SortFunc(ranks, func(a, b rank) int {
 		if a.word == b.word {
@@ -52,8 +66,8 @@ func sortRanks(ranks []rank, ops []operation, offset int) {
 		for run = 1; run < len(ranks) && ranks[run].word == ranks[0].word; {
 			run++
 		}
-		if run > 1 && len(ops[ranks[0].from].key) > offset+wordBytes {
-			sortRanks(ranks[:run], ops, offset+wordBytes)
+		if run > 1 && len(keyAt(ranks[0].from)) > offset+wordBytes {
+			sortRanks(ranks[:run], keyAt, offset+wordBytes)
 		}
 	}
 }
