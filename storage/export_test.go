@@ -19,5 +19,5 @@ func BreakBacklog(b backend.Backend, table string) {
 	t := b.(*store).find(table)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.primary().addAll([]operation{{key: "k", partitionLen: 2}})
+	t.primary().start([]operation{{key: "k", partitionLen: 2}})
 }

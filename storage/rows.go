@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
@@ -34,7 +35,7 @@ func (c chunked[T]) with(v T) chunked[T] {
 
 func (c chunked[T]) at(i int) T { return c[i/chunkRows][i%chunkRows] }
 
-// intake checks a load's rows and keeps one for each key, up to the first that it refuses.
+// intake keeps one of a load's rows for each key, up to the first that it refuses.
 type intake struct {
 	*backend.Load
 	table *table // where a key may be taken already; nil for a new one
@@ -48,22 +49,48 @@ type intake struct {
 	replaced bool // whether items has a later version of some entry
 }
 
-// readRows takes the rows in on a second goroutine, while this one reads on. The first fault in the file ends both.
+// readRows reads the rows, checks them and takes them in, on a goroutine each. The first fault in the file ends all three.
 func readRows(load *backend.Load, t *table) (*intake, error) {
+	const chunksAhead = 8
 	in := &intake{Load: load, table: t, items: map[string]value.Item{}}
-	chunks := make(chan []backend.Row, 16)
-	var refusal error
-	taking := background.Start("checking a file's rows", func() {
-		for chunk := range chunks {
-			refusal = in.addAll(chunk)
-			if refusal != nil {
-				return
+	read, checked := make(chan []backend.Row, chunksAhead), make(chan []backend.Row, chunksAhead)
+	var invalid, refusal error
+	taking := background.Start("taking in a file's rows", func() { refusal = in.addAll(checked) })
+	checking := background.Start("checking a file's rows", func() { invalid = checkRows(load.Table, read, checked, taking.Done()) })
+	unreadable := sendInChunks(load.Rows, read, checking.Done())
+	checking.Wait()
+	taking.Wait()
+	return in, cmp.Or(refusal, invalid, unreadable) // each sees only the rows before the next one's fault
+}
+
+// checkRows passes on the rows up to the first that is invalid, while somebody takes them, and then closes the channel.
+func checkRows(def *schema.Table, read <-chan []backend.Row, checked chan<- []backend.Row, stopped <-chan struct{}) error {
+	defer close(checked)
+	for {
+		select {
+		case <-stopped:
+			return nil
+		case chunk, more := <-read:
+			valid, err := leadingValid(def, chunk)
+			select {
+			case checked <- valid:
+			case <-stopped:
+			}
+			if err != nil || !more {
+				return err
 			}
 		}
-	})
-	unreadable := sendInChunks(load.Rows, chunks, taking.Done())
-	taking.Wait()
-	return in, cmp.Or(refusal, unreadable)
+	}
+}
+
+// leadingValid returns the rows before the first that is invalid, and what is wrong with that.
+func leadingValid(def *schema.Table, rows []backend.Row) ([]backend.Row, error) {
+	for i, row := range rows {
+		if err := def.CheckItemAndPromises("", row.Item); err != nil {
+			return rows[:i], backend.AboutItem(row.Line, err)
+		}
+	}
+	return rows, nil
 }
 
 // sendInChunks closes the channel when the rows end, one cannot be read, or nobody takes them any more.
@@ -94,19 +121,18 @@ func sendInChunks(rows iter.Seq2[backend.Row, error], chunks chan<- []backend.Ro
 	return nil
 }
 
-func (in *intake) addAll(rows []backend.Row) error {
-	for _, row := range rows {
-		if err := in.add(row); err != nil {
-			return backend.AboutItem(row.Line, err)
+func (in *intake) addAll(chunks <-chan []backend.Row) error {
+	for chunk := range chunks {
+		for _, row := range chunk {
+			if err := in.add(row); err != nil {
+				return backend.AboutItem(row.Line, err)
+			}
 		}
 	}
 	return nil
 }
 
 func (in *intake) add(row backend.Row) error {
-	if err := in.Table.CheckItemAndPromises("", row.Item); err != nil {
-		return err
-	}
 	e, _ := layout{def: in.Table}.entryIn(&in.keys, row.Item, int32(row.Item.Size()))
 	earlier, repeats := in.items[e.key]
 	switch {
