@@ -24,7 +24,7 @@ import (
 // anyStatement is a Statement as its tags describe it.
 type anyStatement Statement
 
-// Building the whole grammar is most of keyql's start-up, so the usual first statements have small parsers too.
+// Building the whole grammar is much of keyql's start-up, so the usual first statements have small parsers too.
 var (
 	statementParser = sync.OnceValue(build[anyStatement])
 	selectParser    = sync.OnceValue(build[Select])
