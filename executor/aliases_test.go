@@ -36,4 +36,7 @@ func TestARepeatedScanSeesEachWrite(t *testing.T) {
 	w.wantRows("{'count': 4500}", count+" CONSISTENT")
 	w.must("WAIT 1s")
 	w.wantRows("{'count': 4500}", count)
+	w.must("SET read_lag = '0s'")
+	w.must("INSERT INTO notes SELECT 'y' AS book, 1 AS page, 1 AS a")
+	w.wantRows("{'count': 4501}", count)
 }

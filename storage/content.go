@@ -28,7 +28,6 @@ type partition struct {
 
 // take makes the operations, and clears them.
 func (c *content) take(ops []operation) {
-	c.scanned = nil
 	sortOperations(ops)
 	for rest := ops; len(rest) > 0; {
 		rest = c.takePartition(rest)
@@ -56,8 +55,9 @@ func (c *content) takeNew(entries []entry, operationFor func(entry) operation) {
 	}
 }
 
-// takePartition makes the leading operations that share a partition, and returns the others.
+// takePartition makes the leading operations that share a partition, and returns the others. Nothing else changes the entries.
 func (c *content) takePartition(ops []operation) []operation {
+	c.scanned = nil
 	key := ops[0].key[:ops[0].partitionLen]
 	p := c.partitions[key]
 	if p == nil {

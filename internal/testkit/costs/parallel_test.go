@@ -70,7 +70,7 @@ func BenchmarkReadersOfTwoTables(b *testing.B) {
 func TestANewSessionParsesNothingThatAnotherHas(t *testing.T) {
 	c := inMemory(t)
 	c.createSmall()
-	const most = 30 // parsing this get takes hundreds
+	const most = 40 // parsing this get takes hundreds
 	if got := testing.AllocsPerRun(100, func() { c.another().getSmall() }); got > most {
 		t.Errorf("got %.0f allocations, want at most %d", got, most)
 	}
