@@ -163,3 +163,18 @@ func TestThePromptSharesTheLiveStoreAndOutlivesCtrlC(t *testing.T) {
 	s.Type(ctrlD)
 	checkExit(t, s.cmd, 0)
 }
+
+func TestTheLogLeavesTheTypedLineWhole(t *testing.T) {
+	s := launch{args: []string{"serve", "--port", "0", "--log", "-i", "--format", "jsonl", "-c", createSongs}, columns: 120}.start(t)
+	url := regexp.MustCompile(`http://\S+`).FindString(s.greeting)
+	s.Type("SELECT id FROM")
+	s.Expect("SELECT id FROM")
+	if !putItem(url, "songs", `{"id":{"N":"1"}}`) {
+		t.Fatal("the put failed")
+	}
+	s.Expect("PutItem songs - ok")
+	if below := s.Expect("SELECT id FROM"); !strings.HasSuffix(below, "\nkeyql> ") {
+		t.Errorf("got %q before the typed text, want a prompt on a new line", below)
+	}
+	s.check(" songs;", `{"id":1}`)
+}

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/shell/lineedit"
 	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/internal/shell/terminal"
 )
@@ -18,6 +20,7 @@ const bufferSize = 64 << 10
 type console struct {
 	out            *bufio.Writer // on stdout
 	stdout, stderr stream
+	editor         atomic.Pointer[lineedit.Editor] // while there is a prompt
 }
 
 func newConsole(stdout, stderr io.Writer) *console {
@@ -47,6 +50,16 @@ func (c *console) printError(err *diag.Error) {
 }
 
 func (c *console) printWarning(text string) { render.Warning(c.errors(), text, c.stderr.color) }
+
+// sideStream is standard error for other goroutines.
+type sideStream struct{ *console }
+
+func (s sideStream) Write(lines []byte) (int, error) {
+	if editor := s.editor.Load(); editor != nil && s.stderr.isTerminal() {
+		return editor.Write(lines)
+	}
+	return s.stderr.writer.Write(lines)
+}
 
 // stream is a writer that may be a terminal.
 type stream struct {

@@ -73,6 +73,8 @@ func (s *Shell) interact(ctx context.Context, keyboard *os.File, screen *stream)
 		return err
 	}
 	defer p.editor.Close()
+	s.console.editor.Store(p.editor)
+	defer s.console.editor.Store(nil)
 	p.greet()
 	p.history = openHistory(p.editor, s.console)
 

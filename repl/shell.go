@@ -72,6 +72,10 @@ func (s *Shell) Finish() (ok bool) {
 	return err == nil && !s.failed
 }
 
+// Stderr returns Config.Stderr for the use of other goroutines. Whole lines written
+// to it appear above the prompt, and leave what is being typed as it is.
+func (s *Shell) Stderr() io.Writer { return sideStream{s.console} }
+
 func (s *Shell) setFormat(format string) {
 	s.format = format
 	s.client.rows = render.New(s.console.out, render.Options{

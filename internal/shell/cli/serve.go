@@ -103,11 +103,11 @@ func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve
 	if err := c.apply(session); err != nil {
 		return exit(wrongCall, err)
 	}
-	handler := serve.NewHandler(db, serve.Options{Host: c.Host, Origins: c.Origins, Session: posted, Log: c.Log})
+	shell := repl.New(session, c.shellConfig(db))
+	handler := serve.NewHandler(db, serve.Options{Host: c.Host, Origins: c.Origins, Session: posted, Log: c.Log, Stderr: shell.Stderr()})
 
 	untilInterrupt, stop := untilSignal(ctx, os.Interrupt)
 	defer stop()
-	shell := repl.New(session, c.shellConfig(db))
 	shell.Run(untilInterrupt, scripts...)
 	if ready := shell.Finish(); !ready && !c.Interactive && (!c.KeepGoing || untilInterrupt.Err() != nil) {
 		return failure
@@ -115,6 +115,7 @@ func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve
 
 	serving, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
+	serve.ShareCores()
 	server.Start(handler, fail)
 	if !server.IsLoopback() {
 		warn(fmt.Sprintf("%s is not loopback, and keyql checks no signature: whoever can reach the port can read and change every table", c.Host))

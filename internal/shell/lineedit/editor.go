@@ -37,6 +37,9 @@ type Editor struct {
 	keys     *keyReader
 	prompt   string
 
+	screen  sync.Mutex // held to write beside the line, and to change reading
+	reading bool
+
 	mu       sync.Mutex
 	cooked   *readline.State // the mode to restore; nil when not in raw mode
 	panicked string          // the first panic of a hook that has not been reported yet
@@ -80,13 +83,31 @@ func (e *Editor) ReadLine(ctx context.Context, prompt string) (string, error) {
 	defer stop()
 	e.prompt = prompt
 	e.readline.SetPrompt(prompt)
+	e.setReading(true)
 	line, err := e.readline.Readline()
+	e.setReading(false)
 	e.reportPanic()
 	if e.keys.ended.Load() {
 		// readline submits a half-typed line when its input ends.
 		return "", io.EOF
 	}
 	return line, err
+}
+
+func (e *Editor) setReading(reading bool) {
+	e.screen.Lock()
+	defer e.screen.Unlock()
+	e.reading = reading
+}
+
+// Write shows whole lines above the one that is being typed. It may be called from any goroutine.
+func (e *Editor) Write(lines []byte) (int, error) {
+	e.screen.Lock()
+	defer e.screen.Unlock()
+	if e.reading {
+		return e.readline.Write(lines)
+	}
+	return e.config.Out.Write(lines)
 }
 
 // Remember makes entry, which is one line, the newest that the Up key recalls.
