@@ -64,8 +64,11 @@ func (c *Call) StreamARN(table, label string) string { return c.ARN(table, "/str
 
 // SplitARN undoes ARN, whatever the region and the account.
 func SplitARN(arn string) (table, suffix string, ok bool) {
+	if !strings.HasPrefix(arn, "arn:") {
+		return "", "", false
+	}
 	parts := strings.SplitN(arn, ":", 6)
-	if len(parts) < 6 || parts[0] != "arn" || parts[2] != "dynamodb" {
+	if len(parts) < 6 || parts[2] != "dynamodb" {
 		return "", "", false
 	}
 	resource, ok := strings.CutPrefix(parts[5], "table/")
