@@ -67,13 +67,14 @@ func (e *entryChange) growth() backend.Size {
 	return growth
 }
 
-func (e *entryChange) operation() operation {
+// operation takes the slot of the item.
+func (e *entryChange) operation(at slot) operation {
 	place, growth := e.place(), e.growth()
-	op := operation{key: place.key, item: e.new.item, partitionLen: place.partitionLen, items: int8(growth.Items), bytes: int32(growth.Bytes), units: e.units}
-	switch e.new.item {
-	case e.old.item:
+	op := operation{key: place.key, slot: at, partitionLen: place.partitionLen, items: int8(growth.Items), bytes: int32(growth.Bytes), units: uint16(e.units)}
+	switch {
+	case growth.Items == 0:
 		op.action = countOnly
-	case "":
+	case growth.Items < 0:
 		op.action = removeKey
 	}
 	return op
@@ -95,6 +96,7 @@ func (e *entryChange) itemized(written value.Item) backend.Charge {
 
 // apply makes a change that has been checked and logged.
 func (c *itemChange) apply(at *moment, usage *capacity.Usage) {
+	place := c.table.items.set(cmp.Or(c.new.key, c.old.key), c.new.item)
 	c.eachEntry(func(e entryChange) {
 		tr := e.tree
 		tr.countLeftOut(e.oldFit, -1)
@@ -103,23 +105,18 @@ func (c *itemChange) apply(at *moment, usage *capacity.Usage) {
 		if e.place().key == "" {
 			return
 		}
-		op := e.operation()
+		op := e.operation(place)
 		if c.expired {
 			op.units = 0
 		}
 		tr.delay(&op, &e, at)
 		tr.size.Add(op.growth())
-		tr.add(op, tr.size.Items)
+		tr.add(op, tr.items.len())
 	})
 	c.table.countBreaker(c.old.item, -1)
 	c.table.countBreaker(c.new.item, 1)
 	if c.table.def.Options.TTL != "" && c.old.item != c.new.item {
 		c.table.forgetExpiry(c.old)
 		c.table.noteExpiry(c.new, at.date())
-	}
-	if c.new.item != "" {
-		c.table.items[c.new.key] = c.new.item
-	} else {
-		delete(c.table.items, c.old.key)
 	}
 }

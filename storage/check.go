@@ -18,9 +18,7 @@ type digest struct {
 
 var digestSeed = maphash.MakeSeed()
 
-func (d *digest) add(key string, item value.Item) {
-	d.sum += maphash.Comparable(digestSeed, [2]string{key, string(item)})
-}
+func (d *digest) add(item value.Item) { d.sum += maphash.String(digestSeed, string(item)) }
 
 // Check works out from the table what each index should hold, and compares that with what it does.
 func (s *store) Check(ctx context.Context, name string, _ *capacity.Usage) ([]backend.IndexCheck, error) {
@@ -42,7 +40,7 @@ func (s *store) Check(ctx context.Context, name string, _ *capacity.Usage) ([]ba
 		return checks, nil
 	}
 	audit := backend.AuditPromises(t.def)
-	for _, item := range t.items {
+	for _, item := range t.items.all() {
 		audit.Count(item)
 	}
 	return audit.AddTo(checks), nil
@@ -53,14 +51,14 @@ func (t *table) checkIndex(ctx context.Context, tr *tree) (backend.IndexCheck, e
 	var rebuilt tree
 	var want, got digest
 	items := 0
-	err := t.walk(ctx, t.primary(), func(key string, item value.Item) bool {
+	err := t.walk(ctx, t.primary(), func(item value.Item) bool {
 		items++
-		check.OK = check.OK && t.items[key] == item
+		check.OK = check.OK && t.items.get(t.primary().keyOf(item)) == item
 		e, fit := tr.entryFor(item, int32(item.Size()))
 		check.Count(fit)
 		rebuilt.countLeftOut(fit, 1)
 		if fit == schema.Fits {
-			want.add(e.key, item)
+			want.add(item)
 			want.size.Add(backend.Size{Items: 1, Bytes: int64(e.size)})
 		}
 		return true
@@ -69,10 +67,14 @@ func (t *table) checkIndex(ctx context.Context, tr *tree) (backend.IndexCheck, e
 		return check, err
 	}
 	got.size = tr.size
-	err = t.walk(ctx, tr, func(key string, item value.Item) bool {
-		got.add(key, item)
-		return true
+	previous := ""
+	err = t.walk(ctx, tr, func(item value.Item) bool {
+		key := tr.keyOf(item)
+		check.OK = check.OK && previous < key
+		previous = key
+		got.add(item)
+		return check.OK
 	})
-	check.OK = check.OK && items == len(t.items) && got == want && rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
+	check.OK = check.OK && items == t.items.len() && got == want && rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
 	return check, err
 }

@@ -29,7 +29,7 @@ func (t *table) collection(partition string) (bytes int64) {
 
 // checkCollections refuses a commit that, taken together, grows an item collection past the limit.
 // New items of a load may come apart from its changes, since it has one table.
-func (c *commit) checkCollections(fresh []entry) error {
+func (c *commit) checkCollections(fresh *shelf) error {
 	limit := c.store.simulation.Load().CollectionLimit
 	for _, t := range c.tables {
 		if t.collectionTrees() == nil || t.mostInOneCollection(c.changes, fresh) <= limit {
@@ -41,7 +41,8 @@ func (c *commit) checkCollections(fresh []entry) error {
 					return
 				}
 			}
-			for _, e := range fresh {
+			for _, item := range fresh.all() {
+				e, _ := t.primary().entryFor(item, int32(item.Size()))
 				if !yield(itemChange{table: t, new: e}) {
 					return
 				}
@@ -58,15 +59,15 @@ func (c *commit) checkCollections(fresh []entry) error {
 }
 
 // mostInOneCollection is a quick bound: the size of the whole table after the changes, if nothing shrank.
-func (t *table) mostInOneCollection(changes []itemChange, fresh []entry) int64 {
+func (t *table) mostInOneCollection(changes []itemChange, fresh *shelf) int64 {
 	var added, stored int64
 	for i := range changes {
 		if changes[i].table == t {
 			added += capacity.Stored(1, int64(changes[i].new.size))
 		}
 	}
-	for _, e := range fresh {
-		added += capacity.Stored(1, int64(e.size))
+	for _, item := range fresh.all() {
+		added += capacity.Stored(1, int64(item.Size()))
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

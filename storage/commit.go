@@ -93,7 +93,7 @@ func (t *table) latest(key string) value.Item {
 	if flying, ok := t.inFlight[key]; ok {
 		return flying.item
 	}
-	return t.items[key]
+	return t.items.get(key)
 }
 
 // make logs the commit, if there is a file, and applies it. It is the gate that every change passes.

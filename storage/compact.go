@@ -108,7 +108,7 @@ func (s *store) snapshot(yield func(payload []byte) bool) {
 	}
 	flush()
 	for _, t := range tables {
-		_ = t.walk(context.Background(), t.primary(), func(_ string, item value.Item) bool { // it fails only by its context
+		_ = t.walk(context.Background(), t.primary(), func(item value.Item) bool { // it fails only by its context
 			r.put(t.name, "", item)
 			if len(r.payload) >= snapshotFrameSize {
 				flush()

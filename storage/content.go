@@ -3,7 +3,6 @@ package storage
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -11,11 +10,11 @@ import (
 
 // content is what a tree holds.
 type content struct {
-	entries    ordered               // all but those with writes on their way, which the tree's lag holds
+	entries    runs                  // all but those with writes on their way, which the tree's lag holds
 	partitions map[string]*partition // by encoded partition key
 	emptied    int                   // how often one of those has become empty since the last sweep
 	// byHash has each partition's key after its hash. It is kept from the first scan that needs it.
-	byHash  ordered
+	byHash  ordered[string]
 	scanned []*scannedPage // the first pages of the entries, as far as they have been scanned since they changed
 }
 
@@ -30,8 +29,10 @@ type partition struct {
 func (c *content) take(ops []operation) {
 	sortOperations(ops)
 	for rest := ops; len(rest) > 0; {
-		rest = c.takePartition(rest)
+		rest = c.countPartition(rest)
 	}
+	c.entries.change(lastOnEachKey(ops))
+	c.scanned = nil
 	clear(ops)
 	// An empty partition keeps its units, in case it fills again, until there are many such.
 	if c.emptied > max(10_000, len(c.partitions)/2) {
@@ -39,45 +40,36 @@ func (c *content) take(ops []operation) {
 	}
 }
 
-// takeNew adds entries whose keys it does not hold. It only reads them, and makes
-// their operations a few at a time, so that a large load is not copied once more.
-func (c *content) takeNew(entries []entry, operationFor func(entry) operation) {
-	ranks := rankKeys(len(entries), func(i int) string { return entries[i].key })
-	ops := make([]operation, 0, min(len(entries), chunkRows))
-	for chunk := range slices.Chunk(ranks, chunkRows) {
-		for _, r := range chunk {
-			ops = append(ops, operationFor(entries[r.from]))
+// lastOnEachKey keeps, of sorted operations, only the last that sets or removes each key.
+func lastOnEachKey(ops []operation) []operation {
+	kept := ops[:0]
+	for _, op := range ops {
+		if op.action == countOnly {
+			continue
 		}
-		for rest := ops; len(rest) > 0; {
-			rest = c.takePartition(rest)
+		if last := len(kept) - 1; last >= 0 && kept[last].key == op.key {
+			kept = kept[:last]
 		}
-		ops = ops[:0]
+		kept = append(kept, op)
 	}
+	return kept
 }
 
-// takePartition makes the leading operations that share a partition, and returns the others. Nothing else changes the entries.
-func (c *content) takePartition(ops []operation) []operation {
-	c.scanned = nil
+// countPartition adds to its totals the leading operations that share a partition, and returns the others.
+func (c *content) countPartition(ops []operation) []operation {
 	key := ops[0].key[:ops[0].partitionLen]
 	p := c.partitions[key]
 	if p == nil {
 		p = &partition{}
-		c.partitions[key] = p
+		c.partitions[strings.Clone(key)] = p // lest it keep a slab alive
 		if c.byHash.isOpen() {
 			c.byHash.set(hashed(key), "")
 		}
 	}
 	for ; len(ops) > 0 && strings.HasPrefix(ops[0].key, key); ops = ops[1:] {
 		op := &ops[0]
-		switch op.action {
-		case setKey:
-			c.entries.set(op.key, op.item)
-		case removeKey:
-			c.entries.delete(op.key)
-		case countOnly:
-		}
 		p.size.Add(op.growth())
-		p.write += op.units
+		p.write += float64(op.units)
 		p.lagging += int(op.lagging)
 	}
 	if p.size.Items == 0 {
@@ -97,7 +89,7 @@ func (c *content) sweep() {
 }
 
 // partitionsByHash returns byHash, making it if need be.
-func (c *content) partitionsByHash() *ordered {
+func (c *content) partitionsByHash() *ordered[string] {
 	if !c.byHash.isOpen() {
 		for key := range c.partitions {
 			c.byHash.set(hashed(key), "")

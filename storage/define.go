@@ -8,7 +8,6 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
 )
 
 func (s *store) CreateTable(ctx context.Context, definition *schema.Table) error {
@@ -20,7 +19,7 @@ func (s *store) CreateTable(ctx context.Context, definition *schema.Table) error
 func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capacity.Usage) (count int, err error) {
 	s.creating.Lock()
 	defer s.creating.Unlock()
-	tables, items := make([]*table, len(loads)), make([]arrivals, len(loads))
+	tables, items := make([]*table, len(loads)), make([]*shelf, len(loads))
 	for i, load := range loads {
 		if slices.ContainsFunc(tables[:i], func(t *table) bool { return t.name == load.Table.Name }) {
 			return 0, schema.TableExists(load.Table.Name)
@@ -36,18 +35,18 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	c := commit{store: s, tables: tables} // nobody else can reach them yet
 	for i, t := range tables {
 		c.publishDefinition(nil, t.def)
-		c.publishArrivals(t.def, items[i].entries)
+		c.publishArrivals(t.def, items[i])
 	}
 	record := func(r *records) {
 		for i, t := range tables {
 			r.define(t.def)
-			r.puts(t.name, items[i].entries)
+			r.puts(t.name, items[i])
 		}
 	}
 	err = c.make(record, func(at *moment) {
 		for i, t := range tables {
 			t.fill(items[i], at, usage)
-			count += len(items[i].entries)
+			count += items[i].len()
 		}
 		for _, t := range tables {
 			s.tables.Store(t.name, t)
@@ -57,26 +56,26 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 }
 
 // stageTable checks a new table and its items, without adding them to the store.
-func (s *store) stageTable(load backend.Load) (*table, arrivals, error) {
+func (s *store) stageTable(load backend.Load) (*table, *shelf, error) {
 	if s.find(load.Table.Name) != nil {
-		return nil, arrivals{}, schema.TableExists(load.Table.Name)
+		return nil, nil, schema.TableExists(load.Table.Name)
 	}
 	def, err := schema.Build(*load.Table)
 	if err != nil {
-		return nil, arrivals{}, err
+		return nil, nil, err
 	}
 	if err := def.CheckGlobalQuota(s.Simulation().GSIQuota); err != nil {
-		return nil, arrivals{}, err
+		return nil, nil, err
 	}
 	def.Created = s.Now()
 	load.Table = def
 	in, err := readRows(&load, nil)
 	if err != nil {
-		return nil, arrivals{}, err
+		return nil, nil, err
 	}
-	t, items := newTable(def), in.arrivals()
+	t, items := newTable(def), &in.items
 	trial := commit{store: s, tables: []*table{t}}
-	return t, items, trial.checkCollections(items.entries)
+	return t, items, trial.checkCollections(items)
 }
 
 func (s *store) DropTable(ctx context.Context, name string) error {
@@ -156,21 +155,22 @@ func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index
 			return nil, err
 		}
 	}
-	f := filling{tree: newTree(layout{def, def.Index(index.Name)}), entries: make([]entry, 0, len(t.items))}
-	err = t.walk(ctx, t.primary(), func(_ string, item value.Item) bool {
-		f.place(entry{item: item, size: int32(item.Size())})
-		return true
-	})
+	tr := newTree(layout{def, def.Index(index.Name)}, &t.items)
+	f := filling{tree: tr} // a backfill takes its own time, not the lag
+	err = f.addShelf(ctx)
+	if err == nil {
+		err = c.make(func(r *records) { r.define(def) }, func(at *moment) {
+			f.finish(usage)
+			tr.backfill = backfill{at.now(), at.BackfillTime}
+			t.trees = append(t.trees, tr)
+			t.redefine(def, at)
+		})
+	}
 	if err != nil {
+		tr.free()
 		return nil, err
 	}
-	err = c.make(func(r *records) { r.define(def) }, func(at *moment) {
-		f.finish(usage) // a backfill takes its own time, not the lag
-		f.tree.backfill = backfill{at.now(), at.BackfillTime}
-		t.trees = append(t.trees, f.tree)
-		t.redefine(def, at)
-	})
-	return &f.census, err
+	return &f.census, nil
 }
 
 func (s *store) DropIndex(ctx context.Context, name, index string) error {

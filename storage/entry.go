@@ -28,8 +28,8 @@ func (l layout) global() bool { return l.index != nil && !l.index.Local }
 type entry struct {
 	key          string
 	item         value.Item
-	size         int32 // of what the tree projects
-	partitionLen int32 // the length of the key's prefix that stands for the partition
+	size         int32  // of what the tree projects
+	partitionLen uint16 // the length of the key's prefix that stands for the partition
 }
 
 func (e entry) partition() string { return e.key[:e.partitionLen] }
@@ -46,6 +46,12 @@ func (e entry) holding(item value.Item) entry {
 // entryFor places an item of the given size. Unless it fits, the entry is zero.
 func (l layout) entryFor(item value.Item, size int32) (entry, schema.Fit) {
 	return l.entryIn(nil, item, size)
+}
+
+// keyOf returns the key of an item that fits.
+func (l layout) keyOf(item value.Item) string {
+	e, _ := l.entryFor(item, 0)
+	return e.key
 }
 
 // entryIn is entryFor, with the key's bytes in a slab.
@@ -66,7 +72,7 @@ func (l layout) entryIn(keys *slab, item value.Item, size int32) (entry, schema.
 			}
 		}
 	}
-	return entry{keys.keep(encoded), item, size, int32(partitionLen)}, schema.Fits
+	return entry{keys.keep(encoded), item, size, uint16(partitionLen)}, schema.Fits
 }
 
 // slab packs the keys of a bulk load, which are many and small, into a few large

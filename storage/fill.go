@@ -1,115 +1,103 @@
 package storage
 
 import (
-	"maps"
+	"context"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
 )
 
-// arrivals is many items on their way into a table, with distinct keys: in the order they came, and by key.
-type arrivals struct {
-	entries []entry // those that are new to the table
-	items   map[string]value.Item
+// shelved is an item that a table has just taken.
+type shelved struct {
+	place slot
+	size  int32
 }
 
-// fill stores many new items and their index entries, each tree's as one batch.
+// fill stores many items whose keys are new to the table, tree by tree. It uses up their shelf.
 // Usage is nil when a file is replayed, which spends nothing.
-func (t *table) fill(fresh arrivals, at *moment, usage *capacity.Usage) {
-	for _, tr := range t.trees {
-		f := filling{tree: tr, entries: fresh.entries}
-		if tr.index != nil {
-			f.entries = make([]entry, 0, len(fresh.entries))
-			for _, e := range fresh.entries {
-				f.place(e)
-			}
+func (t *table) fill(fresh *shelf, at *moment, usage *capacity.Usage) {
+	added := t.fillPrimary(fresh, at, usage)
+	for _, tr := range t.trees[1:] {
+		f := filling{tree: tr, at: at, free: usage == nil}
+		for _, item := range added {
+			f.addIfFits(item)
 		}
-		if at.lagOf(tr) > 0 {
-			f.finishLate(at, usage)
-		} else {
-			f.finish(usage)
+		f.finish(usage)
+	}
+}
+
+func (t *table) fillPrimary(fresh *shelf, at *moment, usage *capacity.Usage) []shelved {
+	adopted := t.items.len() == 0
+	if adopted {
+		t.items = *fresh
+	}
+	added, now := make([]shelved, 0, fresh.len()), at.date()
+	f := filling{tree: t.primary(), at: at, free: usage == nil}
+	for place, item := range fresh.all() {
+		e, _ := f.tree.entryIn(&f.keys, item, int32(item.Size()))
+		if !adopted {
+			place = t.items.add(e.key, item)
 		}
-	}
-	for _, e := range fresh.entries {
-		t.countBreaker(e.item, 1)
-	}
-	if t.def.Options.TTL != "" {
-		now := at.date()
-		for _, e := range fresh.entries {
+		added = append(added, shelved{place, e.size})
+		f.add(e, place)
+		t.countBreaker(item, 1)
+		if t.def.Options.TTL != "" {
 			t.noteExpiry(e, now)
 		}
 	}
-	if len(t.items) == 0 {
-		t.items = fresh.items
-	} else {
-		maps.Copy(t.items, fresh.items)
-	}
+	f.finish(usage)
+	return added
 }
 
-// filling gathers the entries of many new items in one tree.
+// filling adds many new items to one tree.
 type filling struct {
-	tree    *tree
-	keys    slab
-	entries []entry
-	census  backend.Census
+	tree   *tree
+	at     *moment // nil if the entries show at once, whatever the lag
+	free   bool
+	keys   slab
+	spent  float64
+	census backend.Census
 }
 
-// place adds the index's entry for a table's entry if it fits, and counts it in any case.
-func (f *filling) place(e entry) {
-	e, fit := f.tree.entryIn(&f.keys, e.item, e.size)
+// addShelf adds every item that the table has, unless ctx ends.
+func (f *filling) addShelf(ctx context.Context) error {
+	for place, item := range f.tree.items.all() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		f.addIfFits(shelved{place, int32(item.Size())})
+	}
+	return nil
+}
+
+// addIfFits counts the item in any case.
+func (f *filling) addIfFits(item shelved) {
+	e, fit := f.tree.entryIn(&f.keys, f.tree.items.at(item.place), item.size)
 	f.census.Count(fit)
 	f.tree.countLeftOut(fit, 1)
 	if fit == schema.Fits {
-		f.entries = append(f.entries, e)
+		f.add(e, item.place)
 	}
 }
 
-// finish hands the entries to the tree.
+func (f *filling) add(e entry, place slot) {
+	tr, units := f.tree, capacity.WriteUnits(int(e.size))
+	op := operation{key: e.key, slot: place, partitionLen: e.partitionLen, items: 1, bytes: e.size}
+	if !f.free {
+		op.units = uint16(units)
+		f.spent += units
+	}
+	if f.at != nil && f.at.lagOf(tr) > 0 {
+		tr.delay(&op, &entryChange{new: e, units: units}, f.at)
+	}
+	tr.size.Add(op.growth())
+	tr.add(op, tr.items.len())
+}
+
 func (f *filling) finish(usage *capacity.Usage) {
-	operationFor := paidAddition
-	if usage == nil {
-		operationFor = freeAddition
+	f.tree.flush()
+	if f.spent > 0 {
+		usage.Add(capacity.Units{Table: f.tree.def.Name, Index: f.tree.name(), Write: f.spent})
 	}
-	spent := 0.0
-	for _, e := range f.entries {
-		op := operationFor(e)
-		f.tree.size.Add(op.growth())
-		spent += op.units
-	}
-	f.tree.addAll(f.entries, operationFor)
-	f.charge(spent, usage)
-}
-
-// finishLate is finish for an index that lags, where each entry has to be sent on its way.
-func (f *filling) finishLate(at *moment, usage *capacity.Usage) {
-	tr, spent := f.tree, 0.0
-	for _, e := range f.entries {
-		op := paidAddition(e)
-		tr.delay(&op, &entryChange{new: entry{item: op.item}, units: op.units}, at)
-		if usage == nil {
-			op.units = 0
-		}
-		tr.size.Add(op.growth())
-		spent += op.units
-		tr.add(op, tr.size.Items)
-	}
-	f.charge(spent, usage)
-}
-
-func (f *filling) charge(units float64, usage *capacity.Usage) {
-	if units > 0 {
-		usage.Add(capacity.Units{Table: f.tree.def.Name, Index: f.tree.name(), Write: units})
-	}
-}
-
-func freeAddition(e entry) operation {
-	return operation{key: e.key, item: e.item, partitionLen: e.partitionLen, items: 1, bytes: e.size}
-}
-
-func paidAddition(e entry) operation {
-	op := freeAddition(e)
-	op.units = capacity.WriteUnits(int(e.size))
-	return op
 }

@@ -32,7 +32,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 			consistency = capacity.Transactional
 		}
 		seen := primary.view(consistency)
-		item := seen.get(t, string(appendKey(make([]byte, 0, keyRoom), lookup.Key...)))
+		item := seen.get(string(appendKey(make([]byte, 0, keyRoom), lookup.Key...)))
 		page.Items = append(page.Items, item)
 		page.Pending = max(page.Pending, seen.pending())
 		if item != "" {

@@ -13,8 +13,8 @@ type lag struct {
 	queue   []delayedWrite // oldest first
 	noticed int            // how many of those a reader would notice
 	keys    map[string]*laggingKey
-	seen    ordered // what an eventual read finds under those keys
-	present ordered // and a consistent one
+	seen    ordered[value.Item] // what an eventual read finds under those keys
+	present ordered[value.Item] // and a consistent one
 }
 
 // delayedWrite is a write that eventual reads do not see yet.
@@ -28,8 +28,9 @@ type delayedWrite struct {
 // laggingKey is a key with writes on their way.
 type laggingKey struct {
 	seen         value.Item
+	slot         slot // of the present item, if there is one
 	writes       int
-	partitionLen int32
+	partitionLen uint16
 }
 
 func (l *lag) close() {
@@ -40,11 +41,11 @@ func (l *lag) close() {
 
 // delay keeps a change from eventual reads until the lag, if any, has passed. It alters the change's operation to match.
 func (tr *tree) delay(op *operation, change *entryChange, at *moment) {
-	if at.lagOf(tr) == 0 || op.action == countOnly {
+	if at.lagOf(tr) == 0 || change.old.item == change.new.item {
 		return
 	}
 	l := &tr.lag
-	op.action, op.item = countOnly, ""
+	op.action = countOnly
 	key := l.keys[op.key]
 	if key == nil {
 		if l.keys == nil {
@@ -56,6 +57,7 @@ func (tr *tree) delay(op *operation, change *entryChange, at *moment) {
 		op.action, op.lagging = removeKey, 1
 	}
 	key.writes++
+	key.slot = op.slot
 	l.present.setOrDelete(op.key, change.new.item)
 	noticed := !change.moves && (change.units > 0 || !tr.global())
 	l.queue = append(l.queue, delayedWrite{at.time, op.key, change.new.item, noticed})
@@ -97,9 +99,9 @@ func (tr *tree) arrive(write delayedWrite) {
 	delete(l.keys, write.key)
 	l.seen.delete(write.key)
 	l.present.delete(write.key)
-	op := operation{key: write.key, item: write.item, partitionLen: key.partitionLen, lagging: -1}
+	op := operation{key: write.key, slot: key.slot, partitionLen: key.partitionLen, lagging: -1}
 	if write.item == "" {
 		op.action = countOnly
 	}
-	tr.add(op, tr.size.Items)
+	tr.add(op, tr.items.len())
 }

@@ -69,11 +69,11 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 
 // A commit may read the clock just before another goroutine stops it at an earlier time.
 func TestWithoutLagEvenAWriteFromTheFutureArrives(t *testing.T) {
-	tr := newTree(layout{})
+	tr := newTree(layout{}, &shelf{})
 	defer tr.free()
 	lagging := &simulation{Simulation: backend.Simulation{ReadLag: time.Second}}
-	op := operation{key: "k", item: "item"}
-	tr.delay(&op, &entryChange{new: entry{item: op.item}}, &moment{lagging, time.Microsecond})
+	op := operation{key: "k"}
+	tr.delay(&op, &entryChange{new: entry{item: "item"}}, &moment{lagging, time.Microsecond})
 	tr.letArrive(&simulation{})
 	if len(tr.lag.keys) > 0 {
 		t.Error("it is still on its way, and so would overwrite a later write")

@@ -7,6 +7,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/value"
 )
 
 // Load reads all the rows before it takes the table's turn, and then stores all or none.
@@ -29,17 +30,17 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 	if t != target {
 		return 0, fault.Cause{Reason: fault.TableReplaced, Owner: request.Table.Owner(nil)}.Err()
 	}
-	fresh, err := c.stageLoad(t, in)
-	if err != nil {
+	if err := c.stageLoad(t, in); err != nil {
 		return 0, err
 	}
-	if err := c.checkCollections(fresh.entries); err != nil {
+	fresh := &in.items
+	if err := c.checkCollections(fresh); err != nil {
 		return 0, err
 	}
-	c.publishArrivals(t.def, fresh.entries)
+	c.publishArrivals(t.def, fresh)
 	record := func(r *records) {
 		r.changes(c.changes)
-		r.puts(t.name, fresh.entries)
+		r.puts(t.name, fresh)
 	}
 	err = c.make(record, func(at *moment) {
 		for i := range c.changes {
@@ -54,30 +55,45 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 }
 
 // stageLoad checks the rows against what others have done while they were read.
-// It stages those that overwrite an item, and returns the others.
-func (c *commit) stageLoad(t *table, in *intake) (arrivals, error) {
+// It stages those that overwrite an item, and leaves only the others in the intake.
+func (c *commit) stageLoad(t *table, in *intake) error {
 	if _, err := t.treeFor(in.Table, nil); err != nil {
-		return arrivals{}, err
+		return err
 	}
-	rows, redefined := in.arrivals(), in.Table != t.described.Load()
-	fresh := arrivals{rows.entries[:0], rows.items}
-	for i, e := range rows.entries {
+	redefined := in.Table != t.described.Load()
+	if !redefined && t.items.len() == 0 {
+		return nil
+	}
+	for place, item := range in.items.all() {
+		var err error
 		if redefined {
-			if err := t.def.CheckItemAndPromises("", e.item); err != nil {
-				return arrivals{}, backend.AboutItem(in.lines.at(i), err)
-			}
+			err = t.def.CheckItemAndPromises("", item)
 		}
-		switch old := e.holding(t.items[e.key]); {
-		case old.item == "":
-			fresh.entries = append(fresh.entries, e)
-		case in.PassOver:
-			delete(fresh.items, e.key)
-			in.rows--
-		case in.Replace:
-			c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: capacity.WriteUnits(int(max(old.size, e.size)))})
-		default:
-			return arrivals{}, backend.AboutItem(in.lines.at(i), in.KeyTaken(e.item, 0))
+		if err == nil {
+			err = c.stageOverwrite(t, in, item)
+		}
+		if err != nil {
+			return backend.AboutItem(*in.lines.at(place), err)
 		}
 	}
-	return fresh, nil
+	return nil
+}
+
+// stageOverwrite does nothing for an item whose key is new to the table.
+func (c *commit) stageOverwrite(t *table, in *intake, item value.Item) error {
+	given, _ := t.primary().entryFor(item, 0)
+	old := given.holding(t.items.get(given.key))
+	switch {
+	case old.item == "":
+		return nil
+	case in.PassOver:
+		in.rows--
+	case in.Replace:
+		e := given.holding(item)
+		c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: capacity.WriteUnits(int(max(old.size, e.size)))})
+	default:
+		return in.KeyTaken(item, 0)
+	}
+	in.items.set(given.key, "")
+	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 // buntdb does not document that DeleteAll turns off a transaction's undo list, so an upgrade could bring it back.
 func TestBuntdbKeepsNothingOfADeletedKey(t *testing.T) {
-	var o ordered
+	var o ordered[value.Item]
 	defer o.close()
 	key, item := strings.Repeat("k", 100), strings.Repeat("i", 100)
 	keyBytes, itemBytes := weak.Make(unsafe.StringData(key)), weak.Make(unsafe.StringData(item))

@@ -59,7 +59,7 @@ func (s *store) Partitions(ctx context.Context, name, index string, _ *capacity.
 // partitionKey returns the values that a partition with entries stands for.
 func (tr *tree) partitionKey(encoded string) (values []value.Value) {
 	key := tr.def.KeyOf(tr.index)
-	tr.view(capacity.Strong).each(span{encoded, allKeys.high}, ascending, func(_ string, item value.Item) bool {
+	tr.view(capacity.Strong).each(span{encoded, allKeys.high}, ascending, func(item value.Item) bool {
 		values = key.Values(nil, item)[:key.Partitions]
 		return false
 	})

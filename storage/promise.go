@@ -33,7 +33,7 @@ func (s *store) DropPromise(ctx context.Context, name string, p schema.Promise) 
 func (t *table) checkPromise(ctx context.Context, def *schema.Table, p schema.Promise) error {
 	var first value.Item
 	count := 0
-	err := t.walk(ctx, t.primary(), func(_ string, item value.Item) bool {
+	err := t.walk(ctx, t.primary(), func(item value.Item) bool {
 		if def.Breaks(item, p) {
 			first = cmp.Or(first, item)
 			count++

@@ -56,9 +56,12 @@ func (c *commit) publishChanges() {
 }
 
 // publishArrivals is publishChanges for many new items.
-func (c *commit) publishArrivals(def *schema.Table, fresh []entry) {
-	for i := 0; def.Options.Stream != "" && i < len(fresh); i++ {
-		c.publish(def, &itemChange{new: fresh[i]})
+func (c *commit) publishArrivals(def *schema.Table, fresh *shelf) {
+	if def.Options.Stream == "" {
+		return
+	}
+	for _, item := range fresh.all() {
+		c.publish(def, &itemChange{new: entry{item: item}})
 	}
 }
 

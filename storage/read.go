@@ -129,7 +129,7 @@ func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err erro
 		}
 	}
 	count, most, room := 0, r.mostToCollect(), pageBytes-r.bytes
-	take := func(_ string, item value.Item) bool {
+	take := func(item value.Item) bool {
 		r.page.Items = append(r.page.Items, item)
 		count++
 		room -= len(item)

@@ -124,18 +124,18 @@ func (r *records) changes(changes []itemChange) {
 }
 
 // puts records items that are new to the table.
-func (r *records) puts(table string, items []entry) {
-	if len(items) == 0 {
+func (r *records) puts(table string, items *shelf) {
+	if items.len() == 0 {
 		return
 	}
 	var size int64
-	for _, e := range items {
-		size += putSize(e.item)
+	for _, item := range items.all() {
+		size += putSize(item)
 	}
 	r.use(table)
 	r.payload = slices.Grow(r.payload, int(size))
-	for _, e := range items {
-		r.put(table, "", e.item)
+	for _, item := range items.all() {
+		r.put(table, "", item)
 	}
 }
 

@@ -2,8 +2,6 @@ package storage
 
 import (
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/schema"
@@ -20,8 +18,8 @@ type replay struct {
 
 type replayedTable struct {
 	def        *schema.Table
-	definition int64          // the length of its record
-	rows       chunked[entry] // a deletion is a row without an item
+	definition int64 // the length of its record
+	items      shelf
 }
 
 func newReplay(ss *streams) *replay { return &replay{tables: map[string]*replayedTable{}, streams: ss} }
@@ -87,14 +85,14 @@ func (r *replay) add(t *replayedTable, tag byte, item value.Item) error {
 	if err := item.Validate(); err != nil {
 		return err
 	}
-	e, fit := layout{def: t.def}.entryIn(&r.keys, item, int32(item.Size()))
+	e, fit := layout{def: t.def}.entryIn(&r.keys, item, 0)
 	if fit != schema.Fits {
 		return diag.New(diag.Corrupt, "an item has no valid key")
 	}
 	if tag == deleteTag {
 		e.item = ""
 	}
-	t.rows = t.rows.with(e)
+	t.items.set(e.key, e.item)
 	return nil
 }
 
@@ -105,34 +103,14 @@ func (r *replay) restore(s *store) {
 		if def := replayed.def; def.Options.Stream != "" {
 			s.streams.set(streamOf(def)) // a salvaged file may lack it
 		}
-		fresh := replayed.lastVersions()
 		run := recordRun{table: name, definition: replayed.definition}
-		for _, e := range fresh.entries {
-			run.growth += putSize(e.item)
+		for _, item := range replayed.items.all() {
+			run.growth += putSize(item)
 		}
 		s.file.live.count(run)
 		t := newTable(replayed.def)
-		t.fill(fresh, at, nil)
+		t.fill(&replayed.items, at, nil)
 		t.describe(at.simulation)
 		s.tables.Store(name, t)
 	}
-}
-
-// lastVersions uses up the rows.
-func (t *replayedTable) lastVersions() arrivals {
-	rows := slices.Concat(t.rows...)
-	t.rows = nil
-	slices.Reverse(rows) // so that an item's last version is met first
-	fresh := arrivals{rows[:0], make(map[string]value.Item, len(rows))}
-	for _, e := range rows {
-		if _, later := fresh.items[e.key]; later {
-			continue
-		}
-		fresh.items[e.key] = e.item
-		if e.item != "" {
-			fresh.entries = append(fresh.entries, e)
-		}
-	}
-	maps.DeleteFunc(fresh.items, func(_ string, item value.Item) bool { return item == "" })
-	return fresh
 }

@@ -3,37 +3,18 @@ package storage
 import (
 	"cmp"
 	"iter"
-	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
 )
 
-// How many rows, or bytes of them, pass between goroutines or are allocated at once.
+// How many rows, or bytes of them, pass between goroutines at once.
 const (
 	chunkRows  = 512
 	chunkBytes = 1 << 20
 )
-
-// chunked gathers very many values. One growing slice would be copied again and again.
-type chunked[T any] [][]T
-
-func (c chunked[T]) with(v T) chunked[T] {
-	if len(c) == 0 {
-		return chunked[T]{{v}} // most stay small
-	}
-	if last := &c[len(c)-1]; len(*last) < chunkRows {
-		*last = append(*last, v)
-		return c
-	}
-	return append(c, append(make([]T, 0, chunkRows), v))
-}
-
-func (c chunked[T]) at(i int) T { return c[i/chunkRows][i%chunkRows] }
 
 // intake keeps one of a load's rows for each key, up to the first that it refuses.
 type intake struct {
@@ -41,18 +22,16 @@ type intake struct {
 	table *table // where a key may be taken already; nil for a new one
 	keys  slab
 
-	entries  chunked[entry]
-	lines    chunked[int] // of each entry
-	items    map[string]value.Item
-	bytes    int64 // of those
-	rows     int
-	replaced bool // whether items has a later version of some entry
+	items shelf
+	lines chunked[int] // by slot
+	bytes int64        // of the items
+	rows  int
 }
 
 // readRows reads the rows, checks them and takes them in, on a goroutine each. The first fault in the file ends all three.
 func readRows(load *backend.Load, t *table) (*intake, error) {
 	const chunksAhead = 8
-	in := &intake{Load: load, table: t, items: map[string]value.Item{}}
+	in := &intake{Load: load, table: t}
 	read, checked := make(chan []backend.Row, chunksAhead), make(chan []backend.Row, chunksAhead)
 	var invalid, refusal error
 	taking := background.Start("taking in a file's rows", func() { refusal = in.addAll(checked) })
@@ -133,38 +112,28 @@ func (in *intake) addAll(chunks <-chan []backend.Row) error {
 }
 
 func (in *intake) add(row backend.Row) error {
-	e, _ := layout{def: in.Table}.entryIn(&in.keys, row.Item, int32(row.Item.Size()))
-	earlier, repeats := in.items[e.key]
+	e, _ := layout{def: in.Table}.entryIn(&in.keys, row.Item, 0)
+	place, repeats := in.items.slots[e.key]
 	switch {
-	case in.PassOver && (repeats || in.table != nil && in.table.latest(e.key) != ""):
+	case in.PassOver && (repeats || in.isStored(e.key)):
 		return nil
 	case repeats && !in.Replace:
-		first := slices.IndexFunc(slices.Concat(in.entries...), func(other entry) bool { return other.key == e.key })
-		return in.KeyTaken(row.Item, in.lines.at(first))
+		return in.KeyTaken(row.Item, *in.lines.at(place))
 	case repeats:
-		in.replaced = true
-		e.key = strings.Clone(e.key) // lest the map keep a slab alive for it
-	case !in.Replace && in.table != nil && in.table.latest(e.key) != "":
+		in.bytes -= int64(len(in.items.at(place)))
+		in.items.set(e.key, row.Item)
+	case !in.Replace && in.isStored(e.key):
 		return in.KeyTaken(row.Item, 0)
 	default:
-		in.entries = in.entries.with(e)
+		in.items.add(e.key, row.Item)
 		in.lines = in.lines.with(row.Line)
 	}
-	in.items[e.key] = row.Item
 	in.rows++
-	in.bytes += int64(len(row.Item) - len(earlier))
+	in.bytes += int64(len(row.Item))
 	if in.MaxBytes > 0 && in.bytes > in.MaxBytes {
 		return fault.Cause{Reason: fault.ImportTooLarge, Limit: in.MaxBytes}.Err()
 	}
 	return nil
 }
 
-// arrivals returns the last row of each key.
-func (in *intake) arrivals() arrivals {
-	entries := slices.Concat(in.entries...)
-	in.entries = nil
-	for i := 0; in.replaced && i < len(entries); i++ {
-		entries[i] = entries[i].holding(in.items[entries[i].key])
-	}
-	return arrivals{entries, in.items}
-}
+func (in *intake) isStored(key string) bool { return in.table != nil && in.table.latest(key) != "" }

@@ -46,11 +46,12 @@ func (r *pageReader) findScanned(ctx context.Context, s *store) (*scannedPage, e
 	if len(tr.lag.keys) > 0 {
 		return nil, nil
 	}
-	return tr.settled().pageAfter(r.after.key), nil
+	return tr.pageAfter(r.after.key), nil
 }
 
 // pageAfter returns nil unless the key is empty or ends a page that is kept, so that no item is listed twice.
-func (c *content) pageAfter(key string) *scannedPage {
+func (tr *tree) pageAfter(key string) *scannedPage {
+	c := tr.settled()
 	next, keys := 0, allKeys
 	if key != "" {
 		at, found := slices.BinarySearchFunc(c.scanned, key, func(p *scannedPage, key string) int { return strings.Compare(p.lastKey, key) })
@@ -63,13 +64,13 @@ func (c *content) pageAfter(key string) *scannedPage {
 		return c.scanned[next]
 	}
 	page := &scannedPage{}
-	c.entries.each(keys, ascending, func(key string, item value.Item) bool {
+	tr.eachSettled(keys, ascending, func(item value.Item) bool {
 		page.items = append(page.items, item)
 		page.bytes += item.Size()
-		page.lastKey = key
 		return page.bytes < pageBytes
 	})
 	if len(page.items) > 0 {
+		page.lastKey = tr.keyOf(page.items[len(page.items)-1])
 		page.pack()
 		c.scanned = append(c.scanned, page)
 	}

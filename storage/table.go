@@ -23,14 +23,12 @@ type table struct {
 	turn       chan struct{}
 	lastFlight *flight // the last commit that gave up the turn before it was applied
 
-	mu sync.Mutex
-	// items is the table's own tree again, by hash. It lets a write find the item
-	// that it replaces without waiting for the backlog, and a get without a search.
-	items      map[string]value.Item
+	mu         sync.Mutex
+	items      shelf
 	inFlight   map[string]flyingItem // what commits that await their flush will make of some keys
 	promises   []promise
-	expiries   ordered      // the items that TTL will delete, by their time and then their key
-	nextExpiry atomic.Int64 // in milliseconds, at or before the first of those; read without a lock
+	expiries   ordered[string] // the items that TTL will delete, by their time and then their key
+	nextExpiry atomic.Int64    // in milliseconds, at or before the first of those; read without a lock
 
 	// These change only under both locks, so either is enough to read them.
 	def     *schema.Table
@@ -39,8 +37,8 @@ type table struct {
 }
 
 func newTable(def *schema.Table) *table {
-	t := &table{name: def.Name, turn: make(chan struct{}, 1), items: map[string]value.Item{}, inFlight: map[string]flyingItem{}}
-	t.trees = []*tree{newTree(layout{def: def})}
+	t := &table{name: def.Name, turn: make(chan struct{}, 1), inFlight: map[string]flyingItem{}}
+	t.trees = []*tree{newTree(layout{def: def}, &t.items)}
 	t.define(def)
 	t.described.Store(def)
 	t.nextExpiry.Store(never)
@@ -99,7 +97,7 @@ func (t *table) define(def *schema.Table) {
 	for i := range def.Indexes {
 		tr := t.tree(def.Indexes[i].Name)
 		if tr == nil {
-			tr = newTree(layout{})
+			tr = newTree(layout{}, &t.items)
 		}
 		tr.layout = layout{def, &def.Indexes[i]}
 		trees = append(trees, tr)
@@ -161,38 +159,41 @@ func (t *table) catchUp(sim *simulation) {
 // free releases the memory of a table that will not be used again.
 func (t *table) free() {
 	t.dropped = true
-	t.items = nil
+	t.items = shelf{}
 	t.expiries.close()
 	for _, tr := range t.trees {
 		tr.free()
 	}
 }
 
-// walk visits the present entries of a tree in key order. The caller keeps writers out; readers go on.
-func (t *table) walk(ctx context.Context, tr *tree, visit func(key string, item value.Item) bool) error {
+// walk visits the present items of a tree in key order. The caller keeps writers out; readers go on.
+func (t *table) walk(ctx context.Context, tr *tree, visit func(value.Item) bool) error {
 	const chunk = 1024
-	entries := make([]entry, 0, chunk)
+	items := make([]value.Item, 0, chunk)
 	collect := func(keys span) error {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		if err := tr.settle(ctx); err != nil {
 			return err
 		}
-		tr.view(capacity.Strong).each(keys, ascending, func(key string, item value.Item) bool {
-			entries = append(entries, entry{key: key, item: item})
-			return len(entries) < chunk
+		tr.view(capacity.Strong).each(keys, ascending, func(item value.Item) bool {
+			items = append(items, item)
+			return len(items) < chunk
 		})
 		return ctx.Err()
 	}
-	for keys := allKeys; ; entries = entries[:0] {
-		if err := collect(keys); err != nil || len(entries) == 0 {
+	for keys := allKeys; ; items = items[:0] {
+		if err := collect(keys); err != nil {
 			return err
 		}
-		for _, e := range entries {
-			if !visit(e.key, e.item) {
+		for _, item := range items {
+			if !visit(item) {
 				return nil
 			}
 		}
-		keys = keys.after(entries[len(entries)-1].key, ascending)
+		if len(items) < chunk {
+			return nil
+		}
+		keys = keys.after(tr.keyOf(items[chunk-1]), ascending)
 	}
 }

@@ -5,13 +5,15 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
 // tree is a table's items, or one index's entries, in key order.
 type tree struct {
 	layout
 	backlog
-	size backend.Size
+	items *shelf // the table's
+	size  backend.Size
 	// How many items have the index's attributes, but were left out for their values.
 	mistyped, missized int
 
@@ -21,8 +23,8 @@ type tree struct {
 	writes   buckets // guarded by the table's turn
 }
 
-func newTree(l layout) *tree {
-	return &tree{layout: l, backlog: backlog{content: content{partitions: map[string]*partition{}}}}
+func newTree(l layout, items *shelf) *tree {
+	return &tree{layout: l, items: items, backlog: backlog{content: content{partitions: map[string]*partition{}}}}
 }
 
 // free releases the memory of a tree that will not be used again.
@@ -52,4 +54,9 @@ func (tr *tree) status(sim *simulation) schema.Status {
 		return schema.Creating
 	}
 	return schema.Active
+}
+
+// eachSettled visits the items of a span that have no writes on their way, until visit returns false.
+func (tr *tree) eachSettled(keys span, way direction, visit func(value.Item) bool) {
+	tr.settled().entries.each(keys, way, func(place slot) bool { return visit(tr.items.at(place)) })
 }

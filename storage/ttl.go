@@ -54,8 +54,8 @@ func (t *table) findExpiries(now time.Time) {
 	if t.def.Options.TTL == "" {
 		return
 	}
-	for key, item := range t.items {
-		t.noteExpiry(entry{key: key, item: item}, now)
+	for key, place := range t.items.slots {
+		t.noteExpiry(entry{key: key, item: t.items.at(place)}, now)
 	}
 }
 
@@ -84,12 +84,12 @@ func (s *store) expire(ctx context.Context, name string) {
 	}
 	defer c.end()
 	next := int64(never)
-	t.expiries.each(allKeys, ascending, func(key string, _ value.Item) bool {
+	t.expiries.each(allKeys, ascending, func(key, _ string) bool {
 		if at := int64(binary.BigEndian.Uint64([]byte(key[:expiryLen]))); at >= cutoff {
 			next = at
 			return false
 		}
-		item := t.items[key[expiryLen:]]
+		item := t.items.get(key[expiryLen:])
 		old, _ := t.primary().entryFor(item, int32(item.Size()))
 		c.changes = append(c.changes, itemChange{table: t, old: old, expired: true})
 		return true

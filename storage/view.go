@@ -25,18 +25,18 @@ func (v view) pending() int {
 }
 
 // get is for a table's own tree.
-func (v view) get(t *table, key string) value.Item {
+func (v view) get(key string) value.Item {
 	if lagging := v.tree.lag.keys[key]; lagging != nil && v.eventual {
 		return lagging.seen
 	}
-	return t.items[key]
+	return v.tree.items.get(key)
 }
 
 // each visits the entries of a span until visit returns false. It merges the lagging keys into the others.
-func (v view) each(keys span, way direction, visit func(key string, item value.Item) bool) {
-	settled, lagging := &v.tree.settled().entries, &v.tree.lag.present
+func (v view) each(keys span, way direction, visit func(value.Item) bool) {
+	lagging := &v.tree.lag.present
 	if len(v.tree.lag.keys) == 0 {
-		settled.each(keys, way, visit)
+		v.tree.eachSettled(keys, way, visit)
 		return
 	}
 	if v.eventual {
@@ -48,21 +48,21 @@ func (v view) each(keys span, way direction, visit func(key string, item value.I
 		if key != "" {
 			between = keys.before(key, way)
 		}
-		settled.each(between, way, func(key string, item value.Item) bool {
-			wanted = visit(key, item)
+		v.tree.eachSettled(between, way, func(item value.Item) bool {
+			wanted = visit(item)
 			return wanted
 		})
-		wanted = wanted && key != "" && visit(key, item)
+		wanted = wanted && key != "" && visit(item)
 		keys = keys.after(key, way)
 	}
 }
 
 // eachInSegment is each for one segment of a scan, after an entry unless that is zero.
-func (v view) eachInSegment(segment backend.Segment, after entry, visit func(key string, item value.Item) bool) {
+func (v view) eachInSegment(segment backend.Segment, after entry, visit func(value.Item) bool) {
 	wanted := true
 	visitAll := func(keys span) bool {
-		v.each(keys, ascending, func(key string, item value.Item) bool {
-			wanted = visit(key, item)
+		v.each(keys, ascending, func(item value.Item) bool {
+			wanted = visit(item)
 			return wanted
 		})
 		return wanted
@@ -74,7 +74,7 @@ func (v view) eachInSegment(segment backend.Segment, after entry, visit func(key
 		}
 		hashes = hashes.after(hashed(after.partition()), ascending)
 	}
-	v.tree.settled().partitionsByHash().each(hashes, ascending, func(key string, _ value.Item) bool {
+	v.tree.settled().partitionsByHash().each(hashes, ascending, func(key, _ string) bool {
 		return visitAll(keysOf(key[hashLen:]))
 	})
 }

@@ -212,7 +212,7 @@ func (w *staging) finish(usage *capacity.Usage) error {
 		}
 		return w.awaitEarlier() // the outcomes may show a write that is not yet safe
 	}
-	if err := w.checkCollections(nil); err != nil {
+	if err := w.checkCollections(&shelf{}); err != nil {
 		return err
 	}
 	if err := w.spendWrites(usage); err != nil {

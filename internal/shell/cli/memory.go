@@ -7,17 +7,11 @@ import (
 	"runtime/metrics"
 )
 
-// The garbage allowed between two collections is the larger of these.
-const (
-	garbageBytes   = 48 << 20
-	garbagePercent = 30 // of the live heap
-)
-
 // tuneCollector suits the collector to a database in memory, unless the user has: it runs
 // seldom while the heap is small, and more often than usual once that is most of the process.
 func tuneCollector() {
 	if !tunedByUser() {
-		scheduleCollection(0)
+		scheduleCollection(0, 0)
 	}
 }
 
@@ -33,13 +27,20 @@ func holdCollector() (resume func()) {
 	return func() { debug.SetGCPercent(percent) }
 }
 
+// garbageAllowed returns the bytes to allocate before the next collection. They grow with
+// what has been allocated so far, so that a short job stays small and a long one collects seldom.
+func garbageAllowed(live, allocated uint64) uint64 {
+	const fewest, most = 6 << 20, 48 << 20
+	return max(live/5, min(max(fewest, allocated/16), most))
+}
+
 // scheduleCollection sets the next collection, and has itself called again after it.
-func scheduleCollection(liveBytes uint64) {
+func scheduleCollection(live, allocated uint64) {
 	const smallestHeap = 4 << 20 // as the runtime reckons
-	debug.SetGCPercent(int(max(garbagePercent, 100*garbageBytes/max(liveBytes, smallestHeap))))
+	debug.SetGCPercent(int(100 * garbageAllowed(live, allocated) / max(live, smallestHeap)))
 	runtime.AddCleanup(new(*int), func(struct{}) {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		metrics.Read(live)
-		scheduleCollection(live[0].Value.Uint64())
+		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/heap/allocs:bytes"}}
+		metrics.Read(heap)
+		scheduleCollection(heap[0].Value.Uint64(), heap[1].Value.Uint64())
 	}, struct{}{})
 }
