@@ -48,7 +48,7 @@ func (op *operation) growth() backend.Size {
 // add takes an operation on a tree that has, or soon will have, about so many entries.
 func (b *backlog) add(op operation, entries int) {
 	// The smallest batch is worth a goroutine. A larger tree takes larger ones, to keep their keys as close.
-	const smallestBatch, batchesInATree = 4096, 8
+	const smallestBatch, batchesInATree = 4096, 3
 	batch := max(smallestBatch, entries/batchesInATree)
 	b.waiting = append(b.waiting, op)
 	if len(b.waiting) < batch {

@@ -68,7 +68,7 @@ func (r *replay) define(data []byte) error {
 	}
 	t := r.tables[def.Name]
 	if t == nil {
-		t = &replayedTable{def: def}
+		t = &replayedTable{def: def, items: newShelf(def.Key)}
 		r.tables[def.Name] = t
 	}
 	if !t.def.Key.Equal(def.Key) {

@@ -31,7 +31,7 @@ type intake struct {
 // readRows reads the rows, checks them and takes them in, on a goroutine each. The first fault in the file ends all three.
 func readRows(load *backend.Load, t *table) (*intake, error) {
 	const chunksAhead = 8
-	in := &intake{Load: load, table: t}
+	in := &intake{Load: load, table: t, items: newShelf(load.Table.Key)}
 	read, checked := make(chan []backend.Row, chunksAhead), make(chan []backend.Row, chunksAhead)
 	var invalid, refusal error
 	taking := background.Start("taking in a file's rows", func() { refusal = in.addAll(checked) })
@@ -113,7 +113,7 @@ func (in *intake) addAll(chunks <-chan []backend.Row) error {
 
 func (in *intake) add(row backend.Row) error {
 	e, _ := layout{def: in.Table}.entryIn(&in.keys, row.Item, 0)
-	place, repeats := in.items.slots[e.key]
+	place, repeats := in.items.find(e.key)
 	switch {
 	case in.PassOver && (repeats || in.isStored(e.key)):
 		return nil

@@ -1,6 +1,9 @@
 package storage
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // run is some neighbouring keys of a tree, in order. Each is written as how many bytes it shares
 // with the start of the key before, how many follow those, its item's slot, and the bytes that follow.
@@ -52,8 +55,15 @@ func (w *runWriter) finish() run {
 	return finished
 }
 
+// sharedBytes returns the length of the start that two keys have in common.
 func sharedBytes(a, b []byte) (count int) {
-	for count < min(len(a), len(b)) && a[count] == b[count] {
+	shorter := min(len(a), len(b))
+	for ; count+wordBytes <= shorter; count += wordBytes {
+		if difference := binary.LittleEndian.Uint64(a[count:]) ^ binary.LittleEndian.Uint64(b[count:]); difference != 0 {
+			return count + bits.TrailingZeros64(difference)/8
+		}
+	}
+	for count < shorter && a[count] == b[count] {
 		count++
 	}
 	return count

@@ -1,8 +1,11 @@
 package storage
 
 import (
+	"hash/maphash"
 	"iter"
+	"strings"
 
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
@@ -11,19 +14,45 @@ import (
 type slot uint32
 
 // shelf holds a table's items, for its trees to point at. It finds one by the hash of its key, so a
-// get needs no search, and a write finds the old item without waiting for a backlog. The zero shelf is empty.
+// get needs no search, and a write finds the old item without waiting for a backlog.
+//
+// The keys themselves are not kept, since the items have them.
 type shelf struct {
-	slots map[string]slot
-	items chunked[value.Item] // by slot; empty in a free one
-	free  []slot
+	key      schema.Key
+	byHash   map[uint32]slot
+	clashing map[string]slot     // the few keys whose hash was taken when they came
+	items    chunked[value.Item] // by slot; empty in a free one
+	free     []slot
 }
 
-func (s *shelf) len() int { return len(s.slots) }
+func newShelf(key schema.Key) shelf {
+	return shelf{key: key, byHash: map[uint32]slot{}, clashing: map[string]slot{}}
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(key string) uint32 { return uint32(maphash.String(hashSeed, key)) }
+
+func (s *shelf) len() int { return len(s.byHash) + len(s.clashing) }
 
 func (s *shelf) at(place slot) value.Item { return *s.items.at(place) }
 
+func (s *shelf) find(key string) (place slot, found bool) {
+	place, found = s.byHash[hashOf(key)]
+	if found && s.hasKey(s.at(place), key) {
+		return place, true
+	}
+	place, found = s.clashing[key]
+	return place, found
+}
+
+func (s *shelf) hasKey(item value.Item, key string) bool {
+	values := s.key.Values(make([]value.Value, 0, 2), item)
+	return string(appendKey(make([]byte, 0, keyRoom), values...)) == key
+}
+
 func (s *shelf) get(key string) value.Item {
-	if place, found := s.slots[key]; found {
+	if place, found := s.find(key); found {
 		return s.at(place)
 	}
 	return ""
@@ -31,33 +60,44 @@ func (s *shelf) get(key string) value.Item {
 
 // set takes the empty item to mean none.
 func (s *shelf) set(key string, item value.Item) slot {
-	place, found := s.slots[key]
+	place, found := s.find(key)
 	switch {
 	case !found && item != "":
 		return s.add(key, item)
 	case !found:
 		return 0
 	case item == "":
-		delete(s.slots, key)
+		s.forget(key)
 		s.free = append(s.free, place)
 	}
 	*s.items.at(place) = item
 	return place
 }
 
+// forget is for a key that the shelf has.
+func (s *shelf) forget(key string) {
+	if _, clashes := s.clashing[key]; clashes {
+		delete(s.clashing, key)
+	} else {
+		delete(s.byHash, hashOf(key))
+	}
+}
+
 // add is set for a key that the shelf does not have. Until one is deleted, the slots count up from zero.
 func (s *shelf) add(key string, item value.Item) slot {
-	if s.slots == nil {
-		s.slots = map[string]slot{}
-	}
-	place := slot(len(s.slots))
+	place := slot(s.len())
 	if last := len(s.free) - 1; last >= 0 {
 		place, s.free = s.free[last], s.free[:last]
 		*s.items.at(place) = item
 	} else {
 		s.items = s.items.with(item)
 	}
-	s.slots[key] = place
+	hash := hashOf(key)
+	if _, taken := s.byHash[hash]; taken {
+		s.clashing[strings.Clone(key)] = place // lest it keep a slab alive
+	} else {
+		s.byHash[hash] = place
+	}
 	return place
 }
 

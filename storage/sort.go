@@ -56,12 +56,7 @@ func sortRanks(ranks []rank, keyAt func(int) string, offset int) {
 	for i := range ranks {
 		ranks[i].word = wordAt(keyAt(ranks[i].from), offset)
 	}
-	slices.SortFunc(ranks, func(a, b rank) int {
-		if a.word == b.word {
-			return a.from - b.from
-		}
-		return cmp.Compare(a.word, b.word)
-	})
+	sortByWord(ranks)
 	for run := 0; len(ranks) > 0; ranks = ranks[run:] {
 		for run = 1; run < len(ranks) && ranks[run].word == ranks[0].word; {
 			run++
@@ -69,5 +64,47 @@ func sortRanks(ranks []rank, keyAt func(int) string, offset int) {
 		if run > 1 && len(keyAt(ranks[0].from)) > offset+wordBytes {
 			sortRanks(ranks[:run], keyAt, offset+wordBytes)
 		}
+	}
+}
+
+// sortByWord is stable. Many ranks take a radix sort, which passes over the bytes that all words share.
+func sortByWord(ranks []rank) {
+	const fewestForRadix = 64
+	if len(ranks) < fewestForRadix {
+		slices.SortStableFunc(ranks, func(a, b rank) int { return cmp.Compare(a.word, b.word) })
+		return
+	}
+	var differing uint64
+	for _, r := range ranks {
+		differing |= r.word ^ ranks[0].word
+	}
+	if differing == 0 {
+		return
+	}
+	sorted, spare := ranks, make([]rank, len(ranks))
+	for shift := 0; shift < 8*wordBytes; shift += 8 {
+		if byte(differing>>shift) != 0 {
+			copyByByte(spare, sorted, shift)
+			sorted, spare = spare, sorted
+		}
+	}
+	copy(ranks, sorted)
+}
+
+// copyByByte copies ranks in the order of one byte of their words.
+func copyByByte(dst, src []rank, shift int) {
+	var next [256]int // where each value of the byte goes
+	for _, r := range src {
+		next[byte(r.word>>shift)]++
+	}
+	total := 0
+	for b, count := range next {
+		next[b] = total
+		total += count
+	}
+	for _, r := range src {
+		b := byte(r.word >> shift)
+		dst[next[b]] = r
+		next[b]++
 	}
 }

@@ -37,7 +37,7 @@ type table struct {
 }
 
 func newTable(def *schema.Table) *table {
-	t := &table{name: def.Name, turn: make(chan struct{}, 1), inFlight: map[string]flyingItem{}}
+	t := &table{name: def.Name, turn: make(chan struct{}, 1), items: newShelf(def.Key), inFlight: map[string]flyingItem{}}
 	t.trees = []*tree{newTree(layout{def: def}, &t.items)}
 	t.define(def)
 	t.described.Store(def)

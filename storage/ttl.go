@@ -54,8 +54,8 @@ func (t *table) findExpiries(now time.Time) {
 	if t.def.Options.TTL == "" {
 		return
 	}
-	for key, place := range t.items.slots {
-		t.noteExpiry(entry{key: key, item: t.items.at(place)}, now)
+	for _, item := range t.items.all() {
+		t.noteExpiry(entry{key: t.primary().keyOf(item), item: item}, now)
 	}
 }
 
