@@ -3,13 +3,11 @@ package executor
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/value"
 )
@@ -29,8 +27,10 @@ type search struct {
 	wanted  int        // how many more items will probably do, or 0 for all
 	// guessing means that the visitor may need more than that, so each further request asks for twice as many.
 	guessing bool
-	visit    func(value.Item) error
-	last     value.Item // the item, or the index's entry, that was visited last
+	// gathering means that the visitor takes every item and passes nothing on, so the next page may be read meanwhile.
+	gathering bool
+	visit     func(value.Item) error
+	last      value.Item // the item, or the index's entry, that was visited last
 }
 
 // bind gives the plan this statement's values, and works out the keys to read.
@@ -39,7 +39,8 @@ func (r *run) bind(a *plan.Access) (err error) {
 		Access: string(a.Method), Table: a.Table.Name, Index: a.IndexName(),
 		Local: a.Index != nil && a.Index.Local, Fetch: a.Fetch, Consistent: a.Consistent,
 	}
-	if r.args, err = a.Bind(r.args[:0], r.statement.Values); err != nil {
+	r.args, err = a.Bind(r.args[:0], r.statement.Values)
+	if err != nil {
 		return err
 	}
 	r.ranges, err = a.Ranges(r.ranges[:0], r.args)
@@ -153,68 +154,4 @@ func (r *run) getItems(ctx context.Context, s *search, lookups []backend.Lookup,
 		}
 	}
 	return nil
-}
-
-func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {
-	read := backend.Read{
-		Table: s.Table, Index: s.Index, Range: keys, Descending: s.reverse, Consistent: s.Consistent,
-		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Wanted: s.wanted, Billing: s.billing,
-	}
-	if s.after != "" && (keys == nil || keys.Place(s.Table.KeyOf(s.Index).Values(nil, s.after)) == 0) {
-		read.Start = s.after
-	}
-	if s.fetchesByKey() {
-		// The index gives the keys, less those that its own attributes rule out.
-		unprojected := func(name string) bool { return !s.Table.Projects(s.Index, name) }
-		tests := slices.DeleteFunc(slices.Clone(s.Filter.Split(expr.And)), func(test *expr.Condition) bool {
-			return slices.ContainsFunc(test.Attributes(), unprojected)
-		})
-		read.Fetch, read.Filter = false, expr.Join(expr.And, tests)
-		read.Attributes = slices.DeleteFunc(slices.Clone(s.Attributes), unprojected)
-	}
-	return read
-}
-
-// fetchesByKey reports whether each item takes a get of its own, as DynamoDB fetches only for a local index.
-func (s *search) fetchesByKey() bool { return s.Fetch && !s.Index.Local }
-
-// maxPageItems is more than any page holds.
-const maxPageItems = 1 << 20
-
-func (r *run) readRange(ctx context.Context, s *search, keys *keyrange.Range) error {
-	r.read = r.readRequest(s, keys)
-	for {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		err := r.engine.Read(ctx, &r.read, &r.page, r.usage())
-		if err != nil {
-			return err
-		}
-		r.notePage(&r.page)
-		if s.fetchesByKey() {
-			err = r.getItems(ctx, s, r.lookupsOfItems(s.Access, r.page.Items), r.page.Items)
-		} else {
-			err = r.deliverAll(ctx, s, r.page.Items)
-		}
-		if err != nil || !r.read.Advance(&r.page) {
-			return err
-		}
-		if s.guessing || s.fetchesByKey() {
-			r.read.Wanted = min(2*r.read.Wanted, maxPageItems)
-		} else {
-			r.read.Wanted = s.wanted
-		}
-		r.showReading(s)
-	}
-}
-
-func (r *run) showReading(s *search) {
-	r.client.Progress(report.Progress{Task: "reading " + s.Table.Name, Done: int64(r.summary.Path.Read)})
-}
-
-func (r *run) notePage(page *backend.Page) {
-	path := &r.summary.Path
-	path.Read += page.Read
-	path.Pending = max(path.Pending, page.Pending)
 }

@@ -114,6 +114,7 @@ func (r *run) searchOf(p *plan.Select, limit int) search {
 	if p.Page != nil {
 		s.after = r.after
 	}
+	s.gathering = p.Grouping != nil && p.Grouping.Ends == nil && (len(p.Grouping.Keys) == 0 || !p.Grouping.Adjacent)
 	switch {
 	case p.Grouping != nil && p.Grouping.Ends != nil:
 		s.wanted, s.reverse = 1, p.Grouping.Ends[0] == plan.HighEnd

@@ -64,17 +64,34 @@ func (tr *tree) pageAfter(key string) *scannedPage {
 		return c.scanned[next]
 	}
 	page := &scannedPage{}
+	group := make([]value.Item, 0, prefetchItems)
 	tr.eachSettled(keys, ascending, func(item value.Item) bool {
-		page.items = append(page.items, item)
-		page.bytes += item.Size()
+		group = append(group, item)
+		if len(group) == prefetchItems {
+			page.add(group)
+			group = group[:0]
+		}
 		return page.bytes < pageBytes
 	})
+	page.add(group)
 	if len(page.items) > 0 {
 		page.lastKey = tr.keyOf(page.items[len(page.items)-1])
 		page.pack()
 		c.scanned = append(c.scanned, page)
 	}
 	return page
+}
+
+// add takes items until the page is full.
+func (p *scannedPage) add(items []value.Item) {
+	prefetch(items)
+	for _, item := range items {
+		if p.bytes >= pageBytes {
+			return
+		}
+		p.items = append(p.items, item)
+		p.bytes += item.Size()
+	}
 }
 
 // pack copies small items side by side. Scattered in memory, fetching each takes longer than testing it.

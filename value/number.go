@@ -99,8 +99,7 @@ func pointOf(plain string) int {
 }
 
 func compareNumbers(a, b string) int {
-	aNegative, a := cutSign(a)
-	bNegative, b := cutSign(b)
+	aNegative, bNegative := strings.HasPrefix(a, "-"), strings.HasPrefix(b, "-")
 	switch {
 	case aNegative && bNegative:
 		a, b = b, a
@@ -109,7 +108,10 @@ func compareNumbers(a, b string) int {
 	case bNegative:
 		return 1
 	}
-	return cmp.Or(cmp.Compare(pointOf(a), pointOf(b)), strings.Compare(a, b))
+	if longer := cmp.Compare(pointOf(a), pointOf(b)); longer != 0 {
+		return longer
+	}
+	return strings.Compare(a, b)
 }
 
 // numberSize counts one byte, one for a minus sign, and one for each pair of

@@ -99,6 +99,10 @@ func (env *Env) pop(values []value.Value) {
 
 // EvalAll appends the values of some trees, as a read takes them.
 func (env *Env) EvalAll(dst []value.Value, trees []*Node, row *Row) ([]value.Value, error) {
+	if len(trees) == 1 { // as most groupings have, and one value is within the limit
+		v, err := env.Eval(trees[0], row, Lenient)
+		return append(dst, v), err
+	}
 	values, err := env.push(trees, row, Lenient)
 	dst = append(dst, values...)
 	env.pop(values)

@@ -2,7 +2,6 @@ package rows
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
@@ -17,30 +16,29 @@ type grouping struct {
 	*plan.Grouping
 	next Stage
 
-	byKey      map[string]*group
-	groups     []*group
-	bytes      int   // that they are held for
-	passedOver []int // values of the wrong type, for each aggregate
-	keys       []value.Value
-	identity   []byte
-}
-
-type group struct {
+	// The groups are numbered as they begin. Their keys and accumulators lie side by side, where the processor's cache holds them.
+	count        int
+	byIdentity   map[string]int
 	keys         []value.Value
 	accumulators []calc.Accumulator
 	seen         map[seenValue]struct{} // by the aggregates that take each value once
+
+	bytes      int   // that the groups are held for
+	passedOver []int // values of the wrong type, for each aggregate
+	rowKeys    []value.Value
+	identity   []byte
 }
 
 type seenValue struct {
-	aggregate int
-	value     value.Value
+	accumulator int
+	value       value.Value
 }
 
 // Roughly the memory of a group besides its keys, and of a value that it has seen besides that.
 const groupBytes, seenBytes = 128, 48
 
 func newGrouping(r *Run, next Stage) *grouping {
-	g := &grouping{Run: r, Grouping: r.Plan.Grouping, next: next, byKey: map[string]*group{}}
+	g := &grouping{Run: r, Grouping: r.Plan.Grouping, next: next, byIdentity: map[string]int{}}
 	g.passedOver = make([]int, len(g.Aggregates))
 	if len(g.Keys) == 0 {
 		g.start() // there is one row even of nothing
@@ -48,13 +46,13 @@ func newGrouping(r *Run, next Stage) *grouping {
 	return g
 }
 
-func (g *grouping) start() *group {
-	started := &group{keys: slices.Clone(g.keys), accumulators: make([]calc.Accumulator, len(g.Aggregates))}
-	for i, aggregate := range g.Aggregates {
-		started.accumulators[i] = aggregate.Start()
+func (g *grouping) start() (group int) {
+	g.keys = append(g.keys, g.rowKeys...)
+	for _, aggregate := range g.Aggregates {
+		g.accumulators = append(g.accumulators, aggregate.Start())
 	}
-	g.groups = append(g.groups, started)
-	return started
+	g.count++
+	return g.count - 1
 }
 
 func (g *grouping) grow(bytes int) error {
@@ -62,71 +60,73 @@ func (g *grouping) grow(bytes int) error {
 	return g.hold(bytes)
 }
 
-func (g *grouping) groupOf(row *calc.Row) (found *group, err error) {
+func (g *grouping) groupOf(row *calc.Row) (group int, err error) {
 	if len(g.Keys) == 0 {
-		return g.groups[0], nil
+		return 0, nil
 	}
-	g.keys, err = g.Env.EvalAll(g.keys[:0], g.Keys, row)
+	g.rowKeys, err = g.Env.EvalAll(g.rowKeys[:0], g.Keys, row)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
-	g.identity = appendIdentity(g.identity[:0], g.keys)
-	found = g.byKey[string(g.identity)]
-	if found != nil {
-		return found, nil
+	g.identity = appendIdentity(g.identity[:0], g.rowKeys)
+	if group, found := g.byIdentity[string(g.identity)]; found {
+		return group, nil
 	}
 	if g.Adjacent {
 		if err := g.flush(); err != nil {
-			return nil, err
+			return 0, err
 		}
 	}
-	found = g.start()
-	g.byKey[string(g.identity)] = found
-	return found, g.grow(groupBytes + 2*len(g.identity))
+	group = g.start()
+	g.byIdentity[string(g.identity)] = group
+	return group, g.grow(groupBytes + 2*len(g.identity))
 }
 
 func (g *grouping) Add(row *calc.Row) error {
-	found, err := g.groupOf(row)
+	group, err := g.groupOf(row)
 	if err != nil {
 		return err
 	}
+	first := group * len(g.Aggregates)
 	for i, aggregate := range g.Aggregates {
 		v, counts, err := g.Env.Operand(aggregate, row)
 		if err == nil && counts && aggregate.Distinct {
-			counts, err = g.isNew(found, seenValue{i, v})
+			counts, err = g.isNew(seenValue{first + i, v})
 		}
 		if err != nil {
 			return err
 		}
 		if counts {
-			found.accumulators[i].Add(v)
+			g.accumulators[first+i].Add(v)
 		}
 	}
 	return nil
 }
 
-func (g *grouping) isNew(in *group, v seenValue) (bool, error) {
-	if _, seen := in.seen[v]; seen {
+func (g *grouping) isNew(v seenValue) (bool, error) {
+	if _, seen := g.seen[v]; seen {
 		return false, nil
 	}
-	if in.seen == nil {
-		in.seen = map[seenValue]struct{}{}
+	if g.seen == nil {
+		g.seen = map[seenValue]struct{}{}
 	}
-	in.seen[v] = struct{}{}
+	g.seen[v] = struct{}{}
 	return true, g.grow(seenBytes + v.value.Size())
 }
 
+// flush passes on a row for each group, and forgets them.
 func (g *grouping) flush() error {
-	groups := g.groups
-	g.groups = g.groups[:0]
-	clear(g.byKey)
+	count, keys, accumulators := g.count, g.keys, g.accumulators
+	g.count, g.keys, g.accumulators, g.seen = 0, keys[:0], accumulators[:0], nil
+	clear(g.byIdentity)
 	_ = g.grow(-g.bytes) // less is never too much
-	for _, finished := range groups {
-		row := calc.Row{Group: finished.keys}
-		for i, accumulator := range finished.accumulators {
-			result, passedOver, err := accumulator.Result()
+	var row calc.Row
+	for group := range count {
+		row = calc.Row{Group: append(row.Group[:0], keys[group*len(g.Keys):][:len(g.Keys)]...)}
+		for i, aggregate := range g.Aggregates {
+			result, passedOver, err := accumulators[group*len(g.Aggregates)+i].Result()
 			if err != nil {
-				return source.At(g.Aggregates[i].Span, err)
+				return source.At(aggregate.Span, err)
 			}
 			g.passedOver[i] += passedOver
 			row.Group = append(row.Group, result)
