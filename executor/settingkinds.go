@@ -1,6 +1,8 @@
 package executor
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -44,16 +46,31 @@ func (k kind[T]) at(place *T) field {
 // maxDuration keeps sums of times far from overflowing.
 const maxDuration = 365 * 24 * time.Hour
 
-// shortUnits spells a time as Go does.
-var shortUnits = strings.NewReplacer(" ", "", "milliseconds", "ms", "seconds", "s", "second", "s", "sec", "s",
-	"minutes", "m", "minute", "m", "min", "m", "hours", "h", "hour", "h")
+// shortUnits are Go's spellings of the units that people write out.
+var shortUnits = map[string]string{
+	"millisecond": "ms", "milliseconds": "ms", "msec": "ms", "msecs": "ms", "millis": "ms",
+	"second": "s", "seconds": "s", "sec": "s", "secs": "s",
+	"minute": "m", "minutes": "m", "min": "m", "mins": "m",
+	"hour": "h", "hours": "h", "hr": "h", "hrs": "h",
+}
+
+var letters = regexp.MustCompile("[a-z]+")
+
+func parseDuration(text string) (time.Duration, bool) {
+	text = letters.ReplaceAllStringFunc(strings.ToLower(text), func(unit string) string { return cmp.Or(shortUnits[unit], unit) })
+	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	return d, err == nil && d >= 0 && d <= maxDuration
+}
 
 var (
 	clockKind = kind[bool]{
 		"'real' or 'manual'",
 		func(text string) (bool, bool) { return choose(text, []string{"manual"}, []string{"real"}) },
 		func(manual bool) value.Value {
-			return value.String(map[bool]string{false: "real", true: "manual"}[manual])
+			if manual {
+				return value.String("manual")
+			}
+			return value.String("real")
 		},
 	}
 	switchKind = kind[bool]{
@@ -65,10 +82,7 @@ var (
 	}
 	durationKind = kind[time.Duration]{
 		"a time of up to a year, with its unit, such as '250ms', '2s' or '1h30m'",
-		func(text string) (time.Duration, bool) {
-			d, err := time.ParseDuration(shortUnits.Replace(strings.ToLower(text)))
-			return d, err == nil && d >= 0 && d <= maxDuration
-		},
+		parseDuration,
 		func(d time.Duration) value.Value { return value.String(d.String()) },
 	}
 	sizeKind = kind[int64]{

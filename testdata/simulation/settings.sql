@@ -32,3 +32,11 @@ SET collection_limit = 'big';  -- invalid_setting
 SET gsi_quota = 1.5;           -- invalid_setting
 SET price_storage = -1;        -- invalid_setting
 WAIT 5;                        -- invalid_value
+
+-- A unit is a whole word: mins is not ms.
+SET clock = 'manual';
+SET gsi_lag = '5 mins';
+SET ttl_delay = 10 mins;
+SET read_lag = '1 millisecond';
+WAIT '1 Hour 2 minutes 3 secs';
+WAIT '2 minx';                 -- invalid_value
