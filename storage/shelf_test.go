@@ -1,0 +1,56 @@
+package storage
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+func shelfKey(id value.Value) string { return string(appendKey(nil, id)) }
+
+// clashingIDs returns pairs of ids whose keys have one hash. Each process has other pairs.
+func clashingIDs(pairs int) (ids []value.Value) {
+	seen := map[uint32]int64{}
+	for n := int64(0); len(ids) < 2*pairs; n++ {
+		hash := hashOf(shelfKey(value.Int(n)))
+		if earlier, clashes := seen[hash]; clashes {
+			ids = append(ids, value.Int(earlier), value.Int(n))
+		}
+		seen[hash] = n
+	}
+	return ids
+}
+
+func TestAShelfTellsApartKeysWithOneHash(t *testing.T) {
+	ids := clashingIDs(3)
+	s := newShelf(schema.Key{Attributes: []schema.Attribute{{Name: "id", Kind: value.KindNumber}}})
+	model := map[value.Value]value.Item{}
+	random := rand.New(rand.NewPCG(1, 2))
+	for step := range 2000 {
+		id := ids[random.IntN(len(ids))]
+		if random.IntN(2) == 0 {
+			delete(model, id)
+		} else {
+			model[id] = value.NewItem(value.Attribute{Name: "id", Value: id}, value.Attribute{Name: "step", Value: value.Int(int64(step))})
+		}
+		s.set(shelfKey(id), model[id])
+
+		for _, id := range ids {
+			if got := s.get(shelfKey(id)); got != model[id] {
+				t.Fatalf("step %d: key %v has %v, want %v", step, id, got, model[id])
+			}
+		}
+		listed := 0
+		for place := range s.all() {
+			listed++
+			if int(place) >= len(ids) {
+				t.Fatalf("step %d: slot %d is in use, though an earlier one is free", step, place)
+			}
+		}
+		if listed != len(model) || s.len() != len(model) {
+			t.Fatalf("step %d: the shelf lists %d items and counts %d, want %d", step, listed, s.len(), len(model))
+		}
+	}
+}
