@@ -8,7 +8,6 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/engine"
-	"github.com/keyql/keyql/internal/engine/workload"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
@@ -19,10 +18,10 @@ import (
 
 // prepared is a statement's tree and plan. It is never changed.
 type prepared struct {
-	tree     *grammar.Statement
-	plan     plan.Plan     // nil for a statement that needs none
-	table    *schema.Table // the plan holds while this is its table's definition; nil if it serves only once
-	recorder *workload.Recorder
+	tree      *grammar.Statement
+	plan      plan.Plan     // nil for a statement that needs none
+	table     *schema.Table // the plan holds while this is its table's definition; nil if it serves only once
+	recorders recorders
 }
 
 // prepare reads the statement, and parses and plans it unless one of its shape
@@ -73,7 +72,7 @@ func (r *run) plan(ctx context.Context, known *shape) (*prepared, error) {
 		return p, err
 	}
 	p.table = reusableWith(p.plan)
-	p.recorder = r.recorderOf(known, p.plan)
+	p.recorders = r.recordersOf(known, p.plan)
 	return p, nil
 }
 

@@ -13,40 +13,47 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// recorderOf returns where a statement's runs are counted, or nil if it is only explained.
-func (r *run) recorderOf(known *shape, planned plan.Plan) *workload.Recorder {
-	if explain := known.tree.Explain; explain != nil && !explain.Analyze {
-		return nil
+// recorders count a statement's runs, one for each table that it uses. Either may be nil.
+type recorders struct{ read, written *workload.Recorder }
+
+func (r *run) recordersOf(known *shape, planned plan.Plan) (of recorders) {
+	if !plan.Runs(known.tree) {
+		return of
 	}
-	recorded := workload.Shape{Source: workload.SQL, Operation: "SELECT", Exports: known.tree.Export != nil}
+	operation, target := "SELECT", ""
 	switch p := planned.(type) {
 	case *plan.Change:
-		recorded.Operation = strings.ToUpper(string(p.Verb))
+		operation = strings.ToUpper(string(p.Verb))
 	case *plan.Insert:
-		recorded.Operation, recorded.Table = strings.ToUpper(string(p.Verb)), p.Table.Name
+		operation, target = strings.ToUpper(string(p.Verb)), p.Table.Name
 	}
+	recorded := workload.Shape{Source: workload.SQL, Operation: operation, Exports: known.tree.Export != nil}
 	key := known.key
 	if a := plan.AccessOf(planned); a != nil {
 		recorded.Table, recorded.Pattern = a.Table.Name, a.Pattern
 		if plan.CommonOf(planned).OneOff { // what DynamoDB is asked may then rest on the values, as with LIKE
 			key = string(a.Where.AppendShape([]byte(key)))
 		}
+		of.read = r.engine.Workload.Recorder(key, recorded)
 	}
-	if recorded.Table == "" {
-		return nil
+	if target != "" && target != recorded.Table {
+		recorded.Table, recorded.Pattern = target, nil
+		of.written = r.engine.Workload.Recorder("into "+known.key, recorded)
 	}
-	return r.engine.Workload.Recorder(key, recorded)
+	return of
 }
 
 // record counts a run of a plan that has been bound.
-func (r *run) record(recorder *workload.Recorder) {
+func (r *run) record(to recorders) {
 	if !r.bound {
 		return
 	}
-	did := workload.Run{Index: r.summary.Path.Index, Read: r.summary.Path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units}
-	recorder.Add(did, func() workload.Sample {
+	sample := func() workload.Sample {
 		return workload.Sample{Text: r.textWithValues(), Args: r.args, Limit: r.wantedRows}
-	})
+	}
+	path := &r.summary.Path
+	to.read.Add(workload.Run{Index: path.Index, Read: path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units}, sample)
+	to.written.Add(workload.Run{Usage: r.summary.Units}, sample)
 }
 
 // textWithValues returns the statement with its value in the place of each ?.
@@ -94,6 +101,6 @@ func (r *run) recordRefused(ctx context.Context, known *shape) {
 	}
 	trial := run{Session: r.Session, text: r.text, statement: r.statement, calc: r.calc}
 	if _, err := trial.planCells(scanning); err == nil {
-		trial.record(r.recorderOf(known, scanning))
+		trial.record(r.recordersOf(known, scanning))
 	}
 }

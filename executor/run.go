@@ -66,7 +66,7 @@ func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value
 			r.summary.Warnings = common.Warnings
 		}
 		err = r.execute(ctx, p)
-		r.record(p.recorder)
+		r.record(p.recorders)
 	}
 	s.engine.Meter.Add(r.summary.Units)
 	s.failedExport = ""

@@ -29,7 +29,7 @@ type Slot struct {
 func AccessOf(p Plan) *Access {
 	switch p := p.(type) {
 	case *Select:
-		if p.Inner != nil {
+		if p.Inner != nil && Runs(p.Inner.Tree) {
 			return AccessOf(p.Inner.Plan)
 		}
 		return p.Access
@@ -42,6 +42,9 @@ func AccessOf(p Plan) *Access {
 	}
 	return nil
 }
+
+// Runs reports whether a statement's plan is carried out, and not just shown.
+func Runs(tree *grammar.Statement) bool { return tree.Explain == nil || tree.Explain.Analyze }
 
 // CommonOf returns nil for a plan that neither reads nor writes items.
 func CommonOf(p Plan) *Common {

@@ -6,3 +6,11 @@ SELECT id FROM votes WHERE voter = 'An';
 SELECT id FROM votes WHERE voter = 'Huy';
 SELECT id FROM votes USING PRIMARY WHERE poll = 'a' AND voter = 'Chi';
 SHOW TRAFFIC;
+
+-- A copy is listed under both its tables. An EXPLAIN reads nothing, even inside another statement.
+CREATE TABLE drafts (id NUMBER PARTITION KEY);
+CREATE TABLE copies (id NUMBER PARTITION KEY);
+INSERT INTO drafts VALUES (1), (2);
+INSERT INTO copies SELECT * FROM drafts;
+SELECT access FROM (EXPLAIN SELECT * FROM drafts WHERE note = 2 ALLOW SCAN);
+SELECT table, statement, read, returned, rcu, wcu FROM (SHOW TRAFFIC) WHERE table IN ('drafts', 'copies');
