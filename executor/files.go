@@ -17,7 +17,6 @@ import (
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/fault"
-	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/storage"
@@ -154,11 +153,16 @@ func (r *run) rowsIn(ctx context.Context, reader *datafile.Series, from file) it
 	}
 }
 
+// exportedTable returns the table that an EXPORT reads, or "" if it reads none.
 func exportedTable(tree *grammar.Export) string {
-	if tree.Select != nil {
-		return tree.Select.From.Table.Text
+	query := tree.Select
+	if query == nil {
+		return tree.Table.Table.Text
 	}
-	return tree.Table.Table.Text
+	for query.Inner != nil && query.Inner.Select != nil {
+		query = query.Inner.Select
+	}
+	return query.From.Table.Text
 }
 
 func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) error {
@@ -166,11 +170,12 @@ func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) 
 	if err != nil {
 		return err
 	}
-	whole, table := tree.Select == nil, &schema.Table{}
+	whole := tree.Select == nil
+	options := datafile.WriteOptions{Format: formatOf(tree.Format), Whole: whole, IsDatabase: storage.IsDatabase}
 	if a := plan.AccessOf(p); a != nil {
-		table = a.Table
+		options.Table = a.Table
 	}
-	writer, err := datafile.Create(to.path, datafile.WriteOptions{Format: formatOf(tree.Format), Table: table, Whole: whole, IsDatabase: storage.IsDatabase})
+	writer, err := datafile.Create(to.path, options)
 	if err != nil {
 		return to.blame(err)
 	}

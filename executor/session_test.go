@@ -186,3 +186,21 @@ func TestOpenAFileAgain(t *testing.T) {
 	w.wantError(diag.ReadOnly, "DELETE FROM notes WHERE book = 'a'")
 	w.wantRows("{'book': 'a'}", "SELECT * FROM notes")
 }
+
+func TestATableOutlivesTheDropAfterItsFailedExport(t *testing.T) {
+	w := notes(t)
+	nowhere := value.String(filepath.Join(t.TempDir(), "no folder", "notes.csv"))
+	for _, rows := range []string{"notes", "(SELECT * FROM notes)", "(SELECT * FROM (SELECT * FROM (SELECT * FROM notes)))"} {
+		w.wantError(diag.IO, "EXPORT "+rows+" TO ?", nowhere)
+		w.wantError(diag.Cancelled, "DROP TABLE notes")
+	}
+	w.wantRows("{'count': 3}", "SELECT COUNT(*) FROM notes")
+}
+
+func TestRowsOfNoTableMakeNoScript(t *testing.T) {
+	w := notes(t)
+	script := value.String(filepath.Join(t.TempDir(), "rows.sql"))
+	for _, rows := range []string{"SELECT 1 AS a", "SELECT * FROM (SHOW TABLES)", "SELECT * FROM (EXPLAIN SELECT * FROM notes)"} {
+		w.wantError(diag.Unsupported, "EXPORT ("+rows+") TO ?", script)
+	}
+}

@@ -16,7 +16,7 @@ import (
 // WriteOptions say how to write a file.
 type WriteOptions struct {
 	Format string        // in lower case; empty to go by the file's extension
-	Table  *schema.Table // the table that is read
+	Table  *schema.Table // the table that is read, or nil if the rows come from none
 	Whole  bool          // whether the rows are all of the table's items, not a query's result
 
 	// IsDatabase, if set, tells from its first bytes a file that must not be overwritten.
@@ -37,6 +37,10 @@ func Create(path string, options WriteOptions) (*Writer, error) {
 	format, err := exportFormat(path, options.Format)
 	if err != nil {
 		return nil, err
+	}
+	if format == formatSQL && options.Table == nil {
+		return nil, diag.New(diag.Unsupported, "these rows come from no table, so an INSERT could not put them back").
+			WithHint("choose another format, such as csv or jsonl")
 	}
 	file, err := createPending(path, options.IsDatabase)
 	if err != nil {
