@@ -59,7 +59,7 @@ func (r *run) refuseSampling(ctx context.Context) error {
 	return diag.New(diag.Unsupported, "sampling patterns on DynamoDB would spend real units").WithHint(`copy a sample to the embedded store. Here:
 SHOW CREATE TABLE %s;
 EXPORT (SELECT * FROM %[1]s LIMIT 10000) TO 'sample.ddbjson';
-then, in keyql without --aws or --endpoint, that CREATE TABLE, your patterns, and:
+then, in keyql without --aws or --endpoint-url, that CREATE TABLE, your patterns, and:
 IMPORT INTO %[1]s FROM 'sample.ddbjson';`, table)
 }
 

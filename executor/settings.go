@@ -150,6 +150,12 @@ func (r *run) set(set *grammar.Set) (err error) {
 		given, err = r.amountText(set.Amount)
 		span = set.Amount.Span()
 	}
+	if err == nil && !r.engine.Can.Simulate && strings.EqualFold(set.Name.Text, "throttle") {
+		// EXPORT writes this into a script, which must load on DynamoDB too.
+		r.summary.Message = "nothing was set"
+		r.warn("DynamoDB keeps its own limits, so throttle has no effect here")
+		return nil
+	}
 	if err == nil {
 		r.summary.Message, err = r.assign(set.Name.Text, given, set.Name.Span(), span)
 	}

@@ -95,6 +95,7 @@ func TestMultiAttributeKeys(t *testing.T) {
 func TestWhatHasNoMeaningThere(t *testing.T) {
 	s := connected(t)
 	s.fails("SET gsi_lag = '1s'", diag.Unsupported, "DynamoDB keeps its own time")
+	s.must("SET throttle = FALSE") // as a provisioned table's exported script says
 	s.fails("CREATE TABLE t (id STRING PARTITION KEY)", diag.InvalidSchema, "refuses the name of table t")
 	s.must("ALTER TABLE songs SET ON DEMAND") // it is so already, and DynamoDB would refuse
 }

@@ -64,7 +64,8 @@ func (c *Cause) throttleWords() *diag.Error {
 		}
 		return err.WithHint("spread the %ss over more partition key values, or over more time: WAIT '1s';", kind)
 	case MaximumBudget:
-		return diag.New(diag.Throttled, "%s has reached its on-demand maximum of %d %s units a second", c.Owner, rate, kind).WithHint("WAIT '1s';")
+		return diag.New(diag.Throttled, "%s has reached its on-demand maximum of %s a second", c.Owner, quote.Count(rate, kind+" unit")).
+			WithHint("WAIT '1s';")
 	case ProvisionedBudget:
 	}
 	if t.Wait == 0 {
