@@ -4,34 +4,36 @@ import (
 	"context"
 
 	"github.com/keyql/keyql/internal/engine/advisor"
+	"github.com/keyql/keyql/internal/engine/forecast"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
 // findings returns the advisor's findings, in the order in which their fixes are to be run.
-func (r *run) findings(ctx context.Context) ([]advisor.Finding, error) {
-	evidence := advisor.Evidence{Engine: r.engine, Prices: r.prices}
-	if r.pricesAdvice() {
-		var err error
-		evidence.Forecast, err = r.forecast(ctx)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return advisor.Advise(ctx, evidence, r.usage())
+func (r *run) findings(ctx context.Context, expected *forecast.Forecast) ([]advisor.Finding, error) {
+	return advisor.Advise(ctx, advisor.Evidence{Engine: r.engine, Prices: r.prices, Forecast: expected}, r.usage())
 }
 
-// pricesAdvice reports whether there are patterns, and they can be sampled.
-func (r *run) pricesAdvice() bool { return r.engine.Can.Simulate && len(r.db.patterns.All()) > 0 }
+// forecastIfAny returns nil unless there are patterns, and they can be sampled.
+func (r *run) forecastIfAny(ctx context.Context) (*forecast.Forecast, error) {
+	if !r.engine.Can.Simulate || len(r.db.patterns.All()) == 0 {
+		return nil, nil
+	}
+	return r.forecast(ctx)
+}
 
 func (r *run) advise(ctx context.Context) error {
-	findings, err := r.findings(ctx)
+	expected, err := r.forecastIfAny(ctx)
+	if err != nil {
+		return err
+	}
+	findings, err := r.findings(ctx, expected)
 	if err != nil {
 		return err
 	}
 	columns := []string{"code", "table", "index", "finding", "fix"}
-	priced := r.pricesAdvice()
+	priced := expected != nil
 	if priced {
 		columns = append(columns, "net_month")
 	}

@@ -30,11 +30,11 @@ func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
 		err := r.produce(ctx, p.Select, readOptions{billing: backend.Metered}, func(report.Header) error { return nil }, func(item value.Item) error {
 			offered++
 			if !yield(backend.Row{Item: item, Line: offered}, nil) {
-				return errEnough
+				return errCallerStopped
 			}
 			return nil
 		})
-		if err != nil && !errors.Is(err, errEnough) {
+		if err != nil && !errors.Is(err, errCallerStopped) {
 			yield(backend.Row{}, err)
 		}
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/engine/forecast"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/shapecache"
 	"github.com/keyql/keyql/storage"
 )
 
@@ -40,7 +41,7 @@ type Options struct {
 // DB is an open database. It is safe for concurrent use, with a Session for each goroutine.
 type DB struct {
 	engine   *engine.Engine
-	shapes   shapeCache
+	shapes   shapecache.Cache[shape]
 	patterns forecast.Patterns
 }
 

@@ -34,30 +34,22 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	var definition plan.Definition
 	switch p := planned.(type) {
 	case *plan.CreateTable:
-		definition = p.Definition
 		err = r.createTable(ctx, p.Table)
 		r.summary.Message = "created " + p.Table.Owner(nil).String() + withIndexes(p.Table)
 	case *plan.DropTable:
-		definition = p.Definition
 		err = r.dropTable(ctx, p.Table)
 	case *plan.CreateIndex:
-		definition = p.Definition
 		err = r.createIndex(ctx, p)
 	case *plan.DropIndex:
-		definition = p.Definition
 		err = r.dropIndex(ctx, p)
 	case *plan.SetOptions:
-		definition = p.Definition
 		err = r.withSpinner("changing the options", func() error { return r.engine.SetOptions(ctx, p.Table, p.Change) })
 		r.summary.Message = "changed the options of table " + quote.Name(p.Table)
 	case *plan.SetPromise:
-		definition = p.Definition
 		err = r.setPromise(ctx, p)
 	case *plan.SetThroughput:
-		definition = p.Definition
 		err = r.withSpinner("changing the throughput", func() error {
 			return r.engine.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
 		})
@@ -67,6 +59,7 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 		}
 		r.summary.Message = owner + " is now " + billing(p.Throughput)
 	}
+	definition := plan.DefinitionOf(planned)
 	r.summary.Warnings = definition.Warnings
 	return source.At(definition.Span, err)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/keyql/keyql/internal/files/design"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/storage"
 )
@@ -39,10 +40,14 @@ func (r *run) exportDesign(ctx context.Context, tree *grammar.Export) error {
 	if err := r.reviewTables(ctx, review); err != nil {
 		return err
 	}
-	if err := r.reviewWorkload(ctx, review); err != nil {
+	expected, err := r.forecastIfAny(ctx)
+	if err != nil {
 		return err
 	}
-	if err := r.reviewFindings(ctx, review); err != nil {
+	if expected != nil {
+		r.reviewWorkload(expected, review)
+	}
+	if err := r.reviewFindings(ctx, expected, review); err != nil {
 		return err
 	}
 	var page bytes.Buffer
@@ -76,14 +81,7 @@ func (r *run) reviewTables(ctx context.Context, review *design.Review) error {
 	return nil
 }
 
-func (r *run) reviewWorkload(ctx context.Context, review *design.Review) error {
-	if review.Live {
-		return nil
-	}
-	expected, err := r.forecast(ctx)
-	if err != nil {
-		return err
-	}
+func (r *run) reviewWorkload(expected *forecast.Forecast, review *design.Review) {
 	for _, e := range expected.Estimates {
 		review.Patterns = append(review.Patterns, design.Pattern{
 			Name: e.Name, Statement: e.Statement, Rate: e.Rate,
@@ -97,12 +95,11 @@ func (r *run) reviewWorkload(ctx context.Context, review *design.Review) error {
 		review.Loads = append(review.Loads, r.priced(load))
 		review.Caveats = append(review.Caveats, load.Caveats()...)
 	}
-	return nil
 }
 
 func (r *run) priced(load forecast.Load) design.Load {
 	priced := design.Load{
-		Table: load.Table.Name, Index: load.Table.Owner(load.Index).Index, Local: load.Index != nil && load.Index.Local,
+		Table: load.Table.Name, Index: schema.NameOf(load.Index), Local: load.Index != nil && load.Index.Local,
 		RCU: load.Units.Read, WCU: load.Units.Write,
 		OnDemand: r.prices.OnDemandMonth(load.Units), Provisioned: r.prices.ProvisionedMonth(load.Units), Storage: r.prices.StorageMonth(load.Stored),
 	}
@@ -121,8 +118,8 @@ func (r *run) priced(load forecast.Load) design.Load {
 	return priced
 }
 
-func (r *run) reviewFindings(ctx context.Context, review *design.Review) error {
-	findings, err := r.findings(ctx)
+func (r *run) reviewFindings(ctx context.Context, expected *forecast.Forecast, review *design.Review) error {
+	findings, err := r.findings(ctx, expected)
 	for _, f := range findings {
 		review.Findings = append(review.Findings, design.Finding{
 			Code: string(f.Code), Table: f.Table, Index: f.Index, Text: f.Text, Fix: f.Fix, NetMonth: f.NetMonth,

@@ -90,10 +90,10 @@ func (r *run) turnPage(ctx context.Context, s *search) error {
 func (r *run) turnPageOnTwoCores(ctx context.Context, s *search) error {
 	r.showReading(s)
 	var unread error
-	reading := background.Start("reading the next page", func() { unread = r.readPage(ctx, &r.fetched) })
+	reading := background.Start("reading the next page", func() { unread = r.readPage(ctx, &r.nextPage) })
 	undelivered := r.deliverPage(ctx, s)
 	reading.Wait()
-	r.page, r.fetched = r.fetched, r.page
+	r.page, r.nextPage = r.nextPage, r.page
 	return cmp.Or(undelivered, unread)
 }
 

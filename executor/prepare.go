@@ -33,7 +33,7 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 	r.shapeKey = r.statement.AppendLooseShape(r.shapeKey[:0])
 	if r.lastShape == nil || r.lastShape.key != string(r.shapeKey) {
 		var err error
-		r.lastShape, err = r.db.shapes.shapeOf(r.shapeKey, &r.statement, r.text)
+		r.lastShape, err = r.shapeOfStatement()
 		if err != nil {
 			return nil, err
 		}

@@ -44,9 +44,7 @@ func (r *run) halfDone(ctx context.Context, err error) error {
 	if r.engine.Can.Undo {
 		return err
 	}
-	if _, coded := errors.AsType[*diag.Error](err); !coded && ctx.Err() != nil {
-		err = stopped(ctx)
-	}
+	err = orStopped(ctx, err)
 	told := *diag.From(err, diag.Remote)
 	told.Message += "; " + quote.Count(r.summary.Count, "item") + " had been " + r.summary.Verb
 	if r.summary.Count > 0 {

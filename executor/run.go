@@ -42,6 +42,7 @@ type run struct {
 	read     backend.Read
 	batch    backend.Batch
 	page     backend.Page
+	nextPage backend.Page
 	fetched  backend.Page
 }
 
@@ -81,9 +82,7 @@ func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value
 
 // fail gives an error its code and its place in the script.
 func (r *run) fail(ctx context.Context, p *prepared, err error) error {
-	if _, coded := errors.AsType[*diag.Error](err); !coded && ctx.Err() != nil {
-		err = stopped(ctx)
-	}
+	err = orStopped(ctx, err)
 	if r.transaction != nil && (p == nil || writesItems(p.tree)) {
 		r.transaction.spoil(r.line())
 	}
@@ -91,6 +90,14 @@ func (r *run) fail(ctx context.Context, p *prepared, err error) error {
 		r.failedExport = exportedTable(p.tree.Export)
 	}
 	return r.statement.Locate(err)
+}
+
+// orStopped puts an error that has no code down to ctx, if that has ended.
+func orStopped(ctx context.Context, err error) error {
+	if _, coded := errors.AsType[*diag.Error](err); coded || ctx.Err() == nil {
+		return err
+	}
+	return stopped(ctx)
 }
 
 func stopped(ctx context.Context) error {

@@ -121,7 +121,7 @@ func (r *run) searchOf(p *plan.Select, limit int) search {
 	case limit == rows.NoLimit || !p.Sorted:
 	case p.Streams():
 		s.wanted = min(limit, maxPageItems)
-	case p.Distinct != nil && p.Grouping == nil || p.Grouping.Adjacent:
+	case p.Grouping == nil && p.Distinct != nil, p.Grouping != nil && p.Grouping.Adjacent:
 		s.wanted, s.guessing = min(limit, maxPageItems), true
 	}
 	return s

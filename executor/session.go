@@ -53,7 +53,7 @@ func (s *Session) Query(ctx context.Context, statement string, args ...value.Val
 		_, err := s.run(ctx, textOf(statement), args, rowFunc(func(row value.Item) error {
 			wanted = yield(row, nil)
 			if !wanted {
-				return errEnough
+				return errCallerStopped
 			}
 			return nil
 		}))
@@ -94,8 +94,8 @@ func textOf(statement string) *source.Text {
 	return &source.Text{Text: statement, File: "<statement>", Line: 1, Column: 1}
 }
 
-// errEnough stops a read when no more rows are wanted.
-var errEnough = errors.New("no more rows are wanted")
+// errCallerStopped stops a read when no more rows are wanted.
+var errCallerStopped = errors.New("no more rows are wanted")
 
 // rowFunc is a client that wants only the rows.
 type rowFunc func(value.Item) error

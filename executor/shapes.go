@@ -2,21 +2,14 @@ package executor
 
 import (
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/source"
-	"github.com/keyql/keyql/parser"
 )
 
-// Parsing costs many times what running does, so a database keeps the trees and
-// plans of the shapes it has met, within these bounds.
-const (
-	maxShapeBytes = 16 << 10
-	maxCacheBytes = 256 << 10 // of shapes; a tree is some fifty times its shape
-)
+// maxShapeBytes is the largest shape whose tree and plan a database keeps.
+const maxShapeBytes = 16 << 10
 
 // shape is all about a statement that does not rest on its values, or on the aliases of its columns. Sessions share it.
 type shape struct {
@@ -26,40 +19,22 @@ type shape struct {
 	scanning, keyed atomic.Pointer[prepared]
 }
 
-// shapeCache is safe for concurrent use.
-type shapeCache struct {
-	mu    sync.RWMutex
-	byKey map[string]*shape
-	bytes int
-}
-
-// shapeOf returns the shape of a statement that has been read, parsing it if it is the first of that shape.
-func (c *shapeCache) shapeOf(key []byte, statement *parser.Statement, text *source.Text) (*shape, error) {
-	c.mu.RLock()
-	known := c.byKey[string(key)]
-	c.mu.RUnlock()
-	if known != nil {
+// shapeOfStatement parses the statement that has been read, unless one of its shape has been.
+func (r *run) shapeOfStatement() (*shape, error) {
+	if known := r.db.shapes.Find(string(r.shapeKey)); known != nil {
 		return known, nil
 	}
-	tree, err := statement.Tree()
+	tree, err := r.statement.Tree()
 	if err != nil {
 		return nil, err
 	}
-	parsed := &shape{key: string(key), tree: tree}
-	if size := len(parsed.key) + len(text.Text)/50; size <= maxShapeBytes { // the tree's names keep the text alive
-		c.keep(parsed, size)
+	parsed := &shape{key: string(r.shapeKey), tree: tree}
+	const treeTimesShape = 50
+	textKeptAlive := len(r.text.Text) / treeTimesShape // by the tree's names
+	if size := len(parsed.key) + textKeptAlive; size <= maxShapeBytes {
+		r.db.shapes.Keep(parsed.key, parsed, size)
 	}
 	return parsed, nil
-}
-
-func (c *shapeCache) keep(parsed *shape, size int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.byKey == nil || c.bytes+size > maxCacheBytes {
-		c.byKey, c.bytes = map[string]*shape{}, 0
-	}
-	c.byKey[parsed.key] = parsed
-	c.bytes += size
 }
 
 // withOwnAliases returns a SELECT's plan with this statement's aliases, since its tree may be another's.

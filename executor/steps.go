@@ -96,8 +96,10 @@ func (s *steps) addGrouping(g *plan.Grouping) {
 	}
 	aggregates := formatAll(g.Aggregates)
 	switch {
-	case g.Ends != nil:
-		s.byKeyql("take %s from the first match at %s of the partition", aggregates, [...]string{1: "one end", 2: "each end"}[len(g.Ends)])
+	case len(g.Ends) == 1:
+		s.byKeyql("take %s from the first match at one end of the partition", aggregates)
+	case len(g.Ends) == 2:
+		s.byKeyql("take %s from the first match at each end of the partition", aggregates)
 	case len(g.Keys) == 0:
 		s.byKeyql("work out %s", aggregates)
 	default:
@@ -125,7 +127,10 @@ func (s *steps) addChange(p *plan.Change) {
 }
 
 func holding(adjacent bool) string {
-	return map[bool]string{true: "one at a time along the key", false: "holding one for each"}[adjacent]
+	if adjacent {
+		return "one at a time along the key"
+	}
+	return "holding one for each"
 }
 
 func formatAll(trees []*calc.Node) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/keyql/keyql/internal/engine/forecast"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -57,7 +58,7 @@ func (r *run) listLoads(loads []forecast.Load) *listing {
 		"hot_key", "hot_share", "headroom", "days_to_limit")
 	for _, load := range loads {
 		cells := []value.Attribute{
-			text("table", load.Table.Name), text("index", load.Table.Owner(load.Index).Index),
+			text("table", load.Table.Name), text("index", schema.NameOf(load.Index)),
 			rounded("rcu", load.Units.Read), rounded("wcu", load.Units.Write),
 			rounded("on_demand_month", r.prices.OnDemandMonth(load.Units)), rounded("provisioned_month", r.prices.ProvisionedMonth(load.Units)),
 			rounded("storage_month", r.prices.StorageMonth(load.Stored)), rounded("headroom", load.Headroom()),

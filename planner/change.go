@@ -6,6 +6,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/report"
@@ -70,10 +71,8 @@ func (p *planner) guardOf(change *plan.Change) *expr.Condition {
 	if change.Verb == plan.UpsertVerb {
 		return untested
 	}
-	return expr.Join(expr.And, []*expr.Condition{p.itemExists(), untested})
+	return expr.Join(expr.And, []*expr.Condition{backend.ItemExists(p.table), untested})
 }
-
-func (p *planner) itemExists() *expr.Condition { return expr.Has(p.table.Key.Attributes[0].Name) }
 
 func (p *planner) planReturning(change *plan.Change, tree *grammar.Returning) error {
 	switch {

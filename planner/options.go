@@ -115,26 +115,3 @@ func (p *planner) optionChange(table *schema.Table, options *grammar.Options) (f
 		}
 	}, nil
 }
-
-// tableLike returns another table's attributes, keys, indexes, promises and throughput under a new name. Its options stay behind.
-func (p *planner) tableLike(tree *grammar.NewTable) (*schema.Table, error) {
-	model, err := p.describe(*tree.Like)
-	if err != nil {
-		return nil, err
-	}
-	copied := schema.Table{Name: tree.Name.Text, Attributes: model.Attributes, Key: model.Key, Throughput: model.Throughput, NotNull: model.NotNull}
-	for _, ix := range model.Indexes {
-		if ix.Status != schema.Deleting {
-			copied.Indexes = append(copied.Indexes, schema.Index{Name: ix.Name, Local: ix.Local, Key: ix.Key, Projection: ix.Projection, Throughput: ix.Throughput, KeysTogether: ix.KeysTogether})
-		}
-	}
-	table, err := schema.Build(copied)
-	if err != nil || tree.Throughput == nil {
-		return table, source.At(tree.Name.Span(), err)
-	}
-	throughput, err := p.throughput(tree.Throughput)
-	if err != nil {
-		return nil, err
-	}
-	return table.WithThroughput("", throughput)
-}

@@ -8,10 +8,7 @@ package planner
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/keyql/keyql/grammar"
@@ -33,8 +30,8 @@ type Env struct {
 	Calc *calc.Env
 }
 
-// Plan plans a statement that reads or writes items, or changes a schema. For
-// EXPLAIN and EXPORT it plans the statement inside. For any other it returns nil.
+// Plan plans a statement that reads or writes items, or changes a schema. For EXPLAIN, EXPORT, ASSERT
+// and CREATE PATTERN it plans the statement inside too. For one that needs no plan it returns nil.
 func Plan(statement *parser.Statement, tree *grammar.Statement, env Env) (plan.Plan, error) {
 	if env.Calc == nil {
 		env.Calc = &calc.Env{Context: context.Background(), Clock: time.Now, Seeds: rand.NewPCG(rand.Uint64(), 0)}
@@ -108,45 +105,4 @@ type planner struct {
 func (p *planner) describe(name grammar.Name) (*schema.Table, error) {
 	table, err := p.Describe(name.Text)
 	return table, source.At(name.Span(), err)
-}
-
-// edit is words to put in the place of a span, which may be empty.
-type edit struct {
-	span  source.Span
-	words string
-}
-
-// edited returns the statement, ready to run, with edits that do not overlap.
-func (p *planner) edited(edits ...edit) string {
-	const longestShown = 2000
-	slices.SortStableFunc(edits, func(a, b edit) int { return a.span.First - b.span.First })
-	var parts, changes []string
-	next := 0
-	for _, e := range edits {
-		parts = append(parts, p.statement.Excerpt(source.Span{First: next, End: e.span.First}), e.words)
-		changes = append(changes, "...", e.words)
-		next = e.span.End
-	}
-	parts = append(parts, strings.TrimSuffix(p.statement.Excerpt(source.Span{First: next, End: math.MaxInt}), ";"))
-	if len(strings.Join(parts, "")) > longestShown {
-		parts = changes
-	}
-	var text string
-	for _, part := range parts {
-		if text != "" && part != "" && part[0] != ')' {
-			text += " "
-		}
-		text += part
-	}
-	return text + ";"
-}
-
-// rewrite returns the statement, ready to run, with a span replaced.
-func (p *planner) rewrite(span source.Span, replacement string) string {
-	return p.edited(edit{span, replacement})
-}
-
-// extend returns the statement, ready to run, with words added after a span.
-func (p *planner) extend(span source.Span, words string) string {
-	return p.rewrite(source.Span{First: span.End, End: span.End}, words)
 }

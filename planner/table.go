@@ -23,10 +23,14 @@ func badSchema(span source.Span, format string, args ...any) error {
 
 // definition starts a plan that gives something a name, warning if DynamoDB would refuse it.
 func (p *planner) definition(name grammar.Name) plan.Definition {
-	if !schema.Portable(name.Text) {
-		p.warnings = append(p.warnings, fmt.Sprintf("DynamoDB refuses the name %s: it takes 3 to 255 of A-Z, a-z, 0-9, _, - and .", quote.Name(name.Text)))
-	}
+	p.warnIfUnportable(name.Text)
 	return plan.Definition{Span: name.Span(), Warnings: p.warnings}
+}
+
+func (p *planner) warnIfUnportable(name string) {
+	if !schema.Portable(name) {
+		p.warnings = append(p.warnings, fmt.Sprintf("DynamoDB refuses the name %s: it takes %s", quote.Name(name), schema.PortableNames))
+	}
 }
 
 func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
@@ -131,7 +135,7 @@ func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*sch
 		if inline == nil {
 			continue
 		}
-		p.definition(inline.Name)
+		p.warnIfUnportable(inline.Name.Text)
 		index, err := p.index(table, inline, known, keepTypes)
 		if err != nil {
 			return nil, cmp.Or(first, err)
@@ -151,7 +155,7 @@ func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*sch
 		table = grown
 	}
 	if first != nil {
-		lesson := "a global index may have any key, and a table may have 20:"
+		lesson := fmt.Sprintf("a global index may have any key, and a table may have %d:", schema.DefaultGlobalQuota)
 		if errors.Is(first, diag.LSIThroughput) {
 			lesson = "provision the table instead:"
 		}
@@ -311,4 +315,27 @@ func (p *planner) planThroughput(table *schema.Table, index string, name grammar
 		return nil, source.At(name.Span(), err)
 	}
 	return &plan.SetThroughput{Definition: plan.Definition{Span: name.Span()}, Table: table.Name, Index: index, Throughput: throughput}, nil
+}
+
+// tableLike returns another table's attributes, keys, indexes, promises and throughput under a new name. Its options stay behind.
+func (p *planner) tableLike(tree *grammar.NewTable) (*schema.Table, error) {
+	model, err := p.describe(*tree.Like)
+	if err != nil {
+		return nil, err
+	}
+	copied := schema.Table{Name: tree.Name.Text, Attributes: model.Attributes, Key: model.Key, Throughput: model.Throughput, NotNull: model.NotNull}
+	for _, ix := range model.Indexes {
+		if ix.Status != schema.Deleting {
+			copied.Indexes = append(copied.Indexes, schema.Index{Name: ix.Name, Local: ix.Local, Key: ix.Key, Projection: ix.Projection, Throughput: ix.Throughput, KeysTogether: ix.KeysTogether})
+		}
+	}
+	table, err := schema.Build(copied)
+	if err != nil || tree.Throughput == nil {
+		return table, source.At(tree.Name.Span(), err)
+	}
+	throughput, err := p.throughput(tree.Throughput)
+	if err != nil {
+		return nil, err
+	}
+	return table.WithThroughput("", throughput)
 }

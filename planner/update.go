@@ -62,18 +62,15 @@ func (p *planner) planActions(change *plan.Change, clauses []grammar.UpdateClaus
 	return nil
 }
 
-// setVerbs are PartiQL's spellings of ADD and DELETE, as in SET tags = set_add(tags, <<'a'>>).
-var setVerbs = map[string]expr.Verb{"set_add": expr.Add, "set_delete": expr.Delete}
-
 // planValue leaves an action's value to DynamoDB if that can compute it.
 func (p *planner) planValue(change *plan.Change, action *expr.Action, tree *grammar.Operand) error {
 	n, err := p.expression(tree, inSet)
 	if err != nil {
 		return err
 	}
-	if action.Verb == expr.Set && n.Kind == calc.Call && setVerbs[n.Function.Name] != "" {
+	if action.Verb == expr.Set && n.Kind == calc.Call && expr.SetFunctions[n.Function.Name] != "" {
 		if set, members := n.Children[0], n.Children[1]; set.Kind == calc.Attribute && set.Path.Equal(action.Path) && members.Value.Kind().Member() != value.KindMissing {
-			action.Verb, n = setVerbs[n.Function.Name], members
+			action.Verb, n = expr.SetFunctions[n.Function.Name], members
 		}
 	}
 	switch {

@@ -48,12 +48,3 @@ func readsATable(tree *grammar.Select) bool {
 	}
 	return tree.HasFrom && tree.Series == nil
 }
-
-func (p *planner) planAssert(tree *grammar.Assert) (plan.Plan, error) {
-	rows, err := p.planRows(tree.Rows, tree.Span())
-	if err != nil {
-		return nil, err
-	}
-	condition, err := p.condition(&tree.Condition, inWhere)
-	return &plan.Assert{Condition: condition, Rows: plan.Inner{Tree: tree.Rows, Plan: rows}}, err
-}

@@ -3,10 +3,10 @@ package planner
 import (
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
@@ -43,7 +43,7 @@ func (p *planner) planInsert(tree *grammar.Insert) (plan.Plan, error) {
 	if err := p.openForWrite(&tree.Into); err != nil {
 		return nil, err
 	}
-	insert := &plan.Insert{Verb: plan.InsertVerb, Table: p.table, Rows: tree.Rows, Guard: p.itemExists().Negated()}
+	insert := &plan.Insert{Verb: plan.InsertVerb, Table: p.table, Rows: tree.Rows, Guard: backend.ItemExists(p.table).Negated()}
 	if tree.Replace {
 		insert.Verb, insert.Guard = plan.ReplaceVerb, nil
 	}
@@ -164,41 +164,4 @@ func distinctNames(list []grammar.Name) ([]string, error) {
 		seen[name.Text] = true
 	}
 	return names, nil
-}
-
-func (p *planner) planImport(tree *grammar.Import) (plan.Plan, error) {
-	if tree.With != nil {
-		return nil, source.At(tree.With.List[0].Name.Span(), diag.New(diag.Syntax, "WITH is for IMPORT MODEL, not IMPORT INTO"))
-	}
-	if err := p.openForWrite(tree.Into); err != nil {
-		return nil, err
-	}
-	load := &plan.Import{Table: p.table}
-	var names []grammar.Name
-	for _, column := range tree.Columns {
-		kind, err := kindOfType(column.Type)
-		if err != nil {
-			return nil, err
-		}
-		names = append(names, column.Name)
-		load.Columns = append(load.Columns, schema.Attribute{Name: column.Name.Text, Kind: kind})
-	}
-	load.Dates = map[string]string{}
-	for _, date := range tree.Dates {
-		at := len(names) - 1
-		for names[at].Span().First > date.Span().First {
-			at--
-		}
-		column := &load.Columns[at]
-		if column.Kind != value.KindMissing {
-			return nil, invalid(date.Span(), "%s is given two types", quote.Name(column.Name))
-		}
-		column.Kind = value.KindString
-		if date.Epoch {
-			column.Kind = value.KindNumber
-		}
-		load.Dates[column.Name] = strings.ToUpper(date.Order)
-	}
-	_, err := distinctNames(names)
-	return load, err
 }

@@ -75,8 +75,8 @@ func (b *backlog) start(ops []operation) {
 	b.working = background.Start("ordering a table's keys", func() { b.content.take(ops) })
 }
 
-// settle makes every operation, unless ctx ends while a large batch is under way.
-func (b *backlog) settle(ctx context.Context) error {
+// catchUp makes every operation, unless ctx ends while a large batch is under way.
+func (b *backlog) catchUp(ctx context.Context) error {
 	if err := b.working.WaitOrStop(ctx); err != nil {
 		return err
 	}

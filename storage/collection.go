@@ -95,7 +95,7 @@ func (t *table) checkCollections(changes iter.Seq[itemChange], limit int64) erro
 			continue
 		}
 		if bytes := t.collection(partition) + growths[partition]; bytes > limit {
-			key := change.new.item.Pick(schema.Names(t.def.Key.Partition()))
+			key := t.def.Key.PartitionOf(change.new.item)
 			return fault.Cause{Reason: fault.CollectionFull, Owner: t.def.Owner(nil), Value: key, Limit: limit, Actual: bytes}.Err()
 		}
 	}

@@ -8,11 +8,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// maxKeyLength is the most attributes in any key.
-const maxKeyLength = 8
-
 // layout is how a tree places items. An index's key is followed by the table's, which makes it
-// unique. Every entry's value is the whole item, sharing its bytes, and is projected when read.
+// unique. Every entry points at the whole item on the table's shelf, which is projected when read.
 type layout struct {
 	def   *schema.Table
 	index *schema.Index // nil for the table's own tree
@@ -57,7 +54,7 @@ func (l layout) keyOf(item value.Item) string {
 // entryIn is entryFor, with the key's bytes in a slab.
 func (l layout) entryIn(keys *slab, item value.Item, size int32) (entry, schema.Fit) {
 	key := l.def.KeyOf(l.index)
-	values := key.Values(make([]value.Value, 0, maxKeyLength), item)
+	values := key.Values(make([]value.Value, 0, schema.MaxKeyLength), item)
 	if fit := key.Fit(values); fit != schema.Fits {
 		return entry{}, fit
 	}

@@ -22,7 +22,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 		t := tableOf(tables, lookup)
 		primary, err := t.treeFor(lookup.Table, nil)
 		if err == nil {
-			err = primary.settle(ctx)
+			err = primary.catchUp(ctx)
 		}
 		if err != nil {
 			return err

@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// pageBytes ends a page: the item that reaches it is the last.
-	pageBytes = 1 << 20
 	// smallestChunk is how many entries are collected at once when it is unknown how many the page will take.
 	smallestChunk = 256
 )
@@ -108,7 +106,7 @@ func (r *pageReader) lock(ctx context.Context, s *store) (*table, *tree, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := tr.settle(ctx); err != nil {
+	if err := tr.catchUp(ctx); err != nil {
 		return nil, nil, err
 	}
 	locked = true
@@ -128,7 +126,7 @@ func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err erro
 			return false, err
 		}
 	}
-	count, most, room := 0, r.mostToCollect(), pageBytes-r.bytes
+	count, most, room := 0, r.mostToCollect(), backend.PageBytes-r.bytes
 	take := func(item value.Item) bool {
 		r.page.Items = append(r.page.Items, item)
 		count++
@@ -180,7 +178,7 @@ func (r *pageReader) examine(ctx context.Context, passed int) error {
 		if r.Filter.Holds(visible, r.Args) {
 			page.Items = append(page.Items, visible)
 		}
-		r.full = filled >= pageBytes || page.Read == r.Limit || r.Wanted > 0 && len(page.Items) == r.Wanted
+		r.full = filled >= backend.PageBytes || page.Read == r.Limit || r.Wanted > 0 && len(page.Items) == r.Wanted
 		if r.full {
 			page.Last = r.Table.Position(r.Index, item)
 			break

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/value"
@@ -30,7 +31,7 @@ func (r *pageReader) readScanned(ctx context.Context, s *store) (bool, error) {
 		return false, err
 	}
 	r.bytes, r.page.Read = scanned.bytes, len(scanned.items)
-	if scanned.bytes >= pageBytes {
+	if scanned.bytes >= backend.PageBytes {
 		r.page.Last = r.Table.Position(nil, scanned.items[len(scanned.items)-1])
 	}
 	r.page.Items = r.filterOnTwoCores(ctx, r.page.Items, scanned.items)
@@ -71,7 +72,7 @@ func (tr *tree) pageAfter(key string) *scannedPage {
 			page.add(group)
 			group = group[:0]
 		}
-		return page.bytes < pageBytes
+		return page.bytes < backend.PageBytes
 	})
 	page.add(group)
 	if len(page.items) > 0 {
@@ -86,7 +87,7 @@ func (tr *tree) pageAfter(key string) *scannedPage {
 func (p *scannedPage) add(items []value.Item) {
 	prefetch(items)
 	for _, item := range items {
-		if p.bytes >= pageBytes {
+		if p.bytes >= backend.PageBytes {
 			return
 		}
 		p.items = append(p.items, item)

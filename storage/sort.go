@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// rank stands in for an operation or an entry while it is sorted. It holds eight bytes of the
+// rank stands in for an operation while it is sorted. It holds eight bytes of the
 // key, so that a comparison need not wait for memory.
 type rank struct {
 	word uint64
@@ -20,7 +20,11 @@ func sortOperations(ops []operation) {
 	if len(ops) < 2 {
 		return
 	}
-	ranks := rankKeys(len(ops), func(i int) string { return ops[i].key })
+	ranks := make([]rank, len(ops))
+	for i := range ranks {
+		ranks[i].from = i
+	}
+	sortRanks(ranks, ops, 0)
 	for start := range ranks { // each cycle of the permutation moves round by one
 		displaced, to := ops[start], start
 		for from := ranks[to].from; from != start; from = ranks[to].from {
@@ -28,16 +32,6 @@ func sortOperations(ops []operation) {
 		}
 		ops[to], ranks[to].from = displaced, to
 	}
-}
-
-// rankKeys returns the positions of some keys, in the order of the keys.
-func rankKeys(count int, keyAt func(int) string) []rank {
-	ranks := make([]rank, count)
-	for i := range ranks {
-		ranks[i].from = i
-	}
-	sortRanks(ranks, keyAt, 0)
-	return ranks
 }
 
 // wordAt returns a key's eight bytes from an offset, with zeros after its end.
@@ -52,17 +46,17 @@ func wordAt(key string, offset int) uint64 {
 
 // sortRanks sorts by the word at an offset, and then each run of equal words by the next.
 // No key of a tree begins another, so keys that are equal to where one ends are the same.
-func sortRanks(ranks []rank, keyAt func(int) string, offset int) {
+func sortRanks(ranks []rank, ops []operation, offset int) {
 	for i := range ranks {
-		ranks[i].word = wordAt(keyAt(ranks[i].from), offset)
+		ranks[i].word = wordAt(ops[ranks[i].from].key, offset)
 	}
 	sortByWord(ranks)
 	for run := 0; len(ranks) > 0; ranks = ranks[run:] {
 		for run = 1; run < len(ranks) && ranks[run].word == ranks[0].word; {
 			run++
 		}
-		if run > 1 && len(keyAt(ranks[0].from)) > offset+wordBytes {
-			sortRanks(ranks[:run], keyAt, offset+wordBytes)
+		if run > 1 && len(ops[ranks[0].from].key) > offset+wordBytes {
+			sortRanks(ranks[:run], ops, offset+wordBytes)
 		}
 	}
 }

@@ -122,7 +122,7 @@ func (s *store) Describe(_ context.Context, name string) (*schema.Table, error) 
 	if err != nil {
 		return nil, err
 	}
-	if described := t.described.Load(); !isBackfilling(described) {
+	if described := t.described.Load(); described.Backfilling() == "" {
 		return described, nil
 	}
 	t, err = s.lockData(name)

@@ -137,21 +137,12 @@ func (t *table) describeIfChanged(sim *simulation) {
 	}
 }
 
-func isBackfilling(def *schema.Table) bool {
-	for i := range def.Indexes {
-		if def.Indexes[i].Status == schema.Creating {
-			return true
-		}
-	}
-	return false
-}
-
 // catchUp ends the backfills and lets the writes arrive whose time has come.
 func (t *table) catchUp(sim *simulation) {
 	for _, tr := range t.trees {
 		tr.letArrive(sim)
 	}
-	if isBackfilling(t.described.Load()) {
+	if t.described.Load().Backfilling() != "" {
 		t.describeIfChanged(sim)
 	}
 }
@@ -173,7 +164,7 @@ func (t *table) walk(ctx context.Context, tr *tree, visit func(value.Item) bool)
 	collect := func(keys span) error {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if err := tr.settle(ctx); err != nil {
+		if err := tr.catchUp(ctx); err != nil {
 			return err
 		}
 		tr.view(capacity.Strong).each(keys, ascending, func(item value.Item) bool {

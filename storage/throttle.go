@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/rules/fault"
 )
@@ -91,7 +92,7 @@ func (b *bill) payForPage(usage *capacity.Usage) error {
 	for _, tr := range page.table.trees {
 		if page.table.payerFor(tr) == page.payer {
 			whole.units += usage.Of(page.table.name, tr.name()).Read
-			fullScan += capacity.ReadUnits(int(tr.size.Bytes), capacity.Strong) + float64(tr.size.Bytes/pageBytes)
+			fullScan += capacity.ReadUnits(int(tr.size.Bytes), capacity.Strong) + float64(tr.size.Bytes/backend.PageBytes)
 		}
 	}
 	switch {

@@ -61,7 +61,7 @@ type Backend interface {
 // Size is how much a table, an index or a partition holds.
 type Size struct {
 	Items int64
-	Bytes int64 // without capacity.StorageOverhead
+	Bytes int64 // without capacity.storageOverhead
 }
 
 // Add grows the size.

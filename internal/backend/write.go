@@ -147,12 +147,6 @@ func (e *ItemError) Error() string { return e.Err.Error() }
 
 func (e *ItemError) Unwrap() error { return e.Err }
 
-// DynamoDB's limits on one write transaction.
-const (
-	MaxTransactionWrites = 100
-	maxTransactionBytes  = 4 << 20
-)
-
 // CheckTransaction refuses writes that cannot be one transaction.
 func CheckTransaction(writes []Write) error {
 	if len(writes) > MaxTransactionWrites {
@@ -175,8 +169,11 @@ func CheckTransaction(writes []Write) error {
 			bytes += arg.Size()
 		}
 	}
-	if bytes > maxTransactionBytes {
-		return fault.Cause{Reason: fault.TransactionTooLarge, Limit: maxTransactionBytes, Actual: int64(bytes)}.Err()
+	if bytes > MaxTransactionBytes {
+		return fault.Cause{Reason: fault.TransactionTooLarge, Limit: MaxTransactionBytes, Actual: int64(bytes)}.Err()
 	}
 	return nil
 }
+
+// ItemExists is the condition that a write finds an item under its key.
+func ItemExists(table *schema.Table) *expr.Condition { return expr.Has(table.Key.Attributes[0].Name) }

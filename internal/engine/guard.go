@@ -10,9 +10,9 @@ import (
 	"github.com/keyql/keyql/internal/rules/expr"
 )
 
-// guardOf returns as much of a write's condition as must be sent. If it asks first that the item
+// withoutSettledTests returns as much of a write's condition as must be sent. If it asks first that the item
 // exist, what the key alone settles is left out, such as a long IN that found the item.
-func guardOf(w *backend.Write) *expr.Condition {
+func withoutSettledTests(w *backend.Write) *expr.Condition {
 	terms, key := w.Condition.Split(expr.And), w.Table.Key
 	if len(terms) == 0 || terms[0].Op != expr.Exists {
 		return w.Condition

@@ -8,7 +8,6 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
@@ -92,7 +91,7 @@ func (r rehearsal) Load(ctx context.Context, request *backend.Load, usage *capac
 	}
 	put := backend.Write{Verb: backend.Put, Table: request.Table, KeepPromises: true}
 	if !request.Replace {
-		put.Condition = expr.Has(request.Table.Key.Attributes[0].Name).Negated()
+		put.Condition = backend.ItemExists(request.Table).Negated()
 	}
 	for row, err := range request.Rows {
 		if err != nil {

@@ -66,7 +66,7 @@ func (e *Engine) writeRemotely(ctx context.Context, w backend.Write, batch *back
 		outcomes, err := e.remote.Write(ctx, &backend.Batch{Writes: []backend.Write{w}, Mode: mode, Return: batch.Return}, usage)
 		return outcomes[0], err
 	}
-	w.Condition = guardOf(&w)
+	w.Condition = withoutSettledTests(&w)
 	if e.sendable(&w) {
 		return send(w, batch.Mode)
 	}
@@ -89,7 +89,7 @@ func (e *Engine) transactRemotely(ctx context.Context, writes []backend.Write, u
 	sent := slices.Clone(writes)
 	for i := range sent {
 		w := &sent[i]
-		w.Condition = guardOf(w)
+		w.Condition = withoutSettledTests(w)
 		if e.sendable(w) {
 			continue
 		}
@@ -114,7 +114,7 @@ func (e *Engine) Explainer() Explainer { return e.remote }
 // ExplainWrite is for a back end that can ShowRequests.
 func (e *Engine) ExplainWrite(batch *backend.Batch) string {
 	w := batch.At(0)
-	w.Condition = guardOf(&w)
+	w.Condition = withoutSettledTests(&w)
 	if !e.sendable(&w) {
 		return e.remote.ExplainGet(pinRequest(&w)) + "\nthen keyql tests the condition, and writes if those attributes have not changed"
 	}

@@ -23,6 +23,11 @@ type Definition struct {
 	Warnings []string
 }
 
+// DefinitionOf is for a plan that changes a schema.
+func DefinitionOf(p Plan) Definition { return p.(interface{ definition() Definition }).definition() }
+
+func (d Definition) definition() Definition { return d }
+
 // CreateTable makes a table.
 type CreateTable struct {
 	Definition

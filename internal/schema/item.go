@@ -41,6 +41,12 @@ func (k Key) Item(values []value.Value) value.Item {
 	return value.NewItem(attributes...)
 }
 
+// PartitionOf returns the item that has just the partition key.
+func (k Key) PartitionOf(item value.Item) value.Item { return item.Pick(Names(k.Partition())) }
+
+// FitOf judges an item.
+func (k Key) FitOf(item value.Item) Fit { return k.Fit(k.Values(nil, item)) }
+
 // Fit judges the values that Values gave.
 func (k Key) Fit(values []value.Value) Fit {
 	fit := Fits
@@ -170,7 +176,7 @@ func (t *Table) checkSize(item value.Item) error {
 		return nil
 	}
 	for _, ix := range t.LocalIndexes() {
-		if entry := t.EntrySize(&ix, item, size); size+entry > MaxItemSize && ix.Key.Fit(ix.Key.Values(nil, item)) == Fits {
+		if entry := t.EntrySize(&ix, item, size); size+entry > MaxItemSize && ix.Key.FitOf(item) == Fits {
 			return fault.Cause{Reason: fault.ItemAndEntrySize, Owner: t.Owner(&ix), Limit: MaxItemSize, Actual: int64(size), Value: value.Int(int64(entry))}.Err()
 		}
 	}
@@ -187,7 +193,7 @@ func (t *Table) CheckChangeable(attribute string) error {
 
 // CheckPosition refuses a key to go on after that is not exactly that of the table and of the index, which may be nil.
 func (t *Table) CheckPosition(ix *Index, position value.Item) error {
-	fits := func(key Key) bool { return key.Fit(key.Values(nil, position)) == Fits }
+	fits := func(key Key) bool { return key.FitOf(position) == Fits }
 	if fits(t.Key) && fits(t.KeyOf(ix)) && t.Position(ix, position) == position {
 		return nil
 	}

@@ -116,7 +116,7 @@ func (o *Options) check() error {
 	if o.Stream != "" && !slices.Contains(StreamViews, o.Stream) {
 		return fault.Cause{Reason: fault.UnknownStreamView, Other: string(o.Stream)}.Err()
 	}
-	if len(o.TTL) > maxKeyNameSize {
+	if len(o.TTL) > MaxKeyNameSize {
 		return checkName("the TTL attribute", o.TTL)
 	}
 	return CheckTags(o.Tags)

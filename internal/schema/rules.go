@@ -17,8 +17,9 @@ const (
 	ProjectedQuota     = 100 // attributes in all INCLUDE lists together
 	MaxUnits           = 10_000_000
 
-	maxKeyAttributes = 4 // partition attributes of a global index, and sort attributes
-	maxKeyNameSize   = 255
+	maxKeyAttributes = 4                    // partition attributes of a global index, and sort attributes
+	MaxKeyLength     = 2 * maxKeyAttributes // the most attributes in any key
+	MaxKeyNameSize   = 255
 )
 
 // Build checks a whole definition, and returns it with its indexes in order and
@@ -48,6 +49,9 @@ func (t *Table) check() error {
 	return cmp.Or(checkName("a table", t.Name), t.Key.check(), t.Throughput.check(), t.Options.check())
 }
 
+// PortableNames says in words what Portable accepts.
+const PortableNames = "3 to 255 of A-Z, a-z, 0-9, _, - and ."
+
 // Portable reports whether DynamoDB accepts the name of a table or an index.
 func Portable(name string) bool {
 	return len(name) >= 3 && !strings.ContainsFunc(name, func(r rune) bool { return !PortableRune(r) })
@@ -59,8 +63,8 @@ func PortableRune(r rune) bool {
 }
 
 func checkName(of, name string) error {
-	if name == "" || len(name) > maxKeyNameSize {
-		return fault.Cause{Reason: fault.NameLength, Other: of, Limit: maxKeyNameSize, Actual: int64(len(name))}.Err()
+	if name == "" || len(name) > MaxKeyNameSize {
+		return fault.Cause{Reason: fault.NameLength, Other: of, Limit: MaxKeyNameSize, Actual: int64(len(name))}.Err()
 	}
 	return nil
 }

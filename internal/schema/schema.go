@@ -248,3 +248,21 @@ func CaseSlip(declared []Attribute, name string) string {
 	}
 	return quote.Name(name) + " is another attribute than " + quote.Name(declared[at].Name) + ", as names are case-sensitive"
 }
+
+// NameOf returns an index's name, or "" for nil, which stands for the table itself.
+func NameOf(index *Index) string {
+	if index == nil {
+		return ""
+	}
+	return index.Name
+}
+
+// Backfilling returns the name of the index that is being built, or "".
+func (t *Table) Backfilling() string {
+	for i := range t.Indexes {
+		if t.Indexes[i].Status == Creating {
+			return t.Indexes[i].Name
+		}
+	}
+	return ""
+}

@@ -10,7 +10,7 @@ import (
 // actionOf returns a write as a part of a transaction. The requests for a single write are made from that.
 func actionOf(w *backend.Write) (action types.TransactWriteItem) {
 	p := placeholders{args: w.Args}
-	table, key, guard := &w.Table.Name, encodeItem(w.Key()), p.optional(guardOf(w))
+	table, key, guard := &w.Table.Name, encodeItem(w.Key()), p.optional(widenedGuard(w))
 	switch w.Verb {
 	case backend.Update:
 		update := p.update(w.Update)

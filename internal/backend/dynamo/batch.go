@@ -7,11 +7,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// DynamoDB's limits on a BatchWriteItem. The bytes are those of its JSON, with room left for the request's own fields.
-const (
-	maxBatchWrites = 25
-	maxBatchBytes  = 16_000_000 - 10_000
-)
+// maxBatchBytes is DynamoDB's limit on the JSON of a BatchWriteItem, less room for the request's own fields.
+const maxBatchBytes = 16_000_000 - 10_000
 
 // batchesOf cuts rows into batches that are within both limits.
 func batchesOf(rows []backend.Row) [][]backend.Row {
@@ -19,7 +16,7 @@ func batchesOf(rows []backend.Row) [][]backend.Row {
 	start, bytes := 0, 0
 	for i, row := range rows {
 		size := jsonBound(value.Map(row.Item))
-		if i-start == maxBatchWrites || i > start && bytes+size > maxBatchBytes {
+		if i-start == backend.MaxBatchWrites || i > start && bytes+size > maxBatchBytes {
 			batches = append(batches, rows[start:i])
 			start, bytes = i, 0
 		}

@@ -62,7 +62,7 @@ func checkNames(table *schema.Table) error {
 		return nil
 	}
 	return diag.New(diag.InvalidSchema, "DynamoDB refuses the name of %s", owner).
-		WithHint("use three or more of A-Z, a-z, 0-9, _, - and .")
+		WithHint("use %s", schema.PortableNames)
 }
 
 // refusedSchema gives a code to a refused definition, where the wording gave none.

@@ -7,19 +7,15 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
-const (
-	maxGuarded     = 100 // so many tests fit in one expression
-	maxKeyNameSize = 255
-)
-
-func lacks(attribute string) *expr.Condition { return expr.Has(attribute).Negated() }
+const maxGuarded = 100 // so many tests fit in one expression
 
 // isInsert reports whether a write is a put on condition that its key is free.
 func isInsert(w *backend.Write) bool {
-	return w.Verb == backend.Put && reflect.DeepEqual(w.Condition, lacks(w.Table.Key.Attributes[0].Name))
+	return w.Verb == backend.Put && reflect.DeepEqual(w.Condition, backend.ItemExists(w.Table).Negated())
 }
 
 // possibleKeys returns the attributes of a put's item that could be some table's key, the known partition key first.
@@ -27,28 +23,28 @@ func possibleKeys(w *backend.Write) []string {
 	names := []string{w.Table.Key.Attributes[0].Name}
 	for name, v := range w.Item.All() {
 		keyKind := v.Kind() == value.KindString || v.Kind() == value.KindNumber || v.Kind() == value.KindBinary
-		if keyKind && name != names[0] && len(name) <= maxKeyNameSize {
+		if keyKind && name != names[0] && len(name) <= schema.MaxKeyNameSize {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// guardOf returns the condition to send. The table may have been replaced since it was described, and an item
+// widenedGuard returns the condition to send. The table may have been replaced since it was described, and an item
 // in the way may then lack what we take for the key. But it has the true key, which is among the new item's attributes.
-func guardOf(w *backend.Write) *expr.Condition {
+func widenedGuard(w *backend.Write) *expr.Condition {
 	if !isInsert(w) {
 		return w.Condition
 	}
 	names := possibleKeys(w)
 	var tests []*expr.Condition
 	for _, name := range names[:min(len(names), maxGuarded)] {
-		tests = append(tests, lacks(name))
+		tests = append(tests, expr.Has(name).Negated())
 	}
 	return expr.Join(expr.And, tests)
 }
 
-// confirmKey asks for the table's key again before an insert that is too wide for guardOf.
+// confirmKey asks for the table's key again before an insert that is too wide for widenedGuard.
 func (c *client) confirmKey(ctx context.Context, w *backend.Write) error {
 	if !isInsert(w) || len(possibleKeys(w)) <= maxGuarded {
 		return nil

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	waveRows = backend.Workers * maxBatchWrites
+	waveRows = backend.Workers * backend.MaxBatchWrites
 	// maxKeyBytes bounds the memory for the keys that a load has met.
 	maxKeyBytes = 32 << 20
 )
@@ -97,7 +97,7 @@ func (l *loader) flush(ctx context.Context) (err error) {
 }
 
 func (l *loader) insert(ctx context.Context, row backend.Row, usage *capacity.Usage) error {
-	_, err := l.send(ctx, &backend.Write{Verb: backend.Put, Table: l.Table, Item: row.Item, Condition: lacks(l.Table.Key.Attributes[0].Name)}, backend.NoImage, usage)
+	_, err := l.send(ctx, &backend.Write{Verb: backend.Put, Table: l.Table, Item: row.Item, Condition: backend.ItemExists(l.Table).Negated()}, backend.NoImage, usage)
 	switch {
 	case err == nil:
 		l.stored.Add(1)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/schema/awsform"
 )
 
 // describedOptions returns the options that a description tells of.
@@ -24,9 +25,6 @@ func describedOptions(d *types.TableDescription) schema.Options {
 	}
 	return options
 }
-
-// noMaximum is how DynamoDB spells the lack of an on-demand maximum.
-const noMaximum = -1
 
 func decodeMaximum(t *types.OnDemandThroughput) schema.Throughput {
 	if t == nil {
@@ -44,7 +42,7 @@ func changeOfMaximum(from, to schema.Throughput) *types.OnDemandThroughput {
 		if from == to {
 			return nil
 		}
-		return new(cmp.Or(to, noMaximum))
+		return new(cmp.Or(to, awsform.NoMaximum))
 	}
 	return &types.OnDemandThroughput{MaxReadRequestUnits: changed(from.Read, to.Read), MaxWriteRequestUnits: changed(from.Write, to.Write)}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
 )
 
 // answer is what a query and a scan both return.
@@ -41,7 +42,7 @@ func (c *client) Read(ctx context.Context, request *backend.Read, page *backend.
 }
 
 func (c *client) ask(ctx context.Context, q *query, usage *capacity.Usage) (answer, error) {
-	payer := account{usage: usage, table: q.Table.Name, index: q.Table.Owner(q.Index).Index}
+	payer := account{usage: usage, table: q.Table.Name, index: schema.NameOf(q.Index)}
 	if q.Range == nil {
 		output, err := call(ctx, c, c.api.Scan, q.scanInput(), payer)
 		if err != nil {

@@ -55,7 +55,7 @@ func (c *client) survey(ctx context.Context, read backend.Read, pages int, usage
 		visit(item)
 		for _, ix := range table.Indexes {
 			f := found[ix.Name]
-			fit := ix.Key.Fit(ix.Key.Values(nil, item))
+			fit := ix.Key.FitOf(item)
 			f.Count(fit)
 			f.mistyped = f.mistyped || fit == schema.Mistyped
 			f.missized = f.missized || fit == schema.Missized
@@ -182,7 +182,7 @@ func (c *client) Partitions(ctx context.Context, name, index string, usage *capa
 		}
 		count(item.Size(), index == "" || read.Index != nil)
 		for _, ix := range locals {
-			if ix.Key.Fit(ix.Key.Values(nil, item)) == schema.Fits {
+			if ix.Key.FitOf(item) == schema.Fits {
 				count(table.EntrySize(&ix, item, item.Size()), ix.Name == index)
 			}
 		}

@@ -105,7 +105,7 @@ func charges(table *schema.Table, index *schema.Index, change forecast.Change) [
 }
 
 func filed(table *schema.Table, index *schema.Index, item value.Item) schema.Filed {
-	if item == "" || index.Key.Fit(index.Key.Values(nil, item)) != schema.Fits {
+	if item == "" || index.Key.FitOf(item) != schema.Fits {
 		return schema.Filed{}
 	}
 	return schema.Filed{Item: item, Key: string(index.Key.Of(item)), Size: table.EntrySize(index, item, item.Size())}

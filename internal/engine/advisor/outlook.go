@@ -153,7 +153,7 @@ func (r *review) loads(tally *forecast.Tally, table *schema.Table) []forecast.Lo
 // loadOf returns the load on a table or one of its indexes, which is empty if no pattern uses the table.
 func loadOf(loads []forecast.Load, table, index string) *forecast.Load {
 	for i := range loads {
-		if load := &loads[i]; load.Table.Name == table && load.Table.Owner(load.Index).Index == index {
+		if load := &loads[i]; load.Table.Name == table && schema.NameOf(load.Index) == index {
 			return load
 		}
 	}

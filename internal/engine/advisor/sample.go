@@ -112,7 +112,7 @@ func (s *sample) reached(rt route) []value.Item {
 	key := rt.Table.KeyOf(rt.Index)
 	var items []value.Item
 	for _, item := range s.near(rt) {
-		if rt.KeyCondition.Holds(item, rt.args) && key.Fit(key.Values(nil, item)) == schema.Fits {
+		if rt.KeyCondition.Holds(item, rt.args) && key.FitOf(item) == schema.Fits {
 			items = append(items, item)
 		}
 	}

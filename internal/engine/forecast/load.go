@@ -87,8 +87,8 @@ func (t *tableTally) loads(ctx context.Context, data Data) ([]Load, error) {
 	}
 	for i := range loads {
 		load := &loads[i]
-		load.Units = t.units.Of(table.Name, nameOf(load.Index))
-		load.Stored = sizes[nameOf(load.Index)].Stored()
+		load.Units = t.units.Of(table.Name, schema.NameOf(load.Index))
+		load.Stored = sizes[schema.NameOf(load.Index)].Stored()
 		if load.Index != nil && load.Index.Local {
 			load.Hottest, load.Filling = loads[0].Hottest, loads[0].Filling
 		} else if err := load.weighKeys(ctx, t.space(spaceOf(load.Index)), data); err != nil {
@@ -102,7 +102,7 @@ func (l *Load) weighKeys(ctx context.Context, within *space, data Data) (err err
 	limited := l.Index == nil && len(l.Table.LocalIndexes()) > 0
 	var partitions []backend.Partition
 	if limited || within.scanned > 0 {
-		partitions, err = data.Partitions(ctx, l.Table.Name, nameOf(l.Index), &capacity.Usage{})
+		partitions, err = data.Partitions(ctx, l.Table.Name, schema.NameOf(l.Index), &capacity.Usage{})
 		if err != nil {
 			return err
 		}

@@ -1,8 +1,6 @@
 package forecast
 
 import (
-	"cmp"
-
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
@@ -68,12 +66,10 @@ func spaceOf(index *schema.Index) string {
 	return index.Name
 }
 
-func nameOf(index *schema.Index) string { return cmp.Or(index, &schema.Index{}).Name }
-
 // Add counts a charge of the call under way.
 func (t *Tally) Add(charge backend.Charge) {
 	table := t.table(charge.Table)
-	table.units.Add(capacity.Units{Table: charge.Table.Name, Index: nameOf(charge.Index), Read: charge.Read, Write: charge.Write})
+	table.units.Add(capacity.Units{Table: charge.Table.Name, Index: schema.NameOf(charge.Index), Read: charge.Read, Write: charge.Write})
 	within := table.space(spaceOf(charge.Index))
 	if charge.Partition.Missing() {
 		within.scanned += charge.Read

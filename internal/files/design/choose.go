@@ -47,10 +47,10 @@ func choose(table *schema.Table, candidates []value.Item) []value.Item {
 		want(perPartition, room, inside)
 	}
 	for _, ix := range table.Indexes {
-		want(leastPerIndex, maxSample, func(item value.Item) bool { return fit(ix.Key, item) == schema.Fits })
+		want(leastPerIndex, maxSample, func(item value.Item) bool { return ix.Key.FitOf(item) == schema.Fits })
 	}
 	for _, ix := range table.Indexes {
-		want(1, maxSample, func(item value.Item) bool { return fit(ix.Key, item) != schema.Fits })
+		want(1, maxSample, func(item value.Item) bool { return ix.Key.FitOf(item) != schema.Fits })
 	}
 	return chosen
 }
@@ -68,5 +68,3 @@ func namesIn(item value.Item) []string {
 	}
 	return names
 }
-
-func fit(key schema.Key, item value.Item) schema.Fit { return key.Fit(key.Values(nil, item)) }

@@ -141,7 +141,7 @@ func (d *drawing) leaveOut(item tag, reason string) {
 
 // whyAbsent returns "" for an item that fits the key.
 func whyAbsent(key schema.Key, item value.Item) string {
-	switch fit(key, item) {
+	switch key.FitOf(item) {
 	case schema.Lacking:
 		var lacking []string
 		for _, a := range key.Attributes {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -132,7 +133,7 @@ func (p *parser) members(place objectPlace) (value.Item, *problem) {
 }
 
 // maxElements is more than an item can hold, since each takes a byte at least.
-const maxElements = 400 << 10
+const maxElements = schema.MaxItemSize
 
 // elements reads an array's elements and its closing bracket.
 func (p *parser) elements() (value.Value, *problem) {

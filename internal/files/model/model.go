@@ -29,7 +29,7 @@ type Table struct {
 const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, serverless.yml, Terraform,\n" +
 	"and create-table or describe-table JSON; IMPORT INTO reads items"
 
-// Read reads a NoSQL Workbench model, a CloudFormation template, or the JSON of
+// Read reads Terraform, a CloudFormation template, serverless.yml, a NoSQL Workbench model, or the JSON of
 // create-table or describe-table. An error has the code diag.IO, diag.Import or
 // that of the rule which a definition breaks.
 func Read(path string, given ...Given) (*Model, error) {

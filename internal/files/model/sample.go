@@ -119,9 +119,5 @@ func typeTag(v value.Value) (code string, content value.Value) {
 			return names[0], content
 		}
 	}
-	return plainTags[v.Kind()], v
-}
-
-var plainTags = map[value.Kind]string{
-	value.KindString: "S", value.KindNumber: "N", value.KindBool: "BOOL", value.KindNull: "NULL", value.KindList: "L", value.KindMap: "M",
+	return v.Kind().Code(), v
 }

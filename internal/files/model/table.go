@@ -165,6 +165,6 @@ func (r *reader) add(n *node, table Table) {
 
 func (r *reader) warnUnportable(at *node, name string) {
 	if !schema.Portable(name) {
-		r.warn(at, "DynamoDB refuses the name %s: it takes 3 to 255 of A-Z, a-z, 0-9, _, - and .", brief(quote.Name(name)))
+		r.warn(at, "DynamoDB refuses the name %s: it takes %s", brief(quote.Name(name)), schema.PortableNames)
 	}
 }

@@ -43,7 +43,7 @@ func Choose(table *schema.Table, pattern *Pattern) (Route, error) {
 		if other == chosen {
 			continue
 		}
-		route.Rejected = append(route.Rejected, Rejection{Index: table.Owner(other.index).Index, Reason: c.whyNot(other, chosen)})
+		route.Rejected = append(route.Rejected, Rejection{Index: schema.NameOf(other.index), Reason: c.whyNot(other, chosen)})
 		if other.doubted && other.score > chosen.score && !c.Pinned() && route.Method != Get {
 			route.Doubted = true
 		}

@@ -14,9 +14,6 @@ import (
 // maxLookups limits how many gets or queries one statement fans out to.
 const maxLookups = 10_000
 
-// maxKeyLength is the most attributes in any key.
-const maxKeyLength = 8
-
 // Ranges appends the key ranges to read, in key order and with no key in two.
 // For a get, each range is one full key.
 func (r *Route) Ranges(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, error) {
@@ -26,7 +23,7 @@ func (r *Route) Ranges(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, 
 
 // Lookups is like Ranges, but leaves the ranges as the condition gives them: in any order, and maybe overlapping.
 func (r *Route) Lookups(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, error) {
-	var shared, domains [maxKeyLength]domain
+	var shared, domains [schema.MaxKeyLength]domain
 	for i, tests := range r.shared {
 		shared[i] = domainOf(tests, args)
 	}
@@ -69,7 +66,7 @@ func nthRange(domains []domain, n int) keyrange.Range {
 
 // checkSizes refuses, as DynamoDB does, a lookup by a value that no key can have.
 func (r *Route) checkSizes(keys keyrange.Range, b branch) error {
-	values := append(make([]value.Value, 0, maxKeyLength), keys.Equal...)
+	values := append(make([]value.Value, 0, schema.MaxKeyLength), keys.Equal...)
 	if longer := slices.MaxFunc([]value.Value{keys.Low.Value, keys.High.Value}, compareSizes); !longer.Missing() {
 		values = append(values, longer)
 	}

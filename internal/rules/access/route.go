@@ -63,12 +63,7 @@ type NearMiss struct {
 }
 
 // IndexName returns the name of the index used, or "".
-func (r *Route) IndexName() string {
-	if r.Index == nil {
-		return ""
-	}
-	return r.Index.Name
-}
+func (r *Route) IndexName() string { return schema.NameOf(r.Index) }
 
 // Consistency returns how fresh the route's reads are.
 func (r *Route) Consistency() capacity.Consistency { return capacity.StrongIf(r.Consistent) }

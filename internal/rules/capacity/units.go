@@ -5,7 +5,7 @@ package capacity
 const (
 	ReadBlock       = 4096
 	writeBlock      = 1024
-	StorageOverhead = 100 // added to each stored item and index entry
+	storageOverhead = 100 // added to each stored item and index entry
 )
 
 // Consistency is how fresh a read must be, which sets its price.

@@ -153,3 +153,6 @@ func rewrite(old value.Value, edits []edit, depth int) value.Value {
 	}
 	return value.Map(value.NewItem(attributes...))
 }
+
+// SetFunctions are PartiQL's spellings of ADD and DELETE, as in SET tags = set_add(tags, <<'a'>>).
+var SetFunctions = map[string]Verb{"set_add": Add, "set_delete": Delete}

@@ -58,3 +58,6 @@ type Throughput struct {
 	ReadCapacityUnits  int64
 	WriteCapacityUnits int64
 }
+
+// NoMaximum is how the API spells the lack of an on-demand maximum.
+const NoMaximum = -1

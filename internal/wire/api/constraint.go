@@ -36,7 +36,7 @@ func (o Object) ViolateAs(clause string) {
 func (o Object) violation(name, constraint string) string {
 	shown := "null"
 	if o.Has(name) {
-		shown = "'" + Show(o.members.Get(name)) + "'"
+		shown = "'" + show(o.members.Get(name)) + "'"
 	}
 	return o.clause(name, shown, constraint)
 }
@@ -45,8 +45,8 @@ func (o Object) clause(name, shown, constraint string) string {
 	return fmt.Sprintf("Value %s at '%s%s' failed to satisfy constraint: %s", shown, o.path, lowerFirst(name), constraint)
 }
 
-// Show writes a JSON value as the service's messages do, which is Java's way. It leaves out most of a long one.
-func Show(v value.Value) string {
+// show writes a JSON value as the service's messages do, which is Java's way. It leaves out most of a long one.
+func show(v value.Value) string {
 	const longest = 2048
 	var parts []string
 	length := 0
@@ -58,14 +58,14 @@ func Show(v value.Value) string {
 	switch v.Kind() {
 	case value.KindList:
 		for element := range v.Elements() {
-			if !add(Show(element)) {
+			if !add(show(element)) {
 				break
 			}
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	case value.KindMap:
 		for name, member := range v.Item().All() {
-			if !add(fmt.Sprintf("%.*s=%s", longest, name, Show(member))) {
+			if !add(fmt.Sprintf("%.*s=%s", longest, name, show(member))) {
 				break
 			}
 		}

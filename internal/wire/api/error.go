@@ -30,18 +30,19 @@ type ThrottlingReason struct {
 	Resource string `json:"resource"`
 }
 
-// The exceptions that more than one place raises or looks for.
+// The service's names for its exceptions.
 const (
 	ValidationException     = "ValidationException"
 	ResourceNotFound        = "ResourceNotFoundException"
 	ResourceInUse           = "ResourceInUseException"
 	LimitExceeded           = "LimitExceededException"
-	ConditionalCheckFailed  = "ConditionalCheckFailedException"
-	TransactionCanceled     = "TransactionCanceledException"
+	conditionalCheckFailed  = "ConditionalCheckFailedException"
+	transactionCanceled     = "TransactionCanceledException"
 	TransactionConflict     = "TransactionConflictException"
-	ThroughputExceeded      = "ProvisionedThroughputExceededException"
-	Throttling              = "ThrottlingException"
-	CollectionLimitExceeded = "ItemCollectionSizeLimitExceededException"
+	throughputExceeded      = "ProvisionedThroughputExceededException"
+	throttling              = "ThrottlingException"
+	collectionLimitExceeded = "ItemCollectionSizeLimitExceededException"
+	AccessDenied            = "AccessDeniedException"
 	UnknownOperation        = "UnknownOperationException"
 	InternalServerError     = "InternalServerError"
 	serializationException  = "SerializationException"
@@ -78,12 +79,12 @@ func (e *Error) Status() int {
 }
 
 // IsThrottle reports whether a budget has run out.
-func (e *Error) IsThrottle() bool { return e.Name == ThroughputExceeded || e.Name == Throttling }
+func (e *Error) IsThrottle() bool { return e.Name == throughputExceeded || e.Name == throttling }
 
 // Reason returns the error as that of one action among several.
 func (e *Error) Reason() Reason {
 	code := strings.TrimSuffix(e.Name, "Exception")
-	if e.Name == ValidationException || e.Name == Throttling {
+	if e.Name == ValidationException || e.Name == throttling {
 		code += "Error"
 	}
 	return Reason{Code: code, Message: e.Message, Item: e.Item}
@@ -99,7 +100,7 @@ func Cancellation(failures []*Error) *Error {
 		}
 		codes[i] = reasons[i].Code
 	}
-	cancelled := Errorf(TransactionCanceled, "Transaction cancelled, please refer cancellation reasons for specific reasons [%s]", strings.Join(codes, ", "))
+	cancelled := Errorf(transactionCanceled, "Transaction cancelled, please refer cancellation reasons for specific reasons [%s]", strings.Join(codes, ", "))
 	cancelled.CancellationReasons = reasons
 	return cancelled
 }
@@ -108,9 +109,9 @@ func (e *Error) namespace() string {
 	switch e.Name {
 	case ValidationException:
 		return "com.amazon.coral.validate"
-	case serializationException, UnknownOperation, "MissingAuthenticationTokenException", "IncompleteSignatureException", "AccessDeniedException":
+	case serializationException, UnknownOperation, "MissingAuthenticationTokenException", "IncompleteSignatureException", AccessDenied:
 		return "com.amazon.coral.service"
-	case Throttling:
+	case throttling:
 		return "com.amazon.coral.availability"
 	}
 	return "com.amazonaws.dynamodb.v20120810"
@@ -130,9 +131,9 @@ func (e *Error) MarshalJSON() ([]byte, error) {
 	body.Type = e.namespace() + "#" + e.Name
 	body.Item, body.CancellationReasons = e.Item, e.CancellationReasons
 	switch e.Name {
-	case TransactionCanceled, "TransactionInProgressException", "IdempotentParameterMismatchException", serializationException:
+	case transactionCanceled, "TransactionInProgressException", "IdempotentParameterMismatchException", serializationException:
 		body.Message = e.Message
-	case Throttling:
+	case throttling:
 		body.LowerMessage, body.LowerReasons = e.Message, e.ThrottlingReasons
 	default:
 		body.LowerMessage, body.ThrottlingReasons = e.Message, e.ThrottlingReasons

@@ -142,7 +142,7 @@ func (o Object) set(kind value.Kind, list value.Value) (value.Value, error) {
 	case kind == value.KindNumberSet:
 		return set, Validation("Input collection contains duplicates")
 	case kind == value.KindBinarySet:
-		return set, InvalidParameter("Input collection %sof type BS contains duplicates.", Show(list))
+		return set, InvalidParameter("Input collection %sof type BS contains duplicates.", show(list))
 	}
-	return set, InvalidParameter("Input collection %s contains duplicates.", Show(list))
+	return set, InvalidParameter("Input collection %s contains duplicates.", show(list))
 }

@@ -39,7 +39,7 @@ func (c *Call) serviceWords(cause *fault.Cause) *Error {
 	case fault.TableNotFound, fault.TableReplaced:
 		return Errorf(ResourceNotFound, "Requested resource not found")
 	case fault.ConditionFailed:
-		return Errorf(ConditionalCheckFailed, "The conditional request failed")
+		return Errorf(conditionalCheckFailed, "The conditional request failed")
 	case fault.StartKeyShape:
 		return Validation("The provided starting key is invalid")
 	case fault.StartKeyOutside:
@@ -51,24 +51,24 @@ func (c *Call) serviceWords(cause *fault.Cause) *Error {
 	case fault.TransactionTooLarge:
 		return Validation("Transaction payload size cannot exceed 4MB. Payload Size: %d", cause.Actual)
 	case fault.CollectionFull:
-		return Errorf(CollectionLimitExceeded, "Collection size exceeded.")
+		return Errorf(collectionLimitExceeded, "Collection size exceeded.")
 	case fault.Throttled:
 		return c.throttleWords(cause)
 	case fault.ReadOnly:
-		return Errorf("AccessDeniedException", "This keyql server is read-only")
+		return Errorf(AccessDenied, "This keyql server is read-only")
 	}
 	return nil
 }
 
 func (c *Call) throttleWords(cause *fault.Cause) *Error {
 	t, onIndex := cause.Throttle, cause.Owner.Index != ""
-	worded := Errorf(ThroughputExceeded, "The level of configured provisioned throughput for the table was exceeded. "+
+	worded := Errorf(throughputExceeded, "The level of configured provisioned throughput for the table was exceeded. "+
 		"Consider increasing your provisioning level with the UpdateTable API.")
 	switch {
 	case t.Budget == fault.MaximumBudget:
-		worded = Errorf(Throttling, "Throughput exceeds the maximum OnDemandThroughput configured on table or index")
+		worded = Errorf(throttling, "Throughput exceeds the maximum OnDemandThroughput configured on table or index")
 	case t.OnDemand:
-		worded = Errorf(Throttling, "Throughput exceeds the current capacity of your table or index. DynamoDB is automatically scaling your table or index "+
+		worded = Errorf(throttling, "Throughput exceeds the current capacity of your table or index. DynamoDB is automatically scaling your table or index "+
 			"so please try again shortly. If exceptions persist, check if you have a hot key: "+
 			"https://docs.aws.amazon.com/amazondynamodb/latest/developerguide/bp-partition-key-design.html")
 	case onIndex && t.Write && t.Budget == fault.ProvisionedBudget:

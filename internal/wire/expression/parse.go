@@ -8,12 +8,13 @@ import (
 	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/shapecache"
 )
 
 // cachedParser parses one kind of expression. A text has only placeholders, so it is its own shape.
 type cachedParser[Tree any] struct {
 	parser func() *participle.Parser[Tree]
-	trees  Cache[Tree]
+	trees  shapecache.Cache[Tree]
 }
 
 func newParser[Tree any]() *cachedParser[Tree] {
@@ -44,7 +45,7 @@ func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.trees.Keep(text, tree)
+	p.trees.Keep(text, tree, len(text))
 	return tree, nil
 }
 

@@ -119,7 +119,7 @@ func (reply *batchGetReply) fill(c *api.Call, gets []batchedGet) (map[string][]v
 	var throttled error
 	processed, bytes := 0, 0
 	for i, g := range gets {
-		partition := itemKey{g.tableName, g.key.Pick(schema.Names(g.Table.Key.Partition()))}
+		partition := itemKey{g.tableName, g.Table.Key.PartitionOf(g.key)}
 		if i >= toTry || bytes > maxBatchGetBytes || partitionBytes[partition] > maxPartitionGetBytes {
 			unprocessed[g.tableAsGiven] = append(unprocessed[g.tableAsGiven], g.given)
 			continue

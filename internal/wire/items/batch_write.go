@@ -12,8 +12,6 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-const maxBatchWrites = 25
-
 // batchedWrite is one request of a BatchWriteItem.
 type batchedWrite struct {
 	write
@@ -32,11 +30,11 @@ func readBatchWrites(c *api.Call) (writes []batchedWrite) {
 	for _, given := range tables.Names() {
 		tableName, requests := c.Body.TableKey(given), tables.Objects(given)
 		switch {
-		case len(requests) == 0 || len(requests) > maxBatchWrites:
+		case len(requests) == 0 || len(requests) > backend.MaxBatchWrites:
 			c.Body.Violate("RequestItems", "Map value must satisfy constraint: "+
 				"[Member must have length less than or equal to 25, Member must have length greater than or equal to 1]")
 			return nil
-		case len(writes)+len(requests) > maxBatchWrites:
+		case len(writes)+len(requests) > backend.MaxBatchWrites:
 			c.Body.Refuse(api.Validation("Too many items requested for the BatchWriteItem call"))
 			return nil
 		}
@@ -71,7 +69,7 @@ func batchWriteItem(c *api.Call) (any, error) {
 			return nil, err
 		}
 		if err := w.CheckItem(); err != nil {
-			if w.Table.Key.Fit(w.Table.Key.Values(nil, w.Item)) >= schema.Mistyped {
+			if fit := w.Table.Key.FitOf(w.Item); fit == schema.Mistyped || fit == schema.Lacking {
 				return nil, errKeyMismatch
 			}
 			return nil, err

@@ -101,7 +101,7 @@ func (r reporting) collection(c *api.Call, write *backend.Write) *collectionMetr
 	if !r.collections || len(write.Table.LocalIndexes()) == 0 {
 		return nil
 	}
-	key := write.Item.Pick(schema.Names(write.Table.Key.Partition()))
+	key := write.Table.Key.PartitionOf(write.Item)
 	whole := float64(c.Engine.Simulator().CollectionSize(write.Table, write.Item) >> 30)
 	return &collectionMetrics{api.Item(key), [2]float64{whole, whole + 1}}
 }

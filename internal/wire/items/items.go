@@ -44,3 +44,13 @@ func checkKey(table *schema.Table, key value.Item) error {
 	}
 	return err
 }
+
+// actions returns a list of them, or none if there are too many to be worth reading.
+func actions(request api.Object, member string, most int) []api.Object {
+	request.Require(member)
+	request.Length(member, 1, most)
+	if request.Len(member) > most {
+		return nil
+	}
+	return request.Objects(member)
+}

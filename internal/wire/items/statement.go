@@ -97,7 +97,7 @@ func (s *statement) asWrite(c *api.Call) (write, error) {
 	if err != nil {
 		return w, err
 	}
-	exists := expr.Has(table.Key.Attributes[0].Name)
+	exists := backend.ItemExists(table)
 	var rest *expr.Condition
 	if !w.inserts {
 		w.Item, rest, err = s.splitKey(table)

@@ -14,11 +14,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// DynamoDB's limits on one SELECT.
-const (
-	maxPartitionValues = 50
-	maxPageBytes       = 1 << 20
-)
+// maxPartitionValues is DynamoDB's limit on one SELECT.
+const maxPartitionValues = 50
 
 // selector reads for a SELECT: one query for each range of keys, or else a scan.
 type selector struct {
@@ -161,7 +158,7 @@ func (s *selector) readFrom(c *api.Call, at position) (*backend.Page, *position,
 		reads = 1
 	}
 	for bytes := 0; at.read < reads; at = (position{read: at.read + 1}) {
-		if bytes >= maxPageBytes || s.Limit > 0 && whole.Read == s.Limit {
+		if bytes >= backend.PageBytes || s.Limit > 0 && whole.Read == s.Limit {
 			return &whole, &at, nil
 		}
 		read := s.Read

@@ -11,9 +11,6 @@ import (
 	"github.com/keyql/keyql/internal/wire/api"
 )
 
-// maxTransactionGetBytes limits the items that one transaction reads.
-const maxTransactionGetBytes = 4 << 20
-
 type itemResponse struct {
 	Item *api.Item `json:",omitempty"`
 }
@@ -21,16 +18,6 @@ type itemResponse struct {
 type transactGetReply struct {
 	Responses        []itemResponse
 	ConsumedCapacity []*consumedCapacity `json:",omitempty"`
-}
-
-// actions returns a list of them, or none if there are too many to be worth reading.
-func actions(request api.Object, member string, most int) []api.Object {
-	request.Require(member)
-	request.Length(member, 1, most)
-	if request.Len(member) > most {
-		return nil
-	}
-	return request.Objects(member)
 }
 
 func transactGetItems(c *api.Call) (any, error) {
@@ -94,8 +81,8 @@ func getAtOnce(c *api.Call, gets []get, report reporting) (*transactGetReply, er
 		found[gets[i].tableName] += min(1, len(item))
 		bytes += item.Size()
 	}
-	if bytes > maxTransactionGetBytes {
-		return nil, fault.Cause{Reason: fault.TransactionTooLarge, Limit: maxTransactionGetBytes, Actual: int64(bytes)}.Err()
+	if bytes > backend.MaxTransactionBytes {
+		return nil, fault.Cause{Reason: fault.TransactionTooLarge, Limit: backend.MaxTransactionBytes, Actual: int64(bytes)}.Err()
 	}
 	return reply, nil
 }

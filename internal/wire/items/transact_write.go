@@ -138,7 +138,7 @@ func (s *Service) writeAtOnce(c *api.Call, token clientToken, writes []write) er
 // mayGrow reports whether the write may add to the collection that is full.
 func (w *write) mayGrow(full *fault.Cause) bool {
 	adds := w.Verb == backend.Put || w.Verb == backend.Update
-	return adds && w.Table.Name == full.Owner.Table && full.Value == w.Item.Pick(schema.Names(w.Table.Key.Partition()))
+	return adds && w.Table.Name == full.Owner.Table && full.Value == w.Table.Key.PartitionOf(w.Item)
 }
 
 func cancellation(c *api.Call, err error, writes []write, outcomes []backend.Outcome) error {

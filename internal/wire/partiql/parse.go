@@ -6,14 +6,14 @@ import (
 	"github.com/alecthomas/participle/v2"
 	"github.com/alecthomas/participle/v2/lexer"
 
-	"github.com/keyql/keyql/internal/wire/expression"
+	"github.com/keyql/keyql/internal/shapecache"
 )
 
 var parser = sync.OnceValue(func() *participle.Parser[statement] {
 	return participle.MustBuild[statement](participle.Lexer(definition()), participle.CaseInsensitive("Keyword", "Word"), participle.UseLookahead(0))
 })
 
-var trees expression.Cache[statement]
+var trees shapecache.Cache[statement]
 
 // tree returns the tree for the statement's shape.
 func (s *scanned) tree() (*statement, error) {
@@ -38,6 +38,6 @@ func (s *scanned) tree() (*statement, error) {
 	case !stream.Peek().EOF():
 		return nil, malformed("Unexpected token after expression")
 	}
-	trees.Keep(s.shape, tree)
+	trees.Keep(s.shape, tree, len(s.shape))
 	return tree, nil
 }

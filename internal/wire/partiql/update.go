@@ -38,15 +38,12 @@ func (b *binder) addAction(action expr.Action, err error) error {
 	return nil
 }
 
-// setFunctions are how PartiQL says ADD and DELETE.
-var setFunctions = map[string]expr.Verb{"set_add": expr.Add, "set_delete": expr.Delete}
-
 func (b *binder) assignment(tree *assignment) (action expr.Action, err error) {
 	action.Path, err = b.path(&tree.Path)
 	if err != nil {
 		return action, err
 	}
-	if c := tree.Value.Left.Call; c != nil && tree.Value.Right == nil && setFunctions[strings.ToLower(c.Function)] != "" {
+	if c := tree.Value.Left.Call; c != nil && tree.Value.Right == nil && expr.SetFunctions[strings.ToLower(c.Function)] != "" {
 		return b.changeSet(action.Path, c)
 	}
 	action.Verb = expr.Set
@@ -65,5 +62,5 @@ func (b *binder) changeSet(changed expr.Path, tree *call) (expr.Action, error) {
 	case arguments[1].Form != expr.Literal || b.Args.KindOf(&arguments[1]).Member() == value.KindMissing:
 		return expr.Action{}, api.Validation("The second argument to %s must be a value with type SET", name)
 	}
-	return expr.Action{Verb: setFunctions[strings.ToLower(name)], Path: changed, Value: arguments[1]}, nil
+	return expr.Action{Verb: expr.SetFunctions[strings.ToLower(name)], Path: changed, Value: arguments[1]}, nil
 }

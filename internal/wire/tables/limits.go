@@ -5,11 +5,9 @@ import (
 	"math"
 
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/schema/awsform"
 	"github.com/keyql/keyql/internal/wire/api"
 )
-
-// noMaximum removes one of the maximums of OnDemandThroughput.
-const noMaximum = -1
 
 // onDemandWarmth is what a new table or index on demand is ready for.
 var onDemandWarmth = schema.Throughput{Read: 12_000, Write: 4_000}
@@ -34,7 +32,7 @@ func readLimits(owner api.Object) limitsRequest {
 
 func readMaximum(o api.Object, member string) int64 {
 	units := int64(o.Int(member))
-	if o.Has(member) && units != noMaximum && (units < 1 || units > schema.MaxUnits) {
+	if o.Has(member) && units != awsform.NoMaximum && (units < 1 || units > schema.MaxUnits) {
 		o.Refuse(api.InvalidParameter("Requested %s for OnDemandThroughput for table is outside of valid range", member))
 	}
 	return units

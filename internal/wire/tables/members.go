@@ -16,9 +16,7 @@ import (
 // This file reads the members that CreateTable and UpdateTable have in common.
 
 const (
-	maxAttributeName = 255
-	maxTableKey      = 2 // elements in the key of a table or a local index
-	maxGlobalKey     = 8
+	maxTableKey = 2 // elements in the key of a table or a local index
 
 	standardClass = "STANDARD"
 	managedKey    = "alias/aws/dynamodb"
@@ -45,7 +43,7 @@ func refuseUnsupported(request api.Object) {
 
 func readAttributeName(o api.Object) string {
 	o.Require("AttributeName")
-	o.Length("AttributeName", 1, maxAttributeName)
+	o.Length("AttributeName", 1, schema.MaxKeyNameSize)
 	return o.Text("AttributeName")
 }
 
@@ -132,7 +130,7 @@ type globalRequest struct {
 }
 
 func readGlobal(o api.Object) globalRequest {
-	g := globalRequest{readIndex(o, maxGlobalKey), readLimits(o)}
+	g := globalRequest{readIndex(o, schema.MaxKeyLength), readLimits(o)}
 	g.ProvisionedThroughput = readThroughput(o)
 	return g
 }

@@ -102,16 +102,6 @@ func globalIndex(table *schema.Table, name string) (*schema.Index, error) {
 	return nil, api.Errorf(api.ResourceNotFound, "Requested resource not found: Index: %s not found for table: %s", name, table.Name)
 }
 
-// backfilling returns the name of the index that is being built, if there is one.
-func backfilling(table *schema.Table) string {
-	for _, ix := range table.Indexes {
-		if ix.Status == schema.Creating {
-			return ix.Name
-		}
-	}
-	return ""
-}
-
 // changeReply is the reply of a call that makes, changes or deletes a table.
 type changeReply struct{ TableDescription *tableDescription }
 
@@ -126,7 +116,7 @@ func deleteTable(c *api.Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	if backfilling(table) != "" {
+	if table.Backfilling() != "" {
 		return nil, api.Errorf(api.ResourceInUse,
 			"Attempt to change a resource which is still in use: Cannot delete table while indexes are being created, updated, or deleted.")
 	}

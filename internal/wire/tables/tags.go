@@ -67,7 +67,7 @@ func untagResource(c *api.Call) (any, error) {
 func listTagsOfResource(c *api.Call) (any, error) {
 	t := readResource(c.Body)
 	// The service does not tell a table that is missing from one that the caller may not see.
-	t.missing = api.Errorf("AccessDeniedException", "User is not authorized to perform: dynamodb:ListTagsOfResource on resource: %s", c.Body.Text("ResourceArn"))
+	t.missing = api.Errorf(api.AccessDenied, "User is not authorized to perform: dynamodb:ListTagsOfResource on resource: %s", c.Body.Text("ResourceArn"))
 	table, err := t.find(c)
 	if err != nil {
 		return nil, err

@@ -42,7 +42,7 @@ func (u *update) switchesBilling(table *schema.Table) bool {
 
 // checkState refuses what clashes with the table's billing mode or with a backfill.
 func (u *update) checkState(table *schema.Table) error {
-	switch busy := backfilling(table); {
+	switch busy := table.Backfilling(); {
 	case u.changesIndexSet() && u.switchesBilling(table):
 		return errIndexWithRates
 	case u.stream != nil && u.switchesBilling(table):
@@ -203,7 +203,7 @@ func (u *update) showUnderWay(d *tableDescription) {
 	}
 }
 
-// echoMaximums shows a maximum that was removed as noMaximum, which later descriptions leave out.
+// echoMaximums shows a maximum that was removed as awsform.NoMaximum, which later descriptions leave out.
 func (r *rateChange) echoMaximums(shown *maximums) {
 	shown.MaxReadRequestUnits = cmp.Or(r.limits.maximum.Read, shown.MaxReadRequestUnits)
 	shown.MaxWriteRequestUnits = cmp.Or(r.limits.maximum.Write, shown.MaxWriteRequestUnits)

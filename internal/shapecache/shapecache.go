@@ -1,9 +1,10 @@
-package expression
+// Package shapecache keeps what a parser made of each shape of text, since parsing costs many times what running does.
+package shapecache
 
 import "sync"
 
-// maxCacheBytes limits the shapes whose trees one Cache keeps.
-const maxCacheBytes = 256 << 10
+// maxBytes limits the shapes that one Cache keeps. A tree is some fifty times its shape.
+const maxBytes = 256 << 10
 
 // Cache keeps trees by their shapes, and starts afresh when it is full.
 // It is safe for concurrent use, and the zero Cache is empty.
@@ -20,13 +21,13 @@ func (c *Cache[Tree]) Find(shape string) *Tree {
 	return c.trees[shape]
 }
 
-// Keep adds a tree, which nobody may change from now on.
-func (c *Cache[Tree]) Keep(shape string, tree *Tree) {
+// Keep adds a tree that all callers will share. It counts as a shape of so many bytes.
+func (c *Cache[Tree]) Keep(shape string, tree *Tree, bytes int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.trees == nil || c.bytes+len(shape) > maxCacheBytes {
+	if c.trees == nil || c.bytes+bytes > maxBytes {
 		c.trees, c.bytes = map[string]*Tree{}, 0
 	}
 	c.trees[shape] = tree
-	c.bytes += len(shape)
+	c.bytes += bytes
 }

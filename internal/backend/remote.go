@@ -1,0 +1,30 @@
+package backend
+
+import (
+	"context"
+
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// Remote is a Backend on the other side of a network.
+type Remote interface {
+	Backend
+	// Location says in a few words where it is, for the prompt.
+	Location() string
+	// Await returns when the table and its indexes have no change under way.
+	Await(ctx context.Context, table string, progress func(report.Progress)) error
+	// Vet settles the Unchecked indexes of a table by reading it, if it is small.
+	Vet(ctx context.Context, table string, usage *capacity.Usage) error
+	// Declare gives an Undeclared table the attributes of a definition with its name and key.
+	Declare(definition *schema.Table)
+	// Expire makes the next Describe of a table ask again.
+	Expire(table string)
+	// Accepts reports whether the service can test a write's condition itself.
+	Accepts(*Write) bool
+	// These return, as lines of text, the first request that the call of the same name would send.
+	ExplainGet(*Get) string
+	ExplainRead(*Read) string
+	ExplainWrite(*Write, Image) string
+}
