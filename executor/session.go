@@ -95,7 +95,7 @@ func textOf(statement string) *source.Text {
 }
 
 // errCallerStopped stops a read when no more rows are wanted.
-var errCallerStopped = errors.New("no more rows are wanted")
+var errCallerStopped = errors.New("the caller wants no more rows")
 
 // rowFunc is a client that wants only the rows.
 type rowFunc func(value.Item) error

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/parser"
 	"github.com/keyql/keyql/storage"
@@ -37,7 +37,7 @@ func OpenScript(path string) (io.ReadCloser, error) { return openScript(path, pa
 func openScript(path, name string) (io.ReadCloser, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, diag.New(diag.IO, "cannot open %s: %w", name, withoutPath(err))
+		return nil, fileerror.Cannot("open", name, err)
 	}
 	head := make([]byte, headSize)
 	n, _ := file.ReadAt(head, 0) // a pipe has no head to look at, and is checked when it is read
@@ -65,14 +65,6 @@ func refuseOtherFiles(head []byte, name string) error {
 		return diag.New(diag.IO, "%s is compressed with gzip", name).WithHint("gunzip -c %s | keyql", path)
 	}
 	return nil
-}
-
-// withoutPath returns the cause of a file error, for a message that names the file itself.
-func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
-	return err
 }
 
 // Run runs the scripts in order, as they are read. It stops at .quit, when ctx

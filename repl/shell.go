@@ -13,6 +13,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/internal/source"
 )
@@ -67,7 +68,7 @@ func (s *Shell) Finish() (ok bool) {
 	}
 	err := s.console.flush()
 	if err != nil && !errors.Is(err, syscall.EPIPE) { // a reader such as head has seen enough
-		s.console.printError(diag.New(diag.IO, "cannot write the output: %w", withoutPath(err)))
+		s.console.printError(fileerror.Cannot("write", "the output", err))
 	}
 	return err == nil && !s.failed
 }

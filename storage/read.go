@@ -12,10 +12,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-const (
-	// smallestChunk is how many entries are collected at once when it is unknown how many the page will take.
-	smallestChunk = 256
-)
+// smallestChunk is how many entries are collected at once when it is unknown how many the page will take.
+const smallestChunk = 256
 
 // pageReader fills one page. It collects entries under the table's lock, which copies
 // only their addresses, and measures and filters them after it has let go of that.

@@ -98,11 +98,7 @@ func (h *handler) survivePanic(w http.ResponseWriter) {
 }
 
 func (h *handler) reportPanic(report string) {
-	lines := strings.Split(strings.ReplaceAll(report, "\t", "    "), "\n")
-	for i, line := range lines {
-		lines[i] = quote.Printable(line)
-	}
-	h.stderr.Print(strings.Join(lines, "\n"))
+	h.stderr.Print(quote.PrintableLines(strings.ReplaceAll(report, "\t", "    ")))
 }
 
 func (h *handler) logCall(e wire.Entry) {

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -125,7 +124,7 @@ func (r *Reader) Close() error { return r.source.close() }
 func (r *Reader) explain(line int, err error) error {
 	bad, ok := errors.AsType[*diag.Error](err)
 	if !ok {
-		return cannotRead(r.path, err)
+		return fileerror.Cannot("read", r.path, err)
 	}
 	place := filepath.Base(r.path)
 	if line > 0 {
@@ -136,21 +135,6 @@ func (r *Reader) explain(line int, err error) error {
 		code = bad.Code
 	}
 	return diag.New(code, "%s: %s", place, bad.Message).WithHint("%s", bad.Hint)
-}
-
-func cannotRead(path string, err error) error {
-	return diag.New(diag.IO, "cannot read %s: %w", path, systemCause(err))
-}
-
-// systemCause drops the path from an error, since our own message has it.
-func systemCause(err error) error {
-	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		return withPath.Err
-	}
-	if withPaths, ok := errors.AsType[*os.LinkError](err); ok {
-		return withPaths.Err
-	}
-	return err
 }
 
 func inAttribute(name string, err error) error {

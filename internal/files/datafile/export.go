@@ -7,6 +7,7 @@ import (
 	"io"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
@@ -114,7 +115,7 @@ func writeError(path string, err error) error {
 	if coded, ok := errors.AsType[*diag.Error](err); ok {
 		return coded
 	}
-	return diag.New(diag.IO, "cannot write %s: %w", path, systemCause(err))
+	return fileerror.Cannot("write", path, err)
 }
 
 type refusingWriter struct{}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 )
 
 func exists(path string) bool {
@@ -59,7 +60,7 @@ func folderFiles(folder string, notes *notes) (files []string, err error) {
 	}
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return nil, cannotRead(folder, err)
+		return nil, fileerror.Cannot("read", folder, err)
 	}
 	var skipped []string
 	for _, entry := range entries {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/value"
 )
 
@@ -79,7 +80,7 @@ func exportFiles(folder string) ([]string, error) {
 func readManifest[T any](file string) (objects []T, err error) {
 	text, err := os.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, cannotRead(file, err)
+		return nil, fileerror.Cannot("read", file, err)
 	}
 	for in := json.NewDecoder(bytes.NewReader(text)); in.More(); {
 		var object T

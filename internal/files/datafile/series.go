@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sort"
 
+	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/value"
 )
 
@@ -33,7 +34,7 @@ func OpenSeries(path string, options Options) (s *Series, err error) {
 	for _, file := range s.files {
 		info, err := os.Stat(file)
 		if err != nil {
-			return nil, cannotRead(file, err)
+			return nil, fileerror.Cannot("read", file, err)
 		}
 		if info.Mode().IsRegular() {
 			s.total += info.Size()

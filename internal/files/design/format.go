@@ -27,11 +27,7 @@ func word(text string) string { return quote.Printable(clip(text, maxWord)) }
 
 // passage is like word for a longer text, whose lines it keeps.
 func passage(text string) string {
-	lines := strings.Split(clip(text, maxPassage), "\n")
-	for i, line := range lines {
-		lines[i] = quote.Printable(strings.TrimSuffix(line, "\r"))
-	}
-	return strings.Join(lines, "\n")
+	return quote.PrintableLines(clip(strings.ReplaceAll(text, "\r\n", "\n"), maxPassage))
 }
 
 func clip(text string, characters int) string {

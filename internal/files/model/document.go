@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 )
 
 // Limits on a file, which is held whole.
@@ -53,21 +53,14 @@ func tooDeep(line int) *fault {
 func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, readError(path, err)
+		return nil, fileerror.Cannot("read", path, err)
 	}
 	defer file.Close()
 	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
 	if err != nil {
-		return nil, readError(path, err)
+		return nil, fileerror.Cannot("read", path, err)
 	}
 	return text, nil
-}
-
-func readError(path string, err error) error {
-	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = withPath.Err
-	}
-	return diag.New(diag.IO, "cannot read %s: %w", path, err)
 }
 
 // parse reads JSON or YAML. The file's name only settles what the text leaves open.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/keyql/keyql/internal/files/fileerror"
 )
 
 // Limits on all the files that one file includes.
@@ -70,7 +72,7 @@ func (in *includes) read(name string) (*node, error) {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return nil, readError(brief(name), err)
+		return nil, fileerror.Cannot("read", brief(name), err)
 	}
 	if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not an ordinary file", brief(name))

@@ -105,9 +105,7 @@ func Run(ctx context.Context, out io.Writer, scripts []string, options Options) 
 		case err != nil:
 			failed++
 			fmt.Fprintln(out, "FAIL   ", name)
-			for line := range strings.SplitSeq(err.Error(), "\n") {
-				fmt.Fprintln(out, quote.Printable(line))
-			}
+			fmt.Fprintln(out, quote.PrintableLines(err.Error()))
 		case updated:
 			passed++
 			fmt.Fprintln(out, "updated", name)

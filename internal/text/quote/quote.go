@@ -108,3 +108,12 @@ func Unescape(body string) (string, error) {
 	}
 	return b.String(), nil
 }
+
+// PrintableLines is Printable for a text whose line feeds are to stay.
+func PrintableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = Printable(line)
+	}
+	return strings.Join(lines, "\n")
+}

@@ -185,15 +185,23 @@ func (b *Binder) path(tree *path) (built expr.Path, err error) {
 				return built, err
 			}
 		} else {
-			position, err := strconv.ParseInt(s.Position, 10, 32)
+			next, err = ListStep(s.Position)
 			if err != nil {
-				return built, refusef("List index is not within the allowable range; index: [%s]", s.Position)
+				return built, err
 			}
-			next = expr.Step{Position: int(position), InList: true}
 		}
 		built.Steps = append(built.Steps, next)
 	}
 	return built, built.Check()
+}
+
+// ListStep reads the index of a list's element.
+func ListStep(index string) (expr.Step, error) {
+	position, err := strconv.ParseInt(index, 10, 32)
+	if err != nil {
+		return expr.Step{}, refusef("List index is not within the allowable range; index: [%.200s]", index)
+	}
+	return expr.Step{Position: int(position), InList: true}, nil
 }
 
 const projectionMember = "ProjectionExpression"

@@ -17,8 +17,8 @@ func (b *Binder) Condition(member string) *expr.Condition {
 		if err != nil {
 			return nil, err
 		}
-		if count := built.Operators(); count > expr.MaxOperators {
-			return nil, refusef("The expression contains too many operators; operator count: %d", count)
+		if err := checkOperators(built.Operators()); err != nil {
+			return nil, err
 		}
 		return built, built.Prepare(b.Args)
 	})
@@ -55,7 +55,7 @@ func (b *Binder) factor(tree *factor) (*expr.Condition, error) {
 	case t.Between != nil:
 		return b.test(expr.Between, t.Left, t.Between[0], t.Between[1])
 	case len(t.In) > expr.MaxInOperands:
-		return nil, refusef("The IN operator is provided with too many operands; number of operands: %d", len(t.In))
+		return nil, TooManyOperands(len(t.In))
 	case t.In != nil:
 		return b.test(expr.In, append([]operand{t.Left}, t.In...)...)
 	case t.Left.Group != nil:
@@ -107,7 +107,7 @@ func (b *Binder) predicate(tree *call) (*expr.Condition, error) {
 	case f.InUpdates():
 		return nil, notInConditions(f)
 	case f.Op == "":
-		return nil, misplaced(f.Name)
+		return nil, Misplaced(f.Name)
 	}
 	built, err := b.test(f.Op, tree.Arguments...)
 	if err != nil || !f.Negated {
@@ -194,7 +194,7 @@ func (b *Binder) call(tree *call, where place) (expr.Operand, error) {
 	case where == inCondition && f.InUpdates():
 		err = notInConditions(f)
 	case f.Op != "":
-		err = misplaced(f.Name)
+		err = Misplaced(f.Name)
 	}
 	arguments := make([]expr.Operand, len(tree.Arguments))
 	for i := 0; err == nil && i < len(arguments); i++ {

@@ -33,8 +33,8 @@ func (b *Binder) update(tree *update) (expr.Update, error) {
 			built = append(built, action)
 		}
 	}
-	if count := built.Operators(); count > expr.MaxOperators {
-		return nil, refusef("The expression contains too many operators; operator count: %d", count)
+	if err := checkOperators(built.Operators()); err != nil {
+		return nil, err
 	}
 	return built, nil
 }

@@ -40,7 +40,7 @@ func Explain(err error) string {
 		return fmt.Sprintf("The first operand must be distinct from the remaining operands for this operator or function; operator: %s, first operand: %s",
 			cause.Other, showPath(cause.Value.(expr.Path)))
 	case fault.NestedListAppend:
-		return misplaced("list_append").Error()
+		return Misplaced("list_append").Error()
 	case fault.PathsOverlap, fault.PathsConflict:
 		verb, paths := "overlap", cause.Value.(expr.PathPair)
 		if cause.Reason == fault.PathsConflict {
@@ -62,7 +62,20 @@ func explainBounds(bounds []value.Value) string {
 		rule, bounds[0].Kind().Code(), bounds[0].Text(), bounds[1].Kind().Code(), bounds[1].Text())
 }
 
-func misplaced(function string) error {
+// TooManyOperands refuses an IN.
+func TooManyOperands(count int) error {
+	return refusef("The IN operator is provided with too many operands; number of operands: %d", count)
+}
+
+func checkOperators(count int) error {
+	if count > expr.MaxOperators {
+		return refusef("The expression contains too many operators; operator count: %d", count)
+	}
+	return nil
+}
+
+// Misplaced refuses a function that exists, but not in this place.
+func Misplaced(function string) error {
 	return refusal("The function is not allowed to be used this way in an expression; function: " + function)
 }
 

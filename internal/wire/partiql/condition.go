@@ -61,7 +61,7 @@ func (b *binder) test(t *test) (*expr.Condition, error) {
 	case t.Among != nil && t.Among.Between != nil:
 		return b.testOf(expr.Between, subject, t.Among.Between[0], t.Among.Between[1])
 	case t.Among != nil && len(t.Among.In) > expr.MaxInOperands:
-		return nil, api.Validation("The IN operator is provided with too many operands; number of operands: %d", len(t.Among.In))
+		return nil, expression.TooManyOperands(len(t.Among.In))
 	case t.Among != nil:
 		return b.testOf(expr.In, append([]operand{subject}, t.Among.In...)...)
 	case subject.Group != nil:
@@ -78,7 +78,7 @@ func (b *binder) predicate(tree *call) (*expr.Condition, error) {
 	case err != nil:
 		return nil, err
 	case f.Op == "":
-		return nil, misplaced(f)
+		return nil, expression.Misplaced(f.Name)
 	}
 	built, err := b.testOf(f.Op, tree.Arguments...)
 	if err != nil || !f.Negated {
@@ -98,10 +98,6 @@ func (b *binder) testOf(op expr.Op, trees ...operand) (*expr.Condition, error) {
 // lookUp finds a function, whatever the case of its name.
 func lookUp(tree *call) (expr.Function, error) {
 	return expression.LookUp(strings.ToLower(tree.Function), len(tree.Arguments))
-}
-
-func misplaced(f expr.Function) error {
-	return api.Validation("The function is not allowed to be used this way in an expression; function: %s", f.Name)
 }
 
 // place is where an operand stands, which decides the functions it may call.
@@ -157,7 +153,7 @@ func (b *binder) call(tree *call, where place) (expr.Operand, error) {
 	case err != nil:
 		return expr.Operand{}, err
 	case f.Op != "" || f.InUpdates() != (where == inUpdate):
-		return expr.Operand{}, misplaced(f)
+		return expr.Operand{}, expression.Misplaced(f.Name)
 	}
 	arguments, err := b.operands(tree.Arguments, where)
 	if err != nil {

@@ -3,7 +3,6 @@ package partiql
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/keyql/keyql/internal/rules/expr"
@@ -143,9 +142,5 @@ func (b *binder) step(tree step) (expr.Step, error) {
 	if key := b.values[tree.Subscript]; written[0] == '\'' && key.Text() != "" {
 		return expr.Step{Key: key.Text()}, nil
 	}
-	position, err := strconv.ParseInt(written, 10, 32)
-	if err != nil {
-		return expr.Step{}, api.Validation("List index is not within the allowable range; index: [%.200s]", written)
-	}
-	return expr.Step{Position: int(position), InList: true}, nil
+	return expression.ListStep(written)
 }
