@@ -85,12 +85,19 @@ func (s *Statement) lex() error {
 func (s *Statement) appendShape(shape []byte, i int) []byte {
 	token := s.tokens[i]
 	shape = append(shape, byte(token.Kind), byte(s.Values[i].Kind()))
-	// The 2 in a[2] is part of a path, and so of the tree; likewise the 'k' in m['k'].
-	isStep := s.word(i-1) == "[" && s.word(i+1) == "]" && (token.Kind == grammar.Number || token.Kind == grammar.String && s.endsPath(i-2))
-	if !token.IsValue() || isStep {
+	if !token.IsValue() || s.isStep(i) {
 		shape = append(shape, token.In(s.text.Text)...)
 	}
 	return shape
+}
+
+// isStep reports whether a value is part of a path, and so of the tree, like the 2 in a[2] or the 'k' in m['k'].
+func (s *Statement) isStep(i int) bool {
+	if s.word(i-1) != "[" || s.word(i+1) != "]" {
+		return false
+	}
+	kind := s.tokens[i].Kind
+	return kind == grammar.Number || kind == grammar.String && s.endsPath(i-2)
 }
 
 func (s *Statement) endsPath(i int) bool {

@@ -31,7 +31,7 @@ func holdCollector() (resume func()) {
 // what has been allocated so far, so that a short job stays small and a long one collects seldom.
 func garbageAllowed(live, allocated uint64) uint64 {
 	const fewest, most = 10 << 20, 48 << 20
-	return max(live/5, min(max(fewest, allocated/16), most))
+	return max(live/5, min(max(fewest, allocated/6), most))
 }
 
 // scheduleCollection sets the next collection, and has itself called again after it.
