@@ -44,6 +44,7 @@ type run struct {
 	page     backend.Page
 	nextPage backend.Page
 	fetched  backend.Page
+	idleFlow *flow
 }
 
 func (s *Session) newRun() *run {

@@ -39,7 +39,9 @@ func (r *run) produce(ctx context.Context, p *plan.Select, options readOptions, 
 		}
 	}
 	r.summary.Paged = r.summary.Paged || p.Page != nil
-	f := &flow{Run: rows.Run{Plan: p, Env: &r.calc, Limit: limit, Emit: emit, Warn: r.warn}}
+	f := r.takeFlow()
+	defer r.keepFlow(f)
+	f.Plan, f.Limit, f.Emit = p, limit, emit
 	f.first = f.Stages()
 	switch {
 	case p.Access != nil:
@@ -65,9 +67,26 @@ type flow struct {
 	rows.Run
 	first rows.Stage
 	row   calc.Row
+	add   func(value.Item) error // addItem, bound once
 }
 
-func (f *flow) add(item value.Item) error {
+// takeFlow reuses the last SELECT's, since making one is a twentieth of a get's time.
+func (r *run) takeFlow() *flow {
+	f := r.idleFlow
+	r.idleFlow = nil
+	if f == nil { // the first SELECT, or one inside another
+		f = &flow{Run: rows.Run{Env: &r.calc, Warn: r.warn}}
+		f.add = f.addItem
+	}
+	return f
+}
+
+func (r *run) keepFlow(f *flow) {
+	*f = flow{Run: rows.Run{Env: f.Env, Warn: f.Warn}, add: f.add} // which lets go of the rows that it held
+	r.idleFlow = f
+}
+
+func (f *flow) addItem(item value.Item) error {
 	f.row = calc.Row{Item: item}
 	return f.first.Add(&f.row)
 }

@@ -75,6 +75,19 @@ func shorten(message string) string {
 	return strings.ToValidUTF8(message[:kept]+"…"+message[len(message)-kept:], "")
 }
 
+func (s *Statement) checkNesting() error {
+	if len(s.tokens) <= maxNesting { // each level takes a token, and most statements are this short
+		return nil
+	}
+	var depth nesting
+	for _, token := range s.tokens {
+		if depth.after(token.Kind, token.In(s.text.Text)) > maxNesting {
+			return s.at(diag.New(diag.TooComplex, "brackets, NOT and CASE nest at most %d deep", maxNesting), token)
+		}
+	}
+	return nil
+}
+
 // nesting follows how deep the grammar would recurse: one level for each open
 // bracket, and one for each NOT before it or before the current token.
 type nesting struct {

@@ -3,6 +3,7 @@
 package parser
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"strings"
@@ -36,7 +37,8 @@ func (s *Statement) Read(text *source.Text, args []value.Value) error {
 	if !utf8.ValidString(text.Body()) {
 		return s.notUTF8()
 	}
-	if err := s.lex(); err != nil {
+	lexErr := s.lex()
+	if err := cmp.Or(s.checkNesting(), lexErr); err != nil {
 		return err
 	}
 	for i, token := range s.tokens {
@@ -63,7 +65,6 @@ func (s *Statement) Read(text *source.Text, args []value.Value) error {
 }
 
 func (s *Statement) lex() error {
-	var depth nesting
 	for offset := s.text.Start; ; {
 		token, err := grammar.Next(s.text.Text, offset)
 		switch {
@@ -74,8 +75,6 @@ func (s *Statement) lex() error {
 		case len(s.tokens) == maxTokens:
 			return s.Locate(diag.New(diag.TooComplex, "a statement has at most %d words, values and symbols", maxTokens).
 				WithHint("split it, or load the data with IMPORT"))
-		case depth.after(token.Kind, token.In(s.text.Text)) > maxNesting:
-			return s.at(diag.New(diag.TooComplex, "brackets, NOT and CASE nest at most %d deep", maxNesting), token)
 		}
 		s.tokens = append(s.tokens, token)
 		offset = int(token.End)
