@@ -45,11 +45,21 @@ func (op *operation) growth() backend.Size {
 	return backend.Size{Items: int64(op.items), Bytes: int64(op.bytes)}
 }
 
-// add takes an operation on a tree that has, or soon will have, about so many entries.
-func (b *backlog) add(op operation, entries int) {
+// batchFor returns how many operations to gather for a tree of about so many entries.
+func batchFor(entries int) int {
 	// The smallest batch is worth a goroutine. A larger tree takes larger ones, to keep their keys as close.
 	const smallestBatch, batchesInATree = 4096, 3
-	batch := max(smallestBatch, entries/batchesInATree)
+	return max(smallestBatch, entries/batchesInATree+1)
+}
+
+// expect makes room for a load's operations at once, which spares the garbage of growing to it.
+func (b *backlog) expect(ops int) {
+	b.waiting = slices.Grow(b.waiting, min(ops, batchFor(ops)))
+}
+
+// add takes an operation on a tree that has, or soon will have, about so many entries.
+func (b *backlog) add(op operation, entries int) {
+	batch := batchFor(entries)
 	b.waiting = append(b.waiting, op)
 	if len(b.waiting) < batch {
 		return

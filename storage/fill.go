@@ -20,6 +20,7 @@ func (t *table) fill(fresh *shelf, at *moment, usage *capacity.Usage) {
 	added := t.fillPrimary(fresh, at, usage)
 	for _, tr := range t.trees[1:] {
 		f := filling{tree: tr, at: at, free: usage == nil}
+		tr.expect(len(added))
 		for _, item := range added {
 			f.addIfFits(item)
 		}
@@ -34,6 +35,7 @@ func (t *table) fillPrimary(fresh *shelf, at *moment, usage *capacity.Usage) []s
 	}
 	added, now := make([]shelved, 0, fresh.len()), at.date()
 	f := filling{tree: t.primary(), at: at, free: usage == nil}
+	f.tree.expect(fresh.len())
 	for place, item := range fresh.all() {
 		e, _ := f.tree.entryIn(&f.keys, item, int32(item.Size()))
 		if !adopted {

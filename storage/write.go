@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
@@ -28,8 +29,18 @@ type staging struct {
 	oneChange [1]itemChange
 }
 
+// stagings spares a small write a third of its garbage.
+var stagings = sync.Pool{New: func() any { return &staging{} }}
+
+func (w *staging) release() {
+	*w = staging{}
+	stagings.Put(w)
+}
+
 func (s *store) Write(ctx context.Context, batch *backend.Batch, usage *capacity.Usage) ([]backend.Outcome, error) {
-	w := &staging{batch: batch, outcomes: make([]backend.Outcome, batch.Len())}
+	w := stagings.Get().(*staging)
+	defer w.release()
+	w.batch, w.outcomes = batch, make([]backend.Outcome, batch.Len())
 	w.tables, w.changes = w.oneTable[:0], slices.Grow(w.oneChange[:0], batch.Len())
 	if batch.Mode == backend.Transaction {
 		if err := backend.CheckTransaction(batch.Writes); err != nil {

@@ -22,13 +22,20 @@ func (m *Meter) find(table string) *tableMeter {
 	return meter
 }
 
+func (m *Meter) findOrStart(table string) *tableMeter {
+	if meter := m.find(table); meter != nil {
+		return meter
+	}
+	stored, _ := m.tables.LoadOrStore(table, &tableMeter{})
+	return stored.(*tableMeter)
+}
+
 // Add counts a request's units.
 func (m *Meter) Add(usage Usage) {
-	for _, units := range usage {
-		meter := m.find(units.Table)
-		if meter == nil {
-			stored, _ := m.tables.LoadOrStore(units.Table, &tableMeter{})
-			meter = stored.(*tableMeter)
+	var meter *tableMeter
+	for i, units := range usage {
+		if i == 0 || units.Table != usage[i-1].Table {
+			meter = m.findOrStart(units.Table)
 		}
 		meter.mu.Lock()
 		meter.usage.Add(units)
