@@ -93,6 +93,17 @@ func TestPromptShowsWhatIsOpen(t *testing.T) {
 	s.check("ROLLBACK;", "keyql> ")
 }
 
+func TestTheTourShowsItsStatementsOnATerminal(t *testing.T) {
+	s := launch{args: []string{"tour", "-i"}, env: []string{"NO_COLOR=1"}, columns: 120}.start(t)
+	const want = "can be added at any time.\nCREATE GLOBAL INDEX by_singer ON songs (singer, song_name);\ncreated global index"
+	if !strings.Contains(s.greeting, want) {
+		t.Errorf("got:\n%s", s.greeting)
+	}
+	if got := s.enter("SELECT 6 * 7 AS n;"); strings.Contains(got, "SELECT") {
+		t.Errorf("a typed statement is shown again:\n%s", got)
+	}
+}
+
 func TestCtrlZIsHarmlessWithoutAShell(t *testing.T) {
 	s := withSongs.start(t)
 	s.Type("SELECT 40 +")

@@ -1,4 +1,4 @@
--- A tour of the two kinds of index.  Run it with: keyql examples/songs.sql
+-- A tour of the two kinds of index. Run it with: keyql tour
 -- Add -i to stay at the prompt afterwards, with these songs to play with.
 
 -- An album is a partition, and its songs are sorted by name. The local index

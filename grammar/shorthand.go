@@ -27,7 +27,8 @@ func (s *Select) fillShorthands() {
 			s.Order[i].Path = *path
 		}
 	}
-	if only := s.Outputs[0]; len(s.Outputs) == 1 {
+	if len(s.Outputs) == 1 {
+		only := s.Outputs[0]
 		s.All = only.Star
 		if !only.Star && only.Value.Call != nil && only.Value.Call.Star {
 			s.Count = &Count{Alias: only.Alias}

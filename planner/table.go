@@ -10,7 +10,6 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -143,7 +142,7 @@ func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*sch
 		grown, err := table.WithIndex(index)
 		// DynamoDB takes a local index on the table's own sort key, but without a projection of its own that is a slip.
 		if table.RepeatsSortKey(&index) && len(index.Key.Sort()) == 1 && inline.Body.Projection == nil {
-			err = fault.Cause{Reason: fault.LocalSortKey, Owner: table.Owner(&index)}.Err()
+			err = diag.New(diag.LSISortKey, "%s has the table's own sort key, so it needs another sort key, or a PROJECTION to be of use", quote.Name(index.Name))
 		}
 		if err != nil {
 			first = cmp.Or(first, source.At(inline.Name.Span(), err))
@@ -263,58 +262,6 @@ func (p *planner) throughput(tree *grammar.Throughput) (schema.Throughput, error
 		return schema.Throughput{}, badSchema(tree.Span(), "READ and WRITE are whole numbers of units a second, from 1 up")
 	}
 	return schema.Throughput{Read: int64(read), Write: int64(write)}, nil
-}
-
-func (p *planner) planDropTable(tree *grammar.DropTable) (plan.Plan, error) {
-	_, err := p.describe(tree.Name)
-	if tree.IfExists && errors.Is(err, diag.TableNotFound) {
-		return nothingToDo(err), nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	return &plan.DropTable{Definition: plan.Definition{Span: tree.Name.Span()}, Table: tree.Name.Text}, nil
-}
-
-// nothingToDo is the plan for an error that IF EXISTS forgives.
-func nothingToDo(forgiven error) plan.Plan {
-	return &plan.Nothing{Reason: diag.From(forgiven, diag.InvalidSchema).Message}
-}
-
-func (p *planner) planAlterTable(tree *grammar.AlterTable) (plan.Plan, error) {
-	switch {
-	case tree.Add != nil:
-		return p.planCreateIndex(&grammar.NewIndex{Kind: tree.Add.Kind, Name: tree.Add.Name, Table: tree.Name, Body: tree.Add.Body})
-	case tree.Drop != nil && tree.Drop.Table != nil:
-		return nil, source.At(tree.Drop.Table.Span(), diag.New(diag.Syntax, "ALTER TABLE has already named the table").WithHint("leave out ON"))
-	case tree.Drop != nil:
-		drop := *tree.Drop
-		drop.Table = &tree.Name
-		return p.planDropIndex(&drop)
-	}
-	table, err := p.describe(tree.Name)
-	if err != nil {
-		return nil, err
-	}
-	if tree.Attribute != nil {
-		return planNotNull(table, tree.Attribute)
-	}
-	if tree.Options == nil {
-		return p.planThroughput(table, "", tree.Name, tree.Throughput)
-	}
-	change, err := p.optionChange(table, tree.Options)
-	return &plan.SetOptions{Definition: plan.Definition{Span: tree.Name.Span(), Warnings: p.warnings}, Table: table.Name, Change: change}, err
-}
-
-func (p *planner) planThroughput(table *schema.Table, index string, name grammar.Name, tree *grammar.Throughput) (plan.Plan, error) {
-	throughput, err := p.throughput(tree)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := table.WithThroughput(index, throughput); err != nil {
-		return nil, source.At(name.Span(), err)
-	}
-	return &plan.SetThroughput{Definition: plan.Definition{Span: name.Span()}, Table: table.Name, Index: index, Throughput: throughput}, nil
 }
 
 // tableLike returns another table's attributes, keys, indexes, promises and throughput under a new name. Its options stay behind.

@@ -15,9 +15,6 @@ import (
 //	item, map  = { chunk(name), value }, ascending by name
 //	list, set  = { value }, a set's in ascending order
 
-// maxDepth is DynamoDB's limit on nesting. A top-level attribute is level 1.
-const maxDepth = 32
-
 func appendChunk(dst []byte, data string) []byte {
 	return append(binary.AppendUvarint(dst, uint64(len(data))), data...)
 }
@@ -125,8 +122,8 @@ func (it Item) validate(depth int) error {
 }
 
 func (v Value) validate(depth int) error {
-	if depth > maxDepth {
-		return fault.Cause{Reason: fault.TooDeep, Limit: maxDepth}.Err()
+	if depth > fault.MaxDepth {
+		return fault.NestedTooDeep()
 	}
 	canonical := false
 	switch v.kind {

@@ -19,7 +19,7 @@ func (it Item) MarshalJSON() ([]byte, error) { return Map(it).MarshalJSON() }
 // UnmarshalJSON reads plain JSON, which has no sets or binaries: an array is a list,
 // and text is a string. A number that cannot be kept exactly is an error.
 func (v *Value) UnmarshalJSON(data []byte) error {
-	read, err := parseJSON(data, maxDepth)
+	read, err := parseJSON(data, fault.MaxDepth)
 	if err == nil {
 		*v = read
 	}
@@ -29,7 +29,7 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 // UnmarshalJSON replaces the item with a JSON object's members, each read as by
 // Value.UnmarshalJSON. As is usual in Go, null changes nothing.
 func (it *Item) UnmarshalJSON(data []byte) error {
-	read, err := parseJSON(data, maxDepth+1) // the item itself is no level
+	read, err := parseJSON(data, fault.MaxDepth+1) // the item itself is no level
 	switch {
 	case err != nil || read.kind == KindNull:
 		return err
@@ -83,7 +83,7 @@ func parseJSON(data []byte, levels int) (Value, error) {
 
 func fromPlain(decoded any, levels int) (Value, error) {
 	if levels == 0 {
-		return Value{}, fault.Cause{Reason: fault.TooDeep, Limit: maxDepth}.Err()
+		return Value{}, fault.NestedTooDeep()
 	}
 	switch d := decoded.(type) {
 	case string:

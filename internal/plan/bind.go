@@ -18,13 +18,11 @@ func Evaluate(literal *grammar.Literal, tokens []value.Value) (value.Value, erro
 	return evaluate(literal, tokens, 0)
 }
 
-// maxDepth is DynamoDB's limit, which an item's own braces do not count toward.
-// Each level copies all below it, so a deeper literal is refused before it is built.
-const maxDepth = 32
-
+// evaluate refuses a literal that is too deep before it is built, since each level copies all below it.
+// An item's own braces are no level.
 func evaluate(literal *grammar.Literal, tokens []value.Value, depth int) (value.Value, error) {
-	if depth > maxDepth && len(literal.Elements) > 0 {
-		return value.Value{}, source.At(literal.Span, fault.Cause{Reason: fault.TooDeep, Limit: maxDepth}.Err())
+	if depth > fault.MaxDepth && len(literal.Elements) > 0 {
+		return value.Value{}, source.At(literal.Span, fault.NestedTooDeep())
 	}
 	if literal.Computed != nil {
 		return value.Value{}, source.At(literal.Span, diag.New(diag.Syntax, "only a value can stand here, and no expression"))

@@ -35,8 +35,8 @@ func AppendJSON(dst []byte, v value.Value) []byte {
 	}
 }
 
-// AppendTyped appends v as DynamoDB JSON, such as {"N":"1.5"}. A missing value is NULL.
-func AppendTyped(dst []byte, v value.Value) []byte {
+// appendTyped appends v as DynamoDB JSON, such as {"N":"1.5"}. A missing value is NULL.
+func appendTyped(dst []byte, v value.Value) []byte {
 	if v.Missing() {
 		v = value.Null()
 	}
@@ -49,7 +49,7 @@ func AppendTyped(dst []byte, v value.Value) []byte {
 	case value.KindMap:
 		dst = AppendTypedItem(dst, v.Item())
 	case value.KindList:
-		dst = appendArray(dst, v, AppendTyped)
+		dst = appendArray(dst, v, appendTyped)
 	case value.KindStringSet, value.KindNumberSet, value.KindBinarySet:
 		dst = appendArray(dst, v, appendScalar)
 	default:
@@ -60,7 +60,7 @@ func AppendTyped(dst []byte, v value.Value) []byte {
 
 // AppendTypedItem appends item as an object whose values are DynamoDB JSON.
 func AppendTypedItem(dst []byte, item value.Item) []byte {
-	return appendObject(dst, item, AppendTyped)
+	return appendObject(dst, item, appendTyped)
 }
 
 // appendScalar differs from plain JSON only in that a number is text.

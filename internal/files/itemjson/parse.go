@@ -19,7 +19,7 @@ type Depth int
 
 const (
 	// PlainDepth is DynamoDB's limit.
-	PlainDepth Depth = 32
+	PlainDepth Depth = fault.MaxDepth
 	// TypedDepth is what that limit takes in DynamoDB JSON, where each level is
 	// two, with room for a set's members and for a request around the item.
 	TypedDepth = 2*PlainDepth + 3
@@ -189,7 +189,7 @@ type problem struct {
 	cause error
 }
 
-var errTooDeep error = fault.Cause{Reason: fault.TooDeep, Limit: int64(PlainDepth)}.Err()
+var errTooDeep = fault.NestedTooDeep()
 
 func tooDeep() *problem { return &problem{cause: errTooDeep} }
 

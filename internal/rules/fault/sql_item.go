@@ -24,7 +24,7 @@ func (c *Cause) itemWords() *diag.Error {
 	case SetRepeats:
 		return diag.New(diag.InvalidValue, "the set has %.60s twice", c.Value)
 	case TooDeep:
-		return diag.New(diag.InvalidValue, "lists and maps nest at most %d levels deep", c.Limit)
+		return diag.New(diag.InvalidValue, "lists and maps nest at most %d levels deep", MaxDepth)
 	case KeyMissing:
 		return diag.New(diag.KeyMissing, "the item has no %s, which is a key of %s", attribute, c.Owner)
 	case KeyType:

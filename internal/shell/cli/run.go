@@ -125,7 +125,9 @@ func (c *runCommand) runSession(ctx context.Context, db *executor.DB, scripts []
 	if err := c.apply(session); err != nil {
 		return exit(wrongCall, err)
 	}
-	shell := repl.New(session, c.shellConfig(db))
+	config := c.shellConfig(db)
+	config.Echo = narrator(scripts)
+	shell := repl.New(session, config)
 
 	scriptCtx, stop := untilSignal(ctx, os.Interrupt)
 	defer stop()

@@ -12,6 +12,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/shell/terminal"
 	"github.com/keyql/keyql/repl"
 )
 
@@ -58,7 +59,7 @@ func (f *sessionFlags) openScripts(paths []string) (scripts []repl.Script, close
 			continue
 		}
 		if meansTour(path) {
-			scripts = append(scripts, repl.Script{Text: strings.NewReader(f.tour), Name: "<tour>"})
+			scripts = append(scripts, repl.Script{Text: strings.NewReader(f.tour), Name: tourName})
 			continue
 		}
 		file, err := repl.OpenScript(path)
@@ -70,6 +71,17 @@ func (f *sessionFlags) openScripts(paths []string) (scripts []repl.Script, close
 		scripts = append(scripts, repl.Script{Text: file, Name: path, Dir: filepath.Dir(path)})
 	}
 	return scripts, closeAll, nil
+}
+
+const tourName = "<tour>"
+
+// narrator returns what shows the tour's comments and statements between their
+// results. It is nil for other scripts, and where a program reads the output.
+func narrator(scripts []repl.Script) func(text string) {
+	if len(scripts) != 1 || scripts[0].Name != tourName || !terminal.Is(os.Stdout) {
+		return nil
+	}
+	return func(text string) { fmt.Println(strings.TrimPrefix(text, "\n")) }
 }
 
 // meansTour reports whether path names the built-in tour. The user's own file of that name comes first.

@@ -47,9 +47,6 @@ func (o Object) Values(name string) []value.Value { return o.values(o.member(nam
 // AsItem returns the object itself as a map of attribute values.
 func (o Object) AsItem() value.Item { return o.item(o.members, 0) }
 
-// maxDepth is how deep values may nest. A top-level attribute is level 1.
-const maxDepth = int(itemjson.PlainDepth)
-
 func (o Object) item(members value.Item, depth int) value.Item {
 	attributes := make([]value.Attribute, 0, 16)
 	for name, typed := range members.All() {
@@ -91,8 +88,8 @@ func (o Object) value(typed value.Value, depth int) value.Value {
 }
 
 func (o Object) decode(kind value.Kind, content value.Value, depth int) (value.Value, error) {
-	if depth > maxDepth {
-		return value.Value{}, fault.Cause{Reason: fault.TooDeep, Limit: int64(maxDepth)}.Err()
+	if depth > fault.MaxDepth {
+		return value.Value{}, fault.NestedTooDeep()
 	}
 	switch kind {
 	case value.KindMissing:
