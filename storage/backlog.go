@@ -14,10 +14,11 @@ import (
 // are gathered, and sorted and made in batches, by a goroutine of their own while the
 // next batch is gathered. None of this shows, since a reader settles the backlog first.
 type backlog struct {
-	content content // to be read only once settled
-	waiting []operation
-	spare   []operation // the batch before, once it is done
-	working *background.Job
+	content  content // to be read only once settled
+	waiting  []operation
+	keyBytes int         // of those waiting
+	spare    []operation // the batch before, once it is done
+	working  *background.Job
 }
 
 // operation is a change of one key, as far as the content needs it.
@@ -59,13 +60,18 @@ func (b *backlog) expect(ops int) {
 
 // add takes an operation on a tree that has, or soon will have, about so many entries.
 func (b *backlog) add(op operation, entries int) {
+	const maxKeyBytes = 16 << 20 // each operation keeps its own copy of a key, which may be long
 	batch := batchFor(entries)
+	if len(b.waiting) == 0 {
+		b.keyBytes = 0
+	}
 	b.waiting = append(b.waiting, op)
-	if len(b.waiting) < batch {
+	b.keyBytes += len(op.key)
+	if len(b.waiting) < batch && b.keyBytes < maxKeyBytes {
 		return
 	}
 	b.start(b.waiting)
-	b.waiting, b.spare = slices.Grow(b.spare[:0], batch), b.waiting
+	b.waiting, b.spare = slices.Grow(b.spare[:0], len(b.waiting)), b.waiting
 }
 
 // flush starts on what is waiting, and lets go of the room that a load's batches took.

@@ -11,8 +11,10 @@ type run string
 
 const (
 	headerBytes = 2 + 2 + 4 // two bytes count the longest key of an index, with the table's after it
-	// runBytes is the length at which a run is cut, if that leaves half as much for the next.
+	// runBytes is the length, after its first key, at which a run is cut, if that leaves half as much for the next.
 	runBytes = 768
+	// fewestKeys share the cost of a run's bound, which is a second copy of one of them.
+	fewestKeys = 4
 )
 
 // runReader goes through a run's keys.
@@ -36,8 +38,14 @@ func (r *runReader) next() bool {
 
 // runWriter makes a run of keys that come in order.
 type runWriter struct {
-	written []byte
-	last    []byte // the key
+	written    []byte
+	last       []byte // the key
+	keys       int
+	firstBytes int // those of the first key, which shares none
+}
+
+func (w *runWriter) isLong() bool {
+	return len(w.written)-w.firstBytes >= runBytes && w.keys >= fewestKeys
 }
 
 func (w *runWriter) add(key []byte, place slot) {
@@ -46,12 +54,16 @@ func (w *runWriter) add(key []byte, place slot) {
 	w.written = binary.LittleEndian.AppendUint64(w.written, header)
 	w.written = append(w.written, key[shared:]...)
 	w.last = append(w.last[:shared], key[shared:]...)
+	if w.keys == 0 {
+		w.firstBytes = len(key)
+	}
+	w.keys++
 }
 
 // finish returns the run, and starts another.
 func (w *runWriter) finish() run {
 	finished := run(w.written)
-	w.written, w.last = w.written[:0], w.last[:0]
+	*w = runWriter{written: w.written[:0], last: w.last[:0]}
 	return finished
 }
 

@@ -100,7 +100,7 @@ func (rs *runs) merge(old run, ops []operation) {
 
 // cutIfLong files what has been written as a run of its own, if that is long and about enough bytes are to come.
 func (rs *runs) cutIfLong(toCome int) {
-	if len(rs.writer.written) >= runBytes && toCome >= runBytes/2 {
+	if rs.writer.isLong() && toCome >= runBytes/2 {
 		bound := string(rs.writer.last)
 		rs.byBound.set(bound, rs.writer.finish())
 	}

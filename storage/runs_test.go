@@ -87,3 +87,24 @@ func TestRunsStayShortWhenKeysComeOneByOneInOrder(t *testing.T) {
 		return true
 	})
 }
+
+func TestLongKeysAreNotStoredTwice(t *testing.T) {
+	const keys, keyBytes = 2000, 3000
+	padding := strings.Repeat("k", keyBytes)
+	for format, mostBytes := range map[string]int{"%[2]s%06[1]d": keyBytes / 20, "%06[1]d%[2]s": keyBytes * 13 / 10} {
+		var rs runs
+		ops := make([]operation, keys)
+		for i := range ops {
+			ops[i] = operation{key: fmt.Sprintf(format, i, padding), slot: slot(i)}
+		}
+		rs.change(ops)
+		stored := 0
+		rs.byBound.each(allKeys, ascending, func(bound string, r run) bool {
+			stored += len(bound) + len(r)
+			return true
+		})
+		if stored/keys > mostBytes {
+			t.Errorf("keys like %s take %d bytes each, want at most %d", format, stored/keys, mostBytes)
+		}
+	}
+}
