@@ -1,6 +1,7 @@
 package executor_test
 
 import (
+	"errors"
 	"testing"
 
 	"github.com/keyql/keyql/diag"
@@ -21,5 +22,10 @@ func TestGroupingOnTwoGoroutinesTakesEachPageOnce(t *testing.T) {
 	if groupingErr != nil || listingErr != nil || grouped.ReadUnits != listed.ReadUnits {
 		t.Errorf("the grouping took %v RCU (%v), and a plain scan %v (%v)", grouped.ReadUnits, groupingErr, listed.ReadUnits, listingErr)
 	}
-	w.wantError(diag.InvalidValue, "SELECT rest, SUM(1 / (id - 1500)) FROM large GROUP BY rest")
+
+	grouped, groupingErr = w.session.Exec(t.Context(), "SELECT rest, SUM(1 / (id - 1500)) FROM large GROUP BY rest")
+	listed, listingErr = w.session.Exec(t.Context(), "SELECT 1 / (id - 1500) FROM large")
+	if !errors.Is(groupingErr, diag.InvalidValue) || !errors.Is(listingErr, diag.InvalidValue) || grouped.ReadUnits != listed.ReadUnits {
+		t.Errorf("a grouping that fails took %v RCU (%v), and a plain scan %v (%v)", grouped.ReadUnits, groupingErr, listed.ReadUnits, listingErr)
+	}
 }

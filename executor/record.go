@@ -52,8 +52,12 @@ func (r *run) record(to recorders) {
 		return workload.Sample{Text: r.textWithValues(), Args: r.args, Limit: r.wantedRows}
 	}
 	path := &r.summary.Path
-	to.read.Add(workload.Run{Index: path.Index, Read: path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units}, sample)
-	to.written.Add(workload.Run{Usage: r.summary.Units}, sample)
+	did := workload.Run{Index: path.Index, Read: path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units}
+	if to.read != nil {
+		to.read.Add(did, sample)
+		did = workload.Run{Usage: did.Usage} // the rows count once
+	}
+	to.written.Add(did, sample)
 }
 
 // textWithValues returns the statement with its value in the place of each ?.

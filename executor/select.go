@@ -133,7 +133,7 @@ func (r *run) searchOf(p *plan.Select, limit int) search {
 	if p.Page != nil {
 		s.after = r.after
 	}
-	s.gathering = p.Grouping != nil && p.Grouping.Ends == nil && (len(p.Grouping.Keys) == 0 || !p.Grouping.Adjacent)
+	s.gathering = takesEveryPage(p)
 	switch {
 	case p.Grouping != nil && p.Grouping.Ends != nil:
 		s.wanted, s.reverse = 1, p.Grouping.Ends[0] == plan.HighEnd
@@ -144,4 +144,16 @@ func (r *run) searchOf(p *plan.Select, limit int) search {
 		s.wanted, s.guessing = min(limit, maxPageItems), true
 	}
 	return s
+}
+
+// takesEveryPage reports whether a grouping reads to the end whatever the items hold: it passes on
+// no row before that, and computes nothing that could fail.
+func takesEveryPage(p *plan.Select) bool {
+	g := p.Grouping
+	if g == nil || g.Ends != nil || g.Adjacent && len(g.Keys) > 0 || p.Filter != nil {
+		return false
+	}
+	computed := func(n *calc.Node) bool { return n.Kind != calc.Attribute && n.Kind != calc.Fixed }
+	ofComputed := func(aggregate *calc.Node) bool { return slices.ContainsFunc(aggregate.Children, computed) }
+	return !slices.ContainsFunc(g.Keys, computed) && !slices.ContainsFunc(g.Aggregates, ofComputed)
 }

@@ -14,3 +14,8 @@ INSERT INTO drafts VALUES (1), (2);
 INSERT INTO copies SELECT * FROM drafts;
 SELECT access FROM (EXPLAIN SELECT * FROM drafts WHERE note = 2 ALLOW SCAN);
 SELECT table, statement, read, returned, rcu, wcu FROM (SHOW TRAFFIC) WHERE table IN ('drafts', 'copies');
+
+-- Generated rows are counted under the table that takes them.
+CREATE TABLE numbers (n NUMBER PARTITION KEY);
+INSERT INTO numbers SELECT n FROM generate_series(1, 5) AS n;
+SELECT operation, read, returned, wcu FROM (SHOW TRAFFIC) WHERE table = 'numbers';
