@@ -282,6 +282,7 @@ func TestEachSlipAsksBeforeAWrite(t *testing.T) {
 		"'title' <> 'keep'":       "names no attribute",
 		`"credits.by" IS MISSING`: "leave out the quotes",
 		"title <> 1":              "is declared as a STRING",
+		"titel <> 'keep'":         "may be a slip for title",
 		"Title IS MISSING":        "names are case-sensitive",
 	} {
 		s.Type("DELETE FROM songs WHERE " + condition + " ALLOW SCAN;\r")

@@ -41,6 +41,9 @@ func (r *run) assert(ctx context.Context, tree *grammar.Assert, p *plan.Assert) 
 	if err != nil {
 		return err
 	}
+	if show := p.Rows.Tree.Show; tested == 0 && show != nil && show.Workload {
+		r.warn("there is no pattern, so nothing was tested; patterns last for one run, and a database file does not keep them")
+	}
 	if failed == 0 {
 		r.summary.Message = "the assertion holds of " + quote.Count(tested, "row")
 		return nil
@@ -66,13 +69,20 @@ func checkColumns(condition *calc.Node, header report.Header) error {
 // describeRow writes a row on one line, with its columns in their order.
 func describeRow(header report.Header, row value.Item) string {
 	if header.Open {
-		return fmt.Sprintf("%.1000s", row)
+		return clipped(row.String(), 1000)
 	}
 	var cells []string
 	for _, column := range header.Columns {
 		if v := row.Get(column); !v.Missing() {
-			cells = append(cells, fmt.Sprintf("%s: %.300s", quote.Name(column), v))
+			cells = append(cells, quote.Name(column)+": "+clipped(v.String(), 300))
 		}
 	}
 	return "{" + strings.Join(cells, ", ") + "}"
+}
+
+func clipped(text string, characters int) string {
+	if start := fmt.Sprintf("%.*s", characters, text); start != text {
+		return start + "…"
+	}
+	return text
 }

@@ -51,6 +51,9 @@ func (r *run) writeMatches(ctx context.Context, p *plan.Change) ([]backend.Outco
 		return nil, err
 	}
 	if p.Method != access.Get {
+		if err := r.confirmTestedNames(p, targets); err != nil {
+			return nil, err
+		}
 		question := fmt.Sprintf("%s %s of %s, found by a %s of %s,", p.Verb, quote.Count(len(targets), "item"), p.Table.Owner(nil), p.Method, p.Table.Owner(p.Index))
 		if err := r.confirm(question); err != nil {
 			return nil, err
@@ -78,7 +81,7 @@ func (r *run) sendImages(p *plan.Change, outcomes []backend.Outcome) error {
 	return nil
 }
 
-var seamVerbs = map[plan.Verb]backend.Verb{
+var backendVerbs = map[plan.Verb]backend.Verb{
 	plan.UpdateVerb: backend.Update, plan.UpsertVerb: backend.Update, plan.DeleteVerb: backend.Delete, plan.CheckVerb: backend.Check,
 }
 
@@ -91,7 +94,7 @@ func (r *run) startBatch(p *plan.Change) backend.Write {
 	case p.ReturnNew:
 		r.batch.Return = backend.NewImage
 	}
-	return backend.Write{Verb: seamVerbs[p.Verb], KeepPromises: true, Table: p.Table, Condition: p.Guard, Update: p.Update, Args: r.args}
+	return backend.Write{Verb: backendVerbs[p.Verb], KeepPromises: true, Table: p.Table, Condition: p.Guard, Update: p.Update, Args: r.args}
 }
 
 // batchKeys fills the batch with a conditional write for each full key. Nothing is read.

@@ -11,7 +11,6 @@ import (
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/rules/fault"
-	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 )
@@ -90,30 +89,6 @@ func explainFailure(err error, writes []backend.Write) error {
 	remoteWords := strings.TrimPrefix(diag.From(err, diag.Remote).Message, fault.Of(err).Error())
 	duplicate := diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s%s", w.Table.Owner(nil), w.Key(), remoteWords)
 	return backend.AboutItem(failed.Position, duplicate.WithHint("INSERT never overwrites; REPLACE INTO %s does", quote.Name(w.Table.Name)))
-}
-
-// confirmSlip asks before a write that is probably not what it seems: note <> "keep" may match every item.
-func (r *run) confirmSlip(p *plan.Common, verb plan.Verb) error {
-	if len(p.Warnings) > 0 && !r.client.Confirm(p.Warnings[0]+". "+string(verb)+" anyway?") {
-		return declined()
-	}
-	return nil
-}
-
-// confirmItemNames warns of {'State': ...} where state is declared, and asks. A plan cannot, since a map's keys are values.
-func (r *run) confirmItemNames(p *plan.Insert) error {
-	for i := range p.Rows {
-		if p.Rows[i].Item == nil {
-			continue
-		}
-		for name := range r.batch.Writes[i].Item.All() {
-			if warning := schema.CaseSlip(p.Table.Attributes, name); warning != "" {
-				r.warn(warning)
-				return r.confirmSlip(&plan.Common{Warnings: []string{warning}}, p.Verb)
-			}
-		}
-	}
-	return nil
 }
 
 func (r *run) notePassedOver(p *plan.Insert, offered int) {

@@ -36,6 +36,9 @@ var dialectHints = []struct {
 
 // dialectHint returns the hint for a habit of another dialect, if the misfit is one.
 func (s *Statement) dialectHint(misfit int) string {
+	if s.isWord(0, "CREATE") && (s.isWord(1, "PATTERN") || s.isWord(3, "PATTERN")) && s.isWord(misfit, "AS") {
+		return "before AS comes a rate with its unit: RATE 100/s, or per min, h or day"
+	}
 	for _, h := range dialectHints {
 		if s.isAmong(h.verbs, 0) && s.isAmong(h.previous, misfit-1) && s.isAmong(h.misfits, misfit) {
 			return h.hint

@@ -116,7 +116,7 @@ func (g *grouper) regroup(n *calc.Node) (*calc.Node, error) {
 		if column := slices.Index(g.Names, n.Name()); column >= 0 && g.aliases != nil {
 			return g.aliases[column], nil
 		}
-		return nil, source.At(n.Span, diag.New(diag.InvalidExpression, "%s is of one item, and a group has many", n).
+		return nil, source.At(n.Span, diag.New(diag.InvalidExpression, "%s can differ between the items of a group", n).
 			WithHint("add it to GROUP BY, or take an aggregate of it, such as MAX(%s)", n))
 	}
 	rewritten := *n

@@ -13,14 +13,14 @@ import (
 )
 
 // verbs are the keywords that can start a statement.
-var verbs = strings.Fields(`ADVISE ALTER BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXISTS EXPLAIN EXPORT
+var verbs = strings.Fields(`ADVISE ALTER ASSERT BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXISTS EXPLAIN EXPORT
 	HELP IMPORT INSERT NOT REPLACE RESET ROLLBACK SELECT SET SHOW UPDATE UPSERT WAIT`)
 
 // keywordsAfterVerb are the keywords that can follow each of these verbs.
 var keywordsAfterVerb = map[string]string{
-	"ALTER": "INDEX TABLE", "CHECK": "TABLE", "CREATE": "GLOBAL INDEX TABLE", "DELETE": "FROM", "DROP": "GLOBAL INDEX TABLE",
+	"ALTER": "INDEX TABLE", "CHECK": "TABLE", "CREATE": "GLOBAL INDEX OR PATTERN TABLE", "DELETE": "FROM", "DROP": "GLOBAL INDEX PATTERN TABLE",
 	"EXPLAIN": "ANALYZE DELETE INSERT REPLACE SELECT UPDATE UPSERT", "IMPORT": "INTO MODEL", "INSERT": "INTO", "REPLACE": "INTO",
-	"NOT": "EXISTS", "RESET": "CAPACITY", "SHOW": "ALL CAPACITY CHANGES COST CREATE INDEXES PARTITIONS SETTINGS TABLES TRAFFIC", "WAIT": "FOR",
+	"NOT": "EXISTS", "RESET": "CAPACITY", "SHOW": "ALL CAPACITY CHANGES COST CREATE INDEXES PARTITIONS SETTINGS TABLES TRAFFIC WORKLOAD", "WAIT": "FOR",
 }
 
 // series is the one function that stands in place of a table.
@@ -81,6 +81,8 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 		keywordChoices = verbs
 	case len(words) == 1 && keywordsAfterVerb[previous] != "":
 		keywordChoices = strings.Fields(keywordsAfterVerb[previous])
+	case len(words) == 1 && previous == "EXPORT" && typed != "":
+		nameChoices, keywordChoices = names.tableNames(), []string{"DESIGN"}
 	case previous == "FROM" && typed != "":
 		nameChoices = append(names.tableNames(), calls(typed, series)...)
 	case slices.Contains([]string{"FROM", "INTO", "UPDATE", "UPSERT", "ON", "TABLE", "DESCRIBE", "EXPORT"}, previous):

@@ -246,7 +246,7 @@ func CaseSlip(declared []Attribute, name string) string {
 	if at < 0 || KindOf(declared, name) != value.KindMissing {
 		return ""
 	}
-	return quote.Name(name) + " is another attribute than " + quote.Name(declared[at].Name) + ", as names are case-sensitive"
+	return quote.Name(name) + " is not the same attribute as " + quote.Name(declared[at].Name) + ", since names are case-sensitive"
 }
 
 // NameOf returns an index's name, or "" for nil, which stands for the table itself.

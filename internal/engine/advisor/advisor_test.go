@@ -209,7 +209,7 @@ func TestFindings(t *testing.T) {
 		},
 		"a hot index partition": {
 			indexes: ", GLOBAL INDEX by_note (note)", query: "SELECT id FROM orders WHERE note = 'n'",
-			code: "hot_partition", text: "took 400 of its 400 WCU (100%). One partition serves at most 1000 WCU a second, so at that share the whole stops at 1000.",
+			code: "hot_partition", text: "took 400 of its 400 WCU (100%). One partition serves at most 1000 WCU a second, so at that share throttling starts at 1000 in all.",
 		},
 		"a large partition": {
 			indexes: ", LOCAL INDEX by_day (day)", setUp: "SET collection_limit = '20KB'",

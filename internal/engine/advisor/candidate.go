@@ -17,7 +17,7 @@ type need struct {
 	before reading
 	keys   []schema.Key // those that might serve it
 	least  int          // the fewest items that any of them reads
-	// misread says how it compares an attribute with a type that no item gives it, or is empty.
+	// misread says why one of its tests can never be true, or is empty.
 	misread string
 	// tooDear says which index would serve it at a loss, or is empty.
 	tooDear string

@@ -48,7 +48,7 @@ func (r *review) unused(index *schema.Index, users []*query) bool {
 	if !r.Can.SeeEveryone {
 		reader = "No statement of this run"
 	}
-	d.say("%s has read %s (%s looked for items of the table).", reader, r.table.Owner(index), quote.Count(len(r.queries), "statement shape"))
+	d.say("%s has read %s, in a workload with %s on the table.", reader, r.table.Owner(index), quote.Count(len(r.queries), "distinct lookup"))
 	r.drop(d, index)
 	return true
 }

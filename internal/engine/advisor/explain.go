@@ -80,11 +80,11 @@ func (r *review) explainUnserved(n *need) {
 	}
 	switch {
 	case n.tooDear != "" && n.estimate == nil:
-		d.say("It is no pattern, so it has no rate to pay for an index. The index %s.", n.tooDear)
+		d.say("It has no rate, so nothing is known to pay for an index; CREATE PATTERN gives it one. The index %s.", n.tooDear)
 	case n.tooDear != "":
 		d.say("No index is advised, as it would cost more than it saves. The index %s.", n.tooDear)
 	case n.misread != "":
-		d.say("It compares %s, so that test is never true. Mend the value and ask again.", n.misread)
+		d.say("%s", n.misread)
 	case n.pinned() && n.Source == workload.API:
 		d.say("The index that it names decides which items it sees, so no other is sure to give the same items.")
 	case r.servedUnpinned(n) && n.Source == workload.API:

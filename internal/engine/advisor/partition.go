@@ -61,7 +61,7 @@ func (r *review) hot(d *draft, owner *schema.Index, partitions []backend.Partiti
 		}
 		hottest := slices.MaxFunc(partitions, func(a, b backend.Partition) int { return cmp.Compare(t.of(a), t.of(b)) })
 		if share := t.of(hottest) / total; total >= fewestUnits && share > 0.5 {
-			d.say("The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). One partition serves at most %.0f %[6]s a second, so at that share the whole stops at %.0[9]f.",
+			d.say("The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). One partition serves at most %.0f %[6]s a second, so at that share throttling starts at %.0[9]f in all.",
 				backend.PartitionValue(hottest.Key), r.table.Owner(owner), quote.Count(len(partitions), "partition"), units(t.of(hottest)), units(total), t.unit, 100*share, t.ceiling, t.ceiling/share)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/engine"
@@ -158,7 +159,7 @@ func (s *sample) groupedBy(attribute string) map[value.Value][]value.Item {
 	return groups
 }
 
-// misread names an attribute that the route compares with one type, and that the items have only in others.
+// misread tells of an attribute that the route tests, and that the items have only with another type or in another case.
 func (s *sample) misread(rt route) string {
 	equalities, ranges := rt.keyable()
 	for _, a := range slices.Concat(equalities, ranges) {
@@ -167,7 +168,23 @@ func (s *sample) misread(rt route) string {
 		}
 		if i := slices.IndexFunc(s.items, func(item value.Item) bool { return item.Get(a.Name).Kind().Ordered() }); i >= 0 {
 			stored := s.items[i].Get(a.Name)
-			return fmt.Sprintf("%s with a %s, but the items hold a %s such as %.40s", quote.Name(a.Name), a.Kind, stored.Kind(), stored)
+			return fmt.Sprintf("It compares %s with a %s, but the items hold a %s such as %.40s, so that test is never true. "+
+				"Change the value, or store the other type, as IMPORT does with COLUMNS.", quote.Name(a.Name), a.Kind, stored.Kind(), stored)
+		}
+		if stored := s.otherCaseOf(a.Name); stored != "" {
+			return fmt.Sprintf("It tests %s, but the items have %s. Names are case-sensitive, so that test is never true.", quote.Name(a.Name), quote.Name(stored))
+		}
+	}
+	return ""
+}
+
+// otherCaseOf returns an attribute of the items that differs from the name only by case, or "".
+func (s *sample) otherCaseOf(name string) string {
+	for _, item := range s.items {
+		for stored := range item.All() {
+			if stored != name && strings.EqualFold(stored, name) {
+				return stored
+			}
 		}
 	}
 	return ""

@@ -182,7 +182,10 @@ func (e *Estimate) Caveats() (caveats []string) {
 		say("met a key that is taken in %d of %s, priced as failures; for new items, draw a key with uuid()", e.Duplicates, quote.Count(e.Calls, "call"))
 	}
 	if float64(e.Idle) > idleShare*float64(e.Calls) {
-		say("changed nothing in %d of %s, which then write to no index", e.Idle, quote.Count(e.Calls, "call"))
+		say("changed nothing in %d of %s, so no index write is priced for those", e.Idle, quote.Count(e.Calls, "call"))
+	}
+	if e.Read == 0 && e.Units.Write == 0 && e.Units.Read > 0 {
+		say("found no item in %s, so it is priced at the least that a read costs; check its key, or load items", quote.Count(e.Calls, "call"))
 	}
 	return caveats
 }

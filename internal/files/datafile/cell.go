@@ -91,7 +91,7 @@ func (s *numberStyle) parse(cell string) (value.Value, error) {
 		return value.Value{}, diag.New(diag.Import, "%.40q is not a number", cell).WithHint(thousandsHint)
 	case err != nil:
 		bad := diag.From(err, diag.Import)
-		return value.Value{}, bad.WithHint("%s", cmp.Or(bad.Hint, "write it like -1234.5, with no unit or thousands separator, or leave the cell empty"))
+		return value.Value{}, bad.WithHint("%s", cmp.Or(bad.Hint, "write it like -1234.5, with no unit or currency sign, or leave the cell empty"))
 	case hasComma:
 		s.withComma = cell
 	case s.commaAllowed && couldMarkThousands(cell):

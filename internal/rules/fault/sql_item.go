@@ -56,5 +56,5 @@ func (c *Cause) keyTypeWords() *diag.Error {
 	if c.Owner.Index == "" {
 		return err
 	}
-	return err.WithHint("give it a %s, or leave %s out to keep the item out of the index", c.Want, attribute)
+	return err.WithHint("give it a %s, or keep the item out of the index: leave %s out, or in an UPDATE, REMOVE it", c.Want, attribute)
 }

@@ -33,7 +33,8 @@ func (c *Cause) serviceWords() *diag.Error {
 	case KeyTaken:
 		err := diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s", c.Owner, c.Value)
 		if c.Actual > 0 {
-			err = diag.New(diag.DuplicateKey, "line %d has the same key, %.200s", c.Actual, c.Value)
+			return diag.New(diag.DuplicateKey, "line %d has the same key, %.200s", c.Actual, c.Value).
+				WithHint("to keep both, the table needs a key that tells them apart; to keep only the later, end the statement with REPLACE")
 		}
 		return err.WithHint("end the statement with REPLACE to let the later item win")
 	case ImportTooLarge:

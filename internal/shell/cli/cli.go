@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -39,16 +40,13 @@ func Main(args []string, tour string) int {
 
 	name := "keyql"
 	session := sessionFlags{tour: tour}
-	shell := shellFlags{sessionFlags: session}
-	cmd := command(&runCommand{shellFlags: shell})
-	server := &serveCommand{shellFlags: shell}
-	subcommands := map[string]command{"serve": server, "test": &testCommand{}, "advise": &adviseCommand{sessionFlags: session}, "salvage": &salvageCommand{}}
-	if len(args) > 0 && subcommands[args[0]] != nil {
+	cmd := command(&runCommand{shellFlags: shellFlags{sessionFlags: session}})
+	if named := subcommands(session); len(args) > 0 && named[args[0]] != nil {
 		name = "keyql " + args[0]
-		cmd = subcommands[args[0]]
+		cmd = named[args[0]]
 		args = args[1:]
 	}
-	if cmd == server {
+	if server, ok := cmd.(*serveCommand); ok {
 		args = server.takeProgram(args)
 	}
 	flags := kong.Must(cmd,
@@ -58,10 +56,28 @@ func Main(args []string, tour string) int {
 		kong.Vars{"version": "keyql " + version(), "formats": strings.Join(render.Formats, ", ")},
 	)
 	if _, err := flags.Parse(args); err != nil {
-		fmt.Fprintf(os.Stderr, "%s: %s\nhint: %[1]s --help lists the flags\n", name, quote.Printable(err.Error()))
+		fmt.Fprintf(os.Stderr, "%s: %s\nhint: %s\n", name, quote.Printable(err.Error()), flagsHint(name, args))
 		return wrongCall
 	}
 	return cmd.run()
+}
+
+func subcommands(session sessionFlags) map[string]command {
+	return map[string]command{
+		"serve":   &serveCommand{shellFlags: shellFlags{sessionFlags: session}},
+		"test":    &testCommand{},
+		"advise":  &adviseCommand{sessionFlags: session},
+		"salvage": &salvageCommand{},
+	}
+}
+
+// flagsHint is for arguments that the command called name has refused.
+func flagsHint(name string, args []string) string {
+	named := subcommands(sessionFlags{})
+	if at := slices.IndexFunc(args, func(arg string) bool { return named[arg] != nil }); at > 0 && name == "keyql" {
+		return args[at] + " goes first, before any flag"
+	}
+	return name + " --help lists the flags"
 }
 
 func version() string {

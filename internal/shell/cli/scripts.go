@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -101,10 +102,21 @@ func explainMissing(path string, err error) error {
 	switch {
 	case !errors.Is(err, fs.ErrNotExist):
 		return err
+	case path == "help" || path == "version":
+		return diag.From(err, diag.IO).WithHint("write keyql --%s", path)
+	case subcommands(sessionFlags{})[path] != nil:
+		return diag.From(err, diag.IO).WithHint("%s goes first, before any flag", path)
 	case slices.Contains([]string{".db", ".keyql"}, filepath.Ext(path)):
 		return diag.From(err, diag.IO).WithHint("to make a database file, use keyql --db %s", path)
 	case strings.ContainsAny(path, " ;") && filepath.Ext(path) != ".sql":
 		return diag.From(err, diag.IO).WithHint("to run statements, put -c before them")
+	case isProgram(path):
+		return diag.From(err, diag.IO).WithHint("for keyql serve to run a program, put -- before it")
 	}
 	return err
+}
+
+func isProgram(name string) bool {
+	_, err := exec.LookPath(name)
+	return err == nil
 }

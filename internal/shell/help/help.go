@@ -23,7 +23,6 @@ var files embed.FS
 
 // aliases lead from other words that people try to the topic that covers them.
 var aliases = map[string]string{
-	"alter": "throughput", "alter index": "throughput", "alter table": "throughput",
 	"begin": "transactions", "commit": "transactions", "rollback": "transactions", "transaction": "transactions",
 	"check": "show", "check table": "show", "describe": "show",
 	"conditions": "where", "like": "where",
