@@ -53,6 +53,19 @@ func cutValue(encoded string) (Value, string) {
 	return Value{Kind(encoded[0]), data}, rest
 }
 
+// cutAttribute is cutChunk and then cutValue. Where both lengths take one byte, as is usual, it calls neither.
+func cutAttribute(encoded string) (name string, v Value, rest string) {
+	if kindAt := 1 + int(encoded[0]); kindAt <= 0x80 && kindAt+1 < len(encoded) {
+		kind, length := Kind(encoded[kindAt]), int(encoded[kindAt+1])
+		if end := kindAt + 2 + length; length < 0x80 && end <= len(encoded) && kind <= KindBinarySet {
+			return encoded[1:kindAt], Value{kind, encoded[kindAt+2 : end]}, encoded[end:]
+		}
+	}
+	name, rest = cutChunk(encoded)
+	v, rest = cutValue(rest)
+	return name, v, rest
+}
+
 // skipShort looks for a name among the leading attributes whose lengths each take one byte, and returns
 // where those end. It repeats a little of cutChunk and cutValue, because a filter spends most of its time here.
 func (it Item) skipShort(name string) (end int, found Value) {

@@ -39,8 +39,7 @@ func (it Item) All() iter.Seq2[string, Value] {
 		for rest := string(it); rest != ""; {
 			var name string
 			var v Value
-			name, rest = cutChunk(rest)
-			v, rest = cutValue(rest)
+			name, v, rest = cutAttribute(rest)
 			if v.Missing() || !yield(name, v) {
 				return
 			}

@@ -38,13 +38,11 @@ func (c *Columns) Split(row value.Item) {
 	for name, v := range row.All() {
 		placed := false
 		for ; len(pending) > 0; pending = pending[1:] {
-			order := strings.Compare(c.Names[pending[0]], name)
-			if order > 0 {
-				break
-			}
-			if order == 0 {
+			if column := c.Names[pending[0]]; column == name {
 				c.Cells[pending[0]] = v
 				placed = true
+			} else if placed || column > name {
+				break
 			}
 		}
 		if !placed {

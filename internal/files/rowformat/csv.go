@@ -34,7 +34,12 @@ type csvEncoder struct {
 	open       bool
 	held       spool
 	undeclared map[string]struct{}
+	// draft is the output so far of a short result, which is right unless a later row adds a column.
+	draft    []byte
+	drafting bool
 }
+
+const maxDraftBytes = 64 << 10
 
 // NewCSV returns an Encoder of CSV with a header line.
 func NewCSV(out io.Writer, options CSVOptions) Encoder {
@@ -46,6 +51,7 @@ func (e *csvEncoder) Begin(header report.Header) error {
 	e.use(header.Columns)
 	e.open = header.Open
 	if e.open {
+		e.draft, e.drafting = append(e.draft[:0], e.headerLine...), true
 		return nil
 	}
 	_, err := e.out.Write(e.headerLine)
@@ -79,6 +85,10 @@ func (e *csvEncoder) Row(row value.Item) error {
 			e.undeclared[strings.Clone(attribute.Name)] = struct{}{} // a clone does not keep the row alive
 		}
 	}
+	e.drafting = e.drafting && len(e.undeclared) == 0 && len(e.draft)+len(row) < maxDraftBytes
+	if e.drafting {
+		e.draft = e.appendLine(e.draft)
+	}
 	return e.held.add(row)
 }
 
@@ -87,6 +97,10 @@ func (e *csvEncoder) Finish() error {
 		return nil
 	}
 	defer e.held.reset()
+	if e.drafting {
+		_, err := e.out.Write(e.draft)
+		return err
+	}
 	if len(e.undeclared) > 0 {
 		e.use(slices.Concat(e.columns.Names, slices.Sorted(maps.Keys(e.undeclared))))
 		e.undeclared = nil
@@ -99,20 +113,24 @@ func (e *csvEncoder) Finish() error {
 
 func (e *csvEncoder) writeRow(row value.Item) error {
 	e.columns.Split(row)
-	line := e.line[:0]
+	e.line = e.appendLine(e.line[:0])
+	_, err := e.out.Write(e.line)
+	return err
+}
+
+// appendLine appends the row that was split last.
+func (e *csvEncoder) appendLine(dst []byte) []byte {
+	start := len(dst)
 	for i, v := range e.columns.Cells {
 		if i > 0 {
-			line = append(line, e.options.Delimiter)
+			dst = append(dst, e.options.Delimiter)
 		}
-		line = e.appendCell(line, v, e.columns.Names[i])
+		dst = e.appendCell(dst, v, e.columns.Names[i])
 	}
-	if len(line) == 0 {
-		line = append(line, `""`...) // readers skip a blank line
+	if len(dst) == start {
+		dst = append(dst, `""`...) // readers skip a blank line
 	}
-	line = append(line, '\n')
-	e.line = line
-	_, err := e.out.Write(line)
-	return err
+	return append(dst, '\n')
 }
 
 func (e *csvEncoder) appendCell(dst []byte, v value.Value, column string) []byte {

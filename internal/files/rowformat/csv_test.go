@@ -85,6 +85,23 @@ func TestCSVHeaderCoversSpilledRows(t *testing.T) {
 	}
 }
 
+func TestAnOpenHeaderGivesEveryRowAtAnyLength(t *testing.T) {
+	var out, want strings.Builder
+	w := NewCSV(&out, CSVOptions{})
+	for _, rows := range []int{1, maxDraftBytes, 0, 2} {
+		must(t, w.Begin(openHeader("id")))
+		want.WriteString("id\n")
+		for id := range rows {
+			must(t, w.Row(item(t, fmt.Sprintf(`{"id":%d}`, id))))
+			fmt.Fprintln(&want, id)
+		}
+		must(t, w.Finish())
+	}
+	if out.String() != want.String() {
+		t.Errorf("got %d bytes, ending %q; want %d", out.Len(), out.String()[max(0, out.Len()-40):], want.Len())
+	}
+}
+
 func TestCSVSpillFailure(t *testing.T) {
 	t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
 	w := NewCSV(io.Discard, CSVOptions{})
