@@ -10,7 +10,6 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -27,13 +26,14 @@ func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
 	}
 	offered := 0
 	var source iter.Seq2[backend.Row, error] = func(yield func(backend.Row, error) bool) {
-		err := r.produce(ctx, p.Select, readOptions{billing: backend.Metered}, func(report.Header) error { return nil }, func(item value.Item) error {
+		offer := rowFunc(func(item value.Item) error {
 			offered++
 			if !yield(backend.Row{Item: item, Line: offered}, nil) {
 				return errCallerStopped
 			}
 			return nil
 		})
+		_, err := r.produce(ctx, p.Select, offer, readOptions{billing: backend.Metered})
 		if err != nil && !errors.Is(err, errCallerStopped) {
 			yield(backend.Row{}, err)
 		}

@@ -15,41 +15,46 @@ import (
 
 // selectRows sends the rows of a SELECT to the sink, and counts them as the statement's.
 func (r *run) selectRows(ctx context.Context, p *plan.Select, sink report.Sink, options readOptions) error {
-	return r.produce(ctx, p, options, sink.Begin, func(row value.Item) error {
-		r.summary.Count++
-		r.returned++
-		return sink.Row(row)
-	})
+	emitted, err := r.produce(ctx, p, sink, options)
+	r.summary.Count += emitted
+	r.returned += emitted
+	return err
 }
 
-// produce reads a SELECT's source through its stages.
-func (r *run) produce(ctx context.Context, p *plan.Select, options readOptions, begin func(report.Header) error, emit func(value.Item) error) error {
+// produce sends the rows of a SELECT to the sink, and returns how many, also with an error.
+func (r *run) produce(ctx context.Context, p *plan.Select, sink report.Sink, options readOptions) (int, error) {
 	limit, err := r.bindSelect(p)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if p.Access != nil {
 		if err := r.outsideTransaction("a read"); err != nil {
-			return err
+			return 0, err
 		}
 	}
 	if p.Inner == nil || limit == 0 {
-		if err := begin(p.Header(p.StarColumns)); err != nil || limit == 0 {
-			return err
+		if err := sink.Begin(p.Header(p.StarColumns)); err != nil || limit == 0 {
+			return 0, err
 		}
 	}
 	r.summary.Paged = r.summary.Paged || p.Page != nil
 	f := r.takeFlow()
 	defer r.keepFlow(f)
-	f.Plan, f.Limit, f.Emit = p, limit, emit
+	f.Plan, f.Limit, f.Sink = p, limit, sink
+	err = r.feed(ctx, f, options)
+	return f.Emitted, err
+}
+
+// feed reads a SELECT's source through its stages.
+func (r *run) feed(ctx context.Context, f *flow, options readOptions) (err error) {
 	f.first = f.Stages()
-	switch {
+	switch p := f.Plan; {
 	case p.Access != nil:
 		err = r.readTable(ctx, f, options)
 	case p.Series != nil:
 		err = r.readSeries(ctx, p.Series, f.add)
 	case p.Inner != nil:
-		err = r.readInner(ctx, p.Inner, options, func(inner report.Header) error { return begin(outerHeader(p, inner)) }, f.add)
+		err = r.readInner(ctx, p.Inner, options, func(inner report.Header) error { return f.Sink.Begin(outerHeader(p, inner)) }, f.add)
 	default:
 		err = f.add("")
 	}
@@ -70,7 +75,7 @@ type flow struct {
 	add   func(value.Item) error // addItem, bound once
 }
 
-// takeFlow reuses the last SELECT's, since making one is a twentieth of a get's time.
+// takeFlow reuses the last SELECT's, so that a get allocates almost nothing.
 func (r *run) takeFlow() *flow {
 	f := r.idleFlow
 	r.idleFlow = nil

@@ -74,7 +74,8 @@ func (c redirected) Row(row value.Item) error         { return c.row(row) }
 // readInner runs a statement for its rows. Its path, units and warnings are the outer statement's, and its words and count are not.
 func (r *run) readInner(ctx context.Context, inner *plan.Inner, options readOptions, begin func(report.Header) error, add func(value.Item) error) error {
 	if inner.Tree.Select != nil {
-		return r.produce(ctx, inner.Plan.(*plan.Select), readOptions{billing: options.billing}, begin, add)
+		_, err := r.produce(ctx, inner.Plan.(*plan.Select), redirected{r.client, begin, add}, readOptions{billing: options.billing})
+		return err
 	}
 	// Its rows are gathered first, as it sets the count that the outer statement keeps.
 	var gathered []value.Item

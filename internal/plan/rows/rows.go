@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/value"
 )
 
@@ -31,8 +32,10 @@ type Run struct {
 	Plan  *plan.Select
 	Env   *calc.Env
 	Limit int
-	Emit  func(row value.Item) error
+	Sink  report.Sink
 	Warn  func(warning string)
+
+	Emitted int // the rows that the sink has been given
 
 	heldBytes int
 }
@@ -40,7 +43,7 @@ type Run struct {
 // Stages returns the first of the stages that the plan needs. The limit must be above 0.
 func (r *Run) Stages() Stage {
 	p := r.Plan
-	var stage Stage = &output{Run: r}
+	var stage Stage = output{r}
 	if !p.Sorted {
 		stage = &sorter{order: r.totalOrder(), next: stage}
 	}

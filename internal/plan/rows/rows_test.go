@@ -7,6 +7,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/value"
 )
@@ -17,7 +18,7 @@ func attribute(name string) *calc.Node {
 
 // mostHeld runs rows through a plan, and returns the most bytes that its stages held. The rows are of one size; n rises, and k takes five values.
 func mostHeld(t *testing.T, p *plan.Select, limit, rows int) (most int) {
-	r := &Run{Plan: p, Env: &calc.Env{Context: t.Context()}, Limit: limit, Emit: func(value.Item) error { return nil }}
+	r := &Run{Plan: p, Env: &calc.Env{Context: t.Context()}, Limit: limit, Sink: nowhere{}}
 	first := r.Stages()
 	for i := range int64(rows) {
 		item := value.NewItem(value.Attribute{Name: "n", Value: value.Int(10_001 + 10*i)}, value.Attribute{Name: "k", Value: value.Int(1 + i%5)})
@@ -56,3 +57,8 @@ func TestHoldingTooMuchIsRefused(t *testing.T) {
 		t.Errorf("got %v, not too_complex", err)
 	}
 }
+
+type nowhere struct{}
+
+func (nowhere) Begin(report.Header) error { return nil }
+func (nowhere) Row(value.Item) error      { return nil }

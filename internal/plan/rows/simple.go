@@ -48,25 +48,22 @@ func (c *columns) Add(row *calc.Row) (err error) {
 func (c *columns) End() error { return c.next.End() }
 
 // output makes an item of each row, up to the limit.
-type output struct {
-	*Run
-	emitted int
-}
+type output struct{ *Run }
 
-func (o *output) Add(row *calc.Row) error {
-	if o.emitted < o.Limit {
-		o.emitted++
-		if err := o.Emit(o.itemOf(row)); err != nil {
+func (o output) Add(row *calc.Row) error {
+	if o.Emitted < o.Limit {
+		o.Emitted++
+		if err := o.Sink.Row(o.itemOf(row)); err != nil {
 			return err
 		}
 	}
-	if o.emitted == o.Limit {
+	if o.Emitted == o.Limit {
 		return ErrEnough
 	}
 	return nil
 }
 
-func (*output) End() error { return nil }
+func (output) End() error { return nil }
 
 func (r *Run) itemOf(row *calc.Row) value.Item {
 	p, whole := r.Plan, row.Item

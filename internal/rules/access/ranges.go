@@ -23,14 +23,15 @@ func (r *Route) Ranges(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, 
 
 // Lookups is like Ranges, but leaves the ranges as the condition gives them: in any order, and maybe overlapping.
 func (r *Route) Lookups(dst []keyrange.Range, args expr.Args) ([]keyrange.Range, error) {
-	var shared, domains [schema.MaxKeyLength]domain
-	for i, tests := range r.shared {
-		shared[i] = domainOf(tests, args)
+	const usualKeyLength = 2
+	shared, domains := make([]domain, 0, usualKeyLength), make([]domain, 0, usualKeyLength)
+	for _, tests := range r.shared {
+		shared = append(shared, domainOf(tests, args))
 	}
 	for _, b := range r.branches {
 		count := 1
-		for i := range b.depth {
-			domains[i] = shared[i]
+		domains = append(domains[:0], shared[:b.depth]...)
+		for i := range domains {
 			if b.tests != nil {
 				domains[i] = domains[i].intersect(domainOf(b.tests[i], args))
 			}
@@ -40,7 +41,7 @@ func (r *Route) Lookups(dst []keyrange.Range, args expr.Args) ([]keyrange.Range,
 			return nil, fault.Cause{Reason: fault.TooManyLookups, Limit: maxLookups}.Err()
 		}
 		for n := range count {
-			keys := nthRange(domains[:b.depth], n)
+			keys := nthRange(domains, n)
 			if err := r.checkSizes(keys, b); err != nil {
 				return nil, err
 			}
