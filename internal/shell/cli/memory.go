@@ -30,7 +30,7 @@ func holdCollector() (resume func()) {
 // garbageAllowed returns the bytes to allocate before the next collection. They grow with
 // what has been allocated so far, so that a short job stays small and a long one collects seldom.
 func garbageAllowed(live, allocated uint64) uint64 {
-	const fewest, most = 10 << 20, 48 << 20
+	const fewest, most = 8 << 20, 48 << 20
 	return max(live/5, min(max(fewest, allocated/6), most))
 }
 
