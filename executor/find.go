@@ -29,6 +29,7 @@ type search struct {
 	guessing bool
 	// gathering means that the visitor takes every item and passes nothing on, so the next page may be read meanwhile.
 	gathering bool
+	forWrite  bool // whether the items that it finds will be written
 	visit     func(value.Item) error
 	last      value.Item // the item, or the index's entry, that was visited last
 }

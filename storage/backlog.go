@@ -46,6 +46,18 @@ func (op *operation) growth() backend.Size {
 	return backend.Size{Items: int64(op.items), Bytes: int64(op.bytes)}
 }
 
+// absorb takes over the next operation if that only counts toward the same partition, as those of a large UPDATE do.
+func (op *operation) absorb(next *operation) bool {
+	const mostUnits = 1 << 15 // which also bounds the bytes, since a unit is a kilobyte
+	onlyCounts := next.action == countOnly && next.items == 0 && next.lagging == 0 && next.units > 0
+	if !onlyCounts || op.units >= mostUnits || op.key[:op.partitionLen] != next.key[:next.partitionLen] {
+		return false
+	}
+	op.bytes += next.bytes
+	op.units += next.units
+	return true
+}
+
 // batchFor returns how many operations to gather for a tree of about so many entries.
 func batchFor(entries int) int {
 	// The smallest batch is worth a goroutine. A larger tree takes larger ones, to keep their keys as close.
@@ -60,18 +72,31 @@ func (b *backlog) expect(ops int) {
 
 // add takes an operation on a tree that has, or soon will have, about so many entries.
 func (b *backlog) add(op operation, entries int) {
-	const maxKeyBytes = 16 << 20 // each operation keeps its own copy of a key, which may be long
-	batch := batchFor(entries)
+	if last := len(b.waiting) - 1; last >= 0 && b.waiting[last].absorb(&op) {
+		return
+	}
+	if b.isFull(entries) {
+		b.start(b.waiting)
+		b.waiting, b.spare = slices.Grow(b.spare[:0], len(b.waiting)), b.waiting
+	}
 	if len(b.waiting) == 0 {
 		b.keyBytes = 0
 	}
 	b.waiting = append(b.waiting, op)
 	b.keyBytes += len(op.key)
-	if len(b.waiting) < batch && b.keyBytes < maxKeyBytes {
-		return
+}
+
+func (b *backlog) isFull(entries int) bool {
+	const maxKeyBytes = 16 << 20 // each operation keeps its own copy of a key, which may be long
+	return len(b.waiting) >= batchFor(entries) || len(b.waiting) > 0 && b.keyBytes >= maxKeyBytes
+}
+
+// awaitRoom waits wherever the next add would, unless ctx ends.
+func (b *backlog) awaitRoom(ctx context.Context, entries int) error {
+	if b.isFull(entries) {
+		return b.working.WaitOrStop(ctx)
 	}
-	b.start(b.waiting)
-	b.waiting, b.spare = slices.Grow(b.spare[:0], len(b.waiting)), b.waiting
+	return ctx.Err()
 }
 
 // flush starts on what is waiting, and lets go of the room that a load's batches took.

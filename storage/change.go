@@ -14,6 +14,7 @@ type itemChange struct {
 	table    *table
 	old, new entry
 	units    float64 // the table's own share
+	oldSlot  slot    // where the old item probably is
 	expired  bool    // whether it is a deletion by TTL, which is free
 }
 
@@ -38,7 +39,10 @@ func (c *itemChange) eachEntry(visit func(entryChange)) {
 		if c.old.item != "" {
 			e.old, e.oldFit = tr.entryFor(c.old.item, c.old.size)
 		}
-		if c.new.item != "" {
+		if e.old.key != "" && tr.sameKey(c.old.item, c.new.item) {
+			e.new = e.old
+			e.new.item, e.new.size = c.new.item, int32(tr.def.EntrySize(tr.index, c.new.item, int(c.new.size)))
+		} else if c.new.item != "" {
 			e.new, e.newFit = tr.entryFor(c.new.item, c.new.size)
 		}
 		vacate, write := tr.def.IndexUnits(tr.index, e.old.filed(), e.new.filed())
@@ -96,7 +100,10 @@ func (e *entryChange) itemized(written value.Item) backend.Charge {
 
 // apply makes a change that has been checked and logged.
 func (c *itemChange) apply(at *moment, usage *capacity.Usage) {
-	place := c.table.items.set(cmp.Or(c.new.key, c.old.key), c.new.item)
+	place := c.oldSlot
+	if !c.table.items.replace(place, c.old.item, c.new.item) {
+		place = c.table.items.set(cmp.Or(c.new.key, c.old.key), c.new.item)
+	}
 	c.eachEntry(func(e entryChange) {
 		tr := e.tree
 		tr.countLeftOut(e.oldFit, -1)

@@ -88,12 +88,21 @@ func (c *commit) awaitEarlier() (err error) {
 
 // latest returns the item that a key will have when the commits in flight have landed.
 func (t *table) latest(key string) value.Item {
+	item, _ := t.latestAndSlot(key)
+	return item
+}
+
+// latestAndSlot also guesses where that item will be.
+func (t *table) latestAndSlot(key string) (value.Item, slot) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if flying, ok := t.inFlight[key]; ok {
-		return flying.item
+		return flying.item, 0
 	}
-	return t.items.get(key)
+	if place, found := t.items.find(key); found {
+		return t.items.at(place), place
+	}
+	return "", 0
 }
 
 // make logs the commit, if there is a file, and applies it. It is the gate that every change passes.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
@@ -167,7 +168,7 @@ func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index
 		})
 	}
 	if err != nil {
-		tr.free()
+		background.Start("freeing an unfinished index", tr.free) // which first waits for a batch
 		return nil, err
 	}
 	return &f.census, nil

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/internal/rules/fault"
@@ -49,6 +50,11 @@ func (l layout) entryFor(item value.Item, size int32) (entry, schema.Fit) {
 func (l layout) keyOf(item value.Item) string {
 	e, _ := l.entryFor(item, 0)
 	return e.key
+}
+
+// sameKey reports whether two versions of an item have the same values in the tree's own key.
+func (l layout) sameKey(a, b value.Item) bool {
+	return !slices.ContainsFunc(l.def.KeyOf(l.index).Attributes, func(key schema.Attribute) bool { return a.Get(key.Name) != b.Get(key.Name) })
 }
 
 // entryIn is entryFor, with the key's bytes in a slab.

@@ -65,7 +65,7 @@ type filling struct {
 // addShelf adds every item that the table has, unless ctx ends.
 func (f *filling) addShelf(ctx context.Context) error {
 	for place, item := range f.tree.items.all() {
-		if err := ctx.Err(); err != nil {
+		if err := f.tree.awaitRoom(ctx, f.tree.items.len()); err != nil {
 			return err
 		}
 		f.addIfFits(shelved{place, int32(item.Size())})

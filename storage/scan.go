@@ -21,7 +21,7 @@ type scannedPage struct {
 
 // scansAll reports whether the read wants whole pages of the table, in key order.
 func (r *pageReader) scansAll() bool {
-	return r.Range == nil && r.Index == nil && r.Segment.Total == 0 && !r.Descending && r.Limit == 0 && r.Wanted == 0
+	return r.Range == nil && r.Index == nil && r.Segment.Total == 0 && !r.Descending && r.Limit == 0 && r.Wanted == 0 && !r.ForWrite
 }
 
 // readScanned fills the page from a scannedPage, and reports whether there could be one.

@@ -74,6 +74,15 @@ func (s *shelf) set(key string, item value.Item) slot {
 	return place
 }
 
+// replace is set without the search, for an item that may be in a slot. It does nothing unless it is there, and both are items.
+func (s *shelf) replace(place slot, old, item value.Item) bool {
+	if old == "" || item == "" || int(place) >= s.len()+len(s.free) || s.at(place) != old {
+		return false
+	}
+	*s.items.at(place) = item
+	return true
+}
+
 // forget is for a key that the shelf has.
 func (s *shelf) forget(key string) {
 	if _, clashes := s.clashing[key]; clashes {

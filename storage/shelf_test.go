@@ -54,3 +54,18 @@ func TestAShelfTellsApartKeysWithOneHash(t *testing.T) {
 		}
 	}
 }
+
+func TestAWrongGuessAtASlotReplacesNothing(t *testing.T) {
+	s := newShelf(schema.Key{Attributes: []schema.Attribute{{Name: "id", Kind: value.KindNumber}}, Partitions: 1})
+	item := func(id, version int64) value.Item {
+		return value.NewItem(value.Attribute{Name: "id", Value: value.Int(id)}, value.Attribute{Name: "version", Value: value.Int(version)})
+	}
+	first := s.set(string(appendKey(nil, value.Int(1))), item(1, 0))
+	second := s.set(string(appendKey(nil, value.Int(2))), item(2, 0))
+	if s.replace(first, item(2, 0), item(2, 1)) || s.replace(second+1, item(2, 0), item(2, 1)) || s.at(first) != item(1, 0) {
+		t.Errorf("another slot was written: the first has %s", s.at(first))
+	}
+	if !s.replace(second, item(2, 0), item(2, 1)) || s.at(second) != item(2, 1) {
+		t.Errorf("the right slot has %s", s.at(second))
+	}
+}

@@ -151,11 +151,12 @@ func (w *staging) stage(write *backend.Write, outcome *backend.Outcome) error {
 	}
 	given, _ := primary.entryFor(write.Item, 0)
 	stored, isStaged := w.staged[stagedKey{t, given.key}]
+	var place slot
 	if !isStaged {
-		stored = t.latest(given.key)
+		stored, place = t.latestAndSlot(given.key)
 	}
 	outcome.Old = stored
-	change := itemChange{table: t, old: given.holding(stored)}
+	change := itemChange{table: t, old: given.holding(stored), oldSlot: place}
 	change.new = change.old
 	if write.Condition.Holds(stored, write.Args) {
 		outcome.New, err = result(write, stored)
