@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
@@ -35,7 +36,21 @@ var differences = []difference{
 		table := payer{table: path.Table}
 		// A fetch can reject an entry, so the index is read again from where each back end stopped.
 		onlyPagesDiffer := path.Fetch && !path.Local && reads(c.embedded)[table] == reads(c.remote)[table] && !onlyEmptyReadsDiffer(c)
-		return c.has("LIMIT") && (path.Read != c.remote.Path.Read || !c.agree(rows) || onlyPagesDiffer)
+		fetchesInAnyOrder := path.Fetch && !path.Local && path.Access == "scan"
+		return c.has("LIMIT") && (path.Read != c.remote.Path.Read || !c.agree(rows) || onlyPagesDiffer || fetchesInAnyOrder)
+	}},
+	{"Excluded bounds", []aspect{readUnits}, func(c *comparison) bool {
+		embedded, _ := c.embedded.Units.Total()
+		remote, _ := c.remote.Units.Total()
+		return c.sentKeyBetween && c.itemsRead > c.remote.Path.Read && remote > embedded
+	}},
+	{"Old checks", []aspect{paths, readUnits}, func(c *comparison) bool {
+		path := c.embedded.Path
+		if path.Index == "" || path.Local || c.agree(paths) {
+			return false
+		}
+		c.rows(c.pair.remote, "CHECK TABLE "+quote.Name(path.Table))
+		return c.rows(c.pair.remote, "EXPLAIN "+c.statement)[0].Get("index").Text() == path.Index
 	}},
 	{"Failed conditions", []aspect{writeUnits}, func(c *comparison) bool {
 		units := c.writeUnitsOf(c.remote)

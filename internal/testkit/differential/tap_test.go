@@ -27,6 +27,8 @@ type traffic struct {
 	emptyReads            float64        // the units due for reads that found nothing
 	conditions            []string       // filters and writes' conditions, with each value in place as JSON
 	failedConditions      int
+	itemsRead             int // by queries and scans
+	sentKeyBetween        bool
 	sentMultiAttributeKey bool
 }
 
@@ -78,6 +80,7 @@ func (t *tap) note(operation string, request, answer []byte) {
 		GlobalSecondaryIndexes                []indexDefinition
 		Item                                  wireItem
 		FilterExpression, ConditionExpression string
+		KeyConditionExpression                string
 		ExpressionAttributeValues             map[string]json.RawMessage
 	}
 	var got struct {
@@ -101,6 +104,12 @@ func (t *tap) note(operation string, request, answer []byte) {
 	}
 	if slices.ContainsFunc(asked.GlobalSecondaryIndexes, indexDefinition.hasMultiAttributeKey) {
 		t.seen.sentMultiAttributeKey = true
+	}
+	if got.ScannedCount != nil {
+		t.seen.itemsRead += *got.ScannedCount
+	}
+	if strings.Contains(asked.KeyConditionExpression, " BETWEEN ") {
+		t.seen.sentKeyBetween = true
 	}
 	switch {
 	case strings.HasSuffix(got.Type, "ConditionalCheckFailedException"):
