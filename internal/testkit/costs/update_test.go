@@ -37,7 +37,7 @@ func BenchmarkUpdatesOfALargeItem(b *testing.B) {
 }
 
 func BenchmarkUpdateOfAMillionItems(b *testing.B) {
-	defer debug.SetGCPercent(debug.SetGCPercent(30)) // as the keyql command has it for a large heap
+	defer debug.SetGCPercent(debug.SetGCPercent(30)) // near what the keyql command has for a large heap
 	file := ordersFile(b, 1_000_000)
 	for _, attribute := range []string{"total", "day"} { // the second moves every entry of both indexes
 		b.Run(attribute, func(b *testing.B) {
