@@ -179,10 +179,11 @@ func scanWord(text string) (TokenKind, int, error) {
 }
 
 func wordKind(word string) TokenKind {
+	is := func(keyword string) bool { return len(word) == len(keyword) && strings.EqualFold(word, keyword) }
 	switch {
 	case !quote.Reserved(word):
 		return Word
-	case strings.EqualFold(word, "TRUE"), strings.EqualFold(word, "FALSE"), strings.EqualFold(word, "NULL"):
+	case is("TRUE"), is("FALSE"), is("NULL"):
 		return Constant
 	default:
 		return Reserved

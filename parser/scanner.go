@@ -3,6 +3,7 @@ package parser
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"io"
 	"strings"
@@ -68,8 +69,18 @@ func (s *Scanner) advance(text string) {
 		s.next.Before = ""
 		text = text[strings.LastIndexByte(text, '\n')+1:]
 	}
-	s.next.Column += utf8.RuneCountInString(text)
+	s.next.Column += countCharacters(text)
 	s.next.Before = source.Tail(s.next.Before, text)
+}
+
+// countCharacters passes over ASCII eight bytes at a time, since every line of a script is counted.
+func countCharacters(text string) int {
+	const highBits = 0x8080808080808080
+	ascii := 0
+	for ascii+8 <= len(text) && binary.LittleEndian.Uint64([]byte(text[ascii:ascii+8]))&highBits == 0 {
+		ascii += 8
+	}
+	return ascii + utf8.RuneCountInString(text[ascii:])
 }
 
 // Pending tells what keeps text from ending between statements: an open "'",

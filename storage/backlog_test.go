@@ -27,6 +27,8 @@ func TestCountsOfOnePartitionAddUpWhenTheyAreMerged(t *testing.T) {
 	const writes, units, growth = 1000, 400, 399 << 10
 	for _, key := range []string{"a1", "b1"} {
 		b.add(operation{key: key, partitionLen: 1, items: 1}, 2)
+	}
+	for _, key := range []string{"a1", "b1"} {
 		for range writes {
 			b.add(operation{key: key, partitionLen: 1, action: countOnly, units: units, bytes: growth}, 2)
 		}

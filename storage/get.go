@@ -6,6 +6,7 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/value"
 )
 
 func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Page, usage *capacity.Usage) error {
@@ -38,7 +39,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 		if item != "" {
 			page.Read++
 		}
-		costs = append(costs, capacity.ReadUnits(item.Size(), consistency))
+		costs = append(costs, unitsToGet(item, consistency))
 		if request.Billing == backend.Throttled && due.sim.limits(t) {
 			due.add(budget{table: t, payer: primary, partition: string(appendKey(nil, lookup.Key[0]))}, costs[i])
 		}
@@ -84,4 +85,12 @@ func (s *store) lockForLookups(ctx context.Context, tables []*table, lookups []b
 
 func tableOf(tables []*table, lookup *backend.Lookup) *table {
 	return tables[slices.IndexFunc(tables, func(t *table) bool { return t.name == lookup.Table.Name })]
+}
+
+// unitsToGet does not size a short item, since no item counts for more than a few times its encoding.
+func unitsToGet(item value.Item, consistency capacity.Consistency) float64 {
+	if len(item) <= capacity.ReadBlock/4 {
+		return capacity.ReadUnits(0, consistency)
+	}
+	return capacity.ReadUnits(item.Size(), consistency)
 }
