@@ -69,20 +69,13 @@ func checkColumns(condition *calc.Node, header report.Header) error {
 // describeRow writes a row on one line, with its columns in their order.
 func describeRow(header report.Header, row value.Item) string {
 	if header.Open {
-		return clipped(row.String(), 1000)
+		return quote.Clip(row.String(), 1000)
 	}
 	var cells []string
 	for _, column := range header.Columns {
 		if v := row.Get(column); !v.Missing() {
-			cells = append(cells, quote.Name(column)+": "+clipped(v.String(), 300))
+			cells = append(cells, quote.Name(column)+": "+quote.Clip(v.String(), 300))
 		}
 	}
 	return "{" + strings.Join(cells, ", ") + "}"
-}
-
-func clipped(text string, characters int) string {
-	if start := fmt.Sprintf("%.*s", characters, text); start != text {
-		return start + "…"
-	}
-	return text
 }

@@ -27,7 +27,7 @@ func (r *run) change(ctx context.Context, p *plan.Change) error {
 		return diag.New(diag.TransactionInvalid, "EXISTS is a condition on a transaction, and none is open").
 			WithHint("put it between BEGIN and COMMIT; to look for the item now, run its SELECT")
 	}
-	if err := r.confirmSlip(&p.Common, p.Verb); err != nil {
+	if err := r.confirmSlip(p.Warnings, p.Verb); err != nil {
 		return err
 	}
 	if r.transaction != nil {

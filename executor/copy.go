@@ -21,7 +21,7 @@ func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
 	if err := r.outsideTransaction("INSERT ... SELECT"); err != nil {
 		return err
 	}
-	if err := r.confirmSlip(&p.Common, p.Verb); err != nil {
+	if err := r.confirmSlip(p.Warnings, p.Verb); err != nil {
 		return err
 	}
 	offered := 0

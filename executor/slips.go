@@ -13,8 +13,8 @@ import (
 )
 
 // confirmSlip asks before a write that is probably not what it seems: note <> "keep" may match every item.
-func (r *run) confirmSlip(p *plan.Common, verb plan.Verb) error {
-	if len(p.Warnings) > 0 && !r.client.Confirm(p.Warnings[0]+". "+string(verb)+" anyway?") {
+func (r *run) confirmSlip(warnings []string, verb plan.Verb) error {
+	if len(warnings) > 0 && !r.client.Confirm(warnings[0]+". "+string(verb)+" anyway?") {
 		return declined()
 	}
 	return nil
@@ -37,7 +37,7 @@ func (r *run) confirmItemNames(p *plan.Insert) error {
 
 func (r *run) warnAndConfirm(warning string, verb plan.Verb) error {
 	r.warn(warning)
-	return r.confirmSlip(&plan.Common{Warnings: []string{warning}}, verb)
+	return r.confirmSlip([]string{warning}, verb)
 }
 
 // confirmTestedNames warns of signer <> 'Lan' where the items have only singer, and asks. It is true of them all.
@@ -45,8 +45,9 @@ func (r *run) confirmTestedNames(p *plan.Change, targets []value.Item) error {
 	if len(p.Warnings) > 0 { // the user has been asked
 		return nil
 	}
+	typed := p.Table.TypedAttributes()
 	for _, name := range comparedNames(p.Where) {
-		declared := schema.KindOf(p.Table.TypedAttributes(), name) != value.KindMissing
+		declared := schema.KindOf(typed, name) != value.KindMissing
 		if declared || slices.ContainsFunc(targets, func(item value.Item) bool { return !item.Get(name).Missing() }) {
 			continue
 		}

@@ -31,7 +31,7 @@ func (r *run) insert(ctx context.Context, p *plan.Insert) error {
 			return err
 		}
 	}
-	if err := r.confirmSlip(&p.Common, p.Verb); err != nil {
+	if err := r.confirmSlip(p.Warnings, p.Verb); err != nil {
 		return err
 	}
 	err := r.batchRows(p)

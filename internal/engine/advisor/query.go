@@ -12,6 +12,7 @@ import (
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // query is a recorded access pattern, ready to be routed through any schema.
@@ -129,11 +130,8 @@ func (q *query) String() string {
 	if q.estimate != nil {
 		statement = q.estimate.Statement
 	}
-	text := []rune(strings.TrimSuffix(strings.Join(strings.Fields(statement), " "), ";"))
-	if len(text) > longest {
-		return string(text[:longest]) + "…"
-	}
-	return string(text)
+	oneLine := strings.Join(strings.Fields(statement), " ")
+	return quote.Clip(strings.TrimSuffix(oneLine, ";"), longest)
 }
 
 // spares reports whether every query and pattern works on the changed table as it does now:

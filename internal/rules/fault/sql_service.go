@@ -31,12 +31,12 @@ func (c *Cause) serviceWords() *diag.Error {
 	case Throttled:
 		return c.throttleWords()
 	case KeyTaken:
-		err := diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s", c.Owner, c.Value)
 		if c.Actual > 0 {
 			return diag.New(diag.DuplicateKey, "line %d has the same key, %.200s", c.Actual, c.Value).
 				WithHint("to keep both, the table needs a key that tells them apart; to keep only the later, end the statement with REPLACE")
 		}
-		return err.WithHint("end the statement with REPLACE to let the later item win")
+		return diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s", c.Owner, c.Value).
+			WithHint("end the statement with REPLACE to let the later item win")
 	case ImportTooLarge:
 		return diag.New(diag.Import, "the items up to here take more than %s, which is the limit for a file of this size", capacity.RoughSize(c.Limit)).
 			WithHint("every item repeats its attributes' names, so check the header; if the file is compressed, unpack it first")
