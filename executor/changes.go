@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
@@ -14,7 +15,11 @@ func (r *run) showChanges(ctx context.Context, show *grammar.ShowChanges) error 
 	if err != nil {
 		return err
 	}
-	changes, err := r.engine.Changes(ctx, show.Table.Text, last)
+	var changes []backend.Change
+	err = r.withSpinner("reading the stream", func() (err error) {
+		changes, err = r.engine.Changes(ctx, show.Table.Text, last)
+		return err
+	})
 	if err != nil {
 		return source.At(show.Table.Span(), err)
 	}

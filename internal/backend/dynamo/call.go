@@ -81,6 +81,8 @@ func call[In, Out, Settings any](ctx context.Context, c *client, send operation[
 			attempts = refusedAttempts
 		case isConflict(err), exception(err) == backupsNotReady:
 			attempts = refusedAttempts
+		case exception(err) == limitExceeded:
+			attempts = attemptsAtLimit(err)
 		case neverSent(err):
 			attempts = faultAttempts
 		case isFault(err):

@@ -4,21 +4,26 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodbstreams"
 	streamtypes "github.com/aws/aws-sdk-go-v2/service/dynamodbstreams/types"
+	"github.com/aws/smithy-go/middleware"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/value"
 )
 
-// idlePages ends the reading of an open shard. That has no last page, and DynamoDB may send empty ones before more records.
-const idlePages = 10
+// quietPages is how many empty pages in a row end the reading of an open shard. That has no last page, and DynamoDB
+// sends empty ones for the stretches without writes. This allows more than one a minute of a shard's four hours or so.
+const quietPages = 300
 
 // Changes reads every shard from its start, as a stream cannot be read backward.
 func (c *client) Changes(ctx context.Context, name string, last int) ([]backend.Change, error) {
@@ -33,8 +38,10 @@ func (c *client) Changes(ctx context.Context, name string, last int) ([]backend.
 	}
 	shards, err := c.shards(ctx, arn)
 	kept := &tail{most: last}
-	for i := 0; err == nil && i < len(shards); i++ {
-		err = c.readShard(ctx, arn, shards[i], kept)
+	if err == nil {
+		err = backend.Together(len(shards), &capacity.Usage{}, func(i int, _ *capacity.Usage) error {
+			return c.readShard(ctx, arn, shards[i], kept)
+		})
 	}
 	if exception(err) == notFound {
 		return nil, reworded(noStream, err)
@@ -69,8 +76,8 @@ func (c *client) readShard(ctx context.Context, arn *string, shard streamtypes.S
 		return err
 	}
 	open := shard.SequenceNumberRange == nil || shard.SequenceNumberRange.EndingSequenceNumber == nil
-	began := time.Now()
-	for iterator, idle := start.ShardIterator, 0; iterator != nil && idle < idlePages; {
+	began := answeredBy(start.ResultMetadata)
+	for iterator, empty := start.ShardIterator, 0; iterator != nil; {
 		page, err := call(ctx, c, c.streams.GetRecords, &dynamodbstreams.GetRecordsInput{ShardIterator: iterator}, account{})
 		if err != nil {
 			return err
@@ -80,22 +87,40 @@ func (c *client) readShard(ctx context.Context, arn *string, shard streamtypes.S
 			return err
 		}
 		kept.add(changes)
-		// A busy table may never give an empty page, but it gives ones written since we began.
-		if open && (len(changes) == 0 || changes[0].At.After(began) && changes[0].At.Before(time.Now())) {
-			idle++
+		empty++
+		if len(changes) > 0 {
+			empty = 0
+		}
+		// A busy table may never give an empty page. A time yet to come is a simulated clock's, and tells nothing.
+		now := answeredBy(page.ResultMetadata)
+		isNew := func(change backend.Change) bool { return !change.At.Before(began) && change.At.Before(now) }
+		if open && (empty == quietPages || slices.ContainsFunc(changes, isNew)) {
+			break
 		}
 		iterator = page.NextShardIterator
 	}
 	return nil
 }
 
+// answeredBy returns the end of the second in which an answer was sent, by the clock that also dates the records.
+func answeredBy(answer middleware.Metadata) time.Time {
+	sent, ok := awsmiddleware.GetServerTime(answer)
+	if !ok {
+		sent = time.Now()
+	}
+	return sent.Truncate(time.Second).Add(time.Second)
+}
+
 // tail keeps the changes with the highest sequence numbers.
 type tail struct {
+	mu      sync.Mutex // for add
 	changes []backend.Change
 	most    int
 }
 
 func (t *tail) add(changes []backend.Change) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.changes = append(t.changes, changes...)
 	if len(t.changes)/2 > t.most {
 		t.trim()

@@ -51,6 +51,7 @@ const (
 	conditionFailed  = "ConditionalCheckFailedException"
 	notFound         = "ResourceNotFoundException"
 	inUse            = "ResourceInUseException"
+	limitExceeded    = "LimitExceededException"
 	accessDenied     = "AccessDeniedException"
 	unknownOperation = "UnknownOperationException"
 	backupsNotReady  = "ContinuousBackupsUnavailableException" // in a table's first moments
@@ -68,8 +69,7 @@ var meanings = []meaning{
 	{notFound, "not found: index:? ", diag.IndexNotFound, ""},
 	{notFound, "", diag.TableNotFound, ""},
 	{inUse, "", diag.Remote, busyHint},
-	{"LimitExceededException", "deleted simultaneously", diag.Remote, busyHint},
-	{"LimitExceededException", "secondary ?index(es)? ", diag.GSIQuota, ""},
+	{limitExceeded, "secondary ?index(es)? ", diag.GSIQuota, ""},
 	{"UnrecognizedClientException", "", diag.Remote, credentialsHint},
 	{"InvalidSignatureException", "", diag.Remote, credentialsHint},
 	{"ExpiredTokenException", "", diag.Remote, credentialsHint},

@@ -74,9 +74,21 @@ func TestOnlyTheOptionsThatChangeAreSent(t *testing.T) {
 func TestAChangeOfOptionsThatFailsMidwaySaysWhatWasDone(t *testing.T) {
 	s := withOptions(t)
 	s.answer("UpdateTable", "{}")
-	s.answer("UpdateTimeToLive", "{}", refuse("ValidationException", "too soon"))
-	s.fails("ALTER TABLE songs SET (ttl = 'other', stream = 'NEW_IMAGE')", diag.InvalidSchema,
-		"too soon; before that, keyql turned the stream off and turned the stream on and turned TTL off")
+	s.answer("UpdateTimeToLive", refuse("ValidationException", "too soon"))
+	s.fails("ALTER TABLE songs SET (ttl = NULL, stream = 'NEW_IMAGE')", diag.InvalidSchema,
+		"too soon; before that, keyql turned the stream off and turned the stream on")
+}
+
+func TestAChangeOfTheTTLAttributeSendsNothing(t *testing.T) {
+	s := withOptions(t) // which fails the test at any request that changes something
+	s.fails("ALTER TABLE songs SET (stream = NULL, tags = NULL, ttl = 'ends')", diag.InvalidSchema,
+		"has its TTL on expires, and DynamoDB cannot move it to ends")
+
+	s.answer("UpdateTimeToLive", done)
+	s.must("ALTER TABLE songs SET (ttl = NULL)")
+	s.answer("DescribeTimeToLive", `{"TimeToLiveDescription": {"TimeToLiveStatus": "DISABLED"}}`)
+	s.must("ALTER TABLE songs SET (ttl = 'ends')")
+	s.wantRequests("UpdateTimeToLive", 2)
 }
 
 func TestAProtectedTableIsNotDropped(t *testing.T) {
@@ -90,12 +102,18 @@ func TestChangesComeFromEveryShard(t *testing.T) {
 	}
 	s.answer("DescribeStream", `{"StreamDescription": {"Shards": [{"ShardId": "child"}], "LastEvaluatedShardId": "child"}}`,
 		`{"StreamDescription": {"Shards": [{"ShardId": "parent", "SequenceNumberRange": {"EndingSequenceNumber": "9"}}]}}`)
-	s.answer("GetShardIterator", `{"ShardIterator": "child"}`, `{"ShardIterator": "parent"}`)
-	s.handle("GetRecords", func(n int, r request) reply {
-		switch {
-		case strings.Contains(r.body, "parent"):
+	s.handle("GetShardIterator", func(_ int, r request) reply {
+		if strings.Contains(r.body, "parent") {
+			return `{"ShardIterator": "parent"}`
+		}
+		return `{"ShardIterator": "child"}`
+	})
+	childPages := 0
+	s.handle("GetRecords", func(_ int, r request) reply {
+		if strings.Contains(r.body, "parent") {
 			return reply(`{"Records": [` + record("8") + ", " + record("9") + `]}`)
-		case n == 2: // after two empty pages
+		}
+		if childPages++; childPages == 3 {
 			return reply(`{"Records": [` + record("10") + `], "NextShardIterator": "child"}`)
 		}
 		return `{"Records": [], "NextShardIterator": "child"}`

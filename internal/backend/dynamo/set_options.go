@@ -10,6 +10,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // SetOptions reads only the options that the change sets, and sends only what differs.
@@ -102,6 +103,9 @@ func (c *client) planOptions(ctx context.Context, name string, change func(*sche
 	if _, err := k.table.WithOptions(to); err != nil {
 		return nil, err
 	}
+	if from.TTL != "" && to.TTL != "" && from.TTL != to.TTL {
+		return nil, ttlInUse(name, from.TTL, to.TTL)
+	}
 	steps := slices.Concat(c.streamSteps(name, from.Stream, to.Stream), c.tagSteps(k.description.TableArn, from.Tags, to.Tags))
 	if from.DeletionProtection != to.DeletionProtection {
 		steps = append(steps, c.updateStep(name, "set deletion_protection", &dynamodb.UpdateTableInput{DeletionProtectionEnabled: &to.DeletionProtection}))
@@ -115,6 +119,15 @@ func (c *client) planOptions(ctx context.Context, name string, change func(*sche
 		}))
 	}
 	return append(steps, c.ttlSteps(name, from.TTL, to.TTL)...), nil // last, as DynamoDB rations these
+}
+
+// ttlInUse refuses a change of the TTL attribute, of whose two requests DynamoDB would take only the first.
+func ttlInUse(table, from, to string) error {
+	alter := "ALTER TABLE " + quote.Name(table) + " SET (ttl = "
+	return diag.New(diag.InvalidSchema, "table %s has its TTL on %s, and DynamoDB cannot move it to %s in one step",
+		quote.Name(table), quote.Name(from), quote.Name(to)).
+		WithHint("nothing was changed; turn TTL off, so that no item expires:\n%sNULL);\n"+
+			"and when DynamoDB takes the next change, up to an hour later:\n%[1]s%s);", alter, quote.String(to))
 }
 
 // streamSteps turns a stream off before it turns another on, as a view cannot be changed in place.
