@@ -10,7 +10,7 @@ import (
 
 const (
 	streamedTable = "CREATE TABLE events (id NUMBER PARTITION KEY) WITH (stream = 'NEW_IMAGE')"
-	streamMember  = `"StreamArn":"arn:aws:dynamodb:us-east-1:000000000000:table/events/stream/2026-01-01T00:00:00.000"`
+	streamMember  = `"StreamArn":"arn:aws:dynamodb:us-east-1:123456789012:table/events/stream/2026-01-01T00:00:00.000"`
 )
 
 type streamsReply struct {

@@ -108,7 +108,7 @@ func (p *parser) members(place objectPlace) (value.Item, *problem) {
 			return "", p.expected("a name in double quotes")
 		}
 		if len(attributes) == maxElements {
-			return "", newProblem("the object has more members than fit in an item of 400 KB")
+			return "", newProblem("the object's members are %w", ErrTooMany)
 		}
 		name, bad := p.string()
 		if bad != nil {
@@ -135,6 +135,9 @@ func (p *parser) members(place objectPlace) (value.Item, *problem) {
 // maxElements is more than an item can hold, since each takes a byte at least.
 const maxElements = schema.MaxItemSize
 
+// ErrTooMany is the cause of an error about an array or an object that no item could hold.
+var ErrTooMany = errors.New("too many for an item of 400 KB")
+
 // elements reads an array's elements and its closing bracket.
 func (p *parser) elements() (value.Value, *problem) {
 	elements := make([]value.Value, 0, 8)
@@ -143,7 +146,7 @@ func (p *parser) elements() (value.Value, *problem) {
 			return value.Value{}, p.expected("a comma or ]")
 		}
 		if len(elements) == maxElements {
-			return value.Value{}, newProblem("the array has more elements than fit in an item of 400 KB")
+			return value.Value{}, newProblem("the array's elements are %w", ErrTooMany)
 		}
 		v, bad := p.value()
 		if bad != nil {

@@ -3,11 +3,13 @@ package api
 import (
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
 	"github.com/keyql/keyql/internal/rules/fault"
 )
 
-// Account stands in every ARN, since clients do not send theirs.
-const Account = "000000000000"
+// Account stands in every ARN, since clients do not send theirs. It is not all zeros, which tests use for a stranger's.
+const Account = "123456789012"
 
 // ARN returns the name of a table or, with a suffix such as /index/X, of a part of it.
 func (c *Call) ARN(table, suffix string) string {
@@ -25,16 +27,22 @@ func (c *Call) ARNOf(owner fault.Owner) string {
 // StreamARN returns the name of one of a table's streams.
 func (c *Call) StreamARN(table, label string) string { return c.ARN(table, "/stream/"+label) }
 
+// AccountOf returns the account that an ARN names, if any.
+func AccountOf(name string) string {
+	parsed, _ := arn.Parse(name) // what is no ARN names none
+	return parsed.AccountID
+}
+
 // SplitARN undoes ARN, whatever the region and the account.
-func SplitARN(arn string) (table, suffix string, ok bool) {
-	if !strings.HasPrefix(arn, "arn:") {
+func SplitARN(name string) (table, suffix string, ok bool) {
+	if !arn.IsARN(name) { // as most names are not, spare them the cost of an error
 		return "", "", false
 	}
-	parts := strings.SplitN(arn, ":", 6)
-	if len(parts) < 6 || parts[2] != "dynamodb" {
+	parsed, err := arn.Parse(name)
+	if err != nil || parsed.Service != "dynamodb" {
 		return "", "", false
 	}
-	resource, ok := strings.CutPrefix(parts[5], "table/")
+	resource, ok := strings.CutPrefix(parsed.Resource, "table/")
 	table, _, _ = strings.Cut(resource, "/")
 	return table, resource[len(table):], ok && table != ""
 }

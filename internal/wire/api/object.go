@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"errors"
 	"iter"
 	"strconv"
 	"strings"
@@ -59,6 +60,8 @@ func ParseBody(body string) (Object, error) {
 	switch {
 	case fault.Is(err, fault.TooDeep):
 		return Object{}, err
+	case errors.Is(err, itemjson.ErrTooMany):
+		return Object{}, ExplainItem(fault.Cause{Reason: fault.ItemSize}.Err())
 	case err != nil || strings.TrimSpace(body[end:]) != "":
 		return Object{}, serialization("")
 	}

@@ -203,5 +203,18 @@ func (b *Binder) call(tree *call, where place) (expr.Operand, error) {
 	if err != nil {
 		return expr.Operand{}, err
 	}
+	if f.Form == expr.Size && arguments[0].Form == expr.Literal {
+		return b.sizeOf(b.Args[arguments[0].Slot])
+	}
 	return expr.NewCall(f.Form, source.Span{}, b.kindOf, arguments...)
+}
+
+// sizeOf works out the size of a value at once, since it is the same for every item.
+func (b *Binder) sizeOf(v value.Value) (expr.Operand, error) {
+	size := expr.SizeOf(v)
+	if size.Missing() {
+		return expr.Operand{}, fault.Cause{Reason: fault.OperandType, Other: expr.Size.String(), Got: v.Kind()}.Err()
+	}
+	b.folded = true
+	return b.Literal(size), nil
 }

@@ -54,7 +54,17 @@ func (b *Binder) KeyCondition() *expr.Condition {
 	if b.request.Has("KeyConditions") {
 		return expr.Join(expr.And, b.comparisons("KeyConditions"))
 	}
-	return b.Condition("KeyConditionExpression")
+	b.folded = false
+	condition := b.Condition("KeyConditionExpression")
+	if b.folded {
+		b.request.Refuse(NestedInKeyCondition())
+	}
+	return condition
+}
+
+// NestedInKeyCondition refuses a key condition that has a function as an operand.
+func NestedInKeyCondition() error {
+	return api.Validation("KeyConditionExpressions cannot contain nested operations")
 }
 
 // Filter reads FilterExpression or the legacy member, which is QueryFilter or ScanFilter.

@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/wire/expression"
 	"github.com/keyql/keyql/value"
 )
 
@@ -52,7 +53,7 @@ func requestItems(c *api.Call) api.Object {
 
 func readBatchGets(c *api.Call) (gets []batchedGet) {
 	for given, wanted := range requestItems(c).Entries() {
-		shared := get{tableName: c.Body.TableKey(given), projection: readProjection(wanted)}
+		shared := get{tableName: c.Body.TableKey(given), projection: readProjection(wanted, expression.RefuseSpares)}
 		shared.Consistent = wanted.Bool("ConsistentRead")
 		keys := wanted.Objects("Keys")
 		const tooMany = "Value at 'RequestItems.%s.member.Keys' failed to satisfy constraint: Member must have length %s"

@@ -21,16 +21,16 @@ type get struct {
 }
 
 // readProjection reads what a get returns of its item.
-func readProjection(request api.Object) *expr.Projection {
-	binder := expression.NewBinder(request, &getMembers)
+func readProjection(request api.Object, spares expression.Spares) *expr.Projection {
+	binder := expression.NewBinder(request, &getMembers, spares)
 	projection := binder.Projection()
 	binder.Finish()
 	return projection
 }
 
-func readGet(request api.Object) get {
+func readGet(request api.Object, spares expression.Spares) get {
 	request.Require("Key")
-	g := get{tableName: request.TableName(), key: request.Item("Key"), projection: readProjection(request)}
+	g := get{tableName: request.TableName(), key: request.Item("Key"), projection: readProjection(request, spares)}
 	g.Consistent = request.Bool("ConsistentRead")
 	return g
 }
@@ -71,7 +71,7 @@ type getReply struct {
 }
 
 func getItem(c *api.Call) (any, error) {
-	report, g := readReporting(c.Body), readGet(c.Body)
+	report, g := readReporting(c.Body), readGet(c.Body, expression.RefuseSpares)
 	if err := c.Body.Err(); err != nil {
 		return nil, err
 	}

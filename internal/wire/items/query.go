@@ -11,9 +11,16 @@ import (
 	"github.com/keyql/keyql/internal/wire/expression"
 )
 
-var queryMembers = expression.Members{
-	Legacy:      []string{"AttributesToGet", "QueryFilter", "ConditionalOperator", "KeyConditions"},
-	Expressions: []string{"ProjectionExpression", "FilterExpression", "KeyConditionExpression"},
+// queryMembers returns the parameters that cannot be mixed. KeyConditions goes with any expression but its successor.
+func queryMembers(request api.Object) *expression.Members {
+	members := &expression.Members{
+		Legacy:      []string{"AttributesToGet", "QueryFilter", "ConditionalOperator", "KeyConditions"},
+		Expressions: []string{"ProjectionExpression", "FilterExpression", "KeyConditionExpression"},
+	}
+	if !request.Has("KeyConditionExpression") {
+		members.Legacy = slices.DeleteFunc(members.Legacy, func(name string) bool { return name == "KeyConditions" })
+	}
+	return members
 }
 
 func query(c *api.Call) (any, error) {
@@ -24,7 +31,7 @@ func query(c *api.Call) (any, error) {
 	if request.Has("Limit") && s.Limit < 1 {
 		request.ViolateAs("Value at 'Limit' failed to satisfy constraint: Member must have value greater than or equal to 1")
 	}
-	binder := expression.NewBinder(request, &queryMembers)
+	binder := expression.NewBinder(request, queryMembers(request), expression.RefuseSpares)
 	if !request.Has("KeyConditions") && !request.Has("KeyConditionExpression") {
 		request.Refuse(api.Validation("Either the KeyConditions or KeyConditionExpression parameter must be specified in the request."))
 	}
@@ -63,7 +70,7 @@ func checkKeyTests(request api.Object, keyCondition *expr.Condition) error {
 		case !isKeyOperator:
 			return api.Validation("Invalid operator used in KeyConditionExpression: %s", test.Op)
 		case test.Operands[0].Form == expr.Size:
-			return api.Validation("KeyConditionExpressions cannot contain nested operations")
+			return expression.NestedInKeyCondition()
 		case len(test.Operands[0].Path.Steps) > 0:
 			return api.Validation("KeyConditionExpressions cannot have conditions on nested attributes")
 		case test.Operands[0].Form == expr.Literal:

@@ -21,7 +21,7 @@ func scan(c *api.Call) (any, error) {
 	s := readSearch(request)
 	s.Limit = request.IntIn("Limit", 1, math.MaxInt)
 	s.Segment = readSegment(request)
-	binder := expression.NewBinder(request, &scanMembers)
+	binder := expression.NewBinder(request, &scanMembers, expression.RefuseSpares)
 	s.Filter = binder.Filter("ScanFilter")
 	s.projection = binder.Projection()
 	s.Args = binder.Args

@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/wire/expression"
 )
 
 type itemResponse struct {
@@ -26,7 +27,7 @@ func transactGetItems(c *api.Call) (any, error) {
 	for _, action := range actions(c.Body, "TransactItems", backend.MaxTransactionWrites) {
 		action.Require("Get")
 		if action.Has("Get") {
-			gets = append(gets, readGet(action.Object("Get")))
+			gets = append(gets, readGet(action.Object("Get"), expression.AllowSpares))
 		}
 	}
 	if err := c.Body.Err(); err != nil {
@@ -44,7 +45,17 @@ func transactGetItems(c *api.Call) (any, error) {
 	if cmp.Or(failures...) != nil {
 		return nil, api.Cancellation(failures)
 	}
-	return getAtOnce(c, gets, report)
+	reply, err := getAtOnce(c, gets, report)
+	if err != nil {
+		return nil, err
+	}
+	// Unlike GetItem, this call answers for an item that has none of the attributes as for a missing one.
+	for i, response := range reply.Responses {
+		if response.Item != nil && *response.Item == "" {
+			reply.Responses[i].Item = nil
+		}
+	}
+	return reply, nil
 }
 
 // getAtOnce reads gets that have been resolved, at one moment.

@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/wire/expression"
 )
 
 // actionKinds are the members of which an action has one.
@@ -35,7 +36,7 @@ func readAction(action api.Object) (w write) {
 		if kind.required != "" {
 			request.Require(kind.required)
 		}
-		w = readWrite(request, kind.verb)
+		w = readWrite(request, kind.verb, expression.AllowSpares)
 		w.tableName = request.TableName()
 	}
 	if kinds != 1 {

@@ -29,7 +29,7 @@ func readShowOnFailure(request api.Object) bool {
 }
 
 // readWrite reads a write whose table is named elsewhere, if at all.
-func readWrite(request api.Object, verb backend.Verb) write {
+func readWrite(request api.Object, verb backend.Verb, spares expression.Spares) write {
 	w := write{Write: backend.Write{Verb: verb}}
 	item, members := "Key", &conditionMembers
 	switch verb {
@@ -42,7 +42,7 @@ func readWrite(request api.Object, verb backend.Verb) write {
 	request.Require(item)
 	w.Item = request.Item(item)
 	w.showOnFailure = readShowOnFailure(request)
-	binder := expression.NewBinder(request, members)
+	binder := expression.NewBinder(request, members, spares)
 	if verb == backend.Update {
 		w.Update = binder.Update()
 	}
@@ -142,7 +142,7 @@ func writeItem(verb backend.Verb) api.Operation {
 	return func(c *api.Call) (any, error) {
 		report := readReporting(c.Body)
 		returnValues := c.Body.Enum("ReturnValues", "ALL_NEW", "UPDATED_OLD", "ALL_OLD", "NONE", "UPDATED_NEW")
-		w := readWrite(c.Body, verb)
+		w := readWrite(c.Body, verb, expression.RefuseSpares)
 		w.tableName = c.Body.TableName()
 		if verb != backend.Update && returnValues != "" && returnValues != "NONE" && returnValues != "ALL_OLD" {
 			c.Body.Refuse(api.Validation("ReturnValues can only be ALL_OLD or NONE"))

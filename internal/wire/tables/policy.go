@@ -9,7 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/wire/api"
 )
 
-// A table's resource policy is kept and reported. It is not enforced, since no signature is checked.
+// A table's resource policy is kept and reported. It is not enforced, since the server has no users to tell apart.
 
 const (
 	maxPolicySize = 20 << 10

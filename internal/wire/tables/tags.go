@@ -25,6 +25,17 @@ func readResource(request api.Object) target {
 	return target{}
 }
 
+// readTagged returns the table of a call on tags, which is denied to any account but the table's own.
+func readTagged(c *api.Call) target {
+	t, arn := readResource(c.Body), c.Body.Text("ResourceArn")
+	if api.AccountOf(arn) != api.Account {
+		c.Body.Refuse(api.Errorf(api.AccessDenied,
+			"User is not authorized to perform: dynamodb:%s on resource: %s because keyql's account is %s",
+			c.Operation, arn, api.Account))
+	}
+	return t
+}
+
 // readTags returns the tags sorted by key.
 func readTags(request api.Object) []schema.Tag {
 	var tags []schema.Tag
@@ -42,7 +53,7 @@ func readTags(request api.Object) []schema.Tag {
 
 func tagResource(c *api.Call) (any, error) {
 	c.Body.Require("Tags")
-	t, tags := readResource(c.Body), readTags(c.Body)
+	t, tags := readTagged(c), readTags(c.Body)
 	if len(tags) == 0 {
 		c.Body.Refuse(api.Validation("Atleast one Tag needs to be provided as Input."))
 	}
@@ -54,7 +65,7 @@ func tagResource(c *api.Call) (any, error) {
 
 func untagResource(c *api.Call) (any, error) {
 	c.Body.Require("TagKeys")
-	t, keys := readResource(c.Body), c.Body.Texts("TagKeys")
+	t, keys := readTagged(c), c.Body.Texts("TagKeys")
 	if len(keys) == 0 {
 		c.Body.Refuse(api.Validation("Atleast one Tag Key needs to be provided as Input."))
 	}
@@ -65,10 +76,7 @@ func untagResource(c *api.Call) (any, error) {
 }
 
 func listTagsOfResource(c *api.Call) (any, error) {
-	t := readResource(c.Body)
-	// The service does not tell a table that is missing from one that the caller may not see.
-	t.missing = api.Errorf(api.AccessDenied, "User is not authorized to perform: dynamodb:ListTagsOfResource on resource: %s", c.Body.Text("ResourceArn"))
-	table, err := t.find(c)
+	table, err := readTagged(c).find(c)
 	if err != nil {
 		return nil, err
 	}
