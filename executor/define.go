@@ -3,6 +3,7 @@ package executor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -24,7 +25,7 @@ func (r *run) mayChangeNow(what string) error {
 // define carries out a plan that changes a schema.
 func (r *run) define(ctx context.Context, planned plan.Plan) error {
 	if nothing, ok := planned.(*plan.Nothing); ok {
-		r.summary.Message = nothing.Reason
+		r.summary.Message, r.summary.Warnings = nothing.Reason, nothing.Warnings
 		if nothing.Declared != nil {
 			r.engine.Declare(nothing.Declared)
 		}
@@ -60,7 +61,7 @@ func (r *run) define(ctx context.Context, planned plan.Plan) error {
 		r.summary.Message = owner + " is now " + billing(p.Throughput)
 	}
 	definition := plan.DefinitionOf(planned)
-	r.summary.Warnings = definition.Warnings
+	r.summary.Warnings = slices.Concat(definition.Warnings, r.summary.Warnings)
 	return source.At(definition.Span, err)
 }
 
@@ -70,10 +71,18 @@ func (r *run) setPromise(ctx context.Context, p *plan.SetPromise) error {
 		return r.engine.DropPromise(ctx, p.Table, p.Promise)
 	}
 	r.summary.Message = fmt.Sprintf("table %s promises %s", quote.Name(p.Table), p.Promise)
-	if !r.engine.Can.SeeEveryone {
-		r.summary.Notes = []string{"on your word, for this run; CHECK TABLE tests it"}
+	if err := r.engine.MakePromise(ctx, p.Table, p.Promise); err != nil {
+		return err
 	}
-	return r.engine.MakePromise(ctx, p.Table, p.Promise)
+	switch {
+	case r.engine.Can.SeeEveryone: // it has just been tested
+	case p.Rely:
+		r.engine.Trust(p.Table, p.Promise)
+		r.summary.Notes = []string{"on your word, for this run; CHECK TABLE tests it"}
+	default:
+		r.summary.Notes = []string{"for this run; it is tested before a query relies on it"}
+	}
+	return nil
 }
 
 func withIndexes(table *schema.Table) string {
@@ -105,7 +114,7 @@ func (r *run) dropTable(ctx context.Context, table string) error {
 	// A paste at the prompt goes on after an error, and so does --keep-going.
 	if table == r.failedExport {
 		return diag.New(diag.Cancelled, "table %s was not dropped, because the EXPORT just before it failed", quote.Name(table)).
-			WithHint("mend the EXPORT first; or, to lose the items, run DROP TABLE again")
+			WithHint("mend the EXPORT first, or the items would be lost")
 	}
 	if err := r.confirm("Drop table " + quote.Name(table) + " and all its items"); err != nil {
 		return err
@@ -135,6 +144,9 @@ func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
 		census, err = r.engine.CreateIndex(ctx, p.Table, p.Index, r.usage())
 		return err
 	})
+	if err == nil && p.Rely {
+		r.engine.Trust(p.Table, schema.Promise{KeysTogether: p.Index.Name})
+	}
 	if err == nil {
 		err = r.engine.AwaitBackfill(ctx, p.Table, r.client.Progress)
 	}
@@ -148,6 +160,9 @@ func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
 	if table, err := r.engine.Describe(ctx, p.Table); err == nil {
 		if ix := table.Index(p.Index.Name); ix != nil && ix.Status != schema.Active {
 			r.summary.Notes = []string{ix.Status.String() + " until its backfill ends"}
+		}
+		if promise := (schema.Promise{KeysTogether: p.Index.Name}); slices.Contains(table.Broken, promise) {
+			r.summary.Warnings = append(r.summary.Warnings, "some items break "+promise.String()+", so no query relies on it")
 		}
 	}
 	return nil

@@ -88,7 +88,7 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 	for i, t := range tables {
 		if name := t.Definition.Name; slices.Contains(existing, name) {
 			return diag.From(schema.TableExists(name), diag.TableExists).
-				WithHint("to replace it, first: DROP TABLE %s;", quote.Name(name))
+				WithHint("give the table another name in the model, or import it into another database")
 		}
 		loads[i] = backend.Load{Table: t.Definition, Rows: rowsOf(t.Items)}
 	}

@@ -183,8 +183,13 @@ func (r *run) describe(ctx context.Context, name grammar.Name) error {
 	}
 	for _, promise := range t.Promises() {
 		detail := promise.String()
-		if slices.Contains(t.Broken, promise) {
+		switch {
+		case slices.Contains(t.Broken, promise):
 			detail += ", broken"
+		case slices.Contains(t.Untested, promise):
+			detail += ", untested"
+		case t.Live && slices.Contains(t.Trusted, promise):
+			detail += ", on trust"
 		}
 		add("promise", cmp.Or(promise.NotNull, promise.KeysTogether), detail)
 	}

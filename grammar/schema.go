@@ -41,7 +41,8 @@ type Attribute struct {
 	Type      Type `parser:"@@"`
 	Partition bool `parser:"( @('PARTITION' | 'HASH' | 'PRIMARY') 'KEY'"`
 	Sort      bool `parser:"| @('SORT' | 'RANGE') 'KEY'"`
-	NotNull   bool `parser:"| @'NOT' 'NULL' )*"`
+	NotNull   bool `parser:"| @'NOT' 'NULL'"`
+	Rely      bool `parser:"  @'RELY'? )*"`
 }
 
 // Type is a type in any of its spellings. A length, as in VARCHAR(20), is ignored.
@@ -81,7 +82,8 @@ type IndexBody struct {
 	Key          Key         `parser:"@@"`
 	Projection   *Projection `parser:"( @@"`
 	Throughput   *Throughput `parser:"| @@"`
-	KeysTogether bool        `parser:"| @'KEYS' 'TOGETHER' )*"`
+	KeysTogether bool        `parser:"| @'KEYS' 'TOGETHER'"`
+	Rely         bool        `parser:"  @'RELY'? )*"`
 }
 
 // InlineIndex is an index in CREATE TABLE or ALTER TABLE.
@@ -156,7 +158,8 @@ type AlterTable struct {
 //	kind SET NOT NULL
 type AlterAttribute struct {
 	Name Name `parser:"((?= 'COLUMN' (Word | NameOnly) ('SET' | 'DROP')) 'COLUMN')? @@"`
-	Drop bool `parser:"('SET' | @'DROP') 'NOT' 'NULL'"`
+	Rely bool `parser:"( 'SET' 'NOT' 'NULL' @'RELY'?"`
+	Drop bool `parser:"| @'DROP' 'NOT' 'NULL' )"`
 }
 
 // AlterIndex follows ALTER.
@@ -167,6 +170,7 @@ type AlterIndex struct {
 	Name             Name       `parser:"@@"`
 	Table            *Name      `parser:"('ON' @@)?"`
 	Throughput       Throughput `parser:"( 'SET' ( @@"`
-	SetKeysTogether  bool       `parser:"        | @'KEYS' 'TOGETHER' )"`
+	SetKeysTogether  bool       `parser:"        | @'KEYS' 'TOGETHER'"`
+	Rely             bool       `parser:"          @'RELY'? )"`
 	DropKeysTogether bool       `parser:"| 'DROP' @'KEYS' 'TOGETHER' )"`
 }

@@ -33,7 +33,7 @@ var foreignSQL = []struct {
 	{"FILTER", "(", 0, 0, "FILTER on an aggregate is not supported; CASE does the same",
 		"write COUNT(CASE WHEN condition THEN 1 END)"},
 	{"TRUNCATE", "", 0, 0, "TRUNCATE is not supported, because DynamoDB deletes items one by one",
-		"use DELETE FROM table ALLOW SCAN, or drop the table and create it again"},
+		"use DELETE FROM table ALLOW SCAN"},
 	{"UNIQUE FOREIGN REFERENCES", "", 1, 0, "the constraint %s is not supported, because DynamoDB enforces only the primary key",
 		"leave it out; a transaction can INSERT a second item whose key is the unique value, or test another item with EXISTS"},
 	{"DEFAULT AUTOINCREMENT AUTO_INCREMENT", "", 1, 0, "%s is not supported, because DynamoDB stores only the values that it is given",

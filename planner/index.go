@@ -41,10 +41,10 @@ func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if have := table.Index(tree.Name.Text); have != nil && tree.IfNotExists {
-		return &plan.Nothing{Reason: table.Owner(have).String() + " already exists"}, nil
-	}
 	inline := &grammar.InlineIndex{Kind: tree.Kind, Name: tree.Name, Body: tree.Body}
+	if have := table.LastingIndex(tree.Name.Text); have != nil && tree.IfNotExists {
+		return p.planExistingIndex(table, have, inline)
+	}
 	if tree.Kind.Local {
 		return nil, p.tooLate(table, inline)
 	}
@@ -55,20 +55,13 @@ func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
 	if _, err := table.AddIndex(index); err != nil {
 		return nil, source.At(tree.Name.Span(), err)
 	}
-	return &plan.CreateIndex{Definition: p.definition(tree.Name), Table: table.Name, Index: index}, nil
+	return &plan.CreateIndex{Definition: p.definition(tree.Name), Table: table.Name, Index: index, Rely: tree.Body.Rely}, nil
 }
 
 // tooLate refuses a local index on a table that exists. That matters more than
 // anything else wrong with it, so the rest is mended for the hint's sake.
 func (p *planner) tooLate(table *schema.Table, tree *grammar.InlineIndex) error {
-	known := table.TypedAttributes()
-	var guessed []string
-	for _, a := range slices.Concat(tree.Body.Key.Partition, tree.Body.Key.Sort) {
-		if a.Type == nil && schema.KindOf(known, a.Name.Text) == value.KindMissing {
-			known = append(known, schema.Attribute{Name: a.Name.Text, Kind: value.KindString})
-			guessed = append(guessed, a.Name.Text)
-		}
-	}
+	known, guessed := guessTypes(table.TypedAttributes(), &tree.Body.Key)
 	index, malformed := p.index(table, tree, known, mayRetype)
 	if table.Index(index.Name) != nil {
 		index.Name = table.FreeIndexName(index.Key)
@@ -82,6 +75,17 @@ func (p *planner) tooLate(table *schema.Table, tree *grammar.InlineIndex) error 
 		refusal.Hint = "STRING is a guess for " + quote.Names(guessed) + "; " + refusal.Hint
 	}
 	return source.At(tree.Kind.Span(), err)
+}
+
+// guessTypes adds as strings the attributes of a key that have no type, and names them.
+func guessTypes(known []schema.Attribute, key *grammar.Key) (all []schema.Attribute, guessed []string) {
+	for _, a := range slices.Concat(key.Partition, key.Sort) {
+		if a.Type == nil && schema.KindOf(known, a.Name.Text) == value.KindMissing {
+			known = append(known, schema.Attribute{Name: a.Name.Text, Kind: value.KindString})
+			guessed = append(guessed, a.Name.Text)
+		}
+	}
+	return known, guessed
 }
 
 func (p *planner) planDropIndex(tree *grammar.DropIndex) (plan.Plan, error) {
@@ -113,7 +117,10 @@ func (p *planner) planAlterIndex(tree *grammar.AlterIndex) (plan.Plan, error) {
 	}
 	if tree.SetKeysTogether || tree.DropKeysTogether {
 		promise := schema.Promise{KeysTogether: tree.Name.Text}
-		return &plan.SetPromise{Definition: plan.Definition{Span: tree.Name.Span()}, Table: table.Name, Promise: promise, Drop: tree.DropKeysTogether}, nil
+		return &plan.SetPromise{
+			Definition: plan.Definition{Span: tree.Name.Span()},
+			Table:      table.Name, Promise: promise, Drop: tree.DropKeysTogether, Rely: tree.Rely,
+		}, nil
 	}
 	return p.planThroughput(table, tree.Name.Text, tree.Name, &tree.Throughput)
 }

@@ -18,7 +18,7 @@ func withNotNull(table *schema.Table, tree *grammar.NewTable) (*schema.Table, er
 		if a == nil || !a.NotNull {
 			continue
 		}
-		promised, err := table.WithPromise(schema.Promise{NotNull: a.Name.Text})
+		promised, err := withPromise(table, schema.Promise{NotNull: a.Name.Text}, a.Rely)
 		if err != nil {
 			return nil, source.At(a.Name.Span(), err)
 		}
@@ -27,11 +27,22 @@ func withNotNull(table *schema.Table, tree *grammar.NewTable) (*schema.Table, er
 	return table, nil
 }
 
+func withPromise(table *schema.Table, promise schema.Promise, rely bool) (*schema.Table, error) {
+	promised, err := table.WithPromise(promise)
+	if err != nil || !rely {
+		return promised, err
+	}
+	return promised.Trusting(promise), nil
+}
+
 func planNotNull(table *schema.Table, tree *grammar.AlterAttribute) (plan.Plan, error) {
 	promise := schema.Promise{NotNull: tree.Name.Text}
 	switch {
 	case !table.Key.Has(tree.Name.Text):
-		return &plan.SetPromise{Definition: plan.Definition{Span: tree.Name.Span()}, Table: table.Name, Promise: promise, Drop: tree.Drop}, nil
+		return &plan.SetPromise{
+			Definition: plan.Definition{Span: tree.Name.Span()},
+			Table:      table.Name, Promise: promise, Drop: tree.Drop, Rely: tree.Rely,
+		}, nil
 	case tree.Drop:
 		return nil, badSchema(tree.Name.Span(), "%s is a key of %s, so every item must have it", quote.Name(tree.Name.Text), table.Owner(nil))
 	}

@@ -43,8 +43,8 @@ func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
 	}
 	change(&table.Options)
 	if tree.IfNotExists {
-		if _, err := p.describe(tree.Name); err == nil {
-			return &plan.Nothing{Reason: table.Owner(nil).String() + " already exists", Declared: table}, nil
+		if have, err := p.describe(tree.Name); err == nil {
+			return planExistingTable(have, table, tree.Name)
 		}
 	}
 	return &plan.CreateTable{Definition: p.definition(tree.Name), Table: table}, nil
@@ -152,6 +152,9 @@ func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*sch
 			return nil, first
 		}
 		table = grown
+		if inline.Body.Rely {
+			table = table.Trusting(schema.Promise{KeysTogether: index.Name})
+		}
 	}
 	if first != nil {
 		lesson := fmt.Sprintf("a global index may have any key, and a table may have %d:", schema.DefaultGlobalQuota)

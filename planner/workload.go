@@ -34,7 +34,7 @@ func (p *planner) planPattern(tree *grammar.NewPattern) (plan.Plan, error) {
 	if body.Select != nil && !readsATable(body.Select) {
 		return nil, source.At(body.Span(), diag.New(diag.Unsupported, "a pattern reads or writes a table"))
 	}
-	p.AllowScan, p.Doubt = true, nil
+	p.AllowScan = true
 	_, err = p.plan(&grammar.Statement{Select: body.Select, Insert: body.Insert, Update: body.Update, Delete: body.Delete})
 	if err == nil && body.Insert != nil && body.Insert.Select != nil && body.Insert.Select.Inner != nil && !readsATable(body.Insert.Select) {
 		err = source.At(body.Span(), diag.New(diag.Unsupported, "a pattern stores the rows of a table, and not those of SHOW or the like"))

@@ -110,7 +110,7 @@ func TestABrokenPromiseOutlastsReopeningUntilMended(t *testing.T) {
 	p.must(byOwner)
 }
 
-func TestOnDynamoDBAPromiseIsTheUsersWord(t *testing.T) {
+func TestOnDynamoDBAPromiseIsKeptAndTested(t *testing.T) {
 	const byA = "SELECT * FROM app WHERE a = 'x'"
 	p := connectPromising(t)
 	p.must(fmt.Sprintf(createPromising, "app"))
@@ -135,6 +135,8 @@ func TestOnDynamoDBAPromiseIsTheUsersWord(t *testing.T) {
 	p.must("INSERT INTO app VALUE {id: 2, kind: 'k', a: 'x'}")
 	p.must("ALTER INDEX together ON app SET KEYS TOGETHER")
 	p.must("SHOW TABLES") // which describes the table anew
+	p.wantError(diag.ScanRequired, byA)
+	p.must("ALTER INDEX together ON app SET KEYS TOGETHER RELY")
 	p.must(byA)
 	p.wantBroken("0 1 0")
 	p.wantError(diag.ScanRequired, byA)

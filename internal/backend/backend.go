@@ -40,6 +40,7 @@ type Backend interface {
 	// SetOptions changes a table's options. A stream of another view is a new stream.
 	SetOptions(ctx context.Context, table string, change func(*schema.Options)) error
 	// MakePromise adds a promise. The embedded store refuses one that the items contradict.
+	// A Remote leaves it Untested.
 	MakePromise(ctx context.Context, table string, promise schema.Promise) error
 	DropPromise(ctx context.Context, table string, promise schema.Promise) error
 	// Changes returns the records of a table's latest stream, oldest first: the last so many of them.

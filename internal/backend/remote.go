@@ -15,9 +15,11 @@ type Remote interface {
 	Location() string
 	// Await returns when the table and its indexes have no change under way.
 	Await(ctx context.Context, table string, progress func(report.Progress)) error
-	// Vet settles the Unchecked indexes of a table by reading it, if it is small.
+	// Vet settles the Unchecked indexes and Untested promises of a table by reading it, if it is small.
 	Vet(ctx context.Context, table string, usage *capacity.Usage) error
-	// Declare gives an Undeclared table the attributes of a definition with its name and key.
+	// Trust takes one of a table's promises for true without a test.
+	Trust(table string, promise schema.Promise)
+	// Declare gives a table the promises of a definition with its name and key and, if it is Undeclared, the attributes.
 	Declare(definition *schema.Table)
 	// Expire makes the next Describe of a table ask again.
 	Expire(table string)

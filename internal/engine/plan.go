@@ -6,6 +6,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 )
 
@@ -29,7 +30,8 @@ func (c *Catalog) Tables() ([]string, error) { return c.engine.Tables(c.ctx) }
 // Doubt notes that a table's best index lost only because nobody has checked it.
 func (c *Catalog) Doubt(table string) { c.doubted = table }
 
-// Vetting is a look at a remote table for items that its indexes left out. It is zero if there was none.
+// Vetting is a look at a remote table for items that its indexes left out, or that break its promises.
+// It is zero if there was none.
 type Vetting struct {
 	Table     string
 	ReadUnits float64
@@ -45,6 +47,11 @@ func (e *Engine) Plan(ctx context.Context, attempt func(*Catalog) error) (Vettin
 	}
 	if errors.Is(err, diag.IndexNotFound) {
 		e.remote.Expire(catalog.described) // someone else may have just made the index
+		err = attempt(catalog)
+	}
+	if fault.Is(err, fault.LocalDrop) {
+		// The hint's new table takes over the options, and says so if they cannot be read.
+		_, _ = e.remote.Options(ctx, fault.Of(err).Owner.Table)
 		err = attempt(catalog)
 	}
 	if catalog.doubted == "" {

@@ -10,6 +10,13 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
+// Trust spares a promise its test on a remote table. The embedded store always knows whether one holds.
+func (e *Engine) Trust(table string, p schema.Promise) {
+	if e.remote != nil {
+		e.remote.Trust(table, p)
+	}
+}
+
 // atStake returns the attributes of the promises that an update could break, for all
 // that can be told without its item. DynamoDB knows no promise, so that item must be read first.
 func atStake(w *backend.Write) (attributes []string) {

@@ -45,6 +45,7 @@ type CreateIndex struct {
 	Definition
 	Table string
 	Index schema.Index
+	Rely  bool // whether its promise is taken on trust
 }
 
 // DropIndex removes a global index.
@@ -73,12 +74,14 @@ type SetPromise struct {
 	Table   string
 	Promise schema.Promise
 	Drop    bool
+	Rely    bool // whether it is taken on trust
 }
 
 // Nothing is a statement that IF EXISTS or IF NOT EXISTS made needless.
 type Nothing struct {
 	Reason   string
-	Declared *schema.Table // what a CREATE TABLE would have made
+	Declared *schema.Table // the table as the statement would have made it
+	Warnings []string
 }
 
 func (*Common) isPlan()     {}

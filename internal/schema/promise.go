@@ -68,7 +68,7 @@ func (t *Table) WithPromise(p Promise) (*Table, error) {
 func (t *Table) WithoutPromise(p Promise) *Table {
 	changed := *t
 	changed.NotNull = slices.DeleteFunc(slices.Clone(t.NotNull), func(name string) bool { return name == p.NotNull })
-	changed.Broken = slices.DeleteFunc(slices.Clone(t.Broken), func(broken Promise) bool { return broken == p })
+	changed.forget(p)
 	changed.Indexes = slices.Clone(t.Indexes)
 	if ix := changed.Index(p.KeysTogether); ix != nil {
 		ix.KeysTogether = false
@@ -76,8 +76,60 @@ func (t *Table) WithoutPromise(p Promise) *Table {
 	return &changed
 }
 
+// Trusting returns the table with one of its promises taken on trust, whatever was known of it.
+func (t *Table) Trusting(p Promise) *Table {
+	changed := *t
+	if slices.Contains(t.Promises(), p) {
+		changed.forget(p)
+		changed.Trusted = append(changed.Trusted, p)
+	}
+	return &changed
+}
+
+// Doubting returns the table with one of its promises untested, whatever was known of it.
+func (t *Table) Doubting(p Promise) *Table {
+	changed := *t
+	if slices.Contains(t.Promises(), p) {
+		changed.forget(p)
+		changed.Untested = append(changed.Untested, p)
+	}
+	return &changed
+}
+
+// Tested returns the table with the outcome of a test of one of its promises.
+func (t *Table) Tested(p Promise, broken bool) *Table {
+	changed := *t
+	changed.Untested, changed.Broken = without(t.Untested, p), without(t.Broken, p)
+	if broken {
+		changed.Broken = append(changed.Broken, p)
+	}
+	return &changed
+}
+
+func (t *Table) forget(p Promise) {
+	t.Broken, t.Untested, t.Trusted = without(t.Broken, p), without(t.Untested, p), without(t.Trusted, p)
+}
+
+// without returns a new list, which is nil if it is empty, so that equal definitions compare equal.
+func without(promises []Promise, p Promise) (rest []Promise) {
+	for _, other := range promises {
+		if other != p {
+			rest = append(rest, other)
+		}
+	}
+	return rest
+}
+
+// relySQL returns what follows a promise in a statement. The embedded store tests every promise, so it keeps no RELY.
+func (t *Table) relySQL(p Promise) string {
+	if t.Live && slices.Contains(t.Trusted, p) {
+		return " RELY"
+	}
+	return ""
+}
+
 // PromiseSQL returns the statement that makes a promise, without a semicolon.
-func (t *Table) PromiseSQL(p Promise) string { return t.alterPromiseSQL("SET", p) }
+func (t *Table) PromiseSQL(p Promise) string { return t.alterPromiseSQL("SET", p) + t.relySQL(p) }
 
 func (t *Table) alterPromiseSQL(verb string, p Promise) string {
 	if p.KeysTogether != "" {

@@ -25,6 +25,8 @@ type Table struct {
 	Options    Options
 	NotNull    []string  // the attributes promised to be in every item, besides the key
 	Broken     []Promise // those that some item is known to break
+	Untested   []Promise // those on DynamoDB that have yet to be compared with the items
+	Trusted    []Promise // those made with RELY, which need no such test
 	Created    time.Time // zero if that is not known
 	// Undeclared marks a table known only from DynamoDB's description. Its Attributes are just its key.
 	Undeclared bool

@@ -15,7 +15,7 @@ func (t *Table) SQL() string {
 	for _, a := range t.Attributes {
 		line := a.String()
 		if slices.Contains(t.NotNull, a.Name) {
-			line += " NOT NULL"
+			line += " NOT NULL" + t.relySQL(Promise{NotNull: a.Name})
 		}
 		lines = append(lines, line)
 	}
@@ -53,23 +53,30 @@ func (t *Table) IndexSQL(ix *Index) string {
 		sql += " " + ix.Throughput.String()
 	}
 	if ix.KeysTogether {
-		sql += " KEYS TOGETHER"
+		sql += " KEYS TOGETHER" + t.relySQL(Promise{KeysTogether: ix.Name})
 	}
 	return sql
 }
 
 // keySQL spells out the type of each attribute that is not declared to have it.
 func (t *Table) keySQL(key Key) string {
-	parts := make([]string, len(key.Attributes))
-	for i, a := range key.Attributes {
-		parts[i] = quote.Name(a.Name)
+	return key.spelt(func(a Attribute) string {
 		if KindOf(t.Attributes, a.Name) != a.Kind {
-			parts[i] = a.String()
+			return a.String()
 		}
+		return quote.Name(a.Name)
+	})
+}
+
+// spelt returns a key in its parentheses.
+func (k Key) spelt(spell func(Attribute) string) string {
+	parts := make([]string, len(k.Attributes))
+	for i, a := range k.Attributes {
+		parts[i] = spell(a)
 	}
-	if key.Partitions > 1 {
+	if k.Partitions > 1 {
 		parts[0] = "(" + parts[0]
-		parts[key.Partitions-1] += ")"
+		parts[k.Partitions-1] += ")"
 	}
 	return "(" + strings.Join(parts, ", ") + ")"
 }

@@ -3,6 +3,7 @@ package dynamo
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
@@ -33,6 +34,11 @@ func (c *client) CreateTable(ctx context.Context, definition *schema.Table) erro
 	}
 	if err != nil {
 		return refusedSchema(err)
+	}
+	for _, p := range table.Promises() {
+		if !slices.Contains(table.Trusted, p) {
+			table = table.Doubting(p) // others may write before the first query
+		}
 	}
 	c.revise(table.Name, func(k *known) { *k = known{table: table} })
 	if err := c.awaitCreation(ctx, table.Name); err != nil {

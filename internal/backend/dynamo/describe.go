@@ -141,7 +141,7 @@ func inherit(table, earlier *schema.Table) {
 	options, was := &table.Options, earlier.Options
 	options.TTL, options.Tags, options.PointInTimeRecovery = was.TTL, was.Tags, was.PointInTimeRecovery
 	table.PartialOptions = earlier.PartialOptions
-	takePromises(table, earlier)
+	inheritPromises(table, earlier)
 	if !earlier.Undeclared {
 		declare(table, earlier.Attributes)
 	}
@@ -167,12 +167,14 @@ func declare(table *schema.Table, attributes []schema.Attribute) {
 
 func (c *client) Declare(definition *schema.Table) {
 	c.revise(definition.Name, func(k *known) {
-		if k.table == nil || !k.table.Undeclared || !k.table.Key.Equal(definition.Key) {
+		if k.table == nil || !k.table.Key.Equal(definition.Key) {
 			return
 		}
 		declared := *k.table
-		declare(&declared, definition.Attributes)
-		takePromises(&declared, definition)
+		if declared.Undeclared && !definition.Undeclared {
+			declare(&declared, definition.Attributes)
+		}
+		declarePromises(&declared, definition)
 		k.table = &declared
 	})
 }

@@ -15,7 +15,7 @@ func TestValuesNeverGoToGuessedAttributes(t *testing.T) {
 	s.fails("INSERT INTO songs VALUES ('1', 'a')", diag.InvalidExpression, "does not keep the order")
 	s.fails("REPLACE INTO songs VALUES ('1', 'a', 7)", diag.InvalidExpression, "does not keep the order")
 
-	s.must("CREATE TABLE IF NOT EXISTS songs (other STRING PARTITION KEY, track STRING)") // of another table
+	s.fails("CREATE TABLE IF NOT EXISTS songs (other STRING PARTITION KEY, track STRING)", diag.TableExists, "not (other)")
 	s.fails("INSERT INTO songs VALUES ('1', 'a')", diag.InvalidExpression, "does not keep the order")
 
 	s.must("CREATE TABLE IF NOT EXISTS songs (track STRING, album STRING, plays NUMBER, PRIMARY KEY (album, track))")

@@ -98,19 +98,27 @@ func (c *client) Vet(ctx context.Context, table string, usage *capacity.Usage) e
 	return err
 }
 
-// vet surveys a small table. For a large one it returns nothing.
+// vet surveys a small table, and tests the promises that are not taken on trust. For a large one it returns nothing.
 func (c *client) vet(ctx context.Context, name string, usage *capacity.Usage) (map[string]*finding, error) {
 	k := c.recall(name)
 	if k.description == nil || k.large || aws.ToInt64(k.description.TableSizeBytes) > vetPages<<20 {
 		return nil, nil
 	}
-	read := backend.Read{Table: k.table, Consistent: true, Attributes: schema.Names(k.table.KeyAttributes())}
-	found, err := c.survey(ctx, read, vetPages, usage, func(value.Item) {})
+	needed := slices.Concat(schema.Names(k.table.KeyAttributes()), k.table.NotNull)
+	slices.Sort(needed)
+	read := backend.Read{Table: k.table, Consistent: true, Attributes: slices.Compact(needed)}
+	audit := backend.AuditPromises(k.table)
+	found, err := c.survey(ctx, read, vetPages, usage, audit.Count)
 	if errors.Is(err, errLarge) {
 		c.revise(name, func(k *known) { k.large = true })
 		return nil, nil
 	}
-	return found, err
+	if err != nil {
+		return nil, err
+	}
+	trusted := func(p schema.Promise) bool { return slices.Contains(k.table.Trusted, p) }
+	c.settle(k.table, slices.DeleteFunc(k.table.Promises(), trusted), audit.Broken())
+	return found, nil
 }
 
 // Check scans the table and each index. A write that comes between those makes an index look wrong.
@@ -124,7 +132,7 @@ func (c *client) Check(ctx context.Context, name string, usage *capacity.Usage) 
 	if err != nil {
 		return nil, err
 	}
-	c.reviseTable(name, func(table *schema.Table) { table.Broken = audit.Broken() })
+	c.settle(k.table, k.table.Promises(), audit.Broken())
 	var checks []backend.IndexCheck
 	for _, ix := range k.table.Indexes {
 		var digest uint64

@@ -90,6 +90,8 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 }
 
 func (r *review) run(ctx context.Context, name string, queries []*query, usage *capacity.Usage) (err error) {
+	// A fix that makes a new table takes over the options, and says so if they cannot be read.
+	_, _ = r.Options(ctx, name)
 	r.table, err = r.Describe(ctx, name)
 	if err != nil {
 		return err
@@ -122,6 +124,7 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 // onceBuilt returns the table as it will be when the changes to its indexes are done.
 func onceBuilt(table *schema.Table) *schema.Table {
 	built := *table
+	built.Untested = nil // an index that only awaits a test needs no rival
 	built.Indexes = slices.DeleteFunc(slices.Clone(table.Indexes), func(ix schema.Index) bool { return ix.Status == schema.Deleting })
 	for i := range built.Indexes {
 		built.Indexes[i].Status = schema.Active

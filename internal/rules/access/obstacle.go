@@ -17,6 +17,7 @@ func (c *chooser) findObstacle(p *path) {
 		return
 	}
 	p.obstacle = c.incomplete(p)
+	p.doubted = p.obstacle != "" && c.awaitsTest(p)
 	if p.obstacle == "" && c.inDoubt(p) {
 		p.doubted = true
 		p.obstacle = "only CHECK TABLE can tell whether it left out items with keys of the wrong type or size"
@@ -66,7 +67,8 @@ func (c *chooser) inDoubt(p *path) bool {
 	key := p.index.Key
 	// The attributes that an equality fixes are checked when the request runs.
 	loose := key.Attributes[p.score/2:]
-	if !p.index.Unchecked || len(loose) == 0 {
+	unvouched := func(a schema.Attribute) bool { return !c.vouchedFor(p.index, a.Name) }
+	if !p.index.Unchecked || !slices.ContainsFunc(loose, unvouched) {
 		return false
 	}
 	// Several sort attributes share one limit of size, so none is sure to fit.

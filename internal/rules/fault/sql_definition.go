@@ -38,7 +38,7 @@ func (c *Cause) definitionWords() *diag.Error {
 		return diag.New(diag.TableNotFound, "table %s was dropped, and made again with another key", table)
 	case TableExists:
 		return diag.New(diag.TableExists, "table %s already exists", table).
-			WithHint("use CREATE TABLE IF NOT EXISTS, or another name; to lose it and all its items: DROP TABLE %s;", table)
+			WithHint("use CREATE TABLE IF NOT EXISTS, or another name")
 	case IndexNotFound:
 		return c.suggesting(c.Owner.Index, diag.New(diag.IndexNotFound, "table %s has no index %s", table, index).
 			WithHint("list its indexes: SHOW INDEXES ON %s;", table))
