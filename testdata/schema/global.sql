@@ -14,7 +14,8 @@ SELECT * FROM songs USING INDEX by_year ORDER BY title;
 SELECT * FROM songs.by_title ORDER BY title;
 
 CREATE GLOBAL INDEX by_singer ON songs (plays);  -- index_exists
-CREATE GLOBAL INDEX IF NOT EXISTS by_singer ON songs (plays);
+CREATE GLOBAL INDEX IF NOT EXISTS by_singer ON songs (plays);  -- index_exists
+CREATE GLOBAL INDEX IF NOT EXISTS by_singer ON songs (singer);
 CREATE GLOBAL INDEX bad ON songs (genre);                                   -- invalid_schema
 CREATE GLOBAL INDEX bad ON songs (year STRING);                             -- invalid_schema
 CREATE GLOBAL INDEX bad ON songs (tags LIST);                               -- invalid_schema

@@ -15,7 +15,9 @@ SHOW CREATE TABLE spellings;
 INSERT INTO spellings (id, d) VALUES ('x', 'not a number');
 
 CREATE TABLE one (id NUMBER PRIMARY KEY);  -- table_exists
-CREATE TABLE IF NOT EXISTS one (id NUMBER PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS one (id NUMBER PRIMARY KEY);  -- table_exists
+CREATE TABLE IF NOT EXISTS one (id STRING PRIMARY KEY);
+CREATE TABLE IF NOT EXISTS one (id STRING PRIMARY KEY, GLOBAL INDEX by_kind (kind STRING));
 
 -- A dropped table takes its items with it.
 INSERT INTO one VALUES ('x');
