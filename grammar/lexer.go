@@ -82,8 +82,10 @@ func scan(text string) (kind TokenKind, length int, err error) {
 		if second != '-' {
 			return Symbol, 1, nil
 		}
-		comment, _, _ := strings.Cut(text, "\n")
-		return 0, len(comment), nil
+		if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+			return 0, end, nil
+		}
+		return 0, len(text), nil
 	case '/':
 		if second != '*' {
 			return Symbol, 1, nil

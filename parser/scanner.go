@@ -39,7 +39,7 @@ func (s *Scanner) Next() (source.Text, error) {
 	// After a failed read, what is left may be half a statement, which must not run.
 	for s.chunks.Scan() && (s.splitter.complete || s.chunks.Err() == nil) {
 		text := s.next
-		text.Text = strings.ReplaceAll(s.chunks.Text(), "\r\n", "\n")
+		text.Text = withLineFeeds(s.chunks.Text())
 		s.advance(text.Text)
 		first, err := grammar.Next(text.Text, 0)
 		if err != nil || first.Kind != 0 && first.In(text.Text) != ";" {
@@ -61,13 +61,29 @@ func (s *Scanner) Next() (source.Text, error) {
 	}
 }
 
+// withLineFeeds ends a statement's lines in LF. A lone CR in quotes is data, unless other lines end that way too.
+func withLineFeeds(text string) string {
+	if !strings.Contains(text, "\r") {
+		return text
+	}
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	for offset, last := 0, strings.LastIndexByte(text, '\r'); offset <= last; {
+		token, _ := grammar.Next(text, offset) // Read reports a bad token
+		if strings.Contains(text[offset:token.Start], "\r") {
+			return strings.ReplaceAll(text, "\r", "\n")
+		}
+		offset = int(token.End)
+	}
+	return text
+}
+
 func (s *Scanner) advance(text string) {
-	lines := strings.Count(text, "\n")
+	lines := source.CountBreaks(text)
 	if lines > 0 {
 		s.next.Line += lines
 		s.next.Column = 1
 		s.next.Before = ""
-		text = text[strings.LastIndexByte(text, '\n')+1:]
+		text = text[strings.LastIndexAny(text, "\r\n")+1:]
 	}
 	s.next.Column += countCharacters(text)
 	s.next.Before = source.Tail(s.next.Before, text)
@@ -137,13 +153,13 @@ func (s *splitter) split(data []byte, atEOF bool) (advance int, chunk []byte, er
 func (s *splitter) find(data []byte) int {
 	for s.offset < len(data) {
 		if s.awaited != "" {
-			at := bytes.Index(data[s.offset:], []byte(s.awaited))
+			at := s.indexAwaited(data[s.offset:])
 			if at < 0 {
 				s.offset = max(s.offset, len(data)-1)
 				return 0
 			}
 			if s.command {
-				return len(bytes.TrimSuffix(data[:s.offset+at], []byte("\r")))
+				return s.offset + at
 			}
 			s.offset += at + len(s.awaited)
 			s.awaited = ""
@@ -172,6 +188,14 @@ func (s *splitter) find(data []byte) int {
 		s.offset++
 	}
 	return 0
+}
+
+// indexAwaited is like bytes.Index, but lets a CR end a line too.
+func (s *splitter) indexAwaited(data []byte) int {
+	if s.awaited == "\n" {
+		return bytes.IndexAny(data, "\r\n")
+	}
+	return bytes.Index(data, []byte(s.awaited))
 }
 
 func (s *splitter) see(c byte) {

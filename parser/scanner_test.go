@@ -51,6 +51,9 @@ func TestScannerCutsAtSemicolons(t *testing.T) {
 		"\ufeffa\r\n b;\r\nc;":          {"1:1 a\n b;", "3:1 c;"},
 		"\xff\xfea\x00;\x00b\x00":       {"1:1 a;", "1:3 b"},
 		"-- c\n.mode csv; x\r\na\n.b;":  {"2:1 .mode csv; x", "3:1 a\n.b;"},
+		"-- c\ra -- d;\r b;\r.e\rf;":    {"2:1 a -- d;\n b;", "4:1 .e", "5:1 f;"},
+		"a;\rb 'c\rd';\re;":             {"1:1 a;", "2:1 b 'c\nd';", "4:1 e;"},
+		"a;\nb 'c\rd';":                 {"1:1 a;", "2:1 b 'c\rd';"},
 		"a; 'never closed; b":           {"1:1 a;", "1:4 'never closed; b"},
 	} {
 		for name, r := range map[string]io.Reader{"whole": strings.NewReader(script), "by bytes": iotest.OneByteReader(strings.NewReader(script))} {

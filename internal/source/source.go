@@ -13,7 +13,7 @@ import (
 // Text is one statement or dot command, as cut from a script.
 type Text struct {
 	// Text runs from the end of the previous statement, so comments and blank
-	// lines lead it, to this one's semicolon. CRLF has become LF.
+	// lines lead it, to this one's semicolon. Its lines end in LF, CRLF or CR.
 	Text   string
 	Start  int    // the offset in Text of the first token
 	File   string // the name that errors show
@@ -46,7 +46,7 @@ const excerptBytes = 120
 
 // Position describes the bytes from start to end of the text.
 func (t *Text) Position(start, end int) diag.Position {
-	lineStart := strings.LastIndexByte(t.Text[:start], '\n') + 1
+	lineStart := strings.LastIndexAny(t.Text[:start], "\r\n") + 1
 	before := t.Text[lineStart:start]
 	column := 1 + utf8.RuneCountInString(before)
 	earlier := ""
@@ -55,6 +55,7 @@ func (t *Text) Position(start, end int) diag.Position {
 		column += t.Column - 1
 	}
 	rest, _, _ := strings.Cut(t.Text[start:], "\n")
+	rest, _, _ = strings.Cut(rest, "\r")
 	length := min(end-start, len(rest))
 	culprit, after := head(rest[:length]), head(rest[length:])
 	if length > excerptBytes {
@@ -62,10 +63,19 @@ func (t *Text) Position(start, end int) diag.Position {
 	}
 	return diag.Position{
 		File:   t.File,
-		Line:   t.Line + strings.Count(t.Text[:start], "\n"),
+		Line:   t.Line + CountBreaks(t.Text[:start]),
 		Column: column,
 		Before: clip(Tail(earlier, before)), Culprit: culprit, After: after,
 	}
+}
+
+// CountBreaks counts the line breaks in text, which may be LF, CRLF or CR.
+func CountBreaks(text string) int {
+	breaks := strings.Count(text, "\n")
+	if returns := strings.Count(text, "\r"); returns > 0 {
+		breaks += returns - strings.Count(text, "\r\n")
+	}
+	return breaks
 }
 
 func head(text string) string {

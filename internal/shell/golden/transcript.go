@@ -41,6 +41,9 @@ func Transcript(ctx context.Context, script, name, dir string) (string, error) {
 // normalize undoes what an editor or a checkout may do to a file.
 func normalize(text string) (string, error) {
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), text)
+	if !strings.Contains(text, "\n") {
+		return strings.ReplaceAll(text, "\r", "\n"), err
+	}
 	return strings.ReplaceAll(text, "\r\n", "\n"), err
 }
 
