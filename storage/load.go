@@ -51,7 +51,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 	if err != nil {
 		return 0, err
 	}
-	return in.rows, nil
+	return in.stored, nil
 }
 
 // stageLoad checks the rows against what others have done while they were read.
@@ -87,7 +87,7 @@ func (c *commit) stageOverwrite(t *table, in *intake, item value.Item) error {
 	case old.item == "":
 		return nil
 	case in.PassOver:
-		in.rows--
+		in.stored--
 	case in.Replace:
 		e := given.holding(item)
 		c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: capacity.WriteUnits(int(max(old.size, e.size)))})

@@ -22,10 +22,10 @@ type intake struct {
 	table *table // where a key may be taken already; nil for a new one
 	keys  slab
 
-	items shelf
-	lines chunked[int] // by slot
-	bytes int64        // of the items
-	rows  int
+	items  shelf
+	lines  chunked[int] // by slot
+	bytes  int64        // of the items
+	stored int          // how many of them the load stores
 }
 
 // readRows reads the rows, checks them and takes them in, on a goroutine each. The first fault in the file ends all three.
@@ -127,8 +127,8 @@ func (in *intake) add(row backend.Row) error {
 	default:
 		in.items.add(e.key, row.Item)
 		in.lines = in.lines.with(row.Line)
+		in.stored++
 	}
-	in.rows++
 	in.bytes += int64(len(row.Item))
 	if in.MaxBytes > 0 && in.bytes > in.MaxBytes {
 		return fault.Cause{Reason: fault.ImportTooLarge, Limit: in.MaxBytes}.Err()

@@ -26,14 +26,15 @@ type loader struct {
 	usage *capacity.Usage
 
 	wave     []backend.Row
-	places   map[value.Item]int // with Replace, each key's position in the wave; without, its line
+	places   map[value.Item]int // with Replace, each key's position in the wave
+	lines    map[value.Item]int // where each key was first met
 	keyBytes int
-	outdone  int // the rows that a later one of the wave replaced
+	rewrites int // the rows of the wave that replace an item of an earlier wave
 	stored   atomic.Int64
 }
 
 func (c *client) Load(ctx context.Context, request *backend.Load, usage *capacity.Usage) (int, error) {
-	l := &loader{client: c, Load: request, usage: usage, places: map[value.Item]int{}}
+	l := &loader{client: c, Load: request, usage: usage, places: map[value.Item]int{}, lines: map[value.Item]int{}}
 	err := l.run(ctx)
 	return int(l.stored.Load()), err
 }
@@ -58,21 +59,23 @@ func (l *loader) add(row backend.Row) error {
 		return err
 	}
 	key := l.Table.Key.Of(row.Item)
-	place, met := l.places[key]
-	switch {
-	case met && l.Replace:
+	if place, waiting := l.places[key]; waiting {
 		l.wave[place] = row
-		l.outdone++
 		return nil
+	}
+	switch line, met := l.lines[key]; {
+	case met && l.Replace:
+		l.rewrites++
 	case met && l.PassOver:
 		return nil
 	case met:
-		return l.KeyTaken(row.Item, place)
-	case l.Replace:
-		l.places[key] = len(l.wave)
+		return l.KeyTaken(row.Item, line)
 	case l.keyBytes < maxKeyBytes: // beyond that, only the server tells that a key repeats
-		l.places[key] = row.Line
+		l.lines[key] = row.Line
 		l.keyBytes += len(key)
+	}
+	if l.Replace {
+		l.places[key] = len(l.wave)
 	}
 	l.wave = append(l.wave, row)
 	return nil
@@ -86,13 +89,11 @@ func (l *loader) flush(ctx context.Context) (err error) {
 		err = backend.Together(len(l.wave), l.usage, func(i int, usage *capacity.Usage) error { return l.insert(ctx, l.wave[i], usage) })
 	}
 	if err == nil {
-		l.stored.Add(int64(l.outdone))
+		l.stored.Add(-int64(l.rewrites))
 	}
 	l.wave = l.wave[:0]
-	l.outdone = 0
-	if l.Replace {
-		clear(l.places)
-	}
+	l.rewrites = 0
+	clear(l.places)
 	return err
 }
 

@@ -209,7 +209,10 @@ func TestImportOverwritesOnlyWhenTold(t *testing.T) {
 	s.fails(importOf(t, 5, 6, 5), diag.DuplicateKey, "songs.jsonl:3: line 1 has the same key")
 
 	stored := s.processOnly(func(int) int { return 25 })
-	if result := s.must(importOf(t, 1, 2, 1) + " REPLACE"); result.Count != 3 || stored["1"] != 1 || stored["2"] != 1 {
+	if result := s.must(importOf(t, 1, 2, 1) + " REPLACE"); result.Count != 2 || stored["1"] != 1 || stored["2"] != 1 {
 		t.Errorf("got %+v, and stored %v; a batch may not hold one key twice", result, stored)
+	}
+	if result := s.must(importOf(t, append(upTo(1000), 1, 2, 1)...) + " REPLACE"); result.Count != 1000 {
+		t.Errorf("reported %d items, want 1000, however far apart the rows of one key are", result.Count)
 	}
 }
