@@ -148,7 +148,7 @@ func TestALaterRunReadsTheOptions(t *testing.T) {
 		"INSERT INTO logins VALUES {id: 'kept'}", fmt.Sprintf("INSERT INTO logins VALUES {id: 'expired', expires: %d}", time.Now().Unix()-60))
 	p.reconnect()
 	p.must("SHOW CREATE TABLE logins", "SELECT * FROM logins", "SHOW CHANGES ON logins",
-		"ALTER TABLE logins SET (ttl = 'other', tags = {b: '3'}, deletion_protection = TRUE)", "DESCRIBE logins")
+		"ALTER TABLE logins SET (ttl = NULL, tags = {b: '3'}, deletion_protection = TRUE)", "DESCRIBE logins")
 	p.run("DROP TABLE logins")
 	p.must("ALTER TABLE logins SET (deletion_protection = FALSE)", "DROP TABLE logins")
 }
