@@ -48,14 +48,24 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	}
 	r.summary.Message = "created " + strings.Join(created, ", ")
 	r.summary.Warnings = m.Warnings
-	fromTemplate := func(t model.Table) bool { return t.Definition.Options.Resource.ID != "" }
-	if !r.engine.Can.Simulate && slices.ContainsFunc(m.Tables, fromTemplate) {
-		r.summary.Warnings = append(r.summary.Warnings, "DynamoDB does not keep a template's logical ids, resource types and deletion policies, so a template written from it will lack them")
+	if !r.engine.Can.Simulate {
+		r.summary.Warnings = append(r.summary.Warnings, remoteWarnings(m.Tables)...)
 	}
 	if r.summary.Count > 0 {
 		r.summary.Message += "; imported " + quote.Count(r.summary.Count, "item")
 	}
 	return nil
+}
+
+// remoteWarnings tells what DynamoDB is not given of some tables.
+func remoteWarnings(tables []model.Table) (warnings []string) {
+	if slices.ContainsFunc(tables, func(t model.Table) bool { return t.Definition.Options.Resource != schema.Resource{} }) {
+		warnings = append(warnings, "DynamoDB does not keep a resource's id, type, policies or lifecycle, so only this run can write it back")
+	}
+	if slices.ContainsFunc(tables, func(t model.Table) bool { return len(t.Definition.Options.Replicas) > 0 }) {
+		warnings = append(warnings, "keyql makes no replicas, so the tables are in this Region alone")
+	}
+	return warnings
 }
 
 // givenValues evaluates IMPORT MODEL's WITH, which may be absent.
@@ -98,7 +108,7 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 	}
 	var made []string
 	for _, load := range loads {
-		err = r.createTable(ctx, load.Table)
+		err = r.createTable(ctx, load.Table.WithoutReplicas())
 		if err != nil {
 			break
 		}

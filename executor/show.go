@@ -11,7 +11,6 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/files/model"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
@@ -140,22 +139,6 @@ func listIndexes(tables []sizedTable) *listing {
 		}
 	}
 	return l
-}
-
-func (r *run) showCreate(ctx context.Context, show *grammar.ShowCreate) error {
-	table, err := r.tableWithOptions(ctx, show.Table)
-	if err != nil {
-		return err
-	}
-	definition := table.SQL() + ";"
-	if show.Format != "" {
-		definition, err = model.Write(table, strings.ToLower(show.Format))
-		if err != nil {
-			return err
-		}
-	}
-	r.summary.Warnings = append(r.summary.Warnings, model.LeftOut(table, strings.ToLower(show.Format))...)
-	return r.document("definition", definition)
 }
 
 func (r *run) describe(ctx context.Context, name grammar.Name) error {

@@ -63,11 +63,14 @@ type Show struct {
 	Settings   bool            `parser:"  @'SETTINGS' )"`
 }
 
-// ShowCreate prints a table's definition.
+// ShowCreate prints the definition of a table or an index.
 //
 //	SHOW CREATE TABLE songs AS TERRAFORM
+//	SHOW CREATE INDEX by_singer ON songs AS JSON
 type ShowCreate struct {
-	Table  Name   `parser:"'CREATE' 'TABLE' @@"`
+	Table  *Name  `parser:"'CREATE' ( 'TABLE' @@"`
+	Index  *Name  `parser:"| 'INDEX' @@"`
+	On     *Name  `parser:"  ('ON' @@)? )"`
 	Format string `parser:"('AS' @('JSON' | 'CLOUDFORMATION' | 'TERRAFORM'))?"`
 }
 

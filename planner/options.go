@@ -38,6 +38,12 @@ var tableOptions = []tableOption{
 	{"point_in_time_recovery", "TRUE or FALSE", value.KindBool, func(o *schema.Options, v value.Value) { o.PointInTimeRecovery = v.Bool() }},
 	{"max_read_units", wholeUnits, value.KindNumber, func(o *schema.Options, v value.Value) { o.Limits.Maximum.Read = unitsOf(v) }},
 	{"max_write_units", wholeUnits, value.KindNumber, func(o *schema.Options, v value.Value) { o.Limits.Maximum.Write = unitsOf(v) }},
+	{"table_class", "a class such as 'STANDARD_INFREQUENT_ACCESS'", value.KindString, func(o *schema.Options, v value.Value) {
+		o.Class = schema.ClassOf(strings.Clone(strings.ToUpper(v.Text())))
+	}},
+	{"encryption_key", "a KMS key's ARN, id or alias in single quotes", value.KindString, func(o *schema.Options, v value.Value) {
+		o.Encryption = strings.Clone(v.Text())
+	}},
 }
 
 const wholeUnits = "a whole number of units a second, from 1"

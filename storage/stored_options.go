@@ -8,28 +8,21 @@ import (
 )
 
 type storedOptions struct {
-	TTL              string         `json:"ttl,omitempty"`
-	Stream           string         `json:"stream,omitempty"`
-	StreamLabel      string         `json:"stream_label,omitempty"`
-	Tags             [][2]string    `json:"tags,omitempty"`
-	Protected        bool           `json:"protected,omitempty"`
-	Recovery         bool           `json:"recovery,omitempty"`
-	Limits           storedLimits   `json:"limits,omitzero"`
-	Class            string         `json:"class,omitempty"`
-	Encryption       string         `json:"encryption,omitempty"`
-	Policy           string         `json:"policy,omitempty"`
-	RecoveryDays     int            `json:"recovery_days,omitempty"`
-	Insights         []string       `json:"insights,omitempty"`
-	ThrottleInsights []string       `json:"throttle_insights,omitempty"`
-	Resource         storedResource `json:"resource,omitzero"`
-}
-
-type storedResource struct {
-	ID                  string `json:"id"`
-	Type                string `json:"type"`
-	DeletionPolicy      string `json:"deletion_policy,omitempty"`
-	UpdateReplacePolicy string `json:"update_replace_policy,omitempty"`
-	Unnamed             bool   `json:"unnamed,omitempty"`
+	TTL              string          `json:"ttl,omitempty"`
+	Stream           string          `json:"stream,omitempty"`
+	StreamLabel      string          `json:"stream_label,omitempty"`
+	Tags             [][2]string     `json:"tags,omitempty"`
+	Protected        bool            `json:"protected,omitempty"`
+	Recovery         bool            `json:"recovery,omitempty"`
+	Limits           storedLimits    `json:"limits,omitzero"`
+	Class            string          `json:"class,omitempty"`
+	Encryption       string          `json:"encryption,omitempty"`
+	Policy           string          `json:"policy,omitempty"`
+	RecoveryDays     int             `json:"recovery_days,omitempty"`
+	Insights         []string        `json:"insights,omitempty"`
+	ThrottleInsights []string        `json:"throttle_insights,omitempty"`
+	Resource         storedResource  `json:"resource,omitzero"`
+	Replicas         []storedReplica `json:"replicas,omitempty"` // takes version 3
 }
 
 type storedLimits struct {
@@ -42,22 +35,28 @@ type storedLimits struct {
 // versionFor returns the oldest version of the file that can hold a definition.
 func versionFor(def *schema.Table) journal.Version {
 	beyondFirst := func(ix schema.Index) bool { return ix.Limits != schema.Limits{} || def.RepeatsSortKey(&ix) }
-	if def.Options.IsZero() && len(def.Promises()) == 0 && !slices.ContainsFunc(def.Indexes, beyondFirst) {
-		return journal.FirstVersion
+	switch {
+	case len(def.Options.Replicas) > 0 || storedResourceOf(def.Options.Resource).storedDeployment != storedDeployment{}:
+		return journal.LatestVersion
+	case !def.Options.IsZero() || len(def.Promises()) > 0 || slices.ContainsFunc(def.Indexes, beyondFirst):
+		return journal.SecondVersion
 	}
-	return journal.LatestVersion
+	return journal.FirstVersion
 }
 
 func storedOptionsOf(o schema.Options) storedOptions {
 	stored := storedOptions{
 		TTL: o.TTL, Stream: string(o.Stream), StreamLabel: o.StreamLabel, Protected: o.DeletionProtection, Recovery: o.PointInTimeRecovery,
 		Limits: storedLimitsOf(o.Limits), Class: o.Class, Encryption: o.Encryption, Policy: o.Policy, RecoveryDays: o.RecoveryDays,
-		Resource: storedResource(o.Resource),
+		Resource: storedResourceOf(o.Resource),
 	}
 	stored.Insights = append(stored.Insights, o.Insights...)
 	stored.ThrottleInsights = append(stored.ThrottleInsights, o.ThrottleInsights...)
 	for _, tag := range o.Tags {
 		stored.Tags = append(stored.Tags, [2]string{tag.Key, tag.Value})
+	}
+	for _, replica := range o.Replicas {
+		stored.Replicas = append(stored.Replicas, storedReplica(replica))
 	}
 	return stored
 }
@@ -67,10 +66,13 @@ func (stored storedOptions) options() schema.Options {
 		TTL: stored.TTL, Stream: schema.StreamView(stored.Stream), StreamLabel: stored.StreamLabel,
 		DeletionProtection: stored.Protected, PointInTimeRecovery: stored.Recovery, Limits: stored.Limits.limits(),
 		Class: stored.Class, Encryption: stored.Encryption, Policy: stored.Policy, RecoveryDays: stored.RecoveryDays, Insights: stored.Insights,
-		ThrottleInsights: stored.ThrottleInsights, Resource: schema.Resource(stored.Resource),
+		ThrottleInsights: stored.ThrottleInsights, Resource: stored.Resource.resource(),
 	}
 	for _, tag := range stored.Tags {
 		o.Tags = append(o.Tags, schema.Tag{Key: tag[0], Value: tag[1]})
+	}
+	for _, replica := range stored.Replicas {
+		o.Replicas = append(o.Replicas, schema.Replica(replica))
 	}
 	return o
 }

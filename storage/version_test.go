@@ -2,11 +2,13 @@ package storage_test
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/journal/journaltest"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // version2 was written once and is never written again: every later build must read it.
@@ -81,5 +83,58 @@ func TestAFailureAtAnyStepOfTheUpgradeChangesNothing(t *testing.T) {
 		}
 		f.wantCode(f.try(upgrade), diag.IO)
 		f.wantState(before).open().wantState(before).wantWarnings(0)
+	}
+}
+
+// version3 was written once and is never written again: every later build must read it.
+const version3 = "../testdata/format/v3.keyql"
+
+func TestAVersion3FileOpens(t *testing.T) {
+	f := newFile(t)
+	content, err := os.ReadFile(version3)
+	f.must(err)
+	want, err := os.ReadFile(strings.TrimSuffix(version3, "keyql") + "txt")
+	f.must(err)
+	check := func() {
+		t.Helper()
+		f.open().wantWarnings(0)
+		f.wantVersion(3)
+		f.wantText(f.state()+f.definition("rooms AS TERRAFORM")+f.definition("Guests AS CLOUDFORMATION"), string(want))
+		f.wantCode(f.try("SHOW CREATE TABLE rooms_dev AS CLOUDFORMATION"), diag.Unsupported)
+	}
+	f.replace(content)
+	check()
+	for _, table := range []string{"rooms", "Guests", "rooms_dev"} { // this build writes each definition again
+		f.run("CREATE INDEX spare ON " + table + " (x STRING); DROP INDEX spare")
+	}
+	check()
+}
+
+func (f *dbFile) definition(of string) string {
+	f.t.Helper()
+	return f.rows("SHOW CREATE TABLE " + of)[0].Get("definition").Text() + "\n"
+}
+
+func TestAFileTakesVersion3OnlyForWhatVersion2CannotHold(t *testing.T) {
+	const rest = ` {
+		name = "rooms"
+		billing_mode = "PAY_PER_REQUEST"
+		hash_key = "id"
+		attribute {
+			name = "id"
+			type = "S"
+		}
+	`
+	for resource, version := range map[string]byte{
+		`"rooms"` + rest: 1,
+		`"rooms"` + rest + `table_class = "STANDARD_INFREQUENT_ACCESS"`: 2,
+		`"main"` + rest:                3,
+		`"rooms"` + rest + "count = 1": 3,
+		`"rooms"` + rest + "lifecycle { prevent_destroy = true }":  3,
+		`"rooms"` + rest + `replica { region_name = "eu-west-1" }`: 3,
+	} {
+		f, path := newFile(t), filepath.Join(t.TempDir(), "main.tf")
+		f.must(os.WriteFile(path, []byte(`resource "aws_dynamodb_table" `+resource+"\n}"), 0o600))
+		f.run("IMPORT MODEL FROM " + quote.String(path)).open().wantVersion(version)
 	}
 }

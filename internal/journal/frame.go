@@ -28,7 +28,8 @@ type Version uint32
 // The versions. A file keeps the first for as long as it can, so that older builds still open it.
 const (
 	FirstVersion  Version = 1
-	LatestVersion Version = 2
+	SecondVersion Version = 2
+	LatestVersion Version = 3
 )
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }

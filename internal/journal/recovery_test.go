@@ -167,9 +167,9 @@ func TestForeignFilesAreRefusedUntouched(t *testing.T) {
 
 func TestANewerVersionIsRefusedUntouched(t *testing.T) {
 	content := logged(t)
-	content[8] = 3
+	content[8] = 4
 	binary.LittleEndian.PutUint32(content[20:], crc32.Checksum(content[:20], crc32.MakeTable(crc32.Castagnoli)))
-	if err := wantRefused(t, content, diag.Unsupported); !strings.Contains(err.Error(), "format version 3") {
+	if err := wantRefused(t, content, diag.Unsupported); !strings.Contains(err.Error(), "format version 4") {
 		t.Errorf("got %v", err)
 	}
 }

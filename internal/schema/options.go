@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/text/quote"
 )
@@ -20,10 +21,11 @@ type Options struct {
 	DeletionProtection  bool
 	PointInTimeRecovery bool
 	Limits              Limits // SQL has words only for the maximum
+	Class               string // InfrequentAccess, or empty for the standard class
+	Encryption          string // the KMS key, if it is not the service's own
 
 	// SQL has no words for the rest. They are kept so that deployment tools read back what they set.
-	Class        string
-	Encryption   string // the KMS key, if it is not the service's own
+	Replicas     []Replica // in the other Regions
 	Policy       string
 	RecoveryDays int
 	Insights     []string // the indexes with contributor insights, and "" for the table
@@ -32,13 +34,22 @@ type Options struct {
 	Resource         Resource
 }
 
-// Resource is what a template said of a table, besides its properties. A stack
-// that is deployed without it can delete the table.
-type Resource struct {
-	ID, Type                            string // empty for a table from no template
-	DeletionPolicy, UpdateReplacePolicy string
-	Unnamed                             bool // the table took the ID for its name
+// The table classes.
+const (
+	StandardClass    = "STANDARD"
+	InfrequentAccess = "STANDARD_INFREQUENT_ACCESS"
+)
+
+// ClassOf returns a table class as Options holds it.
+func ClassOf(name string) string {
+	if name == StandardClass {
+		return ""
+	}
+	return name
 }
+
+// ManagedKey is the KMS key of a table that asks for encryption and names no key.
+const ManagedKey = "alias/aws/dynamodb"
 
 // Limits bound a table or a global index. A rate of 0 is none.
 type Limits struct {
@@ -77,6 +88,7 @@ const ReservedTagPrefix = "aws:"
 func (o Options) IsZero() bool {
 	o.Tags, o.Insights = append([]Tag(nil), o.Tags...), append([]string(nil), o.Insights...) // empty is nil
 	o.ThrottleInsights = append([]string(nil), o.ThrottleInsights...)
+	o.Replicas = append([]Replica(nil), o.Replicas...)
 	return reflect.ValueOf(o).IsZero()
 }
 
@@ -115,6 +127,10 @@ func CheckTags(tags []Tag) error {
 func (o *Options) check() error {
 	if o.Stream != "" && !slices.Contains(StreamViews, o.Stream) {
 		return fault.Cause{Reason: fault.UnknownStreamView, Other: string(o.Stream)}.Err()
+	}
+	if class := ClassOf(o.Class); class != "" && class != InfrequentAccess {
+		return diag.New(diag.InvalidSchema, "there is no table class %.60s", quote.String(class)).
+			WithHint("the classes are '%s' and '%s'", StandardClass, InfrequentAccess)
 	}
 	if len(o.TTL) > MaxKeyNameSize {
 		return checkName("the TTL attribute", o.TTL)
@@ -165,27 +181,40 @@ func (o Options) SQL() []string {
 	if units := o.Limits.Maximum.Write; units > 0 {
 		set = append(set, fmt.Sprintf("max_write_units = %d", units))
 	}
+	if ClassOf(o.Class) != "" {
+		set = append(set, "table_class = "+quote.String(o.Class))
+	}
+	if o.Encryption != "" {
+		set = append(set, "encryption_key = "+quote.String(o.Encryption))
+	}
 	return set
 }
 
 // Unwritten names the settings that are set, and that SQL has no words for.
-func (t *Table) Unwritten() (names []string) {
-	const usualRecoveryDays = 35
-	o := t.Options
-	hasMaximum := func(ix Index) bool { return !ix.Limits.Maximum.OnDemand() }
-	for name, set := range map[string]bool{
-		"contributor insights":        len(o.Insights) > 0,
-		"encryption key":              o.Encryption != "",
-		"indexes' on-demand maximums": slices.ContainsFunc(t.Indexes, hasMaximum),
-		"recovery period":             o.PointInTimeRecovery && o.RecoveryDays != 0 && o.RecoveryDays != usualRecoveryDays,
-		"resource policy":             o.Policy != "",
-		"table class":                 o.Class != "" && o.Class != "STANDARD",
-	} {
-		if set {
-			names = append(names, name)
-		}
+func (t *Table) Unwritten() []string {
+	names := t.Options.Unexported()
+	if slices.ContainsFunc(t.Indexes, func(ix Index) bool { return !ix.Limits.Maximum.OnDemand() }) {
+		names = append(names, "indexes' on-demand maximums")
+	}
+	if len(t.Options.Replicas) > 0 {
+		names = append(names, "replicas")
 	}
 	slices.Sort(names)
+	return names
+}
+
+// Unexported names the settings that are set, and that no format of a definition is written with.
+func (o Options) Unexported() (names []string) {
+	const usualRecoveryDays = 35
+	if len(o.Insights) > 0 {
+		names = append(names, "contributor insights")
+	}
+	if o.PointInTimeRecovery && o.RecoveryDays != 0 && o.RecoveryDays != usualRecoveryDays {
+		names = append(names, "recovery period")
+	}
+	if o.Policy != "" {
+		names = append(names, "resource policy")
+	}
 	return names
 }
 

@@ -2,7 +2,7 @@ IMPORT MODEL FROM 'service/serverless.yml';
 IMPORT MODEL FROM 'service/serverless.yml' WITH (Stage = 'live', writes = 5, reeds = 9);
 SHOW CREATE TABLE harbour_dev;
 
--- The logical id and the policies are written again.
+-- Its variables would become the values of one stage.
 SHOW CREATE TABLE harbour_live AS CLOUDFORMATION;
 
 -- An included file, read alone, lacks what its service sets.

@@ -24,7 +24,7 @@ func (c *client) CreateTable(ctx context.Context, definition *schema.Table) erro
 		return err
 	}
 	input := createInput(awsform.Of(table))
-	addOptions(input, table.Options)
+	addOptions(input, table)
 	_, err = call(ctx, c, c.api.CreateTable, input, account{})
 	if exception(err) == inUse && c.outlastDeletion(ctx, table.Name) {
 		_, err = call(ctx, c, c.api.CreateTable, input, account{})

@@ -140,6 +140,7 @@ func (k *known) isStill(d *types.TableDescription, table *schema.Table) bool {
 func inherit(table, earlier *schema.Table) {
 	options, was := &table.Options, earlier.Options
 	options.TTL, options.Tags, options.PointInTimeRecovery = was.TTL, was.Tags, was.PointInTimeRecovery
+	options.Resource = was.Resource
 	table.PartialOptions = earlier.PartialOptions
 	inheritPromises(table, earlier)
 	if !earlier.Undeclared {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -23,7 +24,28 @@ func describedOptions(d *types.TableDescription) schema.Options {
 	if stream := d.StreamSpecification; stream != nil && aws.ToBool(stream.StreamEnabled) {
 		options.Stream = schema.StreamView(stream.StreamViewType)
 	}
+	if class := d.TableClassSummary; class != nil {
+		options.Class = schema.ClassOf(string(class.TableClass))
+	}
+	if sse := d.SSEDescription; sse != nil && sse.Status != types.SSEStatusDisabled && sse.Status != types.SSEStatusDisabling {
+		options.Encryption = cmp.Or(aws.ToString(sse.KMSMasterKeyArn), schema.ManagedKey)
+	}
+	options.Replicas = decodeReplicas(d)
 	return options
+}
+
+// decodeReplicas leaves out the table's own Region, which a description may list too.
+func decodeReplicas(d *types.TableDescription) (replicas []schema.Replica) {
+	own, _ := arn.Parse(aws.ToString(d.TableArn)) // without one, no Region is its own
+	for _, replica := range d.Replicas {
+		if region := aws.ToString(replica.RegionName); region != own.Region {
+			replicas = append(replicas, schema.Replica{
+				Region: region, Encryption: aws.ToString(replica.KMSMasterKeyId),
+				StronglyConsistent: d.MultiRegionConsistency == types.MultiRegionConsistencyStrong,
+			})
+		}
+	}
+	return replicas
 }
 
 func decodeMaximum(t *types.OnDemandThroughput) schema.Throughput {
@@ -74,6 +96,7 @@ func (c *client) Options(ctx context.Context, name string) (schema.Options, erro
 		return c.recall(name).options(), err
 	}
 	options, err := c.readOptions(ctx, k.description, separateOptions)
+	options.Resource = k.options().Resource
 	if err == nil {
 		c.reviseTable(name, func(table *schema.Table) { table.Options, table.PartialOptions = options, false })
 	}

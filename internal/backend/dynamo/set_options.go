@@ -1,6 +1,7 @@
 package dynamo
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -113,6 +114,13 @@ func (c *client) planOptions(ctx context.Context, name string, change func(*sche
 	if maximum := changeOfMaximum(from.Limits.Maximum, to.Limits.Maximum); maximum != nil {
 		steps = append(steps, c.updateStep(name, "set the on-demand maximum", &dynamodb.UpdateTableInput{OnDemandThroughput: maximum}))
 	}
+	if from.Class != to.Class {
+		class := types.TableClass(cmp.Or(to.Class, schema.StandardClass))
+		steps = append(steps, c.updateStep(name, "set table_class", &dynamodb.UpdateTableInput{TableClass: class}))
+	}
+	if from.Encryption != to.Encryption {
+		steps = append(steps, c.updateStep(name, "set encryption_key", &dynamodb.UpdateTableInput{SSESpecification: encodeEncryption(to.Encryption)}))
+	}
 	if from.PointInTimeRecovery != to.PointInTimeRecovery {
 		steps = append(steps, stepOf(c, "set point_in_time_recovery", c.api.UpdateContinuousBackups, &dynamodb.UpdateContinuousBackupsInput{
 			TableName: &name, PointInTimeRecoverySpecification: &types.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: &to.PointInTimeRecovery},
@@ -174,7 +182,15 @@ func (c *client) tagSteps(arn *string, from, to []schema.Tag) (steps []step) {
 }
 
 // addOptions gives a new table the options that its request can hold.
-func addOptions(input *dynamodb.CreateTableInput, options schema.Options) {
+func addOptions(input *dynamodb.CreateTableInput, table *schema.Table) {
+	options := table.Options
+	input.TableClass = types.TableClass(options.Class)
+	if options.Encryption != "" {
+		input.SSESpecification = encodeEncryption(options.Encryption)
+	}
+	for i, ix := range table.GlobalIndexes() {
+		input.GlobalSecondaryIndexes[i].OnDemandThroughput = changeOfMaximum(schema.Throughput{}, ix.Limits.Maximum)
+	}
 	input.Tags = encodeTags(options.Tags)
 	input.OnDemandThroughput = changeOfMaximum(schema.Throughput{}, options.Limits.Maximum)
 	if options.Stream != "" {
@@ -183,6 +199,16 @@ func addOptions(input *dynamodb.CreateTableInput, options schema.Options) {
 	if options.DeletionProtection {
 		input.DeletionProtectionEnabled = new(true)
 	}
+}
+
+func encodeEncryption(key string) *types.SSESpecification {
+	switch key {
+	case "":
+		return &types.SSESpecification{Enabled: new(false)}
+	case schema.ManagedKey:
+		return &types.SSESpecification{Enabled: new(true), SSEType: types.SSETypeKms}
+	}
+	return &types.SSESpecification{Enabled: new(true), SSEType: types.SSETypeKms, KMSMasterKeyId: &key}
 }
 
 func encodeStream(view schema.StreamView) *types.StreamSpecification {

@@ -10,6 +10,9 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
+// apiInput stands for the type of resource of a table that was read from the input of create-table.
+const apiInput = "create-table"
+
 // apiDocument reads the input of create-table, or the output of that or of
 // describe-table. It passes over anything else.
 func (r *reader) apiDocument(root *node) {
@@ -22,7 +25,11 @@ func (r *reader) apiDocument(root *node) {
 		r.fail(faultAt(root.line, "this is the input of update-table, which changes a table but does not define one").
 			withHint("import the output of describe-table, then change the table with ALTER TABLE or CREATE GLOBAL INDEX"))
 	case n != nil:
+		r.unkept = nil
 		r.apiTable(n, r.text(n, "TableName"), dialect{throughput: r.capacityUnits})
+		if n == root && n.property("TableStatus") == nil { // and so no description
+			r.keep(schema.Resource{Type: apiInput})
+		}
 		if n != root {
 			pass(root, "ResponseMetadata", "$metadata") // the SDKs add these
 			r.warnUnread(root)

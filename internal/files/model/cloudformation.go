@@ -25,28 +25,47 @@ func (r *reader) resource(member *node) {
 		r.warnOtherResource(n)
 		return
 	}
-	pass(n, "Type", "Metadata")
+	pass(n, "Type", "Metadata", "DependsOn")
 	if !r.created(n) {
 		return
 	}
+	r.unkept = nil
+	r.loseTemplating(member, n)
 	from.DeletionPolicy, from.UpdateReplacePolicy = r.policy(n, "DeletionPolicy"), r.policy(n, "UpdateReplacePolicy")
 	properties := r.properties(n, from.Type)
 	name, named := r.tableName(member, properties)
-	from.Unnamed = !named
+	from.Unnamed, from.GeneratedName = !named, properties.property("TableName") == nil
 	switch from.Type {
 	case plainTable:
 		r.apiTable(properties, name, dialect{throughput: r.capacityUnits})
 	case globalTable:
 		d := r.globalTableDialect(properties)
 		r.apiTable(properties, name, d)
+		from.Region = r.region(d.replica)
 		r.warnUnreadInReplica(d.replica)
 	case simpleTable:
 		r.simpleTable(properties, name)
 	}
 	r.warnIgnored(n, "resource "+member.label())
-	usual := schema.Resource{ID: logicalID(name), Type: plainTable} // which is written anyway
-	if r.fault == nil && from != usual {
-		r.model.Tables[len(r.model.Tables)-1].Definition.Options.Resource = from
+	r.keep(from)
+}
+
+// loseTemplating notes what makes a resource depend on the rest of its template.
+func (r *reader) loseTemplating(member, resource *node) {
+	if member.looped {
+		r.lose("Fn::ForEach")
+	}
+	if member.idMadeUp {
+		r.lose("the logical id, which is in another file")
+	}
+	if resource.property("Condition") != nil {
+		r.lose("Condition")
+	}
+	r.loseExpressions(resource.property("DeletionPolicy"), resource.property("UpdateReplacePolicy"))
+	if properties := resource.property("Properties"); properties != nil && properties.shape == object {
+		r.loseExpressions(properties.children...)
+	} else {
+		r.loseExpressions(properties)
 	}
 }
 
@@ -111,9 +130,6 @@ func (r *reader) globalTableDialect(properties *node) dialect {
 	var replica *node
 	if replicas := r.objects(properties, "Replicas"); len(replicas) > 0 {
 		replica = replicas[0]
-		if len(replicas) > 1 {
-			r.warn(replica, "only the first of %d replicas is read", len(replicas))
-		}
 	}
 	return dialect{replica: replica, throughput: func(of *node, index *schema.Index) schema.Throughput {
 		writes := r.optional(object, of, "WriteProvisionedThroughputSettings")
@@ -130,7 +146,6 @@ func (r *reader) globalTableDialect(properties *node) dialect {
 
 // warnUnreadInReplica warns of a replica's settings that were not read.
 func (r *reader) warnUnreadInReplica(replica *node) {
-	pass(replica, "Region")
 	for _, index := range r.objects(replica, "GlobalSecondaryIndexes") {
 		pass(index, "IndexName")
 		r.warnUnread(index)
@@ -159,6 +174,7 @@ func (r *reader) startingUnits(settings *node, use string) int64 {
 		return r.units(settings, use+"CapacityUnits")
 	}
 	units := r.units(scaling, "MinCapacity")
+	r.lose("auto scaling")
 	r.warn(scaling, "%s capacity is fixed at its MinCapacity, %d", strings.ToLower(use), units)
 	return units
 }

@@ -14,20 +14,50 @@ import (
 // createTable is both the input of create-table and the properties of a table in a template.
 // It is awsform.Table with YAML's tags, and with names that stay text.
 type createTable struct {
-	TableName              text                  `yaml:"TableName"`
+	TableName              text                  `yaml:"TableName,omitempty"`
 	AttributeDefinitions   []attributeDefinition `yaml:"AttributeDefinitions"`
 	KeySchema              []keyElement          `yaml:"KeySchema"`
 	BillingMode            string                `yaml:"BillingMode"`
 	ProvisionedThroughput  *capacity             `yaml:"ProvisionedThroughput,omitempty" json:",omitempty"`
-	LocalSecondaryIndexes  []secondaryIndex      `yaml:"LocalSecondaryIndexes,omitempty" json:",omitempty"`
-	GlobalSecondaryIndexes []secondaryIndex      `yaml:"GlobalSecondaryIndexes,omitempty" json:",omitempty"`
+	maximums               `yaml:",inline"`
+	LocalSecondaryIndexes  []secondaryIndex `yaml:"LocalSecondaryIndexes,omitempty" json:",omitempty"`
+	GlobalSecondaryIndexes []secondaryIndex `yaml:"GlobalSecondaryIndexes,omitempty" json:",omitempty"`
 
 	StreamSpecification       *streamSpecification `yaml:"StreamSpecification,omitempty" json:",omitempty"`
 	Tags                      []tag                `yaml:"Tags,omitempty" json:",omitempty"`
 	DeletionProtectionEnabled bool                 `yaml:"DeletionProtectionEnabled,omitempty" json:",omitempty"`
+	TableClass                string               `yaml:"TableClass,omitempty" json:",omitempty"`
+	SSESpecification          *sseSpecification    `yaml:"SSESpecification,omitempty" json:",omitempty"`
 	// Only a template has these.
-	TTL      *ttlSpecification      `yaml:"TimeToLiveSpecification,omitempty" json:"-"`
-	Recovery *recoverySpecification `yaml:"PointInTimeRecoverySpecification,omitempty" json:"-"`
+	TTL         *ttlSpecification      `yaml:"TimeToLiveSpecification,omitempty" json:"-"`
+	Recovery    *recoverySpecification `yaml:"PointInTimeRecoverySpecification,omitempty" json:"-"`
+	Consistency string                 `yaml:"MultiRegionConsistency,omitempty" json:"-"`
+	Replicas    []replicaSpecification `yaml:"Replicas,omitempty" json:"-"`
+}
+
+// maximums are those of a table or an index. A global table has only the second.
+type maximums struct {
+	OnDemandThroughput maximum `yaml:"OnDemandThroughput,omitempty" json:",omitzero"`
+	WriteMaximum       maximum `yaml:"WriteOnDemandThroughputSettings,omitempty" json:"-"`
+}
+
+type maximum struct {
+	Read  int64 `yaml:"MaxReadRequestUnits,omitempty" json:"MaxReadRequestUnits,omitempty"`
+	Write int64 `yaml:"MaxWriteRequestUnits,omitempty" json:"MaxWriteRequestUnits,omitempty"`
+}
+
+type sseSpecification struct {
+	Enabled bool   `yaml:"SSEEnabled,omitempty"`
+	SSEType string `yaml:"SSEType,omitempty"`
+	Key     text   `yaml:"KMSMasterKeyId,omitempty" json:"KMSMasterKeyId,omitempty"`
+}
+
+// ownKey returns a KMS key, or "" for the one that is used if none is named.
+func ownKey(key string) string {
+	if key == schema.ManagedKey {
+		return ""
+	}
+	return key
 }
 
 type streamSpecification struct {
@@ -69,6 +99,7 @@ type secondaryIndex struct {
 	KeySchema             []keyElement `yaml:"KeySchema"`
 	Projection            projection   `yaml:"Projection"`
 	ProvisionedThroughput *capacity    `yaml:"ProvisionedThroughput,omitempty" json:",omitempty"`
+	maximums              `yaml:",inline"`
 }
 
 type projection struct {
@@ -98,8 +129,8 @@ func newCreateTable(table *schema.Table) createTable {
 		KeySchema:              keyElements(form.KeySchema),
 		BillingMode:            form.BillingMode,
 		ProvisionedThroughput:  (*capacity)(form.ProvisionedThroughput),
-		LocalSecondaryIndexes:  secondaryIndexes(form.LocalSecondaryIndexes),
-		GlobalSecondaryIndexes: secondaryIndexes(form.GlobalSecondaryIndexes),
+		LocalSecondaryIndexes:  secondaryIndexes(table, form.LocalSecondaryIndexes),
+		GlobalSecondaryIndexes: secondaryIndexes(table, form.GlobalSecondaryIndexes),
 	}
 	for _, a := range form.AttributeDefinitions {
 		input.AttributeDefinitions = append(input.AttributeDefinitions, attributeDefinition{text(a.AttributeName), text(a.AttributeType)})
@@ -110,6 +141,10 @@ func newCreateTable(table *schema.Table) createTable {
 
 func (c *createTable) setOptions(options schema.Options) {
 	c.DeletionProtectionEnabled = options.DeletionProtection
+	c.OnDemandThroughput, c.TableClass = maximum(options.Limits.Maximum), options.Class
+	if options.Encryption != "" {
+		c.SSESpecification = &sseSpecification{Enabled: true, SSEType: "KMS", Key: text(ownKey(options.Encryption))}
+	}
 	if options.Stream != "" {
 		c.StreamSpecification = &streamSpecification{StreamEnabled: true, StreamViewType: text(options.Stream)}
 	}
@@ -124,7 +159,7 @@ func (c *createTable) setOptions(options schema.Options) {
 	}
 }
 
-func secondaryIndexes(forms []awsform.Index) []secondaryIndex {
+func secondaryIndexes(table *schema.Table, forms []awsform.Index) []secondaryIndex {
 	var indexes []secondaryIndex
 	for _, form := range forms {
 		index := secondaryIndex{
@@ -133,6 +168,7 @@ func secondaryIndexes(forms []awsform.Index) []secondaryIndex {
 			Projection:            projection{ProjectionType: form.Projection.ProjectionType},
 			ProvisionedThroughput: (*capacity)(form.ProvisionedThroughput),
 		}
+		index.OnDemandThroughput = maximum(table.Index(form.IndexName).Limits.Maximum)
 		for _, name := range form.Projection.NonKeyAttributes {
 			index.Projection.NonKeyAttributes = append(index.Projection.NonKeyAttributes, text(name))
 		}

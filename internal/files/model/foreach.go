@@ -64,6 +64,9 @@ func (r *reader) runLoop(to, loop *node) {
 		if r.fault != nil {
 			return
 		}
+		for _, member := range made.children {
+			member.looped = true
+		}
 		r.addExpanded(to, made.children)
 	}
 }

@@ -18,6 +18,7 @@ func (r *reader) warnIgnored(n *node, owner string) {
 			names = append(names, brief(child.name))
 		}
 	}
+	r.lose(names...)
 	if len(names) > mostNames {
 		names = append(names[:mostNames], "...")
 	}
@@ -80,7 +81,7 @@ func isBookkeeping(name string) bool {
 	case "TableArn", "TableId", "TableStatus", "TableSizeBytes", "CreationDateTime", "ItemCount",
 		"IndexArn", "IndexSizeBytes", "Backfilling", "LatestStreamArn", "LatestStreamLabel",
 		"LastIncreaseDateTime", "LastDecreaseDateTime", "NumberOfDecreasesToday",
-		"DataAccess", "SampleDataFormats":
+		"GlobalTableVersion", "ReplicaStatus", "LastUpdateDateTime", "DataAccess", "SampleDataFormats":
 		return true
 	}
 	return false

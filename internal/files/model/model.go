@@ -86,20 +86,3 @@ func (r *reader) document(root *node) {
 		r.apiDocument(root)
 	}
 }
-
-// Write returns a definition as "json" (the input of create-table),
-// "cloudformation" or "terraform", without a final line break. A name that the
-// format cannot hold as plain text is refused with diag.Unsupported.
-func Write(table *schema.Table, format string) (string, error) {
-	switch format {
-	case "json":
-		return writeJSON(table)
-	case "cloudformation":
-		return writeCloudFormation(table)
-	case "terraform":
-		return writeTerraform(table)
-	default:
-		return "", diag.New(diag.Unsupported, "a definition cannot be written as %s", brief(format)).
-			WithHint("the formats are JSON, CLOUDFORMATION and TERRAFORM")
-	}
-}

@@ -27,6 +27,8 @@ type node struct {
 	children []*node
 	quoted   bool // a JSON string
 	anchored bool // a YAML anchor names it
+	looped   bool // Fn::ForEach made it
+	idMadeUp bool // it is a resource alone in its file, whose name it has taken
 
 	parent *node
 	name   string // in a parent that is an object

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/keyql/keyql/internal/schema"
 )
@@ -9,21 +10,18 @@ import (
 // withOptions reads a table's options. A global table keeps some of them in its replica, which is otherwise nil.
 func (r *reader) withOptions(table *schema.Table, n, replica *node) *schema.Table {
 	owner, local := table.Owner(nil).String(), cmp.Or(replica, n)
-	// An option that cannot be read is left out, since the table is of use without it.
 	read := func(at *node, set func(*schema.Options)) {
-		if at == nil || r.fault != nil {
+		if at == nil {
 			return
 		}
-		options := table.Options
-		set(&options)
-		changed, err := table.WithOptions(options)
-		r.check(at, owner, err)
-		if bad := r.fault; bad != nil {
-			r.fault = nil
-			r.warn(at, "%s: left out %s: %s", owner, at.label(), bad.cause.Message+advice(bad.cause))
-			return
-		}
-		table = changed
+		r.leniently(at, owner, at.label(), func() {
+			options := table.Options
+			set(&options)
+			changed, err := table.WithOptions(options)
+			if r.check(at, owner, err); r.fault == nil {
+				table = changed
+			}
+		})
 	}
 	stream, ttl := n.property("StreamSpecification"), n.property("TimeToLiveSpecification")
 	protection, recovery := local.property("DeletionProtectionEnabled"), local.property("PointInTimeRecoverySpecification")
@@ -36,7 +34,72 @@ func (r *reader) withOptions(table *schema.Table, n, replica *node) *schema.Tabl
 	for _, entry := range tags {
 		read(entry, func(o *schema.Options) { o.Tags = schema.WithTags(o.Tags, r.tag(entry)...) })
 	}
+	class, encryption := cmp.Or(local.property("TableClass"), n.property("TableClassSummary")), cmp.Or(n.property("SSESpecification"), n.property("SSEDescription"))
+	read(class, func(o *schema.Options) { o.Class = r.class(class) })
+	read(encryption, func(o *schema.Options) { o.Encryption = r.encryption(r.as(object, encryption), replica) })
+	if table.Throughput.OnDemand() {
+		at := cmp.Or(n.property("OnDemandThroughput"), n.property("WriteOnDemandThroughputSettings"), replica.property("ReadOnDemandThroughputSettings"))
+		read(at, func(o *schema.Options) { o.Limits.Maximum = r.maximum(n, replica, nil) })
+	}
+	read(n.property("Replicas"), func(o *schema.Options) { o.Replicas = r.replicas(table, n, replica) })
 	return table
+}
+
+// leniently leaves out an option that cannot be read, since the table is of use without it.
+func (r *reader) leniently(at *node, owner, option string, read func()) {
+	if r.fault != nil {
+		return
+	}
+	read()
+	if bad := r.fault; bad != nil {
+		r.fault = nil
+		r.lose(option)
+		r.warn(at, "%s: left out %s: %s", owner, option, bad.cause.Message+advice(bad.cause))
+	}
+}
+
+// class reads a TableClass, or the TableClassSummary of a description.
+func (r *reader) class(n *node) string {
+	if n != nil && strings.EqualFold(n.name, "TableClassSummary") {
+		n = r.as(object, n).property("TableClass")
+	}
+	return schema.ClassOf(r.oneOf(r.as(scalar, n), schema.StandardClass, schema.InfrequentAccess))
+}
+
+// encryption returns the KMS key. A global table names that in its replica, which is otherwise nil.
+func (r *reader) encryption(n, replica *node) string {
+	pass(n, "SSEType")
+	defer r.warnUnread(n)
+	key := cmp.Or(r.optional(scalar, n, "KMSMasterKeyId"), r.optional(scalar, n, "KMSMasterKeyArn")).textOrEmpty()
+	enabled := r.isTrue(cmp.Or(r.optional(scalar, n, "SSEEnabled"), r.optional(scalar, n, "Enabled")))
+	if status := r.optional(scalar, n, "Status"); status != nil {
+		enabled = !strings.HasPrefix(status.text, "DISABL")
+	}
+	if !enabled {
+		return ""
+	}
+	return cmp.Or(key, r.replicaKey(replica), schema.ManagedKey)
+}
+
+// maximum reads the on-demand maximum of an index or, if index is nil, of the table.
+// A global table has that of reads in its replica, which is otherwise nil.
+func (r *reader) maximum(of, replica *node, index *schema.Index) schema.Throughput {
+	if replica != nil {
+		writes := r.optional(object, of, "WriteOnDemandThroughputSettings")
+		defer r.warnUnread(writes)
+		return schema.Throughput{Read: r.readMaximum(replica, index), Write: r.mostUnits(writes, "MaxWriteRequestUnits")}
+	}
+	both := r.optional(object, of, "OnDemandThroughput")
+	defer r.warnUnread(both)
+	return schema.Throughput{Read: r.mostUnits(both, "MaxReadRequestUnits"), Write: r.mostUnits(both, "MaxWriteRequestUnits")}
+}
+
+// mostUnits returns 0 for a maximum that is absent, or awsform.NoMaximum.
+func (r *reader) mostUnits(n *node, name string) int64 {
+	if r.optional(scalar, n, name) == nil {
+		return 0
+	}
+	return max(0, r.units(n, name))
 }
 
 func (r *reader) isTrue(n *node) bool { return r.oneOf(n, "true", "false") == "true" }

@@ -22,6 +22,7 @@ type reader struct {
 	includes includes
 	loops    loopBudget
 	model    Model
+	unkept   []string // of the table being read
 	fault    *fault
 }
 

@@ -27,6 +27,7 @@ func aroundFragment(fragment *node, file string) *node {
 	if tableType(fragment) != "" {
 		resources = &node{shape: object, line: fragment.line}
 		resources.add(logicalID(strings.TrimSuffix(file, filepath.Ext(file))), fragment)
+		fragment.idMadeUp = true
 	}
 	root := &node{shape: object, line: fragment.line}
 	root.add("Resources", resources)

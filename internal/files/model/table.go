@@ -87,6 +87,7 @@ func (r *reader) billing(n *node, table *schema.Table, d dialect) schema.Through
 		r.fail(faultAt(stated.line, "%s is PROVISIONED, but has no capacity units", table.Owner(nil).String()).
 			withHint("give it ReadCapacityUnits and WriteCapacityUnits, or the BillingMode PAY_PER_REQUEST"))
 	case !d.throughputOptional:
+		r.lose("the lack of a billing mode")
 		r.warn(n, "%s has no BillingMode and no capacity units, so it is on demand", table.Owner(nil).String())
 	}
 	return throughput
@@ -114,8 +115,11 @@ func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dial
 	case !table.Throughput.OnDemand():
 		ix.Throughput = d.throughput(n, &ix)
 		if ix.Throughput.OnDemand() && !d.throughputOptional {
+			r.lose("the lack of an index's capacity")
 			r.warn(n, "%s has no capacity units, so it gets as many as its table", owner)
 		}
+	default:
+		r.leniently(n, owner, "its maximum", func() { ix.Limits.Maximum = r.maximum(n, d.replica, &ix) })
 	}
 	r.warnUnportable(n, ix.Name)
 	r.warnIgnored(n, owner)

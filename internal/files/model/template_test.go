@@ -142,7 +142,7 @@ func TestResources(t *testing.T) {
 		"global table": {
 			replicated,
 			"CREATE TABLE Notes ( id STRING, PRIMARY KEY (id), GLOBAL INDEX again (id) THROUGHPUT (READ 3, WRITE 4) ) THROUGHPUT (READ 9, WRITE 4)" +
-				" | m:13: only the first of 2 replicas is read" + " | m:8: write capacity is fixed at its MinCapacity, 4",
+				"" + " | m:8: write capacity is fixed at its MinCapacity, 4",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,40 +1,36 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
-	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/files/terraform"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/schema/awsform"
-	"github.com/keyql/keyql/internal/text/quote"
 )
 
-func writeTerraform(table *schema.Table) (string, error) {
-	if name, found := findName(table, func(name string) bool { return !norm.NFC.IsNormalString(name) }); found {
-		return "", diag.New(diag.Unsupported, "Terraform would change the name %s, because it puts all text into Unicode's form NFC", quote.Name(name)).
-			WithHint("choose another name, or: SHOW CREATE TABLE %s AS JSON;", quote.Name(table.Name))
-	}
-	resource := &block{header: `resource "aws_dynamodb_table" "` + resourceName(table.Name) + `"`}
+func writeTerraform(table *schema.Table) string {
+	from := table.Options.Resource
+	label := cmp.Or(from.Label, resourceName(table.Name))
+	resource := &block{header: "resource " + terraform.Quote(terraform.TableType) + " " + terraform.Quote(label)}
+	resource.set("provider", from.Provider)
 	resource.setText("name", table.Name)
 	resource.setText("billing_mode", awsform.BillingModeOf(table.Throughput))
-	resource.setKey(table.Key)
+	resource.setKey(table.Key, false)
 	resource.setCapacity(table.Throughput)
-	for _, a := range awsform.AttributesOf(table) {
-		attribute := resource.nest("attribute")
-		attribute.setText("name", a.AttributeName)
-		attribute.setText("type", a.AttributeType)
-	}
-	for _, ix := range table.Indexes {
-		resource.nest(ix.Kind() + "_secondary_index").setIndex(&ix)
-	}
+	resource.setAttributesAndIndexes(table)
 	resource.setOptions(table.Options)
-	return strings.Join(resource.lines(), "\n"), nil
+	for _, replica := range table.Options.Replicas {
+		resource.nest("replica").setReplica(replica)
+	}
+	lifecycle := resource.nest("lifecycle")
+	lifecycle.setFlag("create_before_destroy", from.CreateBeforeDestroy)
+	lifecycle.setFlag("prevent_destroy", from.PreventDestroy)
+	lifecycle.set("ignore_changes", from.IgnoreChanges)
+	return strings.Join(resource.lines(), "\n")
 }
 
 // resourceName returns the identifier that is nearest to a table's name.
@@ -55,33 +51,65 @@ type block struct {
 
 type argument struct{ name, expression string }
 
+// set leaves out an argument that has no value, as the other setters do.
 func (b *block) set(name, expression string) {
-	b.arguments = append(b.arguments, argument{name, expression})
+	if expression != "" {
+		b.arguments = append(b.arguments, argument{name, expression})
+	}
 }
 
-func (b *block) setText(name, text string) { b.set(name, terraformString(text)) }
+func (b *block) setText(name, text string) {
+	if text != "" {
+		b.set(name, terraform.Quote(text))
+	}
+}
 
+func (b *block) setFlag(name string, on bool) {
+	if on {
+		b.set(name, "true")
+	}
+}
+
+func (b *block) setUnits(name string, units int64) {
+	if units > 0 {
+		b.set(name, strconv.FormatInt(units, 10))
+	}
+}
+
+// nest adds a block, which is written only if it is given an argument.
 func (b *block) nest(header string) *block {
 	nested := &block{header: header}
 	b.blocks = append(b.blocks, nested)
 	return nested
 }
 
-func (b *block) setIndex(ix *schema.Index) {
+func (b *block) setAttributesAndIndexes(table *schema.Table) {
+	for _, a := range awsform.AttributesOf(table) {
+		attribute := b.nest("attribute")
+		attribute.setText("name", a.AttributeName)
+		attribute.setText("type", a.AttributeType)
+	}
+	for _, ix := range table.Indexes {
+		b.nest(ix.Kind()+"_secondary_index").setIndex(&ix, table.Options.Resource.KeySchemaBlocks)
+	}
+}
+
+func (b *block) setIndex(ix *schema.Index, inBlocks bool) {
 	b.setText("name", ix.Name)
 	if ix.Local {
 		b.setText("range_key", ix.Key.Sort()[0].Name)
 	} else {
-		b.setKey(ix.Key)
+		b.setKey(ix.Key, inBlocks)
 	}
 	b.setText("projection_type", ix.Projection.Type())
 	if names := slices.Clone(ix.Projection.Include); len(names) > 0 {
 		for i, name := range names {
-			names[i] = terraformString(name)
+			names[i] = terraform.Quote(name)
 		}
 		b.set("non_key_attributes", "["+strings.Join(names, ", ")+"]")
 	}
 	b.setCapacity(ix.Throughput)
+	b.setMaximum(ix.Limits.Maximum)
 }
 
 func (b *block) setOptions(options schema.Options) {
@@ -89,12 +117,11 @@ func (b *block) setOptions(options schema.Options) {
 		b.set("stream_enabled", "true")
 		b.setText("stream_view_type", string(options.Stream))
 	}
-	if options.DeletionProtection {
-		b.set("deletion_protection_enabled", "true")
-	}
+	b.setFlag("deletion_protection_enabled", options.DeletionProtection)
+	b.setText("table_class", options.Class)
 	var tags []string
 	for _, tag := range options.Tags {
-		tags = append(tags, terraformString(tag.Key)+" = "+terraformString(tag.Value))
+		tags = append(tags, terraform.Quote(tag.Key)+" = "+terraform.Quote(tag.Value))
 	}
 	if tags != nil {
 		b.set("tags", "{ "+strings.Join(tags, ", ")+" }")
@@ -104,14 +131,16 @@ func (b *block) setOptions(options schema.Options) {
 		ttl.setText("attribute_name", options.TTL)
 		ttl.set("enabled", "true")
 	}
-	if options.PointInTimeRecovery {
-		b.nest("point_in_time_recovery").set("enabled", "true")
-	}
+	b.nest("point_in_time_recovery").setFlag("enabled", options.PointInTimeRecovery)
+	encryption := b.nest("server_side_encryption")
+	encryption.setFlag("enabled", options.Encryption != "")
+	encryption.setText("kms_key_arn", ownKey(options.Encryption))
+	b.setMaximum(options.Limits.Maximum)
 }
 
-// setKey uses key_schema only where it must: providers before 6.29 lack it.
-func (b *block) setKey(key schema.Key) {
-	simple := key.Partitions == 1 && len(key.Sort()) <= 1
+// setKey uses key_schema only where it is asked to, or must: providers before 6.29 lack it.
+func (b *block) setKey(key schema.Key, inBlocks bool) {
+	simple := !inBlocks && key.Partitions == 1 && len(key.Sort()) <= 1
 	for _, element := range awsform.KeyOf(key) {
 		if simple {
 			b.setText(strings.ToLower(element.KeyType)+"_key", element.AttributeName)
@@ -124,33 +153,48 @@ func (b *block) setKey(key schema.Key) {
 }
 
 func (b *block) setCapacity(throughput schema.Throughput) {
-	if !throughput.OnDemand() {
-		b.set("read_capacity", strconv.FormatInt(throughput.Read, 10))
-		b.set("write_capacity", strconv.FormatInt(throughput.Write, 10))
+	b.setUnits("read_capacity", throughput.Read)
+	b.setUnits("write_capacity", throughput.Write)
+}
+
+func (b *block) setMaximum(maximum schema.Throughput) {
+	nested := b.nest("on_demand_throughput")
+	nested.setUnits("max_read_request_units", maximum.Read)
+	nested.setUnits("max_write_request_units", maximum.Write)
+}
+
+func (b *block) setReplica(replica schema.Replica) {
+	b.setText("region_name", replica.Region)
+	b.setText("kms_key_arn", ownKey(replica.Encryption))
+	b.setFlag("deletion_protection_enabled", replica.DeletionProtection)
+	b.setFlag("point_in_time_recovery", replica.PointInTimeRecovery)
+	b.setFlag("propagate_tags", replica.SharesTags)
+	if replica.StronglyConsistent {
+		b.setText("consistency_mode", strong)
 	}
 }
 
 // lines lays the block out as terraform fmt does.
 func (b *block) lines() []string {
-	width := 0
-	for _, a := range b.arguments {
-		width = max(width, len(a.name))
-	}
 	lines := []string{b.header + " {"}
-	for _, a := range b.arguments {
-		lines = append(lines, fmt.Sprintf("  %-*s = %s", width, a.name, a.expression))
-	}
-	for _, nested := range b.blocks {
-		lines = append(lines, "")
-		for _, line := range nested.lines() {
-			lines = append(lines, strings.TrimRight("  "+line, " "))
-		}
+	for _, line := range b.bodyLines() {
+		lines = append(lines, strings.TrimRight("  "+line, " "))
 	}
 	return append(lines, "}")
 }
 
-// terraformString returns a literal in which nothing is interpolated. The escapes
-// that AppendString uses are all Terraform's too.
-func terraformString(text string) string {
-	return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(string(itemjson.AppendString(nil, text)))
+func (b *block) bodyLines() (lines []string) {
+	width := 0
+	for _, a := range b.arguments {
+		width = max(width, len(a.name))
+	}
+	for _, a := range b.arguments {
+		lines = append(lines, fmt.Sprintf("%-*s = %s", width, a.name, a.expression))
+	}
+	for _, nested := range b.blocks {
+		if nested.arguments != nil {
+			lines = append(append(lines, ""), nested.lines()...)
+		}
+	}
+	return lines
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/internal/files/terraform"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -38,7 +39,15 @@ func readTerraform(path string, given []Given) (*Model, error) {
 		}
 		r.file = quote.Printable(table.File)
 		properties := nodeOfTerraform(table.Properties)
+		from := table.Resource
+		r.unkept = nil
+		r.lose(from.Unkept...)
 		r.apiTable(properties, r.text(properties, "TableName"), dialect{throughput: r.capacityUnits})
+		r.keep(schema.Resource{
+			Type: terraform.TableType, Label: from.Label, Provider: from.Provider, IgnoreChanges: from.IgnoreChanges,
+			PreventDestroy: from.PreventDestroy, CreateBeforeDestroy: from.CreateBeforeDestroy,
+			KeySchemaBlocks: from.KeySchemaBlocks,
+		})
 	}
 	return r.finish()
 }

@@ -81,11 +81,11 @@ func TestTerraformWarns(t *testing.T) {
 	plain := func(more string) string { return tableResource(`"notes"`, more) }
 	for want, text := range map[string]string{
 		"main.tf:5: aws_dynamodb_table.main: ignored sort_key":       plain(`sort_key = "at"`),
-		"main: ignored the block replica":                            plain("replica {}"),
+		"main: ignored the block import_table":                       plain("import_table {}"),
 		"main.ttl: ignored range_key":                                plain(`ttl { range_key = "at" }`),
 		"ignored attribute_name, as enabled is not set":              plain(`ttl { attribute_name = "at" }`),
 		"module.m, so it is taken to be 1":                           plain("count = module.m.enabled ? 1 : 0"),
-		"ignored prevent_destroy":                                    plain("lifecycle { prevent_destroy = true }"),
+		"lifecycle: ignored the block precondition":                  plain("lifecycle {\nprecondition {}\n}"),
 		"module more is not followed":                                plain("") + `module "more" {}`,
 		"ignored aws_dynamodb_table_item.one":                        plain("") + `resource "aws_dynamodb_table_item" "one" {}`,
 		"ignored range_key, which is outside any block":              plain("") + `range_key = "at"`,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/schema"
@@ -22,9 +23,35 @@ func isWord(s string) bool {
 	return s != "" && isLetter(rune(s[0])) && strings.TrimFunc(s, inWord) == ""
 }
 
+// Write returns a definition as "json" (the input of create-table), "cloudformation" or "terraform", without
+// a final line break. It refuses, with diag.Unsupported, a name that the format cannot hold as plain text,
+// and a table that was read from that format and would not be the same resource.
+func Write(table *schema.Table, format string) (string, error) {
+	if err := cmp.Or(checkWriteBack(table, format), checkNamesFit(table, format)); err != nil {
+		return "", err
+	}
+	switch format {
+	case "json":
+		return encodeJSON(newCreateTable(table))
+	case "cloudformation":
+		return writeCloudFormation(table)
+	case "terraform":
+		return writeTerraform(table), nil
+	}
+	return "", unknownFormat(format)
+}
+
+func unknownFormat(format string) error {
+	return diag.New(diag.Unsupported, "a definition cannot be written as %s", brief(format)).
+		WithHint("the formats are JSON, CLOUDFORMATION and TERRAFORM")
+}
+
 // findName returns the first name in a written definition that matches.
 func findName(table *schema.Table, matches func(string) bool) (name string, found bool) {
-	names := append(schema.Names(table.KeyAttributes()), table.Name, table.Options.TTL)
+	names := append(schema.Names(table.KeyAttributes()), table.Name, table.Options.TTL, table.Options.Encryption)
+	for _, replica := range table.Options.Replicas {
+		names = append(names, replica.Region, replica.Encryption)
+	}
 	for _, tag := range table.Options.Tags {
 		names = append(names, tag.Key, tag.Value)
 	}
@@ -46,33 +73,70 @@ func LeftOut(table *schema.Table, format string) (warnings []string) {
 	}
 	for _, promise := range table.Promises() {
 		if format != "" {
-			warnings = append(warnings, "left out the promise "+promise.String()+", which DynamoDB does not keep")
+			warnings = append(warnings, promiseWarning(promise))
 		}
 	}
-	if format != "" && !table.Options.Limits.Maximum.OnDemand() {
-		warnings = append(warnings, "left out the table's on-demand maximum")
+	names := table.Options.Unexported()
+	if format == "" {
+		names = table.Unwritten()
+	} else if format == "json" && len(table.Options.Replicas) > 0 {
+		names = append(names, "replicas")
 	}
-	if names := table.Unwritten(); names != nil {
+	if names != nil {
 		warnings = append(warnings, "left out the table's "+strings.Join(names, ", "))
+	}
+	if table.Live && len(table.Options.Replicas) > 0 && format != "" && format != "json" {
+		warnings = append(warnings, "left out the replicas' own tags, protection and recovery, which only their Regions tell")
 	}
 	return append(warnings, resourceWarnings(table.Options.Resource, format)...)
 }
 
-func writeJSON(table *schema.Table) (string, error) {
+func promiseWarning(promise schema.Promise) string {
+	return "left out the promise " + promise.String() + ", which DynamoDB does not keep"
+}
+
+func encodeJSON(document any) (string, error) {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(newCreateTable(table))
+	err := encoder.Encode(document)
 	return strings.TrimSuffix(out.String(), "\n"), err
 }
 
-func writeCloudFormation(table *schema.Table) (string, error) {
-	// There is no escape: references are resolved last, even in text that Fn::Join has built.
-	if name, found := findName(table, func(name string) bool { return strings.Contains(name, dynamicReference) }); found {
-		return "", diag.New(diag.Unsupported, "CloudFormation would take the name %s for a dynamic reference, and has no way to escape one", quote.Name(name)).
+func encodeYAML(document any) (string, error) {
+	var out strings.Builder
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := encoder.Encode(document)
+	if err == nil {
+		err = encoder.Close()
+	}
+	return strings.TrimSuffix(out.String(), "\n"), err
+}
+
+// checkNamesFit refuses a name that a format cannot hold as plain text.
+func checkNamesFit(table *schema.Table, format string) error {
+	var unfit func(string) bool
+	var message string
+	switch format {
+	case "cloudformation": // references are resolved last, even in text that Fn::Join has built
+		unfit = func(name string) bool { return strings.Contains(name, dynamicReference) }
+		message = "CloudFormation would take the name %s for a dynamic reference, and has no way to escape one"
+	case "terraform":
+		unfit = func(name string) bool { return !norm.NFC.IsNormalString(name) }
+		message = "Terraform would change the name %s, because it puts all text into Unicode's form NFC"
+	default:
+		return nil
+	}
+	if name, found := findName(table, unfit); found {
+		return diag.New(diag.Unsupported, message, quote.Name(name)).
 			WithHint("choose another name, or: SHOW CREATE TABLE %s AS JSON;", quote.Name(table.Name))
 	}
+	return nil
+}
+
+func writeCloudFormation(table *schema.Table) (string, error) {
 	type resource struct {
 		Type                string      `yaml:"Type"`
 		DeletionPolicy      string      `yaml:"DeletionPolicy,omitempty"`
@@ -80,18 +144,21 @@ func writeCloudFormation(table *schema.Table) (string, error) {
 		Properties          createTable `yaml:"Properties"`
 	}
 	from := table.Options.Resource
-	id := cmp.Or(from.ID, logicalID(table.Name))
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := encoder.Encode(struct {
-		Version   text                `yaml:"AWSTemplateFormatVersion"`
-		Resources map[string]resource `yaml:"Resources"`
-	}{"2010-09-09", map[string]resource{id: {plainTable, from.DeletionPolicy, from.UpdateReplacePolicy, newCreateTable(table)}}})
-	if err == nil {
-		err = encoder.Close()
+	written := resource{plainTable, from.DeletionPolicy, from.UpdateReplacePolicy, newCreateTable(table)}
+	if from.GeneratedName { // to give it a name would replace the table
+		written.Properties.TableName = ""
 	}
-	return strings.TrimSuffix(out.String(), "\n"), err
+	if isGlobal(table) {
+		if !table.Throughput.OnDemand() {
+			return "", notTheSame(table, "cloudformation", "a provisioned "+globalTable+" needs auto scaling")
+		}
+		written.Type = globalTable
+		written.Properties.makeGlobal(table)
+	}
+	return encodeYAML(struct {
+		Version   text              `yaml:"AWSTemplateFormatVersion"`
+		Resources map[text]resource `yaml:"Resources"`
+	}{"2010-09-09", map[text]resource{text(cmp.Or(from.ID, logicalID(table.Name))): written}})
 }
 
 // logicalID turns order_lines into OrderLinesTable: an id has only ASCII letters and digits.

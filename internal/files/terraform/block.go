@@ -13,11 +13,12 @@ import (
 // block is one instance of a block. It remembers what was asked of it, so that the rest can be named.
 type block struct {
 	*evaluator
-	body   *hclsyntax.Body
-	at     hcl.Range
-	path   string // such as aws_dynamodb_table.orders.ttl
-	scope  scope
-	report func(*Remark) // told of what cannot be read
+	body     *hclsyntax.Body
+	at       hcl.Range
+	path     string // such as aws_dynamodb_table.orders.ttl
+	scope    scope
+	report   func(*Remark) // told of what cannot be read
+	declared *Resource     // that the block is, or is part of
 
 	askedArguments, askedBlocks []string
 }
@@ -126,7 +127,7 @@ func (b *block) inner(written *hclsyntax.Block, name string, in scope) *block {
 		b.fail(remarkAt(written.TypeRange, "the tables expand to more than %d blocks", maxBlocks))
 	}
 	path := strings.TrimPrefix(b.path+"."+name, ".")
-	return &block{evaluator: b.evaluator, body: written.Body, at: written.TypeRange, path: path, scope: in, report: b.report}
+	return &block{evaluator: b.evaluator, body: written.Body, at: written.TypeRange, path: path, scope: in, report: b.report, declared: b.declared}
 }
 
 func (b *block) expand(written *hclsyntax.Block) []*block {
@@ -175,11 +176,13 @@ func (b *block) forEach() []result {
 func (b *block) warnIgnored() {
 	for _, a := range inOrder(b.body.Attributes) {
 		if !slices.Contains(b.askedArguments, a.Name) && !b.evaluate(a.Expr, b.scope).value.IsNull() {
+			b.lose(a.Name)
 			b.warn(remarkAt(a.NameRange, "%s: ignored %s", b.path, a.Name))
 		}
 	}
 	for _, written := range b.body.Blocks {
 		if kind := kindOf(written); !slices.Contains(b.askedBlocks, kind) && !b.expandsToNothing(written) {
+			b.lose(kind)
 			b.warn(remarkAt(written.TypeRange, "%s: ignored the block %s", b.path, kind))
 		}
 	}

@@ -125,7 +125,7 @@ func (e *evaluator) declareResource(b *hclsyntax.Block) {
 	switch {
 	case len(b.Labels) != 2:
 		e.fail(remarkAt(b.TypeRange, "a resource needs a type and a name"))
-	case b.Labels[0] == "aws_dynamodb_table":
+	case b.Labels[0] == TableType:
 		e.resources = append(e.resources, b)
 	case strings.Contains(b.Labels[0], "_dynamodb_"):
 		e.warn(remarkAt(b.TypeRange, "ignored %s", strings.Join(b.Labels, ".")))

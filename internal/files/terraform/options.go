@@ -4,20 +4,30 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// options reads what a table is of use without, so that what cannot be read is only a warning.
-func (b *block) options() []*Node {
+// leniently reads what a table is of use without, so that what cannot be read is only a warning.
+func (b *block) leniently(read func()) {
+	strict := b.report
+	defer func() { b.report = strict }()
 	b.report = func(bad *Remark) {
 		warning := *bad
 		warning.Message = b.path + ": left out an option: " + bad.Message
 		b.warn(&warning)
+		b.lose("an option that could not be read")
 	}
-	defer func() { b.report = b.fail }()
+	read()
+}
+
+func (b *block) options() []*Node {
 	return []*Node{
 		b.stream(),
 		b.text("deletion_protection_enabled", "DeletionProtectionEnabled"),
 		b.single("ttl", (*block).ttl),
 		b.single("point_in_time_recovery", (*block).recovery),
 		b.tags(),
+		b.text("table_class", "TableClass"),
+		b.single("server_side_encryption", (*block).encryption),
+		b.single("on_demand_throughput", (*block).maximum),
+		b.node(List, "Replicas", b.nested("replica", (*block).replica)...),
 	}
 }
 
@@ -83,10 +93,28 @@ func (b *block) tags() *Node {
 	return tags
 }
 
-// lifecycle yields no property, but losing its guard could lose a table.
-func (b *block) lifecycle() *Node {
-	if r, at := b.argument("prevent_destroy"); !r.value.IsNull() && !r.value.RawEquals(cty.False) {
-		b.warn(remarkAt(at, "%s: ignored prevent_destroy, so a definition written later will not stop Terraform from deleting the table", b.path))
+func (b *block) encryption() *Node {
+	if !b.switchedOn("enabled", "kms_key_arn") {
+		return nil
 	}
-	return nil
+	return b.node(Object, "SSESpecification", b.scalar("SSEEnabled", "true"), b.text("kms_key_arn", "KMSMasterKeyId"))
+}
+
+func (b *block) maximum() *Node {
+	return b.node(Object, "OnDemandThroughput",
+		b.text("max_read_request_units", "MaxReadRequestUnits"), b.text("max_write_request_units", "MaxWriteRequestUnits"))
+}
+
+// replica has the names that describe-table gives, and more, since a plain table's template has no replicas.
+func (b *block) replica() *Node {
+	region := b.required("region_name", "RegionName")
+	if region == nil {
+		return nil
+	}
+	return b.node(Object, "", region,
+		b.text("kms_key_arn", "KMSMasterKeyId"),
+		b.text("deletion_protection_enabled", "DeletionProtectionEnabled"),
+		b.text("point_in_time_recovery", "PointInTimeRecoveryEnabled"),
+		b.text("propagate_tags", "PropagateTags"),
+		b.text("consistency_mode", "MultiRegionConsistency"))
 }

@@ -24,7 +24,9 @@ func (e *evaluator) resource(written *hclsyntax.Block) {
 		if e.failure != nil {
 			return
 		}
-		e.module.Tables = append(e.module.Tables, Table{File: table.at.Filename, Properties: table.table(written.Labels[1] + each.suffix)})
+		table.declared = &Resource{Label: written.Labels[1]}
+		properties := table.table(written.Labels[1] + each.suffix)
+		e.module.Tables = append(e.module.Tables, Table{File: table.at.Filename, Resource: *table.declared, Properties: properties})
 	}
 }
 
@@ -81,10 +83,7 @@ func (b *block) count() int {
 }
 
 func (b *block) table(fallbackName string) *Node {
-	// These tell Terraform how to deploy, and say nothing of the table.
-	b.askedArguments = []string{"count", "for_each", "provider", "depends_on"}
-	b.askedBlocks = []string{"timeouts"}
-
+	b.leniently(b.deployment)
 	hash := b.required("hash_key", "AttributeName")
 	properties := []*Node{
 		b.tableName(fallbackName),
@@ -95,8 +94,7 @@ func (b *block) table(fallbackName string) *Node {
 		b.node(List, "GlobalSecondaryIndexes", b.nested("global_secondary_index", (*block).globalIndex)...),
 		b.node(List, "LocalSecondaryIndexes", b.nested("local_secondary_index", func(index *block) *Node { return index.localIndex(hash) })...),
 	}
-	properties = append(properties, b.options()...)
-	b.nested("lifecycle", (*block).lifecycle)
+	b.leniently(func() { properties = append(properties, b.options()...) })
 	b.warnIgnored()
 	return b.node(Object, "", properties...)
 }
@@ -104,6 +102,7 @@ func (b *block) table(fallbackName string) *Node {
 // tableName falls back on the resource's own name, since a table's so often depends on the deployment.
 func (b *block) tableName(fallback string) *Node {
 	if r, at := b.argument("name"); r.bad == nil && !r.value.IsKnown() {
+		b.lose("the expression in name")
 		b.assume(b.unresolved(at, "name", r), "the table is called "+fallback)
 		return b.scalar("TableName", fallback)
 	}
@@ -157,8 +156,16 @@ func (b *block) globalIndex() *Node {
 		b.fail(remarkAt(b.at, "%s has no hash_key and no key_schema", b.path))
 	case key == nil:
 		key = []*Node{b.keyElement(hash, "HASH"), b.keyElement(sort, "RANGE")}
+	case len(key) == 1 || len(key) == 2 && slices.ContainsFunc(key, isSortKey):
+		b.declared.KeySchemaBlocks = true
 	}
-	return b.node(Object, "", b.required("name", "IndexName"), b.node(List, "KeySchema", key...), b.projection(), b.throughput())
+	var maximum *Node
+	b.leniently(func() { maximum = b.single("on_demand_throughput", (*block).maximum) })
+	return b.node(Object, "", b.required("name", "IndexName"), b.node(List, "KeySchema", key...), b.projection(), b.throughput(), maximum)
+}
+
+func isSortKey(element *Node) bool {
+	return slices.ContainsFunc(element.Children, func(n *Node) bool { return n.Name == "KeyType" && n.Text == "RANGE" })
 }
 
 func (b *block) localIndex(tableHash *Node) *Node {

@@ -25,6 +25,7 @@ type Module struct {
 // Table is one instance of an aws_dynamodb_table resource.
 type Table struct {
 	File       string
+	Resource   Resource
 	Properties *Node
 }
 

@@ -104,7 +104,7 @@ func describe(c *api.Call, table *schema.Table) (*tableDescription, error) {
 	}
 	slices.SortFunc(d.AttributeDefinitions, func(a, b awsform.AttributeDefinition) int { return strings.Compare(a.AttributeName, b.AttributeName) })
 	d.BillingModeSummary.BillingMode = awsform.BillingModeOf(table.Throughput)
-	d.TableClassSummary.TableClass = cmp.Or(options.Class, standardClass)
+	d.TableClassSummary.TableClass = cmp.Or(options.Class, schema.StandardClass)
 	if options.StreamLabel != "" {
 		d.LatestStreamLabel, d.LatestStreamArn = options.StreamLabel, c.StreamARN(table.Name, options.StreamLabel)
 	}

@@ -15,12 +15,7 @@ import (
 
 // This file reads the members that CreateTable and UpdateTable have in common.
 
-const (
-	maxTableKey = 2 // elements in the key of a table or a local index
-
-	standardClass = "STANDARD"
-	managedKey    = "alias/aws/dynamodb"
-)
+const maxTableKey = 2 // elements in the key of a table or a local index
 
 // refuseUnsupported names the members that would be untrue to accept and ignore.
 func refuseUnsupported(request api.Object) {
@@ -202,7 +197,7 @@ func readEncryption(request api.Object) string {
 	case on && kind == "AES256":
 		o.Refuse(api.InvalidParameter("SSEType AES256 is not supported"))
 	case on:
-		return cmp.Or(key, managedKey)
+		return cmp.Or(key, schema.ManagedKey)
 	case kind != "":
 		o.Refuse(api.InvalidParameter("SSEType can not be specified if Enabled is false"))
 	case key != "":
@@ -213,10 +208,7 @@ func readEncryption(request api.Object) string {
 
 // readClass returns the class that is asked for, which is empty for the standard one.
 func readClass(request api.Object) string {
-	if class := request.Enum("TableClass", standardClass, "STANDARD_INFREQUENT_ACCESS"); class != standardClass {
-		return class
-	}
-	return ""
+	return schema.ClassOf(request.Enum("TableClass", schema.StandardClass, schema.InfrequentAccess))
 }
 
 // listNames writes attributes for a message. It leaves out most of a long list.
