@@ -25,6 +25,7 @@ import (
 type Options struct {
 	Host    string            // a name for this machine, besides localhost and its addresses
 	Origins []string          // the web pages that may call, as ParseOrigin returns them
+	Secrets []string          // callers need one, if there are any; each has passed CheckSecret
 	Session *executor.Session // for POST /keyql; nil for a new one
 	Log     bool              // whether Stderr gets a line for each request
 	Stderr  io.Writer         // nil for os.Stderr
@@ -32,6 +33,7 @@ type Options struct {
 
 type handler struct {
 	gate       gate
+	secrets    []string
 	room       *semaphore.Weighted // for large bodies, in bytes
 	api        *wire.Handler
 	statements *statements
@@ -55,11 +57,13 @@ func NewHandler(db *executor.DB, options Options) http.Handler {
 	}
 	h := &handler{
 		gate:       gate{host: options.Host, origins: options.Origins},
+		secrets:    options.Secrets,
 		room:       semaphore.NewWeighted(roomForBodies),
 		api:        wire.NewHandler(db.Engine()),
 		statements: newStatements(options.Session),
 		stderr:     log.New(options.Stderr, "", 0),
 	}
+	h.api.Secrets = options.Secrets
 	h.api.Panicked = h.reportPanic
 	if options.Log {
 		h.api.Log = h.logCall
@@ -70,7 +74,8 @@ func NewHandler(db *executor.DB, options Options) http.Handler {
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer h.survivePanic(w)
-	if !h.gate.admit(w, r) {
+	isSQL := r.URL.Path == "/keyql"
+	if !h.gate.admit(w, r) || isSQL && !admitBearer(w, r, h.secrets) {
 		return
 	}
 	if r.ContentLength < 0 || r.ContentLength > smallBody {
@@ -79,7 +84,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r = r.WithContext(r.Context()) // a copy, since net/http looks at its own request's body afterwards
 		r.Body = body
 	}
-	if r.URL.Path == "/keyql" {
+	if isSQL {
 		h.statements.ServeHTTP(w, r)
 	} else {
 		h.api.ServeHTTP(w, r)

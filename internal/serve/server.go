@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"strconv"
 	"syscall"
@@ -49,12 +50,12 @@ func Listen(host string, port uint16) (*Server, error) {
 func (s *Server) IsLoopback() bool { return s.listener.Addr().(*net.TCPAddr).IP.IsLoopback() }
 
 // URL is where a program on this machine finds the server.
-func (s *Server) URL() string {
+func (s *Server) URL() *url.URL {
 	address := *s.listener.Addr().(*net.TCPAddr)
 	if address.IP.IsUnspecified() {
 		address.IP = net.IPv4(127, 0, 0, 1)
 	}
-	return "http://" + address.String()
+	return &url.URL{Scheme: "http", Host: address.String()}
 }
 
 // Start answers requests in the background. It calls failed if the socket breaks.

@@ -26,7 +26,7 @@ func startServer(t *testing.T, handler http.Handler) *Server {
 
 func send(t *testing.T, s *Server, text string) net.Conn {
 	t.Helper()
-	client, err := net.Dial("tcp", strings.TrimPrefix(s.URL(), "http://"))
+	client, err := net.Dial("tcp", s.URL().Host)
 	if err != nil {
 		t.Fatal(err)
 	}

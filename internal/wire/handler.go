@@ -18,15 +18,16 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/engine"
-	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
 )
 
 // MaxBody is the largest request, in bytes.
 const MaxBody = 16 << 20
 
-// Handler answers DynamoDB's and DynamoDB Streams' requests. It checks no signature.
+// Handler answers DynamoDB's and DynamoDB Streams' requests.
 type Handler struct {
+	// Secrets, if any, are the secret access keys of which one must sign each call. Otherwise any signature will do.
+	Secrets []string
 	// Log, if set, is told of each call when it has been answered.
 	Log func(Entry)
 	// Panicked, if set, is told of a panic, which fails only its request.
@@ -69,7 +70,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	started := time.Now()
 	c := &api.Call{Context: r.Context(), Engine: h.engine, Host: r.Host, Region: defaultRegion}
-	reply, refusal := h.answer(c, r.Header, body)
+	reply, refusal := h.answer(c, r, body)
 	h.engine.Meter.Add(c.Usage)
 	status, outcome := http.StatusOK, "ok"
 	if refusal != nil {
@@ -115,8 +116,8 @@ func ReadBody(w http.ResponseWriter, r *http.Request) (string, bool) {
 	return "", false
 }
 
-// answer runs the call, in the service's order of checks.
-func (h *Handler) answer(c *api.Call, header http.Header, body string) (encoded []byte, refusal *api.Error) {
+// answer runs the call, in the service's order of checks, except that a stranger's body is not even parsed.
+func (h *Handler) answer(c *api.Call, r *http.Request, body string) (encoded []byte, refusal *api.Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			refusal = api.Errorf(api.InternalServerError, "keyql has a bug: %.200v", cause)
@@ -125,20 +126,26 @@ func (h *Handler) answer(c *api.Call, header http.Header, body string) (encoded 
 			}
 		}
 	}()
+	if len(h.Secrets) > 0 {
+		if err := verify(r, body, h.Secrets); err != nil {
+			return nil, c.Explain(err)
+		}
+	}
 	var err error
 	c.Body, err = api.ParseBody(body)
 	if err != nil {
 		return nil, c.Explain(err)
 	}
-	op, known := h.operations[header.Get("X-Amz-Target")]
+	op, known := h.operations[r.Header.Get("X-Amz-Target")]
 	if !known {
 		return nil, &api.Error{Name: api.UnknownOperation}
 	}
 	c.Operation = op.name
-	c.Region, err = regionOf(header.Get("Authorization"))
+	signed, err := parseAuthorization(r.Header.Get("Authorization"))
 	if err != nil {
 		return nil, c.Explain(err)
 	}
+	c.Region = signed.region()
 	reply, err := op.answer(c)
 	if err == nil {
 		encoded, err = json.Marshal(reply)
@@ -147,23 +154,6 @@ func (h *Handler) answer(c *api.Call, header http.Header, body string) (encoded 
 		return nil, c.Explain(err)
 	}
 	return encoded, nil
-}
-
-// regionOf checks the shape of a signature, and returns the region that it names.
-func regionOf(authorization string) (string, error) {
-	if authorization == "" {
-		return "", api.Errorf("MissingAuthenticationTokenException", "Request is missing Authentication Token")
-	}
-	for _, part := range [...]string{"Credential", "Signature", "SignedHeaders"} {
-		if !strings.Contains(authorization, part+"=") {
-			return "", api.Errorf("IncompleteSignatureException", "Authorization header requires '%s' parameter.", part)
-		}
-	}
-	scope, _, found := strings.Cut(authorization, "/dynamodb/aws4_request")
-	if region := scope[strings.LastIndexByte(scope, '/')+1:]; found && schema.Portable(region) {
-		return region, nil
-	}
-	return defaultRegion, nil
 }
 
 func send(w http.ResponseWriter, status int, contentType string, body []byte) {

@@ -25,6 +25,7 @@ type serveCommand struct {
 	shellFlags
 
 	program program // nil without --
+	secrets secrets
 }
 
 // realistic is what --realistic sets.
@@ -33,9 +34,12 @@ var realistic = []string{"throttle=TRUE", "partition_limits=TRUE", "gsi_lag=1s",
 func (*serveCommand) description() string {
 	return `Run the scripts, then answer DynamoDB's protocol until Ctrl-C. With -i, the prompt shares the live tables.
 
-After --, a COMMAND is run with its AWS SDK pointed at the server, which then stops with COMMAND's exit status:
+After --, a COMMAND is run with its AWS SDK pointed at the server, and with dummy credentials in place of yours.
+The server then stops with COMMAND's exit status:
 
-    keyql serve --realistic schema.sql --finally ADVISE -- npm test`
+    keyql serve --realistic schema.sql --finally ADVISE -- npm test
+
+With --db, clients must sign with KEYQL_SECRET if it is set. Beyond loopback, it must be.`
 }
 
 // takeProgram keeps what follows --, and returns the arguments that are keyql's own.
@@ -69,7 +73,7 @@ func (c *serveCommand) run() int {
 	if c.Realistic {
 		c.Settings = slices.Concat(realistic, c.Settings)
 	}
-	// The scripts, the program and the port come first, so that a mistake in any of them changes nothing.
+	// The scripts, the program, the port and the secret come first, so that a mistake in any of them changes nothing.
 	scripts, closeScripts, err := c.openScripts(c.Scripts)
 	if err != nil {
 		return exit(wrongCall, err)
@@ -84,6 +88,10 @@ func (c *serveCommand) run() int {
 		return exit(failure, err)
 	}
 	defer server.Stop()
+	c.secrets, err = c.readSecrets(server)
+	if err != nil {
+		return exit(wrongCall, err)
+	}
 
 	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
@@ -104,7 +112,9 @@ func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve
 		return exit(wrongCall, err)
 	}
 	shell := repl.New(session, c.shellConfig(db))
-	handler := serve.NewHandler(db, serve.Options{Host: c.Host, Origins: c.Origins, Session: posted, Log: c.Log, Stderr: shell.Stderr()})
+	handler := serve.NewHandler(db, serve.Options{
+		Host: c.Host, Origins: c.Origins, Secrets: c.secrets.all(), Session: posted, Log: c.Log, Stderr: shell.Stderr(),
+	})
 
 	untilInterrupt, stop := untilSignal(ctx, os.Interrupt)
 	defer stop()
@@ -117,14 +127,15 @@ func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve
 	defer fail(nil)
 	serve.ShareCores()
 	server.Start(handler, fail)
-	if !server.IsLoopback() {
-		warn(fmt.Sprintf("%s is not loopback, and keyql checks no signature: whoever can reach the port can read and change every table", c.Host))
+	if !server.IsLoopback() && c.DB == "" {
+		warn(c.Host + " is not loopback, and keyql checks no signature without --db: " +
+			"whoever can reach the port can read and change every table")
 	}
 	fmt.Fprintln(os.Stderr, "listening on", server.URL())
 
 	status := success
 	if c.program != nil {
-		status = c.program.run(untilInterrupt, environment(ctx, server.URL()))
+		status = c.program.run(untilInterrupt, environment(ctx, server.URL(), c.secrets.program))
 	}
 	switch {
 	case c.Interactive:

@@ -43,6 +43,9 @@ const (
 	throttling              = "ThrottlingException"
 	collectionLimitExceeded = "ItemCollectionSizeLimitExceededException"
 	AccessDenied            = "AccessDeniedException"
+	MissingToken            = "MissingAuthenticationTokenException"
+	IncompleteSignature     = "IncompleteSignatureException"
+	InvalidSignature        = "InvalidSignatureException"
 	UnknownOperation        = "UnknownOperationException"
 	InternalServerError     = "InternalServerError"
 	serializationException  = "SerializationException"
@@ -109,7 +112,7 @@ func (e *Error) namespace() string {
 	switch e.Name {
 	case ValidationException:
 		return "com.amazon.coral.validate"
-	case serializationException, UnknownOperation, "MissingAuthenticationTokenException", "IncompleteSignatureException", AccessDenied:
+	case serializationException, UnknownOperation, MissingToken, IncompleteSignature, InvalidSignature, AccessDenied:
 		return "com.amazon.coral.service"
 	case throttling:
 		return "com.amazon.coral.availability"
