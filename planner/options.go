@@ -38,10 +38,10 @@ var tableOptions = []tableOption{
 	{"point_in_time_recovery", "TRUE or FALSE", value.KindBool, func(o *schema.Options, v value.Value) { o.PointInTimeRecovery = v.Bool() }},
 	{"max_read_units", wholeUnits, value.KindNumber, func(o *schema.Options, v value.Value) { o.Limits.Maximum.Read = unitsOf(v) }},
 	{"max_write_units", wholeUnits, value.KindNumber, func(o *schema.Options, v value.Value) { o.Limits.Maximum.Write = unitsOf(v) }},
-	{"table_class", "a class such as 'STANDARD_INFREQUENT_ACCESS'", value.KindString, func(o *schema.Options, v value.Value) {
+	{"table_class", "a class such as 'STANDARD'", value.KindString, func(o *schema.Options, v value.Value) {
 		o.Class = schema.ClassOf(strings.Clone(strings.ToUpper(v.Text())))
 	}},
-	{"encryption_key", "a KMS key's ARN, id or alias in single quotes", value.KindString, func(o *schema.Options, v value.Value) {
+	{"encryption_key", "a KMS key in single quotes", value.KindString, func(o *schema.Options, v value.Value) {
 		o.Encryption = strings.Clone(v.Text())
 	}},
 }

@@ -15,8 +15,8 @@ func ShownIndex(statement *parser.Statement, tree *grammar.ShowCreate, env Env) 
 	p := &planner{Env: env, statement: statement}
 	if tree.Format == "" {
 		last := cmp.Or(tree.On, tree.Index).Span()
-		return nil, nil, source.At(last, diag.New(diag.Syntax, "SHOW CREATE INDEX needs AS JSON, AS CLOUDFORMATION or AS TERRAFORM").
-			WithHint("%s", p.extend(last, "AS CLOUDFORMATION")))
+		err := diag.New(diag.Syntax, "SHOW CREATE INDEX needs AS JSON, AS CLOUDFORMATION or AS TERRAFORM")
+		return nil, nil, source.At(last, err.WithHint("%s", p.extend(last, "AS CLOUDFORMATION")))
 	}
 	table, err := p.ownerOf(*tree.Index, tree.On)
 	if err != nil {

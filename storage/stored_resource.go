@@ -46,6 +46,7 @@ func (s storedResource) resource() schema.Resource {
 		DeletionPolicy: s.DeletionPolicy, UpdateReplacePolicy: s.UpdateReplacePolicy,
 		Unnamed: s.Unnamed, GeneratedName: s.GeneratedName, Region: s.Region,
 		Label: s.Label, Provider: s.Provider, IgnoreChanges: s.IgnoreChanges,
-		PreventDestroy: s.PreventDestroy, CreateBeforeDestroy: s.CreateBeforeDestroy, KeySchemaBlocks: s.KeySchemaBlocks,
+		PreventDestroy: s.PreventDestroy, CreateBeforeDestroy: s.CreateBeforeDestroy,
+		KeySchemaBlocks: s.KeySchemaBlocks,
 	}
 }

@@ -101,7 +101,7 @@ func (t *Table) rebuildCautions() (comments string) {
 		comments += "-- The new table will lack the old one's " + strings.Join(names, ", ") + ".\n"
 	}
 	if t.Options.Resource != (Resource{}) {
-		comments += "-- The new table will be another resource than the one that was imported, without its id, policies or lifecycle.\n"
+		comments += "-- The new table will lack the id, policies and lifecycle of the resource that was imported.\n"
 	}
 	if len(t.Broken) > 0 {
 		comments += "-- The new table will lack the promises that the old one's items break.\n"

@@ -27,7 +27,8 @@ func describedOptions(d *types.TableDescription) schema.Options {
 	if class := d.TableClassSummary; class != nil {
 		options.Class = schema.ClassOf(string(class.TableClass))
 	}
-	if sse := d.SSEDescription; sse != nil && sse.Status != types.SSEStatusDisabled && sse.Status != types.SSEStatusDisabling {
+	sse := d.SSEDescription
+	if sse != nil && sse.Status != types.SSEStatusDisabled && sse.Status != types.SSEStatusDisabling {
 		options.Encryption = cmp.Or(aws.ToString(sse.KMSMasterKeyArn), schema.ManagedKey)
 	}
 	options.Replicas = decodeReplicas(d)

@@ -119,7 +119,8 @@ func (c *client) planOptions(ctx context.Context, name string, change func(*sche
 		steps = append(steps, c.updateStep(name, "set table_class", &dynamodb.UpdateTableInput{TableClass: class}))
 	}
 	if from.Encryption != to.Encryption {
-		steps = append(steps, c.updateStep(name, "set encryption_key", &dynamodb.UpdateTableInput{SSESpecification: encodeEncryption(to.Encryption)}))
+		input := &dynamodb.UpdateTableInput{SSESpecification: encodeEncryption(to.Encryption)}
+		steps = append(steps, c.updateStep(name, "set encryption_key", input))
 	}
 	if from.PointInTimeRecovery != to.PointInTimeRecovery {
 		steps = append(steps, stepOf(c, "set point_in_time_recovery", c.api.UpdateContinuousBackups, &dynamodb.UpdateContinuousBackupsInput{

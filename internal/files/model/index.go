@@ -19,7 +19,8 @@ func WriteIndex(table *schema.Table, ix *schema.Index, format string) (string, e
 	switch format {
 	case "json":
 		if ix.Local {
-			return "", diag.New(diag.LSIAfterCreate, "update-table cannot add %s, as a local index can only be created with its table", table.Owner(ix)).
+			return "", diag.New(diag.LSIAfterCreate,
+				"update-table cannot add %s, as a local index can only be created with its table", table.Owner(ix)).
 				WithHint("SHOW CREATE TABLE %s AS JSON;", quote.Name(table.Name))
 		}
 		return writeUpdateTable(newCreateTable(part))
@@ -36,13 +37,15 @@ func WriteIndex(table *schema.Table, ix *schema.Index, format string) (string, e
 // IndexWarnings tells what to know before WriteIndex's text is pasted.
 func IndexWarnings(table *schema.Table, ix *schema.Index, format string) (warnings []string) {
 	if ix.Local {
-		warnings = append(warnings, "a local index is made only with its table, so adding it to a deployed one fails or replaces the table")
+		warnings = append(warnings,
+			"a local index is made only with its table, so adding it to a deployed one fails or replaces the table")
 	}
 	if ix.KeysTogether {
 		warnings = append(warnings, promiseWarning(schema.Promise{KeysTogether: ix.Name}))
 	}
 	if format == "cloudformation" && isGlobal(table) && (!ix.Throughput.OnDemand() || ix.Limits.Maximum.Read > 0) {
-		warnings = append(warnings, "left out the index's capacity and maximum of reads, which a global table sets by auto scaling and in each replica")
+		warnings = append(warnings,
+			"left out the index's capacity and maximum of reads, which a global table sets in its own way")
 	}
 	return warnings
 }

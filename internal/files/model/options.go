@@ -34,11 +34,13 @@ func (r *reader) withOptions(table *schema.Table, n, replica *node) *schema.Tabl
 	for _, entry := range tags {
 		read(entry, func(o *schema.Options) { o.Tags = schema.WithTags(o.Tags, r.tag(entry)...) })
 	}
-	class, encryption := cmp.Or(local.property("TableClass"), n.property("TableClassSummary")), cmp.Or(n.property("SSESpecification"), n.property("SSEDescription"))
+	class := cmp.Or(local.property("TableClass"), n.property("TableClassSummary"))
+	encryption := cmp.Or(n.property("SSESpecification"), n.property("SSEDescription"))
 	read(class, func(o *schema.Options) { o.Class = r.class(class) })
 	read(encryption, func(o *schema.Options) { o.Encryption = r.encryption(r.as(object, encryption), replica) })
 	if table.Throughput.OnDemand() {
-		at := cmp.Or(n.property("OnDemandThroughput"), n.property("WriteOnDemandThroughputSettings"), replica.property("ReadOnDemandThroughputSettings"))
+		at := cmp.Or(n.property("OnDemandThroughput"), n.property("WriteOnDemandThroughputSettings"),
+			replica.property("ReadOnDemandThroughputSettings"))
 		read(at, func(o *schema.Options) { o.Limits.Maximum = r.maximum(n, replica, nil) })
 	}
 	read(n.property("Replicas"), func(o *schema.Options) { o.Replicas = r.replicas(table, n, replica) })
@@ -87,11 +89,13 @@ func (r *reader) maximum(of, replica *node, index *schema.Index) schema.Throughp
 	if replica != nil {
 		writes := r.optional(object, of, "WriteOnDemandThroughputSettings")
 		defer r.warnUnread(writes)
-		return schema.Throughput{Read: r.readMaximum(replica, index), Write: r.mostUnits(writes, "MaxWriteRequestUnits")}
+		reads := r.readMaximum(replica, index)
+		return schema.Throughput{Read: reads, Write: r.mostUnits(writes, "MaxWriteRequestUnits")}
 	}
 	both := r.optional(object, of, "OnDemandThroughput")
 	defer r.warnUnread(both)
-	return schema.Throughput{Read: r.mostUnits(both, "MaxReadRequestUnits"), Write: r.mostUnits(both, "MaxWriteRequestUnits")}
+	reads, writes := r.mostUnits(both, "MaxReadRequestUnits"), r.mostUnits(both, "MaxWriteRequestUnits")
+	return schema.Throughput{Read: reads, Write: writes}
 }
 
 // mostUnits returns 0 for a maximum that is absent, or awsform.NoMaximum.

@@ -91,8 +91,9 @@ func (r *reader) templateReplica(table *schema.Table, n *node) schema.Replica {
 		r.fail(faultAt(n.line, "a replica has no known Region"))
 	}
 	otherMaximum := func(ix schema.Index) bool { return r.readMaximum(n, &ix) != ix.Limits.Maximum.Read }
-	if r.class(n.property("TableClass")) != table.Options.Class || tags != nil && !slices.Equal(tags, table.Options.Tags) ||
-		r.readMaximum(n, nil) != table.Options.Limits.Maximum.Read || slices.ContainsFunc(table.GlobalIndexes(), otherMaximum) {
+	first := table.Options
+	if r.class(n.property("TableClass")) != first.Class || tags != nil && !slices.Equal(tags, first.Tags) ||
+		r.readMaximum(n, nil) != first.Limits.Maximum.Read || slices.ContainsFunc(table.GlobalIndexes(), otherMaximum) {
 		r.lose("a replica's own class, tags or maximum")
 		r.warn(n, "the replica in %s is taken to have the class, tags and maximums of the first", brief(replica.Region))
 	}

@@ -34,7 +34,8 @@ func (r *reader) loseExpressions(properties ...*node) {
 }
 
 func (r *reader) isExpression(n *node) bool {
-	if n.shape == scalar && (strings.Contains(n.text, dynamicReference) || r.template.variables != nil && variableStart.MatchString(n.text)) {
+	text := n.textOrEmpty()
+	if strings.Contains(text, dynamicReference) || r.template.variables != nil && variableStart.MatchString(text) {
 		return true
 	}
 	isCall := n.name == "Ref" && len(n.parent.children) == 1 || strings.HasPrefix(n.name, "Fn::")
@@ -50,7 +51,9 @@ func (r *reader) keep(from schema.Resource) {
 	table := r.model.Tables[len(r.model.Tables)-1].Definition
 	from.Unkept = strings.Join(r.unkept, ", ")
 	usual := []schema.Resource{
-		{Type: plainTable, ID: logicalID(table.Name)}, {Type: terraform.TableType, Label: resourceName(table.Name)}, {Type: apiInput},
+		{Type: plainTable, ID: logicalID(table.Name)},
+		{Type: terraform.TableType, Label: resourceName(table.Name)},
+		{Type: apiInput},
 	}
 	if !slices.Contains(usual, from) || len(table.Options.Replicas) > 0 {
 		table.Options.Resource = from

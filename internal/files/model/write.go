@@ -86,7 +86,8 @@ func LeftOut(table *schema.Table, format string) (warnings []string) {
 		warnings = append(warnings, "left out the table's "+strings.Join(names, ", "))
 	}
 	if table.Live && len(table.Options.Replicas) > 0 && format != "" && format != "json" {
-		warnings = append(warnings, "left out the replicas' own tags, protection and recovery, which only their Regions tell")
+		warnings = append(warnings,
+			"left out the replicas' own tags, protection and recovery, which only their Regions tell")
 	}
 	return append(warnings, resourceWarnings(table.Options.Resource, format)...)
 }

@@ -53,7 +53,8 @@ func notTheSame(table *schema.Table, format, why string) error {
 		index = quote.Name(globals[0].Name)
 	}
 	return diag.New(diag.Unsupported, "%s cannot be written as the same resource: %s", table.Owner(nil), why).
-		WithHint("change the definition where it stands; this prints an index to paste there:\nSHOW CREATE INDEX %s ON %s AS %s;",
+		WithHint("change the definition where it stands; this prints an index to paste there:\n"+
+			"SHOW CREATE INDEX %s ON %s AS %s;",
 			index, quote.Name(table.Name), strings.ToUpper(format))
 }
 

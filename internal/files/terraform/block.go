@@ -127,7 +127,10 @@ func (b *block) inner(written *hclsyntax.Block, name string, in scope) *block {
 		b.fail(remarkAt(written.TypeRange, "the tables expand to more than %d blocks", maxBlocks))
 	}
 	path := strings.TrimPrefix(b.path+"."+name, ".")
-	return &block{evaluator: b.evaluator, body: written.Body, at: written.TypeRange, path: path, scope: in, report: b.report, declared: b.declared}
+	return &block{
+		evaluator: b.evaluator, body: written.Body, at: written.TypeRange, path: path, scope: in,
+		report: b.report, declared: b.declared,
+	}
 }
 
 func (b *block) expand(written *hclsyntax.Block) []*block {

@@ -102,7 +102,8 @@ func (b *block) encryption() *Node {
 
 func (b *block) maximum() *Node {
 	return b.node(Object, "OnDemandThroughput",
-		b.text("max_read_request_units", "MaxReadRequestUnits"), b.text("max_write_request_units", "MaxWriteRequestUnits"))
+		b.text("max_read_request_units", "MaxReadRequestUnits"),
+		b.text("max_write_request_units", "MaxWriteRequestUnits"))
 }
 
 // replica has the names that describe-table gives, and more, since a plain table's template has no replicas.

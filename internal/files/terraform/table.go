@@ -26,7 +26,8 @@ func (e *evaluator) resource(written *hclsyntax.Block) {
 		}
 		table.declared = &Resource{Label: written.Labels[1]}
 		properties := table.table(written.Labels[1] + each.suffix)
-		e.module.Tables = append(e.module.Tables, Table{File: table.at.Filename, Resource: *table.declared, Properties: properties})
+		e.module.Tables = append(e.module.Tables,
+			Table{File: table.at.Filename, Resource: *table.declared, Properties: properties})
 	}
 }
 
@@ -161,7 +162,8 @@ func (b *block) globalIndex() *Node {
 	}
 	var maximum *Node
 	b.leniently(func() { maximum = b.single("on_demand_throughput", (*block).maximum) })
-	return b.node(Object, "", b.required("name", "IndexName"), b.node(List, "KeySchema", key...), b.projection(), b.throughput(), maximum)
+	return b.node(Object, "", b.required("name", "IndexName"), b.node(List, "KeySchema", key...),
+		b.projection(), b.throughput(), maximum)
 }
 
 func isSortKey(element *Node) bool {
