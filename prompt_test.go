@@ -264,8 +264,8 @@ func TestADoubtfulWriteAsksAndAPasteWaitsForTheAnswer(t *testing.T) {
 	for answer, want := range map[string]string{"n": `{"id":1}`, "y": `{"id":2}`} {
 		s := withSongs.start(t)
 		s.enter("INSERT INTO songs VALUES (1, 'keep');")
-		s.Type(paste("DELETE FROM songs WHERE id = 1 AND title <> \"keep\";\nINSERT INTO songs VALUES (2, 'b');"))
-		s.Expect("takes single quotes: 'keep'. Delete anyway? [y/N] ")
+		s.Type(paste("REPLACE INTO songs (id, Title) VALUES (2, 'b');\nDELETE FROM songs WHERE id = 1;"))
+		s.Expect("names are case-sensitive. Replace anyway? [y/N] ")
 		s.Type(answer + "\r")
 		s.Expect("keyql> ")
 		s.Type("\rSELECT id FROM songs; SELECT * FROM the_end;\r") // the last line of a paste waits for Enter
@@ -273,24 +273,4 @@ func TestADoubtfulWriteAsksAndAPasteWaitsForTheAnswer(t *testing.T) {
 			t.Errorf("after %s, got:\n%s\nwant only %s", answer, got, want)
 		}
 	}
-}
-
-func TestEachSlipAsksBeforeAWrite(t *testing.T) {
-	s := withSongs.start(t)
-	s.enter("INSERT INTO songs VALUES (1, 'keep');")
-	for condition, warning := range map[string]string{
-		"'title' <> 'keep'":       "names no attribute",
-		`"credits.by" IS MISSING`: "leave out the quotes",
-		"title <> 1":              "is declared as a STRING",
-		"titel <> 'keep'":         "may be a slip for title",
-		"Title IS MISSING":        "names are case-sensitive",
-	} {
-		s.Type("DELETE FROM songs WHERE " + condition + " ALLOW SCAN;\r")
-		s.Expect(warning)
-		s.Expect("Delete anyway? [y/N] ")
-		s.Type("n\r")
-		s.Expect("nothing was changed")
-		s.Expect("keyql> ")
-	}
-	s.check("SELECT id FROM songs;", `{"id":1}`)
 }

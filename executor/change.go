@@ -27,6 +27,9 @@ func (r *run) change(ctx context.Context, p *plan.Change) error {
 		return diag.New(diag.TransactionInvalid, "EXISTS is a condition on a transaction, and none is open").
 			WithHint("put it between BEGIN and COMMIT; to look for the item now, run its SELECT")
 	}
+	if err := r.checkUndeclared(ctx, &p.Access); err != nil {
+		return err
+	}
 	if err := r.confirmSlip(p.Warnings, p.Verb); err != nil {
 		return err
 	}
@@ -51,9 +54,6 @@ func (r *run) writeMatches(ctx context.Context, p *plan.Change) ([]backend.Outco
 		return nil, err
 	}
 	if p.Method != access.Get {
-		if err := r.confirmTestedNames(p, targets); err != nil {
-			return nil, err
-		}
 		question := fmt.Sprintf("%s %s of %s, found by a %s of %s,", p.Verb, quote.Count(len(targets), "item"), p.Table.Owner(nil), p.Method, p.Table.Owner(p.Index))
 		if err := r.confirm(question); err != nil {
 			return nil, err

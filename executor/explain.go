@@ -112,7 +112,7 @@ func (r *run) firstRequest(planned plan.Plan) string {
 	switch read := tableRead(planned); {
 	case read != nil:
 		limit, _ := r.bindSelect(read) // it has been checked
-		s = r.searchOf(read, limit)
+		s = r.searchOf(read, limit, readOptions{})
 	case changes:
 		s.Access = &change.Access
 	default:

@@ -12,10 +12,18 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// readOptions is how an EXPORT or a copy reads unlike other statements.
+// readOptions is how an EXPORT, a copy or an inner SELECT reads unlike other statements.
 type readOptions struct {
 	anyOrder bool
 	billing  backend.Billing
+	outer    demand // of the statement that reads this one's rows
+}
+
+// demand is how many rows a SELECT will take of its source.
+type demand struct {
+	wanted int // how many more will probably do, or 0 for all
+	// guessing means that more than that may be needed, so each further request asks for twice as many.
+	guessing bool
 }
 
 // search is one pass over the items that meet a condition. Its visitor ends it with rows.ErrEnough.
@@ -24,9 +32,7 @@ type search struct {
 	readOptions
 	reverse bool
 	after   value.Item // the position to go on after, if any
-	wanted  int        // how many more items will probably do, or 0 for all
-	// guessing means that the visitor may need more than that, so each further request asks for twice as many.
-	guessing bool
+	demand
 	// gathering means that the visitor takes every item and passes nothing on, so the next page may be read meanwhile.
 	gathering bool
 	forWrite  bool // whether the items that it finds will be written

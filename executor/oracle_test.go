@@ -19,6 +19,9 @@ func holds(c randomsql.Condition, item value.Item) bool {
 	for i, o := range c.Operands {
 		v[i] = valueOf(o, item)
 	}
+	if c.Op == "IS NOT NULL" {
+		return !v[0].Missing() && v[0].Kind() != value.KindNull
+	}
 	if strings.Contains(c.Op, "NOT ") {
 		c.Op = strings.Replace(c.Op, "NOT ", "", 1)
 		return !holds(c, item)

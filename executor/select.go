@@ -41,6 +41,7 @@ func (r *run) produce(ctx context.Context, p *plan.Select, sink report.Sink, opt
 	f := r.takeFlow()
 	defer r.keepFlow(f)
 	f.Plan, f.Limit, f.Sink = p, limit, sink
+	f.SharesItems = p.Access != nil && r.engine.Can.Simulate
 	err = r.feed(ctx, f, options)
 	return f.Emitted, err
 }
@@ -54,6 +55,7 @@ func (r *run) feed(ctx context.Context, f *flow, options readOptions) (err error
 	case p.Series != nil:
 		err = r.readSeries(ctx, p.Series, f.add)
 	case p.Inner != nil:
+		options.outer = demandOf(p, f.Limit, options.outer)
 		err = r.readInner(ctx, p.Inner, options, func(inner report.Header) error { return f.Sink.Begin(outerHeader(p, inner)) }, f.add)
 	default:
 		err = f.add("")
@@ -87,6 +89,7 @@ func (r *run) takeFlow() *flow {
 }
 
 func (r *run) keepFlow(f *flow) {
+	f.Release()
 	*f = flow{Run: rows.Run{Env: f.Env, Warn: f.Warn}, add: f.add} // which lets go of the rows that it held
 	r.idleFlow = f
 }
@@ -132,23 +135,32 @@ func (r *run) limitOf(limit *grammar.Literal) (int, error) {
 	return plan.WholeNumber(limit, r.statement.Values, "LIMIT")
 }
 
-// searchOf lets the limit stop the read, unless the rows must all be grouped or sorted first.
-func (r *run) searchOf(p *plan.Select, limit int) search {
-	s := search{Access: p.Access, reverse: p.Access.Reverse, guessing: p.Filter != nil}
+func (r *run) searchOf(p *plan.Select, limit int, options readOptions) search {
+	s := search{Access: p.Access, readOptions: options, demand: demandOf(p, limit, options.outer), reverse: p.Access.Reverse}
 	if p.Page != nil {
 		s.after = r.after
 	}
 	s.gathering = takesEveryPage(p)
-	switch {
-	case p.Grouping != nil && p.Grouping.Ends != nil:
+	if p.Grouping != nil && p.Grouping.Ends != nil {
 		s.wanted, s.reverse = 1, p.Grouping.Ends[0] == plan.HighEnd
-	case limit == rows.NoLimit || !p.Sorted:
-	case p.Streams():
-		s.wanted = min(limit, maxPageItems)
-	case p.Grouping == nil && p.Distinct != nil, p.Grouping != nil && p.Grouping.Adjacent:
-		s.wanted, s.guessing = min(limit, maxPageItems), true
 	}
 	return s
+}
+
+// demandOf lets a SELECT's limit, or that of one around it, stop its source, unless the rows must all be grouped or sorted first.
+func demandOf(p *plan.Select, limit int, outer demand) demand {
+	d := demand{guessing: p.Filter != nil}
+	if outer.wanted > 0 && outer.wanted < limit {
+		limit, d.guessing = outer.wanted, d.guessing || outer.guessing
+	}
+	switch {
+	case limit == rows.NoLimit || !p.Sorted:
+	case p.Streams():
+		d.wanted = min(limit, maxPageItems)
+	case p.Grouping == nil && p.Distinct != nil, p.Grouping != nil && p.Grouping.Adjacent:
+		d.wanted, d.guessing = min(limit, maxPageItems), true
+	}
+	return d
 }
 
 // takesEveryPage reports whether a grouping reads to the end whatever the items hold: it passes on

@@ -1,18 +1,20 @@
 package executor
 
 import (
-	"fmt"
+	"cmp"
+	"context"
 	"slices"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/text/suggest"
-	"github.com/keyql/keyql/value"
 )
 
-// confirmSlip asks before a write that is probably not what it seems: note <> "keep" may match every item.
+// confirmSlip asks before a write that is probably not what it seems: SET State = ... leaves state as it was.
 func (r *run) confirmSlip(warnings []string, verb plan.Verb) error {
 	if len(warnings) > 0 && !r.client.Confirm(warnings[0]+". "+string(verb)+" anyway?") {
 		return declined()
@@ -40,40 +42,47 @@ func (r *run) warnAndConfirm(warning string, verb plan.Verb) error {
 	return r.confirmSlip([]string{warning}, verb)
 }
 
-// confirmTestedNames warns of signer <> 'Lan' where the items have only singer, and asks. It is true of them all.
-func (r *run) confirmTestedNames(p *plan.Change, targets []value.Item) error {
-	if len(p.Warnings) > 0 { // the user has been asked
+// checkUndeclared refuses a bound write whose condition has a name that no item has, and that was surely meant otherwise.
+func (r *run) checkUndeclared(ctx context.Context, a *plan.Access) error {
+	unseen := slices.DeleteFunc(slices.Clone(a.Undeclared), func(u plan.Undeclared) bool { return r.engine.HasSeen(a.Table, u.Name) })
+	if len(unseen) == 0 {
 		return nil
 	}
-	typed := p.Table.TypedAttributes()
-	for _, name := range comparedNames(p.Where) {
-		declared := schema.KindOf(typed, name) != value.KindMissing
-		if declared || slices.ContainsFunc(targets, func(item value.Item) bool { return !item.Get(name).Missing() }) {
+	survey := r.engine.NewSurvey(a.Table)
+	defer func() {
+		if units := survey.ReadUnits(); units > 0 {
+			r.summary.Notes = append(r.summary.Notes, capacity.Decimal(units)+" RCU more to check the names in the condition")
+		}
+	}()
+
+	// A misspelt name does harm only to the items within reach that have the name that was meant.
+	for _, name := range unseen {
+		found, err := survey.FindWithin(ctx, name.Name, &a.Route, r.ranges)
+		if err != nil {
+			return err
+		}
+		slip := slipOf(a.Table, name, survey.Names())
+		if found || slip == nil {
 			continue
 		}
-		if meant, ok := suggest.Closest(name, namesIn(targets[0])); ok {
-			return r.warnAndConfirm(fmt.Sprintf("none of the items that match has %s, which may be a slip for %s", quote.Name(name), quote.Name(meant)), p.Verb)
+		if found, err := survey.FindAnywhere(ctx, name.Name); err != nil || !found {
+			return cmp.Or(err, source.At(name.Span, slip))
 		}
 	}
 	return nil
 }
 
-// comparedNames returns the first few attributes of a condition, without those that it knows may be missing.
-func comparedNames(where *expr.Condition) []string {
-	const most = 16
-	names := where.Attributes()
-	names = names[:min(len(names), most)]
-	for test := range where.Tests() {
-		if test.Op == expr.Exists {
-			names = slices.DeleteFunc(names, func(name string) bool { return name == test.Operands[0].Path.Attribute })
+// slipOf returns the error for a name that no item has, or nil if it may be meant.
+func slipOf(table *schema.Table, name plan.Undeclared, others []string) error {
+	advice := name.Instead
+	if advice == "" {
+		meant, ok := suggest.Misspelt(name.Name, append(schema.Names(table.TypedAttributes()), others...))
+		if !ok {
+			return nil
 		}
+		advice = "did you mean " + quote.Name(meant) + "?"
 	}
-	return names
-}
-
-func namesIn(item value.Item) (names []string) {
-	for name := range item.All() {
-		names = append(names, name)
-	}
-	return names
+	written := quote.Clip(quote.Name(name.Name), 60)
+	return diag.New(diag.InvalidExpression, "no item of %s has an attribute %s, so nothing was changed", table.Owner(nil), written).
+		WithHint("%s\nif you do mean that attribute, declare it, or test both its presence and its value, as in: (%s IS MISSING OR %[2]s IS NULL)", advice, written)
 }

@@ -14,8 +14,7 @@ import (
 
 func (r *run) readTable(ctx context.Context, f *flow, options readOptions) error {
 	p := f.Plan
-	s := r.searchOf(p, f.Limit)
-	s.readOptions = options
+	s := r.searchOf(p, f.Limit, options)
 	if p.Grouping != nil && p.Grouping.Ends != nil {
 		return r.readEnds(ctx, f, s)
 	}
@@ -74,7 +73,7 @@ func (c redirected) Row(row value.Item) error         { return c.row(row) }
 // readInner runs a statement for its rows. Its path, units and warnings are the outer statement's, and its words and count are not.
 func (r *run) readInner(ctx context.Context, inner *plan.Inner, options readOptions, begin func(report.Header) error, add func(value.Item) error) error {
 	if inner.Tree.Select != nil {
-		_, err := r.produce(ctx, inner.Plan.(*plan.Select), redirected{r.client, begin, add}, readOptions{billing: options.billing})
+		_, err := r.produce(ctx, inner.Plan.(*plan.Select), redirected{r.client, begin, add}, readOptions{billing: options.billing, outer: options.outer})
 		return err
 	}
 	// Its rows are gathered first, as it sets the count that the outer statement keeps.

@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -159,7 +160,19 @@ func (s *selection) planTies() {
 		s.Sorted = len(s.Order) == 0 && (s.Grouping.Adjacent || len(s.Ties) == 0)
 	case s.Access != nil:
 		for _, a := range s.Access.Table.Key.Attributes {
-			s.Ties = append(s.Ties, plan.Ordering{Value: &calc.Node{Kind: calc.Attribute, Path: expr.Path{Attribute: a.Name}}})
+			key := &calc.Node{Kind: calc.Attribute, Path: expr.Path{Attribute: a.Name}}
+			s.Ties = append(s.Ties, plan.Ordering{Value: key, Descending: s.reversesLocalIndex()})
 		}
 	}
+}
+
+// reversesLocalIndex reports whether the order ends in a local index's sort key, descending.
+// That index would be read backwards, ties too, and a sort must give the same rows.
+func (s *selection) reversesLocalIndex() bool {
+	if len(s.Order) == 0 {
+		return false
+	}
+	last := s.Order[len(s.Order)-1]
+	sortsByLast := func(ix schema.Index) bool { return ix.Key.Sort()[0].Name == last.Value.Name() }
+	return last.Descending && slices.ContainsFunc(s.Access.Table.LocalIndexes(), sortsByLast)
 }

@@ -127,7 +127,10 @@ func (p *planner) test(tree *grammar.Test, where place) (*calc.Node, error) {
 		p.noteMisquote(s.operands)
 		p.noteOddTest(built)
 	}
-	if s.negated {
+	switch {
+	case s.negated && s.op == expr.IsNull: // a missing attribute is not NULL, but nobody means that
+		return calc.Join(calc.And, []*calc.Node{calc.NewTest(expr.Exists, tree.Span(), operands...), built.Negated()}), nil
+	case s.negated:
 		return built.Negated(), nil
 	}
 	return built, nil

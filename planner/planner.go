@@ -98,6 +98,7 @@ type planner struct {
 	written                        map[*calc.Node]*grammar.Literal // the nodes that are values just as they were written
 	tests, operations, foldedBytes int
 	oneOff                         bool
+	assigned                       []string // the attributes that an update gives a value
 	warnings                       []string
 	misquote                       string // the hint for a name that probably does not say what was meant
 }

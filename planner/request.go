@@ -49,6 +49,7 @@ func (p *planner) patternOf(from *grammar.Source) access.Pattern {
 // access plans the request's condition and chooses its route, or refuses it.
 func (p *planner) access(r *request) (planned plan.Access, err error) {
 	r.allowScan = r.allowScan || p.AllowScan
+	earlierWarnings := p.warnings
 	condition, err := p.condition(r.where, inWhere)
 	if err != nil {
 		return planned, err
@@ -58,6 +59,15 @@ func (p *planner) access(r *request) (planned plan.Access, err error) {
 		return planned, err
 	}
 	r.Needs = append(r.Needs, calc.Attributes(r.filter)...)
+
+	var undeclared []plan.Undeclared
+	if r.Writes {
+		p.warnings = earlierWarnings // what a read is warned of, a write is refused for
+		undeclared, err = p.checkWriteCondition(condition)
+		if err != nil {
+			return planned, err
+		}
+	}
 	route, err := access.Choose(p.table, &r.Pattern)
 	if err != nil {
 		return planned, p.explainNamedIndex(r, err)
@@ -68,5 +78,5 @@ func (p *planner) access(r *request) (planned plan.Access, err error) {
 	if route.Method == access.Scan && !r.allowScan {
 		err = p.checkScan(r, route.Nearest)
 	}
-	return plan.Access{Route: route, Pattern: &r.Pattern, Slots: p.finalSlots()}, err
+	return plan.Access{Route: route, Pattern: &r.Pattern, Slots: p.finalSlots(), Undeclared: undeclared}, err
 }

@@ -85,7 +85,7 @@ func (s *selection) trees() []*calc.Node {
 func (s *selection) planAccess(r *request) error {
 	r.Needs, r.NeedsAll, r.Pages = calc.Attributes(s.trees()...), s.Star, s.Page != nil
 	keyOrder, byAttributes := s.attributeOrder()
-	r.Order = keyOrder
+	r.Order, r.Limited = keyOrder, s.Limit != nil || s.Page != nil
 	found, err := s.access(r)
 	if err != nil {
 		return err

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/rules/expr"
@@ -61,12 +63,20 @@ func (p *planner) noteName(path *grammar.Path) {
 	}
 	written := p.statement.Excerpt(path.Span())
 	if name == p.table.Name && len(path.Steps) > 0 && path.Steps[0].Key != nil && p.declared(path.Steps[0].Key.Text) != value.KindMissing {
-		p.warnOfName("%s looks inside an attribute called %s; for the table's own attribute, write just %s", written, quote.Name(name), quote.Name(path.Steps[0].Key.Text))
+		p.warnOfName("%s looks inside an attribute called %s; %s", written, quote.Name(name), withoutTableName(path.Steps[0].Key.Text))
 	}
 	if path.Attribute.Quoted && looksLikePath().MatchString(name) {
-		p.warn("%.60s names one attribute with those signs in its name; to look inside another, leave out the quotes: %.60s", written, name)
+		p.warn("%.60s names one attribute with those signs in its name; %s", written, withoutQuotes(name))
 	}
 	p.noteCase(name)
+}
+
+func withoutTableName(attribute string) string {
+	return "for the table's own attribute, write just " + quote.Name(attribute)
+}
+
+func withoutQuotes(path string) string {
+	return fmt.Sprintf("to look inside another, leave out the quotes: %.60s", path)
 }
 
 var looksLikePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_]\w*(\.[\pL_]\w*|\[\d+\])+$`) })
@@ -82,24 +92,48 @@ func (p *planner) noteOddTest(test *calc.Node) {
 	if p.table == nil {
 		return
 	}
-	written := p.statement.Excerpt(test.Span)
-	if test.First(calc.Attribute) == nil {
-		hint := ""
-		if first := test.Children[0]; first.Value.Kind() == value.KindString && p.written[first] != nil {
-			hint = fmt.Sprintf("; single quotes make a string, and the attribute is %.60s", quote.Name(first.Value.Text()))
-		}
-		p.warn("%.80s names no attribute, so it is true of every item or of none%s", written, hint)
-		return
+	if slip := p.constantTest(test); slip != nil {
+		p.warn("%s", strings.TrimSuffix(slip.Message+"; "+p.attributeMeant(test), "; "))
+	} else if _, slip := p.mistypedTest(test); slip != nil {
+		p.warn("%s", slip.Message)
 	}
+}
+
+// constantTest describes a test that names no attribute. For any other it returns nil.
+func (p *planner) constantTest(test *calc.Node) *diag.Error {
+	if test.First(calc.Attribute) != nil {
+		return nil
+	}
+	written := p.statement.Excerpt(test.Span)
+	return diag.New(diag.InvalidExpression, "%.80s names no attribute, so it is true of every item or of none", written)
+}
+
+// attributeMeant is the advice for a test whose subject is a string, or "".
+func (p *planner) attributeMeant(test *calc.Node) string {
+	subject := test.Children[0]
+	if subject.Value.Kind() != value.KindString || p.written[subject] == nil {
+		return ""
+	}
+	return fmt.Sprintf("single quotes make a string, and the attribute is %.60s", quote.Name(subject.Value.Text()))
+}
+
+// mistypedTest describes a test that compares an attribute with a value of another type than its declared one.
+func (p *planner) mistypedTest(test *calc.Node) (attribute string, slip *diag.Error) {
 	at := slices.IndexFunc(test.Children, func(n *calc.Node) bool { return n.Name() != "" })
 	if at < 0 || test.Op == expr.Contains || test.Op == expr.HasType {
-		return
+		return "", nil
 	}
-	name := test.Children[at].Name()
+	attribute = test.Children[at].Name()
+	want, name := p.declared(attribute), quote.Name(attribute)
 	for _, other := range test.Children {
-		kind, want := other.Value.Kind(), p.declared(name)
-		if other.Kind == calc.Fixed && want != value.KindMissing && kind != want && kind != value.KindNull {
-			p.warn("%s is declared as a %s, and %.80s compares it with a %s", quote.Name(name), want, written, kind)
+		got := other.Value.Kind()
+		if other.Kind != calc.Fixed || want == value.KindMissing || got == want || got == value.KindNull {
+			continue
 		}
+		written := p.statement.Excerpt(test.Span)
+		slip = diag.New(diag.InvalidExpression, "%s is declared as a %s, and %.80s compares it with a %s", name, want, written, got)
+		return attribute, slip.WithHint("compare it with a %s; for the items in which it is a %s, add AND attribute_type(%s, '%s')",
+			want, got, name, got.Code())
 	}
+	return "", nil
 }

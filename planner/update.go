@@ -51,6 +51,9 @@ func (p *planner) planActions(change *plan.Change, clauses []grammar.UpdateClaus
 		if err := cmp.Or(p.table.CheckChangeable(target.Path.Attribute), change.Update[:i].CheckTarget(target.Path)); err != nil {
 			return source.At(target.Span, err)
 		}
+		if tree.verb == expr.Set || tree.verb == expr.Add {
+			p.assigned = append(p.assigned, target.Path.Attribute)
+		}
 		action := &change.Update[i]
 		*action = expr.Action{Verb: tree.verb, Path: target.Path, Span: tree.span}
 		if tree.value != nil {

@@ -142,6 +142,15 @@ func (v Value) Text() string {
 	return v.data
 }
 
+// Clone returns v with memory of its own. A value that is taken from an item keeps all of that item alive.
+func (v Value) Clone() Value { return Value{v.kind, strings.Clone(v.data)} }
+
+// Footprint returns the bytes of memory that a clone of v takes.
+func (v Value) Footprint() int {
+	const header = 24
+	return header + len(v.data)
+}
+
 // Bool reports whether v is TRUE.
 func (v Value) Bool() bool { return v == Bool(true) }
 

@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +31,7 @@ type Engine struct {
 	readOnly  bool
 
 	throttleChosen atomic.Bool
+	seenAttributes sync.Map // a set of attributeOf
 }
 
 // Abilities says what a back end can do, where the embedded store and DynamoDB differ.
@@ -89,6 +91,7 @@ func (e *Engine) DropTable(ctx context.Context, table string) error {
 		return err
 	}
 	e.Meter.ForgetTable(table)
+	e.forgetAttributes(table)
 	return nil
 }
 

@@ -48,6 +48,9 @@ func (r rehearsal) Get(ctx context.Context, request *backend.Get, page *backend.
 }
 
 func (r rehearsal) Read(ctx context.Context, request *backend.Read, page *backend.Page, usage *capacity.Usage) error {
+	if request.Billing == backend.Free {
+		return r.Backend.Read(ctx, request, page, usage)
+	}
 	quoted := *request
 	quoted.Billing = backend.Quoted
 	var spent capacity.Usage

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
 
@@ -17,6 +18,16 @@ type Access struct {
 	access.Route
 	Pattern *access.Pattern
 	Slots   []Slot
+
+	Undeclared []Undeclared // of a write's condition
+}
+
+// Undeclared is a name that the table does not declare. Only the items can tell whether it is a slip.
+type Undeclared struct {
+	Name string
+	Span source.Span
+	// Instead is set if the name looks like something else, such as a string. It says how to write that.
+	Instead string
 }
 
 // Slot is where the value of one literal of the route's conditions, or of an update, comes from.

@@ -30,5 +30,5 @@ INSERT INTO kites SELECT 'k5' AS id, 'keep' AS State;
 INSERT INTO kites (id, span) VALUES ("a", 1);  -- syntax
 INSERT INTO kites VALUE {"id": "a"};           -- syntax
 
--- A script is warned, and goes on. The prompt asks first.
+-- A write is refused.
 DELETE FROM kites WHERE 'state' <> 'keep' ALLOW SCAN;

@@ -11,28 +11,29 @@ import (
 type Aggregator struct {
 	Name, Usage, Description string
 	start                    func() Accumulator
+	Footprint                int // the bytes of memory that an accumulator starts with
 }
 
 // Accumulator is one aggregate of one group, in the making.
 type Accumulator interface {
-	// Add takes a value that is neither missing nor NULL.
-	Add(value.Value)
+	// Add takes a value that is neither missing nor NULL, and returns how many more bytes of memory it then holds.
+	Add(value.Value) (grown int)
 	// Result is missing if there was nothing to take. It also counts the values of the wrong type.
 	Result() (result value.Value, passedOver int, err error)
 }
 
 // The aggregators that a plan can shorten.
 var (
-	Count = &Aggregator{"COUNT", "COUNT(*), COUNT([DISTINCT] x)", "the number of rows, or of values", func() Accumulator { return new(counter) }}
-	Min   = &Aggregator{"MIN", "MIN(x)", "the least number, string or binary", func() Accumulator { return &extreme{sign: -1} }}
-	Max   = &Aggregator{"MAX", "MAX(x)", "the greatest", func() Accumulator { return &extreme{sign: 1} }}
+	Count = &Aggregator{"COUNT", "COUNT(*), COUNT([DISTINCT] x)", "the number of rows, or of values", func() Accumulator { return new(counter) }, 40}
+	Min   = &Aggregator{"MIN", "MIN(x)", "the least number, string or binary", func() Accumulator { return &extreme{sign: -1} }, 176}
+	Max   = &Aggregator{"MAX", "MAX(x)", "the greatest", func() Accumulator { return &extreme{sign: 1} }, 176}
 )
 
 // Aggregators are all that there are.
 var Aggregators = []*Aggregator{
 	Count,
-	{"SUM", "SUM(x)", "the exact sum of the numbers", func() Accumulator { return new(sum) }},
-	{"AVG", "AVG(x)", "their mean, rounded to 38 digits", func() Accumulator { return new(mean) }},
+	{"SUM", "SUM(x)", "the exact sum of the numbers", func() Accumulator { return new(sum) }, 80},
+	{"AVG", "AVG(x)", "their mean, rounded to 38 digits", func() Accumulator { return new(mean) }, 80},
 	Min, Max,
 }
 
@@ -58,7 +59,10 @@ func (env *Env) Operand(aggregate *Node, row *Row) (value.Value, bool, error) {
 
 type counter int64
 
-func (c *counter) Add(value.Value) { *c++ }
+func (c *counter) Add(value.Value) int {
+	*c++
+	return 0
+}
 
 func (c *counter) Result() (value.Value, int, error) { return value.Int(int64(*c)), 0, nil }
 
@@ -67,13 +71,15 @@ type sum struct {
 	taken, passedOver int
 }
 
-func (s *sum) Add(v value.Value) {
+func (s *sum) Add(v value.Value) (grown int) {
 	if v.Kind() != value.KindNumber {
 		s.passedOver++
-		return
+		return 0
 	}
+	before := s.total.footprint()
 	s.total = s.total.plus(decimalOf(v))
 	s.taken++
+	return s.total.footprint() - before
 }
 
 func (s *sum) Result() (value.Value, int, error) {
@@ -103,16 +109,18 @@ type extreme struct {
 	all    int
 }
 
-func (e *extreme) Add(v value.Value) {
+func (e *extreme) Add(v value.Value) (grown int) {
 	e.all++
 	kind := v.Kind()
 	if !kind.Ordered() {
-		return
+		return 0
 	}
 	e.counts[kind]++
 	if e.best[kind].Missing() || e.sign*value.Compare(v, e.best[kind]) > 0 {
-		e.best[kind] = v
+		grown = v.Footprint() - e.best[kind].Footprint()
+		e.best[kind] = v.Clone()
 	}
+	return grown
 }
 
 func (e *extreme) Result() (value.Value, int, error) {

@@ -57,6 +57,15 @@ func integerOf(v value.Value) (int64, bool) {
 	return n, err == nil
 }
 
+// footprint returns roughly the bytes of memory that d takes besides its own fields.
+func (d decimal) footprint() int {
+	const bigBytes = 256
+	if d.big == nil {
+		return 0
+	}
+	return bigBytes
+}
+
 func (d decimal) rat() *big.Rat {
 	if d.big != nil {
 		return d.big

@@ -15,6 +15,8 @@ type Env struct {
 	Context context.Context
 	Clock   func() time.Time
 	Seeds   rand.Source // seeds the statement's own numbers, if it needs any
+	// HeldBytes is the memory that all its sorts and groupings keep.
+	HeldBytes int
 
 	now    value.Value
 	random *rand.Rand
@@ -140,6 +142,9 @@ func (env *Env) call(n *Node, row *Row, mode Mode) (value.Value, error) {
 	result, err := f.apply(env, arguments)
 	if err == nil && result.Missing() {
 		return mistyped(mode, n.Span, "%s gives no value for %.60s", f.Name, value.List(arguments...))
+	}
+	if len(arguments) > 0 && arguments[0].Footprint() > 2*result.Footprint() {
+		result = result.Clone() // it may be a part of the argument, and would keep all of that alive uncounted
 	}
 	return result, source.At(n.Span, err)
 }

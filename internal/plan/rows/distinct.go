@@ -75,8 +75,8 @@ func (d *distinct) addKey() error {
 		}
 	}
 	d.places[string(d.identity)] = len(d.best)
-	d.keyBytes += len(d.identity)
-	return d.hold(len(d.identity))
+	d.keyBytes += seenBytes + len(d.identity)
+	return d.hold(seenBytes + len(d.identity))
 }
 
 func (d *distinct) flush() error {

@@ -35,24 +35,26 @@ type seenValue struct {
 }
 
 // Roughly the memory of a group besides its keys, and of a value that it has seen besides that.
-const groupBytes, seenBytes = 128, 48
+const groupBytes, seenBytes = 128, 64
 
 func newGrouping(r *Run, next Stage) *grouping {
 	g := &grouping{Run: r, Grouping: r.Plan.Grouping, next: next, byIdentity: map[string]int{}}
 	g.passedOver = make([]int, len(g.Aggregates))
 	if len(g.Keys) == 0 {
-		g.start() // there is one row even of nothing
+		_, _ = g.start() // there is one row even of nothing, and that is within any limit
 	}
 	return g
 }
 
-func (g *grouping) start() (group int) {
+func (g *grouping) start() (group int, err error) {
+	bytes := groupBytes + len(g.identity) + own(g.rowKeys)
 	g.keys = append(g.keys, g.rowKeys...)
 	for _, aggregate := range g.Aggregates {
 		g.accumulators = append(g.accumulators, aggregate.Start())
+		bytes += aggregate.Aggregator.Footprint
 	}
 	g.count++
-	return g.count - 1
+	return g.count - 1, g.grow(bytes)
 }
 
 func (g *grouping) grow(bytes int) error {
@@ -77,9 +79,9 @@ func (g *grouping) groupOf(row *calc.Row) (group int, err error) {
 			return 0, err
 		}
 	}
-	group = g.start()
+	group, err = g.start()
 	g.byIdentity[string(g.identity)] = group
-	return group, g.grow(groupBytes + 2*len(g.identity))
+	return group, err
 }
 
 func (g *grouping) Add(row *calc.Row) error {
@@ -96,8 +98,13 @@ func (g *grouping) Add(row *calc.Row) error {
 		if err != nil {
 			return err
 		}
-		if counts {
-			g.accumulators[first+i].Add(v)
+		if !counts {
+			continue
+		}
+		if grown := g.accumulators[first+i].Add(v); grown != 0 {
+			if err := g.grow(grown); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -110,8 +117,9 @@ func (g *grouping) isNew(v seenValue) (bool, error) {
 	if g.seen == nil {
 		g.seen = map[seenValue]struct{}{}
 	}
+	v.value = v.value.Clone()
 	g.seen[v] = struct{}{}
-	return true, g.grow(seenBytes + v.value.Size())
+	return true, g.grow(seenBytes + v.value.Footprint())
 }
 
 // flush passes on a row for each group, and forgets them.

@@ -34,6 +34,8 @@ type Run struct {
 	Limit int
 	Sink  report.Sink
 	Warn  func(warning string)
+	// SharesItems means that the store holds the rows' items anyway, so keeping one takes no memory.
+	SharesItems bool
 
 	Emitted int // the rows that the sink has been given
 
@@ -67,29 +69,27 @@ func (r *Run) passOn(next Stage, row *calc.Row) error {
 	return next.Add(row)
 }
 
-// maxHeldBytes bounds what sorts and groupings keep besides the table's own items.
+// maxHeldBytes bounds what one statement's sorts and groupings keep besides the table's own items.
 const maxHeldBytes = 1 << 30
 
 // hold counts some values that a stage keeps, or with a negative count lets go.
 func (r *Run) hold(bytes int) error {
 	r.heldBytes += bytes
-	if r.heldBytes <= maxHeldBytes {
+	r.Env.HeldBytes += bytes
+	if r.Env.HeldBytes <= maxHeldBytes {
 		return nil
 	}
 	return diag.New(diag.TooComplex, "this would hold more than 1 GB of rows to sort or group them").WithHint("add a LIMIT, or narrow the condition")
 }
 
-// sizeOf returns the memory that a stage takes to keep a row. What a table has stored is shared with it.
-func (r *Run) sizeOf(row *calc.Row, terms []value.Value) int {
-	const overhead = 64
-	bytes := overhead
-	if r.Plan.Access == nil {
-		bytes += len(row.Item)
-	}
-	for _, values := range [...][]value.Value{row.Group, row.Cells, terms} {
-		for _, v := range values {
-			bytes += v.Size()
-		}
+// Release stops counting what the stages hold. They must not be used again.
+func (r *Run) Release() { _ = r.hold(-r.heldBytes) } // less is never too much
+
+// own gives values memory of their own, and returns how much that is.
+func own(values []value.Value) (bytes int) {
+	for i, v := range values {
+		values[i] = v.Clone()
+		bytes += v.Footprint()
 	}
 	return bytes
 }

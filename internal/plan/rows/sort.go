@@ -46,7 +46,12 @@ func (o *order) keep(row *rankedRow) error {
 	values := slices.Concat(row.terms, row.Cells, row.Group)
 	terms, cells := len(row.terms), len(row.Cells)
 	row.terms, row.Cells, row.Group = values[:terms], values[terms:terms+cells], values[terms+cells:]
-	row.bytes = o.sizeOf(&row.Row, row.terms)
+
+	const overhead = 160 // the row itself, and its place in a list
+	row.bytes = overhead + own(values)
+	if !o.SharesItems {
+		row.bytes += len(row.Item)
+	}
 	return o.hold(row.bytes)
 }
 
@@ -85,6 +90,9 @@ func (s *sorter) Add(row *calc.Row) error {
 		return err
 	}
 	kept := new(ranked)
+	if !s.Plan.Star {
+		kept.Item = "" // its columns and terms are all that is still needed
+	}
 	if full {
 		s.release(s.rows[0])
 		s.rows[0] = kept

@@ -26,6 +26,7 @@ type Pattern struct {
 	Needs      []string // the top-level attributes that it returns or sorts by
 	NeedsAll   bool
 	Order      []Ordering
+	Limited    bool // whether it stops after some rows
 	Consistent bool
 	Pages      bool // whether it must know each item's place in the index that it reads
 	Writes     bool // whether it changes the items that it finds

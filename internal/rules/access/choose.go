@@ -44,7 +44,7 @@ func Choose(table *schema.Table, pattern *Pattern) (Route, error) {
 			continue
 		}
 		route.Rejected = append(route.Rejected, Rejection{Index: schema.NameOf(other.index), Reason: c.whyNot(other, chosen)})
-		if other.doubted && other.score > chosen.score && !c.Pinned() && route.Method != Get {
+		if other.doubted && c.beats(other, chosen) && !c.Pinned() && route.Method != Get {
 			route.Doubted = true
 		}
 	}
@@ -120,11 +120,30 @@ func (c *chooser) choose(paths []path) *path {
 		if c.named != nil && candidate.index == c.named {
 			return candidate
 		}
-		if candidate.obstacle == "" && candidate.score > best.score {
+		if candidate.obstacle == "" && c.beats(candidate, best) {
 			best = candidate
 		}
 	}
 	return best
+}
+
+// beats reports whether one path reads less than another: it binds more of its key, or as much and needs no sort.
+func (c *chooser) beats(p, other *path) bool {
+	if p.score != other.score {
+		return p.score > other.score
+	}
+	return c.sparesSort(p) && !c.givesOrder(other)
+}
+
+// sparesSort reports whether a local index gives the order, and is worth it: fetching every item costs more than sorting.
+func (c *chooser) sparesSort(p *path) bool {
+	return p.index != nil && p.index.Local && c.givesOrder(p) && (c.Limited || c.Covered(c.table, p.index))
+}
+
+func (c *chooser) givesOrder(p *path) bool {
+	route := Route{Method: Query, Table: c.table, Index: p.index, shared: p.shared}
+	sorted, _ := route.readsInOrder(c.Order)
+	return sorted && p.score > 0
 }
 
 func (c *chooser) isGet(p *path) bool {
@@ -144,6 +163,8 @@ func (c *chooser) whyNot(loser, winner *path) string {
 		return "a get by the full key comes first"
 	case loser.score < winner.score:
 		return "the condition binds more of the key of " + rival
+	case c.beats(winner, loser):
+		return rival + " gives the rows in their order"
 	case winner.index == nil:
 		return "it ties with the table, which comes first"
 	case winner.index.Local == loser.index.Local:

@@ -4,6 +4,7 @@ package suggest
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -16,6 +17,29 @@ func Closest(word string, candidates []string) (string, bool) {
 		return "", false
 	}
 	return near[0], true
+}
+
+// Misspelt is Closest for a word that is almost surely a typo. Short names and
+// numbered ones, such as pk and sk or line1 and line2, differ that little on purpose.
+func Misspelt(word string, candidates []string) (string, bool) {
+	tolerance := 0
+	switch {
+	case len(word) >= 7:
+		tolerance = 2
+	case len(word) >= 3:
+		tolerance = 1
+	}
+	for _, candidate := range Near(word, candidates) {
+		numbered := withoutDigits(word) == withoutDigits(candidate)
+		if distance(word, candidate) <= tolerance && !numbered {
+			return candidate, true
+		}
+	}
+	return "", false
+}
+
+func withoutDigits(word string) string {
+	return strings.Join(strings.FieldsFunc(word, unicode.IsDigit), "")
 }
 
 // Near returns the candidates that word could be a typo of, closest first.
