@@ -55,7 +55,9 @@ func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
 	if _, err := table.AddIndex(index); err != nil {
 		return nil, source.At(tree.Name.Span(), err)
 	}
-	return &plan.CreateIndex{Definition: p.definition(tree.Name), Table: table.Name, Index: index, Rely: tree.Body.Rely}, nil
+	return &plan.CreateIndex{
+		Definition: p.definition(tree.Name), Table: table.Name, Index: index, Rely: tree.Body.Rely,
+	}, nil
 }
 
 // tooLate refuses a local index on a table that exists. That matters more than

@@ -88,7 +88,7 @@ func (t *Table) copySQL() string {
 	if stream := (Options{Stream: t.Options.Stream}); !stream.IsZero() {
 		statements = append(statements, "ALTER TABLE "+name+" SET ("+strings.Join(stream.SQL(), ", ")+")")
 	}
-	const caution = "-- Pause the writers, as the copy may miss their changes. Then point your application at the new table.\n"
+	const caution = "-- Pause the writers, as the copy may miss their changes. Then point your application at the copy.\n"
 	return t.rebuildCautions() + caution + strings.Join(statements, ";\n") + ";"
 }
 

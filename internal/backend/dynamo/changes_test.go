@@ -10,7 +10,8 @@ const emptyPage reply = `{"Records": [], "NextShardIterator": "next"}`
 
 func pageOf(sequence int, at time.Time) reply {
 	return reply(fmt.Sprintf(`{"NextShardIterator": "next", "Records": [{"eventName": "INSERT",
-		"dynamodb": {"SequenceNumber": "%d", "ApproximateCreationDateTime": %d, "Keys": %s}}]}`, sequence, at.Unix(), song(1)))
+		"dynamodb": {"SequenceNumber": "%d", "ApproximateCreationDateTime": %d, "Keys": %s}}]}`,
+		sequence, at.Unix(), song(1)))
 }
 
 func withShard(t *testing.T, sequenceRange string) *server {

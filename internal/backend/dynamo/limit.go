@@ -11,7 +11,8 @@ var (
 	passingLimit = regexp.MustCompile(
 		`(?i)(created|updated|deleted) simultaneously|too many (\w+ )*operations|(simultaneous|concurrent) (\w+ )*operations`)
 	// lastingLimit is a quota, or a ration for the day.
-	lastingLimit = regexp.MustCompile(`(?i)secondary ?index(es)? |tables per |decreases are limited|update to payperrequest`)
+	lastingLimit = regexp.MustCompile(
+		`(?i)secondary ?index(es)? |tables per |decreases are limited|update to payperrequest`)
 )
 
 // attemptsAtLimit is how often to send a request that met a LimitExceededException, and so had no effect.
