@@ -40,6 +40,7 @@ type Abilities struct {
 	Undo         bool // a statement that fails midway leaves nothing behind
 	SeeEveryone  bool // nobody else uses its tables, so the books are complete and its sizes current
 	AnswerAtOnce bool // no call takes long without reporting its progress
+	Persist      bool // it keeps its tables in a file
 	ShowRequests bool // it can show the requests that it would send
 }
 
@@ -66,6 +67,7 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 		return nil, err
 	}
 	can := Abilities{Simulate: true, Undo: true, SeeEveryone: true, AnswerAtOnce: true}
+	can.Persist = options.Embedded.Path != ""
 	return &Engine{Backend: store, simulator: store.(backend.Simulator), readOnly: options.ReadOnly, Can: can}, nil
 }
 

@@ -12,11 +12,12 @@ import (
 	"github.com/keyql/keyql/diag"
 )
 
-// gate keeps web pages out. No signature is checked, so any page in the user's browser
+// gate keeps web pages out. Where no signature is checked, any page in the user's browser
 // could otherwise use the tables, directly or by pointing its own name at loopback.
 type gate struct {
-	host    string
-	origins []string
+	host      string
+	origins   []string
+	localOnly bool // whether other machines are kept out too
 }
 
 // ParseOrigin returns a web page's address as a browser sends it in Origin.
@@ -33,8 +34,13 @@ func ParseOrigin(page string) (string, error) {
 func (g gate) admit(w http.ResponseWriter, r *http.Request) bool {
 	origin := r.Header.Get("Origin")
 	site := r.Header.Get("Sec-Fetch-Site") // "none" for an address that the user typed
+	local, overTCP := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
 	switch {
-	case onLoopback(r) && !g.isThisMachine(r.Host):
+	case overTCP && !local.IP.IsLoopback() && g.localOnly:
+		refuse(w, http.StatusForbidden, diag.New(diag.Unsupported, "beyond loopback, a database file needs a secret").
+			WithHint("serve it with server.HandlerWithSecret"))
+		return false
+	case overTCP && local.IP.IsLoopback() && !g.isThisMachine(r.Host):
 		refuse(w, http.StatusForbidden, diag.New(diag.Unsupported, "on loopback, keyql does not answer for the host %.100q", r.Host).
 			WithHint("call it as localhost or 127.0.0.1"))
 		return false
@@ -56,11 +62,6 @@ func (g gate) admit(w http.ResponseWriter, r *http.Request) bool {
 	header.Set("Access-Control-Allow-Headers", r.Header.Get("Access-Control-Request-Headers"))
 	header.Set("Access-Control-Max-Age", "600")
 	return false
-}
-
-func onLoopback(r *http.Request) bool {
-	local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	return ok && local.IP.IsLoopback()
 }
 
 func (g gate) isThisMachine(hostAndPort string) bool {

@@ -55,8 +55,9 @@ func NewHandler(db *executor.DB, options Options) http.Handler {
 	if options.Stderr == nil {
 		options.Stderr = os.Stderr
 	}
+	localOnly := db.Engine().Can.Persist && len(options.Secrets) == 0
 	h := &handler{
-		gate:       gate{host: options.Host, origins: options.Origins},
+		gate:       gate{host: options.Host, origins: options.Origins, localOnly: localOnly},
 		secrets:    options.Secrets,
 		room:       semaphore.NewWeighted(roomForBodies),
 		api:        wire.NewHandler(db.Engine()),
