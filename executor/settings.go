@@ -103,6 +103,11 @@ func (s *Session) assign(name, text string, nameSpan, valueSpan source.Span) (st
 		return "", source.At(nameSpan, err)
 	case found.scope.isSimulated() && !s.engine.Can.Simulate:
 		return "", source.At(nameSpan, diag.New(diag.Unsupported, "%s steers the embedded store's simulation; DynamoDB keeps its own time and limits", found.name))
+	case found.name == "throttle" && strings.EqualFold(text, "previous"):
+		if s.undoThrottle != nil {
+			s.undoThrottle()
+		}
+		return "throttle = " + value.Bool(s.engine.Simulation().Throttle).String(), nil
 	case !found.set(text):
 		return "", source.At(valueSpan, diag.New(diag.InvalidSetting, "%s takes %s", found.name, found.takes))
 	case found.scope == ofRandom:
@@ -112,6 +117,9 @@ func (s *Session) assign(name, text string, nameSpan, valueSpan source.Span) (st
 			return "", source.At(valueSpan, err)
 		}
 	case found.scope == ofSimulation:
+		if found.name == "throttle" {
+			s.undoThrottle = s.engine.SaveThrottle()
+		}
 		// It is set again under the store's lock, so as not to undo another session's change.
 		s.engine.Simulator().Configure(func(simulation *backend.Simulation) {
 			wanted.Simulation = *simulation

@@ -5,11 +5,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/internal/files/datafile"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
@@ -83,4 +86,32 @@ func TestExportSparesADatabase(t *testing.T) {
 		t.Errorf("got %v, want an io error", err)
 	}
 	wantContent(t, path, "precious")
+}
+
+func TestAScriptLeavesThrottleAsItWas(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "x.sql")
+	session(t, createSongs+" THROUGHPUT (READ 1, WRITE 1)", "EXPORT songs TO "+quote.String(path))
+	script, err := os.ReadFile(path)
+	must(t, err)
+	for _, c := range []struct {
+		before       []string
+		want, served bool
+	}{
+		{nil, true, false},
+		{[]string{"SET throttle = FALSE"}, false, false},
+		{[]string{"SET throttle = TRUE"}, true, true},
+	} {
+		db, err := executor.Open(t.Context(), executor.Options{})
+		must(t, err)
+		s := db.Session()
+		for _, statement := range append(c.before, strings.Split(strings.TrimSuffix(string(script), ";\n"), ";\n")...) {
+			exec(t, s, statement)
+		}
+		got := db.Engine().Simulation().Throttle
+		db.Engine().RelaxThrottle()
+		if served := db.Engine().Simulation().Throttle; got != c.want || served != c.served {
+			t.Errorf("after %q, throttle is %v, and %v on a server", c.before, got, served)
+		}
+		must(t, db.Close())
+	}
 }

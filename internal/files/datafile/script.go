@@ -39,7 +39,7 @@ func (e *scriptEncoder) Begin(report.Header) error {
 	opening := ifNotExists("CREATE TABLE ", first.SQL())
 	if !e.table.Throughput.OnDemand() {
 		opening += "SET throttle = FALSE;\n"
-		e.closing += "SET throttle = TRUE;\n"
+		e.closing += "SET throttle = PREVIOUS;\n"
 	}
 	_, err := e.out.WriteString(opening)
 	return err
