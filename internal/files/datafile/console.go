@@ -71,7 +71,7 @@ func (d *csvDecoder) document(c column, cell string) (value.Value, error) {
 	if typed.Kind() == c.Kind && d.fromConsole {
 		return typed, nil
 	}
-	plain, err := parseCell(cell, c.Kind, &d.numbers)
+	plain, err := parseCell(cell, c.Kind, numberStyle{})
 	if typed.Kind() == c.Kind && typed != plain {
 		d.warnOfTypedJSON(c)
 	}

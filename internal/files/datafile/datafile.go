@@ -21,6 +21,7 @@ import (
 type Options struct {
 	Format    string             // in lower case; empty to go by the file's extension or content
 	Delimiter string             // of CSV; empty to detect it
+	Decimal   string             // the decimal mark of CSV; empty to detect it
 	Columns   []schema.Attribute // of CSV; a kind may be missing
 	Dates     map[string]string  // those of Columns that hold dates, each with "DMY", "MDY" or ""
 	Table     *schema.Table      // where the items go; its key also tells a header from a title
@@ -28,6 +29,9 @@ type Options struct {
 	// ReadingAhead, if set, is told the progress while Open looks through a CSV
 	// file for its columns' types. An error from it ends Open.
 	ReadingAhead func(done, total int64) error
+
+	evidence       evidence // of all the files, in a series
+	afterFirstFile bool
 }
 
 // A decoder reads one format from a window. Its error is io.EOF at the end, a
@@ -45,10 +49,42 @@ type Reader struct {
 	source  *source
 	decoder decoder
 	notes   notes
+	survey  *survey // of a CSV file
 }
 
 // Open opens a data file. The caller must close it.
 func Open(path string, options Options) (*Reader, error) {
+	if options.evidence == nil {
+		options.evidence = evidence{}
+	}
+	r, err := examine(path, options)
+	if err != nil || r.survey == nil {
+		return r, err
+	}
+	if err := r.startRows(); err != nil {
+		r.Close()
+		return nil, err
+	}
+	return r, nil
+}
+
+// startRows acts on the survey, and begins the last reading.
+func (r *Reader) startRows() error {
+	if line, err := r.survey.conclude(); err != nil {
+		return r.explain(line, err)
+	}
+	if err := r.survey.options.evidence.check(); err != nil {
+		return err
+	}
+	r.source.lastReading = true
+	if err := r.survey.rewind(r.source); err != nil {
+		return r.explain(0, err)
+	}
+	return nil
+}
+
+// examine opens a file and, if it is CSV, surveys it.
+func examine(path string, options Options) (*Reader, error) {
 	source, err := openSource(path)
 	r := &Reader{path: path, source: source}
 	if err != nil {
@@ -89,9 +125,13 @@ func (r *Reader) start(options Options) error {
 	if err != nil {
 		return r.explain(layout.line, err)
 	}
-	r.decoder, err = newCSVDecoder(r.source, layout, &r.notes, options)
+	rows, err := newCSVDecoder(layout, &r.notes, options)
 	if err != nil {
 		return r.explain(0, err)
+	}
+	r.decoder, r.survey = rows, &survey{csvDecoder: rows, file: r.source, path: r.path, options: options}
+	if line, err := r.survey.run(); err != nil {
+		return r.explain(line, err)
 	}
 	return nil
 }
@@ -120,13 +160,15 @@ func (r *Reader) Warnings() []string {
 // Close closes the file.
 func (r *Reader) Close() error { return r.source.close() }
 
-// explain names the file in an error, and the line unless it is 0.
-func (r *Reader) explain(line int, err error) error {
+func (r *Reader) explain(line int, err error) error { return inFile(r.path, line, err) }
+
+// inFile names the file in an error, and the line unless it is 0.
+func inFile(path string, line int, err error) error {
 	bad, ok := errors.AsType[*diag.Error](err)
 	if !ok {
-		return fileerror.Cannot("read", r.path, err)
+		return fileerror.Cannot("read", path, err)
 	}
-	place := filepath.Base(r.path)
+	place := filepath.Base(path)
 	if line > 0 {
 		place = fmt.Sprintf("%s:%d", place, line)
 	}

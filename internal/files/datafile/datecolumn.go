@@ -76,8 +76,8 @@ func (c *dateColumn) ambiguous(cell string, one, other moment) error {
 		WithHint("say which in COLUMNS: %s %s DMY, or %[1]s %[2]s MDY", quote.Name(c.Name), typeName)
 }
 
-// examineDates reads the file ahead, if it has columns of dates.
-func (d *csvDecoder) examineDates(file *source, options Options) error {
+// findDates marks the columns that COLUMNS says hold dates.
+func (d *csvDecoder) findDates(options Options) error {
 	if len(options.Dates) == 0 {
 		return nil
 	}
@@ -93,14 +93,7 @@ func (d *csvDecoder) examineDates(file *source, options Options) error {
 			}
 		}
 	}
-	return d.readAhead(file, options.ReadingAhead, func(line int) bool {
-		for i, cell := range d.rows.cells[:min(len(d.rows.cells), len(d.dates))] {
-			if d.dates[i] != nil && cell != "" {
-				d.dates[i].examine(cell, line)
-			}
-		}
-		return true
-	})
+	return nil
 }
 
 var versionNumber = regexp.MustCompile(`^\d+\.\d+\.\d{1,2}$`)

@@ -40,7 +40,7 @@ func extension(path string) (word string, zipped bool) {
 func importFormat(path string, options Options, head string) (string, error) {
 	word, _ := extension(path)
 	named, implied := formatNamed(options.Format), formatNamed(word)
-	csvClause := options.Delimiter != "" || len(options.Columns) > 0
+	csvClause := options.Delimiter != "" || options.Decimal != "" || len(options.Columns) > 0
 	switch format := cmp.Or(named, implied); {
 	case isIon(head) || cmp.Or(options.Format, word) == "ion":
 		return "", errIon(filepath.Base(path))
@@ -52,7 +52,7 @@ func importFormat(path string, options Options, head string) (string, error) {
 	case format == formatCSV || format == formatTSV:
 		return format, nil
 	case format != "" && csvClause:
-		return "", diag.New(diag.Import, "COLUMNS and DELIMITER are for CSV, but the format is %s", format).
+		return "", diag.New(diag.Import, "COLUMNS, DELIMITER and DECIMAL are for CSV, but the format is %s", format).
 			WithHint("leave them out, or say FORMAT csv")
 	case format != "":
 		return format, nil

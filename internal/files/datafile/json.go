@@ -8,6 +8,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -24,10 +25,12 @@ type jsonDecoder struct {
 	table string
 	key   string             // the partition key
 	hints []schema.Attribute // the declared numbers, binaries and sets
+	maps  []string           // the declared maps
 
 	decided, typed bool  // the first item decides for all
 	bareItems      bool  // whether an item has stood outside any list, so that no later object is a wrapper
-	doubts         notes // the warning, once a declared number has been something else
+	doubts         notes // the warnings
+	misfit         bool  // whether a declared number has been something else
 
 	inList, listBegun bool
 	envelope          envelope // around the list, if any
@@ -38,6 +41,11 @@ func newJSONDecoder(in *window, table *schema.Table, format string, notes *notes
 	d := &jsonDecoder{in: in, notes: notes, table: table.Name, decided: typed, typed: typed}
 	if len(table.Key.Attributes) > 0 {
 		d.key = table.Key.Attributes[0].Name
+	}
+	for _, a := range table.TypedAttributes() {
+		if a.Kind == value.KindMap {
+			d.maps = append(d.maps, a.Name)
+		}
 	}
 	d.hints = slices.DeleteFunc(table.TypedAttributes(), func(a schema.Attribute) bool {
 		return a.Kind != value.KindNumber && a.Kind != value.KindBinary && a.Kind.Member() == value.KindMissing
@@ -72,9 +80,10 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 		}
 		if !d.decided {
 			d.decided = true
-			d.typed = key.Kind() == value.KindMap || key.Missing() && allTyped(object)
+			d.typed = key.Kind() == value.KindMap && !isNodeBinary(key) || key.Missing() && allTyped(object)
 			continue // to read it again, with the right limit on depth
 		}
+		fromNode := !d.typed && itemjson.MayHoldNodeForms(d.in.text[:end])
 		d.advance(end)
 		d.listBegun = true
 		d.bareItems = d.bareItems || !d.inList
@@ -85,7 +94,11 @@ func (d *jsonDecoder) next() (value.Item, int, error) {
 			object, err = itemjson.FromTyped(object)
 			return object, line, err
 		}
-		return d.restoreKinds(object, line), line, nil
+		object = d.restoreKinds(object, line)
+		if fromNode {
+			object = d.restoreNodeForms(object)
+		}
+		return object, line, nil
 	}
 }
 
@@ -188,11 +201,19 @@ func (d *jsonDecoder) explain(err error, offset int) error {
 func isKey(v value.Value) bool {
 	for code, content := range v.Item().All() {
 		code = strings.ToUpper(code) // as Data Pipeline lowers it
-		if !content.Kind().Ordered() || code != "S" && code != "N" && code != "B" {
-			return false
+		if !content.Kind().Ordered() && !isNodeBinary(content) || code != "S" && code != "N" && code != "B" {
+			return isNodeBinary(v)
 		}
 	}
 	return v.Kind().Ordered() || v.Item() != ""
+}
+
+func isNodeBinary(v value.Value) bool {
+	if v.Item() == "" {
+		return false
+	}
+	_, err := itemjson.Convert(v, value.KindBinary)
+	return err == nil
 }
 
 func allTyped(object value.Item) bool {
@@ -200,14 +221,15 @@ func allTyped(object value.Item) bool {
 	return err == nil && object != ""
 }
 
-// restoreKinds makes binaries and sets, which plain JSON lacks, where they are
+// restoreKinds makes binaries and sets, which plain JSON lacks, and numbers in quotes, where they are
 // declared. A declaration is only a hint, so a value that does not fit stays as it is.
 func (d *jsonDecoder) restoreKinds(item value.Item, line int) value.Item {
 	for _, a := range d.hints {
 		switch v := item.Get(a.Name); {
 		case v.Missing() || v.Kind() == a.Kind || v.Kind() == value.KindNull:
-		case a.Kind == value.KindNumber:
-			if d.doubts == nil {
+		case a.Kind == value.KindNumber && !spellsNumber(v):
+			if !d.misfit {
+				d.misfit = true
 				d.doubts.add("line %d has a %s in %.40s, which is declared NUMBER; it was stored as it is, and will not compare with numbers", line, v.Kind(), quote.Name(a.Name))
 				d.notes.add("%.40s is declared NUMBER, but line %d has a %s", quote.Name(a.Name), line, v.Kind())
 			}
@@ -215,6 +237,29 @@ func (d *jsonDecoder) restoreKinds(item value.Item, line int) value.Item {
 			if converted, err := itemjson.Convert(v, a.Kind); err == nil {
 				item = item.With(a.Name, converted)
 			}
+		}
+	}
+	return item
+}
+
+func spellsNumber(v value.Value) bool {
+	return v.Kind() == value.KindString && rowformat.CellKind(v.Text()) == value.KindNumber
+}
+
+// restoreNodeForms makes the binaries and sets that show what they are, unless a map is declared.
+func (d *jsonDecoder) restoreNodeForms(item value.Item) value.Item {
+	for name, v := range item.All() {
+		restored, doubtful := itemjson.FromNode(v)
+		if slices.Contains(d.maps, name) && restored.Kind() != value.KindMap {
+			continue
+		}
+		if restored != v {
+			item = item.With(name, restored)
+			d.notes.add("read Node's binaries or sets in %.40s", quote.Name(name))
+		}
+		if doubtful && !slices.Contains(d.maps, name) {
+			d.doubts.add(`%.40s has an object like {"0": 7}, which was kept as a map; if it is a Uint8Array, declare it BINARY`,
+				quote.Name(name))
 		}
 	}
 	return item

@@ -57,10 +57,11 @@ func TestDeclarationsRestoreSetsAndBinaries(t *testing.T) {
 	}.accepted(t)
 }
 
-func TestNumbersInQuotesStayText(t *testing.T) {
+func TestNumbersInQuotesFollowTheDeclaration(t *testing.T) {
 	example{
-		name: "x.json", content: `{"id":"a","plays":"1"}` + "\n" + `{"id":"b","plays":"2"}`,
-		want: "{'id': 'a', 'plays': '1'} {'id': 'b', 'plays': '2'}", remark: "plays is declared NUMBER, but line 1 has a STRING",
+		name: "x.json", content: `{"id":"a","plays":"1.50","v":"2"}` + "\n" + `{"id":"b","plays":"007"}`,
+		want:   "{'id': 'a', 'plays': 1.5, 'v': '2'} {'id': 'b', 'plays': '007'}",
+		remark: "plays is declared NUMBER, but line 2 has a STRING",
 	}.accepted(t)
 }
 
@@ -73,13 +74,13 @@ func TestBadJSON(t *testing.T) {
 		{content: "$1\n" + `{"id":"b"}`, want: "x.json:2: attribute id: expected a value with one type"},
 		{content: "[$1,\n$2", want: "x.json:2: not valid JSON: the file ends before", remark: "cut short"},
 		{content: `{"Items":[$1]`, want: "x.json:1: not valid JSON"},
-		{content: `{"l":[` + strings.Repeat("1,", 500_000) + "1]}", want: "x.json:1: attribute l: the array has more elements than fit"},
+		{content: `{"l":[` + strings.Repeat("1,", 500_000) + "1]}", want: "x.json:1: attribute l: the array's elements are too many"},
 		{content: "[$1 $2]", want: "x.json:1: not valid JSON: expected a comma"},
 		{content: "id,s\n", want: "x.json:1: not valid JSON", remark: "FORMAT csv"},
 		{content: `{"songs":[{"DeleteRequest":{"Key":$1}}]}`, want: "x.json:1: IMPORT only adds items"},
 		{content: `{"a":[$P1],"b":[$P2]}`, want: "x.json:1: the batch writes to several tables: a, b"},
 		{content: `{"Items":[$1],"total":3}`, want: "x.json:1: the object has no id"},
-		{content: "$1", options: columns("id"), want: "COLUMNS and DELIMITER are for CSV"},
+		{content: "$1", options: columns("id"), want: "COLUMNS, DELIMITER and DECIMAL are for CSV"},
 	} {
 		e.name = "x.json"
 		e.content = spell(e.content, `{"id":{"S":"a"}}`, `{"id":{"S":"b"}}`)

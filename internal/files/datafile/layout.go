@@ -128,6 +128,9 @@ func findHeader(samples []sample, key []schema.Attribute) (best sample, at int) 
 			if at >= 0 && s.delimiter != best.delimiter && len(best.rows[at].cells) > 1 && row.line > best.rows[at].line {
 				break
 			}
+			if at >= 0 && s.delimiter == best.delimiter && row.extends(best.rows[at].row) {
+				break
+			}
 			if (at < 0 || len(row.cells) > len(best.rows[at].cells)) && (len(unnamed(key, row.cells)) == 0 || isTypedHeader(row.cells, key)) {
 				best = s
 				at = i
@@ -135,6 +138,18 @@ func findHeader(samples []sample, key []schema.Attribute) (best sample, at int) 
 		}
 	}
 	return best, at
+}
+
+// extends reports whether a row has all the names of a header above it, which is then no title.
+func (r row) extends(header row) bool {
+	if len(header.cells) < 2 || len(r.cells) <= len(header.cells) {
+		return false
+	}
+	named := map[string]bool{"": true}
+	for _, cell := range r.cells {
+		named[fold(cell)] = true
+	}
+	return !slices.ContainsFunc(header.cells, func(name string) bool { return !named[fold(name)] })
 }
 
 // followsFullRow reports whether a row is directly below one that is as wide.

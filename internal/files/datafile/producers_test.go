@@ -52,14 +52,11 @@ func TestDateSpellings(t *testing.T) {
 
 func TestWarnings(t *testing.T) {
 	for content, want := range map[string]string{
-		"id,s,n\na,x,1\nGrand total,x,1\nPrinted today": `line 3 starts with "Grand total"`,
-		"id,s,n\na,x,1\nTotal sales,,1":                 `line 3 starts with "Total sales"`,
-		"id,s,n\na,x,1\nTotal Eclipse,x,1":              "",
-		"id\nTotal\na\nb\nc":                            "",
-		"id\n2024-03-09\n2024-3-10":                     `the key id has dates such as "2024-3-10" on line 3`,
-		"id\n2024-03-09 09:00\n1.2.10":                  "",
-		"id,v\n" + `a,"[{""S"":""x""}]"`:                `the column "v" seems to hold DynamoDB JSON`,
-		`{"id":"a","plays":"1"}`:                        "line 1 has a STRING in plays",
+		`{"id":"a","v":{"0":7}}`:         "v has an object like",
+		"id\n2024-03-09\n2024-3-10":      `the key id has dates such as "2024-3-10" on line 3`,
+		"id\n2024-03-09 09:00\n1.2.10":   "",
+		"id,v\n" + `a,"[{""S"":""x""}]"`: `the column "v" seems to hold DynamoDB JSON`,
+		`{"id":"a","plays":"many"}`:      "line 1 has a STRING in plays",
 	} {
 		series, err := datafile.OpenSeries(save(t, "x", content), datafile.Options{Table: songs})
 		must(t, err)

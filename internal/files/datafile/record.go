@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	script "github.com/keyql/keyql/internal/source"
 )
 
 // maxColumns is also the most that Excel has.
@@ -16,10 +17,6 @@ const maxColumns = 16384
 type row struct {
 	cells    []string
 	inQuotes []bool // for each cell
-}
-
-func (r row) equal(other row) bool {
-	return slices.Equal(r.cells, other.cells) && slices.Equal(r.inQuotes, other.inQuotes)
 }
 
 func (r row) clone() row { return row{slices.Clone(r.cells), slices.Clone(r.inQuotes)} }
@@ -82,7 +79,7 @@ func (r *records) split(text string, ended bool) (end, breaks int, err error) {
 			if err != nil {
 				return 0, breaks, err
 			}
-			breaks += countBreaks(text[start:at])
+			breaks += script.CountBreaks(text[start:at])
 		} else {
 			start := at
 			for at < len(text) && text[at] != delimiter && text[at] != '\n' && text[at] != '\r' {
@@ -156,7 +153,3 @@ func (r *records) skipPadding(text string, at int) int {
 }
 
 func isPadding(c byte) bool { return c == ' ' || c == '\t' }
-
-func countBreaks(text string) int {
-	return strings.Count(text, "\n") + strings.Count(text, "\r") - strings.Count(text, "\r\n")
-}

@@ -26,6 +26,7 @@ type Series struct {
 
 // OpenSeries opens the first file that a path stands for. The caller must close the series.
 func OpenSeries(path string, options Options) (s *Series, err error) {
+	options.evidence = evidence{}
 	s = &Series{options: options}
 	s.files, err = filesAt(path, &s.notes)
 	if err != nil {
@@ -36,8 +37,16 @@ func OpenSeries(path string, options Options) (s *Series, err error) {
 		if err != nil {
 			return nil, fileerror.Cannot("read", file, err)
 		}
-		if info.Mode().IsRegular() {
-			s.total += info.Size()
+		if !info.Mode().IsRegular() { // a pipe can be opened only once
+			continue
+		}
+		s.total += info.Size()
+		if len(s.files) > 1 { // so that a column has one type in all of them
+			r, err := examine(file, options)
+			if err != nil {
+				return nil, err
+			}
+			r.Close()
 		}
 	}
 	if len(s.files) > 1 {
@@ -47,6 +56,7 @@ func OpenSeries(path string, options Options) (s *Series, err error) {
 }
 
 func (s *Series) openNext() (err error) {
+	s.options.afterFirstFile = len(s.starts) > 0
 	s.reader, err = Open(s.files[len(s.starts)], s.options)
 	s.starts = append(s.starts, s.last)
 	return err

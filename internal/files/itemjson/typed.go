@@ -83,8 +83,13 @@ func splitTyped(typed value.Value) (kind value.Kind, content value.Value) {
 }
 
 // Convert returns the value of a kind that plain JSON spells as v: a number
-// may be text, a binary is base64 text and a set is an array.
+// may be text, a binary is base64 text and a set is an array. Node's objects for those two are read too.
 func Convert(v value.Value, kind value.Kind) (value.Value, error) {
+	if v.Kind() == value.KindMap {
+		if converted, ok := fromNodeObject(v.Item(), kind); ok {
+			return converted, nil
+		}
+	}
 	switch {
 	case v.Kind() == kind:
 		return v, nil

@@ -18,7 +18,7 @@ import (
 type CSVOptions struct {
 	Delimiter byte // a comma or a tab; zero for a comma
 	Printable bool // whether to escape control characters, for a terminal
-	ForImport bool // whether to quote text that IMPORT would take for another type, or for a header
+	ForImport bool // whether to quote text that IMPORT would take for another type, a header or a total
 }
 
 // csvEncoder writes a header line and a line for each row. When the header is
@@ -121,11 +121,17 @@ func (e *csvEncoder) writeRow(row value.Item) error {
 // appendLine appends the row that was split last.
 func (e *csvEncoder) appendLine(dst []byte) []byte {
 	start := len(dst)
+	marked := !e.options.ForImport
 	for i, v := range e.columns.Cells {
 		if i > 0 {
 			dst = append(dst, e.options.Delimiter)
 		}
-		dst = e.appendCell(dst, v, e.columns.Names[i])
+		// Quotes on the first name alone tell IMPORT that the row is no header.
+		if !marked && v.Kind() == value.KindString && spellsOneOf(v.Text(), e.columns.Names) {
+			dst, marked = appendQuoted(dst, e.harmless(v.Text())), true
+			continue
+		}
+		dst = e.appendCell(dst, v)
 	}
 	if len(dst) == start {
 		dst = append(dst, `""`...) // readers skip a blank line
@@ -133,13 +139,13 @@ func (e *csvEncoder) appendLine(dst []byte) []byte {
 	return append(dst, '\n')
 }
 
-func (e *csvEncoder) appendCell(dst []byte, v value.Value, column string) []byte {
+func (e *csvEncoder) appendCell(dst []byte, v value.Value) []byte {
 	switch v.Kind() {
 	case value.KindMissing:
 		return dst
 	case value.KindString:
 		text := v.Text()
-		if e.options.ForImport && (text == column || CellKind(text) != value.KindString) {
+		if e.options.ForImport && misleads(text) {
 			return appendQuoted(dst, e.harmless(text))
 		}
 		return e.appendText(dst, text)

@@ -52,8 +52,8 @@ func needsQuotes(text string) bool {
 	return text == "" || text[0] == ' ' || text[len(text)-1] == ' ' || strings.HasPrefix(text, "\uFEFF")
 }
 
-// CellKind returns the kind that a CSV cell spells: NULL, BOOLEAN, NUMBER if
-// that number would be written exactly as the cell is, or else STRING.
+// CellKind returns the kind that a CSV cell spells: NULL, BOOLEAN, NUMBER or else STRING.
+// A leading zero or plus, as in a postal code or a phone number, makes it text.
 func CellKind(cell string) value.Kind {
 	switch cell {
 	case "null", "NULL":
@@ -61,10 +61,17 @@ func CellKind(cell string) value.Kind {
 	case "true", "false", "True", "False", "TRUE", "FALSE":
 		return value.KindBool
 	}
-	if digits := strings.TrimPrefix(cell, "-"); digits != "" && strings.Trim(digits, ".0123456789") == "" {
-		if number, err := value.ParseNumber(cell); err == nil && number.Text() == cell {
-			return value.KindNumber
-		}
+	digits := strings.TrimPrefix(cell, "-")
+	switch {
+	case digits == "" || !isDigit(digits[0]) && digits[0] != '.' || !isDigit(digits[len(digits)-1]):
+		return value.KindString
+	case len(digits) > 1 && digits[0] == '0' && digits[1] != '.':
+		return value.KindString
 	}
-	return value.KindString
+	if _, err := value.ParseNumber(cell); err != nil {
+		return value.KindString
+	}
+	return value.KindNumber
 }
+
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }

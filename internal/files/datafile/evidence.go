@@ -1,0 +1,169 @@
+package datafile
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// sighting is a cell that a message may cite. Its line is 0 if there is none.
+type sighting struct {
+	path string
+	line int
+	cell string
+}
+
+// kept returns a copy that does not keep the window alive.
+func (s sighting) kept() sighting {
+	s.cell = strings.Clone(s.cell)
+	return s
+}
+
+// evidence is what the CSV files of one import show about their undeclared columns, by name.
+type evidence map[string]*columnEvidence
+
+func (e evidence) of(name string) *columnEvidence {
+	if e[name] == nil {
+		e[name] = &columnEvidence{}
+	}
+	return e[name]
+}
+
+// check refuses a column of numbers that has both 1.1 and 1.10, which may be versions that a NUMBER would merge.
+func (e evidence) check() error {
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		first, second := e[name].twins[0], e[name].twins[1]
+		if e[name].kind != value.KindNumber || second.line == 0 {
+			continue
+		}
+		elsewhere := ""
+		if first.path != second.path {
+			elsewhere = " of " + filepath.Base(first.path)
+		}
+		doubt := diag.New(diag.Import, "%.40q and %.40q on line %d%s are one number, but may be two labels",
+			second.cell, first.cell, first.line, elsewhere).
+			WithHint("say which: COLUMNS (%s NUMBER) or COLUMNS (%[1]s STRING)", quote.Name(name))
+		return inFile(second.path, second.line, inAttribute(name, doubt))
+	}
+	return nil
+}
+
+// columnEvidence finds the one kind that all of a column's cells have, or else STRING, so that a later
+// index on it holds every row. Seeing a cell again changes nothing.
+type columnEvidence struct {
+	kind   value.Kind
+	odd    sighting // the cell that made it text, if that may surprise
+	quoted bool     // whether only that cell's quotes did
+
+	decimals map[string]sighting // by their spelling without trailing zeros
+	twins    [2]sighting         // two spellings of one decimal
+
+	shortest, paddedLength int      // the lengths of the shortest fraction, and of that of padded
+	padded                 sighting // of the decimals that end in a zero, the one with the longest fraction
+}
+
+// see takes a cell that spells a value of the kind, and whose quotes may mark it as text.
+func (c *columnEvidence) see(at sighting, kind value.Kind, markedText bool) {
+	switch {
+	case kind != value.KindString && markedText:
+		c.kind, c.odd, c.quoted = value.KindString, at.kept(), true
+	case kind == value.KindNull:
+	case kind != value.KindString && (c.kind == value.KindMissing || c.kind == kind):
+		c.kind = kind
+		if kind == value.KindNumber {
+			c.seeNumber(at)
+		}
+	case c.kind != value.KindMissing || resemblesNumber(at.cell):
+		c.kind, c.odd = value.KindString, at.kept()
+	default:
+		c.kind = value.KindString
+	}
+}
+
+func (c *columnEvidence) seeNumber(at sighting) {
+	const mostLabels = 4096 // a column with more different decimals than this measures something
+	mark := lastMark(at.cell)
+	fraction, short := at.cell[mark+1:], strings.TrimRight(at.cell, "0")
+	if mark < 0 || len(short) == mark+1 || !allDigits(fraction) { // even as versions, 3 and 3.0 are the same
+		return
+	}
+	c.shortest = min(cmp.Or(c.shortest, len(fraction)), len(fraction))
+	if short != at.cell && len(fraction) > c.paddedLength {
+		c.padded, c.paddedLength = at.kept(), len(fraction)
+	}
+	if c.twins[0].line > 0 || len(c.decimals) == mostLabels {
+		return
+	}
+	if earlier, seen := c.decimals[short]; !seen {
+		if c.decimals == nil {
+			c.decimals = map[string]sighting{}
+		}
+		at = at.kept()
+		c.decimals[at.cell[:len(short)]] = at
+	} else if earlier.cell != at.cell {
+		c.twins = [2]sighting{earlier, at.kept()}
+	}
+}
+
+// explain notes what a cell of the file at path decided about the column.
+func (c *columnEvidence) explain(name, path string, notes *notes) {
+	switch name = quote.Name(name); {
+	case c.odd.path == path && c.quoted:
+		notes.add("%.40s is text because of the quotes on line %d", name, c.odd.line)
+	case c.odd.path == path:
+		notes.add("%.40s is text because of %.20q on line %d", name, c.odd.cell, c.odd.line)
+	case c.kind == value.KindNumber && c.padded.path == path && c.shortest < c.paddedLength:
+		notes.add("%.40s is a number, so %.20q on line %d is %.20s",
+			name, c.padded.cell, c.padded.line, strings.TrimRight(c.padded.cell, "0"))
+	}
+}
+
+// markEvidence is what one file shows about the decimal mark of a column.
+type markEvidence struct {
+	shown        marks
+	point, comma sighting // the first numbers such as 1.234 and 1,234
+}
+
+func (m *markEvidence) see(at sighting) {
+	switch mark := markIn(at.cell); {
+	case mark == eitherMark && strings.Contains(at.cell, ","):
+		if m.comma.line == 0 {
+			m.comma = at.kept()
+		}
+	case mark == eitherMark:
+		if m.point.line == 0 {
+			m.point = at.kept()
+		}
+	case mark&^m.shown != 0:
+		if _, err := (numberStyle{}).parse(at.cell); err == nil {
+			m.shown |= mark
+		}
+	}
+}
+
+// decide returns the column's decimal mark, or else a number that could be read in two ways. The
+// column's own numbers count for more than the file's. Semicolons suggest a country with a decimal comma.
+func (m *markEvidence) decide(ofFile marks, delimiter byte) (mark marks, doubtful sighting) {
+	switch shown := cmp.Or(m.shown, ofFile); {
+	case shown == decimalPoint:
+		return decimalPoint, sighting{}
+	case shown == decimalComma:
+		return decimalComma, m.point
+	case shown == 0 && delimiter != ';':
+		return decimalPoint, m.comma
+	default:
+		return decimalPoint, cmp.Or(m.point, m.comma)
+	}
+}
+
+func ambiguousNumber(cell string) error {
+	at := lastMark(cell)
+	whole, fraction := cell[:at], cell[at+1:]
+	return diag.New(diag.Import, "%q could be %s%s or %[2]s.%[3]s", cell, whole, fraction).WithHint(decimalHint)
+}
