@@ -41,8 +41,9 @@ func (r *run) assert(ctx context.Context, tree *grammar.Assert, p *plan.Assert) 
 	if err != nil {
 		return err
 	}
-	if show := p.Rows.Tree.Show; tested == 0 && show != nil && show.Workload {
-		r.warn("there is no pattern, so nothing was tested; patterns last for one run, and a database file does not keep them")
+	if tested == 0 && readsWorkload(tree.Rows) && len(r.db.patterns.All()) == 0 {
+		return diag.New(diag.Assertion, "there is no pattern, so nothing was tested").
+			WithHint("patterns last for one run, and a database file does not keep them; run CREATE PATTERN first")
 	}
 	if failed == 0 {
 		r.summary.Message = "the assertion holds of " + quote.Count(tested, "row")
@@ -54,6 +55,14 @@ func (r *run) assert(ctx context.Context, tree *grammar.Assert, p *plan.Assert) 
 	span := tree.Condition.Span()
 	return source.At(span, diag.New(diag.Assertion, "%.200s is not true of %d of %s", r.statement.Excerpt(span), failed, quote.Count(tested, "row")).
 		WithHint("%s", strings.Join(offenders, "\n")))
+}
+
+// readsWorkload reports whether a statement's rows come from SHOW WORKLOAD, through any number of SELECTs.
+func readsWorkload(tree *grammar.Statement) bool {
+	for tree.Select != nil && tree.Select.Inner != nil {
+		tree = tree.Select.Inner
+	}
+	return tree.Show != nil && tree.Show.Workload
 }
 
 // checkColumns refuses a name that no row can have, since a misspelt column may make an assertion always hold.

@@ -18,6 +18,7 @@ import (
 	"github.com/keyql/keyql/internal/backend/dynamo"
 	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/engine/forecast"
+	"github.com/keyql/keyql/internal/files/scratch"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/shapecache"
 	"github.com/keyql/keyql/storage"
@@ -25,10 +26,14 @@ import (
 
 // Options says where the tables are. The zero Options is an empty database in memory.
 type Options struct {
-	Path     string       // a database file, made if missing
+	Path     string       // a database file, made if missing; empty or ":memory:" for none
 	Sync     string       // when the file is flushed to disk: "always" (or empty), "second" or "never"
 	ReadOnly bool         // whether every change is refused
 	Warn     func(string) // told of a repair made while opening the file; may be nil
+
+	// ScratchExports makes EXPORT leave every file as it is. What it writes is kept aside until Close,
+	// and statements that read those files find it.
+	ScratchExports bool
 
 	// AWS keeps the tables in DynamoDB, with the AWS SDK's usual credentials. Path must then be empty.
 	AWS             bool
@@ -43,10 +48,14 @@ type DB struct {
 	engine   *engine.Engine
 	shapes   shapecache.Cache[shape]
 	patterns forecast.Patterns
+	scratch  *scratch.Folder // nil unless exports are kept aside
 }
 
 // Open opens a database. The caller must close it.
 func Open(ctx context.Context, options Options) (*DB, error) {
+	if options.Path == ":memory:" { // as SQLite spells it
+		options.Path = ""
+	}
 	where := engine.Options{Embedded: storage.Options{Path: options.Path, Sync: options.Sync, Warn: options.Warn}, ReadOnly: options.ReadOnly}
 	switch remote := options.AWS || options.Endpoint != ""; {
 	case remote && options.Path != "":
@@ -60,14 +69,24 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &DB{engine: opened}, nil
+	db := &DB{engine: opened}
+	if options.ScratchExports {
+		db.scratch = &scratch.Folder{}
+	}
+	return db, nil
 }
 
 // Location says which DynamoDB holds the tables. It is empty for the embedded store.
 func (db *DB) Location() string { return db.engine.Location() }
 
 // Close flushes and closes the database.
-func (db *DB) Close() error { return db.engine.Close() }
+func (db *DB) Close() error {
+	err := db.engine.Close()
+	if left := db.scratch.Close(); left != nil && err == nil {
+		return diag.From(left, diag.IO)
+	}
+	return err
+}
 
 // Session returns a new session. Sessions are cheap, as they share what has been parsed and planned.
 func (db *DB) Session() *Session {

@@ -32,7 +32,7 @@ func (r *run) exportsDesign(tree *grammar.Export) bool {
 }
 
 func (r *run) exportDesign(ctx context.Context, tree *grammar.Export) error {
-	to, err := r.file(&tree.File)
+	to, err := r.destination(&tree.File)
 	if err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/files/datafile"
+	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/fault"
@@ -35,18 +36,44 @@ func (r *run) quotedText(literal *grammar.Literal, what string) (string, error) 
 // file is a file that a statement names.
 type file struct {
 	name string // as it was written
-	path string // from the working directory
+	path string // from the working directory, or to what stands in for the file
 	span source.Span
 }
 
-// file is the only way from a statement to a path, so that what it refuses is refused for all of them.
+// PathToRead returns where the latest content of a file is, which differs only with ScratchExports.
+// It is for package repl.
+func (s *Session) PathToRead(path string) string { return s.db.scratch.ForReading(path) }
+
+// file returns a file to read.
 func (r *run) file(literal *grammar.Literal) (file, error) {
+	return r.placeFile(literal, "read", func(path string) (string, error) { return r.PathToRead(path), nil })
+}
+
+// files returns a file, a folder or a pattern to read.
+func (r *run) files(literal *grammar.Literal) (file, error) {
+	return r.placeFile(literal, "read", r.db.scratch.ForReadingAll)
+}
+
+// destination returns a file to write.
+func (r *run) destination(literal *grammar.Literal) (file, error) {
+	return r.placeFile(literal, "write", r.db.scratch.ForWriting)
+}
+
+// placeFile is the only way from a statement to a path, so that what it refuses is refused for all of them.
+func (r *run) placeFile(literal *grammar.Literal, verb string, place func(string) (string, error)) (file, error) {
 	if r.text.NoFiles {
 		return file{}, source.At(literal.Span, diag.New(diag.Unsupported, "a statement sent to the server cannot read or write a file").
 			WithHint("give it to keyql serve in a script, with -c or with --finally"))
 	}
 	name, err := r.quotedText(literal, "a file's name")
-	return file{name, source.Resolve(r.text.Dir, name), literal.Span}, err
+	if err != nil {
+		return file{}, err
+	}
+	path, err := place(source.Resolve(r.text.Dir, name))
+	if err != nil {
+		return file{}, source.At(literal.Span, fileerror.Cannot(verb, name, err))
+	}
+	return file{name, path, literal.Span}, nil
 }
 
 // blame points an error at the file, and calls it as the script does, wherever that is run from.
@@ -56,6 +83,10 @@ func (f file) blame(err error) error {
 	}
 	renamed := *diag.From(err, diag.IO)
 	renamed.Message = strings.ReplaceAll(renamed.Message, f.path, f.name)
+	if folder, _ := filepath.Split(f.path); folder != "" && strings.ContainsAny(filepath.Base(f.name), "*?[") {
+		asWritten, _ := filepath.Split(f.name) // the error names a file that the pattern matched
+		renamed.Message = strings.Replace(renamed.Message, folder, asWritten, 1)
+	}
 	return source.At(f.span, &renamed)
 }
 
@@ -70,7 +101,7 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	if err := r.mayChangeNow("IMPORT"); err != nil {
 		return err
 	}
-	from, err := r.file(&tree.File)
+	from, err := r.files(&tree.File)
 	options := datafile.Options{Format: formatOf(tree.Format), Columns: p.Columns, Dates: p.Dates, Table: p.Table}
 	if err == nil && tree.Delimiter != nil {
 		options.Delimiter, err = r.quotedText(tree.Delimiter, "a delimiter")
@@ -166,7 +197,7 @@ func exportedTable(tree *grammar.Export) string {
 }
 
 func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) error {
-	to, err := r.file(&tree.File)
+	to, err := r.destination(&tree.File)
 	if err != nil {
 		return err
 	}

@@ -151,7 +151,7 @@ func (s *Shell) read(ctx context.Context, c call) error {
 	}
 	path := source.Resolve(c.text.Dir, c.argument)
 	name := source.Resolve(filepath.Dir(c.text.File), c.argument)
-	file, err := openScript(path, name)
+	file, err := openScript(s.session.PathToRead(path), name)
 	if err != nil {
 		return err
 	}

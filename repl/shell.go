@@ -31,6 +31,8 @@ type Config struct {
 	Echo func(text string)
 	// Ignore, if set, picks the errors of a script that are neither shown nor counted.
 	Ignore func(error) bool
+	// Failed, if set, is called with each error that is shown.
+	Failed func(*diag.Error)
 }
 
 // Shell runs statements and dot commands. It prints each error itself, and
@@ -122,8 +124,13 @@ func (s *Shell) runStatement(ctx context.Context, text *source.Text) error {
 // fail reports an error, unless it comes of a failed write, which Finish reports once.
 func (s *Shell) fail(err error) {
 	s.failed = true
-	if s.console.flush() == nil {
-		s.console.printError(diag.From(err, diag.IO))
+	if s.console.flush() != nil {
+		return
+	}
+	shown := diag.From(err, diag.IO)
+	s.console.printError(shown)
+	if s.config.Failed != nil {
+		s.config.Failed(shown)
 	}
 }
 

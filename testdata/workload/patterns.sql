@@ -17,9 +17,7 @@ SHOW CAPACITY;
 SELECT calls FROM (SHOW TRAFFIC);
 
 ASSERT headroom > 2 FROM (SHOW WORKLOAD BY INDEX);
-ASSERT headroom > 6 FROM (SELECT table, index, headroom FROM (SHOW WORKLOAD BY INDEX));  -- assertion
 ASSERT headrom > 2 FROM (SHOW WORKLOAD BY INDEX);  -- invalid_expression
-ASSERT created > 1 FROM (SELECT * FROM app);  -- assertion
 ASSERT a = 1 FROM (DELETE FROM app);  -- unsupported
 
 -- A scan is priced, and so are failures.

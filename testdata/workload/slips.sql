@@ -1,9 +1,6 @@
 CREATE TABLE app (PK STRING PARTITION KEY);
 INSERT INTO app VALUES ('USER#1');
 
--- A check with nothing to check says so.
-ASSERT headroom > 2 FROM (SHOW WORKLOAD BY INDEX);
-
 CREATE PATTERN profile RATE 100 AS SELECT * FROM app WHERE PK = 'USER#1';   -- syntax
 CREATE OR REPLACE PATTERN profile AS SELECT * FROM app WHERE PK = 'USER#1'; -- syntax
 

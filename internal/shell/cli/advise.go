@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
@@ -19,7 +20,8 @@ type adviseCommand struct {
 }
 
 func (*adviseCommand) description() string {
-	return "Run the scripts in memory, going on past statements that need a scan, and print what ADVISE finds."
+	return "Run the scripts in memory, going on past statements that need a scan, and print what ADVISE finds. " +
+		"What they export is not kept."
 }
 
 func (c *adviseCommand) run() int {
@@ -28,9 +30,9 @@ func (c *adviseCommand) run() int {
 		return exit(wrongCall, err)
 	}
 	defer closeScripts()
-	ctx, stop := untilSignal(context.Background(), os.Interrupt)
+	ctx, stop := untilSignal(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	db, err := executor.Open(ctx, executor.Options{})
+	db, err := executor.Open(ctx, executor.Options{ScratchExports: true})
 	if err != nil {
 		return exit(failure, err)
 	}

@@ -28,12 +28,31 @@ type runCommand struct {
 type shellFlags struct {
 	Scripts []string `arg:"" optional:"" name:"script" sep:"none" help:"Scripts to run in order; - is standard input."`
 
-	DB          string     `name:"db" placeholder:"FILE" help:"A database file, made if missing (default: memory)."`
+	DB          filePath   `name:"db" placeholder:"FILE" help:"A database file, made if missing (default: memory)."`
 	Sync        string     `enum:"always,second,never" default:"always" placeholder:"WHEN" help:"When the file is flushed to disk: always (default), second or never."`
 	Commands    statements `name:"command" short:"c" placeholder:"TEXT" help:"Statements to run after the scripts (repeatable)."`
 	Interactive bool       `short:"i" help:"Enter the prompt afterwards."`
 	ReadOnly    bool       `help:"Refuse every change."`
 	sessionFlags
+}
+
+// filePath names a database file. An empty one, as from a variable that is not set, must not quietly mean memory.
+type filePath string
+
+// Decode is called by kong.
+func (p *filePath) Decode(ctx *kong.DecodeContext) error {
+	var text string
+	if err := ctx.Scan.PopValueInto("file", &text); err != nil {
+		return err
+	}
+	switch text {
+	case "":
+		return errors.New("the file's name is empty; for no file, leave the flag out or give :memory:")
+	case ":memory:":
+		text = ""
+	}
+	*p = filePath(text)
+	return nil
 }
 
 // statements is the texts of a repeated flag. Unlike a plain slice, it takes one that starts with a comment's dashes.
@@ -72,7 +91,7 @@ Other commands, each with its own --help:
 
 // Validate is called by kong.
 func (c *runCommand) Validate() error {
-	return cmp.Or(c.sessionFlags.Validate(), c.check(c.DB))
+	return cmp.Or(c.sessionFlags.Validate(), c.check(string(c.DB)))
 }
 
 func (c *runCommand) run() int {
@@ -97,7 +116,7 @@ func (c *runCommand) run() int {
 
 // withDB adds the flags to the options, and keeps that database open while use runs. It returns the exit status.
 func (f *shellFlags) withDB(ctx context.Context, options executor.Options, use func(*executor.DB) int) int {
-	options.Path, options.Sync, options.ReadOnly, options.Warn = f.DB, f.Sync, f.ReadOnly, warn
+	options.Path, options.Sync, options.ReadOnly, options.Warn = string(f.DB), f.Sync, f.ReadOnly, warn
 	resume := holdCollector()
 	db, err := executor.Open(ctx, options)
 	resume()
@@ -115,7 +134,7 @@ func (f *shellFlags) shellConfig(db *executor.DB) repl.Config {
 	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Format: f.Format, KeepGoing: f.KeepGoing}
 	config.Location = db.Location()
 	if f.DB != "" {
-		config.Location = filepath.Base(f.DB)
+		config.Location = filepath.Base(string(f.DB))
 	}
 	return config
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -56,19 +57,46 @@ type Options struct {
 	Update bool // whether to rewrite a golden file that differs, instead of failing
 }
 
-// Check runs a script and compares its transcript with its golden file. The
-// error for a difference holds a diff. With Update, it writes the file instead,
-// and reports whether that changed it.
-func Check(ctx context.Context, script string, options Options) (updated bool, err error) {
+// Outcome is how a script passed.
+type Outcome struct {
+	Updated bool          // whether its golden file was written
+	Errors  []*diag.Error // those that the file holds
+}
+
+// Check runs a script and compares its transcript with its golden file. The error for a difference
+// holds a diff. With Update, it writes the file instead. A false ASSERT fails either way, and nothing is written.
+func Check(ctx context.Context, script string, options Options) (Outcome, error) {
 	text, err := os.ReadFile(script)
 	if err != nil {
-		return false, err
+		return Outcome{}, err
 	}
-	got, err := Transcript(ctx, string(text), filepath.Base(script), filepath.Dir(script))
+	got, shown, err := record(ctx, string(text), filepath.Base(script), filepath.Dir(script))
 	if err != nil {
-		return false, err
+		return Outcome{}, err
 	}
-	path := strings.TrimSuffix(script, filepath.Ext(script)) + ".golden"
+	if err := falseAssertions(shown); err != nil {
+		return Outcome{}, err
+	}
+	updated, err := compare(strings.TrimSuffix(script, filepath.Ext(script))+".golden", got, options)
+	return Outcome{Updated: updated, Errors: shown}, err
+}
+
+// falseAssertions returns those among the errors as the shell shows them, or nil.
+func falseAssertions(shown []*diag.Error) error {
+	var text strings.Builder
+	for _, err := range shown {
+		if errors.Is(err, diag.Assertion) {
+			render.Error(&text, err, false)
+		}
+	}
+	if text.Len() == 0 {
+		return nil
+	}
+	return errors.New(text.String() + "a false ASSERT fails its test, and --update does not record it")
+}
+
+// compare holds a transcript against the golden file at path.
+func compare(path, got string, options Options) (updated bool, err error) {
 	want, err := readGolden(path)
 	missing := errors.Is(err, fs.ErrNotExist)
 	switch {
@@ -100,15 +128,18 @@ func Run(ctx context.Context, out io.Writer, scripts []string, options Options) 
 	passed, failed := 0, 0
 	for _, script := range scripts {
 		name := quote.Printable(script)
-		updated, err := Check(ctx, script, options)
+		outcome, err := Check(ctx, script, options)
 		switch {
 		case err != nil:
 			failed++
 			fmt.Fprintln(out, "FAIL   ", name)
 			fmt.Fprintln(out, quote.PrintableLines(err.Error()))
-		case updated:
+		case outcome.Updated:
 			passed++
 			fmt.Fprintln(out, "updated", name)
+			for _, recorded := range outcome.Errors {
+				fmt.Fprintln(out, "        recorded an error:", quote.Printable(recorded.Error()))
+			}
 		default:
 			passed++
 			fmt.Fprintln(out, "ok     ", name)

@@ -10,32 +10,40 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/repl"
 )
 
 // Transcript runs a script on a fresh memory store with the manual clock, and
 // returns each statement followed by its output or error. Errors call the
-// script by name, and its relative paths start from dir.
+// script by name, and its relative paths start from dir. It changes no file.
 func Transcript(ctx context.Context, script, name, dir string) (string, error) {
-	script, err := normalize(script)
+	text, _, err := record(ctx, script, name, dir)
+	return text, err
+}
+
+// record is Transcript, and also returns the errors that it shows.
+func record(ctx context.Context, script, name, dir string) (text string, shown []*diag.Error, err error) {
+	script, err = normalize(script)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	db, err := executor.Open(ctx, executor.Options{})
+	db, err := executor.Open(ctx, executor.Options{ScratchExports: true})
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	session := db.Session()
 	if err := cmp.Or(session.Set("clock", "manual"), session.Set("now", "2026-01-01T00:00:00Z"), session.Set("seed", "0")); err != nil {
-		return "", errors.Join(err, db.Close())
+		return "", nil, errors.Join(err, db.Close())
 	}
 	t := &transcript{unseen: script}
-	shell := repl.New(session, repl.Config{Stdout: t, Stderr: t, KeepGoing: true, Echo: t.echo})
+	failed := func(err *diag.Error) { shown = append(shown, err) }
+	shell := repl.New(session, repl.Config{Stdout: t, Stderr: t, KeepGoing: true, Echo: t.echo, Failed: failed})
 	shell.Run(ctx, repl.Script{Text: strings.NewReader(script), Name: name, Dir: dir})
 	shell.Finish()                                         // a failed statement is part of the transcript
 	timing := regexp.MustCompile(`(?m)^time: [0-9.]+ ms$`) // a line of .timer is never the same twice
-	return timing.ReplaceAllString(t.String(), "time: … ms"), errors.Join(ctx.Err(), db.Close())
+	return timing.ReplaceAllString(t.String(), "time: … ms"), shown, errors.Join(ctx.Err(), db.Close())
 }
 
 // normalize undoes what an editor or a checkout may do to a file.
