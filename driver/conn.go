@@ -63,7 +63,20 @@ func (c *conn) ExecContext(ctx context.Context, query string, args []driver.Name
 	} else {
 		result, err = c.session.Exec(ctx, query, values...)
 	}
+	if c.tx != nil {
+		return queued{}, err
+	}
 	return driver.RowsAffected(result.Count), err
+}
+
+// queued is the result of a write that waits for Commit.
+type queued struct{}
+
+func (queued) LastInsertId() (int64, error) { return driver.ResultNoRows.LastInsertId() }
+
+func (queued) RowsAffected() (int64, error) {
+	return 0, diag.New(diag.Unsupported, "a write in a transaction waits for Commit, so its count is not known").
+		WithHint("check the error of Commit, which fails if any write's condition does")
 }
 
 func (c *conn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {

@@ -39,10 +39,15 @@ func (keyql) Open(source string) (driver.Conn, error) {
 }
 
 func parseSource(source string) (executor.Options, error) {
+	refusal := diag.New(diag.InvalidSetting,
+		`a data source is "", ":memory:", a file's path or dynamodb://?region=NAME&profile=NAME&endpoint=URL`)
+	// SQLite's other spellings of memory would make a file with an odd name.
+	if strings.HasPrefix(source, ":memory:?") || strings.HasPrefix(source, "file:") {
+		return executor.Options{}, refusal.WithHint("for a file of that very name, put ./ before it")
+	}
 	if !strings.Contains(source, "://") {
 		return executor.Options{Path: source}, nil
 	}
-	refusal := diag.New(diag.InvalidSetting, `a data source is "", a file's path or dynamodb://?region=&profile=&endpoint=`)
 	base, query, _ := strings.Cut(source, "?")
 	parameters, err := url.ParseQuery(query)
 	if err != nil || base != "dynamodb://" {
@@ -56,6 +61,10 @@ func parseSource(source string) (executor.Options, error) {
 			return executor.Options{}, refusal.WithHint("%.60q is unknown, or is given twice", name)
 		}
 		*fields[name] = given[0]
+	}
+	if parameters.Has("endpoint") && options.Endpoint == "" { // as from a variable that is not set
+		return executor.Options{}, diag.New(diag.InvalidSetting, "the data source's endpoint is empty").
+			WithHint("give a URL such as http://localhost:8000, or leave endpoint out to use AWS")
 	}
 	return options, nil
 }

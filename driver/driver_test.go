@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/big"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -89,7 +90,7 @@ func TestValuesGoInAndComeOut(t *testing.T) {
 		{"it's", "it's"}, {nil, nil}, {(*int)(nil), nil}, {new(7), int64(7)}, {true, true}, {[]byte{1}, []byte{1}},
 		{uint64(math.MaxUint64), json.Number("18446744073709551615")}, {float32(0.1), json.Number("0.1")}, {2.0, int64(2)}, {digits, digits},
 		{new(big.Int).Lsh(big.NewInt(1), 70), json.Number("1180591620717411303424")},
-		{time.Date(2026, 1, 1, 7, 0, 0, 0, time.FixedZone("", 7*3600)), "2026-01-01T00:00:00Z"},
+		{time.Date(2026, 1, 1, 7, 0, 0, 0, time.FixedZone("", 7*3600)), "2026-01-01T00:00:00.000000000Z"},
 		{sql.NullString{}, nil}, {sql.NullInt64{Int64: 3, Valid: true}, int64(3)}, {set, set}, {&set, set},
 		{[]string{"a"}, []any{"a"}}, {map[string]any{"b": []byte{1}, "s": set}, map[string]any{"b": []byte{1}, "s": set}},
 		{struct{ Plays int }{4}, map[string]any{"Plays": int64(4)}}, {json.RawMessage(`[1.5]`), []any{json.Number("1.5")}},
@@ -257,8 +258,36 @@ func TestDataOutlastsTheHandle(t *testing.T) {
 }
 
 func TestBadSources(t *testing.T) {
-	for _, source := range []string{"dynamo://", "dynamodb://localhost", "dynamodb://?endpiont=x", "dynamodb://?region=a&region=b", "dynamodb://?region=%"} {
+	for _, source := range []string{
+		"dynamo://", "dynamodb://localhost", "dynamodb://?endpiont=x", "dynamodb://?region=a&region=b", "dynamodb://?region=%",
+		"dynamodb://?endpoint=", "dynamodb://?region=a&endpoint", "file::memory:?cache=shared", ":memory:?cache=shared",
+	} {
 		_, err := sql.Open("keyql", source) // it opens nothing
 		wantCode(t, err, diag.InvalidSetting)
+	}
+}
+
+func TestMemoryIsNoFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	mustExec(t, open(t, ":memory:"), "INSERT INTO songs (id) VALUES (1)")
+	wantRows(t, open(t, ":memory:"), "[id]", "SELECT id FROM songs")
+	if made, err := os.ReadDir("."); err != nil || len(made) > 0 {
+		t.Errorf("the folder holds %v, %v", made, err)
+	}
+}
+
+func TestAWriteInATransactionHasNoCount(t *testing.T) {
+	tx, err := open(t, "").Begin()
+	if err != nil {
+		t.Fatal(err)
+	}
+	result, err := tx.Exec("INSERT INTO songs (id) VALUES (?)", 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = result.RowsAffected()
+	wantCode(t, err, diag.Unsupported)
+	if err := tx.Commit(); err != nil {
+		t.Error(err)
 	}
 }

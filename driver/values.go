@@ -33,7 +33,7 @@ func toValue(arg any, levels int) (value.Value, error) {
 	case json.RawMessage:
 		return throughJSON(a)
 	case time.Time:
-		return value.String(a.UTC().Format(time.RFC3339Nano)), nil
+		return fromTime(a)
 	case *value.Value, *time.Time: // structs, but not to be taken as JSON
 		return toValue(reflected.Elem().Interface(), levels-1)
 	case driver.Valuer:
@@ -102,8 +102,10 @@ func throughJSON(arg any) (value.Value, error) {
 		return value.Value{}, diag.From(err, diag.InvalidValue)
 	}
 	var v value.Value
-	err = v.UnmarshalJSON(text)
-	return v, err
+	if err := v.UnmarshalJSON(text); err != nil {
+		return value.Value{}, err
+	}
+	return withSortableTimes(v, reflect.ValueOf(arg))
 }
 
 // fromValue converts a result, to what toValue turns back into the same value.
