@@ -124,6 +124,6 @@ func (c *itemChange) apply(at *moment, usage *capacity.Usage) {
 	c.table.countBreaker(c.new.item, 1)
 	if c.table.def.Options.TTL != "" && c.old.item != c.new.item {
 		c.table.forgetExpiry(c.old)
-		c.table.noteExpiry(c.new, at.date())
+		c.table.noteExpiry(c.new, at.stamp())
 	}
 }

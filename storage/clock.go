@@ -20,7 +20,11 @@ type clock struct {
 	elapsed time.Duration // until since
 	since   time.Time     // zero while the clock is manual
 	origin  time.Time     // while it is manual, the date at which elapsed was 0
+	durable bool          // whether the store has a file, which outlives any pretended time
 }
+
+// realTime is a variable so that tests can let time pass for a file.
+var realTime = time.Now
 
 // horizon keeps the clock, and every sum of it, far from overflow.
 const horizon = 200 * 365 * 24 * time.Hour
@@ -37,7 +41,25 @@ func (c *clock) date() time.Time {
 	if c.since.IsZero() {
 		return c.origin.Add(c.elapsed)
 	}
-	return time.Now()
+	return realTime()
+}
+
+// stamp returns the date that what is stored counts its age from. In a file that is the real one.
+func (c *clock) stamp() time.Time {
+	if c.durable {
+		return realTime()
+	}
+	return c.date()
+}
+
+// reached returns the date up to which items and stream records have aged.
+// The manual clock can hold back what is in a file, but never make it older than it is.
+func (c *clock) reached() time.Time {
+	date := c.date()
+	if stamp := c.stamp(); stamp.Before(date) {
+		return stamp
+	}
+	return date
 }
 
 func (s *store) Now() time.Time { return s.simulation.Load().date() }
@@ -80,7 +102,7 @@ func (s *store) Configure(change func(*backend.Simulation)) {
 	s.configuring.Lock()
 	defer s.configuring.Unlock()
 	before := s.simulation.Load()
-	after := &simulation{Simulation: before.Simulation}
+	after := &simulation{Simulation: before.Simulation, clock: clock{durable: before.durable}}
 	change(&after.Simulation)
 	if after.GSILag > before.GSILag || after.ReadLag > before.ReadLag {
 		s.eachTable(func(t *table) { t.catchUp(before) }) // a longer lag must not take back what has arrived

@@ -116,7 +116,7 @@ func (s *store) snapshot(yield func(payload []byte) bool) {
 			return wanted
 		})
 	}
-	now := s.Now()
+	now := s.simulation.Load().reached()
 	for _, st := range s.streams.readable(now) {
 		info, kept := st.look(now, 0, math.MaxInt)
 		r.stream(info)

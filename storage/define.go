@@ -126,7 +126,7 @@ func (t *table) redefine(def *schema.Table, at *moment) {
 	otherTTL := def.Options.TTL != t.def.Options.TTL
 	t.define(def)
 	if otherTTL {
-		t.findExpiries(at.date())
+		t.findExpiries(at.stamp())
 	}
 	for _, tr := range t.trees {
 		if from, to := before[tr], tr.throughput(); from != to {

@@ -33,7 +33,7 @@ func (t *table) fillPrimary(fresh *shelf, at *moment, usage *capacity.Usage) []s
 	if adopted {
 		t.items = *fresh
 	}
-	added, now := make([]shelved, 0, fresh.len()), at.date()
+	added, now := make([]shelved, 0, fresh.len()), at.stamp()
 	f := filling{tree: t.primary(), at: at, free: usage == nil}
 	f.tree.expect(fresh.len())
 	for place, item := range fresh.all() {

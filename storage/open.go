@@ -38,6 +38,7 @@ func (s *store) openFile(options Options) error {
 	if options.Warn == nil {
 		options.Warn = func(string) {}
 	}
+	s.simulation.Load().durable = true // nobody else has the store yet
 	replay := newReplay(&s.streams)
 	file, err := journal.Open(options.Path, journal.Options{Sync: options.Sync, ReadOnly: options.ReadOnly, Warn: options.Warn, Disk: disk}, replay.commit)
 	if err != nil {

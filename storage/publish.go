@@ -30,7 +30,7 @@ func (c *commit) publishDefinition(before, after *schema.Table) {
 	if was.Stream == will.Stream {
 		return
 	}
-	now := c.store.Now()
+	now := c.store.simulation.Load().stamp()
 	if was.Stream != "" {
 		closed := streamOf(before)
 		closed.Closed = now
@@ -67,7 +67,7 @@ func (c *commit) publishArrivals(def *schema.Table, fresh *shelf) {
 
 func (c *commit) publish(def *schema.Table, change *itemChange) {
 	record := recordOf(def, change.old.item, change.new.item)
-	record.at, record.byTTL = c.store.Now().UnixMilli(), change.expired
+	record.at, record.byTTL = c.store.simulation.Load().stamp().UnixMilli(), change.expired
 	c.published.records = append(c.published.records, labelledRecord{def.Options.StreamLabel, record})
 }
 

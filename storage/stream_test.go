@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/storage"
 	"github.com/keyql/keyql/value"
 )
 
@@ -49,21 +50,23 @@ func TestOptionsAndRecordsSurviveAReopenAndACompaction(t *testing.T) {
 	f.wantText(whole(), want)
 	f.wantCode(f.try("DROP TABLE logins"), diag.InvalidSchema)
 
-	f.run("SET clock = 'manual'; SET now = '2100-01-01T00:00:00Z'")
+	storage.PassRealTime(t, time.Until(time.Unix(4000000060, 0)))
 	const expiry = "{'by_ttl': TRUE, 'event': 'REMOVE', 'keys': {'id': 2}, 'old': {'expires': 4000000000, 'id': 2, 'n': 2}, 'sequence': 5}"
 	f.wantText(fmt.Sprint(f.rows("SHOW CHANGES ON logins")), "["+expiry+"]")
 	f.open().wantText(fmt.Sprint(f.rows("SELECT id FROM logins"), f.rows("SHOW CHANGES ON logins LIMIT 1")), "[{'id': 1}] ["+expiry+"]")
 }
 
 func TestAStreamKeeps24Hours(t *testing.T) {
-	f := newFile(t).blobs("kept", 1, "a").run("SET clock = 'manual'; ALTER TABLE kept SET (stream = 'NEW_IMAGE')")
+	f := newFile(t).blobs("kept", 1, "a").run("ALTER TABLE kept SET (stream = 'NEW_IMAGE')")
 	for i := range 20 {
 		f.blobs("kept", 1, string(rune('b'+i)))
 	}
-	if got := len(f.run("WAIT '23h59m'").rows("SHOW CHANGES ON kept")); got != 20 {
+	storage.PassRealTime(t, 23*time.Hour)
+	if got := len(f.rows("SHOW CHANGES ON kept")); got != 20 {
 		t.Errorf("got %d records", got)
 	}
-	f.run("WAIT 1m").open()
+	storage.PassRealTime(t, time.Hour)
+	f.open()
 	if f.size() > 2*blobSize {
 		t.Errorf("the file has %d bytes", f.size())
 	}

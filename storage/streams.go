@@ -90,7 +90,7 @@ func (ss *streams) readable(now time.Time) []*stream {
 }
 
 func (s *store) Streams() (infos []backend.Stream) {
-	now := s.Now()
+	now := s.simulation.Load().reached()
 	for _, st := range s.streams.readable(now) {
 		info, _ := st.look(now, 0, 0)
 		infos = append(infos, info)
@@ -100,7 +100,7 @@ func (s *store) Streams() (infos []backend.Stream) {
 
 func (s *store) ReadStream(ctx context.Context, table, label string, from uint64, most int) (backend.Stream, []backend.Change, error) {
 	s.expire(ctx, table)
-	now := s.Now()
+	now := s.simulation.Load().reached()
 	readable := s.streams.readable(now)
 	at := slices.IndexFunc(readable, func(st *stream) bool { return st.info.Label == label && st.info.Table == table })
 	if at < 0 {

@@ -74,7 +74,7 @@ func (s *store) expire(ctx context.Context, name string) {
 		return
 	}
 	sim := s.simulation.Load()
-	cutoff := sim.date().Add(-sim.TTLDelay).UnixMilli()
+	cutoff := sim.reached().Add(-sim.TTLDelay).UnixMilli()
 	if t.nextExpiry.Load() >= cutoff {
 		return
 	}
