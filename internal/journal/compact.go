@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/keyql/keyql/internal/background"
+	"github.com/keyql/keyql/internal/files/fileerror"
 )
 
 // draftSuffix names the next file while it is written. A crash may leave one, which the next compaction replaces.
@@ -27,7 +28,7 @@ func (j *Journal) Compact(payloads iter.Seq[[]byte]) bool {
 	}
 	err := j.compact(payloads)
 	if err != nil {
-		j.options.Warn(fmt.Sprintf("%s could not be compacted, and stays as it was: %v", j.name, err))
+		j.options.Warn(fmt.Sprintf("%s could not be compacted, and stays as it was: %v", j.name, fileerror.Cause(err)))
 	}
 	return err == nil
 }

@@ -24,7 +24,7 @@ func (j *Journal) Flush(commit Ticket) error {
 			if j.written != j.durable {
 				j.cutBackTo(j.durable)
 			}
-			return unsaved(j.broken)
+			return j.unsaved(j.broken)
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 )
 
 // When frames are flushed to disk. They always reach the operating system at once.
@@ -69,12 +70,13 @@ func (j *Journal) Append(payload []byte) (Ticket, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.broken != nil {
-		return 0, diag.New(diag.IO, "%s takes no more writes after this failure: %w", j.name, j.broken).WithHint("open it again")
+		return 0, diag.New(diag.IO, "%s takes no more writes after this failure: %w", j.name, fileerror.Cause(j.broken)).
+			WithHint("open it again")
 	}
 	j.out.Reset(io.NewOffsetWriter(j.file, j.written.size))
 	if err := writeFrame(j.out, payload); err != nil {
 		j.cutBackTo(j.written)
-		return 0, unsaved(err)
+		return 0, j.unsaved(err)
 	}
 	j.written.ticket++
 	j.written.size += frameSize(payload)
@@ -94,22 +96,25 @@ func (j *Journal) Upgrade(version Version) error {
 	}
 	header := make([]byte, fileHeaderSize)
 	if _, err := j.file.ReadAt(header, 0); err != nil {
-		return unsaved(err)
+		return j.unsaved(err)
 	}
 	snapshot := int64(binary.LittleEndian.Uint64(header[snapshotOffset:]))
 	if _, err := j.file.WriteAt(fileHeader(version, snapshot), 0); err != nil {
 		_, j.broken = j.file.WriteAt(header, 0) // a part of the new header would make the whole file unreadable
-		return unsaved(err)
+		return j.unsaved(err)
 	}
 	j.broken = j.file.Sync()
 	if j.broken != nil {
-		return unsaved(j.broken)
+		return j.unsaved(j.broken)
 	}
 	j.version = version
 	return nil
 }
 
-func unsaved(cause error) error { return diag.New(diag.IO, "the change could not be saved: %w", cause) }
+// unsaved names the database itself, since after a compaction the system knows the open file by the draft's name.
+func (j *Journal) unsaved(cause error) error {
+	return diag.New(diag.IO, "the change could not be saved to %s: %w", j.name, fileerror.Cause(cause))
+}
 
 // cutBackTo removes what follows a mark, so that no crash can bring back a commit that was reported as failed.
 func (j *Journal) cutBackTo(m mark) {
@@ -123,7 +128,7 @@ func (j *Journal) Close() (err error) {
 	defer j.mu.Unlock()
 	j.syncOwed()
 	if j.options.Sync == SyncSecond && j.broken != nil {
-		err = diag.New(diag.IO, "the last changes to %s may not have reached the disk: %w", j.name, j.broken)
+		err = diag.New(diag.IO, "the last changes to %s may not have reached the disk: %w", j.name, fileerror.Cause(j.broken))
 	}
 	j.release()
 	j.broken = fs.ErrClosed

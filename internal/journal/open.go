@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 )
 
 // Options says how to open a journal.
@@ -94,7 +95,7 @@ func (j *Journal) openLocked() error {
 	}
 	j.lock, err = tryLock(j.path)
 	if err != nil {
-		return err
+		return fileerror.Cannot("lock", j.name, err)
 	}
 	// It is opened again, since the lock's last holder may have replaced it meanwhile.
 	j.file, err = j.options.Disk.Open(j.path, os.O_RDWR)
@@ -137,7 +138,7 @@ func (j *Journal) dropTail(length int64) error {
 		err = j.file.Truncate(j.written.size)
 	}
 	if err != nil {
-		return diag.New(diag.IO, "%s, which cannot be set aside: %w", found, err).
+		return diag.New(diag.IO, "%s, which cannot be set aside: %w", found, fileerror.Cause(err)).
 			WithHint("the statements before it can be read with --read-only")
 	}
 	j.options.Warn(fmt.Sprintf("%s; the %d bytes from there on were moved to %s", found, length, kept))

@@ -11,10 +11,16 @@ import (
 
 // Cannot returns an io error such as "cannot read a.csv: permission denied", which names the file once.
 func Cannot(verb, file string, err error) *diag.Error {
+	return diag.New(diag.IO, "cannot %s %s: %w", verb, file, Cause(err))
+}
+
+// Cause returns an error without the path that the system gave it, which may be a temporary file's.
+func Cause(err error) error {
 	if withPath, ok := errors.AsType[*fs.PathError](err); ok {
-		err = withPath.Err
-	} else if withPaths, ok := errors.AsType[*os.LinkError](err); ok {
-		err = withPaths.Err
+		return withPath.Err
 	}
-	return diag.New(diag.IO, "cannot %s %s: %w", verb, file, err)
+	if withPaths, ok := errors.AsType[*os.LinkError](err); ok {
+		return withPaths.Err
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/value"
 )
 
@@ -107,6 +108,7 @@ func (s *spool) reset() {
 }
 
 func spoolError(err error) error {
-	return diag.New(diag.IO, "cannot hold the rows until the CSV header is known: %w", err).
+	return diag.New(diag.IO, "cannot hold the rows in %s until the CSV header is known: %w",
+		os.TempDir(), fileerror.Cause(err)).
 		WithHint("name the columns instead of *, or set TMPDIR to a folder with room")
 }
