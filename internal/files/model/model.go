@@ -6,6 +6,7 @@
 package model
 
 import (
+	"context"
 	"path/filepath"
 
 	"github.com/keyql/keyql/diag"
@@ -34,7 +35,7 @@ const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormatio
 // that of the rule which a definition breaks.
 func Read(path string, given ...Given) (*Model, error) {
 	if terraform.Recognizes(path) {
-		return readTerraform(path, given)
+		return readTerraform(context.Background(), path, given)
 	}
 	text, err := readText(path)
 	if err != nil {

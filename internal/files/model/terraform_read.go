@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"path/filepath"
 	"strings"
@@ -12,10 +13,10 @@ import (
 )
 
 // readTerraform reads the tables of a file or a folder as it would those of a template.
-func readTerraform(path string, given []Given) (*Model, error) {
+func readTerraform(ctx context.Context, path string, given []Given) (*Model, error) {
 	whole := filepath.Base(path)
 	r := &reader{given: newGivenValues(given)}
-	module, err := terraform.Read(path, r.given.lookup, readText)
+	module, err := terraform.Read(ctx, path, r.given.lookup, readText)
 	if bad, ok := errors.AsType[*terraform.Remark](err); ok {
 		r.file = quote.Printable(cmp.Or(bad.File, whole))
 		r.fail(faultAt(bad.Line, "%s", printableRemark(bad.Message)).withHint("%s", printableRemark(bad.Hint)))

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -27,16 +28,21 @@ type evaluator struct {
 	work    int
 	blocks  int
 
+	interrupted func() error
+	stopped     error // why expressions are no longer evaluated
+
 	module  Module
 	warned  map[Remark]bool
 	failure *Remark
 }
 
-func newEvaluator(given Given) *evaluator {
-	return &evaluator{
+func newEvaluator(ctx context.Context, given Given) *evaluator {
+	e := &evaluator{
 		variables: map[string]*hclsyntax.Block{}, locals: hclsyntax.Attributes{}, assigned: hclsyntax.Attributes{},
-		given: given, functions: functions(), results: map[string]result{}, warned: map[Remark]bool{},
+		given: given, interrupted: ctx.Err, results: map[string]result{}, warned: map[Remark]bool{},
 	}
+	e.functions = e.library()
+	return e
 }
 
 func (e *evaluator) fail(bad *Remark) {

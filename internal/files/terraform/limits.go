@@ -2,7 +2,7 @@ package terraform
 
 import (
 	"errors"
-	"regexp"
+	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -69,23 +69,42 @@ func weigh(v cty.Value, limit int) int {
 	return weight
 }
 
+// errStopped unwinds a call once the evaluator has stopped. The metered expression around it reports why.
+var errStopped = errors.New("the evaluation was stopped")
+
+// stop ends all evaluation. The cause is no diagnostic, since try() would swallow one.
+func (e *evaluator) stop(cause error) {
+	if e.stopped == nil {
+		e.stopped = cause
+	}
+}
+
+// charge counts work towards maxWork, and reports whether the evaluation may go on.
+func (e *evaluator) charge(work float64) bool {
+	e.stop(e.interrupted())
+	e.work = int(min(float64(e.work)+work, maxWork+1))
+	if e.work > maxWork {
+		e.stop(fmt.Errorf("expressions expand to more than the limit of %d MB", maxWork>>20))
+	}
+	return e.stopped == nil
+}
+
 // metered is an expression whose every result counts towards maxWork.
 type metered struct {
 	*hclsyntax.ParenthesesExpr
 	evaluator *evaluator
+	branch    bool // of a conditional, for which HCL compares every pair of types within the two results
 }
 
 func (m metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	e := m.evaluator
-	if e.work <= maxWork {
+	if e.stopped == nil {
 		v, diagnostics := m.Expression.Value(ctx)
-		e.work += weigh(v, maxWork-e.work)
-		if e.work <= maxWork {
+		if e.charge(float64(weigh(v, maxWork-e.work))) && (!m.branch || e.charge(pairsCost(typeSize(v.Type())))) {
 			return v, diagnostics
 		}
 	}
-	// This is no diagnostic, since try() would swallow one.
-	e.fail(remarkAt(m.SrcRange, "expressions expand to more than the limit of %d MB", maxWork>>20))
+	e.fail(remarkAt(m.SrcRange, "%v", e.stopped))
 	return cty.DynamicVal, nil
 }
 
@@ -93,7 +112,13 @@ func (e *evaluator) meter(expr hclsyntax.Expression) hclsyntax.Expression {
 	if _, done := expr.(metered); done || expr == nil {
 		return expr
 	}
-	return metered{&hclsyntax.ParenthesesExpr{Expression: expr, SrcRange: expr.Range()}, e}
+	return metered{ParenthesesExpr: &hclsyntax.ParenthesesExpr{Expression: expr, SrcRange: expr.Range()}, evaluator: e}
+}
+
+func (e *evaluator) meterBranch(expr hclsyntax.Expression) hclsyntax.Expression {
+	m, _ := e.meter(expr).(metered)
+	m.branch = true
+	return m
 }
 
 // meterParts meters the parts through which a node can repeat work or grow a value.
@@ -103,7 +128,7 @@ func (e *evaluator) meterParts(node hclsyntax.Node) {
 	case *hclsyntax.ForExpr:
 		n.CollExpr, n.KeyExpr, n.ValExpr = e.meter(n.CollExpr), e.meter(n.KeyExpr), e.meter(n.ValExpr)
 	case *hclsyntax.ConditionalExpr:
-		n.TrueResult, n.FalseResult = e.meter(n.TrueResult), e.meter(n.FalseResult)
+		n.TrueResult, n.FalseResult = e.meterBranch(n.TrueResult), e.meterBranch(n.FalseResult)
 	case *hclsyntax.BinaryOpExpr:
 		n.LHS, n.RHS = e.meter(n.LHS), e.meter(n.RHS)
 	case *hclsyntax.FunctionCallExpr:
@@ -114,28 +139,4 @@ func (e *evaluator) meterParts(node hclsyntax.Node) {
 	for i, part := range parts {
 		parts[i] = e.meter(part)
 	}
-}
-
-// checkGrowth refuses a call whose result could be too large to make and then weigh.
-func checkGrowth(name string, args []cty.Value) error {
-	bound := 1.0
-	switch name {
-	case "setproduct":
-		bound = float64(valueWork * len(args))
-		for _, arg := range args {
-			if arg.CanIterateElements() {
-				bound *= float64(arg.LengthInt())
-			}
-		}
-	case "format", "formatlist", "join", "replace":
-		first := args[0]
-		if first.Type() == cty.String && name != "replace" && regexp.MustCompile(`%[-+# .\d]*\d{4}`).MatchString(first.AsString()) {
-			return errors.New("a width is over the limit of 999")
-		}
-		bound = float64(weigh(first, maxWork)) * float64(weigh(cty.TupleVal(args[1:]), maxWork))
-	}
-	if bound > maxWork {
-		return errors.New("its result could expand past the limit")
-	}
-	return nil
 }

@@ -6,6 +6,7 @@
 package terraform
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -91,14 +92,17 @@ func Recognizes(path string) bool {
 // Given returns the value that the user gives to a variable, if any.
 type Given func(name string) (value.Value, bool)
 
-// Read evaluates a file or a folder. An error is a *Remark, or comes from readText.
-func Read(path string, given Given, readText func(path string) ([]byte, error)) (*Module, error) {
-	e := newEvaluator(given)
+// Read evaluates a file or a folder. An error is a *Remark, or comes from ctx or readText.
+func Read(ctx context.Context, path string, given Given, readText func(path string) ([]byte, error)) (*Module, error) {
+	e := newEvaluator(ctx, given)
 	if err := e.load(path, readText); err != nil {
 		return nil, err
 	}
 	for _, resource := range e.resources {
 		e.resource(resource)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	if e.failure != nil {
 		return nil, e.failure

@@ -2,12 +2,12 @@ package terraform
 
 import (
 	"encoding/json"
+	"errors"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/keyql/keyql/value"
@@ -43,7 +43,10 @@ func (e *evaluator) variable(name string) result {
 	if defaults != nil && !found.value.IsNull() {
 		found.value = defaults.Apply(found.value)
 	}
-	converted, err := convert.Convert(found.value, want)
+	converted, err := e.convert(found.value, want)
+	if errors.Is(err, errStopped) {
+		e.fail(remarkAt(declared["type"].SrcRange, "%v", e.stopped))
+	}
 	if err != nil {
 		return failed(remarkAt(declared["type"].SrcRange, "the value of var.%s does not fit its type: %v", name, err))
 	}
