@@ -258,7 +258,7 @@ func (d *jsonDecoder) restoreNodeForms(item value.Item) value.Item {
 			d.notes.add("read Node's binaries or sets in %.40s", quote.Name(name))
 		}
 		if doubtful && !slices.Contains(d.maps, name) {
-			d.doubts.add(`%.40s has an object like {"0": 7}, which was kept as a map; if it is a Uint8Array, declare it BINARY`,
+			d.doubts.add(`%.40s has an object like {"0": 7}, kept as a map; if it is a Uint8Array, declare it BINARY`,
 				quote.Name(name))
 		}
 	}

@@ -208,7 +208,8 @@ func (s *survey) unclearRow() error {
 	if !s.quotesMarkText {
 		fix = "move it to the top"
 	}
-	return diag.New(diag.Import, "the row with %.40q could be an item, or sum up the rows above", s.rows.cells[max(at, 0)]).
+	cell := s.rows.cells[max(at, 0)]
+	return diag.New(diag.Import, "the row with %.40q could be an item, or sum up the rows above", cell).
 		WithHint("if it is an item, %s; if not, remove it", fix)
 }
 

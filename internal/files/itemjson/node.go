@@ -76,7 +76,8 @@ func hasOnly(object value.Item, names ...string) bool {
 
 func fromBuffer(object value.Item) (value.Value, bool) {
 	data := object.Get("data")
-	if object.Get("type") != value.String("Buffer") || data.Kind() != value.KindList || !hasOnly(object, "type", "data") {
+	isBuffer := object.Get("type") == value.String("Buffer")
+	if !isBuffer || data.Kind() != value.KindList || !hasOnly(object, "type", "data") {
 		return value.Value{}, false
 	}
 	return binaryOf(slices.Collect(data.Elements()))
