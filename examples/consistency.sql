@@ -20,7 +20,7 @@ SELECT * FROM orders WHERE status = 'open';
 SELECT * FROM orders WHERE customer = 'An' AND status = 'open';
 SELECT * FROM orders WHERE customer = 'An' AND status = 'shipped' CONSISTENT;
 
--- A write is not fooled. The stale index finds the order, but the condition is tested on the item.
+-- A write is not fooled: it sees the present, even through the stale index.
 UPDATE orders SET status = 'cancelled' WHERE status = 'open';
 
 -- Two seconds later the global index has caught up.

@@ -46,8 +46,7 @@ func (r *run) change(ctx context.Context, p *plan.Change) error {
 
 func (r *run) writeMatches(ctx context.Context, p *plan.Change) ([]backend.Outcome, error) {
 	if p.Method == access.Get && !p.Computes() {
-		r.batchKeys(p)
-		return r.write(ctx, p.Verb)
+		return r.writeKeys(ctx, p)
 	}
 	targets, err := r.findTargets(ctx, p)
 	if err != nil || len(targets) == 0 {
@@ -60,6 +59,16 @@ func (r *run) writeMatches(ctx context.Context, p *plan.Change) ([]backend.Outco
 		}
 	}
 	return r.writeTargets(ctx, p, targets)
+}
+
+// writeKeys writes to each full key that the condition gives.
+func (r *run) writeKeys(ctx context.Context, p *plan.Change) ([]backend.Outcome, error) {
+	r.batchKeys(p)
+	outcomes, err := r.write(ctx, p.Verb)
+	if err == nil {
+		return outcomes, nil
+	}
+	return nil, r.batchStopped(ctx, err, outcomes, func(left remainder) string { return r.restOfChange(p, nil, left) })
 }
 
 func (r *run) sendImages(p *plan.Change, outcomes []backend.Outcome) error {
@@ -134,16 +143,16 @@ func (r *run) findTargets(ctx context.Context, p *plan.Change) (targets []value.
 		targets = append(targets, item)
 		return nil
 	}})
-	return targets, err
+	if err != nil || !p.ByGlobalIndex() {
+		return targets, err
+	}
+	return r.withOwnWrites(ctx, p, targets)
 }
 
 // stillMatching reads some items as they are now, and returns those that match. One that an UPSERT will make is just its key.
 func (r *run) stillMatching(ctx context.Context, p *plan.Change, items []value.Item) (matching []value.Item, err error) {
 	for some := range slices.Chunk(items, backend.MaxLookups) {
 		r.get = backend.Get{Lookups: r.lookupsOfItems(&p.Access, some)}
-		for i := range r.get.Lookups {
-			r.get.Lookups[i].Consistent = true
-		}
 		if err := r.engine.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
 			return nil, err
 		}

@@ -39,8 +39,10 @@ func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
 		}
 	}
 	from := plan.AccessOf(p)
-	if from != nil && from.Table.Name == p.Table.Name && !r.engine.Can.Undo {
-		source = gatheredFirst(source) // lest it read its own output; the embedded store keeps that aside anyway
+	var ahead *readAhead
+	if !r.engine.Can.Undo { // the embedded store keeps all the rows aside anyway
+		ahead = &readAhead{table: p.Table, whole: func() bool { return !r.repeatable(p) }}
+		source = ahead.of(source)
 	}
 	load := &backend.Load{Table: p.Table, Rows: source, Replace: p.Verb == plan.ReplaceVerb, PassOver: p.PassOver, MaxBytes: r.copyLimit(ctx, from)}
 	r.summary.Verb = pastTense[p.Verb]
@@ -48,10 +50,40 @@ func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
 	r.summary.Count, r.returned = stored, offered
 	r.bound = true
 	if err != nil {
-		return r.halfDone(ctx, explainCopyFailure(p, err))
+		left := leftOf(load.Unfinished)
+		return r.halfDone(ctx, explainCopyFailure(p, err), p.Table, left.unknown, func() string {
+			return r.restOfCopy(load, left, ahead)
+		})
 	}
-	r.notePassedOver(p, offered)
+	r.notePassedOver(p.PassOver, offered)
 	return nil
+}
+
+// repeatable reports whether a copy's SELECT would give the same rows after some of them have been stored.
+func (r *run) repeatable(p *plan.Insert) bool {
+	if from := plan.AccessOf(p); from != nil && from.Table.Name == p.Table.Name {
+		return false
+	}
+	return !r.calc.Drew() && !r.calc.ReadClock()
+}
+
+// restOfCopy gives the rows that are left, if all were read. Else the SELECT is repeatable, and is run once more.
+func (r *run) restOfCopy(load *backend.Load, left remainder, ahead *readAhead) string {
+	if ahead.all != nil {
+		for _, row := range ahead.all[load.Taken:] {
+			left.unsent = append(left.unsent, row.Item)
+		}
+		return toFinish(puttingOf(load).rest(left))
+	}
+	same := r.wholeStatement()
+	if load.Replace {
+		return "too many rows are left to list; this stores them, and those before them again with the same values:\n" +
+			same + ";"
+	}
+	if !load.PassOver {
+		same += onConflict
+	}
+	return toFinish([]string{same + ";"})
 }
 
 // copyLimit bounds what a short statement can make the embedded store hold.
@@ -62,24 +94,6 @@ func (r *run) copyLimit(ctx context.Context, from *plan.Access) int64 {
 	}
 	sizes, _ := r.engine.Sizes(ctx, from.Table.Name) // the read reports a table that has gone
 	return max(least, timesTheSource*sizes[""].Stored())
-}
-
-func gatheredFirst(source iter.Seq2[backend.Row, error]) iter.Seq2[backend.Row, error] {
-	return func(yield func(backend.Row, error) bool) {
-		var all []backend.Row
-		for row, err := range source {
-			if err != nil {
-				yield(row, err)
-				return
-			}
-			all = append(all, row)
-		}
-		for _, row := range all {
-			if !yield(row, nil) {
-				return
-			}
-		}
-	}
 }
 
 // explainCopyFailure speaks of the SELECT's rows, where a load speaks of a file's lines.

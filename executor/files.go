@@ -109,6 +109,10 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	if err != nil {
 		return err
 	}
+	passed, err := r.itemsToPass(tree)
+	if err != nil {
+		return err
+	}
 	options.ReadingAhead = r.progressOf(ctx, "examining", from)
 	reader, err := datafile.OpenSeries(from.path, options)
 	if err != nil {
@@ -117,7 +121,9 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	defer reader.Close()
 
 	r.summary.Verb = "imported"
-	load := &backend.Load{Table: p.Table, Rows: r.rowsIn(ctx, reader, from), Replace: tree.Replace, MaxBytes: importLimit(reader)}
+	load := &backend.Load{Table: p.Table, Replace: tree.Replace, PassOver: tree.PassOver, MaxBytes: importLimit(reader)}
+	offered := 0
+	load.Rows = rowsAfter(passed, r.rowsIn(ctx, reader, from), &offered)
 	r.summary.Count, err = r.engine.Load(ctx, load, r.usage())
 	reader.Close()
 	r.summary.Notes, r.summary.Warnings = reader.Remarks()
@@ -125,8 +131,11 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 		err = source.At(from.span, locate(bad, reader))
 	}
 	if err != nil {
-		return from.blame(r.halfDone(ctx, err))
+		return from.blame(r.halfDone(ctx, err, p.Table, leftOf(load.Unfinished).unknown, func() string {
+			return toFinish(restOfImport(load, r.importWithoutAfter(tree), passed))
+		}))
 	}
+	r.notePassedOver(tree.PassOver, offered)
 	return nil
 }
 

@@ -102,7 +102,7 @@ func (r *run) lookupsOfItems(a *plan.Access, items []value.Item) []backend.Looku
 }
 
 func lookupOf(a *plan.Access, key []value.Value) backend.Lookup {
-	return backend.Lookup{Table: a.Table, Key: key, Consistent: a.Consistent, Attributes: a.Attributes}
+	return backend.Lookup{Table: a.Table, Key: key, Consistent: a.Consistent || a.Current, Attributes: a.Attributes}
 }
 
 // deliver visits an item that has matched, which was found as an entry.

@@ -95,9 +95,6 @@ func (w *world) advance(h *history, twin *world, step int) {
 		}
 	default:
 		for _, statement := range w.Write() {
-			if w.readsGlobalIndex(statement) {
-				continue // what it does depends on the lag
-			}
 			got, gotErr := w.try(statement)
 			want, wantErr := twin.try(statement)
 			w.wantSame(statement, got, want)
@@ -108,15 +105,7 @@ func (w *world) advance(h *history, twin *world, step int) {
 	}
 }
 
-func (w *world) readsGlobalIndex(write string) bool {
-	if !strings.Contains(write, "ALLOW SCAN") {
-		return false
-	}
-	plans, err := w.try("EXPLAIN " + write)
-	return err == nil && !plans[0].Get("consistent").Bool()
-}
-
-// markThroughIndex updates the items that a stale index finds, of which only those that still match may change.
+// markThroughIndex updates through a stale index, which must change just the items that match now.
 func (w *world) markThroughIndex(h *history, twin *world, step int) {
 	i := slices.IndexFunc(w.Indexes, func(ix randomsql.Index) bool { return ix.All && !ix.Local })
 	if i < 0 {
@@ -130,11 +119,9 @@ func (w *world) markThroughIndex(h *history, twin *world, step int) {
 		return
 	}
 	var want []value.Item
-	for _, item := range w.withKeysOf(w.matching(s, h.seenBy(s.Index, capacity.Eventual)), h.present()) {
-		if holds(*s.Where, item) {
-			want = append(want, item.With("mark", value.Int(int64(step))))
-			twin.must("UPDATE things SET mark = ? WHERE "+equalTo(item.Pick(w.Key.Attributes())).String(), value.Int(int64(step)))
-		}
+	for _, item := range w.withKeysOf(w.matching(s, h.present()), h.present()) {
+		want = append(want, item.With("mark", value.Int(int64(step))))
+		twin.must("UPDATE things SET mark = ? WHERE "+equalTo(item.Pick(w.Key.Attributes())).String(), value.Int(int64(step)))
 	}
 	w.wantSame(statement, got, want)
 }

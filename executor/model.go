@@ -23,7 +23,8 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	if err := r.mayChangeNow("IMPORT MODEL"); err != nil {
 		return err
 	}
-	if tree.Format != nil || tree.Columns != nil || tree.Delimiter != nil || tree.Replace {
+	if tree.Format != nil || tree.Columns != nil || tree.Delimiter != nil ||
+		tree.Replace || tree.PassOver || tree.After != nil {
 		return diag.New(diag.Syntax, "IMPORT MODEL takes only a file; FORMAT, COLUMNS, DELIMITER and REPLACE are for IMPORT INTO")
 	}
 	from, err := r.file(&tree.File)
@@ -107,31 +108,49 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 		return err
 	}
 	var made []string
-	for _, load := range loads {
+	for i := range loads {
+		load := &loads[i]
 		err = r.createTable(ctx, load.Table.WithoutReplicas())
-		if err != nil {
-			break
+		if err == nil {
+			made = append(made, load.Table.Name)
+			err = r.fill(ctx, load)
 		}
-		made = append(made, load.Table.Name)
-		err = r.fill(ctx, load)
+		if err != nil && len(made) == 0 {
+			return err
+		}
 		if err != nil {
-			break
+			finish := func() string { return toFinish(restOfModel(tables[i:], load, len(made) > i)) }
+			told := *diag.From(r.halfDone(ctx, err, load.Table, leftOf(load.Unfinished).unknown, finish), diag.Remote)
+			told.Message += "; these new tables remain: " + quote.Names(made)
+			return &told
 		}
 	}
-	if err == nil || len(made) == 0 {
-		return err
-	}
-	told := *diag.From(r.halfDone(ctx, err), diag.Remote)
-	told.Message += "; these new tables remain: " + quote.Names(made)
-	return &told
+	return nil
 }
 
-func (r *run) fill(ctx context.Context, load backend.Load) (err error) {
-	load.Table, err = r.engine.Describe(ctx, load.Table.Name)
+// restOfModel returns the statements that make and fill some tables. The load is that of the first, which may exist.
+func restOfModel(tables []model.Table, load *backend.Load, exists bool) (statements []string) {
+	left := leftOf(load.Unfinished)
+	left.unsent = append(left.unsent, tables[0].Items[load.Taken:]...)
+	for i, t := range tables {
+		if i > 0 {
+			left = remainder{unsent: t.Items}
+		}
+		if i > 0 || !exists {
+			statements = append(statements, t.Definition.WithoutReplicas().SQL()+";")
+		}
+		statements = append(statements, putting{table: t.Definition}.rest(left)...)
+	}
+	return statements
+}
+
+func (r *run) fill(ctx context.Context, load *backend.Load) error {
+	table, err := r.engine.Describe(ctx, load.Table.Name)
 	if err != nil {
 		return err
 	}
-	stored, err := r.engine.Load(ctx, &load, r.usage())
+	load.Table = table
+	stored, err := r.engine.Load(ctx, load, r.usage())
 	r.summary.Count += stored
 	return err
 }

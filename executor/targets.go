@@ -25,51 +25,59 @@ func (r *run) writeTargets(ctx context.Context, p *plan.Change, targets []value.
 	total, wave := len(targets), len(targets)
 	if !r.engine.Can.Undo {
 		wave = remoteWave
+		if total > maxListedKeys { // so that a range of keys can say what is left
+			slices.SortFunc(targets, byKey(p.Table))
+		}
 	}
-	for some := range slices.Chunk(targets, wave) {
+	for start := 0; start < total; start += wave {
 		if total > remoteWave {
 			r.client.Progress(report.Progress{Task: "writing " + p.Table.Name, Done: int64(r.summary.Count), Total: int64(total)})
 		}
-		made, err = r.writeWave(ctx, p, some, made)
-		if err != nil && total > 1 {
-			return nil, r.halfDone(ctx, err)
+		end := min(start+wave, total)
+		var left remainder
+		made, left, err = r.writeWave(ctx, p, targets[start:end], made)
+		if err == nil {
+			continue
 		}
-		if err != nil {
+		if total == 1 && len(left.unknown) == 0 {
 			return nil, err
 		}
+		left.unsent = slices.Concat(left.unsent, targets[end:])
+		return nil, r.halfDone(ctx, err, p.Table, left.unknown, func() string { return r.restOfChange(p, targets, left) })
 	}
 	return made, nil
 }
 
-// writeWave appends the outcomes that RETURNING needs. An item that changed after
-// its write was worked out is read, and worked out again, so nobody's write is lost.
-func (r *run) writeWave(ctx context.Context, p *plan.Change, targets []value.Item, made []backend.Outcome) ([]backend.Outcome, error) {
+// writeWave appends the outcomes that RETURNING needs, or returns an error with what is left. An item that
+// changed after its write was worked out is read, and worked out again, so nobody's write is lost.
+func (r *run) writeWave(
+	ctx context.Context, p *plan.Change, targets []value.Item, made []backend.Outcome,
+) ([]backend.Outcome, remainder, error) {
 	for len(targets) > 0 {
 		if err := r.batchTargets(ctx, p, targets); err != nil {
-			return nil, err
+			return nil, remainder{unsent: targets}, err
 		}
 		outcomes, err := r.sendBatch(ctx)
+		var left remainder
+		for i := range outcomes {
+			status := outcomes[i].Status
+			if status == backend.Failed && len(p.Uses) > 0 {
+				status = backend.NotMade // it may match yet
+			}
+			left.add(targets[i], status)
+		}
 		if err != nil {
-			return nil, namingItem(err, p, targets)
+			return nil, left, namingItem(err, p, targets)
 		}
 		if r.batch.Return != backend.NoImage {
 			made = append(made, outcomes...)
 		}
-		if len(p.Uses) == 0 {
-			break
-		}
-		var failed []value.Item
-		for i := range outcomes {
-			if outcomes[i].Status == backend.Failed {
-				failed = append(failed, targets[i])
-			}
-		}
-		targets, err = r.stillMatching(ctx, p, failed)
+		targets, err = r.stillMatching(ctx, p, left.unsent)
 		if err != nil {
-			return nil, err
+			return nil, left, err
 		}
 	}
-	return made, nil
+	return made, remainder{}, nil
 }
 
 // batchTargets fills the batch with the write for each item, computing what DynamoDB cannot.
@@ -94,7 +102,8 @@ func (r *run) batchTargets(ctx context.Context, p *plan.Change, targets []value.
 			bytes += len(v.Text())
 		}
 		if bytes > maxComputedBytes {
-			return diag.New(diag.TooComplex, "the new values take more than 2 GB, which is the most for one statement").WithHint("narrow the condition, and run it in parts")
+			return diag.New(diag.TooComplex, "the new values take more than 2 GB, which is the most for one statement").
+				WithHint("narrow the condition, so that each statement changes a part of the items")
 		}
 	}
 	r.batch.Vary = func(i int, write *backend.Write) {

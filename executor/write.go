@@ -44,8 +44,7 @@ func (r *run) insert(ctx context.Context, p *plan.Insert) error {
 	if r.transaction != nil {
 		err = r.enqueue()
 	} else {
-		_, err = r.write(ctx, p.Verb)
-		r.notePassedOver(p, len(p.Rows))
+		err = r.writeRows(ctx, p)
 	}
 	if err == nil {
 		return nil
@@ -54,6 +53,16 @@ func (r *run) insert(ctx context.Context, p *plan.Insert) error {
 		return source.At(p.Rows[failed.Position].Span, err)
 	}
 	return err
+}
+
+func (r *run) writeRows(ctx context.Context, p *plan.Insert) error {
+	outcomes, err := r.write(ctx, p.Verb)
+	if err == nil {
+		r.notePassedOver(p.PassOver, len(p.Rows))
+		return nil
+	}
+	how := putting{p.Table, p.Verb == plan.ReplaceVerb, p.PassOver}
+	return r.batchStopped(ctx, err, outcomes, func(left remainder) string { return toFinish(how.rest(left)) })
 }
 
 // batchRows fills the batch with the rows of VALUES.
@@ -91,8 +100,8 @@ func explainFailure(err error, writes []backend.Write) error {
 	return backend.AboutItem(failed.Position, duplicate.WithHint("INSERT never overwrites; REPLACE INTO %s does", quote.Name(w.Table.Name)))
 }
 
-func (r *run) notePassedOver(p *plan.Insert, offered int) {
-	if p.PassOver && offered > r.summary.Count {
+func (r *run) notePassedOver(passOver bool, offered int) {
+	if passOver && offered > r.summary.Count {
 		r.summary.Notes = append(r.summary.Notes, fmt.Sprintf("%d passed over", offered-r.summary.Count))
 	}
 }
@@ -129,8 +138,19 @@ func (r *run) writeMany(ctx context.Context) (outcomes []backend.Outcome, err er
 		outcomes, err = r.sendBatch(ctx)
 		return err
 	})
-	if err != nil {
-		err = r.halfDone(ctx, err)
-	}
 	return outcomes, err
+}
+
+// batchStopped is halfDone for the batch's Writes. A single write that surely failed needs no more words.
+func (r *run) batchStopped(
+	ctx context.Context, err error, outcomes []backend.Outcome, finish func(remainder) string,
+) error {
+	var left remainder
+	for i, outcome := range outcomes {
+		left.add(r.batch.Writes[i].Item, outcome.Status)
+	}
+	if len(r.batch.Writes) == 1 && len(left.unknown) == 0 {
+		return err
+	}
+	return r.halfDone(ctx, err, r.batch.Writes[0].Table, left.unknown, func() string { return finish(left) })
 }

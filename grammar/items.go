@@ -141,6 +141,7 @@ type FromUpdate struct {
 
 // UpdateClause is one clause of UPDATE.
 type UpdateClause struct {
+	node
 	Set    []Assignment `parser:"  'SET'    @@ (',' @@)*"`
 	Remove []Path       `parser:"| 'REMOVE' @@ (',' @@)*"`
 	Add    []Delta      `parser:"| 'ADD'    @@ (',' @@)*"`

@@ -126,6 +126,8 @@ type Import struct {
 	Dates     []DateType  `parser:"  @@? (?= ',' | ')') (',' (?! ')'))? )+ ')'"`
 	Delimiter *Literal    `parser:"| 'DELIMITER' @@"`
 	With      *Options    `parser:"| 'WITH' @@"`
+	After     *Literal    `parser:"| 'AFTER' 'ITEM' @@"`
+	PassOver  bool        `parser:"| @'ON' 'CONFLICT' 'DO' 'NOTHING'"`
 	Replace   bool        `parser:"| @'REPLACE' )*"`
 }
 

@@ -57,10 +57,22 @@ func (p *planner) planChange(verb plan.Verb, target *grammar.Source, clauses []g
 		return nil, invalid(target.Span(), "%s is about one item, so WHERE must give the full key of %s: %s",
 			strings.ToUpper(string(verb)), p.table.Owner(nil), quote.Names(schema.Names(p.table.Key.Attributes)))
 	}
-	change.Filter = r.filter
+	change.Current, change.Filter = true, r.filter
+	change.Text = textOf(target, clauses, scope)
 	change.Uses = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(r.Needs))), p.table.Key.Has)
 	change.Guard = p.guardOf(change)
 	return change, nil
+}
+
+func textOf(target *grammar.Source, clauses []grammar.UpdateClause, scope *grammar.WriteScope) plan.ChangeText {
+	text := plan.ChangeText{Target: target.Span()}
+	if len(clauses) > 0 {
+		text.Actions = source.Span{First: clauses[0].Span().First, End: clauses[len(clauses)-1].Span().End}
+	}
+	if scope.Returning != nil {
+		text.Returning = scope.Returning.Span()
+	}
+	return text
 }
 
 func (p *planner) guardOf(change *plan.Change) *expr.Condition {

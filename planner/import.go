@@ -16,6 +16,9 @@ func (p *planner) planImport(tree *grammar.Import) (plan.Plan, error) {
 	if tree.With != nil {
 		return nil, source.At(tree.With.List[0].Name.Span(), diag.New(diag.Syntax, "WITH is for IMPORT MODEL, not IMPORT INTO"))
 	}
+	if tree.Replace && tree.PassOver {
+		return nil, invalid(tree.Into.Span(), "REPLACE overwrites an item, so it has no conflict; leave out one of the two")
+	}
 	if err := p.openForWrite(tree.Into); err != nil {
 		return nil, err
 	}

@@ -58,9 +58,10 @@ func (p *planner) planNamedSelect(tree *grammar.Select, names []grammar.Name) (*
 
 func (p *planner) planExport(tree *grammar.Export) (plan.Plan, error) {
 	if tree.Select != nil {
-		return p.planSelect(tree.Select)
+		return p.planComplete(tree.Select, nil)
 	}
-	planned, err := p.planSelect(&grammar.Select{Outputs: []grammar.Output{{Star: true}}, HasFrom: true, From: *tree.Table, AllowScan: true})
+	whole := &grammar.Select{Outputs: []grammar.Output{{Star: true}}, HasFrom: true, From: *tree.Table, AllowScan: true}
+	planned, err := p.planComplete(whole, nil)
 	if errors.Is(err, diag.TableNotFound) && strings.EqualFold(tree.Table.Table.Text, "design") {
 		diag.From(err, diag.TableNotFound).Hint = "for the page of a design review, name an .html file and no FORMAT: EXPORT DESIGN TO 'design.html';"
 	}

@@ -70,8 +70,7 @@ func (p *planner) planInsert(tree *grammar.Insert) (plan.Plan, error) {
 		case row.Item != nil && tree.Columns != nil:
 			return nil, invalid(row.Span, "a whole item names its own attributes, so it takes no list of them")
 		case row.Item == nil && tree.Columns == nil && orderIsUnknown(p.table, len(row.Values)):
-			return nil, source.At(row.Span, diag.New(diag.InvalidExpression, "DynamoDB does not keep the order in which the attributes of %s were declared", p.table.Owner(nil)).
-				WithHint("list the attributes that you give, or first repeat the definition with CREATE TABLE IF NOT EXISTS"))
+			return nil, p.unknownOrder(row.Span)
 		case row.Item == nil && len(row.Values) != len(insert.Columns):
 			return nil, source.At(row.Span, diag.New(diag.InvalidExpression, "the row needs one value for each of (%.200s), but it has %d", quote.Names(insert.Columns), len(row.Values)).
 				WithHint("list the attributes that you give, or write the item as a map: VALUES {name: value, ...}"))
@@ -94,27 +93,6 @@ func (p *planner) planConflict(tree *grammar.Insert, insert *plan.Insert) error 
 	}
 	insert.PassOver = true
 	return err
-}
-
-// planCopy plans the SELECT of an INSERT.
-func (p *planner) planCopy(tree *grammar.Insert) (*plan.Select, error) {
-	target := p.typed
-	p.table, p.typed, p.keys = nil, nil, nil
-	rows, err := p.planNamedSelect(tree.Select, tree.Columns)
-	if err != nil {
-		return nil, err
-	}
-	for _, output := range tree.Select.Outputs {
-		if tree.Columns == nil && !output.Star && output.Alias == nil && (output.Value.Path == nil || len(output.Value.Path.Steps) > 0) {
-			return nil, source.At(output.Span(), diag.New(diag.InvalidExpression, "this column has no name to store it under").
-				WithHint("add AS and a name, or list the attributes after the table's name"))
-		}
-	}
-	p.typed = target
-	for _, name := range rows.Names {
-		p.noteCase(name)
-	}
-	return rows, nil
 }
 
 // computeRows works out the expressions in VALUES.

@@ -132,7 +132,7 @@ func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err erro
 		more = count == most || room <= 0 && count >= smallestChunk
 		return !more
 	}
-	seen, keys, way := tr.view(r.Consistency()), spanOf(r.Range), direction(r.Descending)
+	seen, keys, way := tr.view(capacity.StrongIf(r.Consistent || r.Current)), spanOf(r.Range), direction(r.Descending)
 	r.page.Pending = seen.pending()
 	switch {
 	case r.Segment.Total > 0:

@@ -15,6 +15,17 @@ type Load struct {
 	Replace  bool  // whether an item may overwrite another
 	PassOver bool  // whether an item whose key is taken is left out, and no error
 	MaxBytes int64 // the most that the embedded store may take in, or 0 for any amount
+
+	// A Remote that stops sets these.
+	Taken      int             // how many rows it had read
+	Unfinished []UnfinishedRow // those of them that it may not have stored, in order
+}
+
+// UnfinishedRow is a row whose Status is NotMade or Unknown.
+type UnfinishedRow struct {
+	Row
+	Number int // its place among the rows, from 1
+	Status Status
 }
 
 // Row is an item, and its line in the file it came from.

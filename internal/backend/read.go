@@ -46,6 +46,7 @@ type Read struct {
 	Segment    Segment         // of a scan
 	Descending bool
 	Consistent bool
+	Current    bool     // whether the embedded store shows the writes still on their way, at no higher price
 	Fetch      bool     // whether a local index gives whole items, not its entries
 	Attributes []string // those wanted, or nil for all; more may come
 	Filter     *expr.Condition

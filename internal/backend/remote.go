@@ -6,6 +6,7 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
 // Remote is a Backend on the other side of a network.
@@ -23,6 +24,9 @@ type Remote interface {
 	Declare(definition *schema.Table)
 	// Expire makes the next Describe of a table ask again.
 	Expire(table string)
+	// Written returns the items that it has put or updated in a table with a global index, which that may
+	// lack yet. Each has only the attributes that are a key of the table or of an index.
+	Written(ctx context.Context, table *schema.Table, usage *capacity.Usage) ([]value.Item, error)
 	// Accepts reports whether the service can test a write's condition itself.
 	Accepts(*Write) bool
 	// These return, as lines of text, the first request that the call of the same name would send.

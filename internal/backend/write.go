@@ -119,7 +119,8 @@ type Status uint8
 const (
 	NotMade Status = iota // because of another write, or an error
 	Made
-	Failed // its condition was false or, in a transaction, it broke a rule
+	Failed  // its condition was false or, in a transaction, it broke a rule
+	Unknown // a Remote gave no answer, so it may have been made
 )
 
 // Outcome is what one write did.

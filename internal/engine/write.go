@@ -8,6 +8,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
 
@@ -37,6 +38,14 @@ func (e *Engine) Write(ctx context.Context, batch *backend.Batch, usage *capacit
 		}
 	}
 	return outcomes, nil
+}
+
+// Written is a Remote's. The embedded store needs none, as it can show a global index without its lag.
+func (e *Engine) Written(ctx context.Context, table *schema.Table, usage *capacity.Usage) ([]value.Item, error) {
+	if e.remote == nil {
+		return nil, nil
+	}
+	return e.remote.Written(ctx, table, usage)
 }
 
 // checkWrites refuses, before any is sent, writes of which one is sure to fail.

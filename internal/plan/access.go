@@ -18,9 +18,13 @@ type Access struct {
 	access.Route
 	Pattern *access.Pattern
 	Slots   []Slot
+	Current bool // whether it must see every finished write, even through a global index
 
 	Undeclared []Undeclared // of a write's condition
 }
+
+// ByGlobalIndex reports whether it reads a global index.
+func (a *Access) ByGlobalIndex() bool { return a.Index != nil && !a.Index.Local }
 
 // Undeclared is a name that the table does not declare. Only the items can tell whether it is a slip.
 type Undeclared struct {

@@ -6,6 +6,7 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
 
@@ -54,10 +55,15 @@ type Change struct {
 	Computed []Computed
 	Uses     []string
 
+	Text ChangeText
+
 	ReturnOld, ReturnNew bool
 	Returned             *expr.Projection // what RETURNING MODIFIED keeps
 	Header               report.Header
 }
+
+// ChangeText is where the parts of a Change stand in its statement. One that it lacks is empty.
+type ChangeText struct{ Target, Actions, Returning source.Span }
 
 // Computed is the value of one action of an update.
 type Computed struct {

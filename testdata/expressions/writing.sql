@@ -4,7 +4,7 @@ INSERT INTO app (v, id) SELECT 30, 3;
 
 -- It never reads its own output: three items make three more, and six make six.
 INSERT INTO app SELECT id + 3 AS id, v FROM app;
-INSERT INTO app SELECT *, id + 6 AS id FROM app.by_v ALLOW SCAN;
+INSERT INTO app SELECT *, id + 6 AS id FROM app;
 SELECT COUNT(*), MAX(id), SUM(v) FROM app;
 
 INSERT INTO app SELECT n AS id FROM generate_series(12, 13) AS n;

@@ -20,7 +20,7 @@ SELECT * FROM songs WHERE singer = 'Lan';
 WAIT 1s;
 SELECT * FROM songs WHERE singer = 'Lan';
 
--- A write tests the present, even if a stale index found the item: 2 is no longer Lan's.
+-- A write sees the present, even through a stale index: 2 is no longer Lan's.
 UPDATE songs SET plays = 1 WHERE singer = 'Lan' RETURNING NEW;
 
 -- The stored index was right all along.

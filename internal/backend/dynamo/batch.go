@@ -11,8 +11,8 @@ import (
 const maxBatchBytes = 16_000_000 - 10_000
 
 // batchesOf cuts rows into batches that are within both limits.
-func batchesOf(rows []backend.Row) [][]backend.Row {
-	var batches [][]backend.Row
+func batchesOf(rows []backend.UnfinishedRow) [][]backend.UnfinishedRow {
+	var batches [][]backend.UnfinishedRow
 	start, bytes := 0, 0
 	for i, row := range rows {
 		size := jsonBound(value.Map(row.Item))

@@ -19,8 +19,8 @@ import (
 const (
 	refusedAttempts = 10 // for a request that was throttled or met a transaction: some ten seconds
 	faultAttempts   = 4  // for one that met a fault of the network or the server
-	// grace lets a write that is under way at Ctrl-C finish, so that its outcome is known.
-	grace = time.Second
+	// A write that is under way at Ctrl-C may finish, so that its outcome is known. A deadline is overrun by less.
+	grace, deadlineGrace = 10 * time.Second, time.Second
 )
 
 // firstPause is where back-off starts. It is a variable for the tests.
@@ -117,12 +117,18 @@ func interrupted(ctx context.Context, message string) *diag.Error {
 func inDoubt(err *diag.Error) error {
 	told := diag.New(err.Code, "%w", errors.Join(err, backend.ErrInDoubt))
 	told.Message = err.Message + "; " + backend.ErrInDoubt.Error()
-	return told.WithHint("look at what is there before you run the statement again")
+	return told.WithHint("look at what is there, since a second copy could take effect too")
 }
 
 func withGrace(ctx context.Context) (context.Context, func()) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	stop := context.AfterFunc(ctx, func() {
+		wait := grace
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			wait = deadlineGrace
+		}
+		time.AfterFunc(wait, cancel)
+	})
 	return longer, func() { stop(); cancel() }
 }
 

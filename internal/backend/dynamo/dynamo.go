@@ -48,8 +48,9 @@ type client struct {
 	location string
 	readOnly bool
 
-	mu     sync.Mutex
-	tables map[string]known
+	mu      sync.Mutex
+	tables  map[string]known
+	written map[string]*writeLog // by table
 }
 
 // Open connects, and sends one request to see that the server and the credentials are good.
@@ -59,7 +60,7 @@ func Open(ctx context.Context, options Options) (backend.Remote, error) {
 		return nil, err
 	}
 	settings.Credentials = signer{settings.Credentials}
-	c := &client{readOnly: options.ReadOnly, tables: map[string]known{}}
+	c := &client{readOnly: options.ReadOnly, tables: map[string]known{}, written: map[string]*writeLog{}}
 	c.api = dynamodb.NewFromConfig(settings, func(o *dynamodb.Options) {
 		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0 // call decides what is safe to send again
 		if options.Endpoint != "" {

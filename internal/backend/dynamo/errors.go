@@ -21,7 +21,7 @@ import (
 const (
 	addressHint     = "check --endpoint-url or --region, and the network"
 	credentialsHint = "check the credentials, --profile and --region"
-	throttleHint    = "try again later, or raise the throughput"
+	throttleHint    = "wait a while, or raise the throughput"
 	busyHint        = "WAIT FOR INDEXES; waits until earlier changes are done"
 )
 
@@ -127,7 +127,7 @@ func (c *client) translate(err error, table string) *diag.Error {
 	switch {
 	case isUnsigned(err):
 		return diag.New(diag.Remote, "cannot renew the AWS credentials, so nothing was sent: %s", innermost(err)).
-			WithHint("sign in again, as with aws sso login, and repeat the statement")
+			WithHint("sign in again, as with aws sso login")
 	case status == http.StatusRequestEntityTooLarge:
 		return diag.New(diag.Remote, "%s refused the request as too large", c.location).WithHint("write fewer or smaller items at once")
 	case refused != nil:

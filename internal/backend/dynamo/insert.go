@@ -53,5 +53,6 @@ func (c *client) confirmKey(ctx context.Context, w *backend.Write) error {
 	if err != nil || k.table.Key.Equal(w.Table.Key) {
 		return err
 	}
-	return diag.New(diag.Remote, "%s has been replaced by one with another key", w.Table.Owner(nil)).WithHint("run the statement again")
+	return diag.New(diag.Remote, "%s has been replaced by one with another key", w.Table.Owner(nil)).
+		WithHint("keyql now knows the new key, which DESCRIBE shows")
 }

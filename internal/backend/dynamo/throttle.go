@@ -27,8 +27,8 @@ func throttlingReasons(err error) []types.ThrottlingReason {
 // remedies are by the end of a reason, which says what kind of limit was met.
 var remedies = map[string]string{
 	"KeyRangeThroughputExceeded":    "more throughput will not help a hot partition: slow down, or spread the requests over more keys",
-	"MaxOnDemandThroughputExceeded": "try again later, or raise the on-demand maximum",
-	"AccountLimitExceeded":          "try again later, or ask AWS for a higher quota",
+	"MaxOnDemandThroughputExceeded": "wait a while, or raise the on-demand maximum",
+	"AccountLimitExceeded":          "wait a while, or ask AWS for a higher quota",
 }
 
 func withThrottlingReasons(err *diag.Error, reasons []types.ThrottlingReason) *diag.Error {

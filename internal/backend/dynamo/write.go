@@ -36,6 +36,10 @@ func (c *client) send(ctx context.Context, w *backend.Write, image backend.Image
 	}
 	payer := account{usage: usage, table: w.Table.Name}
 	returned, units, err := c.act(ctx, actionOf(w), returnValues[image], payer)
+	c.noteWrite(w, err)
+	if errors.Is(err, backend.ErrInDoubt) {
+		return backend.Outcome{Status: backend.Unknown}, err
+	}
 	if exception(err) == conditionFailed {
 		return backend.Outcome{Status: backend.Failed}, reworded(w.ConditionFailed(), err)
 	}
@@ -85,6 +89,9 @@ func (c *client) transact(ctx context.Context, writes []backend.Write, outcomes 
 	}
 	payer := account{usage: usage, table: writes[0].Table.Name}
 	output, err := call(ctx, c, c.api.TransactWriteItems, input, payer)
+	for i := range writes {
+		c.noteWrite(&writes[i], err)
+	}
 	if i, why := culprit(err); why != nil && i < len(writes) {
 		outcomes[i].Status = backend.Failed
 		if why.name == conditionFailed {

@@ -45,3 +45,6 @@ func toEpoch(_ *Env, arguments []value.Value) (value.Value, error) {
 	}
 	return decimal{units: parsed.Unix()}.plus(decimal{units: int64(parsed.Nanosecond()), scale: 9}).value()
 }
+
+// ReadClock reports whether the statement has asked for the time.
+func (env *Env) ReadClock() bool { return !env.now.Missing() }

@@ -64,6 +64,11 @@ var differences = []difference{
 	{"Tests made by keyql", []aspect{readUnits, writeUnits}, func(c *comparison) bool {
 		return c.is("UPDATE", "DELETE", "COMMIT") && c.requests["GetItem"] > 0 && !c.embedded.Path.Fetch
 	}},
+	{"Own writes", []aspect{readUnits}, func(c *comparison) bool {
+		path := c.embedded.Path
+		gets := c.requests["GetItem"] + c.requests["BatchGetItem"]
+		return c.is("UPDATE", "DELETE") && path.Index != "" && !path.Local && gets > 0
+	}},
 	{"Looking costs", []aspect{readUnits, writeUnits}, func(c *comparison) bool {
 		looks := c.is("CHECK", "SHOW PARTITIONS", "ADVISE")
 		return c.createsIndex() || looks && c.agree(writeUnits)

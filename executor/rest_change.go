@@ -1,0 +1,160 @@
+package executor
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+const (
+	// maxListedKeys is the most items that a hint lists, where a range of keys can stand for them.
+	maxListedKeys = 100
+	// keysPerStatement keeps a list of keys well within the limits of a condition.
+	keysPerStatement = 1000
+)
+
+// restOfChange says how to finish an UPDATE, an UPSERT or a DELETE of some targets.
+func (r *run) restOfChange(p *plan.Change, targets []value.Item, left remainder) string {
+	if p.Verb == plan.DeleteVerb { // twice is the same as once
+		left = remainder{unsent: slices.Concat(left.unknown, left.unsent)}
+	}
+	slices.SortFunc(left.unsent, byKey(p.Table))
+	var statements []string
+	if len(left.unsent) > maxListedKeys && p.Method != access.Get && !p.Filter.IsRandom() {
+		statements = append(statements, r.changeFrom(p, targets, left.unsent))
+	} else {
+		for some := range slices.Chunk(left.unsent, keysPerStatement) {
+			statements = append(statements, r.changeOnly(p, some))
+		}
+	}
+	if len(left.unknown) == 0 {
+		return toFinish(statements)
+	}
+	return lookFirst(p, left.unknown) + "\n" + toFinish(statements)
+}
+
+// lookFirst leaves it to the user to tell whether some updates were made.
+func lookFirst(p *plan.Change, unknown []value.Item) string {
+	hint := "a second write could change an item twice, so look at each whose fate is unknown:\n" +
+		fmt.Sprintf("SELECT * FROM %s WHERE %s CONSISTENT;", quote.Name(p.Table.Name), withKeys(p.Table, unknown))
+	if len(p.Uses) > 0 {
+		for _, item := range unknown {
+			hint += fmt.Sprintf("\nbefore, it was %.400s", item.Pick(append(schema.Names(p.Table.Key.Attributes), p.Uses...)))
+		}
+	}
+	return hint
+}
+
+// changeOnly returns the statement for just some items, by their keys.
+func (r *run) changeOnly(p *plan.Change, items []value.Item) string {
+	condition := p.Where
+	if p.Method == access.Get {
+		condition = p.Route.Filter // a test of the key would be false of an item that an UPSERT is to make
+	}
+	tests := []string{withKeys(p.Table, items), condition.Format(r.args)}
+	if !p.Filter.IsRandom() { // else the items have been drawn
+		tests = append(tests, p.Filter.String())
+	}
+	target := quote.Name(p.Table.Name)
+	if p.Pattern.Pinned() {
+		target += " USING PRIMARY"
+	}
+	return r.changeText(p, target, allOf(tests...)) + ";"
+}
+
+// changeFrom returns the statement for the items from some key on, and for the few that are left before it.
+// Both lists are in the order of their keys.
+func (r *run) changeFrom(p *plan.Change, targets, unsent []value.Item) string {
+	start, order := len(unsent), byKey(p.Table)
+	for start > 0 && order(unsent[start-1], targets[len(targets)-len(unsent)+start-1]) == 0 {
+		start--
+	}
+	var alternatives []string
+	if start > 0 {
+		alternatives = append(alternatives, withKeys(p.Table, unsent[:start]))
+	}
+	if start < len(unsent) {
+		alternatives = append(alternatives, keysFrom(p.Table.Key.Attributes, unsent[start]))
+	}
+	target, scan := r.excerpt(p.Text.Target), ""
+	if p.Method == access.Scan {
+		scan = " ALLOW SCAN"
+	}
+	where := allOf(p.Where.Format(r.args), p.Filter.String(), strings.Join(alternatives, " OR "))
+	return r.changeText(p, target, where+scan) + ";"
+}
+
+func (r *run) changeText(p *plan.Change, target, where string) string {
+	verb := strings.ToUpper(string(p.Verb))
+	if p.Verb == plan.DeleteVerb {
+		verb += " FROM"
+	}
+	words := []string{verb, target, r.excerpt(p.Text.Actions), "WHERE", where, r.excerpt(p.Text.Returning)}
+	return strings.Join(slices.DeleteFunc(words, isEmpty), " ")
+}
+
+// excerpt returns a part of the statement, with its value in the place of each ?.
+func (r *run) excerpt(span source.Span) string {
+	if span.First >= span.End {
+		return ""
+	}
+	return withValues(r.statement.Excerpt(span), r.statement.Values[span.First:span.End])
+}
+
+// wholeStatement returns the statement without its semicolon, and without any of the spans, which are in order.
+func (r *run) wholeStatement(without ...source.Span) string {
+	var parts []string
+	next, end := 0, len(r.statement.Values)
+	if r.statement.Excerpt(source.Span{First: end - 1, End: end}) == ";" {
+		end--
+	}
+	for _, span := range append(without, source.Span{First: end, End: end}) {
+		parts, next = append(parts, r.excerpt(source.Span{First: next, End: span.First})), span.End
+	}
+	return strings.Join(slices.DeleteFunc(parts, isEmpty), " ")
+}
+
+func isEmpty(text string) bool { return text == "" }
+
+// allOf joins those of some conditions that are not empty.
+func allOf(conditions ...string) string {
+	conditions = slices.DeleteFunc(conditions, isEmpty)
+	if len(conditions) == 1 {
+		return conditions[0]
+	}
+	return "(" + strings.Join(conditions, ") AND (") + ")"
+}
+
+// withKeys returns the condition that gives the full keys of some items.
+func withKeys(table *schema.Table, items []value.Item) string {
+	first, last := table.Key.Attributes[0].Name, table.Key.Attributes[len(table.Key.Attributes)-1].Name
+	var alternatives, values []string
+	for i, item := range items {
+		values = append(values, item.Get(last).String())
+		if i+1 < len(items) && (first == last || items[i+1].Get(first) == item.Get(first)) {
+			continue
+		}
+		test := quote.Name(last) + " IN (" + strings.Join(values, ", ") + ")"
+		if first != last {
+			test = quote.Name(first) + " = " + item.Get(first).String() + " AND " + test
+		}
+		alternatives, values = append(alternatives, test), nil
+	}
+	return strings.Join(alternatives, " OR ")
+}
+
+// keysFrom returns the condition that a key is the item's, or comes after it.
+func keysFrom(key []schema.Attribute, item value.Item) string {
+	name, v := quote.Name(key[0].Name), item.Get(key[0].Name).String()
+	if len(key) == 1 {
+		return name + " >= " + v
+	}
+	return fmt.Sprintf("%s > %s OR %[1]s = %[2]s AND %[3]s", name, v, keysFrom(key[1:], item))
+}
