@@ -150,6 +150,8 @@ func (w *world) checkRefusal(s randomsql.Select, err error) {
 		justified = hasLiteral(func(attribute string, v value.Value) bool { return v.Kind() != w.Kind(attribute) })
 	case errors.Is(err, diag.KeySize):
 		justified = hasLiteral(func(_ string, v value.Value) bool { return v.Size() == 0 })
+	case errors.Is(err, diag.InvalidExpression) && strings.Contains(err.Error(), "differs from NULL"):
+		justified = hasLiteral(func(_ string, v value.Value) bool { return v == value.Null() })
 	case errors.Is(err, diag.InvalidExpression):
 		justified = anyTest(s.Where, func(op string, o []randomsql.Operand) bool {
 			return strings.HasSuffix(op, "BETWEEN") && less(o[2].Value, o[1].Value)

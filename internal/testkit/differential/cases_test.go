@@ -37,7 +37,7 @@ func TestConditionsThatDynamoDBCannotTake(t *testing.T) {
 		series(400, "n <> %d1", " AND "),
 		"(((n = 10)))", "NOT (NOT (NOT (n = 10 OR n = 20)))",
 		`m."" = 3`, "(p.x = 5 OR n = 10)", "n[0] IS MISSING", "30 BETWEEN n AND 100", "30 IN (n, s)",
-		"attribute_type(n, 'number')", "s <> 3", "s < n", "size(m) = 'x'", "size(m) < 'x'", "contains(m, [1])", "n IN ([1], {}, NULL, 10)",
+		"attribute_type(n, 'number')", "s <> 3", "s < n", "size(m) = 'x'", "size(m) < 'x'", "contains(m, [1])", "m IN ([1], {}, NULL, 10)",
 	} {
 		p.must(
 			"SELECT s FROM big USING PRIMARY WHERE p = 'a' AND "+condition,
