@@ -35,7 +35,7 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	if err != nil {
 		return err
 	}
-	m, err := model.Read(from.path, given...)
+	m, err := model.Read(ctx, from.path, given...)
 	if err != nil {
 		return source.At(from.span, from.blame(err))
 	}

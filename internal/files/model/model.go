@@ -33,9 +33,9 @@ const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormatio
 // Read reads Terraform, a CloudFormation template, serverless.yml, a NoSQL Workbench model, or the JSON of
 // create-table or describe-table. An error has the code diag.IO, diag.Import or
 // that of the rule which a definition breaks.
-func Read(path string, given ...Given) (*Model, error) {
+func Read(ctx context.Context, path string, given ...Given) (*Model, error) {
 	if terraform.Recognizes(path) {
-		return readTerraform(context.Background(), path, given)
+		return readTerraform(ctx, path, given)
 	}
 	text, err := readText(path)
 	if err != nil {

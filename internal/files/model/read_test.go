@@ -185,7 +185,7 @@ func TestBrokenRuleKeepsItsCode(t *testing.T) {
 
 func TestUnreadableFile(t *testing.T) {
 	for _, path := range []string{filepath.Join(t.TempDir(), "absent.json"), t.TempDir()} {
-		if _, err := Read(path); !errors.Is(err, diag.IO) {
+		if _, err := Read(t.Context(), path); !errors.Is(err, diag.IO) {
 			t.Errorf("Read(%s) = %v, want an io error", path, err)
 		}
 	}
@@ -193,7 +193,7 @@ func TestUnreadableFile(t *testing.T) {
 
 func TestSavedOnWindows(t *testing.T) {
 	for _, name := range []string{"ferries.json", "parcels.yaml"} {
-		want, err := Read(filepath.Join(fixtures, name))
+		want, err := Read(t.Context(), filepath.Join(fixtures, name))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -204,7 +204,7 @@ func TestSavedOnWindows(t *testing.T) {
 			if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if got, err := Read(path); err != nil || !reflect.DeepEqual(got, want) {
+			if got, err := Read(t.Context(), path); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("%s starting %q: got %v, %v", name, text[:4], got, err)
 			}
 		}

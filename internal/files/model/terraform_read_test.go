@@ -23,7 +23,7 @@ func readModule(t *testing.T, files map[string]string, given ...Given) (*Model, 
 			t.Fatal(err)
 		}
 	}
-	return Read(folder, given...)
+	return Read(t.Context(), folder, given...)
 }
 
 // tableResource has more arguments from line 5 on.
