@@ -259,7 +259,8 @@ func TestDataOutlastsTheHandle(t *testing.T) {
 
 func TestBadSources(t *testing.T) {
 	for _, source := range []string{
-		"dynamo://", "dynamodb://localhost", "dynamodb://?endpiont=x", "dynamodb://?region=a&region=b", "dynamodb://?region=%",
+		"dynamo://", "dynamodb://localhost", "dynamodb://?endpiont=x",
+		"dynamodb://?region=a&region=b", "dynamodb://?region=%",
 		"dynamodb://?endpoint=", "dynamodb://?region=a&endpoint", "file::memory:?cache=shared", ":memory:?cache=shared",
 	} {
 		_, err := sql.Open("keyql", source) // it opens nothing

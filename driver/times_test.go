@@ -13,7 +13,8 @@ import (
 func risingTimes() []time.Time {
 	noon := time.Date(2026, 3, 1, 19, 0, 0, 0, time.FixedZone("", 7*3600))
 	return []time.Time{
-		noon, noon.Add(1), noon.Add(500 * time.Millisecond).UTC(), noon.Add(510 * time.Millisecond), noon.Add(time.Second),
+		noon, noon.Add(1), noon.Add(500 * time.Millisecond).UTC(),
+		noon.Add(510 * time.Millisecond), noon.Add(time.Second),
 	}
 }
 

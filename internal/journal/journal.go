@@ -128,7 +128,8 @@ func (j *Journal) Close() (err error) {
 	defer j.mu.Unlock()
 	j.syncOwed()
 	if j.options.Sync == SyncSecond && j.broken != nil {
-		err = diag.New(diag.IO, "the last changes to %s may not have reached the disk: %w", j.name, fileerror.Cause(j.broken))
+		err = diag.New(diag.IO, "the last changes to %s may not have reached the disk: %w",
+			j.name, fileerror.Cause(j.broken))
 	}
 	j.release()
 	j.broken = fs.ErrClosed

@@ -17,7 +17,8 @@ import (
 func (e *evaluator) library() map[string]function.Function {
 	all := map[string]function.Function{
 		"tostring": e.conversion(cty.String), "tonumber": e.conversion(cty.Number), "tobool": e.conversion(cty.Bool),
-		"tolist": e.conversion(anyList), "toset": e.conversion(anySet), "tomap": e.conversion(cty.Map(cty.DynamicPseudoType)),
+		"tolist": e.conversion(anyList), "toset": e.conversion(anySet),
+		"tomap": e.conversion(cty.Map(cty.DynamicPseudoType)),
 
 		"abs": stdlib.AbsoluteFunc, "ceil": stdlib.CeilFunc, "floor": stdlib.FloorFunc, "max": stdlib.MaxFunc, "min": stdlib.MinFunc,
 
@@ -25,7 +26,8 @@ func (e *evaluator) library() map[string]function.Function {
 		"regex": stdlib.RegexFunc, "regexall": stdlib.RegexAllFunc, "split": stdlib.SplitFunc, "substr": stdlib.SubstrFunc,
 		"trim": stdlib.TrimFunc, "trimprefix": stdlib.TrimPrefixFunc, "trimspace": stdlib.TrimSpaceFunc, "trimsuffix": stdlib.TrimSuffixFunc,
 		"startswith": textTest(strings.HasPrefix), "endswith": textTest(strings.HasSuffix), "strcontains": textTest(strings.Contains),
-		"format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc, "replace": replaceFunc,
+		"format": stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc,
+		"replace":    replaceFunc,
 		"jsonencode": stdlib.JSONEncodeFunc, "jsondecode": stdlib.JSONDecodeFunc,
 
 		"coalescelist": stdlib.CoalesceListFunc, "compact": stdlib.CompactFunc, "concat": stdlib.ConcatFunc, "contains": stdlib.ContainsFunc,
@@ -158,9 +160,11 @@ func lookup(args []cty.Value) (cty.Value, error) {
 // conversion makes a function such as tolist.
 func (e *evaluator) conversion(want cty.Type) function.Function {
 	return function.New(&function.Spec{
-		Params: []function.Parameter{{Name: "value", Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true}},
-		Type:   function.StaticReturnType(want),
-		Impl:   func(args []cty.Value, _ cty.Type) (cty.Value, error) { return e.convert(args[0], want) },
+		Params: []function.Parameter{
+			{Name: "value", Type: cty.DynamicPseudoType, AllowNull: true, AllowDynamicType: true},
+		},
+		Type: function.StaticReturnType(want),
+		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) { return e.convert(args[0], want) },
 	})
 }
 
