@@ -106,6 +106,9 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	if err == nil && tree.Delimiter != nil {
 		options.Delimiter, err = r.quotedText(tree.Delimiter, "a delimiter")
 	}
+	if err == nil && tree.Decimal != nil {
+		options.Decimal, err = r.quotedText(tree.Decimal, "a decimal mark")
+	}
 	if err != nil {
 		return err
 	}
@@ -127,6 +130,9 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	r.summary.Count, err = r.engine.Load(ctx, load, r.usage())
 	reader.Close()
 	r.summary.Notes, r.summary.Warnings = reader.Remarks()
+	if overwritten := reader.Rows() - r.summary.Count; err == nil && overwritten > 0 {
+		r.summary.Notes = append(r.summary.Notes, "later rows replaced "+quote.Count(overwritten, "row"))
+	}
 	if bad, ok := errors.AsType[*backend.ItemError](err); ok {
 		err = source.At(from.span, locate(bad, reader))
 	}

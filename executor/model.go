@@ -23,9 +23,9 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	if err := r.mayChangeNow("IMPORT MODEL"); err != nil {
 		return err
 	}
-	if tree.Format != nil || tree.Columns != nil || tree.Delimiter != nil ||
+	if tree.Format != nil || tree.Columns != nil || tree.Delimiter != nil || tree.Decimal != nil ||
 		tree.Replace || tree.PassOver || tree.After != nil {
-		return diag.New(diag.Syntax, "IMPORT MODEL takes only a file; FORMAT, COLUMNS, DELIMITER and REPLACE are for IMPORT INTO")
+		return diag.New(diag.Syntax, "IMPORT MODEL takes only a file; FORMAT, COLUMNS, DELIMITER, DECIMAL and REPLACE are for IMPORT INTO")
 	}
 	from, err := r.file(&tree.File)
 	if err != nil {

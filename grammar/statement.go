@@ -125,6 +125,7 @@ type Import struct {
 	Columns   []TypedName `parser:"| 'COLUMNS' '(' ( @@"`
 	Dates     []DateType  `parser:"  @@? (?= ',' | ')') (',' (?! ')'))? )+ ')'"`
 	Delimiter *Literal    `parser:"| 'DELIMITER' @@"`
+	Decimal   *Literal    `parser:"| 'DECIMAL' @@"`
 	With      *Options    `parser:"| 'WITH' @@"`
 	After     *Literal    `parser:"| 'AFTER' 'ITEM' @@"`
 	PassOver  bool        `parser:"| @'ON' 'CONFLICT' 'DO' 'NOTHING'"`

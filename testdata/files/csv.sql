@@ -10,3 +10,9 @@ IMPORT INTO shops FROM 'headless.csv';
 IMPORT INTO shops FROM 'headless.csv' COLUMNS (id, shop_name, rent);
 IMPORT INTO shops FROM 'headless.csv' COLUMNS (id, shop_name, rent) REPLACE;
 SELECT * FROM shops USING INDEX by_name ORDER BY id;
+
+-- A report from a country with decimal commas: row numbers, a key that comes twice, and a total.
+CREATE TABLE rents (id STRING PARTITION KEY);
+IMPORT INTO rents FROM 'rents.csv' REPLACE;
+IMPORT INTO rents FROM 'rents.csv' DECIMAL ',' REPLACE;
+SELECT * FROM rents ORDER BY id;

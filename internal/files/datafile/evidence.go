@@ -76,9 +76,6 @@ func (c *columnEvidence) see(at sighting, kind value.Kind, markedText bool) {
 	case kind == value.KindNull:
 	case kind != value.KindString && (c.kind == value.KindMissing || c.kind == kind):
 		c.kind = kind
-		if kind == value.KindNumber {
-			c.seeNumber(at)
-		}
 	case c.kind != value.KindMissing || resemblesNumber(at.cell):
 		c.kind, c.odd = value.KindString, at.kept()
 	default:
@@ -86,15 +83,16 @@ func (c *columnEvidence) see(at sighting, kind value.Kind, markedText bool) {
 	}
 }
 
-func (c *columnEvidence) seeNumber(at sighting) {
+// seeNumber takes a cell that is a number, and its spelling in plain digits.
+func (c *columnEvidence) seeNumber(at sighting, digits string) {
 	const mostLabels = 4096 // a column with more different decimals than this measures something
-	mark := lastMark(at.cell)
-	fraction, short := at.cell[mark+1:], strings.TrimRight(at.cell, "0")
+	mark := lastMark(digits)
+	fraction, short := digits[mark+1:], strings.TrimRight(digits, "0")
 	if mark < 0 || len(short) == mark+1 || !allDigits(fraction) { // even as versions, 3 and 3.0 are the same
 		return
 	}
 	c.shortest = min(cmp.Or(c.shortest, len(fraction)), len(fraction))
-	if short != at.cell && len(fraction) > c.paddedLength {
+	if short != digits && len(fraction) > c.paddedLength {
 		c.padded, c.paddedLength = at.kept(), len(fraction)
 	}
 	if c.twins[0].line > 0 || len(c.decimals) == mostLabels {
@@ -104,9 +102,8 @@ func (c *columnEvidence) seeNumber(at sighting) {
 		if c.decimals == nil {
 			c.decimals = map[string]sighting{}
 		}
-		at = at.kept()
-		c.decimals[at.cell[:len(short)]] = at
-	} else if earlier.cell != at.cell {
+		c.decimals[strings.Clone(short)] = at.kept()
+	} else if len(earlier.cell)-lastMark(earlier.cell) != len(digits)-mark {
 		c.twins = [2]sighting{earlier, at.kept()}
 	}
 }

@@ -19,6 +19,7 @@ type Series struct {
 	reader  *Reader
 	starts  []int // for each file opened so far, the position before its first line
 	last    int   // the position of the latest item
+	rows    int   // how many items have been read
 
 	done, total     int64 // the bytes of the finished files, and of all
 	notes, warnings notes
@@ -68,6 +69,7 @@ func (s *Series) Next() (item value.Item, position int, err error) {
 		item, line, err := s.reader.Next()
 		if err == nil {
 			s.last = s.starts[len(s.starts)-1] + line
+			s.rows++
 			return item, s.last, nil
 		}
 		if !errors.Is(err, io.EOF) || len(s.starts) == len(s.files) {
@@ -80,6 +82,9 @@ func (s *Series) Next() (item value.Item, position int, err error) {
 		}
 	}
 }
+
+// Rows returns how many items have been read.
+func (s *Series) Rows() int { return s.rows }
 
 // Locate returns the name of the file and the line that a position stands for.
 func (s *Series) Locate(position int) (file string, line int) {

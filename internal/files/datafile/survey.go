@@ -100,16 +100,20 @@ func (s *survey) see(i int, at sighting) {
 	case facts.inferred != nil && facts.inferred.kind != value.KindString:
 		facts.marks.see(at)
 		markedText := s.markedText(i) && strings.IndexByte(at.cell, s.delimiter) < 0
-		facts.inferred.see(at, s.kindOf(s.columns[i], at.cell), markedText)
+		digits := s.inPlainDigits(at.cell)
+		kind := rowformat.CellKind(digits)
+		if kind == value.KindNumber {
+			facts.inferred.seeNumber(at, digits)
+		}
+		if kind == value.KindString {
+			kind = s.documentKind(s.columns[i], at.cell)
+		}
+		facts.inferred.see(at, kind, markedText)
 	}
 }
 
-// kindOf returns the kind that a cell of an undeclared column spells.
-func (s *survey) kindOf(c column, cell string) value.Kind {
-	kind := rowformat.CellKind(s.inPlainDigits(cell))
-	if kind != value.KindString {
-		return kind
-	}
+// documentKind returns the kind of a list, map or set that the console wrote, or else STRING.
+func (s *survey) documentKind(c column, cell string) value.Kind {
 	document := consoleValue(cell)
 	switch {
 	case document.Missing():
