@@ -60,8 +60,10 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 
 // remoteWarnings tells what DynamoDB is not given of some tables.
 func remoteWarnings(tables []model.Table) (warnings []string) {
-	if slices.ContainsFunc(tables, func(t model.Table) bool { return t.Definition.Options.Resource != schema.Resource{} }) {
-		warnings = append(warnings, "DynamoDB does not keep a resource's id, type, policies or lifecycle, so only this run can write it back")
+	isResource := func(t model.Table) bool { return t.Definition.Options.Resource != schema.Resource{} }
+	if slices.ContainsFunc(tables, isResource) {
+		warnings = append(warnings,
+			"DynamoDB does not keep a resource's id, type, policies or lifecycle, so only this run can write it back")
 	}
 	if slices.ContainsFunc(tables, func(t model.Table) bool { return len(t.Definition.Options.Replicas) > 0 }) {
 		warnings = append(warnings, "keyql makes no replicas, so the tables are in this Region alone")

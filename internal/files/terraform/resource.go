@@ -106,11 +106,12 @@ func (b *block) referenceText(argument string, expr hcl.Expression) string {
 			text += "." + step.Name
 		case hcl.TraverseIndex:
 			var position uint16
-			if step.Key.Type() == cty.String {
+			switch {
+			case step.Key.Type() == cty.String:
 				text += "[" + Quote(step.Key.AsString()) + "]"
-			} else if gocty.FromCtyValue(step.Key, &position) == nil {
+			case gocty.FromCtyValue(step.Key, &position) == nil:
 				text += fmt.Sprintf("[%d]", position)
-			} else {
+			default:
 				b.lose(argument)
 			}
 		}
