@@ -10,7 +10,7 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/keyql/keyql/internal/shell/render"
+	"github.com/keyql/keyql/internal/term/render"
 	"github.com/keyql/keyql/internal/testkit/ptytest"
 )
 

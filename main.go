@@ -5,7 +5,7 @@ import (
 	_ "embed"
 	"os"
 
-	"github.com/keyql/keyql/internal/shell/cli"
+	"github.com/keyql/keyql/internal/cli"
 )
 
 //go:embed examples/songs.sql

@@ -15,7 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/keyql/keyql/internal/shell/golden"
+	"github.com/keyql/keyql/internal/cli/golden"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files instead of comparing with them")

@@ -3,8 +3,8 @@ package executor
 import (
 	"context"
 
-	"github.com/keyql/keyql/internal/engine/advisor"
-	"github.com/keyql/keyql/internal/engine/forecast"
+	"github.com/keyql/keyql/internal/design/advisor"
+	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -17,7 +17,7 @@ func (r *run) findings(ctx context.Context, expected *forecast.Forecast) ([]advi
 
 // forecastIfAny returns nil unless there are patterns, and they can be sampled.
 func (r *run) forecastIfAny(ctx context.Context) (*forecast.Forecast, error) {
-	if !r.engine.Can.Simulate || len(r.db.patterns.All()) == 0 {
+	if r.engine.IsRemote() || len(r.db.patterns.All()) == 0 {
 		return nil, nil
 	}
 	return r.forecast(ctx)

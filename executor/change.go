@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )

@@ -23,7 +23,7 @@ func (r *run) showChanges(ctx context.Context, show *grammar.ShowChanges) error 
 	if err != nil {
 		return source.At(show.Table.Span(), err)
 	}
-	if !r.engine.Can.SeeEveryone {
+	if r.engine.IsRemote() {
 		r.summary.Notes = append(r.summary.Notes, "DynamoDB does not say where an open shard ends")
 	}
 	l := newListing(report.Grid, "sequence", "event", "keys", "old", "new", "by_ttl")

@@ -9,9 +9,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -40,7 +40,7 @@ func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
 	}
 	from := plan.AccessOf(p)
 	var ahead *readAhead
-	if !r.engine.Can.Undo { // the embedded store keeps all the rows aside anyway
+	if r.engine.IsRemote() { // the embedded store keeps all the rows aside anyway
 		ahead = &readAhead{table: p.Table, whole: func() bool { return !r.repeatable(p) }}
 		source = ahead.of(source)
 	}
@@ -89,7 +89,7 @@ func (r *run) restOfCopy(load *backend.Load, left remainder, ahead *readAhead) s
 // copyLimit bounds what a short statement can make the embedded store hold.
 func (r *run) copyLimit(ctx context.Context, from *plan.Access) int64 {
 	const least, timesTheSource = 2 << 30, 4
-	if from == nil || !r.engine.Can.Simulate {
+	if from == nil || r.engine.IsRemote() {
 		return least
 	}
 	sizes, _ := r.engine.Sizes(ctx, from.Table.Name) // the read reports a table that has gone

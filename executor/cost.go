@@ -3,8 +3,8 @@ package executor
 import (
 	"fmt"
 
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
 

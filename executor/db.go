@@ -15,11 +15,11 @@ import (
 	"context"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/backend/dynamo"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/datafile/scratch"
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/dynamo"
 	"github.com/keyql/keyql/internal/engine"
-	"github.com/keyql/keyql/internal/engine/forecast"
-	"github.com/keyql/keyql/internal/files/scratch"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/shapecache"
 	"github.com/keyql/keyql/storage"
 )

@@ -75,7 +75,7 @@ func (r *run) setPromise(ctx context.Context, p *plan.SetPromise) error {
 		return err
 	}
 	switch {
-	case r.engine.Can.SeeEveryone: // it has just been tested
+	case !r.engine.IsRemote(): // it has just been tested
 	case p.Rely:
 		r.engine.Trust(p.Table, p.Promise)
 		r.summary.Notes = []string{"on your word, for this run; CHECK TABLE tests it"}
@@ -158,8 +158,8 @@ func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
 		r.summary.Message += backfilled(census)
 	}
 	if table, err := r.engine.Describe(ctx, p.Table); err == nil {
-		if ix := table.Index(p.Index.Name); ix != nil && ix.Status != schema.Active {
-			r.summary.Notes = []string{ix.Status.String() + " until its backfill ends"}
+		if ix := table.Index(p.Index.Name); ix != nil && table.StateOf(ix).Status != schema.Active {
+			r.summary.Notes = []string{table.StateOf(ix).Status.String() + " until its backfill ends"}
 		}
 		if promise := (schema.Promise{KeysTogether: p.Index.Name}); slices.Contains(table.Broken, promise) {
 			r.summary.Warnings = append(r.summary.Warnings, "some items break "+promise.String()+", so no query relies on it")

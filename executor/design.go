@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/engine/forecast"
-	"github.com/keyql/keyql/internal/files/datafile"
-	"github.com/keyql/keyql/internal/files/design"
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/datafile"
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/design/page"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/storage"
@@ -36,7 +36,7 @@ func (r *run) exportDesign(ctx context.Context, tree *grammar.Export) error {
 	if err != nil {
 		return err
 	}
-	review := &design.Review{Live: !r.engine.Can.Simulate}
+	review := &page.Review{Live: r.engine.IsRemote()}
 	if err := r.reviewTables(ctx, review); err != nil {
 		return err
 	}
@@ -50,11 +50,11 @@ func (r *run) exportDesign(ctx context.Context, tree *grammar.Export) error {
 	if err := r.reviewFindings(ctx, expected, review); err != nil {
 		return err
 	}
-	var page bytes.Buffer
-	if err := review.Write(&page); err != nil {
+	var html bytes.Buffer
+	if err := review.Write(&html); err != nil {
 		return err
 	}
-	if err := datafile.WriteWhole(to.path, page.Bytes(), storage.IsDatabase); err != nil {
+	if err := datafile.WriteWhole(to.path, html.Bytes(), storage.IsDatabase); err != nil {
 		return to.blame(err)
 	}
 	r.summary.Message = "exported the design of " + quote.Count(len(review.Tables), "table") + " to " + to.name
@@ -64,13 +64,13 @@ func (r *run) exportDesign(ctx context.Context, tree *grammar.Export) error {
 	return nil
 }
 
-func (r *run) reviewTables(ctx context.Context, review *design.Review) error {
+func (r *run) reviewTables(ctx context.Context, review *page.Review) error {
 	names, err := r.engine.Tables(ctx)
 	if err != nil {
 		return err
 	}
 	for len(names) > 0 && !review.Full() {
-		table, err := design.Sample(ctx, r.engine, names[0], r.usage())
+		table, err := page.Sample(ctx, r.engine, names[0], r.usage())
 		if err != nil {
 			return err
 		}
@@ -81,9 +81,9 @@ func (r *run) reviewTables(ctx context.Context, review *design.Review) error {
 	return nil
 }
 
-func (r *run) reviewWorkload(expected *forecast.Forecast, review *design.Review) {
+func (r *run) reviewWorkload(expected *forecast.Forecast, review *page.Review) {
 	for _, e := range expected.Estimates {
-		review.Patterns = append(review.Patterns, design.Pattern{
+		review.Patterns = append(review.Patterns, page.Pattern{
 			Name: e.Name, Statement: e.Statement, Rate: e.Rate,
 			Access: e.Access, Table: e.Table, Index: e.Index, Scans: e.Access == string(access.Scan),
 			Read: e.Read, Returned: e.Returned,
@@ -97,8 +97,8 @@ func (r *run) reviewWorkload(expected *forecast.Forecast, review *design.Review)
 	}
 }
 
-func (r *run) priced(load forecast.Load) design.Load {
-	priced := design.Load{
+func (r *run) priced(load forecast.Load) page.Load {
+	priced := page.Load{
 		Table: load.Table.Name, Index: schema.NameOf(load.Index), Local: load.Index != nil && load.Index.Local,
 		RCU: load.Units.Read, WCU: load.Units.Write,
 		OnDemand: r.prices.OnDemandMonth(load.Units), Provisioned: r.prices.ProvisionedMonth(load.Units), Storage: r.prices.StorageMonth(load.Stored),
@@ -107,7 +107,7 @@ func (r *run) priced(load forecast.Load) design.Load {
 		return priced
 	}
 	for _, hot := range load.Hottest {
-		priced.Keys = append(priced.Keys, design.Heat{Key: hot.Key, RCU: hot.Read, WCU: hot.Write, Share: hot.Share})
+		priced.Keys = append(priced.Keys, page.Heat{Key: hot.Key, RCU: hot.Read, WCU: hot.Write, Share: hot.Share})
 	}
 	if len(load.Hottest) > 0 {
 		priced.Headroom = load.Headroom()
@@ -118,10 +118,10 @@ func (r *run) priced(load forecast.Load) design.Load {
 	return priced
 }
 
-func (r *run) reviewFindings(ctx context.Context, expected *forecast.Forecast, review *design.Review) error {
+func (r *run) reviewFindings(ctx context.Context, expected *forecast.Forecast, review *page.Review) error {
 	findings, err := r.findings(ctx, expected)
 	for _, f := range findings {
-		review.Findings = append(review.Findings, design.Finding{
+		review.Findings = append(review.Findings, page.Finding{
 			Code: string(f.Code), Table: f.Table, Index: f.Index, Text: f.Text, Fix: f.Fix, NetMonth: f.NetMonth,
 		})
 	}

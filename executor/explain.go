@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/value"
 )
 
@@ -23,7 +23,7 @@ func (r *run) explain(ctx context.Context, tree *grammar.Explain, planned plan.P
 		l.header.Columns = append(l.header.Columns, "steps")
 		cells = append(cells, text("steps", strings.Join(steps, "\n")))
 	}
-	if r.engine.Can.ShowRequests {
+	if r.engine.IsRemote() {
 		l.header.Columns = append(l.header.Columns, "request")
 		cells = append(cells, text("request", r.firstRequest(planned)))
 	}

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/value"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/testkit/randomsql"
 	"github.com/keyql/keyql/value"
 )

@@ -10,9 +10,9 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/files/model"
+	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/model"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -49,7 +49,7 @@ func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
 	}
 	r.summary.Message = "created " + strings.Join(created, ", ")
 	r.summary.Warnings = m.Warnings
-	if !r.engine.Can.Simulate {
+	if r.engine.IsRemote() {
 		r.summary.Warnings = append(r.summary.Warnings, remoteWarnings(m.Tables)...)
 	}
 	if r.summary.Count > 0 {
@@ -105,7 +105,7 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 		}
 		loads[i] = backend.Load{Table: t.Definition, Rows: rowsOf(t.Items)}
 	}
-	if r.engine.Can.Simulate {
+	if !r.engine.IsRemote() {
 		r.summary.Count, err = r.engine.Simulator().CreateAll(ctx, loads, r.usage())
 		return err
 	}

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/background"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/expr"
-	"github.com/keyql/keyql/internal/rules/keyrange"
 )
 
 func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {

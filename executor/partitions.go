@@ -8,8 +8,8 @@ import (
 
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -47,7 +47,7 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 			share.Value = number(capacity.Round(100 * float64(p.Collection) / sizeLimit))
 		}
 		cells := []value.Attribute{key, count("items", p.Items), count("bytes", p.Bytes), share}
-		if r.engine.Can.SeeEveryone { // DynamoDB does not say what each partition has used
+		if !r.engine.IsRemote() { // DynamoDB does not say what each partition has used
 			cells = append(cells, amount("rcu", p.Read), amount("wcu", p.Write))
 		}
 		l.add(cells...)

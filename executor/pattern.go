@@ -6,10 +6,10 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/engine"
-	"github.com/keyql/keyql/internal/engine/forecast"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 )
@@ -45,7 +45,7 @@ func (r *run) dropPattern(tree *grammar.DropPattern) error {
 
 // forecast samples the patterns.
 func (r *run) forecast(ctx context.Context) (*forecast.Forecast, error) {
-	if !r.engine.Can.Simulate {
+	if r.engine.IsRemote() {
 		return nil, r.refuseSampling(ctx)
 	}
 	return forecast.Make(ctx, r.engine, r.db.patterns.All(), r.samples, r.rehearse)

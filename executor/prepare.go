@@ -7,9 +7,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/planner"

@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/engine/workload"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/planner"
 	"github.com/keyql/keyql/value"
 )

@@ -20,7 +20,7 @@ func declined() error { return diag.New(diag.Cancelled, "nothing was changed") }
 
 // withSpinner makes a call that reports no progress of its own, and shows that it goes on if it may take minutes.
 func (r *run) withSpinner(task string, call func() error) (err error) {
-	if r.engine.Can.AnswerAtOnce {
+	if !r.engine.IsRemote() {
 		return call()
 	}
 	job := background.Start(task, func() { err = call() })

@@ -35,7 +35,7 @@ func (left *remainder) add(item value.Item, status backend.Status) {
 func (r *run) halfDone(
 	ctx context.Context, err error, table *schema.Table, unknown []value.Item, finish func() string,
 ) error {
-	if r.engine.Can.Undo {
+	if !r.engine.IsRemote() {
 		return err
 	}
 	err = orStopped(ctx, err)

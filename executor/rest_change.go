@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/files/datafile"
+	"github.com/keyql/keyql/internal/datafile"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"

@@ -1,8 +1,8 @@
 package executor
 
 import (
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/value"
 )
 

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/keyql/keyql/executor/internal/rows"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/plan/rows"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/value"
 )
@@ -41,7 +41,7 @@ func (r *run) produce(ctx context.Context, p *plan.Select, sink report.Sink, opt
 	f := r.takeFlow()
 	defer r.keepFlow(f)
 	f.Plan, f.Limit, f.Sink = p, limit, sink
-	f.SharesItems = p.Access != nil && r.engine.Can.Simulate
+	f.SharesItems = p.Access != nil && !r.engine.IsRemote()
 	err = r.feed(ctx, f, options)
 	return f.Emitted, err
 }

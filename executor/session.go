@@ -6,9 +6,9 @@ import (
 	"iter"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )

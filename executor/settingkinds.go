@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/text/isotime"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"

@@ -8,9 +8,9 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/suggest"
 	"github.com/keyql/keyql/value"
@@ -101,7 +101,7 @@ func (s *Session) assign(name, text string, nameSpan, valueSpan source.Span) (st
 	switch {
 	case err != nil:
 		return "", source.At(nameSpan, err)
-	case found.scope.isSimulated() && !s.engine.Can.Simulate:
+	case found.scope.isSimulated() && s.engine.IsRemote():
 		return "", source.At(nameSpan, diag.New(diag.Unsupported, "%s steers the embedded store's simulation; DynamoDB keeps its own time and limits", found.name))
 	case found.name == "throttle" && strings.EqualFold(text, "previous"):
 		if s.undoThrottle != nil {
@@ -158,7 +158,7 @@ func (r *run) set(set *grammar.Set) (err error) {
 		given, err = r.amountText(set.Amount)
 		span = set.Amount.Span()
 	}
-	if err == nil && !r.engine.Can.Simulate && strings.EqualFold(set.Name.Text, "throttle") {
+	if err == nil && r.engine.IsRemote() && strings.EqualFold(set.Name.Text, "throttle") {
 		// EXPORT writes this into a script, which must load on DynamoDB too.
 		r.summary.Message = "nothing was set"
 		r.warn("DynamoDB keeps its own limits, so throttle has no effect here")
@@ -191,7 +191,7 @@ func (r *run) showSettings(show *grammar.Show) error {
 	defaults := settingsOf(&settings{Simulation: backend.DefaultSimulation, prices: capacity.ListPrices, samples: defaultSamples, seed: current.seed, now: current.now})
 	for i, s := range settingsOf(&current) {
 		listed := show.All || i < alwaysListed || s.get() != defaults[i].get() || slices.Contains(r.assigned, s.name)
-		if listed && (!s.scope.isSimulated() || r.engine.Can.Simulate) {
+		if listed && (!s.scope.isSimulated() || !r.engine.IsRemote()) {
 			l.add(text("name", s.name), value.Attribute{Name: "value", Value: s.get()}, text("description", s.description))
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -35,7 +35,7 @@ func (r *run) show(ctx context.Context, show *grammar.Show) error {
 		return r.showSettings(show)
 	}
 	tables, err := r.sizedTables(ctx, show.On)
-	if !r.engine.Can.SeeEveryone && !show.Capacity {
+	if r.engine.IsRemote() && !show.Capacity {
 		r.summary.Notes = []string{"DynamoDB renews its counts of items and bytes about every six hours"}
 	}
 	switch {
@@ -134,7 +134,7 @@ func listIndexes(tables []sizedTable) *listing {
 			}
 			l.add(text("table", t.Name), text("index", ix.Name), text("kind", kind),
 				text("partition_key", nameList(ix.Key.Partition())), text("sort_key", nameList(ix.Key.Sort())),
-				text("projection", ix.Projection.String()), text("status", ix.Status.String()),
+				text("projection", ix.Projection.String()), text("status", t.StateOf(&ix).Status.String()),
 				count("items", t.sizes[ix.Name].Items), count("bytes", t.sizes[ix.Name].Bytes))
 		}
 	}
@@ -159,8 +159,8 @@ func (r *run) describe(ctx context.Context, name grammar.Name) error {
 	}
 	for _, ix := range t.Indexes {
 		detail := ix.Kind() + " " + t.IndexSQL(&ix)
-		if ix.Status != schema.Active {
-			detail += ", " + ix.Status.String()
+		if t.StateOf(&ix).Status != schema.Active {
+			detail += ", " + t.StateOf(&ix).Status.String()
 		}
 		add("index", ix.Name, detail)
 	}

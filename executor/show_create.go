@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/files/model"
+	"github.com/keyql/keyql/internal/model"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/planner"
 )

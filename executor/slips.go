@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"

@@ -5,9 +5,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/keyql/keyql/executor/internal/rows"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/plan/rows"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/value"
 )

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
@@ -23,7 +23,7 @@ const remoteWave = 200
 // writeTargets makes the statement's write to each item. The embedded store takes them all as one commit.
 func (r *run) writeTargets(ctx context.Context, p *plan.Change, targets []value.Item) (made []backend.Outcome, err error) {
 	total, wave := len(targets), len(targets)
-	if !r.engine.Can.Undo {
+	if r.engine.IsRemote() {
 		wave = remoteWave
 		if total > maxListedKeys { // so that a range of keys can say what is left
 			slices.SortFunc(targets, byKey(p.Table))

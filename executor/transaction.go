@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 )

@@ -11,7 +11,7 @@ import (
 func (r *run) wait(ctx context.Context, wait *grammar.Wait) error {
 	if wait.Indexes {
 		r.summary.Message = "every index is active and has caught up"
-		if !r.engine.Can.Simulate {
+		if r.engine.IsRemote() {
 			r.summary.Message = "every index is active" // DynamoDB does not say how far one lags
 		}
 		return r.engine.WaitForIndexes(ctx, r.client.Progress)

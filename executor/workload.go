@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/engine/forecast"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"

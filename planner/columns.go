@@ -6,10 +6,10 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"

@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/value"
 )
 

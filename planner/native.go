@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
-	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/rules/keyrange"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/parser"
@@ -126,18 +126,17 @@ func TestAPlanReadsOnlyWhatItMust(t *testing.T) {
 
 func TestAnIndexThatMayLackItemsIsPassedOver(t *testing.T) {
 	for _, c := range []struct {
-		state       schema.Index
+		state       schema.IndexState
 		where, want string
 	}{
-		{schema.Index{Status: schema.Creating}, "g = 'x' AND h = 1", "query twin; ['x' 1]"},
-		{schema.Index{Mistyped: true}, "g = 'x' AND h IS NOT MISSING", "query twin; ['x']; filter"},
-		{schema.Index{Mistyped: true}, "g = 'x' AND h > 1", "query global; ['x'] >1"},
-		{schema.Index{Missized: true}, "g = 'x' AND h IS NOT MISSING", "query twin; ['x']; filter"},
-		{schema.Index{Missized: true}, "g = 'x' AND h = 1", "query global; ['x' 1]"},
+		{schema.IndexState{Status: schema.Creating}, "g = 'x' AND h = 1", "query twin; ['x' 1]"},
+		{schema.IndexState{Mistyped: true}, "g = 'x' AND h IS NOT MISSING", "query twin; ['x']; filter"},
+		{schema.IndexState{Mistyped: true}, "g = 'x' AND h > 1", "query global; ['x'] >1"},
+		{schema.IndexState{Missized: true}, "g = 'x' AND h IS NOT MISSING", "query twin; ['x']; filter"},
+		{schema.IndexState{Missized: true}, "g = 'x' AND h = 1", "query global; ['x' 1]"},
 	} {
 		table := tableWith(t, indexes)
-		ix := table.Index("global")
-		ix.Status, ix.Mistyped, ix.Missized = c.state.Status, c.state.Mistyped, c.state.Missized
+		table.SetStateOf("global", c.state)
 		if got := reads(t, table, c.where); got != c.want {
 			t.Errorf("%+v, %s: got %s, want %s", c.state, c.where, got, c.want)
 		}
@@ -178,7 +177,7 @@ func TestAnUncheckedIndexWithSeveralSortAttributesIsNotTrusted(t *testing.T) {
 		"GLOBAL INDEX ix ((a NUMBER), g STRING, h NUMBER)": "scan",
 	} {
 		table := tableWith(t, []string{index})
-		table.Indexes[0].Unchecked = true
+		table.SetStateOf(table.Indexes[0].Name, schema.IndexState{Unchecked: true})
 		if got := reads(t, table, "a = 1 AND g = 'x' AND h > 0"); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s, want %s", index, got, want)
 		}

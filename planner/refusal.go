@@ -7,7 +7,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -88,7 +88,7 @@ func (p *planner) instead(r *request, nearest *access.NearMiss) string {
 	switch {
 	case nearest.Sparse:
 		return lost + "; to read only the items that are in it:\n" + p.through(r, nearest.Index)
-	case nearest.Index.Status != schema.Active:
+	case p.table.StateOf(nearest.Index).Status != schema.Active:
 		return lost + "; first:\nWAIT FOR INDEXES;"
 	case r.consistent != nil:
 		return lost + "; to read the items that are in it, eventually consistent:\n" + p.through(r, nearest.Index)

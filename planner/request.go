@@ -2,9 +2,9 @@ package planner
 
 import (
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/rules/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 )

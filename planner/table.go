@@ -70,7 +70,7 @@ func (p *planner) newTable(tree *grammar.NewTable) (*schema.Table, error) {
 
 // bareTable builds the table without its indexes.
 func (p *planner) bareTable(tree *grammar.NewTable) (*schema.Table, error) {
-	table := schema.Table{Name: tree.Name.Text}
+	table := schema.Definition{Name: tree.Name.Text}
 	for _, element := range tree.Elements {
 		if a := element.Attribute; a != nil {
 			kind, err := kindOfType(&a.Type)
@@ -179,7 +179,7 @@ func mend(table *schema.Table, index schema.Index, refusal error) *schema.Table 
 	}
 	index.Throughput = schema.Throughput{}
 	mended.Indexes = append(slices.Clone(table.Indexes), index)
-	built, err := schema.Build(mended)
+	built, err := mended.Checked()
 	if err != nil {
 		return nil
 	}
@@ -273,9 +273,9 @@ func (p *planner) tableLike(tree *grammar.NewTable) (*schema.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	copied := schema.Table{Name: tree.Name.Text, Attributes: model.Attributes, Key: model.Key, Throughput: model.Throughput, NotNull: model.NotNull}
+	copied := schema.Definition{Name: tree.Name.Text, Attributes: model.Attributes, Key: model.Key, Throughput: model.Throughput, NotNull: model.NotNull}
 	for _, ix := range model.Indexes {
-		if ix.Status != schema.Deleting {
+		if model.LastingIndex(ix.Name) != nil {
 			copied.Indexes = append(copied.Indexes, schema.Index{Name: ix.Name, Local: ix.Local, Key: ix.Key, Projection: ix.Projection, Throughput: ix.Throughput, KeysTogether: ix.KeysTogether})
 		}
 	}

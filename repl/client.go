@@ -6,8 +6,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/term/render"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )

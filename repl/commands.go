@@ -10,9 +10,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/shell/help"
-	"github.com/keyql/keyql/internal/shell/render"
+	"github.com/keyql/keyql/internal/help"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/term/render"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/text/suggest"
 )

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/help"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/shell/help"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 )

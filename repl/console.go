@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/shell/lineedit"
-	"github.com/keyql/keyql/internal/shell/render"
-	"github.com/keyql/keyql/internal/shell/terminal"
+	"github.com/keyql/keyql/internal/term/lineedit"
+	"github.com/keyql/keyql/internal/term/render"
+	"github.com/keyql/keyql/internal/term/terminal"
 )
 
 // bufferSize is large enough that system calls cost a script next to nothing.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/keyql/keyql/internal/shell/lineedit"
+	"github.com/keyql/keyql/internal/term/lineedit"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"github.com/keyql/keyql/internal/shell/lineedit"
-	"github.com/keyql/keyql/internal/shell/terminal"
+	"github.com/keyql/keyql/internal/term/lineedit"
+	"github.com/keyql/keyql/internal/term/terminal"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/parser"
 )

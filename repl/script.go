@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/files/fileerror"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/fileerror"
 	"github.com/keyql/keyql/parser"
 	"github.com/keyql/keyql/storage"
 )

@@ -13,9 +13,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/files/fileerror"
-	"github.com/keyql/keyql/internal/shell/render"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/term/render"
+	"github.com/keyql/keyql/internal/text/fileerror"
 )
 
 // Config describes a Shell. Colour, fitted tables and progress bars appear only

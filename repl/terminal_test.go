@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/shell/lineedit"
+	"github.com/keyql/keyql/internal/term/lineedit"
 	"github.com/keyql/keyql/internal/testkit/ptytest"
 )
 

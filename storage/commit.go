@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/keyql/keyql/internal/journal"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/storage/internal/journal"
 	"github.com/keyql/keyql/value"
 )
 

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/keyql/keyql/internal/journal"
+	"github.com/keyql/keyql/storage/internal/journal"
 	"github.com/keyql/keyql/value"
 )
 

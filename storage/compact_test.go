@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/journal/journaltest"
 	"github.com/keyql/keyql/storage"
+	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 	"github.com/keyql/keyql/value"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/background"
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
 
@@ -61,7 +61,7 @@ func (s *store) stageTable(load backend.Load) (*table, *shelf, error) {
 	if s.find(load.Table.Name) != nil {
 		return nil, nil, schema.TableExists(load.Table.Name)
 	}
-	def, err := schema.Build(*load.Table)
+	def, err := load.Table.Checked()
 	if err != nil {
 		return nil, nil, err
 	}

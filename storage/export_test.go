@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/journal"
+	"github.com/keyql/keyql/storage/internal/journal"
 )
 
 // UseDisk makes the stores that the test opens use this disk. The test must not be parallel.

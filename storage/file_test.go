@@ -10,9 +10,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/journal/journaltest"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/storage"
+	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 	"github.com/keyql/keyql/value"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/journal/journaltest"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 	"github.com/keyql/keyql/value"
 )
 

@@ -3,7 +3,7 @@ package storage
 import (
 	"testing"
 
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/value"
 )
 

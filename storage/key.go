@@ -3,7 +3,7 @@ package storage
 import (
 	"strings"
 
-	"github.com/keyql/keyql/internal/rules/keyrange"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/value"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keyql/keyql/internal/rules/keyrange"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/value"
 )
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -20,7 +20,7 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 	keyOn := func(name string) schema.Key {
 		return schema.Key{Attributes: []schema.Attribute{{Name: name, Kind: value.KindNumber}}, Partitions: 1}
 	}
-	def := &schema.Table{Name: "t", Key: keyOn("id"), Indexes: []schema.Index{{Name: "by_n", Key: keyOn("n")}}}
+	def := &schema.Table{Definition: schema.Definition{Name: "t", Key: keyOn("id"), Indexes: []schema.Index{{Name: "by_n", Key: keyOn("n")}}}}
 	check := func(err error) {
 		t.Helper()
 		if err != nil {

@@ -13,9 +13,9 @@ import (
 	"github.com/anishathalye/porcupine"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/expr"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )

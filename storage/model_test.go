@@ -5,9 +5,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/journal/journaltest"
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 )
 
 func TestModelIsOneCommit(t *testing.T) {
@@ -39,8 +39,8 @@ func TestModelIsOneCommit(t *testing.T) {
 func TestOneCommitCannotMakeATableTwice(t *testing.T) {
 	s := seamOnFile(t)
 	loads := []backend.Load{
-		{Table: &schema.Table{Name: "twice", Key: numberKey("x")}, Rows: rowsOf()},
-		{Table: &schema.Table{Name: "twice", Key: numberKey("y")}, Rows: rowsOf()},
+		{Table: &schema.Table{Definition: schema.Definition{Name: "twice", Key: numberKey("x")}}, Rows: rowsOf()},
+		{Table: &schema.Table{Definition: schema.Definition{Name: "twice", Key: numberKey("y")}}, Rows: rowsOf()},
 	}
 	_, err := s.CreateAll(t.Context(), loads, &capacity.Usage{})
 	s.wantCode(err, diag.TableExists)

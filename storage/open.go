@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/journal"
+	"github.com/keyql/keyql/storage/internal/journal"
 )
 
 // Options says how to open a store.

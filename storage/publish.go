@@ -20,11 +20,12 @@ type labelledRecord struct {
 // It gives the new one its stream's label.
 func (c *commit) publishDefinition(before, after *schema.Table) {
 	var was, will schema.Options
+	var label string
 	if before != nil {
-		was = before.Options
+		was, label = before.Options, before.StreamLabel
 	}
 	if after != nil {
-		after.Options.StreamLabel = was.StreamLabel
+		after.StreamLabel = label
 		will = after.Options
 	}
 	if was.Stream == will.Stream {
@@ -37,13 +38,13 @@ func (c *commit) publishDefinition(before, after *schema.Table) {
 		c.published.streams = append(c.published.streams, closed)
 	}
 	if will.Stream != "" {
-		after.Options.StreamLabel = c.store.streams.newLabel(now)
+		after.StreamLabel = c.store.streams.newLabel(now)
 		c.published.streams = append(c.published.streams, streamOf(after))
 	}
 }
 
 func streamOf(def *schema.Table) backend.Stream {
-	return backend.Stream{Table: def.Name, Label: def.Options.StreamLabel, View: def.Options.Stream, Key: def.Key, Oldest: 1}
+	return backend.Stream{Table: def.Name, Label: def.StreamLabel, View: def.Options.Stream, Key: def.Key, Oldest: 1}
 }
 
 // publishChanges adds a record for each of the commit's changes that changes an item of a table with a stream.
@@ -68,7 +69,7 @@ func (c *commit) publishArrivals(def *schema.Table, fresh *shelf) {
 func (c *commit) publish(def *schema.Table, change *itemChange) {
 	record := recordOf(def, change.old.item, change.new.item)
 	record.at, record.byTTL = c.store.simulation.Load().stamp().UnixMilli(), change.expired
-	c.published.records = append(c.published.records, labelledRecord{def.Options.StreamLabel, record})
+	c.published.records = append(c.published.records, labelledRecord{def.StreamLabel, record})
 }
 
 func (p *publication) apply(ss *streams) {

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/journal"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/journal"
 	"github.com/keyql/keyql/value"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/journal/journaltest"
 	"github.com/keyql/keyql/storage"
+	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 )
 
 const frameHeaderSize = 16

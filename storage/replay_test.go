@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/journal"
-	"github.com/keyql/keyql/internal/journal/journaltest"
 	"github.com/keyql/keyql/storage"
+	"github.com/keyql/keyql/storage/internal/journal"
+	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 )
 
 // version1 was written once and is never written again: every build must read it.

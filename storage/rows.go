@@ -6,7 +6,7 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/background"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 )
 

@@ -1,6 +1,6 @@
 package storage
 
-import "github.com/keyql/keyql/internal/journal"
+import "github.com/keyql/keyql/storage/internal/journal"
 
 // Salvage copies the commits that come before a database file's damage into a
 // file that must not yet exist. It never changes the damaged one.

@@ -10,10 +10,10 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/journal/journaltest"
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage"
+	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 	"github.com/keyql/keyql/value"
 )
 
@@ -85,7 +85,7 @@ var globalByN = schema.Index{Name: "by_n", Key: numberKey("n"), Projection: sche
 
 // create makes a table for the items of point.
 func (s *seam) create(name string, indexes ...schema.Index) *schema.Table {
-	s.must(s.CreateTable(s.t.Context(), &schema.Table{Name: name, Key: numberKey("x", "y"), Indexes: indexes}))
+	s.must(s.CreateTable(s.t.Context(), &schema.Table{Definition: schema.Definition{Name: name, Key: numberKey("x", "y"), Indexes: indexes}}))
 	def, err := s.Describe(s.t.Context(), name)
 	s.must(err)
 	return def

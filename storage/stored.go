@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/journal"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/journal"
 	"github.com/keyql/keyql/value"
 )
 
@@ -52,6 +52,7 @@ func storedTableOf(def *schema.Table) storedTable {
 		stored.Indexes = append(stored.Indexes, storedIndex{storedKeyedOf(ix.Name, ix.Key, ix.Throughput), ix.Local, ix.Projection.All, ix.Projection.Include, storedLimitsOf(ix.Limits), ix.KeysTogether})
 	}
 	stored.Options = storedOptionsOf(def.Options)
+	stored.Options.StreamLabel = def.StreamLabel
 	stored.NotNull = def.NotNull
 	if versionFor(def) > journal.FirstVersion {
 		stored.Created = def.Created.UnixMilli()
@@ -72,9 +73,10 @@ func storedAttributesOf(attributes []schema.Attribute) []storedAttribute {
 }
 
 func (stored *storedTable) build() (*schema.Table, error) {
-	def := schema.Table{Name: stored.Name, Attributes: attributesOf(stored.Attributes), Options: stored.Options.options(), NotNull: stored.NotNull, Created: time.Now()}
+	def := schema.Definition{Name: stored.Name, Attributes: attributesOf(stored.Attributes), Options: stored.Options.options(), NotNull: stored.NotNull}
+	state := schema.State{Created: time.Now(), StreamLabel: stored.Options.StreamLabel}
 	if stored.Created != 0 {
-		def.Created = time.UnixMilli(stored.Created)
+		state.Created = time.UnixMilli(stored.Created)
 	}
 	var err error
 	def.Key, def.Throughput, err = stored.parts()
@@ -89,7 +91,8 @@ func (stored *storedTable) build() (*schema.Table, error) {
 		}
 		def.Indexes = append(def.Indexes, index)
 	}
-	return schema.Build(def)
+	table := schema.Table{Definition: def, State: state}
+	return table.Checked()
 }
 
 func (stored *storedKeyed) parts() (schema.Key, schema.Throughput, error) {

@@ -3,8 +3,8 @@ package storage
 import (
 	"slices"
 
-	"github.com/keyql/keyql/internal/journal"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/journal"
 )
 
 type storedOptions struct {
@@ -46,7 +46,7 @@ func versionFor(def *schema.Table) journal.Version {
 
 func storedOptionsOf(o schema.Options) storedOptions {
 	stored := storedOptions{
-		TTL: o.TTL, Stream: string(o.Stream), StreamLabel: o.StreamLabel, Protected: o.DeletionProtection, Recovery: o.PointInTimeRecovery,
+		TTL: o.TTL, Stream: string(o.Stream), Protected: o.DeletionProtection, Recovery: o.PointInTimeRecovery,
 		Limits: storedLimitsOf(o.Limits), Class: o.Class, Encryption: o.Encryption, Policy: o.Policy, RecoveryDays: o.RecoveryDays,
 		Resource: storedResourceOf(o.Resource),
 	}
@@ -63,7 +63,7 @@ func storedOptionsOf(o schema.Options) storedOptions {
 
 func (stored storedOptions) options() schema.Options {
 	o := schema.Options{
-		TTL: stored.TTL, Stream: schema.StreamView(stored.Stream), StreamLabel: stored.StreamLabel,
+		TTL: stored.TTL, Stream: schema.StreamView(stored.Stream),
 		DeletionProtection: stored.Protected, PointInTimeRecovery: stored.Recovery, Limits: stored.Limits.limits(),
 		Class: stored.Class, Encryption: stored.Encryption, Policy: stored.Policy, RecoveryDays: stored.RecoveryDays, Insights: stored.Insights,
 		ThrottleInsights: stored.ThrottleInsights, Resource: stored.Resource.resource(),

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/value"
 )
 
@@ -122,7 +122,7 @@ func (s *store) Changes(ctx context.Context, table string, last int) ([]backend.
 	if err != nil {
 		return nil, err
 	}
-	info, _, err := s.ReadStream(ctx, table, def.Options.StreamLabel, 0, 0)
+	info, _, err := s.ReadStream(ctx, table, def.StreamLabel, 0, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -115,22 +115,22 @@ func (t *table) define(def *schema.Table) {
 func (t *table) describe(sim *simulation) {
 	described := *t.def
 	described.Broken = t.brokenPromises()
-	described.Indexes = slices.Clone(described.Indexes)
+	described.IndexStates = map[string]schema.IndexState{}
 	for i, tr := range t.trees[1:] {
-		ix := &described.Indexes[i]
-		ix.Status, ix.Mistyped, ix.Missized = tr.status(sim), tr.mistyped > 0, tr.missized > 0
+		described.IndexStates[described.Indexes[i].Name] = tr.state(sim)
 	}
 	t.described.Store(&described)
 }
 
 // describeIfChanged keeps the description's pointer while it is true, as plans last as long as that does.
 func (t *table) describeIfChanged(sim *simulation) {
-	if !slices.Equal(t.described.Load().Broken, t.brokenPromises()) {
+	described := t.described.Load()
+	if !slices.Equal(described.Broken, t.brokenPromises()) {
 		t.describe(sim)
 		return
 	}
-	for i, ix := range t.described.Load().Indexes {
-		if tr := t.trees[1+i]; ix.Status != tr.status(sim) || ix.Mistyped != (tr.mistyped > 0) || ix.Missized != (tr.missized > 0) {
+	for i := range described.Indexes {
+		if described.StateOf(&described.Indexes[i]) != t.trees[1+i].state(sim) {
 			t.describe(sim)
 			return
 		}

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/fault"
 )
 
 // bill gathers what one request asks of the budgets that are enforced.

@@ -60,3 +60,7 @@ func (tr *tree) status(sim *simulation) schema.Status {
 func (tr *tree) eachSettled(keys span, way direction, visit func(value.Item) bool) {
 	tr.settled().entries.each(keys, way, func(place slot) bool { return visit(tr.items.at(place)) })
 }
+
+func (tr *tree) state(sim *simulation) schema.IndexState {
+	return schema.IndexState{Status: tr.status(sim), Mistyped: tr.mistyped > 0, Missized: tr.missized > 0}
+}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/value"
 )
 

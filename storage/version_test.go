@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/journal/journaltest"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 )
 
 // version2 was written once and is never written again: every later build must read it.

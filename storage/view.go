@@ -2,7 +2,7 @@ package storage
 
 import (
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/value"
 )
 

@@ -7,9 +7,9 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/expr"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -99,7 +99,7 @@ func TestARequestIsRefusedByATableMadeAgainWithAnotherKey(t *testing.T) {
 	s := seamInMemory(t)
 	old := s.create("points")
 	s.must(s.DropTable(t.Context(), "points"))
-	s.must(s.CreateTable(t.Context(), &schema.Table{Name: "points", Key: numberKey("y", "x")}))
+	s.must(s.CreateTable(t.Context(), &schema.Table{Definition: schema.Definition{Name: "points", Key: numberKey("y", "x")}}))
 	_, loadErr := s.Load(t.Context(), &backend.Load{Table: old, Rows: rowsOf(point(1, 2, 3))}, &capacity.Usage{})
 	for request, err := range map[string]error{
 		"write": s.tryPut(old, point(1, 2, 3)),

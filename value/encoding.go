@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 )
 
 // The encoding, which database files store as it is:

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 )
 
 // MarshalJSON returns v as plain JSON: a number keeps every digit, a binary is

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 )
 
 // Kind is the type of a Value. The numbers are stored in database files.

@@ -5,8 +5,8 @@ package backend
 import (
 	"context"
 
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )

@@ -1,9 +1,9 @@
 package backend
 
 import (
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/expr"
-	"github.com/keyql/keyql/internal/rules/keyrange"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )

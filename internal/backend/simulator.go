@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )

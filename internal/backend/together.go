@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/keyql/keyql/internal/background"
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 )
 
 // Workers is how many requests to a Remote are under way at once.

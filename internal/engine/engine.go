@@ -9,39 +9,29 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/backend/dynamo"
-	"github.com/keyql/keyql/internal/engine/workload"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/dynamo"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/storage"
 )
 
 // Engine is a back end, and the books kept on its use. It is safe for concurrent use.
 type Engine struct {
 	backend.Backend
-	Can      Abilities
 	Meter    capacity.Meter
 	Workload workload.Workload
 	Random   Random
 
-	remote    backend.Remote    // the back end again, or nil
-	simulator backend.Simulator // likewise
-	readOnly  bool
+	remote     backend.Remote    // the back end again, or nil
+	simulator  backend.Simulator // likewise
+	readOnly   bool
+	persistent bool
 
 	throttleChosen atomic.Bool
 	seenAttributes sync.Map // a set of attributeOf
-}
-
-// Abilities says what a back end can do, where the embedded store and DynamoDB differ.
-type Abilities struct {
-	Simulate     bool // its time and limits can be set
-	Undo         bool // a statement that fails midway leaves nothing behind
-	SeeEveryone  bool // nobody else uses its tables, so the books are complete and its sizes current
-	AnswerAtOnce bool // no call takes long without reporting its progress
-	Persist      bool // it keeps its tables in a file
-	ShowRequests bool // it can show the requests that it would send
 }
 
 // Options says where the tables are: in DynamoDB if Remote is set, and else in the embedded store.
@@ -59,17 +49,22 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 		if err != nil {
 			return nil, err
 		}
-		return &Engine{Backend: remote, remote: remote, readOnly: options.ReadOnly, Can: Abilities{ShowRequests: true}}, nil
+		return &Engine{Backend: remote, remote: remote, readOnly: options.ReadOnly}, nil
 	}
 	options.Embedded.ReadOnly = options.ReadOnly
 	store, err := storage.Open(options.Embedded)
 	if err != nil {
 		return nil, err
 	}
-	can := Abilities{Simulate: true, Undo: true, SeeEveryone: true, AnswerAtOnce: true}
-	can.Persist = options.Embedded.Path != ""
-	return &Engine{Backend: store, simulator: store.(backend.Simulator), readOnly: options.ReadOnly, Can: can}, nil
+	return &Engine{Backend: store, simulator: store.(backend.Simulator), readOnly: options.ReadOnly, persistent: options.Embedded.Path != ""}, nil
 }
+
+// IsRemote reports whether the tables are on DynamoDB. There others use them too, calls take time, a statement that
+// fails midway is not undone, and nothing is simulated.
+func (e *Engine) IsRemote() bool { return e.remote != nil }
+
+// IsPersistent reports whether the tables are in a file.
+func (e *Engine) IsPersistent() bool { return e.persistent }
 
 // Location says which DynamoDB holds the tables. It is empty for the embedded store.
 func (e *Engine) Location() string {
@@ -114,7 +109,7 @@ func (e *Engine) ResetUnits() {
 	}
 }
 
-// Simulator returns the back end, if it can Simulate.
+// Simulator returns the back end, unless it is remote.
 func (e *Engine) Simulator() backend.Simulator { return e.simulator }
 
 // Simulation returns the settings of the simulation, or DynamoDB's own limits.
@@ -128,7 +123,7 @@ func (e *Engine) Simulation() backend.Simulation {
 // KeepThrottle notes that the user has set throttle, so that RelaxThrottle leaves it alone.
 func (e *Engine) KeepThrottle() { e.throttleChosen.Store(true) }
 
-// RelaxThrottle gives an engine that can Simulate the server's default: no throttling unless it was asked for.
+// RelaxThrottle gives an embedded engine the server's default: no throttling unless it was asked for.
 func (e *Engine) RelaxThrottle() {
 	if !e.throttleChosen.Load() {
 		e.simulator.Configure(func(s *backend.Simulation) { s.Throttle = false })

@@ -6,8 +6,8 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/expr"
 )
 
 // withoutSettledTests returns as much of a write's condition as must be sent. If it asks first that the item

@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 )
 

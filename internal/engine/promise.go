@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -22,7 +22,7 @@ type Observer interface {
 // Rehearsal returns an engine on the same embedded tables whose reads and writes are worked
 // out and priced, but change nothing: no item, counter, budget or stream. It has books of its own.
 func (e *Engine) Rehearsal(observer Observer) *Engine {
-	return &Engine{Backend: rehearsal{e.Backend, observer}, Can: e.Can, simulator: e.simulator}
+	return &Engine{Backend: rehearsal{e.Backend, observer}, simulator: e.simulator}
 }
 
 type rehearsal struct {

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 )
 
 // remoteSegments is how many parts of a remote table are scanned at once, where the order does not matter.

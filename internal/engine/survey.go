@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/keyrange"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )

@@ -6,8 +6,8 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -117,10 +117,10 @@ type Explainer interface {
 	ExplainRead(*backend.Read) string
 }
 
-// Explainer returns the back end, if it can ShowRequests.
+// Explainer returns the back end, if it is remote.
 func (e *Engine) Explainer() Explainer { return e.remote }
 
-// ExplainWrite is for a back end that can ShowRequests.
+// ExplainWrite is for a remote back end.
 func (e *Engine) ExplainWrite(batch *backend.Batch) string {
 	w := batch.At(0)
 	w.Condition = withoutSettledTests(&w)

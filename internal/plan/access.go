@@ -2,7 +2,7 @@ package plan
 
 import (
 	"github.com/keyql/keyql/grammar"
-	"github.com/keyql/keyql/internal/rules/access"
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )

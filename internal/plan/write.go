@@ -2,9 +2,9 @@ package plan
 
 import (
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/rules/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"

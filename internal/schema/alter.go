@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -22,15 +22,15 @@ func TableExists(name string) error {
 }
 
 // FindIndex returns the named index, or an error that suggests another.
-func (t *Table) FindIndex(name string) (*Index, error) {
-	if ix := t.Index(name); ix != nil {
+func (d *Definition) FindIndex(name string) (*Index, error) {
+	if ix := d.Index(name); ix != nil {
 		return ix, nil
 	}
-	names := make([]string, len(t.Indexes))
-	for i, ix := range t.Indexes {
+	names := make([]string, len(d.Indexes))
+	for i, ix := range d.Indexes {
 		names[i] = ix.Name
 	}
-	return nil, fault.Cause{Reason: fault.IndexNotFound, Owner: fault.Owner{Table: t.Name, Index: name}, Names: names}.Err()
+	return nil, fault.Cause{Reason: fault.IndexNotFound, Owner: fault.Owner{Table: d.Name, Index: name}, Names: names}.Err()
 }
 
 // CheckReadable refuses a read that the index cannot serve in its kind or its state.
@@ -40,8 +40,8 @@ func (t *Table) CheckReadable(ix *Index, consistency capacity.Consistency) error
 		return nil
 	case consistency != capacity.Eventual:
 		return fault.Cause{Reason: fault.GlobalConsistent, Owner: t.Owner(ix)}.Err()
-	case ix.Status != Active:
-		return fault.Cause{Reason: fault.IndexNotActive, Owner: t.Owner(ix), Other: ix.Status.String()}.Err()
+	case t.StateOf(ix).Status != Active:
+		return fault.Cause{Reason: fault.IndexNotActive, Owner: t.Owner(ix), Other: t.StateOf(ix).Status.String()}.Err()
 	}
 	return nil
 }
@@ -68,11 +68,19 @@ func (t *Table) DropIndex(name string) (*Table, error) {
 }
 
 // Without returns the definition without the named index, of either kind.
+func (d *Definition) Without(name string) Definition {
+	changed := *d
+	changed.Indexes = slices.DeleteFunc(slices.Clone(d.Indexes), func(ix Index) bool { return ix.Name == name })
+	changed.Options = d.Options.WithoutInsights(name)
+	return changed
+}
+
+// Without is as for its definition, and forgets the index's state.
 func (t *Table) Without(name string) *Table {
-	changed := *t.WithoutPromise(Promise{KeysTogether: name})
-	changed.Indexes = slices.DeleteFunc(changed.Indexes, func(ix Index) bool { return ix.Name == name })
-	changed.Options = t.Options.WithoutInsights(name)
-	return &changed
+	changed := t.With(t.Definition.Without(name))
+	changed.forget(Promise{KeysTogether: name})
+	changed.SetStateOf(name, IndexState{})
+	return changed
 }
 
 // WithThroughput returns the table with new throughput for a global index or,
@@ -104,12 +112,12 @@ func (t *Table) WithThroughput(index string, throughput Throughput) (*Table, err
 }
 
 // FreeIndexName returns a name for an index with this key that DynamoDB accepts and no index has.
-func (t *Table) FreeIndexName(key Key) string {
+func (d *Definition) FreeIndexName(key Key) string {
 	const longest = 200
 	base := "by_" + plainName(strings.Join(Names(key.Attributes), "_"))
 	base = base[:min(len(base), longest)]
 	name := base
-	for n := 2; t.Index(name) != nil; n++ {
+	for n := 2; d.Index(name) != nil; n++ {
 		name = base + "_" + strconv.Itoa(n)
 	}
 	return name

@@ -43,7 +43,7 @@ func (t *Table) CheckIndexServesAs(have, wanted *Index) error {
 
 // LastingIndex returns the named index, or nil if there is none or it is being deleted.
 func (t *Table) LastingIndex(name string) *Index {
-	if ix := t.Index(name); ix != nil && ix.Status != Deleting {
+	if ix := t.Index(name); ix != nil && t.StateOf(ix).Status != Deleting {
 		return ix
 	}
 	return nil

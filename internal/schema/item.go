@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/value"
 )
 
@@ -83,13 +83,13 @@ func (k Key) missized(values []value.Value) int {
 
 // CheckSizes refuses leading key values that are empty or too long, with the
 // position of the one at fault. The key is that of the index, or of the table if ix is nil.
-func (t *Table) CheckSizes(ix *Index, values []value.Value) (int, error) {
-	key := t.KeyOf(ix)
+func (d *Definition) CheckSizes(ix *Index, values []value.Value) (int, error) {
+	key := d.KeyOf(ix)
 	i := key.missized(values)
 	if i < 0 {
 		return 0, nil
 	}
-	cause := fault.Cause{Owner: t.Owner(ix), Attribute: key.Attributes[i].Name, Got: values[i].Kind(), Actual: int64(values[i].Size())}
+	cause := fault.Cause{Owner: d.Owner(ix), Attribute: key.Attributes[i].Name, Got: values[i].Kind(), Actual: int64(values[i].Size())}
 	switch {
 	case cause.Actual == 0:
 		cause.Reason = fault.KeyEmpty
@@ -102,54 +102,54 @@ func (t *Table) CheckSizes(ix *Index, values []value.Value) (int, error) {
 }
 
 // Owner names the index, or the table if ix is nil.
-func (t *Table) Owner(ix *Index) fault.Owner {
+func (d *Definition) Owner(ix *Index) fault.Owner {
 	if ix == nil {
-		return fault.Owner{Table: t.Name}
+		return fault.Owner{Table: d.Name}
 	}
-	return fault.Owner{Table: t.Name, Index: ix.Name, Local: ix.Local}
+	return fault.Owner{Table: d.Name, Index: ix.Name, Local: ix.Local}
 }
 
 // CheckKey refuses an item whose table key is incomplete, mistyped, empty or too long.
-func (t *Table) CheckKey(item value.Item) error { return t.checkKey(nil, "", item) }
+func (d *Definition) CheckKey(item value.Item) error { return d.checkKey(nil, "", item) }
 
 // CheckItem refuses an item that the table cannot store. For an update, before is
 // the item as it was: index keys that did not change are not checked again.
-func (t *Table) CheckItem(before, item value.Item) error {
+func (d *Definition) CheckItem(before, item value.Item) error {
 	if err := item.Validate(); err != nil {
 		return err
 	}
-	if err := t.CheckKey(item); err != nil {
+	if err := d.CheckKey(item); err != nil {
 		return err
 	}
 	var offended *Index // of several, DynamoDB names the first by name
 	var offence error
-	for i := range t.Indexes {
-		ix := &t.Indexes[i]
-		if err := t.checkKey(ix, before, item); err != nil && (offended == nil || ix.Name < offended.Name) {
+	for i := range d.Indexes {
+		ix := &d.Indexes[i]
+		if err := d.checkKey(ix, before, item); err != nil && (offended == nil || ix.Name < offended.Name) {
 			offended, offence = ix, err
 		}
 	}
 	if offence != nil {
 		return offence
 	}
-	return t.checkSize(item)
+	return d.checkSize(item)
 }
 
-func (t *Table) checkKey(ix *Index, before, item value.Item) error {
-	key := t.KeyOf(ix)
+func (d *Definition) checkKey(ix *Index, before, item value.Item) error {
+	key := d.KeyOf(ix)
 	values := key.Values(make([]value.Value, 0, 2*maxKeyAttributes), item)
 	changed := false
 	for i, a := range key.Attributes {
 		switch v := values[i]; {
 		case v.Missing() && ix == nil:
-			return fault.Cause{Reason: fault.KeyMissing, Owner: t.Owner(nil), Attribute: a.Name}.Err()
+			return fault.Cause{Reason: fault.KeyMissing, Owner: d.Owner(nil), Attribute: a.Name}.Err()
 		case v.Missing():
 		case v == before.Get(a.Name):
 			if v.Size() == 0 || v.Kind() != a.Kind {
 				values[i] = value.Value{}
 			}
 		case v.Kind() != a.Kind:
-			return fault.Cause{Reason: fault.KeyType, Owner: t.Owner(ix), Attribute: a.Name, Want: a.Kind, Got: v.Kind(), Value: v}.Err()
+			return fault.Cause{Reason: fault.KeyType, Owner: d.Owner(ix), Attribute: a.Name, Want: a.Kind, Got: v.Kind(), Value: v}.Err()
 		default:
 			changed = true
 		}
@@ -157,11 +157,11 @@ func (t *Table) checkKey(ix *Index, before, item value.Item) error {
 	if !changed {
 		return nil
 	}
-	_, err := t.CheckSizes(ix, values)
+	_, err := d.CheckSizes(ix, values)
 	return err
 }
 
-func (t *Table) checkSize(item value.Item) error {
+func (d *Definition) checkSize(item value.Item) error {
 	size := 0
 	for name, v := range item.All() {
 		if name == "" || len(name) > maxNameSize {
@@ -175,27 +175,27 @@ func (t *Table) checkSize(item value.Item) error {
 	if 2*size <= MaxItemSize {
 		return nil
 	}
-	for _, ix := range t.LocalIndexes() {
-		if entry := t.EntrySize(&ix, item, size); size+entry > MaxItemSize && ix.Key.FitOf(item) == Fits {
-			return fault.Cause{Reason: fault.ItemAndEntrySize, Owner: t.Owner(&ix), Limit: MaxItemSize, Actual: int64(size), Value: value.Int(int64(entry))}.Err()
+	for _, ix := range d.LocalIndexes() {
+		if entry := d.EntrySize(&ix, item, size); size+entry > MaxItemSize && ix.Key.FitOf(item) == Fits {
+			return fault.Cause{Reason: fault.ItemAndEntrySize, Owner: d.Owner(&ix), Limit: MaxItemSize, Actual: int64(size), Value: value.Int(int64(entry))}.Err()
 		}
 	}
 	return nil
 }
 
 // CheckChangeable refuses an update of one of the table's keys.
-func (t *Table) CheckChangeable(attribute string) error {
-	if t.Key.Has(attribute) {
-		return fault.Cause{Reason: fault.KeyUpdate, Owner: t.Owner(nil), Attribute: attribute}.Err()
+func (d *Definition) CheckChangeable(attribute string) error {
+	if d.Key.Has(attribute) {
+		return fault.Cause{Reason: fault.KeyUpdate, Owner: d.Owner(nil), Attribute: attribute}.Err()
 	}
 	return nil
 }
 
 // CheckPosition refuses a key to go on after that is not exactly that of the table and of the index, which may be nil.
-func (t *Table) CheckPosition(ix *Index, position value.Item) error {
+func (d *Definition) CheckPosition(ix *Index, position value.Item) error {
 	fits := func(key Key) bool { return key.FitOf(position) == Fits }
-	if fits(t.Key) && fits(t.KeyOf(ix)) && t.Position(ix, position) == position {
+	if fits(d.Key) && fits(d.KeyOf(ix)) && d.Position(ix, position) == position {
 		return nil
 	}
-	return fault.Cause{Reason: fault.StartKeyShape, Owner: t.Owner(ix), Value: position}.Err()
+	return fault.Cause{Reason: fault.StartKeyShape, Owner: d.Owner(ix), Value: position}.Err()
 }

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -16,7 +16,6 @@ import (
 type Options struct {
 	TTL                 string     // the attribute that holds an item's time of expiry, if any
 	Stream              StreamView // empty for no stream
-	StreamLabel         string     // of the last stream, which the back end gives it
 	Tags                []Tag      // sorted by key
 	DeletionProtection  bool
 	PointInTimeRecovery bool
@@ -85,11 +84,12 @@ const (
 const ReservedTagPrefix = "aws:"
 
 // IsZero reports whether nothing is set.
-func (o Options) IsZero() bool {
-	o.Tags, o.Insights = append([]Tag(nil), o.Tags...), append([]string(nil), o.Insights...) // empty is nil
-	o.ThrottleInsights = append([]string(nil), o.ThrottleInsights...)
-	o.Replicas = append([]Replica(nil), o.Replicas...)
-	return reflect.ValueOf(o).IsZero()
+func (o Options) IsZero() bool { return reflect.ValueOf(o.clone()).IsZero() }
+
+func (o Options) clone() Options {
+	o.Tags, o.Replicas = cloned(o.Tags), cloned(o.Replicas)
+	o.Insights, o.ThrottleInsights = cloned(o.Insights), cloned(o.ThrottleInsights)
+	return o
 }
 
 // WithoutInsights returns the options with no contributor insights for an index or, if that is empty, for the table.
@@ -146,9 +146,9 @@ func (t *Table) WithOptions(options Options) (*Table, error) {
 }
 
 // CheckDroppable refuses to drop a table that is protected.
-func (t *Table) CheckDroppable() error {
-	if t.Options.DeletionProtection {
-		return fault.Cause{Reason: fault.Protected, Owner: t.Owner(nil)}.Err()
+func (d *Definition) CheckDroppable() error {
+	if d.Options.DeletionProtection {
+		return fault.Cause{Reason: fault.Protected, Owner: d.Owner(nil)}.Err()
 	}
 	return nil
 }
@@ -191,12 +191,12 @@ func (o Options) SQL() []string {
 }
 
 // Unwritten names the settings that are set, and that SQL has no words for.
-func (t *Table) Unwritten() []string {
-	names := t.Options.Unexported()
-	if slices.ContainsFunc(t.Indexes, func(ix Index) bool { return !ix.Limits.Maximum.OnDemand() }) {
+func (d *Definition) Unwritten() []string {
+	names := d.Options.Unexported()
+	if slices.ContainsFunc(d.Indexes, func(ix Index) bool { return !ix.Limits.Maximum.OnDemand() }) {
 		names = append(names, "indexes' on-demand maximums")
 	}
-	if len(t.Options.Replicas) > 0 {
+	if len(d.Options.Replicas) > 0 {
 		names = append(names, "replicas")
 	}
 	slices.Sort(names)
@@ -219,4 +219,4 @@ func (o Options) Unexported() (names []string) {
 }
 
 // RepeatsSortKey reports whether a local index has the table's own sort key, which only a projection can give a purpose.
-func (t *Table) RepeatsSortKey(ix *Index) bool { return ix.Local && ix.Key.Equal(t.Key) }
+func (d *Definition) RepeatsSortKey(ix *Index) bool { return ix.Local && ix.Key.Equal(d.Key) }

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -24,12 +24,12 @@ func (p Promise) String() string {
 }
 
 // Promises lists the table's promises, broken or not.
-func (t *Table) Promises() (promises []Promise) {
-	for _, name := range t.NotNull {
+func (d *Definition) Promises() (promises []Promise) {
+	for _, name := range d.NotNull {
 		promises = append(promises, Promise{NotNull: name})
 	}
-	for i := range t.Indexes {
-		if ix := &t.Indexes[i]; ix.KeysTogether {
+	for i := range d.Indexes {
+		if ix := &d.Indexes[i]; ix.KeysTogether {
 			promises = append(promises, Promise{KeysTogether: ix.Name})
 		}
 	}
@@ -37,8 +37,8 @@ func (t *Table) Promises() (promises []Promise) {
 }
 
 // PromisesFor lists the promises that an index may rest on or, if that is nil, those about attributes.
-func (t *Table) PromisesFor(ix *Index) []Promise {
-	return slices.DeleteFunc(t.Promises(), func(p Promise) bool {
+func (d *Definition) PromisesFor(ix *Index) []Promise {
+	return slices.DeleteFunc(d.Promises(), func(p Promise) bool {
 		if ix == nil {
 			return p.KeysTogether != ""
 		}
@@ -131,35 +131,35 @@ func (t *Table) relySQL(p Promise) string {
 // PromiseSQL returns the statement that makes a promise, without a semicolon.
 func (t *Table) PromiseSQL(p Promise) string { return t.alterPromiseSQL("SET", p) + t.relySQL(p) }
 
-func (t *Table) alterPromiseSQL(verb string, p Promise) string {
+func (d *Definition) alterPromiseSQL(verb string, p Promise) string {
 	if p.KeysTogether != "" {
-		return "ALTER INDEX " + quote.Name(p.KeysTogether) + " ON " + quote.Name(t.Name) + " " + verb + " KEYS TOGETHER"
+		return "ALTER INDEX " + quote.Name(p.KeysTogether) + " ON " + quote.Name(d.Name) + " " + verb + " KEYS TOGETHER"
 	}
-	return "ALTER TABLE " + quote.Name(t.Name) + " ALTER " + quote.Name(p.NotNull) + " " + verb + " NOT NULL"
+	return "ALTER TABLE " + quote.Name(d.Name) + " ALTER " + quote.Name(p.NotNull) + " " + verb + " NOT NULL"
 }
 
 // Promised returns the attributes that one of the table's promises is about.
-func (t *Table) Promised(p Promise) []string {
+func (d *Definition) Promised(p Promise) []string {
 	if p.KeysTogether != "" {
-		return Names(t.Index(p.KeysTogether).Key.Attributes)
+		return Names(d.Index(p.KeysTogether).Key.Attributes)
 	}
 	return []string{p.NotNull}
 }
 
 // Breaks reports whether an item contradicts one of the table's promises. No item, as after a deletion, does not.
-func (t *Table) Breaks(item value.Item, p Promise) bool {
-	return item != "" && t.lacking(item, p) != ""
+func (d *Definition) Breaks(item value.Item, p Promise) bool {
+	return item != "" && d.lacking(item, p) != ""
 }
 
 // lacking returns the attribute that the promise asks of the item in vain, or "".
-func (t *Table) lacking(item value.Item, p Promise) string {
+func (d *Definition) lacking(item value.Item, p Promise) string {
 	if p.KeysTogether == "" {
 		if v := item.Get(p.NotNull); v.Missing() || v.Kind() == value.KindNull {
 			return p.NotNull
 		}
 		return ""
 	}
-	key := t.Index(p.KeysTogether).Key
+	key := d.Index(p.KeysTogether).Key
 	absent := slices.IndexFunc(key.Attributes, func(a Attribute) bool { return item.Get(a.Name).Missing() })
 	if absent < key.Partitions {
 		return ""
@@ -168,11 +168,11 @@ func (t *Table) lacking(item value.Item, p Promise) string {
 }
 
 // breach says how an item breaks a promise, as in: has no kind.
-func (t *Table) breach(item value.Item, p Promise) string {
-	name := t.lacking(item, p)
+func (d *Definition) breach(item value.Item, p Promise) string {
+	name := d.lacking(item, p)
 	switch {
 	case p.KeysTogether != "":
-		return "has " + quote.Names(Names(t.Index(p.KeysTogether).Key.Partition())) + " without " + quote.Name(name)
+		return "has " + quote.Names(Names(d.Index(p.KeysTogether).Key.Partition())) + " without " + quote.Name(name)
 	case item.Get(name).Missing():
 		return "has no " + quote.Name(name)
 	}
@@ -181,11 +181,11 @@ func (t *Table) breach(item value.Item, p Promise) string {
 
 // CheckPromises refuses an item that breaks a promise. For an update, before is the item
 // as it was: what that broke already is let pass, so that it can be mended a step at a time.
-func (t *Table) CheckPromises(before, item value.Item) error {
-	for _, p := range t.Promises() {
-		if t.Breaks(item, p) && !t.Breaks(before, p) {
-			return diag.New(diag.Constraint, "%s promises %s, but the item %s", t.Owner(nil), p, t.breach(item, p)).
-				WithHint("give it a value for %s, or take the promise back:\n%s;", quote.Name(t.lacking(item, p)), t.alterPromiseSQL("DROP", p))
+func (d *Definition) CheckPromises(before, item value.Item) error {
+	for _, p := range d.Promises() {
+		if d.Breaks(item, p) && !d.Breaks(before, p) {
+			return diag.New(diag.Constraint, "%s promises %s, but the item %s", d.Owner(nil), p, d.breach(item, p)).
+				WithHint("give it a value for %s, or take the promise back:\n%s;", quote.Name(d.lacking(item, p)), d.alterPromiseSQL("DROP", p))
 		}
 	}
 	return nil
@@ -193,23 +193,23 @@ func (t *Table) CheckPromises(before, item value.Item) error {
 
 // CheckItemAndPromises is CheckItem for SQL. A promise comes before the type of
 // an index's key, whose hint would be to leave out an attribute that is NOT NULL.
-func (t *Table) CheckItemAndPromises(before, item value.Item) error {
-	err := t.CheckItem(before, item)
+func (d *Definition) CheckItemAndPromises(before, item value.Item) error {
+	err := d.CheckItem(before, item)
 	if err != nil && !fault.Is(err, fault.KeyType) {
 		return err
 	}
-	return cmp.Or(t.CheckPromises(before, item), err)
+	return cmp.Or(d.CheckPromises(before, item), err)
 }
 
 // Contradicted is the error for making a promise that so many items break, of which one is given.
-func (t *Table) Contradicted(p Promise, count int, example value.Item) error {
-	lacking := quote.Name(t.lacking(example, p))
+func (d *Definition) Contradicted(p Promise, count int, example value.Item) error {
+	lacking := quote.Name(d.lacking(example, p))
 	condition := lacking + " IS NULL"
 	if p.KeysTogether != "" {
-		for _, a := range t.Index(p.KeysTogether).Key.Partition() {
+		for _, a := range d.Index(p.KeysTogether).Key.Partition() {
 			condition += " AND attribute_exists(" + quote.Name(a.Name) + ")"
 		}
 	}
-	return diag.New(diag.Constraint, "%s is false of %s of %s: %.200s %s", p, quote.Count(count, "item"), t.Owner(nil), t.Key.Of(example), t.breach(example, p)).
-		WithHint("first mend the items that lack %s:\nSELECT * FROM %s WHERE %s ALLOW SCAN;", lacking, quote.Name(t.Name), condition)
+	return diag.New(diag.Constraint, "%s is false of %s of %s: %.200s %s", p, quote.Count(count, "item"), d.Owner(nil), d.Key.Of(example), d.breach(example, p)).
+		WithHint("first mend the items that lack %s:\nSELECT * FROM %s WHERE %s ALLOW SCAN;", lacking, quote.Name(d.Name), condition)
 }

@@ -19,7 +19,7 @@ func (t *Table) AroundItems() (before *Table, after []Index) {
 	first.Indexes = nil
 	for _, ix := range t.Indexes {
 		switch {
-		case ix.Status == Deleting:
+		case t.StateOf(&ix).Status == Deleting:
 		case t.mayRefuseOwnItems(&ix):
 			after = append(after, ix)
 		default:
@@ -32,7 +32,8 @@ func (t *Table) AroundItems() (before *Table, after []Index) {
 func (t *Table) mayRefuseOwnItems(ix *Index) bool {
 	// No flag tells of an item that has a bad value for one attribute of the key, and lacks another.
 	optional := slices.DeleteFunc(Names(ix.Key.Attributes), t.Key.Has)
-	return !ix.Local && (ix.Mistyped || ix.Missized || ix.Unchecked || len(optional) > 1)
+	state := t.StateOf(ix)
+	return !ix.Local && (state.Mistyped || state.Missized || state.Unchecked || len(optional) > 1)
 }
 
 // RebuildSQL returns the statements that replace a table of this name with one

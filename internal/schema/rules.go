@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/value"
 )
 
@@ -22,31 +22,42 @@ const (
 	MaxKeyNameSize   = 255
 )
 
-// Build checks a whole definition, and returns it with its indexes in order and
+// Build checks a whole definition, and returns a new table of it, with its indexes in order and
 // their default throughput filled in.
-func Build(definition Table) (*Table, error) {
-	t := definition
-	t.Indexes = nil
-	built := &t
+func Build(definition Definition) (*Table, error) {
+	built := definition
+	built.Indexes = nil
 	err := built.check()
 	for i := 0; err == nil && i < len(definition.Indexes); i++ {
 		built, err = built.WithIndex(definition.Indexes[i])
 	}
-	return built, err
+	if err != nil {
+		return nil, err
+	}
+	return &Table{Definition: built}, nil
 }
 
-func (t *Table) check() error {
-	if t.Key.Partitions != 1 || len(t.Key.Attributes) > 2 {
+// Checked is Build for a table that has a state already.
+func (t *Table) Checked() (*Table, error) {
+	built, err := Build(t.Definition)
+	if err != nil {
+		return nil, err
+	}
+	return t.With(built.Definition), nil
+}
+
+func (d *Definition) check() error {
+	if d.Key.Partitions != 1 || len(d.Key.Attributes) > 2 {
 		return fault.Cause{Reason: fault.TableKeyShape}.Err()
 	}
 	seen := map[string]bool{}
-	for _, a := range t.Attributes {
+	for _, a := range d.Attributes {
 		if seen[a.Name] {
 			return fault.Cause{Reason: fault.DeclaredTwice, Attribute: a.Name}.Err()
 		}
 		seen[a.Name] = true
 	}
-	return cmp.Or(checkName("a table", t.Name), t.Key.check(), t.Throughput.check(), t.Options.check())
+	return cmp.Or(checkName("a table", d.Name), d.Key.check(), d.Throughput.check(), d.Options.check())
 }
 
 // PortableNames says in words what Portable accepts.
@@ -94,47 +105,56 @@ func (t Throughput) check() error {
 	return nil
 }
 
-// WithIndex returns the table with one more index. It checks every rule but the
+// WithIndex returns the definition with one more index. It checks every rule but the
 // quota of global indexes, which is a setting, and when an index may be added.
-func (t *Table) WithIndex(ix Index) (*Table, error) {
-	if have := t.Index(ix.Name); have != nil {
-		return nil, fault.Cause{Reason: fault.IndexExists, Owner: t.Owner(have)}.Err()
+func (d *Definition) WithIndex(ix Index) (Definition, error) {
+	if have := d.Index(ix.Name); have != nil {
+		return Definition{}, fault.Cause{Reason: fault.IndexExists, Owner: d.Owner(have)}.Err()
 	}
 	if ix.Local {
-		if err := t.checkLocal(&ix); err != nil {
-			return nil, err
+		if err := d.checkLocal(&ix); err != nil {
+			return Definition{}, err
 		}
-	} else if err := t.checkGlobalThroughput(&ix, ix.Throughput); err != nil {
-		return nil, err
+	} else if err := d.checkGlobalThroughput(&ix, ix.Throughput); err != nil {
+		return Definition{}, err
 	}
-	if err := cmp.Or(checkName("an index", ix.Name), ix.Key.check(), t.checkProjection(ix.Projection)); err != nil {
-		return nil, err
+	if err := cmp.Or(checkName("an index", ix.Name), ix.Key.check(), d.checkProjection(ix.Projection)); err != nil {
+		return Definition{}, err
 	}
-	changed := *t
-	changed.Attributes = slices.Clone(t.Attributes)
-	keys := t.KeyAttributes()
+	changed := *d
+	changed.Attributes = slices.Clone(d.Attributes)
+	keys := d.KeyAttributes()
 	for _, a := range ix.Key.Attributes {
 		if kind := KindOf(keys, a.Name); kind != value.KindMissing && kind != a.Kind {
-			return nil, fault.Cause{Reason: fault.KeyRetyped, Attribute: a.Name, Want: kind, Got: a.Kind}.Err()
+			return Definition{}, fault.Cause{Reason: fault.KeyRetyped, Attribute: a.Name, Want: kind, Got: a.Kind}.Err()
 		}
-		if i := position(t.Attributes, a.Name); i >= 0 {
+		if i := position(d.Attributes, a.Name); i >= 0 {
 			changed.Attributes[i] = a
 		}
 	}
 	if !ix.Local && ix.Throughput.OnDemand() {
-		ix.Throughput = t.Throughput
+		ix.Throughput = d.Throughput
 	}
-	changed.Indexes = append(slices.Clone(t.Indexes), ix)
+	changed.Indexes = append(slices.Clone(d.Indexes), ix)
 	slices.SortFunc(changed.Indexes, func(a, b Index) int {
 		return cmp.Or(cmp.Compare(b.Kind(), a.Kind()), cmp.Compare(a.Name, b.Name))
 	})
-	return &changed, nil
+	return changed, nil
 }
 
-func (t *Table) checkLocal(ix *Index) error {
-	cause := fault.Cause{Owner: t.Owner(ix), Attribute: t.Key.Attributes[0].Name}
+// WithIndex is as for its definition.
+func (t *Table) WithIndex(ix Index) (*Table, error) {
+	changed, err := t.Definition.WithIndex(ix)
+	if err != nil {
+		return nil, err
+	}
+	return t.With(changed), nil
+}
+
+func (d *Definition) checkLocal(ix *Index) error {
+	cause := fault.Cause{Owner: d.Owner(ix), Attribute: d.Key.Attributes[0].Name}
 	switch sort := ix.Key.Sort(); {
-	case len(t.Key.Sort()) == 0:
+	case len(d.Key.Sort()) == 0:
 		cause.Reason = fault.LocalWithoutTableSortKey
 	case ix.Key.Partitions != 1 || ix.Key.Attributes[0].Name != cause.Attribute:
 		cause.Reason = fault.LocalPartitionKey
@@ -142,7 +162,7 @@ func (t *Table) checkLocal(ix *Index) error {
 		cause.Reason = fault.LocalSortKey
 	case !ix.Throughput.OnDemand():
 		cause.Reason = fault.LocalThroughput
-	case len(t.LocalIndexes()) == LocalQuota:
+	case len(d.LocalIndexes()) == LocalQuota:
 		cause.Reason, cause.Limit = fault.LocalQuota, LocalQuota
 	default:
 		return nil
@@ -150,18 +170,18 @@ func (t *Table) checkLocal(ix *Index) error {
 	return cause.Err()
 }
 
-func (t *Table) checkGlobalThroughput(ix *Index, throughput Throughput) error {
-	if t.Throughput.OnDemand() && !throughput.OnDemand() {
-		return fault.Cause{Reason: fault.ThroughputOnDemand, Owner: t.Owner(ix), Fix: t.provisionSQL(throughput)}.Err()
+func (d *Definition) checkGlobalThroughput(ix *Index, throughput Throughput) error {
+	if d.Throughput.OnDemand() && !throughput.OnDemand() {
+		return fault.Cause{Reason: fault.ThroughputOnDemand, Owner: d.Owner(ix), Fix: d.provisionSQL(throughput)}.Err()
 	}
 	return throughput.check()
 }
 
-func (t *Table) checkProjection(p Projection) error {
+func (d *Definition) checkProjection(p Projection) error {
 	if len(p.Include) > IncludeQuota {
 		return fault.Cause{Reason: fault.IncludeQuota, Limit: IncludeQuota}.Err()
 	}
-	if t.ProjectedCount()+len(p.Include) > ProjectedQuota {
+	if d.ProjectedCount()+len(p.Include) > ProjectedQuota {
 		return fault.Cause{Reason: fault.ProjectedQuota, Limit: ProjectedQuota}.Err()
 	}
 	for i, name := range p.Include {
@@ -176,18 +196,18 @@ func (t *Table) checkProjection(p Projection) error {
 }
 
 // ProjectedCount returns how much of ProjectedQuota is used.
-func (t *Table) ProjectedCount() int {
+func (d *Definition) ProjectedCount() int {
 	count := 0
-	for _, ix := range t.Indexes {
+	for _, ix := range d.Indexes {
 		count += len(ix.Projection.Include)
 	}
 	return count
 }
 
 // CheckGlobalQuota refuses a table with more global indexes than the quota.
-func (t *Table) CheckGlobalQuota(quota int) error {
-	if count := len(t.GlobalIndexes()); count > quota {
-		return fault.Cause{Reason: fault.GlobalQuota, Owner: t.Owner(nil), Limit: int64(quota), Actual: int64(count)}.Err()
+func (d *Definition) CheckGlobalQuota(quota int) error {
+	if count := len(d.GlobalIndexes()); count > quota {
+		return fault.Cause{Reason: fault.GlobalQuota, Owner: d.Owner(nil), Limit: int64(quota), Actual: int64(count)}.Err()
 	}
 	return nil
 }

@@ -1,21 +1,19 @@
 // Package schema describes tables and indexes, and holds DynamoDB's rules for
 // them and for the items in them.
-//
-// A *Table is never changed once it is shared. A change makes a new one, so a
-// plan is current exactly as long as its table pointer is.
 package schema
 
 import (
+	"reflect"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
-// Table is a table's definition.
-type Table struct {
+// Definition is what a person declares of a table. It is a plain value: Equal compares two, and a change to a Clone
+// touches no other.
+type Definition struct {
 	Name string
 	// Attributes are those declared, in order. For all but keys they are only hints.
 	Attributes []Attribute
@@ -23,18 +21,26 @@ type Table struct {
 	Indexes    []Index // local ones first, then by name
 	Throughput Throughput
 	Options    Options
-	NotNull    []string  // the attributes promised to be in every item, besides the key
-	Broken     []Promise // those that some item is known to break
-	Untested   []Promise // those on DynamoDB that have yet to be compared with the items
-	Trusted    []Promise // those made with RELY, which need no such test
-	Created    time.Time // zero if that is not known
-	// Undeclared marks a table known only from DynamoDB's description. Its Attributes are just its key.
-	Undeclared bool
-	// PartialOptions marks a table on DynamoDB whose TTL, tags and recovery have not been read.
-	PartialOptions bool
-	// Live marks a table on DynamoDB, which others may be using.
-	Live bool
+	NotNull    []string // the attributes promised to be in every item, besides the key
 }
+
+// Clone returns a copy that shares no memory with the definition.
+func (d *Definition) Clone() Definition {
+	c := *d
+	c.Attributes, c.Key.Attributes = cloned(d.Attributes), cloned(d.Key.Attributes)
+	c.NotNull, c.Indexes, c.Options = cloned(d.NotNull), cloned(d.Indexes), d.Options.clone()
+	for i := range c.Indexes {
+		ix := &c.Indexes[i]
+		ix.Key.Attributes, ix.Projection.Include = cloned(ix.Key.Attributes), cloned(ix.Projection.Include)
+	}
+	return c
+}
+
+// cloned is nil for an empty list, so that equal definitions are equal in every field.
+func cloned[T any](list []T) []T { return append([]T(nil), list...) }
+
+// Equal reports whether two definitions declare the same.
+func (d *Definition) Equal(other Definition) bool { return reflect.DeepEqual(d.Clone(), other.Clone()) }
 
 // Attribute is a name and its declared type.
 type Attribute struct {
@@ -48,7 +54,7 @@ type Key struct {
 	Partitions int         // how many are partition attributes
 }
 
-// Index is a secondary index's definition and state.
+// Index is a secondary index's definition.
 type Index struct {
 	Name       string
 	Local      bool
@@ -58,30 +64,6 @@ type Index struct {
 	Limits     Limits     // of a global index
 	// KeysTogether promises that an item with the partition key has the rest of the key.
 	KeysTogether bool
-
-	Status Status
-	// A global index added later leaves out the items whose keys it cannot hold.
-	// These tell whether the table still has any: of the wrong type, or empty or too long.
-	Mistyped, Missized bool
-	// Unchecked means that neither is known, as DynamoDB does not say when an index was added.
-	Unchecked bool
-}
-
-// Status is an index's place in its life cycle, in DynamoDB's words.
-type Status string
-
-// The statuses. The zero Status is Active, so that a definition need not give one.
-const (
-	Active   Status = ""
-	Creating Status = "CREATING"
-	Deleting Status = "DELETING"
-)
-
-func (s Status) String() string {
-	if s == Active {
-		return "ACTIVE"
-	}
-	return string(s)
 }
 
 // Projection is what an index holds besides its key and the table's.
@@ -143,44 +125,44 @@ func (ix *Index) SameEntries(other *Index) bool {
 }
 
 // Index returns the named index, or nil.
-func (t *Table) Index(name string) *Index {
-	for i := range t.Indexes {
-		if t.Indexes[i].Name == name {
-			return &t.Indexes[i]
+func (d *Definition) Index(name string) *Index {
+	for i := range d.Indexes {
+		if d.Indexes[i].Name == name {
+			return &d.Indexes[i]
 		}
 	}
 	return nil
 }
 
 // LocalIndexes returns the local indexes.
-func (t *Table) LocalIndexes() []Index {
+func (d *Definition) LocalIndexes() []Index {
 	count := 0
-	for count < len(t.Indexes) && t.Indexes[count].Local {
+	for count < len(d.Indexes) && d.Indexes[count].Local {
 		count++
 	}
-	return t.Indexes[:count]
+	return d.Indexes[:count]
 }
 
 // GlobalIndexes returns the global indexes.
-func (t *Table) GlobalIndexes() []Index { return t.Indexes[len(t.LocalIndexes()):] }
+func (d *Definition) GlobalIndexes() []Index { return d.Indexes[len(d.LocalIndexes()):] }
 
 // KeyOf returns the key of the index, or of the table if ix is nil.
-func (t *Table) KeyOf(ix *Index) Key {
+func (d *Definition) KeyOf(ix *Index) Key {
 	if ix == nil {
-		return t.Key
+		return d.Key
 	}
 	return ix.Key
 }
 
 // KeyAttributes returns each attribute that is a key of the table or of an index, once.
-func (t *Table) KeyAttributes() []Attribute { return t.withIndexKeys(t.Key.Attributes) }
+func (d *Definition) KeyAttributes() []Attribute { return d.withIndexKeys(d.Key.Attributes) }
 
 // TypedAttributes returns the declared attributes, then those typed only in an index's key.
-func (t *Table) TypedAttributes() []Attribute { return t.withIndexKeys(t.Attributes) }
+func (d *Definition) TypedAttributes() []Attribute { return d.withIndexKeys(d.Attributes) }
 
-func (t *Table) withIndexKeys(attributes []Attribute) []Attribute {
+func (d *Definition) withIndexKeys(attributes []Attribute) []Attribute {
 	attributes = slices.Clone(attributes)
-	for _, ix := range t.Indexes {
+	for _, ix := range d.Indexes {
 		for _, a := range ix.Key.Attributes {
 			if position(attributes, a.Name) < 0 {
 				attributes = append(attributes, a)
@@ -199,17 +181,17 @@ func KindOf(attributes []Attribute, name string) value.Kind {
 }
 
 // Projects reports whether the index's entries hold the attribute.
-func (t *Table) Projects(ix *Index, name string) bool {
-	return ix.Projection.All || t.Key.Has(name) || ix.Key.Has(name) || slices.Contains(ix.Projection.Include, name)
+func (d *Definition) Projects(ix *Index, name string) bool {
+	return ix.Projection.All || d.Key.Has(name) || ix.Key.Has(name) || slices.Contains(ix.Projection.Include, name)
 }
 
 // Entry returns what the index holds of an item.
-func (t *Table) Entry(ix *Index, item value.Item) value.Item {
+func (d *Definition) Entry(ix *Index, item value.Item) value.Item {
 	if ix.Projection.All {
 		return item
 	}
 	names := append(make([]string, 0, 16), ix.Projection.Include...)
-	for _, key := range [...]Key{t.Key, ix.Key} {
+	for _, key := range [...]Key{d.Key, ix.Key} {
 		for _, a := range key.Attributes {
 			names = append(names, a.Name)
 		}
@@ -218,13 +200,13 @@ func (t *Table) Entry(ix *Index, item value.Item) value.Item {
 }
 
 // EntrySize returns the size of Entry, given the item's own size.
-func (t *Table) EntrySize(ix *Index, item value.Item, itemSize int) int {
+func (d *Definition) EntrySize(ix *Index, item value.Item, itemSize int) int {
 	if ix.Projection.All {
 		return itemSize
 	}
 	size := 0
 	for name, v := range item.All() {
-		if t.Projects(ix, name) {
+		if d.Projects(ix, name) {
 			size += len(name) + v.Size()
 		}
 	}
@@ -232,9 +214,9 @@ func (t *Table) EntrySize(ix *Index, item value.Item, itemSize int) int {
 }
 
 // Position returns the attributes that place an item in the index, or in the table if ix is nil: both keys.
-func (t *Table) Position(ix *Index, item value.Item) value.Item {
+func (d *Definition) Position(ix *Index, item value.Item) value.Item {
 	names := make([]string, 0, 2*maxKeyAttributes+2)
-	for _, key := range [...]Key{t.Key, t.KeyOf(ix)} {
+	for _, key := range [...]Key{d.Key, d.KeyOf(ix)} {
 		for _, a := range key.Attributes {
 			names = append(names, a.Name)
 		}
@@ -257,14 +239,4 @@ func NameOf(index *Index) string {
 		return ""
 	}
 	return index.Name
-}
-
-// Backfilling returns the name of the index that is being built, or "".
-func (t *Table) Backfilling() string {
-	for i := range t.Indexes {
-		if t.Indexes[i].Status == Creating {
-			return t.Indexes[i].Name
-		}
-	}
-	return ""
 }

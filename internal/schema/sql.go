@@ -59,9 +59,9 @@ func (t *Table) IndexSQL(ix *Index) string {
 }
 
 // keySQL spells out the type of each attribute that is not declared to have it.
-func (t *Table) keySQL(key Key) string {
+func (d *Definition) keySQL(key Key) string {
 	return key.spelt(func(a Attribute) string {
-		if KindOf(t.Attributes, a.Name) != a.Kind {
+		if KindOf(d.Attributes, a.Name) != a.Kind {
 			return a.String()
 		}
 		return quote.Name(a.Name)
@@ -109,6 +109,6 @@ func (t Throughput) String() string {
 	return fmt.Sprintf("THROUGHPUT (READ %d, WRITE %d)", t.Read, t.Write)
 }
 
-func (t *Table) provisionSQL(throughput Throughput) string {
-	return "ALTER TABLE " + quote.Name(t.Name) + " SET " + throughput.String() + ";"
+func (d *Definition) provisionSQL(throughput Throughput) string {
+	return "ALTER TABLE " + quote.Name(d.Name) + " SET " + throughput.String() + ";"
 }

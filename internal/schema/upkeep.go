@@ -1,7 +1,7 @@
 package schema
 
 import (
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/value"
 )
 
@@ -14,13 +14,13 @@ type Filed struct {
 
 // IndexUnits returns the write units that an index takes for a change of one item. An entry
 // that moves to another key is written twice, and vacate is then the cost of removing the old one.
-func (t *Table) IndexUnits(ix *Index, before, after Filed) (vacate, write float64) {
+func (d *Definition) IndexUnits(ix *Index, before, after Filed) (vacate, write float64) {
 	switch {
 	case before.Key == "" && after.Key == "":
 		return 0, 0
 	case before.Key != after.Key && before.Key != "" && after.Key != "":
 		return capacity.WriteUnits(before.Size), capacity.WriteUnits(after.Size)
-	case before.Key != after.Key || t.Entry(ix, before.Item) != t.Entry(ix, after.Item):
+	case before.Key != after.Key || d.Entry(ix, before.Item) != d.Entry(ix, after.Item):
 		return 0, capacity.WriteUnits(max(before.Size, after.Size))
 	}
 	return 0, 0

@@ -42,7 +42,7 @@ type handler struct {
 
 // NewHandler returns a handler for db, and turns throttling off unless it was asked for.
 func NewHandler(db *executor.DB, options Options) http.Handler {
-	if !db.Engine().Can.Simulate {
+	if db.Engine().IsRemote() {
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			refuse(w, http.StatusBadRequest, diag.New(diag.Unsupported, "keyql serves only its embedded store, and this database is on DynamoDB").
 				WithHint("open it without AWS or Endpoint"))
@@ -55,7 +55,7 @@ func NewHandler(db *executor.DB, options Options) http.Handler {
 	if options.Stderr == nil {
 		options.Stderr = os.Stderr
 	}
-	localOnly := db.Engine().Can.Persist && len(options.Secrets) == 0
+	localOnly := db.Engine().IsPersistent() && len(options.Secrets) == 0
 	h := &handler{
 		gate:       gate{host: options.Host, origins: options.Origins, localOnly: localOnly},
 		secrets:    options.Secrets,

@@ -12,8 +12,8 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
-	"github.com/keyql/keyql/internal/files/rowformat"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/rowformat"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/wire"
 	"github.com/keyql/keyql/parser"

@@ -45,7 +45,7 @@ type Entry struct {
 	Took                    time.Duration
 }
 
-// NewHandler returns a handler for an engine that can Simulate.
+// NewHandler returns a handler for an embedded engine.
 func NewHandler(e *engine.Engine) *Handler { return &Handler{engine: e, operations: operations()} }
 
 const (

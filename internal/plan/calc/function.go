@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/value"
 )
 

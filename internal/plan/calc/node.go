@@ -5,7 +5,7 @@ package calc
 import (
 	"slices"
 
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )

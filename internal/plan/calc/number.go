@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/value"
 )
 

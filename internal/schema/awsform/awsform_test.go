@@ -49,7 +49,7 @@ func TestRequestAndDefinitionAgree(t *testing.T) {
 			"KeySchema": [{"AttributeName": "digest", "KeyType": "HASH"}, {"AttributeName": "track", "KeyType": "HASH"}],
 			"Projection": {"ProjectionType": "INCLUDE", "NonKeyAttributes": ["title"]},
 			"ProvisionedThroughput": {"ReadCapacityUnits": 3, "WriteCapacityUnits": 4}}]}`
-	table := &schema.Table{
+	table := &schema.Table{Definition: schema.Definition{
 		Name:       "songs",
 		Attributes: []schema.Attribute{track, album, digest},
 		Key:        key(1, album, track),
@@ -58,7 +58,7 @@ func TestRequestAndDefinitionAgree(t *testing.T) {
 			{Name: "near", Local: true, Key: key(1, album, digest), Projection: schema.Projection{All: true}},
 			{Name: "far", Key: key(2, digest, track), Projection: schema.Projection{Include: []string{"title"}}, Throughput: schema.Throughput{Read: 3, Write: 4}},
 		},
-	}
+	}}
 	if got := definitionOf(t, request); !reflect.DeepEqual(got, table) {
 		t.Errorf("decoded %+v\nwant %+v", got, table)
 	}
@@ -80,10 +80,10 @@ func TestDefinitionChecksNoRules(t *testing.T) {
 		"BillingMode": "PAY_PER_REQUEST",
 		"ProvisionedThroughput": {"ReadCapacityUnits": 1},
 		"GlobalSecondaryIndexes": [{"IndexName": "y", "ProvisionedThroughput": {"ReadCapacityUnits": 1}}, {"IndexName": "x"}]}`)
-	want := &schema.Table{
+	want := &schema.Table{Definition: schema.Definition{
 		Key:     key(1, schema.Attribute{Name: "a"}, schema.Attribute{Name: "b"}),
 		Indexes: []schema.Index{{Name: "x"}, {Name: "y"}},
-	}
+	}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}

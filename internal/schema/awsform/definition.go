@@ -13,7 +13,7 @@ import (
 // It ignores the units given to an on-demand table and to its indexes.
 func (t Table) Definition() *schema.Table {
 	attributes := Attributes(t.AttributeDefinitions)
-	table := &schema.Table{Name: t.TableName, Attributes: attributes, Key: Key(t.KeySchema, attributes)}
+	table := &schema.Table{Definition: schema.Definition{Name: t.TableName, Attributes: attributes, Key: Key(t.KeySchema, attributes)}}
 	if t.BillingMode != PayPerRequest {
 		table.Throughput = t.ProvisionedThroughput.Definition()
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/keyql/keyql/internal/shell/golden"
+	"github.com/keyql/keyql/internal/cli/golden"
 	"github.com/keyql/keyql/parser"
 )
 

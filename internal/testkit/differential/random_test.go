@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/testkit/randomsql"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 )
 
 // Account stands in every ARN, since clients do not send theirs. It is not all zeros, which tests use for a stranger's.

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/engine"
-	"github.com/keyql/keyql/internal/rules/capacity"
 	"github.com/keyql/keyql/internal/schema"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/keyql/keyql/internal/files/itemjson"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )

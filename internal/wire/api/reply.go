@@ -3,7 +3,7 @@ package api
 import (
 	"time"
 
-	"github.com/keyql/keyql/internal/files/itemjson"
+	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/value"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/keyql/keyql/internal/files/itemjson"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/value"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 )
 
 // Explain returns any error as the service would word it. Only a failure of the server itself is a 500.

@@ -1,6 +1,6 @@
 package api
 
-import "github.com/keyql/keyql/internal/rules/fault"
+import "github.com/keyql/keyql/internal/fault"
 
 func definitionWords(cause *fault.Cause) *Error {
 	index := cause.Owner.Index

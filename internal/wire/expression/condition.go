@@ -3,9 +3,9 @@ package expression
 import (
 	"slices"
 
-	"github.com/keyql/keyql/internal/files/itemjson"
-	"github.com/keyql/keyql/internal/rules/expr"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )

@@ -3,7 +3,7 @@ package expression
 import (
 	"slices"
 
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/source"
 )
 

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/engine/workload"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
 )
 

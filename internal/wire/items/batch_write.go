@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/files/itemjson"
-	"github.com/keyql/keyql/internal/rules/capacity"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/value"

@@ -2,7 +2,7 @@ package items
 
 import (
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/expression"
 	"github.com/keyql/keyql/internal/wire/partiql"

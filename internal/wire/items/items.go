@@ -3,7 +3,7 @@ package items
 
 import (
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/value"

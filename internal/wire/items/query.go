@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/expression"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/expression"
 )

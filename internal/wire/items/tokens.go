@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/keyql/keyql/internal/rules/capacity"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/value"
 )

@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/engine/workload"
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/expression"

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/keyql/keyql/internal/rules/access"
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/value"
 )

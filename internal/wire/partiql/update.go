@@ -3,7 +3,7 @@ package partiql
 import (
 	"strings"
 
-	"github.com/keyql/keyql/internal/rules/expr"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/value"
 )

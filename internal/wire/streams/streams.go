@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/schema/awsform"
 	"github.com/keyql/keyql/internal/wire/api"

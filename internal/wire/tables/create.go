@@ -101,7 +101,7 @@ func (r *creation) definition() (*schema.Table, error) {
 	if err := cmp.Or(r.checkBilling(), r.checkKeys(definition)); err != nil {
 		return nil, err
 	}
-	table, err := schema.Build(*definition)
+	table, err := definition.Checked()
 	if err != nil {
 		return nil, err
 	}

@@ -105,8 +105,8 @@ func describe(c *api.Call, table *schema.Table) (*tableDescription, error) {
 	slices.SortFunc(d.AttributeDefinitions, func(a, b awsform.AttributeDefinition) int { return strings.Compare(a.AttributeName, b.AttributeName) })
 	d.BillingModeSummary.BillingMode = awsform.BillingModeOf(table.Throughput)
 	d.TableClassSummary.TableClass = cmp.Or(options.Class, schema.StandardClass)
-	if options.StreamLabel != "" {
-		d.LatestStreamLabel, d.LatestStreamArn = options.StreamLabel, c.StreamARN(table.Name, options.StreamLabel)
+	if table.StreamLabel != "" {
+		d.LatestStreamLabel, d.LatestStreamArn = table.StreamLabel, c.StreamARN(table.Name, table.StreamLabel)
 	}
 	for _, ix := range table.LocalIndexes() {
 		d.LocalSecondaryIndexes = append(d.LocalSecondaryIndexes, describeIndex(c.ARNOf(table.Owner(&ix)), &ix, sizes[ix.Name]))
@@ -114,8 +114,8 @@ func describe(c *api.Call, table *schema.Table) (*tableDescription, error) {
 	for _, ix := range table.GlobalIndexes() {
 		d.GlobalSecondaryIndexes = append(d.GlobalSecondaryIndexes, globalDescription{
 			indexDescription: describeIndex(c.ARNOf(table.Owner(&ix)), &ix, sizes[ix.Name]),
-			IndexStatus:      ix.Status.String(),
-			Backfilling:      ix.Status == schema.Creating,
+			IndexStatus:      table.StateOf(&ix).Status.String(),
+			Backfilling:      table.StateOf(&ix).Status == schema.Creating,
 			rates:            ratesOf(ix.Limits, ix.Throughput),
 		})
 	}

@@ -3,7 +3,7 @@ package tables
 import (
 	"cmp"
 
-	"github.com/keyql/keyql/internal/rules/fault"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/schema/awsform"
 	"github.com/keyql/keyql/internal/wire/api"

@@ -1,0 +1,122 @@
+package access
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// Method is how items are reached.
+type Method string
+
+// The methods, as EXPLAIN names them.
+const (
+	Get   Method = "get"
+	Query Method = "query"
+	Scan  Method = "scan"
+	Put   Method = "put"
+)
+
+// Route is how a pattern's items are found in one definition of its table.
+type Route struct {
+	Method     Method
+	Table      *schema.Table
+	Index      *schema.Index // nil for the table
+	Consistent bool
+	Fetch      bool     // whether whole items are fetched for the index's entries
+	Attributes []string // the top-level attributes needed, sorted, or nil for all
+
+	Where        *expr.Condition // the whole condition
+	KeyCondition *expr.Condition // the part of it that picks the keys to read
+	Filter       *expr.Condition // what remains to be tested on the items read
+
+	Sorted  bool // whether reading already gives the pattern's order
+	Reverse bool // whether it does so by reading backwards
+
+	Rejected []Rejection
+	Nearest  *NearMiss // the best index that would have spared a scan, if any
+	Doubted  bool      // whether a better index lost only because nobody has checked it
+
+	shared   keyTests // what every item must pass
+	branches []branch // an item must also pass one of these
+}
+
+// keyTests lists, for each attribute of a key, tests that compare it with literals.
+type keyTests [][]*expr.Condition
+
+// branch is one alternative of a key condition.
+type branch struct {
+	tests keyTests
+	depth int // how many leading attributes of the key it binds, with the shared tests
+}
+
+// Rejection says why an index, or the table if Index is empty, was not used.
+type Rejection struct{ Index, Reason string }
+
+// NearMiss is an index whose key serves a pattern, but which could change its answer.
+type NearMiss struct {
+	Index    *schema.Index
+	Obstacle string
+	Sparse   bool // whether the obstacle is that it may lack matching items
+}
+
+// IndexName returns the name of the index used, or "".
+func (r *Route) IndexName() string { return schema.NameOf(r.Index) }
+
+// Consistency returns how fresh the route's reads are.
+func (r *Route) Consistency() capacity.Consistency { return capacity.StrongIf(r.Consistent) }
+
+// readsInOrder reports whether the lookups, read in key order or all backwards, give an order:
+// its terms follow the key, but for attributes that have one value anyway.
+func (r *Route) readsInOrder(order []Ordering) (sorted, reverse bool) {
+	if r.Method == Scan {
+		return len(order) == 0, false
+	}
+	key := r.Table.KeyOf(r.Index)
+	next, directed := 0, false
+	for _, ordering := range order {
+		position := key.Position(ordering.Path.Attribute)
+		if position < 0 || len(ordering.Path.Steps) > 0 {
+			return false, false
+		}
+		if r.fixes(position) {
+			continue
+		}
+		for next < position && r.fixes(next) {
+			next++
+		}
+		if next != position || directed && ordering.Descending != reverse {
+			return false, false
+		}
+		next++
+		directed, reverse = true, ordering.Descending
+	}
+	return true, reverse
+}
+
+// fixes reports whether every item read has one and the same value for the key's attribute.
+func (r *Route) fixes(position int) bool {
+	return r.shared != nil && slices.ContainsFunc(r.shared[position], func(c *expr.Condition) bool { return c.IsEquality() && len(c.Operands) == 2 })
+}
+
+// Clusters reports whether the items that agree in some top-level attributes are read one after another.
+func (r *Route) Clusters(attributes []string) bool {
+	key := r.Table.KeyOf(r.Index)
+	leading := 0
+	for leading < len(key.Attributes) && (r.fixes(leading) || slices.Contains(attributes, key.Attributes[leading].Name)) {
+		leading++
+	}
+	// DynamoDB scans partitions in no order, so only whole partition keys keep items together.
+	return leading >= key.Partitions && !slices.ContainsFunc(attributes, func(name string) bool {
+		position := key.Position(name)
+		return position < 0 || position >= leading && !r.fixes(position)
+	})
+}
+
+// SortsBy reports whether the route is a query that gives its items in the order of an attribute.
+func (r *Route) SortsBy(attribute string) bool {
+	sorted, _ := r.readsInOrder([]Ordering{{Path: expr.Path{Attribute: attribute}}})
+	return sorted && r.Method == Query
+}

@@ -1,0 +1,147 @@
+// Package advisor looks at schemas, data and a workload, and says which indexes to add, change or drop.
+//
+// It never guesses what an index would do: it routes the recorded access patterns through
+// the changed schema, as the planner would, and prices those routes on the items.
+package advisor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// Evidence is what the advisor goes by.
+type Evidence struct {
+	*engine.Engine
+	Prices   capacity.Prices
+	Forecast *forecast.Forecast // nil without patterns
+}
+
+// Finding is one piece of advice. The fixes are meant to be run in their order.
+type Finding struct {
+	Code         Code
+	Table, Index string
+	Text, Fix    string
+	NetMonth     float64 // the dollars that following it saves at the patterns' rates, less those that it costs
+}
+
+// Code names a kind of finding. Codes never change; docs/advisor.md explains each.
+type Code string
+
+// The codes.
+const (
+	Scan               Code = "scan"
+	WastefulRead       Code = "wasteful_read"
+	ConsistentScan     Code = "consistent_scan"
+	LSIFetch           Code = "lsi_fetch"
+	LSINeverConsistent Code = "lsi_never_consistent"
+	DuplicateIndex     Code = "duplicate_index"
+	UnusedIndex        Code = "unused_index"
+	GSIWriteCapacity   Code = "gsi_write_capacity"
+	HotPartition       Code = "hot_partition"
+	LargePartition     Code = "large_partition"
+)
+
+// review is the advice on one table, in the making.
+type review struct {
+	*Evidence
+	limits  backend.Simulation
+	table   *schema.Table // as it is, once its indexes are built
+	fixed   *schema.Table // as the fixes so far would leave it
+	sample  *sample
+	queries []*query
+	refused []*query          // those that cannot run on the table as it is
+	wanted  map[string]bool   // the indexes that findings tell a statement to name
+	changes []forecast.Change // that the patterns make
+	drafts  []*draft
+}
+
+// Advise returns the findings table by table or, with patterns, the largest saving first.
+// Usage gets what a remote back end charged for the look at its data.
+func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Finding, error) {
+	names, err := evidence.Tables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	queries := evidence.queriesByTable()
+	var byTable [][]Finding
+	for _, name := range names {
+		if evidence.IsRemote() && queries[name] == nil {
+			continue // an account's other tables are someone else's workload
+		}
+		r := &review{Evidence: &evidence, limits: evidence.Simulation(), wanted: map[string]bool{}}
+		switch err := r.run(ctx, name, queries[name], usage); {
+		case errors.Is(err, diag.TableNotFound): // another session has dropped it
+		case err != nil:
+			return nil, err
+		default:
+			byTable = append(byTable, r.findings())
+		}
+	}
+	return interleave(byTable), nil
+}
+
+func (r *review) run(ctx context.Context, name string, queries []*query, usage *capacity.Usage) (err error) {
+	// A fix that makes a new table takes over the options, and says so if they cannot be read.
+	_, _ = r.Options(ctx, name)
+	r.table, err = r.Describe(ctx, name)
+	if err != nil {
+		return err
+	}
+	r.sample, err = takeSample(ctx, r.Engine, r.table, usage)
+	if err != nil {
+		return err
+	}
+	r.table = onceBuilt(r.table)
+	r.fixed = r.table
+	r.changes = r.changesOf(name)
+	for _, q := range queries {
+		if q.settle(r.table) {
+			q.spread = r.sample.spread(q)
+			r.queries = append(r.queries, q)
+		} else {
+			r.refused = append(r.refused, q)
+		}
+	}
+	if err := r.addIndexes(ctx); err != nil {
+		return err
+	}
+	r.reviewIndexes()
+	if r.IsRemote() {
+		return nil // DynamoDB does not say what each partition has spent
+	}
+	return r.reviewPartitions(ctx, usage)
+}
+
+// onceBuilt returns the table as it will be when the changes to its indexes are done.
+func onceBuilt(table *schema.Table) *schema.Table {
+	built := new(*table)
+	for _, ix := range table.Indexes {
+		state := table.StateOf(&ix)
+		if state.Status == schema.Deleting {
+			built = built.Without(ix.Name)
+			continue
+		}
+		state.Status = schema.Active
+		built.SetStateOf(ix.Name, state)
+	}
+	return built
+}
+
+// upkeep says what an index of a size costs.
+func (r *review) upkeep(size backend.Size, throughput schema.Throughput) string {
+	text := fmt.Sprintf("%s of storage (%s a month)", capacity.RoughSize(size.Stored()), capacity.Dollars(r.Prices.StorageMonth(size.Stored())))
+	if !throughput.OnDemand() {
+		text += fmt.Sprintf(" and its own throughput (%s a month)", capacity.Dollars(r.Prices.ThroughputMonth(throughput.Read, throughput.Write)))
+	}
+	return text
+}
+
+func units(n float64) string { return capacity.Decimal(capacity.Round(n)) }

@@ -1,0 +1,111 @@
+package advisor
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
+)
+
+// complaint says what a query costs now.
+func (r *review) complaint(n *need) string {
+	text := n.String()
+	if n.estimate != nil {
+		text += fmt.Sprintf(" (pattern %s, %s a second)", quote.Name(n.estimate.Name), units(n.rate()))
+	} else if n.Runs > 1 {
+		text += fmt.Sprintf(" (%d runs of this shape)", n.Runs)
+	}
+	now := n.asRun.now
+	verb := "queries"
+	if now.Method == access.Scan {
+		verb = "scans"
+	}
+	text += fmt.Sprintf("\nThis %s %s", verb, r.table.Owner(now.Index))
+	if len(r.sample.items) == 0 {
+		return text + ", which is empty; load items to see what that costs."
+	}
+	if r.sample.partial {
+		text += fmt.Sprintf(". Of a sample of %d items", len(r.sample.items))
+	} else {
+		text += ":"
+	}
+	if n.Runs > 1 {
+		text += " on average"
+	}
+	return text + fmt.Sprintf(" it reads %s (%s RCU) to find %d.", quote.Count(n.before.read, "item"), units(n.before.units), n.before.returned)
+}
+
+// sayGain says what a query would cost by a better route.
+func (r *review) sayGain(d *draft, n *need, rt route) {
+	if after := r.sample.price(rt); after.units < n.before.units {
+		d.say("With the index it reads %d (%s RCU), which saves %s RCU a run.", after.read, units(after.units), units(n.before.units-after.units))
+	} else if len(r.sample.items) > 0 {
+		d.say("With the index it reads %d (%s RCU), which saves nothing until the table grows.", after.read, units(after.units))
+	}
+}
+
+// remark says what a new route means for a query's LIMIT.
+func (d *draft) remark(rt route) {
+	if rt.limit > 0 && len(rt.pattern.Order) == 0 {
+		d.say("It has a LIMIT and no ORDER BY, so the index may give it other matches first.")
+	}
+	if ordered := rt.orderedBy().Name; rt.limit > 0 && !rt.Sorted && ordered != "" && !slices.Contains(rt.Where.Attributes(), ordered) {
+		d.say("It still reads every match to sort them. If it also said AND %s IS NOT MISSING, an index sorted by %[1]s could stop at the LIMIT.", quote.Name(ordered))
+	}
+}
+
+func (r *review) describeCost(d *draft, table *schema.Table, index *schema.Index) {
+	held := r.sample.census(table, index)
+	d.say("The %s %s adds %s WCU to each write that changes what it holds, and %s for %s.", table.Owner(index), table.IndexSQL(index),
+		units(held.unitsPerWrite()), r.upkeep(held.size, index.Throughput), r.sample.entries(held.size))
+	if index.KeysTogether {
+		d.sayPromise(index)
+	}
+	d.sayCrowding(index, held)
+	if leftOut := held.mistyped + held.missized; leftOut > 0 {
+		d.say("It leaves out %s whose key would be of another type, empty or too long, and the table will refuse new ones.", quote.Count(leftOut, "item"))
+	}
+}
+
+// explainUnserved says why no index is proposed for a query.
+func (r *review) explainUnserved(n *need) {
+	d := &draft{code: n.code(), index: n.asRun.now.IndexName()}
+	d.say("%s", r.complaint(n))
+	if r.servedUnpinned(n) {
+		d.net = r.readSaving(n.asRun, n.asRun.now, n.now)
+	}
+	switch {
+	case n.tooDear != "" && n.estimate == nil:
+		d.say("It has no rate, so nothing is known to pay for an index; CREATE PATTERN gives it one. The index %s.", n.tooDear)
+	case n.tooDear != "":
+		d.say("No index is advised, as it would cost more than it saves. The index %s.", n.tooDear)
+	case n.misread != "":
+		d.say("%s", n.misread)
+	case n.pinned() && n.Source == workload.API:
+		d.say("The index that it names decides which items it sees, so no other is sure to give the same items.")
+	case r.servedUnpinned(n) && n.Source == workload.API:
+		d.say("A %s on %s would serve.", n.now.Method, r.table.Owner(n.now.Index))
+		d.sayHowToReach(n.asRun, n.now)
+	case n.pinned():
+		d.say("Its USING clause decides which items it sees, so no other index is sure to give the same rows.")
+	case r.servedUnpinned(n):
+		d.say("Without its USING clause it would be a %s on %s.", n.now.Method, r.table.Owner(n.now.Index))
+	case n.now.pattern.Consistent && n.now.Method == access.Scan:
+		d.code = ConsistentScan
+		d.say("A consistent read across partitions cannot be had from any index: a global one is only eventually consistent, and a local one stays within a partition. Add %s = ..., or drop CONSISTENT and ask again.",
+			quote.Name(r.table.Key.Attributes[0].Name))
+	case n.now.pattern.Consistent && len(r.fixed.LocalIndexes()) == schema.LocalQuota:
+		d.say("Only a local index can be read CONSISTENT, and the table has all %d that it may. Drop CONSISTENT and ask again.", schema.LocalQuota)
+	case len(n.keys) == 0 && n.now.Where != nil && n.now.Where.Op == expr.Or:
+		d.say("No one index can serve it, because the sides of its OR have no = or IN on the same attribute. Run each side as a statement of its own, and ask again.")
+	case len(n.keys) == 0:
+		d.say("No index can serve it: a lookup needs = or IN on a string, number or binary attribute. Store one to look up by, such as a month, or a flag that only the wanted items have.")
+	default:
+		d.say("No index would read fewer and be sure to give the same rows. Store what it filters or sorts by in an attribute that a key can test.")
+	}
+	r.report(d)
+}

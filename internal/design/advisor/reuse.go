@@ -1,0 +1,130 @@
+package advisor
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
+)
+
+// reuse reports whether an index that exists can serve a need, and if so says how.
+func (r *review) reuse(n *need) bool {
+	if n.misread != "" || n.pinned() || r.servedUnpinned(n) {
+		return false
+	}
+	return r.reuseByEarlierFix(n) || r.reuseByPromise(n) || r.reuseByName(n)
+}
+
+// relieves reports whether a route ends a need's scan or waste, and costs no more for other partitions.
+func (r *review) relieves(n *need, rt route) bool {
+	if rt.Method == access.Scan || rt.Index == nil {
+		return false
+	}
+	after := r.sample.price(rt)
+	if n.now.Method == access.Scan {
+		return !rt.Fetch || after.units < n.before.units
+	}
+	return 2*after.read <= n.before.read && !r.harms(n.query, n.now, rt)
+}
+
+func (r *review) reuseByEarlierFix(n *need) bool {
+	rt, ok := n.on(r.fixed)
+	if !ok || !r.relieves(n, rt) {
+		return false
+	}
+	i := slices.IndexFunc(r.drafts, func(d *draft) bool { return d.index == rt.Index.Name && d.fix != nil })
+	if i < 0 {
+		return false
+	}
+	r.drafts[i].say("%s", r.complaint(n))
+	r.sayGain(r.drafts[i], n, rt)
+	r.drafts[i].sayHowToReach(n.asRun, rt)
+	return true
+}
+
+func (r *review) reuseByPromise(n *need) bool {
+	promise, index := access.PromiseFor(r.fixed, n.Pattern)
+	if index == nil || r.lacking(index) > 0 {
+		return false
+	}
+	table, err := r.fixed.WithPromise(promise)
+	if err != nil {
+		return false
+	}
+	rt, ok := n.on(table)
+	if !ok || !r.relieves(n, rt) || !r.spares(table) {
+		return false
+	}
+	d := r.draftReuse(n, rt)
+	d.sayHowToReach(n.asRun, rt)
+	d.say("The %s has the key that it needs. The planner passes it over only because an item might lack %s.",
+		r.table.Owner(index), quote.Names(schema.Names(index.Key.Sort())))
+	if r.sample.partial {
+		d.say("None in the sample does. If CHECK TABLE finds the promise kept, it will serve: %s;", table.PromiseSQL(promise))
+	} else {
+		d.sayPromise(index)
+		r.fix(d, table, func(t *schema.Table) string { return t.PromiseSQL(promise) })
+	}
+	r.report(d)
+	return true
+}
+
+// reuseByName looks for an index that the planner will not choose, though it holds every match.
+func (r *review) reuseByName(n *need) bool {
+	var best *query
+	for i := range r.fixed.Indexes {
+		index := &r.fixed.Indexes[i]
+		if !n.Pattern.Binds(index.Key) || r.fixed.StateOf(index).Mistyped || r.fixed.StateOf(index).Missized || r.lacking(index) > 0 {
+			continue
+		}
+		named, ok := n.using(r.fixed, index)
+		if ok && r.relieves(n, named.now) && (best == nil || r.sample.price(named.now).units < r.sample.price(best.now).units) {
+			best = named
+		}
+	}
+	if best == nil {
+		return false
+	}
+	d := r.draftReuse(n, best.now)
+	d.net = r.readSaving(n.asRun, n.asRun.now, best.now)
+	clause := "USING INDEX " + quote.Name(d.index)
+	if best.Pattern.Fetch {
+		clause += " FETCH"
+	}
+	if n.Source == workload.API {
+		d.sayHowToReach(n.asRun, best.now)
+	} else {
+		d.say("No new index is needed: write %s after the table's name.", clause)
+	}
+	d.say("It then sees only the items that have the whole key of %s, as all that were looked at do.", r.table.Owner(best.now.Index))
+	r.report(d)
+	return true
+}
+
+// draftReuse starts the finding that sends a need to an index that exists.
+func (r *review) draftReuse(n *need, rt route) *draft {
+	d := &draft{code: n.code(), index: rt.Index.Name}
+	r.wanted[d.index] = true
+	d.say("%s", r.complaint(n))
+	r.sayGain(d, n, rt)
+	d.remark(rt)
+	return d
+}
+
+// lacking counts the items that have an index's partition key, and not the rest of its key.
+func (r *review) lacking(index *schema.Index) (count int) {
+	promised := &schema.Definition{Key: r.table.Key, Indexes: []schema.Index{*index}}
+	for _, item := range r.sample.items {
+		if promised.Breaks(item, schema.Promise{KeysTogether: index.Name}) {
+			count++
+		}
+	}
+	return count
+}
+
+func (d *draft) sayPromise(index *schema.Index) {
+	d.say("Every item with %s has %s. KEYS TOGETHER promises that, and SQL writes that would break it are then refused.",
+		quote.Names(schema.Names(index.Key.Partition())), quote.Names(schema.Names(index.Key.Sort())))
+}

@@ -1,0 +1,82 @@
+package page
+
+import (
+	"html/template"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// formats all return plain strings, which the template escapes.
+var formats = template.FuncMap{
+	"word":    word,
+	"plain":   plain,
+	"passage": passage,
+	"count":   quote.Count[int],
+	"number":  number,
+	"dollars": dollars,
+	"abs":     math.Abs,
+	"percent": percent,
+	"danger":  danger,
+}
+
+func word(text string) string { return quote.Printable(clip(text, maxWord)) }
+
+// passage is like word for a longer text, whose lines it keeps.
+func passage(text string) string {
+	return quote.PrintableLines(clip(strings.ReplaceAll(text, "\r\n", "\n"), maxPassage))
+}
+
+func clip(text string, characters int) string {
+	for offset := range text {
+		if characters == 0 {
+			return text[:offset] + "…"
+		}
+		characters--
+	}
+	return text
+}
+
+// plain shows a string without its quotes, and any other value as in SQL.
+func plain(v value.Value) string {
+	if v.Kind() == value.KindString && v.Text() != "" {
+		return v.Text()
+	}
+	return v.String()
+}
+
+// number keeps three significant digits, and all those before the point.
+func number(n float64) string {
+	if n >= 100 {
+		return grouped(n, 0)
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', 3, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+func dollars(amount float64) string {
+	if amount > 0 && amount < 0.005 {
+		return "<$0.01"
+	}
+	return "$" + grouped(amount, 2)
+}
+
+// grouped puts commas between the thousands.
+func grouped(n float64, decimals int) string {
+	text := strconv.FormatFloat(n, 'f', decimals, 64)
+	whole, _, _ := strings.Cut(text, ".")
+	for at := len(whole) - 3; at > 0; at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
+
+func percent(part, whole float64) string {
+	if whole == 0 {
+		return "0%"
+	}
+	return strconv.FormatFloat(math.Round(1000*part/whole)/10, 'f', -1, 64) + "%"
+}

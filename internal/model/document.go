@@ -1,0 +1,189 @@
+package model
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/text/fileerror"
+)
+
+// Limits on a file, which is held whole.
+const (
+	maxFileBytes = 16 << 20
+	maxYAMLBytes = 1 << 20 // CloudFormation's own limit on a template
+	maxValues    = 1_000_000
+	maxAliased   = 100_000 // values that YAML aliases stand for
+	maxDepth     = 100     // room for an item of 32 levels, which takes 64 in DynamoDB JSON
+)
+
+const tooLargeHint = "keep the definition in this file, and load the items with IMPORT INTO"
+
+// fault is something wrong in the file. Read adds the file's name.
+type fault struct {
+	line  int // 0 if unknown
+	cause *diag.Error
+}
+
+func faultAt(line int, format string, args ...any) *fault {
+	return &fault{line, diag.New(diag.Import, format, args...)}
+}
+
+func (f *fault) withHint(format string, args ...any) *fault {
+	f.cause = f.cause.WithHint(format, args...)
+	return f
+}
+
+func tooDeep(line int) *fault {
+	return faultAt(line, "values are nested more than %d levels deep", maxDepth)
+}
+
+// readText returns the file as UTF-8, cut off just past the limit.
+func readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fileerror.Cannot("read", path, err)
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	if err != nil {
+		return nil, fileerror.Cannot("read", path, err)
+	}
+	return text, nil
+}
+
+// parse reads JSON or YAML. The file's name only settles what the text leaves open.
+func parse(name string, text []byte) (*node, *fault) {
+	if len(text) > maxFileBytes {
+		return nil, faultAt(0, "the file is over the limit of %d MB", maxFileBytes>>20).withHint(tooLargeHint)
+	}
+	line := 0
+	for row := range bytes.Lines(text) {
+		line++
+		if !utf8.Valid(row) || bytes.IndexByte(row, 0) >= 0 {
+			return nil, faultAt(line, "the text is not valid UTF-8").withHint("save the file as UTF-8")
+		}
+	}
+	content := bytes.TrimSpace(text)
+	switch extension := strings.ToLower(filepath.Ext(name)); {
+	case len(content) == 0:
+		return nil, faultAt(0, "the file is empty").withHint(formatsHint)
+	case (extension == ".yaml" || extension == ".yml") && !json.Valid(text):
+		return parseYAML(text)
+	case content[0] == '{' || content[0] == '[' || content[0] == '/':
+		return parseJSON(string(text))
+	default:
+		return parseYAML(text)
+	}
+}
+
+// jsonParser builds nodes from the tokens of valid JSON.
+type jsonParser struct {
+	text         string
+	tokens       *json.Decoder
+	offset, line int // of the end of the last token
+	values       int
+	inSamples    bool // in a Workbench model's items, where a fault costs only the item
+}
+
+func parseJSON(text string) (*node, *fault) {
+	// Only a whole decoding tells where a syntax error is.
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
+		before := text[:max(syntax.Offset-1, 0)]
+		return nil, faultAt(1+strings.Count(before, "\n"), "not valid JSON: %w", syntax).
+			withHint("the file must be one whole JSON value, with no comments and no comma before } or ]")
+	}
+	p := &jsonParser{text: text, tokens: json.NewDecoder(strings.NewReader(text)), line: 1}
+	p.tokens.UseNumber()
+	return p.value(1)
+}
+
+func (p *jsonParser) next() json.Token {
+	token, _ := p.tokens.Token() // the text is valid
+	end := int(p.tokens.InputOffset())
+	p.line += strings.Count(p.text[p.offset:end], "\n")
+	p.offset = end
+	return token
+}
+
+func (p *jsonParser) value(depth int) (*node, *fault) {
+	token := p.next()
+	p.values++
+	if p.values > maxValues {
+		return nil, faultAt(p.line, "the file has more than %d values", maxValues).withHint(tooLargeHint)
+	}
+	if depth > maxDepth {
+		return nil, tooDeep(p.line)
+	}
+	switch token {
+	case nil:
+		return &node{shape: null, line: p.line}, nil
+	case json.Delim('['):
+		return p.collection(list, depth)
+	case json.Delim('{'):
+		return p.collection(object, depth)
+	default:
+		_, quoted := token.(string)
+		return &node{shape: scalar, text: fmt.Sprint(token), quoted: quoted, line: p.line}, nil
+	}
+}
+
+func (p *jsonParser) collection(shape shape, depth int) (*node, *fault) {
+	n := &node{shape: shape, line: p.line}
+	start := p.offset - 1
+	for p.tokens.More() {
+		var name string
+		if shape == object {
+			name, _ = p.next().(string)
+		}
+		outer := p.inSamples
+		p.inSamples = outer || name == "TableData"
+		child, bad := p.value(depth + 1)
+		p.inSamples = outer
+		if bad != nil {
+			return nil, bad
+		}
+		n.add(name, child)
+	}
+	p.next()
+	n.text = p.text[start:p.offset]
+	twice := checkNames(n)
+	if !p.inSamples {
+		return n, twice
+	}
+	return n, nil
+}
+
+// checkNames drops a member that an object has twice alike. It refuses two that differ, since one would be lost.
+func checkNames(n *node) (bad *fault) {
+	if n.shape != object {
+		return nil
+	}
+	first := make(map[string]*node, len(n.children))
+	n.children = slices.DeleteFunc(n.children, func(child *node) bool {
+		earlier := first[child.name]
+		switch {
+		case earlier == nil:
+			first[child.name] = child
+		case earlier.alike(child):
+			return true
+		case bad == nil:
+			bad = faultAt(child.line, "%s is given twice", child.label())
+		}
+		return false
+	})
+	return bad
+}
+
+func messageOf(err error) string { return diag.From(err, diag.Import).Message }

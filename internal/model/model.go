@@ -1,0 +1,89 @@
+// Package model reads and writes table definitions in the formats of AWS's tools.
+//
+// Reading has two steps. JSON or YAML becomes a tree of nodes that know their
+// lines; then a reader takes the tables out of the tree, evaluating a template's
+// functions only where a table depends on them.
+package model
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/model/terraform"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// Model is what one file defines.
+type Model struct {
+	Tables   []Table  // at least one, each with a name of its own
+	Warnings []string // what was ignored or assumed
+}
+
+// Table is a definition that schema.Build has passed, with its sample items.
+type Table struct {
+	Definition *schema.Table
+	Items      []value.Item // no key twice; each passes Definition.CheckItem
+}
+
+const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, serverless.yml, Terraform,\n" +
+	"and create-table or describe-table JSON; IMPORT INTO reads items"
+
+// Read reads Terraform, a CloudFormation template, serverless.yml, a NoSQL Workbench model, or the JSON of
+// create-table or describe-table. An error has the code diag.IO, diag.Import or
+// that of the rule which a definition breaks.
+func Read(ctx context.Context, path string, given ...Given) (*Model, error) {
+	if terraform.Recognizes(path) {
+		return readTerraform(ctx, path, given)
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	return decode(path, text, given...)
+}
+
+func decode(path string, text []byte, given ...Given) (*Model, error) {
+	file := filepath.Base(path)
+	r := &reader{file: file, given: newGivenValues(given)}
+	r.includes = includes{dir: filepath.Dir(path), lastLine: lineCount(text)}
+	var root *node
+	root, r.fault = parse(file, text)
+	if r.fault == nil {
+		r.document(root)
+	}
+	return r.finish()
+}
+
+// finish returns what was read, or the first fault.
+func (r *reader) finish() (*Model, error) {
+	if len(r.model.Tables) == 0 {
+		r.fail(faultAt(0, "the file defines no table").withHint(formatsHint))
+	}
+	if bad := r.fault; bad != nil {
+		return nil, diag.New(bad.cause.Code, "%s: %s", r.place(bad.line), bad.cause.Message).WithHint("%s", bad.cause.Hint)
+	}
+	r.model.Warnings = append(r.model.Warnings, r.given.warnings()...)
+	return &r.model, nil
+}
+
+// document tells the formats apart by their top-level properties.
+func (r *reader) document(root *node) {
+	switch {
+	case root.shape == list:
+		for _, entry := range root.children {
+			r.apiDocument(entry)
+		}
+	case root.property("DataModel") != nil:
+		r.workbench(root)
+	case isServerless(root):
+		r.serverless(root)
+	case root.property("Resources") != nil:
+		r.cloudFormation(root)
+	case isFragment(root):
+		r.cloudFormation(aroundFragment(root, r.file))
+	default:
+		r.apiDocument(root)
+	}
+}

@@ -1,0 +1,125 @@
+package terraform
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/gocty"
+
+	"github.com/keyql/keyql/internal/itemjson"
+)
+
+// TableType is the type of resource that is a table.
+const TableType = "aws_dynamodb_table"
+
+// Resource is what a resource tells Terraform itself.
+type Resource struct {
+	Label                               string
+	Provider, IgnoreChanges             string // expressions, or empty
+	PreventDestroy, CreateBeforeDestroy bool
+	KeySchemaBlocks                     bool // an index has them, though hash_key and range_key would do
+	// Unkept names what the resource has that neither these nor its properties hold.
+	Unkept []string
+}
+
+// lose notes something that a definition written from the result would lack.
+func (b *block) lose(what string) { b.declared.Unkept = append(b.declared.Unkept, what) }
+
+// loseExpressions notes the arguments of a body whose values come from elsewhere, and may differ in a deployment.
+func (b *block) loseExpressions(body *hclsyntax.Body, except ...string) {
+	for _, a := range inOrder(body.Attributes) {
+		if !slices.Contains(except, a.Name) && len(a.Expr.Variables()) > 0 {
+			b.lose("the expression in " + a.Name)
+		}
+	}
+	for _, nested := range body.Blocks {
+		if nested.Type != "lifecycle" && nested.Type != "timeouts" {
+			b.loseExpressions(nested.Body)
+		}
+	}
+}
+
+// deployment reads the arguments and blocks that are Terraform's own, and say nothing of the table.
+func (b *block) deployment() {
+	own := []string{"count", "for_each", "provider", "depends_on"}
+	b.askedArguments, b.askedBlocks = append(b.askedArguments, own...), append(b.askedBlocks, "timeouts")
+	for _, name := range []string{"count", "for_each"} {
+		if b.body.Attributes[name] != nil { // it is part of the resource's address
+			b.lose(name)
+		}
+	}
+	b.loseExpressions(b.body, own...)
+	if provider := b.body.Attributes["provider"]; provider != nil {
+		b.declared.Provider = b.referenceText(provider.Name, provider.Expr)
+	}
+	b.nested("lifecycle", (*block).lifecycle)
+}
+
+// lifecycle yields no property.
+func (b *block) lifecycle() *Node {
+	b.loseExpressions(b.body, "ignore_changes")
+	b.declared.PreventDestroy = b.isTrue("prevent_destroy")
+	b.declared.CreateBeforeDestroy = b.isTrue("create_before_destroy")
+	b.askedArguments = append(b.askedArguments, "ignore_changes")
+	if ignored := b.body.Attributes["ignore_changes"]; ignored != nil {
+		b.declared.IgnoreChanges = b.ignoreChanges(ignored)
+	}
+	return nil
+}
+
+func (b *block) ignoreChanges(a *hclsyntax.Attribute) string {
+	if hcl.ExprAsKeyword(a.Expr) == "all" {
+		return "all"
+	}
+	entries, diagnostics := hcl.ExprList(a.Expr)
+	if diagnostics.HasErrors() {
+		b.lose(a.Name)
+		return ""
+	}
+	texts := make([]string, len(entries))
+	for i, entry := range entries {
+		texts[i] = b.referenceText(a.Name, entry)
+	}
+	return "[" + strings.Join(texts, ", ") + "]"
+}
+
+// referenceText spells a reference in an argument, such as tags["Name"]. Older modules put it in quotes.
+func (b *block) referenceText(argument string, expr hcl.Expression) string {
+	traversal, diagnostics := hcl.AbsTraversalForExpr(expr)
+	if quoted, ok := expr.(*hclsyntax.TemplateExpr); ok && quoted.IsStringLiteral() {
+		if v := b.evaluate(quoted, nil).value; v.IsKnown() && v.Type() == cty.String {
+			traversal, diagnostics = hclsyntax.ParseTraversalAbs([]byte(v.AsString()), "", hcl.InitialPos)
+		}
+	}
+	if diagnostics.HasErrors() {
+		b.lose(argument)
+		return ""
+	}
+	text := traversal.RootName()
+	for _, step := range traversal[1:] {
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			text += "." + step.Name
+		case hcl.TraverseIndex:
+			var position uint16
+			switch {
+			case step.Key.Type() == cty.String:
+				text += "[" + Quote(step.Key.AsString()) + "]"
+			case gocty.FromCtyValue(step.Key, &position) == nil:
+				text += fmt.Sprintf("[%d]", position)
+			default:
+				b.lose(argument)
+			}
+		}
+	}
+	return text
+}
+
+// Quote returns a literal in which nothing is interpolated. The escapes that AppendString uses are all Terraform's too.
+func Quote(text string) string {
+	return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(string(itemjson.AppendString(nil, text)))
+}

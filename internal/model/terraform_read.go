@@ -1,0 +1,72 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"github.com/keyql/keyql/internal/model/terraform"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// readTerraform reads the tables of a file or a folder as it would those of a template.
+func readTerraform(ctx context.Context, path string, given []Given) (*Model, error) {
+	whole := filepath.Base(path)
+	r := &reader{given: newGivenValues(given)}
+	module, err := terraform.Read(ctx, path, r.given.lookup, readText)
+	if bad, ok := errors.AsType[*terraform.Remark](err); ok {
+		r.file = quote.Printable(cmp.Or(bad.File, whole))
+		r.fail(faultAt(bad.Line, "%s", printableRemark(bad.Message)).withHint("%s", printableRemark(bad.Hint)))
+		return r.finish()
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range module.Warnings {
+		r.file = quote.Printable(cmp.Or(warning.File, whole))
+		r.warn(&node{line: warning.Line}, "%s", printableRemark(strings.TrimSuffix(warning.Message+"; "+warning.Hint, "; ")))
+	}
+	if len(module.Tables) == 0 {
+		r.file = whole
+		r.fail(faultAt(0, "the Terraform creates no table").withHint("%s", strings.Join(append(r.model.Warnings,
+			"a table is a resource of the type aws_dynamodb_table"), "\n")))
+	}
+	for _, table := range module.Tables {
+		if r.fault != nil {
+			break
+		}
+		r.file = quote.Printable(table.File)
+		properties := nodeOfTerraform(table.Properties)
+		from := table.Resource
+		r.unkept = nil
+		r.lose(from.Unkept...)
+		r.apiTable(properties, r.text(properties, "TableName"), dialect{throughput: r.capacityUnits})
+		r.keep(schema.Resource{
+			Type: terraform.TableType, Label: from.Label, Provider: from.Provider, IgnoreChanges: from.IgnoreChanges,
+			PreventDestroy: from.PreventDestroy, CreateBeforeDestroy: from.CreateBeforeDestroy,
+			KeySchemaBlocks: from.KeySchemaBlocks,
+		})
+	}
+	return r.finish()
+}
+
+func nodeOfTerraform(from *terraform.Node) *node {
+	shapes := [...]shape{terraform.Scalar: scalar, terraform.List: list, terraform.Object: object}
+	n := &node{shape: shapes[from.Kind], text: from.Text, line: from.Line}
+	for _, child := range from.Children {
+		n.add(child.Name, nodeOfTerraform(child))
+	}
+	return n
+}
+
+// printableRemark makes a message that quotes the file fit for a terminal.
+func printableRemark(text string) string {
+	const longest = 500
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "..."
+	}
+	return quote.Printable(text)
+}
