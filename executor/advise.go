@@ -32,12 +32,8 @@ func (r *run) advise(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	columns := []string{"code", "table", "index", "finding", "fix"}
 	priced := expected != nil
-	if priced {
-		columns = append(columns, "net_month")
-	}
-	l := newListing(report.Findings, columns...)
+	l := newListing(report.Findings, "code", "table", "index", "finding", "fix", "net_month")
 	for _, f := range findings {
 		cells := []value.Attribute{text("code", string(f.Code)), text("table", f.Table), text("index", f.Index), text("finding", f.Text), text("fix", f.Fix)}
 		if priced {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/report"
@@ -19,7 +18,7 @@ import (
 // maxOffendersShown bounds the error of an ASSERT.
 const maxOffendersShown = 20
 
-func (r *run) assert(ctx context.Context, tree *grammar.Assert, p *plan.Assert) error {
+func (r *run) assert(ctx context.Context, p *plan.Assert) error {
 	var header report.Header
 	var offenders []string
 	tested, failed := 0, 0
@@ -27,7 +26,7 @@ func (r *run) assert(ctx context.Context, tree *grammar.Assert, p *plan.Assert) 
 		header = inner
 		return checkColumns(p.Condition, header)
 	}
-	err := r.readInner(ctx, &p.Rows, readOptions{}, begin, func(row value.Item) error {
+	err := r.readInner(ctx, p.Rows, readOptions{}, begin, func(row value.Item) error {
 		tested++
 		if holds, err := r.calc.Holds(p.Condition, &calc.Row{Item: row}); holds || err != nil {
 			return err
@@ -41,7 +40,7 @@ func (r *run) assert(ctx context.Context, tree *grammar.Assert, p *plan.Assert) 
 	if err != nil {
 		return err
 	}
-	if tested == 0 && readsWorkload(tree.Rows) && len(r.db.patterns.All()) == 0 {
+	if tested == 0 && readsWorkload(p.Rows) && len(r.db.patterns.All()) == 0 {
 		return diag.New(diag.Assertion, "there is no pattern, so nothing was tested").
 			WithHint("patterns last for one run, and a database file does not keep them; run CREATE PATTERN first")
 	}
@@ -52,17 +51,17 @@ func (r *run) assert(ctx context.Context, tree *grammar.Assert, p *plan.Assert) 
 	if failed > len(offenders) {
 		offenders = append(offenders, fmt.Sprintf("and %d more", failed-len(offenders)))
 	}
-	span := tree.Condition.Span()
-	return source.At(span, diag.New(diag.Assertion, "%.200s is not true of %d of %s", r.statement.Excerpt(span), failed, quote.Count(tested, "row")).
+	return source.At(p.Written.Span, diag.New(diag.Assertion, "%.200s is not true of %d of %s", p.Written.Text, failed, quote.Count(tested, "row")).
 		WithHint("%s", strings.Join(offenders, "\n")))
 }
 
 // readsWorkload reports whether a statement's rows come from SHOW WORKLOAD, through any number of SELECTs.
-func readsWorkload(tree *grammar.Statement) bool {
-	for tree.Select != nil && tree.Select.Inner != nil {
-		tree = tree.Select.Inner
+func readsWorkload(rows plan.Plan) bool {
+	if query, ok := rows.(*plan.Select); ok {
+		return readsWorkload(query.Inner)
 	}
-	return tree.Show != nil && tree.Show.Workload
+	_, ok := rows.(*plan.ShowWorkload)
+	return ok
 }
 
 // checkColumns refuses a name that no row can have, since a misspelt column may make an assertion always hold.

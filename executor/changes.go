@@ -3,25 +3,21 @@ package executor
 import (
 	"context"
 
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
 
-func (r *run) showChanges(ctx context.Context, show *grammar.ShowChanges) error {
-	last, err := r.limitOf(show.Limit)
-	if err != nil {
-		return err
-	}
+func (r *run) showChanges(ctx context.Context, p *plan.ShowChanges) error {
 	var changes []backend.Change
-	err = r.withSpinner("reading the stream", func() (err error) {
-		changes, err = r.engine.Changes(ctx, show.Table.Text, last)
+	err := r.withSpinner("reading the stream", func() (err error) {
+		changes, err = r.engine.Changes(ctx, p.Table.Text, p.Limit)
 		return err
 	})
 	if err != nil {
-		return source.At(show.Table.Span(), err)
+		return source.At(p.Table.Span, err)
 	}
 	if r.engine.IsRemote() {
 		r.summary.Notes = append(r.summary.Notes, "DynamoDB does not say where an open shard ends")

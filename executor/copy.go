@@ -75,7 +75,7 @@ func (r *run) restOfCopy(load *backend.Load, left remainder, ahead *readAhead) s
 		}
 		return toFinish(puttingOf(load).rest(left))
 	}
-	same := r.wholeStatement()
+	same := r.statement.Filled(r.statement.Span())
 	if load.Replace {
 		return "too many rows are left to list; this stores them, and those before them again with the same values:\n" +
 			same + ";"

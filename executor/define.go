@@ -8,6 +8,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
@@ -22,47 +23,32 @@ func (r *run) mayChangeNow(what string) error {
 	return r.outsideTransaction(what)
 }
 
-// define carries out a plan that changes a schema.
-func (r *run) define(ctx context.Context, planned plan.Plan) error {
-	if nothing, ok := planned.(*plan.Nothing); ok {
-		r.summary.Message, r.summary.Warnings = nothing.Reason, nothing.Warnings
-		if nothing.Declared != nil {
-			r.engine.Declare(nothing.Declared)
-		}
-		return nil
-	}
-	err := r.mayChangeNow("a change of schema")
-	if err != nil {
+// changeSchema makes a change of schema, if one may be made now, and points its error at a name.
+func (r *run) changeSchema(name source.Span, change func() error) error {
+	if err := r.mayChangeNow("a change of schema"); err != nil {
 		return err
 	}
-	switch p := planned.(type) {
-	case *plan.CreateTable:
-		err = r.createTable(ctx, p.Table)
-		r.summary.Message = "created " + p.Table.Owner(nil).String() + withIndexes(p.Table)
-	case *plan.DropTable:
-		err = r.dropTable(ctx, p.Table)
-	case *plan.CreateIndex:
-		err = r.createIndex(ctx, p)
-	case *plan.DropIndex:
-		err = r.dropIndex(ctx, p)
-	case *plan.SetOptions:
-		err = r.withSpinner("changing the options", func() error { return r.engine.SetOptions(ctx, p.Table, p.Change) })
-		r.summary.Message = "changed the options of table " + quote.Name(p.Table)
-	case *plan.SetPromise:
-		err = r.setPromise(ctx, p)
-	case *plan.SetThroughput:
-		err = r.withSpinner("changing the throughput", func() error {
-			return r.engine.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
-		})
-		owner := "table " + quote.Name(p.Table)
-		if p.Index != "" {
-			owner = "global index " + quote.Name(p.Index)
-		}
-		r.summary.Message = owner + " is now " + billing(p.Throughput)
+	return source.At(name, change())
+}
+
+func (r *run) leaveAsItIs(p *plan.Nothing) error {
+	r.summary.Message = p.Reason
+	if p.Declared != nil {
+		r.engine.Declare(p.Declared)
 	}
-	definition := plan.DefinitionOf(planned)
-	r.summary.Warnings = slices.Concat(definition.Warnings, r.summary.Warnings)
-	return source.At(definition.Span, err)
+	return nil
+}
+
+func (r *run) setOptions(ctx context.Context, p *plan.SetOptions) error {
+	r.summary.Message = "changed the options of table " + quote.Name(p.Table)
+	return r.withSpinner("changing the options", func() error { return r.engine.SetOptions(ctx, p.Table, p.Change) })
+}
+
+func (r *run) setThroughput(ctx context.Context, p *plan.SetThroughput) error {
+	r.summary.Message = fault.Owner{Table: p.Table, Index: p.Index}.String() + " is now " + billing(p.Throughput)
+	return r.withSpinner("changing the throughput", func() error {
+		return r.engine.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
+	})
 }
 
 func (r *run) setPromise(ctx context.Context, p *plan.SetPromise) error {
@@ -107,6 +93,7 @@ func billing(t schema.Throughput) string {
 }
 
 func (r *run) createTable(ctx context.Context, table *schema.Table) error {
+	r.summary.Message = "created " + table.Owner(nil).String() + withIndexes(table)
 	return r.withSpinner("creating the table", func() error { return r.engine.CreateTable(ctx, table) })
 }
 

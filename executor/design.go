@@ -3,10 +3,7 @@ package executor
 import (
 	"bytes"
 	"context"
-	"path/filepath"
-	"strings"
 
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/datafile"
 	"github.com/keyql/keyql/internal/design/forecast"
@@ -17,22 +14,8 @@ import (
 	"github.com/keyql/keyql/storage"
 )
 
-// exportsDesign tells EXPORT DESIGN from the export of a table named design. It goes by the file's name,
-// since no table can be exported to a web page without a FORMAT. That name is not part of a statement's shape.
-func (r *run) exportsDesign(tree *grammar.Export) bool {
-	if tree == nil || tree.Table == nil || tree.Format != nil {
-		return false
-	}
-	if from := tree.Table; from.Table.Quoted || from.Primary || from.Index != nil || !strings.EqualFold(from.Table.Text, "design") {
-		return false
-	}
-	name, err := plan.Evaluate(&tree.File, r.statement.Values)
-	extension := strings.ToLower(filepath.Ext(name.Text()))
-	return err == nil && (extension == ".html" || extension == ".htm")
-}
-
-func (r *run) exportDesign(ctx context.Context, tree *grammar.Export) error {
-	to, err := r.destination(&tree.File)
+func (r *run) exportDesign(ctx context.Context, p *plan.ExportDesign) error {
+	to, err := r.destination(p.To)
 	if err != nil {
 		return err
 	}

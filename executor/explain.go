@@ -4,7 +4,6 @@ import (
 	"context"
 	"strings"
 
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/keyrange"
@@ -13,23 +12,21 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-func (r *run) explain(ctx context.Context, tree *grammar.Explain, planned plan.Plan) error {
-	l := newListing(report.Tree, "access", "table", "index", "key_condition", "filter", "consistent", "fetch", "sort", "rejected")
+func (r *run) explain(ctx context.Context, p *plan.Explain) error {
+	planned := p.Of
+	l := newListing(report.Tree, "access", "table", "index", "key_condition", "filter", "consistent", "fetch", "sort", "rejected", "steps")
 	cells, err := r.planCells(planned)
 	if err != nil {
 		return err
 	}
-	if steps := stepsOf(planned); steps != nil {
-		l.header.Columns = append(l.header.Columns, "steps")
-		cells = append(cells, text("steps", strings.Join(steps, "\n")))
-	}
+	cells = append(cells, text("steps", strings.Join(stepsOf(planned), "\n")))
 	if r.engine.IsRemote() {
 		l.header.Columns = append(l.header.Columns, "request")
 		cells = append(cells, text("request", r.firstRequest(planned)))
 	}
 	r.summary.Message = "planned, not run"
 	r.summary.Path = report.Path{}
-	if tree.Analyze {
+	if p.Analyze {
 		measured, err := r.analyze(ctx, planned)
 		if err != nil {
 			return err
@@ -52,8 +49,8 @@ func tableRead(planned plan.Plan) *plan.Select {
 			return tableRead(p.Select)
 		}
 	case *plan.Select:
-		if p.Inner != nil && p.Inner.Tree.Select != nil {
-			return tableRead(p.Inner.Plan)
+		if inner := p.InnerSelect(); inner != nil {
+			return tableRead(inner)
 		}
 		if p.Access != nil {
 			return p
@@ -149,7 +146,7 @@ func (r *run) analyze(ctx context.Context, planned plan.Plan) ([]value.Attribute
 	}
 	client := r.client
 	r.client, r.summary.Message = muted{client}, ""
-	err := r.follow(ctx, planned)
+	err := r.execute(ctx, planned)
 	r.client = client
 
 	var units []value.Value

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/datafile"
 	"github.com/keyql/keyql/internal/fault"
@@ -21,17 +20,7 @@ import (
 	"github.com/keyql/keyql/internal/text/fileerror"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/storage"
-	"github.com/keyql/keyql/value"
 )
-
-// quotedText evaluates a literal that must be a string with something in it.
-func (r *run) quotedText(literal *grammar.Literal, what string) (string, error) {
-	v, err := plan.Evaluate(literal, r.statement.Values)
-	if err == nil && (v.Kind() != value.KindString || v.Text() == "") {
-		err = source.At(literal.Span, diag.New(diag.InvalidValue, "%s is some text in single quotes", what))
-	}
-	return v.Text(), err
-}
 
 // file is a file that a statement names.
 type file struct {
@@ -45,35 +34,32 @@ type file struct {
 func (s *Session) PathToRead(path string) string { return s.db.scratch.ForReading(path) }
 
 // file returns a file to read.
-func (r *run) file(literal *grammar.Literal) (file, error) {
-	return r.placeFile(literal, "read", func(path string) (string, error) { return r.PathToRead(path), nil })
+func (r *run) file(named plan.Name) (file, error) {
+	return r.placeFile(named, "read", func(path string) (string, error) { return r.PathToRead(path), nil })
 }
 
 // files returns a file, a folder or a pattern to read.
-func (r *run) files(literal *grammar.Literal) (file, error) {
-	return r.placeFile(literal, "read", r.db.scratch.ForReadingAll)
+func (r *run) files(named plan.Name) (file, error) {
+	return r.placeFile(named, "read", r.db.scratch.ForReadingAll)
 }
 
 // destination returns a file to write.
-func (r *run) destination(literal *grammar.Literal) (file, error) {
-	return r.placeFile(literal, "write", r.db.scratch.ForWriting)
+func (r *run) destination(named plan.Name) (file, error) {
+	return r.placeFile(named, "write", r.db.scratch.ForWriting)
 }
 
 // placeFile is the only way from a statement to a path, so that what it refuses is refused for all of them.
-func (r *run) placeFile(literal *grammar.Literal, verb string, place func(string) (string, error)) (file, error) {
+func (r *run) placeFile(named plan.Name, verb string, place func(string) (string, error)) (file, error) {
 	if r.text.NoFiles {
-		return file{}, source.At(literal.Span, diag.New(diag.Unsupported, "a statement sent to the server cannot read or write a file").
+		return file{}, source.At(named.Span, diag.New(diag.Unsupported, "a statement sent to the server cannot read or write a file").
 			WithHint("give it to keyql serve in a script, with -c or with --finally"))
 	}
-	name, err := r.quotedText(literal, "a file's name")
-	if err != nil {
-		return file{}, err
-	}
+	name := named.Text
 	path, err := place(source.Resolve(r.text.Dir, name))
 	if err != nil {
-		return file{}, source.At(literal.Span, fileerror.Cannot(verb, name, err))
+		return file{}, source.At(named.Span, fileerror.Cannot(verb, name, err))
 	}
-	return file{name, path, literal.Span}, nil
+	return file{name, path, named.Span}, nil
 }
 
 // blame points an error at the file, and calls it as the script does, wherever that is run from.
@@ -90,31 +76,16 @@ func (f file) blame(err error) error {
 	return source.At(f.span, &renamed)
 }
 
-func formatOf(name *grammar.Name) string {
-	if name == nil {
-		return ""
-	}
-	return strings.ToLower(name.Text)
-}
-
-func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Import) error {
+func (r *run) importItems(ctx context.Context, p *plan.Import) error {
 	if err := r.mayChangeNow("IMPORT"); err != nil {
 		return err
 	}
-	from, err := r.files(&tree.File)
-	options := datafile.Options{Format: formatOf(tree.Format), Columns: p.Columns, Dates: p.Dates, Table: p.Table}
-	if err == nil && tree.Delimiter != nil {
-		options.Delimiter, err = r.quotedText(tree.Delimiter, "a delimiter")
-	}
-	if err == nil && tree.Decimal != nil {
-		options.Decimal, err = r.quotedText(tree.Decimal, "a decimal mark")
-	}
+	from, err := r.files(p.From)
 	if err != nil {
 		return err
 	}
-	passed, err := r.itemsToPass(tree)
-	if err != nil {
-		return err
+	options := datafile.Options{
+		Format: p.Format, Columns: p.Columns, Dates: p.Dates, Delimiter: p.Delimiter, Decimal: p.Decimal, Table: p.Table,
 	}
 	options.ReadingAhead = r.progressOf(ctx, "examining", from)
 	reader, err := datafile.OpenSeries(from.path, options)
@@ -124,9 +95,9 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	defer reader.Close()
 
 	r.summary.Verb = "imported"
-	load := &backend.Load{Table: p.Table, Replace: tree.Replace, PassOver: tree.PassOver, MaxBytes: importLimit(reader)}
+	load := &backend.Load{Table: p.Table, Replace: p.Replace, PassOver: p.PassOver, MaxBytes: importLimit(reader)}
 	offered := 0
-	load.Rows = rowsAfter(passed, r.rowsIn(ctx, reader, from), &offered)
+	load.Rows = rowsAfter(p.Skip, r.rowsIn(ctx, reader, from), &offered)
 	r.summary.Count, err = r.engine.Load(ctx, load, r.usage())
 	reader.Close()
 	r.summary.Notes, r.summary.Warnings = reader.Remarks()
@@ -138,10 +109,10 @@ func (r *run) importItems(ctx context.Context, tree *grammar.Import, p *plan.Imp
 	}
 	if err != nil {
 		return from.blame(r.halfDone(ctx, err, p.Table, leftOf(load.Unfinished).unknown, func() string {
-			return toFinish(restOfImport(load, r.importWithoutAfter(tree), passed))
+			return toFinish(restOfImport(load, p.Text, p.Skip))
 		}))
 	}
-	r.notePassedOver(tree.PassOver, offered)
+	r.notePassedOver(p.PassOver, offered)
 	return nil
 }
 
@@ -199,25 +170,12 @@ func (r *run) rowsIn(ctx context.Context, reader *datafile.Series, from file) it
 	}
 }
 
-// exportedTable returns the table that an EXPORT reads, or "" if it reads none.
-func exportedTable(tree *grammar.Export) string {
-	query := tree.Select
-	if query == nil {
-		return tree.Table.Table.Text
-	}
-	for query.Inner != nil && query.Inner.Select != nil {
-		query = query.Inner.Select
-	}
-	return query.From.Table.Text
-}
-
-func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) error {
-	to, err := r.destination(&tree.File)
+func (r *run) export(ctx context.Context, p *plan.Export) error {
+	to, err := r.destination(p.To)
 	if err != nil {
 		return err
 	}
-	whole := tree.Select == nil
-	options := datafile.WriteOptions{Format: formatOf(tree.Format), Whole: whole, IsDatabase: storage.IsDatabase}
+	options := datafile.WriteOptions{Format: p.Format, Whole: p.Whole, IsDatabase: storage.IsDatabase}
 	if a := plan.AccessOf(p); a != nil {
 		options.Table = a.Table
 	}
@@ -226,7 +184,7 @@ func (r *run) export(ctx context.Context, tree *grammar.Export, p *plan.Select) 
 		return to.blame(err)
 	}
 	defer writer.Abort()
-	if err := r.selectRows(ctx, p, writer, readOptions{anyOrder: whole, billing: backend.Metered}); err != nil {
+	if err := r.selectRows(ctx, p.Rows, writer, readOptions{anyOrder: p.Whole, billing: backend.Metered}); err != nil {
 		return to.blame(err)
 	}
 	r.summary.Message = "exported " + quote.Count(r.summary.Count, "row") + " to " + to.name

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/model"
@@ -19,23 +18,15 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-func (r *run) importModel(ctx context.Context, tree *grammar.Import) error {
+func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 	if err := r.mayChangeNow("IMPORT MODEL"); err != nil {
 		return err
 	}
-	if tree.Format != nil || tree.Columns != nil || tree.Delimiter != nil || tree.Decimal != nil ||
-		tree.Replace || tree.PassOver || tree.After != nil {
-		return diag.New(diag.Syntax, "IMPORT MODEL takes only a file; FORMAT, COLUMNS, DELIMITER, DECIMAL and REPLACE are for IMPORT INTO")
-	}
-	from, err := r.file(&tree.File)
+	from, err := r.file(p.From)
 	if err != nil {
 		return err
 	}
-	given, err := r.givenValues(tree.With)
-	if err != nil {
-		return err
-	}
-	m, err := model.Read(ctx, from.path, given...)
+	m, err := model.Read(ctx, from.path, p.Given...)
 	if err != nil {
 		return source.At(from.span, from.blame(err))
 	}
@@ -69,26 +60,6 @@ func remoteWarnings(tables []model.Table) (warnings []string) {
 		warnings = append(warnings, "keyql makes no replicas, so the tables are in this Region alone")
 	}
 	return warnings
-}
-
-// givenValues evaluates IMPORT MODEL's WITH, which may be absent.
-func (r *run) givenValues(with *grammar.Options) ([]model.Given, error) {
-	if with == nil {
-		return nil, nil
-	}
-	var given []model.Given
-	for _, option := range with.List {
-		name := option.Name.Text
-		if slices.ContainsFunc(given, func(g model.Given) bool { return g.Name == name }) {
-			return nil, source.At(option.Name.Span(), diag.New(diag.InvalidValue, "%s is given twice", quote.Name(name)))
-		}
-		v, err := plan.Evaluate(&option.Value, r.statement.Values)
-		if err != nil {
-			return nil, err
-		}
-		given = append(given, model.Given{Name: name, Value: v})
-	}
-	return given, nil
 }
 
 // createAll makes and fills the tables: on the embedded store all or none, on DynamoDB one by one.

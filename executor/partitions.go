@@ -6,32 +6,16 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
-func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) error {
-	table, err := r.table(ctx, show.From.Table)
-	if err != nil {
-		return err
-	}
-	var index string
-	if name := show.From.Index; name != nil {
-		if _, err := table.FindIndex(name.Text); err != nil {
-			return source.At(name.Span(), err)
-		}
-		index = name.Text
-	}
-	limit, err := r.limitOf(show.Limit)
-	if err != nil {
-		return err
-	}
-	partitions, err := r.engine.Partitions(ctx, table.Name, index, r.usage())
+func (r *run) showPartitions(ctx context.Context, show *plan.ShowPartitions) error {
+	partitions, err := r.engine.Partitions(ctx, show.Table, show.Index, r.usage())
 	if err != nil {
 		return err
 	}
@@ -40,7 +24,7 @@ func (r *run) showPartitions(ctx context.Context, show *grammar.ShowPartitions) 
 	})
 	l := newListing(report.Bars, "partition", "items", "bytes", "limit_percent", "rcu", "wcu")
 	sizeLimit := float64(r.settings().CollectionLimit)
-	for _, p := range partitions[:min(limit, len(partitions))] {
+	for _, p := range partitions[:min(show.Limit, len(partitions))] {
 		key := value.Attribute{Name: "partition", Value: backend.PartitionValue(p.Key)}
 		share := value.Attribute{Name: "limit_percent"}
 		if p.Collection > 0 {

@@ -2,10 +2,8 @@ package executor
 
 import (
 	"context"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/engine"
@@ -16,29 +14,27 @@ import (
 
 const defaultSamples = 1000
 
-func (r *run) createPattern(tree *grammar.NewPattern, planned *plan.CreatePattern) error {
-	body := tree.Body.Span()
-	statement := withValues(r.statement.Excerpt(body), r.statement.Values[body.First:body.End])
+func (r *run) createPattern(p *plan.CreatePattern) error {
 	add := r.db.patterns.Create
-	if tree.Replace {
+	if p.Replace {
 		add = r.db.patterns.Replace
 	}
-	if err := add(forecast.Pattern{Name: tree.Name.Text, Rate: planned.Rate, Statement: strings.Clone(statement)}); err != nil {
-		return source.At(tree.Name.Span(), err)
+	if err := add(forecast.Pattern{Name: p.Name.Text, Rate: p.Rate, Statement: p.Statement}); err != nil {
+		return source.At(p.Name.Span, err)
 	}
-	r.summary.Message = "created pattern " + quote.Name(tree.Name.Text)
+	r.summary.Message = "created pattern " + quote.Name(p.Name.Text)
 	return nil
 }
 
-func (r *run) dropPattern(tree *grammar.DropPattern) error {
-	name := quote.Name(tree.Name.Text)
-	switch err := r.db.patterns.Drop(tree.Name.Text); {
+func (r *run) dropPattern(p *plan.DropPattern) error {
+	name := quote.Name(p.Name.Text)
+	switch err := r.db.patterns.Drop(p.Name.Text); {
 	case err == nil:
 		r.summary.Message = "dropped pattern " + name
-	case tree.IfExists:
+	case p.IfExists:
 		r.summary.Message = "there is no pattern " + name
 	default:
-		return source.At(tree.Name.Span(), err)
+		return source.At(p.Name.Span, err)
 	}
 	return nil
 }

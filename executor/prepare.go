@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
@@ -19,7 +20,7 @@ import (
 // prepared is a statement's tree and plan. It is never changed.
 type prepared struct {
 	tree      *grammar.Statement
-	plan      plan.Plan     // nil for a statement that needs none
+	plan      plan.Plan
 	table     *schema.Table // the plan holds while this is its table's definition; nil if it serves only once
 	recorders recorders
 }
@@ -30,16 +31,12 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 	if err := r.statement.Read(r.text, args); err != nil {
 		return nil, err
 	}
-	r.shapeKey = r.statement.AppendLooseShape(r.shapeKey[:0])
-	if r.lastShape == nil || r.lastShape.key != string(r.shapeKey) {
+	if r.lastShape == nil || r.lastShape.key != string(r.statement.Shape) {
 		var err error
 		r.lastShape, err = r.shapeOfStatement()
 		if err != nil {
 			return nil, err
 		}
-	}
-	if tree := r.lastShape.tree; r.exportsDesign(tree.Export) {
-		return &prepared{tree: tree}, nil
 	}
 	known, last := r.lastShape, &r.lastShape.keyed
 	if r.allowScan {
@@ -94,8 +91,7 @@ func (r *run) noteVetting(vetting engine.Vetting, planErr error) {
 
 // reusableWith returns the one table whose definition a plan rests on, or nil if the plan cannot be used again.
 func reusableWith(planned plan.Plan) *schema.Table {
-	common := plan.CommonOf(planned)
-	if common == nil || common.OneOff || len(common.Warnings) > 0 { // a warning may quote the statement
+	if common := planned.Shared(); common.OneOff || len(common.Warnings) > 0 { // a warning may quote the statement
 		return nil
 	}
 	switch p := planned.(type) {
@@ -111,4 +107,33 @@ func reusableWith(planned plan.Plan) *schema.Table {
 		return p.Table
 	}
 	return nil
+}
+
+// maxShapeBytes is the largest shape whose tree and plan a database keeps.
+const maxShapeBytes = 16 << 10
+
+// shape is all about a statement that does not rest on its values. Sessions share it.
+type shape struct {
+	key  string
+	tree *grammar.Statement
+	// The last plan that can be used again: of sessions that have allow_scan, and of the others.
+	scanning, keyed atomic.Pointer[prepared]
+}
+
+// shapeOfStatement parses the statement that has been read, unless one of its shape has been.
+func (r *run) shapeOfStatement() (*shape, error) {
+	if known := r.db.shapes.Find(string(r.statement.Shape)); known != nil {
+		return known, nil
+	}
+	tree, err := r.statement.Tree()
+	if err != nil {
+		return nil, err
+	}
+	parsed := &shape{key: string(r.statement.Shape), tree: tree}
+	const treeTimesShape = 50
+	textKeptAlive := len(r.text.Text) / treeTimesShape // by the tree's names
+	if size := len(parsed.key) + textKeptAlive; size <= maxShapeBytes {
+		r.db.shapes.Keep(parsed.key, parsed, size)
+	}
+	return parsed, nil
 }

@@ -4,22 +4,21 @@ import (
 	"context"
 	"strings"
 
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/planner"
-	"github.com/keyql/keyql/value"
 )
 
 // recorders count a statement's runs, one for each table that it uses. Either may be nil.
 type recorders struct{ read, written *workload.Recorder }
 
 func (r *run) recordersOf(known *shape, planned plan.Plan) (of recorders) {
-	if !plan.Runs(known.tree) {
-		return of
+	if explain, ok := planned.(*plan.Explain); ok && explain.Analyze {
+		planned = explain.Of
 	}
+	_, exports := planned.(*plan.Export)
 	operation, target := "SELECT", ""
 	switch p := planned.(type) {
 	case *plan.Change:
@@ -27,11 +26,11 @@ func (r *run) recordersOf(known *shape, planned plan.Plan) (of recorders) {
 	case *plan.Insert:
 		operation, target = strings.ToUpper(string(p.Verb)), p.Table.Name
 	}
-	recorded := workload.Shape{Source: workload.SQL, Operation: operation, Exports: known.tree.Export != nil}
+	recorded := workload.Shape{Source: workload.SQL, Operation: operation, Exports: exports}
 	key := known.key
 	if a := plan.AccessOf(planned); a != nil {
 		recorded.Table, recorded.Pattern = a.Table.Name, a.Pattern
-		if plan.CommonOf(planned).OneOff { // what DynamoDB is asked may then rest on the values, as with LIKE
+		if planned.Shared().OneOff { // what DynamoDB is asked may then rest on the values, as with LIKE
 			key = string(a.Where.AppendShape([]byte(key)))
 		}
 		of.read = r.engine.Workload.Recorder(key, recorded)
@@ -49,7 +48,7 @@ func (r *run) record(to recorders) {
 		return
 	}
 	sample := func() workload.Sample {
-		return workload.Sample{Text: r.textWithValues(), Args: r.args, Limit: r.wantedRows}
+		return workload.Sample{Text: r.statement.Filled(r.statement.Span()), Args: r.args, Limit: r.wantedRows}
 	}
 	path := &r.summary.Path
 	did := workload.Run{Index: path.Index, Read: path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units}
@@ -58,27 +57,6 @@ func (r *run) record(to recorders) {
 		did = workload.Run{Usage: did.Usage} // the rows count once
 	}
 	to.written.Add(did, sample)
-}
-
-// textWithValues returns the statement with its value in the place of each ?.
-func (r *run) textWithValues() string { return withValues(r.text.Body(), r.statement.Values) }
-
-// withValues takes some tokens' text and their values.
-func withValues(text string, values []value.Value) string {
-	if !strings.Contains(text, "?") {
-		return text
-	}
-	var filled strings.Builder
-	copied, offset := 0, 0
-	for _, v := range values {
-		token, _ := grammar.Next(text, offset) // it has been read once
-		offset = int(token.End)
-		if token.Kind == grammar.Placeholder {
-			filled.WriteString(text[copied:token.Start] + v.String())
-			copied = offset
-		}
-	}
-	return filled.String() + text[copied:]
 }
 
 func (r *run) showTraffic() error {
@@ -104,6 +82,9 @@ func (r *run) recordRefused(ctx context.Context, known *shape) {
 		return
 	}
 	trial := run{Session: r.Session, text: r.text, statement: r.statement, calc: r.calc}
+	if explain, ok := scanning.(*plan.Explain); ok && !explain.Analyze {
+		return
+	}
 	if _, err := trial.planCells(scanning); err == nil {
 		trial.record(r.recordersOf(known, scanning))
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -83,7 +82,7 @@ func (r *run) changeFrom(p *plan.Change, targets, unsent []value.Item) string {
 	if start < len(unsent) {
 		alternatives = append(alternatives, keysFrom(p.Table.Key.Attributes, unsent[start]))
 	}
-	target, scan := r.excerpt(p.Text.Target), ""
+	target, scan := r.statement.Filled(p.Text.Target), ""
 	if p.Method == access.Scan {
 		scan = " ALLOW SCAN"
 	}
@@ -96,29 +95,8 @@ func (r *run) changeText(p *plan.Change, target, where string) string {
 	if p.Verb == plan.DeleteVerb {
 		verb += " FROM"
 	}
-	words := []string{verb, target, r.excerpt(p.Text.Actions), "WHERE", where, r.excerpt(p.Text.Returning)}
+	words := []string{verb, target, r.statement.Filled(p.Text.Actions), "WHERE", where, r.statement.Filled(p.Text.Returning)}
 	return strings.Join(slices.DeleteFunc(words, isEmpty), " ")
-}
-
-// excerpt returns a part of the statement, with its value in the place of each ?.
-func (r *run) excerpt(span source.Span) string {
-	if span.First >= span.End {
-		return ""
-	}
-	return withValues(r.statement.Excerpt(span), r.statement.Values[span.First:span.End])
-}
-
-// wholeStatement returns the statement without its semicolon, and without any of the spans, which are in order.
-func (r *run) wholeStatement(without ...source.Span) string {
-	var parts []string
-	next, end := 0, len(r.statement.Values)
-	if r.statement.Excerpt(source.Span{First: end - 1, End: end}) == ";" {
-		end--
-	}
-	for _, span := range append(without, source.Span{First: end, End: end}) {
-		parts, next = append(parts, r.excerpt(source.Span{First: next, End: span.First})), span.End
-	}
-	return strings.Join(slices.DeleteFunc(parts, isEmpty), " ")
 }
 
 func isEmpty(text string) bool { return text == "" }

@@ -8,13 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/datafile"
-	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -118,22 +115,6 @@ func restOfImport(load *backend.Load, same string, passed int) []string {
 	}
 	earlier := puttingOf(load).rest(leftOf(unfinished))
 	return append(earlier, fmt.Sprintf("%s AFTER ITEM %d;", same, passed+done))
-}
-
-// itemsToPass evaluates AFTER ITEM, which may be absent.
-func (r *run) itemsToPass(tree *grammar.Import) (int, error) {
-	if tree.After == nil {
-		return 0, nil
-	}
-	return plan.WholeNumber(tree.After, r.statement.Values, "AFTER ITEM")
-}
-
-func (r *run) importWithoutAfter(tree *grammar.Import) string {
-	if tree.After == nil {
-		return r.wholeStatement()
-	}
-	const keywords = 2
-	return r.wholeStatement(source.Span{First: tree.After.Span.First - keywords, End: tree.After.Span.End})
 }
 
 // rowsAfter leaves out the first rows, and counts the others.

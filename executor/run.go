@@ -3,14 +3,14 @@ package executor
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
-	"github.com/keyql/keyql/internal/help"
 	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
@@ -32,7 +32,6 @@ type run struct {
 	matched    int  // the items that met the condition
 	returned   int  // the rows made of them
 
-	shapeKey []byte
 	calc     calc.Env
 	after    value.Item // what AFTER gave
 	args     expr.Args
@@ -64,10 +63,8 @@ func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value
 
 	p, err := r.prepare(ctx, args)
 	if err == nil {
-		if common := plan.CommonOf(p.plan); common != nil {
-			r.summary.Warnings = common.Warnings
-		}
-		err = r.execute(ctx, p)
+		r.summary.Warnings = slices.Clip(p.plan.Shared().Warnings)
+		err = r.execute(ctx, p.plan)
 		r.record(p.recorders)
 	}
 	s.engine.Meter.Add(r.summary.Units)
@@ -84,11 +81,11 @@ func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value
 // fail gives an error its code and its place in the script.
 func (r *run) fail(ctx context.Context, p *prepared, err error) error {
 	err = orStopped(ctx, err)
-	if r.transaction != nil && (p == nil || writesItems(p.tree)) {
+	if r.transaction != nil && (p == nil || p.tree.WritesItems()) {
 		r.transaction.spoil(r.line())
 	}
-	if p != nil && p.tree.Export != nil && !r.exportsDesign(p.tree.Export) {
-		r.failedExport = exportedTable(p.tree.Export)
+	if p != nil {
+		r.failedExport = p.tree.ExportedTable()
 	}
 	return r.statement.Locate(err)
 }
@@ -107,70 +104,15 @@ func stopped(ctx context.Context) error {
 	return err
 }
 
-func writesItems(tree *grammar.Statement) bool {
-	return tree.Insert != nil || tree.Update != nil || tree.Delete != nil || tree.Exists != nil
-}
-
 func (r *run) line() int { return r.text.Position(r.text.Start, r.text.Start).Line }
 
 func (r *run) usage() *capacity.Usage { return &r.summary.Units }
 
-func (r *run) execute(ctx context.Context, p *prepared) error {
+// execute carries out a plan. Every statement comes through here.
+func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	switch tree := p.tree; {
-	case tree.Select != nil:
-		return r.selectRows(ctx, r.withOwnAliases(tree.Select, p.plan.(*plan.Select)), r.client, readOptions{})
-	case tree.Explain != nil:
-		return r.explain(ctx, tree.Explain, p.plan)
-	case r.exportsDesign(tree.Export):
-		return r.exportDesign(ctx, tree.Export)
-	case tree.Export != nil:
-		return r.export(ctx, tree.Export, p.plan.(*plan.Select))
-	case tree.Import != nil && tree.Import.Model:
-		return r.importModel(ctx, tree.Import)
-	case tree.Import != nil:
-		return r.importItems(ctx, tree.Import, p.plan.(*plan.Import))
-	case tree.CreatePattern != nil:
-		return r.createPattern(tree.CreatePattern, p.plan.(*plan.CreatePattern))
-	case tree.DropPattern != nil:
-		return r.dropPattern(tree.DropPattern)
-	case tree.Assert != nil:
-		return r.assert(ctx, tree.Assert, p.plan.(*plan.Assert))
-	case p.plan != nil:
-		return r.follow(ctx, p.plan)
-	case tree.Begin:
-		return r.begin()
-	case tree.Commit:
-		return r.commit(ctx)
-	case tree.Rollback:
-		return r.rollback()
-	case tree.Show != nil:
-		return r.show(ctx, tree.Show)
-	case tree.Describe != nil:
-		return r.describe(ctx, *tree.Describe)
-	case tree.Check != nil:
-		return r.check(ctx, *tree.Check)
-	case tree.Set != nil:
-		return r.set(tree.Set)
-	case tree.Wait != nil:
-		return r.wait(ctx, tree.Wait)
-	case tree.Reset:
-		return r.resetCapacity()
-	case tree.Advise:
-		return r.advise(ctx)
-	default:
-		text, err := help.Topic(strings.Join(tree.Help.Topic, " "))
-		if err != nil {
-			return err
-		}
-		return r.document("help", text)
-	}
-}
-
-// follow carries out a plan that reads or writes items, or changes a schema.
-func (r *run) follow(ctx context.Context, planned plan.Plan) error {
 	switch p := planned.(type) {
 	case *plan.Select:
 		return r.selectRows(ctx, p, r.client, readOptions{})
@@ -178,6 +120,79 @@ func (r *run) follow(ctx context.Context, planned plan.Plan) error {
 		return r.insert(ctx, p)
 	case *plan.Change:
 		return r.change(ctx, p)
+	case *plan.Begin:
+		return r.begin()
+	case *plan.Commit:
+		return r.commit(ctx)
+	case *plan.Rollback:
+		return r.rollback()
+
+	case *plan.CreateTable:
+		return r.changeSchema(p.Span, func() error { return r.createTable(ctx, p.Table) })
+	case *plan.DropTable:
+		return r.changeSchema(p.Span, func() error { return r.dropTable(ctx, p.Table) })
+	case *plan.CreateIndex:
+		return r.changeSchema(p.Span, func() error { return r.createIndex(ctx, p) })
+	case *plan.DropIndex:
+		return r.changeSchema(p.Span, func() error { return r.dropIndex(ctx, p) })
+	case *plan.SetOptions:
+		return r.changeSchema(p.Span, func() error { return r.setOptions(ctx, p) })
+	case *plan.SetPromise:
+		return r.changeSchema(p.Span, func() error { return r.setPromise(ctx, p) })
+	case *plan.SetThroughput:
+		return r.changeSchema(p.Span, func() error { return r.setThroughput(ctx, p) })
+	case *plan.Nothing:
+		return r.leaveAsItIs(p)
+
+	case *plan.Import:
+		return r.importItems(ctx, p)
+	case *plan.ImportModel:
+		return r.importModel(ctx, p)
+	case *plan.Export:
+		return r.export(ctx, p)
+	case *plan.ExportDesign:
+		return r.exportDesign(ctx, p)
+
+	case *plan.Explain:
+		return r.explain(ctx, p)
+	case *plan.List:
+		return r.list(ctx, p)
+	case *plan.ShowCreate:
+		return r.showCreate(ctx, p)
+	case *plan.ShowPartitions:
+		return r.showPartitions(ctx, p)
+	case *plan.ShowChanges:
+		return r.showChanges(ctx, p)
+	case *plan.ShowTraffic:
+		return r.showTraffic()
+	case *plan.Describe:
+		return r.describe(ctx, p.Table)
+	case *plan.CheckTable:
+		return r.check(ctx, p.Table)
+	case *plan.Help:
+		return r.help(p)
+
+	case *plan.Set:
+		return r.set(p)
+	case *plan.ShowSettings:
+		return r.showSettings()
+	case *plan.Wait:
+		return r.wait(ctx, p)
+	case *plan.WaitForIndexes:
+		return r.waitForIndexes(ctx)
+	case *plan.ResetCapacity:
+		return r.resetCapacity()
+
+	case *plan.CreatePattern:
+		return r.createPattern(p)
+	case *plan.DropPattern:
+		return r.dropPattern(p)
+	case *plan.ShowWorkload:
+		return r.showWorkload(ctx, p)
+	case *plan.Advise:
+		return r.advise(ctx)
+	case *plan.Assert:
+		return r.assert(ctx, p)
 	}
-	return r.define(ctx, planned)
+	panic(fmt.Sprintf("no way to run a %T", planned))
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/executor/internal/rows"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/report"
@@ -119,20 +118,12 @@ func (r *run) bindSelect(p *plan.Select) (limit int, err error) {
 	if p.Page != nil {
 		limit, err = r.bindPage(p)
 	} else {
-		limit, err = r.limitOf(p.Limit)
+		limit, err = plan.LimitOf(p.Limit, r.statement.Values)
 	}
-	if p.Access != nil && p.Grouping == nil && limit != rows.NoLimit {
+	if p.Access != nil && p.Grouping == nil && limit != plan.NoLimit {
 		r.wantedRows = limit
 	}
 	return limit, err
-}
-
-// limitOf evaluates a LIMIT that may be absent.
-func (r *run) limitOf(limit *grammar.Literal) (int, error) {
-	if limit == nil {
-		return rows.NoLimit, nil
-	}
-	return plan.WholeNumber(limit, r.statement.Values, "LIMIT")
 }
 
 func (r *run) searchOf(p *plan.Select, limit int, options readOptions) search {
@@ -154,7 +145,7 @@ func demandOf(p *plan.Select, limit int, outer demand) demand {
 		limit, d.guessing = outer.wanted, d.guessing || outer.guessing
 	}
 	switch {
-	case limit == rows.NoLimit || !p.Sorted:
+	case limit == plan.NoLimit || !p.Sorted:
 	case p.Streams():
 		d.wanted = min(limit, maxPageItems)
 	case p.Grouping == nil && p.Distinct != nil, p.Grouping != nil && p.Grouping.Adjacent:

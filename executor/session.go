@@ -20,9 +20,8 @@ type Session struct {
 	engine       *engine.Engine
 	allowScan    bool
 	prices       capacity.Prices
-	samples      int      // how many calls of each pattern a forecast makes
-	assigned     []string // the settings that its SET statements have named
-	undoThrottle func()   // undoes its last SET of throttle; nil if there was none
+	samples      int    // how many calls of each pattern a forecast makes
+	undoThrottle func() // undoes its last SET of throttle; nil if there was none
 	transaction  *transaction
 	lastShape    *shape // spares a run of like statements the database's cache, and its lock
 	failedExport string // the table of the last statement, if that was an EXPORT that failed

@@ -1,12 +1,10 @@
 package executor
 
 import (
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/plan"
@@ -142,56 +140,29 @@ func findSetting(in *settings, name string) (setting, error) {
 		}
 		names = append(names, candidate.name)
 	}
-	err := diag.New(diag.InvalidSetting, "there is no setting %.60s", name).WithHint("SHOW ALL SETTINGS; lists them")
+	err := diag.New(diag.InvalidSetting, "there is no setting %.60s", name).WithHint("SHOW SETTINGS; lists them")
 	if closest, ok := suggest.Closest(name, names); ok {
 		err = err.WithHint("did you mean %s?", closest)
 	}
 	return setting{}, err
 }
 
-func (r *run) set(set *grammar.Set) (err error) {
-	var given string
-	var span source.Span
-	if set.Word != nil {
-		given, span = set.Word.Text, set.Word.Span()
-	} else {
-		given, err = r.amountText(set.Amount)
-		span = set.Amount.Span()
-	}
-	if err == nil && r.engine.IsRemote() && strings.EqualFold(set.Name.Text, "throttle") {
+func (r *run) set(p *plan.Set) (err error) {
+	if r.engine.IsRemote() && strings.EqualFold(p.Setting.Text, "throttle") {
 		// EXPORT writes this into a script, which must load on DynamoDB too.
 		r.summary.Message = "nothing was set"
 		r.warn("DynamoDB keeps its own limits, so throttle has no effect here")
 		return nil
 	}
-	if err == nil {
-		r.summary.Message, err = r.assign(set.Name.Text, given, set.Name.Span(), span)
-	}
-	if name := strings.ToLower(set.Name.Text); err == nil && !slices.Contains(r.assigned, name) {
-		r.assigned = append(r.assigned, name)
-	}
+	r.summary.Message, err = r.assign(p.Setting.Text, p.Value.Text, p.Setting.Span, p.Value.Span)
 	return err
 }
 
-func (r *run) amountText(amount *grammar.Amount) (string, error) {
-	v, err := plan.Evaluate(&amount.Value, r.statement.Values)
-	if v.Kind() == value.KindString {
-		return v.Text() + amount.Unit, err
-	}
-	return v.String() + amount.Unit, err
-}
-
-// alwaysListed is how many settings SHOW SETTINGS has always listed. Users' golden files pin
-// those rows, so a later setting joins them only once it has been set, or with ALL.
-const alwaysListed = 15
-
-func (r *run) showSettings(show *grammar.Show) error {
+func (r *run) showSettings() error {
 	l := newListing(report.Grid, "name", "value", "description")
 	current := r.settings()
-	defaults := settingsOf(&settings{Simulation: backend.DefaultSimulation, prices: capacity.ListPrices, samples: defaultSamples, seed: current.seed, now: current.now})
-	for i, s := range settingsOf(&current) {
-		listed := show.All || i < alwaysListed || s.get() != defaults[i].get() || slices.Contains(r.assigned, s.name)
-		if listed && (!s.scope.isSimulated() || !r.engine.IsRemote()) {
+	for _, s := range settingsOf(&current) {
+		if !s.scope.isSimulated() || !r.engine.IsRemote() {
 			l.add(text("name", s.name), value.Attribute{Name: "value", Value: s.get()}, text("description", s.description))
 		}
 	}

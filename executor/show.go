@@ -9,56 +9,42 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/help"
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
-	"github.com/keyql/keyql/value"
 )
 
-func (r *run) show(ctx context.Context, show *grammar.Show) error {
-	switch {
-	case show.Create != nil:
-		return r.showCreate(ctx, show.Create)
-	case show.Partitions != nil:
-		return r.showPartitions(ctx, show.Partitions)
-	case show.Changes != nil:
-		return r.showChanges(ctx, show.Changes)
-	case show.Workload:
-		return r.showWorkload(ctx, show)
-	case show.Traffic:
-		return r.showTraffic()
-	case show.Settings:
-		return r.showSettings(show)
-	}
-	tables, err := r.sizedTables(ctx, show.On)
-	if r.engine.IsRemote() && !show.Capacity {
+func (r *run) list(ctx context.Context, p *plan.List) error {
+	tables, err := r.sizedTables(ctx, p.Only)
+	if r.engine.IsRemote() && p.What != plan.Capacity {
 		r.summary.Notes = []string{"DynamoDB renews its counts of items and bytes about every six hours"}
 	}
 	switch {
 	case err != nil:
 		return err
-	case show.Tables:
+	case p.What == plan.Tables:
 		return r.send(listTables(tables))
-	case show.Indexes:
+	case p.What == plan.Indexes:
 		return r.send(listIndexes(tables))
-	case show.Capacity:
+	case p.What == plan.Capacity:
 		return r.showCapacity(tables)
 	default:
 		return r.showCost(tables)
 	}
 }
 
-func (r *run) table(ctx context.Context, name grammar.Name) (*schema.Table, error) {
+func (r *run) table(ctx context.Context, name plan.Name) (*schema.Table, error) {
 	table, err := r.engine.Describe(ctx, name.Text)
-	return table, source.At(name.Span(), err)
+	return table, source.At(name.Span, err)
 }
 
 // tableWithOptions is table, with what takes more requests on DynamoDB. A caller who may not make those gets a warning.
-func (r *run) tableWithOptions(ctx context.Context, name grammar.Name) (*schema.Table, error) {
+func (r *run) tableWithOptions(ctx context.Context, name plan.Name) (*schema.Table, error) {
 	table, err := r.table(ctx, name)
 	if err != nil {
 		return nil, err
@@ -69,7 +55,7 @@ func (r *run) tableWithOptions(ctx context.Context, name grammar.Name) (*schema.
 		r.summary.Warnings = append(r.summary.Warnings, "left out the options that you may not read: "+diag.From(err, diag.Remote).Message)
 		err = nil
 	}
-	return &whole, source.At(name.Span(), err)
+	return &whole, source.At(name.Span, err)
 }
 
 // sizedTable is a definition, with the size of each index by name and of the table under "".
@@ -79,7 +65,7 @@ type sizedTable struct {
 }
 
 // sizedTables returns the named table or, if there is no name, all of them.
-func (r *run) sizedTables(ctx context.Context, only *grammar.Name) ([]sizedTable, error) {
+func (r *run) sizedTables(ctx context.Context, only *plan.Name) ([]sizedTable, error) {
 	var names, denied []string
 	var err error
 	if only != nil {
@@ -141,7 +127,7 @@ func listIndexes(tables []sizedTable) *listing {
 	return l
 }
 
-func (r *run) describe(ctx context.Context, name grammar.Name) error {
+func (r *run) describe(ctx context.Context, name plan.Name) error {
 	t, err := r.tableWithOptions(ctx, name)
 	if err != nil {
 		return err
@@ -186,29 +172,23 @@ func (r *run) describe(ctx context.Context, name grammar.Name) error {
 	return r.send(l)
 }
 
-func (r *run) check(ctx context.Context, name grammar.Name) error {
+func (r *run) check(ctx context.Context, name plan.Name) error {
 	checks, err := r.engine.Check(ctx, name.Text, r.usage())
 	if err != nil {
-		return source.At(name.Span(), err)
+		return source.At(name.Span, err)
 	}
-	table, err := r.table(ctx, name)
+	l := newListing(report.Grid, "index", "ok", "entries", "missing_key", "invalid_key", "broken_promise")
+	for _, c := range checks {
+		l.add(text("index", c.Index), flag("ok", c.OK), count("entries", c.Entries),
+			count("missing_key", c.MissingKey), count("invalid_key", c.InvalidKey), count("broken_promise", c.BrokenPromise))
+	}
+	return r.send(l)
+}
+
+func (r *run) help(p *plan.Help) error {
+	text, err := help.Topic(p.Topic)
 	if err != nil {
 		return err
 	}
-	columns, promises := []string{"index", "ok", "entries", "missing_key", "invalid_key"}, table.Promises()
-	if len(promises) > 0 {
-		columns = append(columns, "broken_promise")
-	}
-	l := newListing(report.Grid, columns...)
-	for _, c := range checks {
-		row := []value.Attribute{flag("ok", c.OK), count("entries", c.Entries), count("missing_key", c.MissingKey), count("invalid_key", c.InvalidKey)}
-		if c.Index != "" {
-			row = append(row, text("index", c.Index))
-		}
-		if len(promises) > 0 {
-			row = append(row, count("broken_promise", c.BrokenPromise))
-		}
-		l.add(row...)
-	}
-	return r.send(l)
+	return r.document("help", text)
 }

@@ -2,20 +2,17 @@ package executor
 
 import (
 	"context"
-	"strings"
 
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/model"
-	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/planner"
+	"github.com/keyql/keyql/internal/plan"
 )
 
-func (r *run) showCreate(ctx context.Context, show *grammar.ShowCreate) error {
-	format := strings.ToLower(show.Format)
-	if show.Index != nil {
-		return r.showCreateIndex(ctx, show, format)
+func (r *run) showCreate(ctx context.Context, p *plan.ShowCreate) error {
+	format := p.Format
+	if p.Index != "" {
+		return r.showCreateIndex(ctx, p)
 	}
-	table, err := r.tableWithOptions(ctx, *show.Table)
+	table, err := r.tableWithOptions(ctx, p.Table)
 	if err != nil {
 		return err
 	}
@@ -30,11 +27,13 @@ func (r *run) showCreate(ctx context.Context, show *grammar.ShowCreate) error {
 	return r.document("definition", definition)
 }
 
-func (r *run) showCreateIndex(ctx context.Context, show *grammar.ShowCreate, format string) error {
-	table, index, err := planner.ShownIndex(&r.statement, show, planner.Env{
-		Describe: func(table string) (*schema.Table, error) { return r.engine.Describe(ctx, table) },
-		Tables:   func() ([]string, error) { return r.engine.Tables(ctx) },
-	})
+func (r *run) showCreateIndex(ctx context.Context, p *plan.ShowCreate) error {
+	format := p.Format
+	table, err := r.table(ctx, p.Table)
+	if err != nil {
+		return err
+	}
+	index, err := table.FindIndex(p.Index)
 	if err != nil {
 		return err
 	}

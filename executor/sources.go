@@ -71,9 +71,9 @@ func (c redirected) Begin(header report.Header) error { return c.begin(header) }
 func (c redirected) Row(row value.Item) error         { return c.row(row) }
 
 // readInner runs a statement for its rows. Its path, units and warnings are the outer statement's, and its words and count are not.
-func (r *run) readInner(ctx context.Context, inner *plan.Inner, options readOptions, begin func(report.Header) error, add func(value.Item) error) error {
-	if inner.Tree.Select != nil {
-		_, err := r.produce(ctx, inner.Plan.(*plan.Select), redirected{r.client, begin, add}, readOptions{billing: options.billing, outer: options.outer})
+func (r *run) readInner(ctx context.Context, inner plan.Plan, options readOptions, begin func(report.Header) error, add func(value.Item) error) error {
+	if query, ok := inner.(*plan.Select); ok {
+		_, err := r.produce(ctx, query, redirected{r.client, begin, add}, readOptions{billing: options.billing, outer: options.outer})
 		return err
 	}
 	// Its rows are gathered first, as it sets the count that the outer statement keeps.
@@ -83,7 +83,7 @@ func (r *run) readInner(ctx context.Context, inner *plan.Inner, options readOpti
 		gathered = append(gathered, row)
 		return nil
 	}}
-	err := r.execute(ctx, &prepared{tree: inner.Tree, plan: inner.Plan})
+	err := r.execute(ctx, inner)
 	r.client, r.summary.Count, r.summary.Message = client, counted, message
 	if err != nil {
 		return err

@@ -61,8 +61,8 @@ func (s *steps) addSelect(p *plan.Select) {
 	switch {
 	case p.Series != nil:
 		s.byKeyql("count %s from %d to %d", quote.Name(p.Series.Name), p.Series.First, p.Series.Last)
-	case p.Inner != nil && p.Inner.Tree.Select != nil:
-		s.addSelect(p.Inner.Plan.(*plan.Select))
+	case p.InnerSelect() != nil:
+		s.addSelect(p.InnerSelect())
 	case p.Inner != nil:
 		s.byKeyql("take the rows of the statement in parentheses")
 	}

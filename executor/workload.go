@@ -4,16 +4,16 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
-func (r *run) showWorkload(ctx context.Context, show *grammar.Show) error {
+func (r *run) showWorkload(ctx context.Context, show *plan.ShowWorkload) error {
 	expected, err := r.forecast(ctx)
 	if err != nil {
 		return err

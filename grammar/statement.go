@@ -155,3 +155,23 @@ type Export struct {
 type Help struct {
 	Topic []string `parser:"'HELP' @(Word | Reserved | 'NULL')*"`
 }
+
+// WritesItems reports whether the statement is one that a transaction queues.
+func (s *Statement) WritesItems() bool {
+	return s.Insert != nil || s.Update != nil || s.Delete != nil || s.Exists != nil
+}
+
+// ExportedTable returns the table that the statement exports, or "" if it exports none.
+func (s *Statement) ExportedTable() string {
+	if s.Export == nil {
+		return ""
+	}
+	query := s.Export.Select
+	if query == nil {
+		return s.Export.Table.Table.Text
+	}
+	for query.Inner != nil && query.Inner.Select != nil {
+		query = query.Inner.Select
+	}
+	return query.From.Table.Text
+}

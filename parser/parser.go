@@ -201,3 +201,28 @@ func decode(kind grammar.TokenKind, text string) (value.Value, error) {
 		return value.Bool(strings.EqualFold(text, "TRUE")), nil
 	}
 }
+
+// Filled returns the text of a span, which may be empty, with its value in the place of each ?.
+func (s *Statement) Filled(span source.Span) string {
+	start, end := s.offsets(span)
+	var filled strings.Builder
+	for i := span.First; i < min(span.End, len(s.tokens)); i++ {
+		if token := s.tokens[i]; token.Kind == grammar.Placeholder {
+			filled.WriteString(s.text.Text[start:token.Start] + s.Values[i].String())
+			start = int(token.End)
+		}
+	}
+	if filled.Len() == 0 {
+		return s.text.Text[start:end]
+	}
+	return filled.String() + s.text.Text[start:end]
+}
+
+// Span returns all the statement's tokens but its semicolon.
+func (s *Statement) Span() source.Span {
+	end := len(s.tokens)
+	if s.word(end-1) == ";" {
+		end--
+	}
+	return source.Span{End: end}
+}

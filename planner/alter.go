@@ -18,7 +18,7 @@ func (p *planner) planDropTable(tree *grammar.DropTable) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &plan.DropTable{Definition: plan.Definition{Span: tree.Name.Span()}, Table: tree.Name.Text}, nil
+	return &plan.DropTable{SchemaChange: plan.SchemaChange{Span: tree.Name.Span()}, Table: tree.Name.Text}, nil
 }
 
 // nothingToDo is the plan for an error that IF EXISTS forgives.
@@ -48,7 +48,7 @@ func (p *planner) planAlterTable(tree *grammar.AlterTable) (plan.Plan, error) {
 		return p.planThroughput(table, "", tree.Name, tree.Throughput)
 	}
 	change, err := p.optionChange(table, tree.Options)
-	return &plan.SetOptions{Definition: plan.Definition{Span: tree.Name.Span(), Warnings: p.warnings}, Table: table.Name, Change: change}, err
+	return &plan.SetOptions{SchemaChange: plan.SchemaChange{Span: tree.Name.Span()}, Table: table.Name, Change: change}, err
 }
 
 func (p *planner) planThroughput(table *schema.Table, index string, name grammar.Name, tree *grammar.Throughput) (plan.Plan, error) {
@@ -59,5 +59,5 @@ func (p *planner) planThroughput(table *schema.Table, index string, name grammar
 	if _, err := table.WithThroughput(index, throughput); err != nil {
 		return nil, source.At(name.Span(), err)
 	}
-	return &plan.SetThroughput{Definition: plan.Definition{Span: name.Span()}, Table: table.Name, Index: index, Throughput: throughput}, nil
+	return &plan.SetThroughput{SchemaChange: plan.SchemaChange{Span: name.Span()}, Table: table.Name, Index: index, Throughput: throughput}, nil
 }

@@ -11,14 +11,14 @@ import (
 )
 
 // planExistingTable plans a CREATE TABLE IF NOT EXISTS whose name is taken.
-func planExistingTable(have, wanted *schema.Table, name grammar.Name) (plan.Plan, error) {
+func (p *planner) planExistingTable(have, wanted *schema.Table, name grammar.Name) (plan.Plan, error) {
 	if err := have.CheckServesAs(wanted); err != nil {
 		return nil, source.At(name.Span(), err)
 	}
 	nothing := &plan.Nothing{Reason: have.Owner(nil).String() + " already exists", Declared: wanted}
 	for _, ix := range wanted.GlobalIndexes() {
 		if have.LastingIndex(ix.Name) == nil {
-			nothing.Warnings = append(nothing.Warnings,
+			p.warnings = append(p.warnings,
 				fmt.Sprintf("it has no %s; to add that: %s;", wanted.Owner(&ix), have.CreateIndexSQL(&ix)))
 		}
 	}

@@ -56,7 +56,7 @@ func (p *planner) planCreateIndex(tree *grammar.NewIndex) (plan.Plan, error) {
 		return nil, source.At(tree.Name.Span(), err)
 	}
 	return &plan.CreateIndex{
-		Definition: p.definition(tree.Name), Table: table.Name, Index: index, Rely: tree.Body.Rely,
+		SchemaChange: p.naming(tree.Name), Table: table.Name, Index: index, Rely: tree.Body.Rely,
 	}, nil
 }
 
@@ -106,7 +106,7 @@ func (p *planner) planDropIndex(tree *grammar.DropIndex) (plan.Plan, error) {
 		return nil, source.At(tree.Kind.Span(), diag.New(diag.LSIDrop, "a local index can never be dropped, but %s is a global one", quote.Name(tree.Name.Text)).
 			WithHint("%s", p.rewrite(tree.Kind.Span(), "GLOBAL INDEX")))
 	}
-	return &plan.DropIndex{Definition: plan.Definition{Span: tree.Name.Span()}, Table: table.Name, Index: tree.Name.Text}, nil
+	return &plan.DropIndex{SchemaChange: plan.SchemaChange{Span: tree.Name.Span()}, Table: table.Name, Index: tree.Name.Text}, nil
 }
 
 func (p *planner) planAlterIndex(tree *grammar.AlterIndex) (plan.Plan, error) {
@@ -120,8 +120,8 @@ func (p *planner) planAlterIndex(tree *grammar.AlterIndex) (plan.Plan, error) {
 	if tree.SetKeysTogether || tree.DropKeysTogether {
 		promise := schema.Promise{KeysTogether: tree.Name.Text}
 		return &plan.SetPromise{
-			Definition: plan.Definition{Span: tree.Name.Span()},
-			Table:      table.Name, Promise: promise, Drop: tree.DropKeysTogether, Rely: tree.Rely,
+			SchemaChange: plan.SchemaChange{Span: tree.Name.Span()},
+			Table:        table.Name, Promise: promise, Drop: tree.DropKeysTogether, Rely: tree.Rely,
 		}, nil
 	}
 	return p.planThroughput(table, tree.Name.Text, tree.Name, &tree.Throughput)

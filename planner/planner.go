@@ -9,6 +9,7 @@ package planner
 import (
 	"context"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/keyql/keyql/grammar"
@@ -30,8 +31,7 @@ type Env struct {
 	Calc *calc.Env
 }
 
-// Plan plans a statement that reads or writes items, or changes a schema. For EXPLAIN, EXPORT, ASSERT
-// and CREATE PATTERN it plans the statement inside too. For one that needs no plan it returns nil.
+// Plan plans any statement, and those inside it.
 func Plan(statement *parser.Statement, tree *grammar.Statement, env Env) (plan.Plan, error) {
 	if env.Calc == nil {
 		env.Calc = &calc.Env{Context: context.Background(), Clock: time.Now, Seeds: rand.NewPCG(rand.Uint64(), 0)}
@@ -41,19 +41,16 @@ func Plan(statement *parser.Statement, tree *grammar.Statement, env Env) (plan.P
 	if err != nil {
 		return nil, err
 	}
-	if common := plan.CommonOf(planned); common != nil {
-		*common = plan.Common{Warnings: p.warnings, OneOff: p.oneOff}
-	}
+	*planned.Shared() = plan.Common{Warnings: p.warnings, OneOff: p.oneOff}
 	return planned, nil
 }
 
 func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
-	if e := tree.Explain; e != nil {
-		tree = &grammar.Statement{Select: e.Select, Insert: e.Insert, Update: e.Update, Delete: e.Delete}
-	}
 	switch {
 	case tree.Select != nil:
 		return p.planSelect(tree.Select)
+	case tree.Explain != nil:
+		return p.planExplain(tree.Explain)
 	case tree.Export != nil:
 		return p.planExport(tree.Export)
 	case tree.Insert != nil:
@@ -64,7 +61,9 @@ func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 		return p.planChange(plan.DeleteVerb, &tree.Delete.From, nil, &tree.Delete.Scope)
 	case tree.Exists != nil:
 		return p.planExists(tree.Exists)
-	case tree.Import != nil && tree.Import.Into != nil:
+	case tree.Import != nil && tree.Import.Model:
+		return p.planImportModel(tree.Import)
+	case tree.Import != nil:
 		return p.planImport(tree.Import)
 	case tree.CreatePattern != nil:
 		return p.planPattern(tree.CreatePattern)
@@ -82,9 +81,33 @@ func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 		return p.planAlterTable(tree.AlterTable)
 	case tree.AlterIndex != nil:
 		return p.planAlterIndex(tree.AlterIndex)
+	case tree.DropPattern != nil:
+		return &plan.DropPattern{Name: nameOf(tree.DropPattern.Name), IfExists: tree.DropPattern.IfExists}, nil
+	case tree.Begin:
+		return &plan.Begin{}, nil
+	case tree.Commit:
+		return &plan.Commit{}, nil
+	case tree.Rollback:
+		return &plan.Rollback{}, nil
+	case tree.Show != nil:
+		return p.planShow(tree.Show)
+	case tree.Describe != nil:
+		return &plan.Describe{Table: nameOf(*tree.Describe)}, nil
+	case tree.Check != nil:
+		return &plan.CheckTable{Table: nameOf(*tree.Check)}, nil
+	case tree.Set != nil:
+		return p.planSet(tree.Set)
+	case tree.Wait != nil:
+		return p.planWait(tree.Wait)
+	case tree.Reset:
+		return &plan.ResetCapacity{}, nil
+	case tree.Advise:
+		return &plan.Advise{}, nil
 	}
-	return nil, nil
+	return &plan.Help{Topic: strings.Join(tree.Help.Topic, " ")}, nil
 }
+
+func nameOf(name grammar.Name) plan.Name { return plan.Name{Text: name.Text, Span: name.Span()} }
 
 // planner holds what is gathered while one statement is planned.
 type planner struct {

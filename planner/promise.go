@@ -40,8 +40,8 @@ func planNotNull(table *schema.Table, tree *grammar.AlterAttribute) (plan.Plan, 
 	switch {
 	case !table.Key.Has(tree.Name.Text):
 		return &plan.SetPromise{
-			Definition: plan.Definition{Span: tree.Name.Span()},
-			Table:      table.Name, Promise: promise, Drop: tree.Drop, Rely: tree.Rely,
+			SchemaChange: plan.SchemaChange{Span: tree.Name.Span()},
+			Table:        table.Name, Promise: promise, Drop: tree.Drop, Rely: tree.Rely,
 		}, nil
 	case tree.Drop:
 		return nil, badSchema(tree.Name.Span(), "%s is a key of %s, so every item must have it", quote.Name(tree.Name.Text), table.Owner(nil))

@@ -1,9 +1,7 @@
 package planner
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
@@ -54,18 +52,6 @@ func (p *planner) planNamedSelect(tree *grammar.Select, names []grammar.Name) (*
 	s.planTies()
 	p.keep(s.trees()...)
 	return s.Select, s.checkPage()
-}
-
-func (p *planner) planExport(tree *grammar.Export) (plan.Plan, error) {
-	if tree.Select != nil {
-		return p.planComplete(tree.Select, nil)
-	}
-	whole := &grammar.Select{Outputs: []grammar.Output{{Star: true}}, HasFrom: true, From: *tree.Table, AllowScan: true}
-	planned, err := p.planComplete(whole, nil)
-	if errors.Is(err, diag.TableNotFound) && strings.EqualFold(tree.Table.Table.Text, "design") {
-		diag.From(err, diag.TableNotFound).Hint = "for the page of a design review, name an .html file and no FORMAT: EXPORT DESIGN TO 'design.html';"
-	}
-	return planned, err
 }
 
 // trees returns all that the plan evaluates.

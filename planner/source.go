@@ -22,7 +22,9 @@ func (s *selection) openSource() (*request, error) {
 	case tree.Inner != nil && consistent != nil:
 		return nil, invalid(consistent.Span(), "CONSISTENT goes with the statement that reads the table, inside the parentheses")
 	case tree.Inner != nil:
-		return nil, s.openInner(tree.Inner)
+		inner, err := s.planRows(tree.Inner, tree.Span())
+		s.Inner = inner
+		return nil, err
 	case tree.Series != nil:
 		return nil, s.openSeries(tree.Series)
 	case !tree.HasFrom:
@@ -59,12 +61,6 @@ func (s *selection) openSeries(tree *grammar.Series) error {
 	s.Series = &plan.Series{Name: cmp.Or(tree.Name, &grammar.Name{Text: "generate_series"}).Text, First: bounds[0], Last: bounds[1]}
 	s.StarColumns = []string{s.Series.Name}
 	return nil
-}
-
-func (s *selection) openInner(tree *grammar.Statement) error {
-	planned, err := s.planRows(tree, s.tree.Span())
-	s.Inner = &plan.Inner{Tree: tree, Plan: planned}
-	return err
 }
 
 // planRows plans a statement whose rows another reads. It refuses one that gives none, or that writes.

@@ -20,10 +20,10 @@ func badSchema(span source.Span, format string, args ...any) error {
 	return source.At(span, diag.New(diag.InvalidSchema, format, args...))
 }
 
-// definition starts a plan that gives something a name, warning if DynamoDB would refuse it.
-func (p *planner) definition(name grammar.Name) plan.Definition {
+// naming starts a plan that gives something a name, warning if DynamoDB would refuse it.
+func (p *planner) naming(name grammar.Name) plan.SchemaChange {
 	p.warnIfUnportable(name.Text)
-	return plan.Definition{Span: name.Span(), Warnings: p.warnings}
+	return plan.SchemaChange{Span: name.Span()}
 }
 
 func (p *planner) warnIfUnportable(name string) {
@@ -44,10 +44,11 @@ func (p *planner) planCreateTable(tree *grammar.NewTable) (plan.Plan, error) {
 	change(&table.Options)
 	if tree.IfNotExists {
 		if have, err := p.describe(tree.Name); err == nil {
-			return planExistingTable(have, table, tree.Name)
+			p.warnings = nil // they are about what would have been made
+			return p.planExistingTable(have, table, tree.Name)
 		}
 	}
-	return &plan.CreateTable{Definition: p.definition(tree.Name), Table: table}, nil
+	return &plan.CreateTable{SchemaChange: p.naming(tree.Name), Table: table}, nil
 }
 
 func (p *planner) newTable(tree *grammar.NewTable) (*schema.Table, error) {

@@ -39,7 +39,8 @@ func (p *planner) planPattern(tree *grammar.NewPattern) (plan.Plan, error) {
 	if err == nil && body.Insert != nil && body.Insert.Select != nil && body.Insert.Select.Inner != nil && !readsATable(body.Insert.Select) {
 		err = source.At(body.Span(), diag.New(diag.Unsupported, "a pattern stores the rows of a table, and not those of SHOW or the like"))
 	}
-	return &plan.CreatePattern{Rate: calls / seconds}, err
+	statement := strings.Clone(p.statement.Filled(body.Span()))
+	return &plan.CreatePattern{Name: nameOf(tree.Name), Replace: tree.Replace, Rate: calls / seconds, Statement: statement}, err
 }
 
 func readsATable(tree *grammar.Select) bool {
@@ -47,4 +48,14 @@ func readsATable(tree *grammar.Select) bool {
 		return tree.Inner.Select != nil && readsATable(tree.Inner.Select)
 	}
 	return tree.HasFrom && tree.Series == nil
+}
+
+func (p *planner) planAssert(tree *grammar.Assert) (plan.Plan, error) {
+	rows, err := p.planRows(tree.Rows, tree.Span())
+	if err != nil {
+		return nil, err
+	}
+	condition, err := p.condition(&tree.Condition, inWhere)
+	span := tree.Condition.Span()
+	return &plan.Assert{Condition: condition, Written: plan.Name{Text: p.statement.Excerpt(span), Span: span}, Rows: rows}, err
 }

@@ -47,7 +47,7 @@ func (p *filePath) Decode(ctx *kong.DecodeContext) error {
 	}
 	switch text {
 	case "":
-		return errors.New("the file's name is empty; for no file, leave the flag out or give :memory:")
+		return errors.New("the file's name is empty; for no file, give :memory: or leave the flag out")
 	case ":memory:":
 		text = ""
 	}

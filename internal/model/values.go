@@ -8,12 +8,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// Given is one entry of IMPORT MODEL's WITH: a value for a CloudFormation
-// parameter, a Serverless option or a Terraform variable.
-type Given struct {
-	Name  string
-	Value value.Value
-}
+// Given is a value for a parameter or a variable.
+type Given = value.Attribute
 
 // givenValues remembers which entries were asked for, so that a misspelt one can be reported.
 type givenValues struct {

@@ -7,12 +7,6 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// Common is what the plans that read or write items all have.
-type Common struct {
-	Warnings []string
-	OneOff   bool // whether it holds some of the statement's values, and so serves no other
-}
-
 // Access is how a statement finds its items in a table.
 type Access struct {
 	access.Route
@@ -44,10 +38,16 @@ type Slot struct {
 func AccessOf(p Plan) *Access {
 	switch p := p.(type) {
 	case *Select:
-		if p.Inner != nil && Runs(p.Inner.Tree) {
-			return AccessOf(p.Inner.Plan)
+		if p.Inner != nil {
+			return AccessOf(p.Inner)
 		}
 		return p.Access
+	case *Export:
+		return AccessOf(p.Rows)
+	case *Explain:
+		if p.Analyze {
+			return AccessOf(p.Of)
+		}
 	case *Change:
 		return &p.Access
 	case *Insert:
@@ -57,16 +57,3 @@ func AccessOf(p Plan) *Access {
 	}
 	return nil
 }
-
-// Runs reports whether a statement's plan is carried out, and not just shown.
-func Runs(tree *grammar.Statement) bool { return tree.Explain == nil || tree.Explain.Analyze }
-
-// CommonOf returns nil for a plan that neither reads nor writes items.
-func CommonOf(p Plan) *Common {
-	if planned, ok := p.(interface{ common() *Common }); ok {
-		return planned.common()
-	}
-	return nil
-}
-
-func (c *Common) common() *Common { return c }

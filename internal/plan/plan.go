@@ -1,90 +1,60 @@
-// Package plan holds what the planner decided about a statement. A plan is never
-// changed. Unless it computes, it holds none of the statement's values, and serves every statement of its shape.
+// Package plan holds what the planner decided about a statement. Every statement has a plan, and a plan is never
+// changed. That of a read or a write holds none of the statement's values, unless it computes, so it serves every
+// statement of its shape.
 package plan
 
-import (
-	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/internal/source"
-)
+import "github.com/keyql/keyql/internal/source"
 
 // Plan is a pointer to one of this package's statement types.
-type Plan interface{ isPlan() }
-
-// Import loads a file into a table.
-type Import struct {
-	Table   *schema.Table
-	Columns []schema.Attribute // from COLUMNS; the kind is missing where none was given
-	Dates   map[string]string  // the DATE and EPOCH columns, each with "DMY", "MDY" or ""
+type Plan interface {
+	// Shared returns what every plan has.
+	Shared() *Common
 }
 
-// Definition is what the plans that change a schema have in common.
-type Definition struct {
-	Span     source.Span // the name being defined or dropped
+// Common is what every plan has.
+type Common struct {
 	Warnings []string
+	OneOff   bool // whether a read or a write holds some of the statement's values, and so serves no other
 }
 
-// DefinitionOf is for a plan that changes a schema.
-func DefinitionOf(p Plan) Definition { return p.(interface{ definition() Definition }).definition() }
+// Shared implements Plan.
+func (c *Common) Shared() *Common { return c }
 
-func (d Definition) definition() Definition { return d }
-
-// CreateTable makes a table.
-type CreateTable struct {
-	Definition
-	Table *schema.Table
+// Name is a name or a text, with its place in the statement.
+type Name struct {
+	Text string
+	Span source.Span
 }
 
-// DropTable removes a table.
-type DropTable struct {
-	Definition
-	Table string
+// Begin starts a transaction.
+type Begin struct{ Common }
+
+// Commit ends one, and makes its writes.
+type Commit struct{ Common }
+
+// Rollback ends one, and discards them.
+type Rollback struct{ Common }
+
+// Set changes a setting.
+type Set struct {
+	Common
+	Setting, Value Name
 }
 
-// CreateIndex adds a global index.
-type CreateIndex struct {
-	Definition
-	Table string
-	Index schema.Index
-	Rely  bool // whether its promise is taken on trust
+// Wait lets time pass.
+type Wait struct {
+	Common
+	Duration Name
 }
 
-// DropIndex removes a global index.
-type DropIndex struct {
-	Definition
-	Table, Index string
-}
+// WaitForIndexes waits until every index has caught up.
+type WaitForIndexes struct{ Common }
 
-// SetThroughput provisions a global index or, if Index is empty, a table.
-type SetThroughput struct {
-	Definition
-	Table, Index string
-	Throughput   schema.Throughput
-}
+// ResetCapacity forgets the units spent.
+type ResetCapacity struct{ Common }
 
-// SetOptions changes a table's options.
-type SetOptions struct {
-	Definition
-	Table  string
-	Change func(*schema.Options)
+// Help explains a topic.
+type Help struct {
+	Common
+	Topic string
 }
-
-// SetPromise makes a promise, or takes it back.
-type SetPromise struct {
-	Definition
-	Table   string
-	Promise schema.Promise
-	Drop    bool
-	Rely    bool // whether it is taken on trust
-}
-
-// Nothing is a statement that IF EXISTS or IF NOT EXISTS made needless.
-type Nothing struct {
-	Reason   string
-	Declared *schema.Table // the table as the statement would have made it
-	Warnings []string
-}
-
-func (*Common) isPlan()     {}
-func (*Import) isPlan()     {}
-func (*Definition) isPlan() {}
-func (*Nothing) isPlan()    {}

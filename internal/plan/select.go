@@ -1,11 +1,13 @@
 package plan
 
 import (
+	"math"
 	"slices"
 
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/value"
 )
 
 // Select reads rows. They go through its parts in the order of the fields.
@@ -14,7 +16,7 @@ type Select struct {
 	// The source is at most one of these. With none there is one row, without attributes.
 	Access *Access
 	Series *Series
-	Inner  *Inner
+	Inner  Plan // a statement whose rows are read
 
 	Filter   *calc.Node // what DynamoDB cannot test
 	Grouping *Grouping
@@ -38,12 +40,6 @@ type Select struct {
 type Series struct {
 	Name        string
 	First, Last int64
-}
-
-// Inner is a statement whose rows are read.
-type Inner struct {
-	Tree *grammar.Statement
-	Plan Plan // nil for one that needs none
 }
 
 // Grouping makes one row of each group. Its values are the keys, and then the aggregates.
@@ -91,3 +87,20 @@ func (s *Select) Header(starColumns []string) report.Header {
 
 // Streams reports whether each item that matches makes one row at once, so that a limit can stop the read.
 func (s *Select) Streams() bool { return s.Sorted && s.Grouping == nil && s.Distinct == nil }
+
+// InnerSelect returns the SELECT whose rows are read, or nil if the source is another.
+func (s *Select) InnerSelect() *Select {
+	inner, _ := s.Inner.(*Select)
+	return inner
+}
+
+// NoLimit is the limit of a statement without one.
+const NoLimit = math.MaxInt
+
+// LimitOf evaluates a LIMIT that may be absent.
+func LimitOf(limit *grammar.Literal, tokens []value.Value) (int, error) {
+	if limit == nil {
+		return NoLimit, nil
+	}
+	return WholeNumber(limit, tokens, "LIMIT")
+}

@@ -5,12 +5,32 @@ import "github.com/keyql/keyql/internal/plan/calc"
 // CreatePattern adds a pattern, whose statement has been found sound.
 type CreatePattern struct {
 	Common
-	Rate float64 // calls a second
+	Name      Name
+	Replace   bool
+	Rate      float64 // calls a second
+	Statement string
 }
+
+// DropPattern removes a pattern.
+type DropPattern struct {
+	Common
+	Name     Name
+	IfExists bool
+}
+
+// ShowWorkload shows what the patterns cost.
+type ShowWorkload struct {
+	Common
+	ByIndex bool
+}
+
+// Advise says which indexes to add, change or drop.
+type Advise struct{ Common }
 
 // Assert tests each row of a statement.
 type Assert struct {
 	Common
 	Condition *calc.Node
-	Rows      Inner
+	Written   Name // the condition, as it was written
+	Rows      Plan
 }

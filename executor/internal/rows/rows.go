@@ -4,7 +4,6 @@ package rows
 import (
 	"encoding/binary"
 	"errors"
-	"math"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/plan"
@@ -23,9 +22,6 @@ type Stage interface {
 
 // ErrEnough tells the source that the limit has been reached. It must still call End.
 var ErrEnough = errors.New("no more rows are wanted")
-
-// NoLimit is the limit of a statement without one.
-const NoLimit = math.MaxInt
 
 // Run is what the stages of one SELECT share.
 type Run struct {

@@ -41,12 +41,12 @@ func TestStagesHoldOnlyWhatTheyNeed(t *testing.T) {
 		plan        plan.Select
 		limit, held int
 	}{
-		"a sort without a limit":   {plan.Select{Order: falling}, NoLimit, 1000},
+		"a sort without a limit":   {plan.Select{Order: falling}, plan.NoLimit, 1000},
 		"a sort with a limit":      {plan.Select{Order: falling}, 7, 7},
-		"a grouping":               {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: k, Aggregates: sum}}, NoLimit, 5},
-		"a grouping along the key": {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: n, Aggregates: sum, Adjacent: true}}, NoLimit, 1},
-		"DISTINCT":                 {plan.Select{Order: falling, Distinct: &plan.Distinct{Keys: k}}, NoLimit, 5},
-		"DISTINCT along the key":   {plan.Select{Sorted: true, Distinct: &plan.Distinct{Keys: n, Adjacent: true}}, NoLimit, 1},
+		"a grouping":               {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: k, Aggregates: sum}}, plan.NoLimit, 5},
+		"a grouping along the key": {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: n, Aggregates: sum, Adjacent: true}}, plan.NoLimit, 1},
+		"DISTINCT":                 {plan.Select{Order: falling, Distinct: &plan.Distinct{Keys: k}}, plan.NoLimit, 5},
+		"DISTINCT along the key":   {plan.Select{Sorted: true, Distinct: &plan.Distinct{Keys: n, Adjacent: true}}, plan.NoLimit, 1},
 	} {
 		if one, all := mostHeld(t, &c.plan, c.limit, 1), mostHeld(t, &c.plan, c.limit, 1000); one == 0 || all != c.held*one {
 			t.Errorf("%s held %d bytes of 1000 rows, not %d times the %d of one", name, all, c.held, one)
@@ -55,7 +55,7 @@ func TestStagesHoldOnlyWhatTheyNeed(t *testing.T) {
 }
 
 func TestHoldingTooMuchIsRefused(t *testing.T) {
-	r := &Run{Plan: &plan.Select{}, Env: &calc.Env{Context: t.Context(), HeldBytes: maxHeldBytes}, Limit: NoLimit}
+	r := &Run{Plan: &plan.Select{}, Env: &calc.Env{Context: t.Context(), HeldBytes: maxHeldBytes}, Limit: plan.NoLimit}
 	if err := r.Stages().Add(&calc.Row{}); !errors.Is(err, diag.TooComplex) {
 		t.Errorf("got %v, not too_complex", err)
 	}
@@ -86,7 +86,7 @@ func TestWhatIsHeldIsCounted(t *testing.T) {
 		"a sort of whole items":    {Star: true, Order: []plan.Ordering{{Value: attribute("n")}}},
 		"DISTINCT ON":              {Distinct: &plan.Distinct{Keys: []*calc.Node{attribute("n")}}},
 	} {
-		r := &Run{Plan: &p, Env: &calc.Env{Context: t.Context()}, Limit: NoLimit, Sink: nowhere{}}
+		r := &Run{Plan: &p, Env: &calc.Env{Context: t.Context()}, Limit: plan.NoLimit, Sink: nowhere{}}
 		first, before := r.Stages(), liveBytes()
 		for n := range int64(rows) {
 			text := value.Attribute{Name: "text", Value: value.String(strings.Repeat("x", longText))}
