@@ -60,7 +60,7 @@ func (r *run) find(ctx context.Context, s *search) error {
 	switch {
 	case s.Method == access.Get:
 		return r.getItems(ctx, s, r.lookupsOfRanges(s), nil)
-	case s.Method == access.Scan && s.anyOrder && !s.fetchesByKey():
+	case s.Method == access.Scan && s.anyOrder && !s.FetchesByKey():
 		return r.engine.ScanInAnyOrder(ctx, r.readRequest(s, nil), r.usage(), func(page *backend.Page) error {
 			r.notePage(page)
 			r.showReading(s)

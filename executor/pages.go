@@ -7,7 +7,6 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/background"
-	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/report"
 )
@@ -20,20 +19,14 @@ func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {
 	if s.after != "" && (keys == nil || keys.Place(s.Table.KeyOf(s.Index).Values(nil, s.after)) == 0) {
 		read.Start = s.after
 	}
-	if s.fetchesByKey() {
+	if s.FetchesByKey() {
 		// The index gives the keys, less those that its own attributes rule out.
 		unprojected := func(name string) bool { return !s.Table.Projects(s.Index, name) }
-		tests := slices.DeleteFunc(slices.Clone(s.Filter.Split(expr.And)), func(test *expr.Condition) bool {
-			return slices.ContainsFunc(test.Attributes(), unprojected)
-		})
-		read.Fetch, read.Filter = false, expr.Join(expr.And, tests)
+		read.Fetch, read.Filter = false, s.EntryFilter()
 		read.Attributes = slices.DeleteFunc(slices.Clone(s.Attributes), unprojected)
 	}
 	return read
 }
-
-// fetchesByKey reports whether each item takes a get of its own, as DynamoDB fetches only for a local index.
-func (s *search) fetchesByKey() bool { return s.Fetch && !s.Index.Local }
 
 // maxPageItems is more than any page holds.
 const maxPageItems = 1 << 20
@@ -64,7 +57,7 @@ func (r *run) readPage(ctx context.Context, page *backend.Page) error {
 }
 
 func (r *run) deliverPage(ctx context.Context, s *search) error {
-	if s.fetchesByKey() {
+	if s.FetchesByKey() {
 		return r.getItems(ctx, s, r.lookupsOfItems(s.Access, r.page.Items), r.page.Items)
 	}
 	return r.deliverAll(ctx, s, r.page.Items)
@@ -72,13 +65,13 @@ func (r *run) deliverPage(ctx context.Context, s *search) error {
 
 // turnPage delivers a page, and reads the next.
 func (r *run) turnPage(ctx context.Context, s *search) error {
-	if s.gathering && !s.fetchesByKey() {
+	if s.gathering && !s.FetchesByKey() {
 		return r.turnPageOnTwoCores(ctx, s)
 	}
 	if err := r.deliverPage(ctx, s); err != nil {
 		return err
 	}
-	if s.guessing || s.fetchesByKey() {
+	if s.guessing || s.FetchesByKey() {
 		r.read.Wanted = min(2*r.read.Wanted, maxPageItems)
 	} else {
 		r.read.Wanted = s.wanted

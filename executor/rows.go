@@ -66,3 +66,14 @@ func (r *run) document(column, content string) error {
 	l.add(text(column, content))
 	return r.send(l)
 }
+
+// sendListing sends rows that are all known, unless there is an error.
+func (r *run) sendListing(l *report.Listing, err error) error {
+	if err != nil {
+		return err
+	}
+	r.summary.Message = l.Message
+	r.summary.Notes = append(r.summary.Notes, l.Notes...)
+	r.summary.Warnings = append(r.summary.Warnings, l.Warnings...)
+	return r.send(&listing{header: l.Header, rows: l.Rows})
+}

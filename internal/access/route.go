@@ -68,6 +68,21 @@ func (r *Route) IndexName() string { return schema.NameOf(r.Index) }
 // Consistency returns how fresh the route's reads are.
 func (r *Route) Consistency() capacity.Consistency { return capacity.StrongIf(r.Consistent) }
 
+// FetchesByKey reports whether each item takes a get of its own, as DynamoDB fetches only for a local index.
+func (r *Route) FetchesByKey() bool { return r.Fetch && !r.Index.Local }
+
+// EntryFilter returns the part of the filter that is tested before any item is fetched by its key.
+func (r *Route) EntryFilter() *expr.Condition {
+	if !r.FetchesByKey() {
+		return r.Filter
+	}
+	unprojected := func(name string) bool { return !r.Table.Projects(r.Index, name) }
+	tests := slices.DeleteFunc(slices.Clone(r.Filter.Split(expr.And)), func(test *expr.Condition) bool {
+		return slices.ContainsFunc(test.Attributes(), unprojected)
+	})
+	return expr.Join(expr.And, tests)
+}
+
 // readsInOrder reports whether the lookups, read in key order or all backwards, give an order:
 // its terms follow the key, but for attributes that have one value anyway.
 func (r *Route) readsInOrder(order []Ordering) (sorted, reverse bool) {

@@ -27,7 +27,7 @@ const (
 )
 
 // Stored returns the bytes that are billed for so many items of a total size.
-func Stored(items, bytes int64) int64 { return bytes + items*storageOverhead }
+func Stored(items, bytes int64) int64 { return bytes + items*StorageOverhead }
 
 // StorageMonth prices stored bytes.
 func (p Prices) StorageMonth(stored int64) float64 { return float64(stored) / bytesInGB * p.Storage }

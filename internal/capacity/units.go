@@ -5,7 +5,8 @@ package capacity
 const (
 	ReadBlock       = 4096
 	writeBlock      = 1024
-	storageOverhead = 100 // added to each stored item and index entry
+	StorageOverhead = 100     // added to each stored item and index entry
+	PageBytes       = 1 << 20 // ends a page: the item that reaches it is the last
 )
 
 // Consistency is how fresh a read must be, which sets its price.
@@ -39,6 +40,22 @@ func ReadUnits(bytes int, c Consistency) float64 { return blocks(bytes, ReadBloc
 
 // WriteUnits returns the cost of one write of so many bytes.
 func WriteUnits(bytes int) float64 { return blocks(bytes, writeBlock) }
+
+// ItemWriteUnits returns the table's share of a write, given the larger of its item's sizes before and after.
+func ItemWriteUnits(bytes int, transactional bool) float64 {
+	if transactional {
+		return 2 * WriteUnits(bytes)
+	}
+	return WriteUnits(bytes)
+}
+
+// PageIsFull reports whether a page ends, given the bytes of its entries and the blocks fetched for a local index.
+func PageIsFull(bytes, fetchedBlocks int) bool {
+	if fetchedBlocks > 0 {
+		bytes = (ReadBlocks(bytes) + fetchedBlocks) * ReadBlock
+	}
+	return bytes >= PageBytes
+}
 
 func blocks(bytes, size int) float64 { return float64(max(1, (bytes+size-1)/size)) }
 

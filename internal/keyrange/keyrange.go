@@ -54,10 +54,16 @@ func (i Interval) Contains(v value.Value) bool {
 
 // Select returns the run of sorted values that lies in the interval.
 func (i Interval) Select(sorted []value.Value) []value.Value {
+	first, end := i.Bounds(sorted)
+	return sorted[first:end]
+}
+
+// Bounds returns where that run starts and ends.
+func (i Interval) Bounds(sorted []value.Value) (first, end int) {
 	place := func(v value.Value, cut Cut) int { return compareCuts(Cut{at, v}, cut) }
-	first, _ := slices.BinarySearchFunc(sorted, i.Low, place)
+	first, _ = slices.BinarySearchFunc(sorted, i.Low, place)
 	count, _ := slices.BinarySearchFunc(sorted[first:], i.High, place)
-	return sorted[first : first+count]
+	return first, first + count
 }
 
 // Empty reports whether the cuts leave no room between them.
