@@ -70,7 +70,10 @@ func TestMalformedItemsAreRefused(t *testing.T) {
 
 func TestTextMustBeUTF8(t *testing.T) {
 	bad := String("\xff")
-	for _, item := range []Item{one("\xff", Null()), one("a", bad), one("a", List(bad)), one("a", Map(one("\xff", Null()))), one("a", set(t, bad))} {
+	for _, item := range []Item{
+		one("\xff", Null()), one("a", bad), one("a", List(bad)), one("a", Map(one("\xff", Null()))),
+		one("a", set(t, bad)),
+	} {
 		wantInvalid(t, item.Validate(), "not valid UTF-8")
 	}
 }
@@ -147,7 +150,9 @@ func FuzzItem(f *testing.F) {
 }
 
 func FuzzAnyTextIsSafeToReadAsAnItem(f *testing.F) {
-	for _, text := range []string{"hello", "\x01a", "\x01a\x02", "\x01a\x02\x00", "\x01a\x7f\x00", "\x01a\x06\x02\x01\x09", "\xff\xff"} {
+	for _, text := range []string{
+		"hello", "\x01a", "\x01a\x02", "\x01a\x02\x00", "\x01a\x7f\x00", "\x01a\x06\x02\x01\x09", "\xff\xff",
+	} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -24,7 +24,10 @@ func ExampleItem_MarshalJSON() {
 }
 
 func TestJSONComesBackAsItWent(t *testing.T) {
-	for _, text := range []string{`null`, `true`, `""`, `"é\n\""`, `-0.00000000000000000000000000000000000001`, `[]`, `{}`, `{"a":[1,null,{"b":false}]}`} {
+	for _, text := range []string{
+		`null`, `true`, `""`, `"é\n\""`, `-0.00000000000000000000000000000000000001`, `[]`, `{}`,
+		`{"a":[1,null,{"b":false}]}`,
+	} {
 		var v value.Value
 		if err := json.Unmarshal([]byte(text), &v); err != nil {
 			t.Fatal(err)
@@ -45,7 +48,9 @@ func TestBadJSONLeavesTheItemAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	before := item
-	for _, text := range []string{`[1]`, `{} {}`, `{"n":1e999}`, `{"n":` + strings.Repeat("1", 39) + `}`, "{\"s\":\"\xe9\"}", nestedJSON(32)} {
+	for _, text := range []string{
+		`[1]`, `{} {}`, `{"n":1e999}`, `{"n":` + strings.Repeat("1", 39) + `}`, "{\"s\":\"\xe9\"}", nestedJSON(32),
+	} {
 		if err := item.UnmarshalJSON([]byte(text)); !errors.Is(err, diag.InvalidValue) || item != before {
 			t.Errorf("%s: got %v, %v", text, item, err)
 		}

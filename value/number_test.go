@@ -52,7 +52,10 @@ func TestNumbersHaveOnePlainForm(t *testing.T) {
 
 func TestNumbersAreNeverRoundedOrGuessed(t *testing.T) {
 	for words, texts := range map[string][]string{
-		"is not a number":    {"", " 1", "1 ", "-", ".", "--1", "NaN", "Infinity", "1.2.3", "1e", "1e+", "e5", "1e1.5", "1e+-1", "0x10", "1_000", "1,5", "٣"},
+		"is not a number": {
+			"", " 1", "1 ", "-", ".", "--1", "NaN", "Infinity", "1.2.3", "1e", "1e+", "e5",
+			"1e1.5", "1e+-1", "0x10", "1_000", "1,5", "٣",
+		},
 		"significant digits": {nines + "9", "0." + nines + "1", "1" + strings.Repeat("0", 49) + "1"},
 		"out of range":       {"1e126", "-1e126", "9.9e-131", nines + "e89", "1e99999999999", "1e-99999999999"},
 	} {

@@ -50,7 +50,8 @@ func TestEachKindOfValue(t *testing.T) {
 	for _, want := range samples(t) {
 		v := want.value
 		if got := (sample{one("a", v).Get("a"), v.Kind().Code(), v.Size(), v.String()}); got != want {
-			t.Errorf("got %s as %s of %d bytes, want %s as %s of %d", got.literal, got.code, got.size, want.literal, want.code, want.size)
+			t.Errorf("got %s as %s of %d bytes, want %s as %s of %d",
+				got.literal, got.code, got.size, want.literal, want.code, want.size)
 		}
 	}
 }
@@ -60,7 +61,8 @@ func TestAccessorsOfAnotherKindGiveNothing(t *testing.T) {
 		v := s.value
 		elements := slices.Collect(v.Elements())
 		if v.Text() != "" && !slices.Contains([]string{"S", "N", "B"}, s.code) || v.Item() != "" && s.code != "M" ||
-			len(elements) > 0 && !slices.Contains([]string{"L", "SS", "NS", "BS"}, s.code) || v.Bool() != (s.literal == "TRUE") {
+			len(elements) > 0 && !slices.Contains([]string{"L", "SS", "NS", "BS"}, s.code) ||
+			v.Bool() != (s.literal == "TRUE") {
 			t.Errorf("%s gives %q, %s, %s and %v", v, v.Text(), v.Item(), elements, v.Bool())
 		}
 	}
@@ -83,9 +85,15 @@ func TestParseKind(t *testing.T) {
 
 func TestOrder(t *testing.T) {
 	for _, ascending := range [][]Value{
-		{Int(-10), Int(-9), number(t, "-0.5"), Int(0), number(t, "1e-130"), number(t, "0.5"), Int(9), number(t, "9.01"), Int(10), number(t, "1e125")},
+		{
+			Int(-10), Int(-9), number(t, "-0.5"), Int(0), number(t, "1e-130"), number(t, "0.5"), Int(9),
+			number(t, "9.01"), Int(10), number(t, "1e125"),
+		},
 		// By UTF-8 bytes: in UTF-16 the last two would change places.
-		{String(""), String("10"), String("9"), String("Z"), String("a"), String("a\x00"), String("é"), String("\uFFFD"), String("😀")},
+		{
+			String(""), String("10"), String("9"), String("Z"), String("a"), String("a\x00"), String("é"),
+			String("\uFFFD"), String("😀"),
+		},
 		{Binary(nil), Binary([]byte{0}), Binary([]byte{0, 0}), Binary([]byte{0x7F}), Binary([]byte{0x80})},
 	} {
 		for i, a := range ascending {

@@ -81,12 +81,15 @@ func (p *Pattern) Keys(table *schema.Table) []schema.Attribute {
 func CheckKeyTypes(keys []schema.Attribute, test *expr.Condition, kindOf expr.KindOf) error {
 	subject := &test.Operands[0]
 	want := schema.KindOf(keys, subject.Path.Attribute)
-	if want == value.KindMissing || !subject.IsAttribute(subject.Path.Attribute) || test.Op == expr.HasType || test.Op == expr.Contains {
+	compares := test.Op != expr.HasType && test.Op != expr.Contains
+	if want == value.KindMissing || !subject.IsAttribute(subject.Path.Attribute) || !compares {
 		return nil
 	}
 	for i := range test.Operands {
 		if o := &test.Operands[i]; o.Form == expr.Literal && kindOf(o) != want {
-			cause := fault.Cause{Reason: fault.KeyComparedWithType, Attribute: subject.Path.String(), Want: want, Got: kindOf(o)}
+			cause := fault.Cause{
+				Reason: fault.KeyComparedWithType, Attribute: subject.Path.String(), Want: want, Got: kindOf(o),
+			}
 			return source.At(o.Span, cause.Err())
 		}
 	}

@@ -43,7 +43,8 @@ func Choose(table *schema.Table, pattern *Pattern) (Route, error) {
 		if other == chosen {
 			continue
 		}
-		route.Rejected = append(route.Rejected, Rejection{Index: schema.NameOf(other.index), Reason: c.whyNot(other, chosen)})
+		rejection := Rejection{Index: schema.NameOf(other.index), Reason: c.whyNot(other, chosen)}
+		route.Rejected = append(route.Rejected, rejection)
 		if other.doubted && c.beats(other, chosen) && !c.Pinned() && route.Method != Get {
 			route.Doubted = true
 		}
@@ -132,11 +133,12 @@ func (c *chooser) beats(p, other *path) bool {
 	if p.score != other.score {
 		return p.score > other.score
 	}
-	return c.sparesSort(p) && !c.givesOrder(other)
+	return c.avoidsSort(p) && !c.givesOrder(other)
 }
 
-// sparesSort reports whether a local index gives the order, and is worth it: fetching every item costs more than sorting.
-func (c *chooser) sparesSort(p *path) bool {
+// avoidsSort reports whether a local index gives the order and is worth reading for it.
+// It is not if every item must be fetched, which costs more than sorting.
+func (c *chooser) avoidsSort(p *path) bool {
 	return p.index != nil && p.index.Local && c.givesOrder(p) && (c.Limited || c.Covered(c.table, p.index))
 }
 
@@ -156,7 +158,8 @@ func (c *chooser) whyNot(loser, winner *path) string {
 	case c.Pinned():
 		return "USING names " + rival
 	case loser.score == 0:
-		return "the condition has no = or IN on its partition key, " + quote.Names(schema.Names(c.table.KeyOf(loser.index).Partition()))
+		partition := schema.Names(c.table.KeyOf(loser.index).Partition())
+		return "the condition has no = or IN on its partition key, " + quote.Names(partition)
 	case loser.obstacle != "":
 		return loser.obstacle
 	case c.isGet(winner):

@@ -50,7 +50,8 @@ func (c *chooser) incomplete(p *path) string {
 			return why
 		}
 		if c.table.StateOf(p.index).Mistyped && !c.table.Key.Has(a.Name) && !c.requiresType(a) {
-			return fmt.Sprintf("it left out items with keys of the wrong type, and they could match, since %s is not compared with a %s", quote.Name(a.Name), a.Kind)
+			return fmt.Sprintf("it left out items with keys of the wrong type, and they could match, "+
+				"since %s is not compared with a %s", quote.Name(a.Name), a.Kind)
 		}
 	}
 	// A lookup by the whole key is refused if the key is empty or too long, and a number is neither.
@@ -67,8 +68,8 @@ func (c *chooser) inDoubt(p *path) bool {
 	key := p.index.Key
 	// The attributes that an equality fixes are checked when the request runs.
 	loose := key.Attributes[p.score/2:]
-	unvouched := func(a schema.Attribute) bool { return !c.vouchedFor(p.index, a.Name) }
-	if !c.table.StateOf(p.index).Unchecked || !slices.ContainsFunc(loose, unvouched) {
+	untrusted := func(a schema.Attribute) bool { return !c.trusted(p.index, a.Name) }
+	if !c.table.StateOf(p.index).Unchecked || !slices.ContainsFunc(loose, untrusted) {
 		return false
 	}
 	// Several sort attributes share one limit of size, so none is sure to fit.
@@ -107,8 +108,84 @@ func (r requirement) followsFrom(c *expr.Condition) bool {
 		return !oneSuffices
 	}
 	// Only <> is true of a missing attribute.
-	if (c.Op == expr.NotEqual) != r.negated || c.Operands[0].Form == expr.Literal || !c.Operands[0].Path.Is(r.attribute) {
+	subject := &c.Operands[0]
+	if (c.Op == expr.NotEqual) != r.negated || subject.Form == expr.Literal || !subject.Path.Is(r.attribute) {
 		return false
 	}
 	return !r.typed || c.KeyTest() != nil
+}
+
+// PromiseFor returns a promise that the table has not made, and the existing index that
+// it would let the pattern use in place of its present route. The index is nil if there is none.
+// The promise is always KEYS TOGETHER, which asks less of the items than NOT NULL and does as much.
+func PromiseFor(table *schema.Table, pattern *Pattern) (schema.Promise, *schema.Index) {
+	table = withPromisesTested(table) // a promise that only awaits its test needs no second one
+	now, err := Choose(table, pattern)
+	if err != nil {
+		return schema.Promise{}, nil
+	}
+	assumed := *table
+	assumed.Indexes = slices.Clone(table.Indexes)
+	for i := range assumed.Indexes {
+		if ix := &assumed.Indexes[i]; !ix.KeysTogether {
+			ix.KeysTogether = true
+			state := table.StateOf(ix)
+			state.Unchecked = false // that is settled once the index is wanted
+			assumed.SetStateOf(ix.Name, state)
+		}
+	}
+	best, err := Choose(&assumed, pattern)
+	if err != nil || best.Index == nil || best.IndexName() == now.IndexName() {
+		return schema.Promise{}, nil
+	}
+	ix := table.Index(best.Index.Name)
+	c := chooser{Pattern: pattern, table: table}
+	if !slices.ContainsFunc(ix.Key.Sort(), func(a schema.Attribute) bool { return c.mayLack(ix, a.Name) != "" }) {
+		return schema.Promise{}, nil
+	}
+	return schema.Promise{KeysTogether: ix.Name}, ix
+}
+
+// withPromisesTested returns the table as it would be if its untested promises passed their test.
+func withPromisesTested(table *schema.Table) *schema.Table {
+	passed := *table
+	passed.Untested = nil
+	return &passed
+}
+
+// awaitsTest reports whether only an untested promise keeps an index from being complete.
+func (c *chooser) awaitsTest(p *path) bool {
+	if len(c.table.Untested) == 0 {
+		return false
+	}
+	assumed := *c
+	assumed.table = withPromisesTested(c.table)
+	return assumed.incomplete(p) == ""
+}
+
+// trusted reports whether a promise made with RELY covers an attribute of an index's key.
+func (c *chooser) trusted(ix *schema.Index, attribute string) bool {
+	return slices.Contains(c.table.Trusted, schema.Promise{KeysTogether: ix.Name}) ||
+		slices.Contains(c.table.Trusted, schema.Promise{NotNull: attribute})
+}
+
+// mayLack says why a match could lack an attribute of an index whose partition key the pattern gives, or "".
+func (c *chooser) mayLack(ix *schema.Index, attribute string) string {
+	if c.table.Key.Has(attribute) || (requirement{attribute: attribute}).followsFrom(c.Where) {
+		return ""
+	}
+	why := "items without " + quote.Name(attribute) + " are not in it, and they could match"
+	since := ""
+	for _, p := range c.table.PromisesFor(ix) {
+		switch {
+		case p.KeysTogether == "" && p.NotNull != attribute:
+		case slices.Contains(c.table.Broken, p):
+			since = ", since the promise " + p.String() + " is broken (CHECK TABLE counts the items)"
+		case slices.Contains(c.table.Untested, p):
+			since = ", since the promise " + p.String() + " is untested (CHECK TABLE tests it; RELY takes it on trust)"
+		default:
+			return ""
+		}
+	}
+	return why + since
 }

@@ -135,7 +135,8 @@ func allowedBy(test *expr.Condition, args expr.Args) domain {
 	case expr.GreaterEqual:
 		*low = keyrange.Cut{Edge: keyrange.Before, Value: v}
 	case expr.Between:
-		*low, *high = keyrange.Cut{Edge: keyrange.Before, Value: v}, keyrange.Cut{Edge: keyrange.After, Value: args[test.Operands[2].Slot]}
+		*low = keyrange.Cut{Edge: keyrange.Before, Value: v}
+		*high = keyrange.Cut{Edge: keyrange.After, Value: args[test.Operands[2].Slot]}
 	case expr.BeginsWith:
 		*low, *high = keyrange.Cut{Edge: keyrange.Before, Value: v}, keyrange.Cut{Edge: keyrange.AfterPrefix, Value: v}
 	}
@@ -168,7 +169,9 @@ func (d domain) intersect(other domain) domain {
 }
 
 // RangeOf returns the keys that one test on each of a key's leading attributes allows. All but the last are equalities.
-func RangeOf(table *schema.Table, index *schema.Index, tests []*expr.Condition, args expr.Args) (keyrange.Range, error) {
+func RangeOf(
+	table *schema.Table, index *schema.Index, tests []*expr.Condition, args expr.Args,
+) (keyrange.Range, error) {
 	r := Route{Table: table, Index: index, shared: make(keyTests, len(tests))}
 	domains := make([]domain, len(tests))
 	for i := range tests {

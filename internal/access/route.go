@@ -113,14 +113,16 @@ func (r *Route) readsInOrder(order []Ordering) (sorted, reverse bool) {
 
 // fixes reports whether every item read has one and the same value for the key's attribute.
 func (r *Route) fixes(position int) bool {
-	return r.shared != nil && slices.ContainsFunc(r.shared[position], func(c *expr.Condition) bool { return c.IsEquality() && len(c.Operands) == 2 })
+	hasOneValue := func(c *expr.Condition) bool { return c.IsEquality() && len(c.Operands) == 2 }
+	return r.shared != nil && slices.ContainsFunc(r.shared[position], hasOneValue)
 }
 
 // Clusters reports whether the items that agree in some top-level attributes are read one after another.
 func (r *Route) Clusters(attributes []string) bool {
 	key := r.Table.KeyOf(r.Index)
 	leading := 0
-	for leading < len(key.Attributes) && (r.fixes(leading) || slices.Contains(attributes, key.Attributes[leading].Name)) {
+	for leading < len(key.Attributes) &&
+		(r.fixes(leading) || slices.Contains(attributes, key.Attributes[leading].Name)) {
 		leading++
 	}
 	// DynamoDB scans partitions in no order, so only whole partition keys keep items together.

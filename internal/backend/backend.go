@@ -1,5 +1,5 @@
-// Package backend is the seam between the engine and whatever holds the
-// tables. It is shaped like DynamoDB's API, so that either side can be the real one.
+// Package backend is the interface between the engine and whatever holds the tables.
+// It is shaped like DynamoDB's API, so that the embedded store and DynamoDB can both implement it.
 package backend
 
 import (
@@ -62,7 +62,7 @@ type Backend interface {
 // Size is how much a table, an index or a partition holds.
 type Size struct {
 	Items int64
-	Bytes int64 // without capacity.storageOverhead
+	Bytes int64 // without capacity.StorageOverhead
 }
 
 // Add grows the size.
@@ -81,27 +81,4 @@ type Partition struct {
 	// Collection is what counts toward the item collection limit, or 0 where there is none.
 	Collection  int64
 	Read, Write float64 // the units spent on it, if known
-}
-
-// Census counts a table's items by how they fit an index's key.
-type Census struct{ Entries, MissingKey, InvalidKey int }
-
-// Count adds one item.
-func (c *Census) Count(fit schema.Fit) {
-	switch fit {
-	case schema.Fits:
-		c.Entries++
-	case schema.Lacking:
-		c.MissingKey++
-	case schema.Mistyped, schema.Missized:
-		c.InvalidKey++
-	}
-}
-
-// IndexCheck tells whether an index holds exactly what it should.
-type IndexCheck struct {
-	Index string
-	OK    bool
-	Census
-	BrokenPromise int // the items that break a promise about its key or, for the table, a NOT NULL
 }

@@ -8,8 +8,11 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// MaxLookups is the most lookups in one Get.
-const MaxLookups = 100
+// DynamoDB's limits on one read.
+const (
+	MaxLookups = 100 // in one Get
+	PageBytes  = capacity.PageBytes
+)
 
 // Get reads items by their full table keys.
 type Get struct {

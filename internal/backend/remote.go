@@ -1,8 +1,13 @@
 package backend
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"slices"
+	"sync/atomic"
 
+	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
@@ -20,7 +25,8 @@ type Remote interface {
 	Vet(ctx context.Context, table string, usage *capacity.Usage) error
 	// Trust takes one of a table's promises for true without a test.
 	Trust(table string, promise schema.Promise)
-	// Declare gives a table the promises of a definition with its name and key and, if it is Undeclared, the attributes.
+	// Declare copies a definition's promises to the table with the same name and key, and its attributes
+	// too if that table is Undeclared.
 	Declare(definition *schema.Table)
 	// Expire makes the next Describe of a table ask again.
 	Expire(table string)
@@ -33,4 +39,41 @@ type Remote interface {
 	ExplainGet(*Get) string
 	ExplainRead(*Read) string
 	ExplainWrite(*Write, Image) string
+}
+
+// Workers is how many requests to a Remote are under way at once.
+const Workers = 8
+
+// ErrInDoubt is in the chain of a Remote's error when a write may have been made all the same.
+var ErrInDoubt = errors.New("a request may or may not have taken effect")
+
+// Together does n jobs, several at a time. After a failure it starts no more, waits for those
+// under way, and returns the error of the first job that left a write in doubt, or else that failed.
+func Together(n int, usage *capacity.Usage, do func(job int, usage *capacity.Usage) error) error {
+	var (
+		workers [Workers]*background.Job
+		spent   [Workers]capacity.Usage
+		next    atomic.Int64
+		failed  = make([]error, n)
+	)
+	for worker := range min(n, Workers) {
+		workers[worker] = background.Start("sending requests", func() {
+			for job := int(next.Add(1)) - 1; job < n; job = int(next.Add(1)) - 1 {
+				failed[job] = do(job, &spent[worker])
+				if failed[job] != nil {
+					next.Store(int64(n))
+				}
+			}
+		})
+	}
+	for worker, job := range workers {
+		job.Wait()
+		for _, units := range spent[worker] {
+			usage.Add(units)
+		}
+	}
+	if i := slices.IndexFunc(failed, func(err error) bool { return errors.Is(err, ErrInDoubt) }); i >= 0 {
+		return failed[i]
+	}
+	return cmp.Or(failed...)
 }

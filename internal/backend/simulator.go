@@ -17,13 +17,13 @@ type Simulator interface {
 	Configure(change func(*Simulation))
 	// CreateAll makes each Load's table and stores its rows, all in one commit. It returns how many it stored.
 	CreateAll(ctx context.Context, loads []Load, usage *capacity.Usage) (int, error)
-	// Alter changes a table's definition in any way but its keys and which indexes it has, save for dropping global ones.
+	// Alter changes a table's definition and state. It may drop global indexes, but add none and change no key.
 	Alter(ctx context.Context, table string, change func(*schema.Table) (*schema.Table, error)) error
 	// CollectionSize returns the stored bytes of the item collection that an item belongs to.
 	CollectionSize(table *schema.Table, item value.Item) int64
 	// Streams returns the streams that can still be read, oldest first.
 	Streams() []Stream
-	// ReadStream returns a stream as it is now, and up to so many of the records that it still has from a sequence number on.
+	// ReadStream returns a stream as it is now, and at most so many of its records from a sequence number on.
 	ReadStream(ctx context.Context, table, label string, from uint64, most int) (Stream, []Change, error)
 	// Now returns the clock's date and time.
 	Now() time.Time

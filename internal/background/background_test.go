@@ -16,7 +16,8 @@ func TestAPanicReachesEachWaiterWithItsStack(t *testing.T) {
 		func() {
 			defer func() {
 				report := fmt.Sprint(recover())
-				if !strings.Contains(report, "panic while sorting: out of order") || !strings.Contains(report, "background_test.go") {
+				if !strings.Contains(report, "panic while sorting: out of order") ||
+					!strings.Contains(report, "background_test.go") {
 					t.Errorf("got %s", report)
 				}
 			}()

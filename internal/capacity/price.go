@@ -1,10 +1,5 @@
 package capacity
 
-import (
-	"math"
-	"strconv"
-)
-
 // Prices are in US dollars.
 type Prices struct {
 	Region, Date          string  // where and when they held
@@ -48,24 +43,4 @@ func (p Prices) OnDemandMonth(perSecond Units) float64 {
 // ProvisionedMonth prices the throughput of which so many units a second are the share Utilization.
 func (p Prices) ProvisionedMonth(perSecond Units) float64 {
 	return (perSecond.Read*p.RCUHour + perSecond.Write*p.WCUHour) * hoursInMonth / p.Utilization
-}
-
-// Round keeps four significant digits, and at least two decimals.
-func Round(amount float64) float64 {
-	if amount >= 100 {
-		return math.Round(amount*100) / 100
-	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(amount, 'g', 4, 64), 64) // it was just formatted
-	return rounded
-}
-
-// Decimal writes a number in full, without an exponent.
-func Decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
-
-// Dollars writes an amount of money, however small.
-func Dollars(amount float64) string {
-	if amount >= 1 {
-		return "$" + strconv.FormatFloat(amount, 'f', 2, 64)
-	}
-	return "$" + Decimal(Round(amount))
 }

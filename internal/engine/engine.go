@@ -4,9 +4,9 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
@@ -18,15 +18,15 @@ import (
 	"github.com/keyql/keyql/storage"
 )
 
-// Engine is a back end, and the books kept on its use. It is safe for concurrent use.
+// Engine is a back end, with a record of its use. It is safe for concurrent use.
 type Engine struct {
 	backend.Backend
 	Meter    capacity.Meter
 	Workload workload.Workload
 	Random   Random
 
-	remote     backend.Remote    // the back end again, or nil
-	simulator  backend.Simulator // likewise
+	remote     backend.Remote    // the Backend if it is DynamoDB, or nil
+	simulator  backend.Simulator // the Backend if it is the embedded store, or nil
 	readOnly   bool
 	persistent bool
 
@@ -56,7 +56,10 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{Backend: store, simulator: store.(backend.Simulator), readOnly: options.ReadOnly, persistent: options.Embedded.Path != ""}, nil
+	return &Engine{
+		Backend: store, simulator: store.(backend.Simulator), readOnly: options.ReadOnly,
+		persistent: options.Embedded.Path != "",
+	}, nil
 }
 
 // IsRemote reports whether the tables are on DynamoDB. There others use them too, calls take time, a statement that
@@ -109,44 +112,8 @@ func (e *Engine) ResetUnits() {
 	}
 }
 
-// Simulator returns the back end, unless it is remote.
-func (e *Engine) Simulator() backend.Simulator { return e.simulator }
-
-// Simulation returns the settings of the simulation, or DynamoDB's own limits.
-func (e *Engine) Simulation() backend.Simulation {
-	if e.simulator == nil {
-		return backend.DefaultSimulation
-	}
-	return e.simulator.Simulation()
-}
-
-// KeepThrottle notes that the user has set throttle, so that RelaxThrottle leaves it alone.
-func (e *Engine) KeepThrottle() { e.throttleChosen.Store(true) }
-
-// RelaxThrottle gives an embedded engine the server's default: no throttling unless it was asked for.
-func (e *Engine) RelaxThrottle() {
-	if !e.throttleChosen.Load() {
-		e.simulator.Configure(func(s *backend.Simulation) { s.Throttle = false })
-	}
-}
-
-// Now returns the date and time on the back end's clock.
-func (e *Engine) Now() time.Time {
-	if e.simulator == nil {
-		return time.Now()
-	}
-	return e.simulator.Now()
-}
-
-// Wait sleeps, or moves the manual clock.
-func (e *Engine) Wait(ctx context.Context, d time.Duration) error {
-	if e.simulator == nil {
-		return backend.Sleep(ctx, d)
-	}
-	return e.simulator.Wait(ctx, d)
-}
-
-// AwaitBackfill waits for a remote table's new index. A simulated backfill is there to be watched, so it is not awaited.
+// AwaitBackfill waits for a remote table's new index.
+// A simulated backfill is not awaited, so that a script can watch it.
 func (e *Engine) AwaitBackfill(ctx context.Context, table string, progress func(report.Progress)) error {
 	if e.remote == nil {
 		return nil
@@ -158,5 +125,53 @@ func (e *Engine) AwaitBackfill(ctx context.Context, table string, progress func(
 func (e *Engine) Declare(definition *schema.Table) {
 	if e.remote != nil {
 		e.remote.Declare(definition)
+	}
+}
+
+// remoteSegments is how many parts of a remote table are scanned at once, where the order does not matter.
+const remoteSegments = 4
+
+// ScanInAnyOrder passes on each page of a scan, on the caller's goroutine.
+func (e *Engine) ScanInAnyOrder(
+	ctx context.Context, scan backend.Read, usage *capacity.Usage, visit func(*backend.Page) error,
+) error {
+	open := e.segmentsOf(scan)
+	pages := make([]backend.Page, len(open))
+	for len(open) > 0 {
+		err := backend.Together(len(open), usage, func(i int, usage *capacity.Usage) error {
+			return e.Read(ctx, &open[i], &pages[i], usage)
+		})
+		if err != nil {
+			return err
+		}
+		var unfinished []backend.Read
+		for i := range open {
+			if open[i].Advance(&pages[i]) {
+				unfinished = append(unfinished, open[i])
+			}
+			if err := visit(&pages[i]); err != nil {
+				return err
+			}
+		}
+		open = unfinished
+	}
+	return nil
+}
+
+func (e *Engine) segmentsOf(scan backend.Read) []backend.Read {
+	if e.remote == nil {
+		return []backend.Read{scan}
+	}
+	segments := slices.Repeat([]backend.Read{scan}, remoteSegments)
+	for i := range segments {
+		segments[i].Segment = backend.Segment{Number: i, Total: remoteSegments}
+	}
+	return segments
+}
+
+// Trust spares a promise its test on a remote table. The embedded store always knows whether one holds.
+func (e *Engine) Trust(table string, p schema.Promise) {
+	if e.remote != nil {
+		e.remote.Trust(table, p)
 	}
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -8,6 +9,8 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
 )
 
 // withoutSettledTests returns as much of a write's condition as must be sent. If it asks first that the item
@@ -24,10 +27,10 @@ func withoutSettledTests(w *backend.Write) *expr.Condition {
 	return expr.Join(expr.And, slices.DeleteFunc(slices.Clone(terms), settled))
 }
 
-// sendable reports whether the write can be left to the service: whether that can test
-// its condition, and the write is not sure to be refused should the condition hold, nor able to break a promise.
+// sendable reports whether DynamoDB can be given the write as it is: it can test the condition,
+// the literals fit the index keys, and no promise can be broken.
 func (e *Engine) sendable(w *backend.Write) bool {
-	return e.remote.Accepts(w) && checkLiterals(w) == nil && atStake(w) == nil
+	return e.remote.Accepts(w) && checkLiterals(w) == nil && promisedAtRisk(w) == nil
 }
 
 // checkLiterals refuses to set an index's key to a value that it cannot hold.
@@ -35,7 +38,8 @@ func (e *Engine) sendable(w *backend.Write) bool {
 func checkLiterals(w *backend.Write) error {
 	for _, action := range w.Update {
 		if action.Verb == expr.Set && action.Value.Form == expr.Literal && len(action.Path.Steps) == 0 {
-			if err := w.Table.CheckItem(w.Key(), w.Key().With(action.Path.Attribute, w.Args[action.Value.Slot])); err != nil {
+			updated := w.Key().With(action.Path.Attribute, w.Args[action.Value.Slot])
+			if err := w.Table.CheckItem(w.Key(), updated); err != nil {
 				return err
 			}
 		}
@@ -43,11 +47,11 @@ func checkLiterals(w *backend.Write) error {
 	return nil
 }
 
-// pin serves a write that is not sendable. It reads the item and tests the condition here. If
-// that holds, it returns the write with another: that the attributes tested have not changed.
-func (e *Engine) pin(ctx context.Context, w *backend.Write, usage *capacity.Usage) (backend.Write, error) {
+// guard makes a write sendable by optimistic locking. It reads the item and tests the condition here.
+// If that holds, it returns the write with a new condition: that the attributes tested have not changed.
+func (e *Engine) guard(ctx context.Context, w *backend.Write, usage *capacity.Usage) (backend.Write, error) {
 	var page backend.Page
-	if err := e.Get(ctx, pinRequest(w), &page, usage); err != nil {
+	if err := e.Get(ctx, guardRead(w), &page, usage); err != nil {
 		return backend.Write{}, err
 	}
 	if !w.Condition.Holds(page.Items[0], w.Args) {
@@ -56,24 +60,69 @@ func (e *Engine) pin(ctx context.Context, w *backend.Write, usage *capacity.Usag
 	if err := checkLiterals(w); err != nil {
 		return backend.Write{}, err
 	}
-	pinned, tested := *w, w.Condition.Attributes()
-	if promised := atStake(w); promised != nil {
+	guarded, tested := *w, w.Condition.Attributes()
+	if promised := promisedAtRisk(w); promised != nil {
 		if err := checkPromises(w, page.Items[0]); err != nil {
 			return backend.Write{}, err
 		}
 		tested = slices.Compact(slices.Sorted(slices.Values(append(tested, promised...))))
 	}
-	pinned.Condition, pinned.Args = expr.Unchanged(page.Items[0], tested, slices.Clip(w.Args))
-	if !e.remote.Accepts(&pinned) {
-		return backend.Write{}, diag.New(diag.TooComplex, "the condition tests %d attributes, which is too many for one write in DynamoDB", len(tested))
+	guarded.Condition, guarded.Args = expr.Unchanged(page.Items[0], tested, slices.Clip(w.Args))
+	if !e.remote.Accepts(&guarded) {
+		return backend.Write{}, diag.New(diag.TooComplex,
+			"the condition tests %d attributes, which is too many for one write in DynamoDB", len(tested))
 	}
-	return pinned, nil
+	return guarded, nil
 }
 
-func pinRequest(w *backend.Write) *backend.Get {
+func guardRead(w *backend.Write) *backend.Get {
 	lookup := backend.Lookup{Table: w.Table, Key: w.Table.Key.Values(nil, w.Item), Consistent: true}
-	if atStake(w) == nil { // otherwise the update is tried on the whole item
+	if promisedAtRisk(w) == nil { // otherwise the update is tried on the whole item
 		lookup.Attributes = w.Condition.Attributes()
 	}
 	return &backend.Get{Lookups: []backend.Lookup{lookup}}
+}
+
+// promisedAtRisk returns the attributes of the promises that an update may break, judging without its item.
+// DynamoDB enforces no promise, so if there are any the item must be read first.
+func promisedAtRisk(w *backend.Write) (attributes []string) {
+	if !w.KeepPromises || w.Verb != backend.Update {
+		return nil
+	}
+	for _, p := range w.Table.Promises() {
+		if !surelyKeeps(w, p) {
+			attributes = append(attributes, w.Table.Promised(p)...)
+		}
+	}
+	return attributes
+}
+
+// surelyKeeps reports whether an update keeps a promise whatever its item holds.
+func surelyKeeps(w *backend.Write, p schema.Promise) bool {
+	promised := w.Table.Promised(p)
+	given, touched := w.Key(), false
+	for _, action := range w.Update {
+		name := action.Path.Attribute
+		if len(action.Path.Steps) > 0 || !slices.Contains(promised, name) {
+			continue
+		}
+		touched = true
+		if action.Verb == expr.Set && action.Value.Form == expr.Literal {
+			given = given.With(name, w.Args[action.Value.Slot])
+		}
+	}
+	if w.Table.Breaks(given, p) {
+		mayCreate := w.Condition.Holds("", w.Args)
+		return !touched && !mayCreate
+	}
+	return !touched || !slices.ContainsFunc(promised, func(name string) bool { return given.Get(name).Missing() })
+}
+
+// checkPromises refuses an update that would make the stored item break a promise.
+func checkPromises(w *backend.Write, stored value.Item) error {
+	updated, err := w.Update.Apply(cmp.Or(stored, w.Key()), w.Args)
+	if err != nil {
+		return err
+	}
+	return w.Table.CheckPromises(stored, updated)
 }

@@ -36,7 +36,8 @@ func (e *Engine) forgetAttributes(table string) {
 	}
 }
 
-// Survey looks for attributes in a table's items. On the embedded store that is free; on DynamoDB each look reads at most 4 MB.
+// Survey looks for attributes in a table's items.
+// On the embedded store that is free; on DynamoDB each search reads at most 4 MB.
 type Survey struct {
 	engine *Engine
 	table  *schema.Table
@@ -62,7 +63,9 @@ func (s *Survey) ReadUnits() float64 {
 }
 
 // FindWithin reports whether an item in a route's key ranges has the attribute. All calls must give the same route.
-func (s *Survey) FindWithin(ctx context.Context, attribute string, route *access.Route, ranges []keyrange.Range) (bool, error) {
+func (s *Survey) FindWithin(
+	ctx context.Context, attribute string, route *access.Route, ranges []keyrange.Range,
+) (bool, error) {
 	if route.Method == access.Scan || route.Index != nil && !route.Index.Projection.All {
 		return s.FindAnywhere(ctx, attribute)
 	}

@@ -40,7 +40,8 @@ func (e *Engine) Write(ctx context.Context, batch *backend.Batch, usage *capacit
 	return outcomes, nil
 }
 
-// Written is a Remote's. The embedded store needs none, as it can show a global index without its lag.
+// Written returns the items written to a remote table that its global indexes may not show yet.
+// The embedded store returns none, as it can read a global index without its lag.
 func (e *Engine) Written(ctx context.Context, table *schema.Table, usage *capacity.Usage) ([]value.Item, error) {
 	if e.remote == nil {
 		return nil, nil
@@ -67,34 +68,40 @@ func checkWrites(batch *backend.Batch) error {
 	return nil
 }
 
-// pinAttempts is how often a write is tried whose item changes between the read and the write.
-const pinAttempts = 10
+// guardAttempts is how often a write is tried whose item changes between the read and the write.
+const guardAttempts = 10
 
-func (e *Engine) writeRemotely(ctx context.Context, w backend.Write, batch *backend.Batch, usage *capacity.Usage) (backend.Outcome, error) {
+func (e *Engine) writeRemotely(
+	ctx context.Context, w backend.Write, batch *backend.Batch, usage *capacity.Usage,
+) (backend.Outcome, error) {
 	send := func(w backend.Write, mode backend.Mode) (backend.Outcome, error) {
-		outcomes, err := e.remote.Write(ctx, &backend.Batch{Writes: []backend.Write{w}, Mode: mode, Return: batch.Return}, usage)
+		single := backend.Batch{Writes: []backend.Write{w}, Mode: mode, Return: batch.Return}
+		outcomes, err := e.remote.Write(ctx, &single, usage)
 		return outcomes[0], err
 	}
 	w.Condition = withoutSettledTests(&w)
 	if e.sendable(&w) {
 		return send(w, batch.Mode)
 	}
-	for range pinAttempts {
-		pinned, err := e.pin(ctx, &w, usage)
+	for range guardAttempts {
+		guarded, err := e.guard(ctx, &w, usage)
 		switch {
 		case fault.Is(err, fault.ConditionFailed) && batch.Mode == backend.SkipFailures:
 			return backend.Outcome{Status: backend.Failed}, nil
 		case err != nil:
 			return backend.Outcome{}, err
 		}
-		if outcome, err := send(pinned, backend.SkipFailures); outcome.Status != backend.Failed {
+		if outcome, err := send(guarded, backend.SkipFailures); outcome.Status != backend.Failed {
 			return outcome, err
 		}
 	}
-	return backend.Outcome{}, diag.New(diag.Remote, "the item %.200s keeps changing while its condition is tested", w.Key())
+	return backend.Outcome{}, diag.New(diag.Remote, "the item %.200s keeps changing while its condition is tested",
+		w.Key())
 }
 
-func (e *Engine) transactRemotely(ctx context.Context, writes []backend.Write, usage *capacity.Usage) ([]backend.Outcome, error) {
+func (e *Engine) transactRemotely(
+	ctx context.Context, writes []backend.Write, usage *capacity.Usage,
+) ([]backend.Outcome, error) {
 	sent := slices.Clone(writes)
 	for i := range sent {
 		w := &sent[i]
@@ -103,7 +110,7 @@ func (e *Engine) transactRemotely(ctx context.Context, writes []backend.Write, u
 			continue
 		}
 		var err error
-		*w, err = e.pin(ctx, w, usage)
+		*w, err = e.guard(ctx, w, usage)
 		if err != nil {
 			return make([]backend.Outcome, len(writes)), backend.AboutItem(i, err)
 		}
@@ -120,12 +127,13 @@ type Explainer interface {
 // Explainer returns the back end, if it is remote.
 func (e *Engine) Explainer() Explainer { return e.remote }
 
-// ExplainWrite is for a remote back end.
+// ExplainWrite shows the first request that a batch would send. The engine must be remote.
 func (e *Engine) ExplainWrite(batch *backend.Batch) string {
 	w := batch.At(0)
 	w.Condition = withoutSettledTests(&w)
 	if !e.sendable(&w) {
-		return e.remote.ExplainGet(pinRequest(&w)) + "\nthen keyql tests the condition, and writes if those attributes have not changed"
+		return e.remote.ExplainGet(guardRead(&w)) +
+			"\nthen keyql tests the condition, and writes if those attributes have not changed"
 	}
 	return e.remote.ExplainWrite(&w, batch.Return)
 }

@@ -14,7 +14,7 @@ type KindOf func(literal *Operand) value.Kind
 // KindOf is the KindOf for literals whose values are at hand.
 func (a Args) KindOf(literal *Operand) value.Kind { return a[literal.Slot].Kind() }
 
-// longList is the length from which the list of an IN is searched by halving.
+// longList is the length from which the list of an IN is sorted, for a binary search.
 const longList = 32
 
 var mirrored = map[Op]Op{
@@ -151,7 +151,8 @@ func (o *Operand) checkOperand(i int, kind value.Kind) error {
 	if kind == want {
 		return nil
 	}
-	return source.At(o.Operands[i].Span, fault.Cause{Reason: fault.OperandType, Other: o.Form.String(), Got: kind}.Err())
+	cause := fault.Cause{Reason: fault.OperandType, Other: o.Form.String(), Got: kind}
+	return source.At(o.Operands[i].Span, cause.Err())
 }
 
 // CheckDelta refuses a type that ADD or DELETE cannot take.
@@ -170,4 +171,42 @@ func (u Update) CheckTarget(path Path) error {
 		}
 	}
 	return nil
+}
+
+// DynamoDB's limits on one expression.
+const (
+	MaxExpressionBytes = 4096
+	MaxOperators       = 300
+	MaxInOperands      = 100
+)
+
+// Operators counts what MaxOperators limits.
+func (c *Condition) Operators() int {
+	count := max(1, len(c.Terms)-1)
+	for _, term := range c.Terms {
+		count += term.Operators()
+	}
+	for i := range c.Operands {
+		count += c.Operands[i].operators()
+	}
+	return count
+}
+
+// Operators counts what MaxOperators limits.
+func (u Update) Operators() (count int) {
+	for i := range u {
+		count += u[i].Value.operators()
+	}
+	return count
+}
+
+func (o *Operand) operators() int {
+	if o.Form == Literal || o.Form == Stored {
+		return 0
+	}
+	count := 1
+	for i := range o.Operands {
+		count += o.Operands[i].operators()
+	}
+	return count
 }

@@ -85,7 +85,8 @@ func (o *Operand) compute(item value.Item, args Args) (value.Value, error) {
 		if v := o.peek(item, args); !v.Missing() {
 			return v, nil
 		}
-		return value.Value{}, source.At(o.Span, fault.Cause{Reason: fault.OperandMissing, Attribute: o.Path.String()}.Err())
+		cause := fault.Cause{Reason: fault.OperandMissing, Attribute: o.Path.String()}
+		return value.Value{}, source.At(o.Span, cause.Err())
 	case IfNotExists:
 		if v := o.Path.Get(item); !v.Missing() {
 			return v, nil
@@ -138,3 +139,27 @@ func smallIntegers(a, b value.Value) (x, y int64, ok bool) {
 	y, yErr := strconv.ParseInt(b.Text(), 10, safeBits)
 	return x, y, xErr == nil && yErr == nil
 }
+
+// Function is one of DynamoDB's own functions: a test if it has an Op, and else a Form of operand.
+type Function struct {
+	Name      string
+	Arguments int
+	Op        Op
+	Negated   bool // whether it is the opposite of Op
+	Form      Form
+}
+
+// Functions are all that DynamoDB has.
+var Functions = []Function{
+	{Name: "begins_with", Arguments: 2, Op: BeginsWith},
+	{Name: "contains", Arguments: 2, Op: Contains},
+	{Name: "attribute_exists", Arguments: 1, Op: Exists},
+	{Name: "attribute_not_exists", Arguments: 1, Op: Exists, Negated: true},
+	{Name: "attribute_type", Arguments: 2, Op: HasType},
+	{Name: "size", Arguments: 1, Form: Size},
+	{Name: "if_not_exists", Arguments: 2, Form: IfNotExists},
+	{Name: "list_append", Arguments: 2, Form: ListAppend},
+}
+
+// InUpdates reports whether the function is for updates. The others are for conditions.
+func (f Function) InUpdates() bool { return f.Form == IfNotExists || f.Form == ListAppend }

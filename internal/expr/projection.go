@@ -89,7 +89,8 @@ func pick(from value.Value, paths [][]Step, depth int) value.Value {
 	return value.Value{}
 }
 
-// Surviving returns the actions that may leave something at their paths. After a REMOVE, a list has another element there.
+// Surviving returns the actions that may leave something at their paths.
+// A REMOVE is left out, because in a list the next element takes its place.
 func (u Update) Surviving() Update {
 	return slices.DeleteFunc(slices.Clone(u), func(a Action) bool { return a.Verb == Remove })
 }

@@ -31,8 +31,10 @@ func TestAProjectionKeepsTheNesting(t *testing.T) {
 }
 
 func TestAProjectionRefusesPathsThatClash(t *testing.T) {
-	inMap, inList := expr.Path{Attribute: "a", Steps: []expr.Step{{Key: "b"}}}, expr.Path{Attribute: "a", Steps: []expr.Step{{InList: true}}}
-	for reason, other := range map[fault.Reason]expr.Path{fault.PathsOverlap: {Attribute: "a"}, fault.PathsConflict: inList} {
+	inMap := expr.Path{Attribute: "a", Steps: []expr.Step{{Key: "b"}}}
+	inList := expr.Path{Attribute: "a", Steps: []expr.Step{{InList: true}}}
+	clashes := map[fault.Reason]expr.Path{fault.PathsOverlap: {Attribute: "a"}, fault.PathsConflict: inList}
+	for reason, other := range clashes {
 		if _, err := expr.NewProjection([]expr.Path{inMap, other}); !fault.Is(err, reason) {
 			t.Errorf("with %s: got %v", other, err)
 		}

@@ -80,7 +80,10 @@ func (a *Action) result(item value.Item, args Args) (value.Value, error) {
 	case stored.Missing():
 		return stored, nil
 	case stored.Kind() != operand.Kind():
-		cause := fault.Cause{Reason: fault.StoredType, Attribute: a.Path.String(), Other: string(a.Verb), Want: stored.Kind(), Got: operand.Kind()}
+		cause := fault.Cause{
+			Reason: fault.StoredType, Attribute: a.Path.String(), Other: string(a.Verb), Want: stored.Kind(),
+			Got: operand.Kind(),
+		}
 		return stored, source.At(a.Span, cause.Err())
 	case stored.Kind() == value.KindNumber:
 		sum, err := Plus.calculate(stored, operand)
@@ -102,7 +105,10 @@ func (a *Action) checkParent(item value.Item) error {
 	if parent.Get(item).Kind() == want.Kind() {
 		return nil
 	}
-	cause := fault.Cause{Reason: fault.ParentMissing, Attribute: a.Path.String(), Other: parent.String(), Want: want.Kind(), Value: want}
+	cause := fault.Cause{
+		Reason: fault.ParentMissing, Attribute: a.Path.String(), Other: parent.String(), Want: want.Kind(),
+		Value: want,
+	}
 	return source.At(a.Span, cause.Err())
 }
 

@@ -39,11 +39,11 @@ type Type interface {
 	Code() string
 }
 
-func (c *Cause) Error() string { return c.words().Message }
+func (c *Cause) Error() string { return c.sqlError().Message }
 
 // Err returns the cause as an error in SQL's words.
 func (c Cause) Err() *diag.Error {
-	worded := c.words()
+	worded := c.sqlError()
 	err := diag.New(worded.Code, "%w", &c)
 	err.Hint = worded.Hint
 	return err
@@ -61,8 +61,10 @@ func Is(err error, reason Reason) bool {
 	return cause != nil && cause.Reason == reason
 }
 
-func (c *Cause) words() *diag.Error {
-	for _, describe := range [...]func() *diag.Error{c.definitionWords, c.itemWords, c.expressionWords, c.serviceWords} {
+func (c *Cause) sqlError() *diag.Error {
+	for _, describe := range [...]func() *diag.Error{
+		c.definitionError, c.itemError, c.expressionError, c.serviceError,
+	} {
 		if err := describe(); err != nil {
 			return err
 		}
@@ -72,3 +74,10 @@ func (c *Cause) words() *diag.Error {
 
 // ErrDenied is in the chain of a remote service's error when the caller lacks the right.
 var ErrDenied = errors.New("access is denied")
+
+// MaxDepth is DynamoDB's limit on nesting; a top-level attribute is level 1.
+// It is defined here because package value enforces it too, and imports this one.
+const MaxDepth = 32
+
+// NestedTooDeep returns the error for a value past MaxDepth.
+func NestedTooDeep() error { return Cause{Reason: TooDeep}.Err() }

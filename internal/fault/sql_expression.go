@@ -9,7 +9,7 @@ func invalid(format string, args ...any) *diag.Error {
 	return diag.New(diag.InvalidExpression, format, args...)
 }
 
-func (c *Cause) expressionWords() *diag.Error {
+func (c *Cause) expressionError() *diag.Error {
 	path, operator := c.Attribute, c.Other
 	switch c.Reason {
 	case PathTooDeep:
@@ -19,7 +19,8 @@ func (c *Cause) expressionWords() *diag.Error {
 	case NeedsTypeName:
 		return invalid("attribute_type takes the type as a string, such as 'N'")
 	case UnknownType:
-		return invalid("%.40s is no type", c.Value).WithHint("the types are 'S', 'N', 'B', 'BOOL', 'NULL', 'L', 'M', 'SS', 'NS' and 'BS'")
+		return invalid("%.40s is no type", c.Value).
+			WithHint("the types are 'S', 'N', 'B', 'BOOL', 'NULL', 'L', 'M', 'SS', 'NS' and 'BS'")
 	case SelfTest:
 		return invalid("%s is tested against itself", path)
 	case PrefixType:
@@ -34,10 +35,10 @@ func (c *Cause) expressionWords() *diag.Error {
 		return diag.New(diag.TooComplex, "the condition needs more than %d key lookups", c.Limit).
 			WithHint("split the statement, or ask for a range of keys")
 	}
-	return c.updateWords()
+	return c.updateError()
 }
 
-func (c *Cause) updateWords() *diag.Error {
+func (c *Cause) updateError() *diag.Error {
 	path, operator := c.Attribute, c.Other
 	switch c.Reason {
 	case NestedListAppend:
@@ -60,7 +61,8 @@ func (c *Cause) updateWords() *diag.Error {
 	case PathsOverlap, PathsConflict:
 		return invalid("one UPDATE cannot change both %s and %s", path, c.Other)
 	case OperandMissing:
-		return invalid("the item has no %s", path).WithHint("give it a default with if_not_exists(%s, ...); a string takes single quotes", path)
+		return invalid("the item has no %s", path).
+			WithHint("give it a default with if_not_exists(%s, ...); a string takes single quotes", path)
 	case StoredType:
 		return invalid("%s is a %s, so it cannot take %s of a %s", path, c.Want, operator, c.Got)
 	case ParentMissing:

@@ -9,7 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
-func (c *Cause) serviceWords() *diag.Error {
+func (c *Cause) serviceError() *diag.Error {
 	switch c.Reason {
 	case StartKeyShape:
 		return diag.New(diag.InvalidValue, "%.200s is no key of %s to go on after", c.Value, c.Owner)
@@ -22,24 +22,30 @@ func (c *Cause) serviceWords() *diag.Error {
 	case TransactionTooLarge:
 		return diag.New(diag.TransactionInvalid, "a transaction sends at most %d MB", c.Limit>>20)
 	case TransactionRepeatsItem:
-		return diag.New(diag.TransactionInvalid, "a transaction can write the item %.200s of %s only once", c.Value, c.Owner).
+		return diag.New(diag.TransactionInvalid, "a transaction can write the item %.200s of %s only once",
+			c.Value, c.Owner).
 			WithHint("make both changes in one statement")
 	case CollectionFull:
-		return diag.New(diag.CollectionLimit, "the partition %.200s of %s would hold %d bytes, but with a local index the limit is %s",
+		return diag.New(diag.CollectionLimit,
+			"the partition %.200s of %s would hold %d bytes, but with a local index the limit is %s",
 			c.Value, c.Owner, c.Actual, capacity.FormatSize(c.Limit)).
 			WithHint("delete or shrink items of that partition; a table with only global indexes has no such limit")
 	case Throttled:
-		return c.throttleWords()
+		return c.throttleError()
 	case KeyTaken:
 		if c.Actual > 0 {
 			return diag.New(diag.DuplicateKey, "line %d has the same key, %.200s", c.Actual, c.Value).
-				WithHint("to keep both, the table needs a key that tells them apart; to keep only the later, end the statement with REPLACE")
+				WithHint("to keep both, the table needs a key that tells them apart; to keep only the later, " +
+					"end the statement with REPLACE")
 		}
 		return diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s", c.Owner, c.Value).
 			WithHint("end the statement with REPLACE to let the later item win")
 	case ImportTooLarge:
-		return diag.New(diag.Import, "the items up to here take more than %s, which is the limit for a file of this size", capacity.RoughSize(c.Limit)).
-			WithHint("every item repeats its attributes' names, so check the header; if the file is compressed, unpack it first")
+		return diag.New(diag.Import,
+			"the items up to here take more than %s, which is the limit for a file of this size",
+			capacity.RoughSize(c.Limit)).
+			WithHint("every item repeats its attributes' names, so check the header; if the file is compressed, " +
+				"unpack it first")
 	case StreamNotFound:
 		return diag.New(diag.InvalidSchema, "%s has no stream", c.Owner).
 			WithHint("ALTER TABLE %s SET (stream = 'NEW_AND_OLD_IMAGES');", quote.Name(c.Owner.Table))
@@ -51,7 +57,7 @@ func (c *Cause) serviceWords() *diag.Error {
 	return nil
 }
 
-func (c *Cause) throttleWords() *diag.Error {
+func (c *Cause) throttleError() *diag.Error {
 	t := c.Throttle
 	kind, unit, rate := "read", "RCU", t.ReadRate
 	if t.Write {
@@ -59,13 +65,16 @@ func (c *Cause) throttleWords() *diag.Error {
 	}
 	switch t.Budget {
 	case PartitionBudget:
-		err := diag.New(diag.Throttled, "one partition of %s serves at most %d %s a second, and this asks for more", c.Owner, rate, unit)
+		err := diag.New(diag.Throttled, "one partition of %s serves at most %d %s a second, and this asks for more",
+			c.Owner, rate, unit)
 		if t.Wait == 0 {
-			return err.WithHint("no wait would help: write fewer items at a time, or spread them over more partition key values")
+			return err.WithHint(
+				"no wait would help: write fewer items at a time, or spread them over more partition key values")
 		}
 		return err.WithHint("spread the %ss over more partition key values, or over more time: WAIT '1s';", kind)
 	case MaximumBudget:
-		return diag.New(diag.Throttled, "%s has reached its on-demand maximum of %s a second", c.Owner, quote.Count(rate, kind+" unit")).
+		return diag.New(diag.Throttled, "%s has reached its on-demand maximum of %s a second",
+			c.Owner, quote.Count(rate, kind+" unit")).
 			WithHint("WAIT '1s';")
 	case ProvisionedBudget:
 	}
@@ -74,7 +83,8 @@ func (c *Cause) throttleWords() *diag.Error {
 		if t.Write {
 			amount, instead = capacity.Decimal(t.Units), "write fewer items at a time"
 		}
-		return diag.New(diag.Throttled, "this takes %s %s units of %s at once, but at %d %s it banks at most %.0f", amount, kind, c.Owner, rate, unit, t.Banked).
+		return diag.New(diag.Throttled, "this takes %s %s units of %s at once, but at %d %s it banks at most %.0f",
+			amount, kind, c.Owner, rate, unit, t.Banked).
 			WithHint("%s, or: %s;", instead, c.raiseThroughput())
 	}
 	effect := ""
@@ -82,7 +92,8 @@ func (c *Cause) throttleWords() *diag.Error {
 		effect = ", which holds up writes to " + c.Owner.table().String()
 	}
 	wait := (t.Wait + time.Millisecond - 1).Truncate(time.Millisecond)
-	return diag.New(diag.Throttled, "%s has run out of %s capacity (%d %s)%s; try again in %s", c.Owner, kind, rate, unit, effect, wait).
+	return diag.New(diag.Throttled, "%s has run out of %s capacity (%d %s)%s; try again in %s",
+		c.Owner, kind, rate, unit, effect, wait).
 		WithHint("WAIT '%s'; or give it more: %s;", wait, c.raiseThroughput())
 }
 

@@ -30,7 +30,8 @@ func (d *Definition) FindIndex(name string) (*Index, error) {
 	for i, ix := range d.Indexes {
 		names[i] = ix.Name
 	}
-	return nil, fault.Cause{Reason: fault.IndexNotFound, Owner: fault.Owner{Table: d.Name, Index: name}, Names: names}.Err()
+	owner := fault.Owner{Table: d.Name, Index: name}
+	return nil, fault.Cause{Reason: fault.IndexNotFound, Owner: owner, Names: names}.Err()
 }
 
 // CheckReadable refuses a read that the index cannot serve in its kind or its state.
@@ -75,7 +76,7 @@ func (d *Definition) Without(name string) Definition {
 	return changed
 }
 
-// Without is as for its definition, and forgets the index's state.
+// Without returns the table without the named index, and without that index's state.
 func (t *Table) Without(name string) *Table {
 	changed := t.With(t.Definition.Without(name))
 	changed.forget(Promise{KeysTogether: name})
@@ -105,7 +106,8 @@ func (t *Table) WithThroughput(index string, throughput Throughput) (*Table, err
 		return nil, err
 	}
 	if ix.Local {
-		return nil, fault.Cause{Reason: fault.LocalThroughput, Owner: t.Owner(ix), Fix: t.provisionSQL(throughput)}.Err()
+		fix := t.provisionSQL(throughput)
+		return nil, fault.Cause{Reason: fault.LocalThroughput, Owner: t.Owner(ix), Fix: fix}.Err()
 	}
 	ix.Throughput = throughput
 	return &changed, t.checkGlobalThroughput(ix, throughput)

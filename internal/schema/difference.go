@@ -66,8 +66,8 @@ func (ix *Index) differenceFrom(wanted *Index) string {
 // keyDifference gives the types only where the names agree.
 func keyDifference(have, wanted Key) string {
 	spell := func(a Attribute) string { return quote.Name(a.Name) }
-	if have.spelt(spell) == wanted.spelt(spell) {
+	if have.format(spell) == wanted.format(spell) {
 		spell = Attribute.String
 	}
-	return fmt.Sprintf("has the key %s, not %s", have.spelt(spell), wanted.spelt(spell))
+	return fmt.Sprintf("has the key %s, not %s", have.format(spell), wanted.format(spell))
 }

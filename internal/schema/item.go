@@ -89,7 +89,9 @@ func (d *Definition) CheckSizes(ix *Index, values []value.Value) (int, error) {
 	if i < 0 {
 		return 0, nil
 	}
-	cause := fault.Cause{Owner: d.Owner(ix), Attribute: key.Attributes[i].Name, Got: values[i].Kind(), Actual: int64(values[i].Size())}
+	cause := fault.Cause{
+		Owner: d.Owner(ix), Attribute: key.Attributes[i].Name, Got: values[i].Kind(), Actual: int64(values[i].Size()),
+	}
 	switch {
 	case cause.Actual == 0:
 		cause.Reason = fault.KeyEmpty
@@ -121,16 +123,16 @@ func (d *Definition) CheckItem(before, item value.Item) error {
 	if err := d.CheckKey(item); err != nil {
 		return err
 	}
-	var offended *Index // of several, DynamoDB names the first by name
-	var offence error
+	var culprit *Index // of several, DynamoDB names the first by name
+	var keyErr error
 	for i := range d.Indexes {
 		ix := &d.Indexes[i]
-		if err := d.checkKey(ix, before, item); err != nil && (offended == nil || ix.Name < offended.Name) {
-			offended, offence = ix, err
+		if err := d.checkKey(ix, before, item); err != nil && (culprit == nil || ix.Name < culprit.Name) {
+			culprit, keyErr = ix, err
 		}
 	}
-	if offence != nil {
-		return offence
+	if keyErr != nil {
+		return keyErr
 	}
 	return d.checkSize(item)
 }
@@ -145,11 +147,14 @@ func (d *Definition) checkKey(ix *Index, before, item value.Item) error {
 			return fault.Cause{Reason: fault.KeyMissing, Owner: d.Owner(nil), Attribute: a.Name}.Err()
 		case v.Missing():
 		case v == before.Get(a.Name):
+			// A bad value that was there before the index is tolerated, as long as it is not changed.
 			if v.Size() == 0 || v.Kind() != a.Kind {
 				values[i] = value.Value{}
 			}
 		case v.Kind() != a.Kind:
-			return fault.Cause{Reason: fault.KeyType, Owner: d.Owner(ix), Attribute: a.Name, Want: a.Kind, Got: v.Kind(), Value: v}.Err()
+			return fault.Cause{
+				Reason: fault.KeyType, Owner: d.Owner(ix), Attribute: a.Name, Want: a.Kind, Got: v.Kind(), Value: v,
+			}.Err()
 		default:
 			changed = true
 		}
@@ -172,12 +177,15 @@ func (d *Definition) checkSize(item value.Item) error {
 	if size > MaxItemSize {
 		return fault.Cause{Reason: fault.ItemSize, Limit: MaxItemSize, Actual: int64(size)}.Err()
 	}
-	if 2*size <= MaxItemSize {
+	if 2*size <= MaxItemSize { // no entry is larger than its item
 		return nil
 	}
 	for _, ix := range d.LocalIndexes() {
 		if entry := d.EntrySize(&ix, item, size); size+entry > MaxItemSize && ix.Key.FitOf(item) == Fits {
-			return fault.Cause{Reason: fault.ItemAndEntrySize, Owner: d.Owner(&ix), Limit: MaxItemSize, Actual: int64(size), Value: value.Int(int64(entry))}.Err()
+			return fault.Cause{
+				Reason: fault.ItemAndEntrySize, Owner: d.Owner(&ix), Limit: MaxItemSize, Actual: int64(size),
+				Value: value.Int(int64(entry)),
+			}.Err()
 		}
 	}
 	return nil

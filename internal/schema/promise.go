@@ -151,7 +151,7 @@ func (d *Definition) Breaks(item value.Item, p Promise) bool {
 	return item != "" && d.lacking(item, p) != ""
 }
 
-// lacking returns the attribute that the promise asks of the item in vain, or "".
+// lacking returns the attribute that the promise requires and the item lacks, or "".
 func (d *Definition) lacking(item value.Item, p Promise) string {
 	if p.KeysTogether == "" {
 		if v := item.Get(p.NotNull); v.Missing() || v.Kind() == value.KindNull {
@@ -167,8 +167,8 @@ func (d *Definition) lacking(item value.Item, p Promise) string {
 	return key.Attributes[absent].Name
 }
 
-// breach says how an item breaks a promise, as in: has no kind.
-func (d *Definition) breach(item value.Item, p Promise) string {
+// describeViolation says how an item breaks a promise, as in: has no kind.
+func (d *Definition) describeViolation(item value.Item, p Promise) string {
 	name := d.lacking(item, p)
 	switch {
 	case p.KeysTogether != "":
@@ -179,13 +179,15 @@ func (d *Definition) breach(item value.Item, p Promise) string {
 	return "has NULL for " + quote.Name(name)
 }
 
-// CheckPromises refuses an item that breaks a promise. For an update, before is the item
-// as it was: what that broke already is let pass, so that it can be mended a step at a time.
+// CheckPromises refuses an item that breaks a promise. For an update, before is the item as it was.
+// A promise that it already broke is not enforced, so that the item can be repaired one attribute at a time.
 func (d *Definition) CheckPromises(before, item value.Item) error {
 	for _, p := range d.Promises() {
 		if d.Breaks(item, p) && !d.Breaks(before, p) {
-			return diag.New(diag.Constraint, "%s promises %s, but the item %s", d.Owner(nil), p, d.breach(item, p)).
-				WithHint("give it a value for %s, or take the promise back:\n%s;", quote.Name(d.lacking(item, p)), d.alterPromiseSQL("DROP", p))
+			return diag.New(diag.Constraint, "%s promises %s, but the item %s",
+				d.Owner(nil), p, d.describeViolation(item, p)).
+				WithHint("give it a value for %s, or take the promise back:\n%s;",
+					quote.Name(d.lacking(item, p)), d.alterPromiseSQL("DROP", p))
 		}
 	}
 	return nil
@@ -201,7 +203,7 @@ func (d *Definition) CheckItemAndPromises(before, item value.Item) error {
 	return cmp.Or(d.CheckPromises(before, item), err)
 }
 
-// Contradicted is the error for making a promise that so many items break, of which one is given.
+// Contradicted is the error for making a promise that count items break, example among them.
 func (d *Definition) Contradicted(p Promise, count int, example value.Item) error {
 	lacking := quote.Name(d.lacking(example, p))
 	condition := lacking + " IS NULL"
@@ -210,6 +212,8 @@ func (d *Definition) Contradicted(p Promise, count int, example value.Item) erro
 			condition += " AND attribute_exists(" + quote.Name(a.Name) + ")"
 		}
 	}
-	return diag.New(diag.Constraint, "%s is false of %s of %s: %.200s %s", p, quote.Count(count, "item"), d.Owner(nil), d.Key.Of(example), d.breach(example, p)).
-		WithHint("first mend the items that lack %s:\nSELECT * FROM %s WHERE %s ALLOW SCAN;", lacking, quote.Name(d.Name), condition)
+	return diag.New(diag.Constraint, "%s is false of %s of %s: %.200s %s",
+		p, quote.Count(count, "item"), d.Owner(nil), d.Key.Of(example), d.describeViolation(example, p)).
+		WithHint("first mend the items that lack %s:\nSELECT * FROM %s WHERE %s ALLOW SCAN;",
+			lacking, quote.Name(d.Name), condition)
 }

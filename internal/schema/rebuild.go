@@ -30,7 +30,8 @@ func (t *Table) AroundItems() (before *Table, after []Index) {
 }
 
 func (t *Table) mayRefuseOwnItems(ix *Index) bool {
-	// No flag tells of an item that has a bad value for one attribute of the key, and lacks another.
+	// The state does not record an item that has a bad value for one key attribute and lacks another,
+	// so a key with two optional attributes is always at risk.
 	optional := slices.DeleteFunc(Names(ix.Key.Attributes), t.Key.Has)
 	state := t.StateOf(ix)
 	return !ix.Local && (state.Mistyped || state.Missized || state.Unchecked || len(optional) > 1)
@@ -44,7 +45,8 @@ func (t *Table) RebuildSQL() string {
 	}
 	name, file := quote.Name(t.Name), quote.String(plainName(t.Name)+".rebuild.ddbjson")
 	before, after := t.AroundItems()
-	// These come last: the stream so that it does not report the copy, and protection so that it returns even after a failure.
+	// The stream is turned on last so that it does not report the copy. Protection has its own statement
+	// so that it is restored even if an earlier one fails.
 	last := Options{Stream: t.Options.Stream, DeletionProtection: t.Options.DeletionProtection}
 	before.Options.Stream, before.Options.DeletionProtection = "", false
 	var statements []string
@@ -89,7 +91,8 @@ func (t *Table) copySQL() string {
 	if stream := (Options{Stream: t.Options.Stream}); !stream.IsZero() {
 		statements = append(statements, "ALTER TABLE "+name+" SET ("+strings.Join(stream.SQL(), ", ")+")")
 	}
-	const caution = "-- Pause the writers, as the copy may miss their changes. Then point your application at the copy.\n"
+	const caution = "-- Pause the writers, as the copy may miss their changes. " +
+		"Then point your application at the copy.\n"
 	return t.rebuildCautions() + caution + strings.Join(statements, ";\n") + ";"
 }
 

@@ -37,7 +37,7 @@ func Build(definition Definition) (*Table, error) {
 	return &Table{Definition: built}, nil
 }
 
-// Checked is Build for a table that has a state already.
+// Checked is Build for an existing table, which keeps its state.
 func (t *Table) Checked() (*Table, error) {
 	built, err := Build(t.Definition)
 	if err != nil {
@@ -142,7 +142,7 @@ func (d *Definition) WithIndex(ix Index) (Definition, error) {
 	return changed, nil
 }
 
-// WithIndex is as for its definition.
+// WithIndex is Definition.WithIndex for a table, which keeps its state.
 func (t *Table) WithIndex(ix Index) (*Table, error) {
 	changed, err := t.Definition.WithIndex(ix)
 	if err != nil {
@@ -207,7 +207,9 @@ func (d *Definition) ProjectedCount() int {
 // CheckGlobalQuota refuses a table with more global indexes than the quota.
 func (d *Definition) CheckGlobalQuota(quota int) error {
 	if count := len(d.GlobalIndexes()); count > quota {
-		return fault.Cause{Reason: fault.GlobalQuota, Owner: d.Owner(nil), Limit: int64(quota), Actual: int64(count)}.Err()
+		return fault.Cause{
+			Reason: fault.GlobalQuota, Owner: d.Owner(nil), Limit: int64(quota), Actual: int64(count),
+		}.Err()
 	}
 	return nil
 }

@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (d *Definition) Clone() Definition {
 	return c
 }
 
-// cloned is nil for an empty list, so that equal definitions are equal in every field.
+// cloned copies a list. An empty one becomes nil, because reflect.DeepEqual tells the two apart.
 func cloned[T any](list []T) []T { return append([]T(nil), list...) }
 
 // Equal reports whether two definitions declare the same.
@@ -121,7 +122,8 @@ func (k Key) Equal(other Key) bool {
 
 // SameEntries reports whether two indexes have one key and one projection.
 func (ix *Index) SameEntries(other *Index) bool {
-	return ix.Key.Equal(other.Key) && ix.Projection.All == other.Projection.All && slices.Equal(ix.Projection.Include, other.Projection.Include)
+	return ix.Key.Equal(other.Key) && ix.Projection.All == other.Projection.All &&
+		slices.Equal(ix.Projection.Include, other.Projection.Include)
 }
 
 // Index returns the named index, or nil.
@@ -180,57 +182,14 @@ func KindOf(attributes []Attribute, name string) value.Kind {
 	return value.KindMissing
 }
 
-// Projects reports whether the index's entries hold the attribute.
-func (d *Definition) Projects(ix *Index, name string) bool {
-	return ix.Projection.All || d.Key.Has(name) || ix.Key.Has(name) || slices.Contains(ix.Projection.Include, name)
-}
-
-// Entry returns what the index holds of an item.
-func (d *Definition) Entry(ix *Index, item value.Item) value.Item {
-	if ix.Projection.All {
-		return item
-	}
-	names := append(make([]string, 0, 16), ix.Projection.Include...)
-	for _, key := range [...]Key{d.Key, ix.Key} {
-		for _, a := range key.Attributes {
-			names = append(names, a.Name)
-		}
-	}
-	return item.Pick(names)
-}
-
-// EntrySize returns the size of Entry, given the item's own size.
-func (d *Definition) EntrySize(ix *Index, item value.Item, itemSize int) int {
-	if ix.Projection.All {
-		return itemSize
-	}
-	size := 0
-	for name, v := range item.All() {
-		if d.Projects(ix, name) {
-			size += len(name) + v.Size()
-		}
-	}
-	return size
-}
-
-// Position returns the attributes that place an item in the index, or in the table if ix is nil: both keys.
-func (d *Definition) Position(ix *Index, item value.Item) value.Item {
-	names := make([]string, 0, 2*maxKeyAttributes+2)
-	for _, key := range [...]Key{d.Key, d.KeyOf(ix)} {
-		for _, a := range key.Attributes {
-			names = append(names, a.Name)
-		}
-	}
-	return item.Pick(names)
-}
-
 // CaseSlip returns a warning if a name differs from a declared one only by case, and else "".
 func CaseSlip(declared []Attribute, name string) string {
 	at := slices.IndexFunc(declared, func(a Attribute) bool { return strings.EqualFold(a.Name, name) })
 	if at < 0 || KindOf(declared, name) != value.KindMissing {
 		return ""
 	}
-	return quote.Name(name) + " is not the same attribute as " + quote.Name(declared[at].Name) + ", since names are case-sensitive"
+	return fmt.Sprintf("%s is not the same attribute as %s, since names are case-sensitive",
+		quote.Name(name), quote.Name(declared[at].Name))
 }
 
 // NameOf returns an index's name, or "" for nil, which stands for the table itself.
@@ -240,3 +199,7 @@ func NameOf(index *Index) string {
 	}
 	return index.Name
 }
+
+// RepeatsSortKey reports whether a local index has the table's own sort key. Such an index is useful only
+// for its narrower projection.
+func (d *Definition) RepeatsSortKey(ix *Index) bool { return ix.Local && ix.Key.Equal(d.Key) }

@@ -60,7 +60,7 @@ func (t *Table) IndexSQL(ix *Index) string {
 
 // keySQL spells out the type of each attribute that is not declared to have it.
 func (d *Definition) keySQL(key Key) string {
-	return key.spelt(func(a Attribute) string {
+	return key.format(func(a Attribute) string {
 		if KindOf(d.Attributes, a.Name) != a.Kind {
 			return a.String()
 		}
@@ -68,8 +68,8 @@ func (d *Definition) keySQL(key Key) string {
 	})
 }
 
-// spelt returns a key in its parentheses.
-func (k Key) spelt(spell func(Attribute) string) string {
+// format returns a key in its parentheses.
+func (k Key) format(spell func(Attribute) string) string {
 	parts := make([]string, len(k.Attributes))
 	for i, a := range k.Attributes {
 		parts[i] = spell(a)

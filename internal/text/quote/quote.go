@@ -1,4 +1,5 @@
-// Package quote writes users' text so that it stays text, in a statement or on a terminal.
+// Package quote writes users' text so that it stays text, in a statement or on a terminal,
+// and counts and clips what a message shows.
 package quote
 
 import (
@@ -116,4 +117,26 @@ func PrintableLines(text string) string {
 		lines[i] = Printable(line)
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Clip cuts text that has more than so many characters, and marks the cut.
+func Clip(text string, characters int) string {
+	if start := fmt.Sprintf("%.*s", characters, text); start != text {
+		return start + "…"
+	}
+	return text
+}
+
+// Count writes a number with its noun: 1 item, 2 items, 3 indexes, 4 entries.
+func Count[N int | int64](n N, noun string) string {
+	switch stem, endsInY := strings.CutSuffix(noun, "ry"); {
+	case n == 1:
+	case endsInY:
+		noun = stem + "ries"
+	case strings.HasSuffix(noun, "x"):
+		noun += "es"
+	default:
+		noun += "s"
+	}
+	return strconv.FormatInt(int64(n), 10) + " " + noun
 }

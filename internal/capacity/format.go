@@ -40,3 +40,23 @@ func RoughSize(bytes int64) string {
 	}
 	return Decimal(math.Round(amount*10)/10) + " " + sizeUnits[power]
 }
+
+// Round keeps four significant digits, and at least two decimals.
+func Round(amount float64) float64 {
+	if amount >= 100 {
+		return math.Round(amount*100) / 100
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(amount, 'g', 4, 64), 64) // it was just formatted
+	return rounded
+}
+
+// Decimal writes a number in full, without an exponent.
+func Decimal(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+
+// Dollars writes an amount of money, however small.
+func Dollars(amount float64) string {
+	if amount >= 1 {
+		return "$" + strconv.FormatFloat(amount, 'f', 2, 64)
+	}
+	return "$" + Decimal(Round(amount))
+}

@@ -7,6 +7,29 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
+// Census counts a table's items by how they fit an index's key.
+type Census struct{ Entries, MissingKey, InvalidKey int }
+
+// Count adds one item.
+func (c *Census) Count(fit schema.Fit) {
+	switch fit {
+	case schema.Fits:
+		c.Entries++
+	case schema.Lacking:
+		c.MissingKey++
+	case schema.Mistyped, schema.Missized:
+		c.InvalidKey++
+	}
+}
+
+// IndexCheck tells whether an index holds exactly what it should.
+type IndexCheck struct {
+	Index string
+	OK    bool
+	Census
+	BrokenPromise int // the items that break a promise about its key or, for the table, a NOT NULL
+}
+
 // PromiseAudit counts the items that break a table's promises.
 type PromiseAudit struct {
 	table    *schema.Table
@@ -18,7 +41,9 @@ type PromiseAudit struct {
 
 // AuditPromises starts an audit.
 func AuditPromises(table *schema.Table) *PromiseAudit {
-	return &PromiseAudit{table: table, promises: table.Promises(), broken: map[schema.Promise]bool{}, breakers: map[string]int{}}
+	return &PromiseAudit{
+		table: table, promises: table.Promises(), broken: map[schema.Promise]bool{}, breakers: map[string]int{},
+	}
 }
 
 // Count adds one item.
