@@ -71,7 +71,6 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	started := time.Now()
 	c := &api.Call{Context: r.Context(), Engine: h.engine, Host: r.Host, Region: defaultRegion}
 	reply, refusal := h.answer(c, r, body)
-	h.engine.Meter.Add(c.Usage)
 	status, outcome := http.StatusOK, "ok"
 	if refusal != nil {
 		reply, _ = refusal.MarshalJSON() // it holds only strings and items
@@ -146,7 +145,7 @@ func (h *Handler) answer(c *api.Call, r *http.Request, body string) (encoded []b
 		return nil, c.Explain(err)
 	}
 	c.Region = signed.region()
-	reply, err := op.answer(c)
+	reply, err := op.call(c)
 	if err == nil {
 		encoded, err = json.Marshal(reply)
 	}

@@ -9,8 +9,26 @@ import (
 
 // operation is one of the API's, with its name apart from its service's.
 type operation struct {
-	name   string
-	answer api.Operation
+	name    string
+	prepare api.Prepare
+}
+
+// call is the wrapper around every call, and the one place for faults, traffic and metering.
+// A request that is refused while it is prepared meets none of them.
+func (op operation) call(c *api.Call) (reply any, err error) {
+	task, err := op.prepare(c)
+	if err != nil {
+		return nil, err
+	}
+	defer func() {
+		c.Engine.Meter.Add(c.Usage)
+		task.RecordTraffic(c)
+	}()
+	allowed, err := drawFault(c, task.Scope())
+	if err != nil {
+		return nil, err
+	}
+	return task.Run(c, allowed)
 }
 
 const (
@@ -21,12 +39,14 @@ const (
 // operations returns every operation by its X-Amz-Target.
 func operations() map[string]operation {
 	all := map[string]operation{}
+	for name, prepare := range new(items.Service).Operations() {
+		all[tablesTarget+name] = operation{name, prepare}
+	}
 	add := func(service string, named map[string]api.Operation) {
 		for name, answer := range named {
-			all[service+name] = operation{name, answer}
+			all[service+name] = operation{name, answer.Prepare}
 		}
 	}
-	add(tablesTarget, new(items.Service).Operations())
 	add(tablesTarget, tables.Operations())
 	add(tablesTarget, unsupported())
 	add(streamsTarget, streams.Operations())

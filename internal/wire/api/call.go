@@ -11,9 +11,6 @@ import (
 	"github.com/keyql/keyql/internal/schema"
 )
 
-// Operation answers one call, with a reply for encoding/json.
-type Operation func(*Call) (any, error)
-
 // Call is one request on its way.
 type Call struct {
 	Context   context.Context
@@ -33,4 +30,11 @@ type Call struct {
 func (c *Call) Describe(table string) (*schema.Table, error) {
 	c.Table = cmp.Or(c.Table, table)
 	return c.Engine.Describe(c.Context, table)
+}
+
+// WithUsage returns a copy of the call that has spent so much, for a part of it that is counted by itself.
+func (c *Call) WithUsage(usage capacity.Usage) *Call {
+	part := *c
+	part.Usage = usage
+	return &part
 }

@@ -15,12 +15,12 @@ import (
 type Binder struct {
 	Args expr.Args // the values of the trees' literals
 
-	request   api.Object
-	names     placeholders
-	values    placeholders
-	nameBytes int // of the names put in place so far
-	spares    Spares
-	folded    bool // whether a function of a value has been replaced by its result
+	request    api.Object
+	names      placeholders
+	values     placeholders
+	nameBytes  int // of the names put in place so far
+	unusedRule UnusedRule
+	folded     bool // whether a function of a value has been replaced by its result
 }
 
 // placeholders is ExpressionAttributeNames or ExpressionAttributeValues.
@@ -38,13 +38,13 @@ type placeholder struct {
 // Members names a request's parameters, of the two kinds that cannot be mixed, in the order of the service's messages.
 type Members struct{ Legacy, Expressions []string }
 
-// Spares says what becomes of placeholders that no expression uses.
-type Spares uint8
+// UnusedRule says what becomes of placeholders that no expression uses.
+type UnusedRule uint8
 
 // The service refuses them everywhere but in the actions of a transaction.
 const (
-	RefuseSpares Spares = iota
-	AllowSpares
+	RefuseUnused UnusedRule = iota
+	AllowUnused
 )
 
 const (
@@ -57,8 +57,8 @@ const (
 )
 
 // NewBinder reads a request's placeholders. The caller must call Finish.
-func NewBinder(request api.Object, members *Members, spares Spares) Binder {
-	b := Binder{request: request, spares: spares}
+func NewBinder(request api.Object, members *Members, unusedRule UnusedRule) Binder {
+	b := Binder{request: request, unusedRule: unusedRule}
 	b.checkKinds(members)
 	b.names = b.placeholders(namesMember, '#', request.TextMap(namesMember))
 	b.values = b.placeholders(valuesMember, ':', request.Substitutes(valuesMember))
@@ -75,7 +75,7 @@ func (b *Binder) checkKinds(members *Members) {
 	case hasExpression && slices.ContainsFunc(members.Legacy, r.Has):
 		r.Refuse(api.Validation("Can not use both expression and non-expression parameters in the same request: "+
 			"Non-expression parameters: {%s} Expression parameters: {%s}", given(members.Legacy), given(members.Expressions)))
-	case hasExpression || b.spares == AllowSpares:
+	case hasExpression || b.unusedRule == AllowUnused:
 	case r.Has(namesMember):
 		r.Refuse(api.Validation("%s can only be specified when using expressions", namesMember))
 	case r.Has(valuesMember):
@@ -120,7 +120,7 @@ func (p *placeholders) use(key string) value.Value {
 
 // Finish refuses the placeholders that no expression has used, unless they are allowed.
 func (b *Binder) Finish() {
-	if b.spares == AllowSpares {
+	if b.unusedRule == AllowUnused {
 		return
 	}
 	for _, p := range [...]placeholders{b.names, b.values} {

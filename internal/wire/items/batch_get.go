@@ -53,7 +53,7 @@ func requestItems(c *api.Call) api.Object {
 
 func readBatchGets(c *api.Call) (gets []batchedGet) {
 	for given, wanted := range requestItems(c).Entries() {
-		shared := get{tableName: c.Body.TableKey(given), projection: readProjection(wanted, expression.RefuseSpares)}
+		shared := get{tableName: c.Body.TableKey(given), projection: readProjection(wanted, expression.RefuseUnused)}
 		shared.Consistent = wanted.Bool("ConsistentRead")
 		keys := wanted.Objects("Keys")
 		const tooMany = "Value at 'RequestItems.%s.member.Keys' failed to satisfy constraint: Member must have length %s"
@@ -76,13 +76,21 @@ func readBatchGets(c *api.Call) (gets []batchedGet) {
 	return gets
 }
 
-func batchGetItem(c *api.Call) (any, error) {
+// batchGetTask is a BatchGetItem.
+type batchGetTask struct {
+	gets   []batchedGet
+	tables []*schema.Table // one for each get
+	report reporting
+	reply  batchGetReply
+}
+
+func batchGetItem(c *api.Call) (api.Task, error) {
 	report, gets := readReporting(c.Body), readBatchGets(c)
 	if err := c.Body.Err(); err != nil {
 		return nil, err
 	}
-	reply := &batchGetReply{Responses: map[string]api.Items{}, UnprocessedKeys: map[string]json.RawMessage{}}
-	var tables []*schema.Table
+	t := &batchGetTask{gets: gets, report: report}
+	t.reply = batchGetReply{Responses: map[string]api.Items{}, UnprocessedKeys: map[string]json.RawMessage{}}
 	seen := map[itemKey]bool{}
 	for i := range gets {
 		g := &gets[i]
@@ -93,29 +101,36 @@ func batchGetItem(c *api.Call) (any, error) {
 			return nil, errDuplicateKeys
 		}
 		seen[itemKey{g.tableName, g.key}] = true
-		reply.Responses[g.tableAsGiven] = nil
-		tables = append(tables, g.Table)
+		t.reply.Responses[g.tableAsGiven] = nil
+		t.tables = append(t.tables, g.Table)
 	}
-	unprocessed, err := reply.fill(c, gets)
+	return t, nil
+}
+
+func (t *batchGetTask) Scope() api.Scope {
+	return api.Scope{Grouping: api.Batch, Table: t.tables[0], Actions: len(t.gets)}
+}
+
+func (t *batchGetTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
+	unprocessed, err := t.reply.fill(c, t.gets, allowed.Actions)
 	for given, keys := range unprocessed {
 		again := c.Body.Object("RequestItems").Raw().Get(given).Item().With("Keys", value.List(keys...))
-		reply.UnprocessedKeys[given] = itemjson.AppendJSON(nil, value.Map(again))
+		t.reply.UnprocessedKeys[given] = itemjson.AppendJSON(nil, value.Map(again))
 	}
-	for i, g := range gets {
-		if i == 0 || g.tableAsGiven != gets[i-1].tableAsGiven {
-			g.record(c, len(reply.Responses[g.tableAsGiven]))
+	t.reply.ConsumedCapacity = t.report.consumedByAll(c, t.tables)
+	return &t.reply, err
+}
+
+func (t *batchGetTask) RecordTraffic(c *api.Call) {
+	for i, g := range t.gets {
+		if i == 0 || g.tableAsGiven != t.gets[i-1].tableAsGiven {
+			g.record(c, len(t.reply.Responses[g.tableAsGiven]))
 		}
 	}
-	reply.ConsumedCapacity = report.consumedByAll(c, tables)
-	return reply, err
 }
 
 // fill reads what the limits allow, and returns the other keys by table. It is an error only if it could read none.
-func (reply *batchGetReply) fill(c *api.Call, gets []batchedGet) (map[string][]value.Value, error) {
-	toTry, err := injectFault(c, callKind{batch: true}, gets[0].Table, len(gets))
-	if err != nil {
-		return nil, err
-	}
+func (reply *batchGetReply) fill(c *api.Call, gets []batchedGet, toTry int) (map[string][]value.Value, error) {
 	unprocessed, partitionBytes := map[string][]value.Value{}, map[itemKey]int{}
 	var throttled error
 	processed, bytes := 0, 0

@@ -56,7 +56,15 @@ func readBatchWrites(c *api.Call) (writes []batchedWrite) {
 	return writes
 }
 
-func batchWriteItem(c *api.Call) (any, error) {
+// batchWriteTask is a BatchWriteItem.
+type batchWriteTask struct {
+	writes []batchedWrite
+	tables []*schema.Table // one for each write
+	report reporting
+	reply  batchWriteReply
+}
+
+func batchWriteItem(c *api.Call) (api.Task, error) {
 	report, writes := readReporting(c.Body), readBatchWrites(c)
 	if err := c.Body.Err(); err != nil {
 		return nil, err
@@ -80,23 +88,32 @@ func batchWriteItem(c *api.Call) (any, error) {
 		seen[itemKey{w.tableName, w.Key()}] = true
 		tables = append(tables, w.Table)
 	}
-	reply := &batchWriteReply{UnprocessedItems: map[string][]json.RawMessage{}}
-	made, err := reply.makeAll(c, writes)
-	for i, w := range writes {
-		if i == 0 || w.tableName != writes[i-1].tableName {
+	return &batchWriteTask{writes: writes, tables: tables, report: report}, nil
+}
+
+func (t *batchWriteTask) Scope() api.Scope {
+	return api.Scope{Grouping: api.Batch, Writes: true, Table: t.tables[0], Actions: len(t.writes)}
+}
+
+func (t *batchWriteTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
+	t.reply.UnprocessedItems = map[string][]json.RawMessage{}
+	made, err := t.reply.applyAll(c, t.writes, allowed.Actions)
+	t.reply.ItemCollectionMetrics = t.report.collectionsOf(c, made)
+	t.reply.ConsumedCapacity = t.report.consumedByAll(c, t.tables)
+	return &t.reply, err
+}
+
+func (t *batchWriteTask) RecordTraffic(c *api.Call) {
+	for i, w := range t.writes {
+		if i == 0 || w.tableName != t.writes[i-1].tableName {
 			w.record(c)
 		}
 	}
-	reply.ItemCollectionMetrics, reply.ConsumedCapacity = report.collectionsOf(c, made), report.consumedByAll(c, tables)
-	return reply, err
 }
 
-// makeAll makes what the budgets allow, and returns those writes. It is an error only if it could make none.
-func (reply *batchWriteReply) makeAll(c *api.Call, writes []batchedWrite) (made []backend.Write, err error) {
-	toTry, err := injectFault(c, callKind{writes: true, batch: true}, writes[0].Table, len(writes))
-	if err != nil {
-		return nil, err
-	}
+// applyAll makes the writes that the budgets allow, and returns them. It is an error only if it could make none.
+func (reply *batchWriteReply) applyAll(c *api.Call, writes []batchedWrite, toTry int) ([]backend.Write, error) {
+	var made []backend.Write
 	// As one batch they share a flush. Only if that is throttled does each take its own chance.
 	for _, w := range writes[:toTry] {
 		made = append(made, w.Write)
@@ -110,7 +127,7 @@ func (reply *batchWriteReply) makeAll(c *api.Call, writes []batchedWrite) (made 
 	made = nil
 	var throttled error
 	for _, w := range writes[:toTry] {
-		switch _, err := w.make(c); {
+		switch _, err := w.apply(c); {
 		case err == nil:
 			made = append(made, w.Write)
 		case c.Explain(err).IsThrottle():

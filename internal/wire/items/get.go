@@ -21,16 +21,16 @@ type get struct {
 }
 
 // readProjection reads what a get returns of its item.
-func readProjection(request api.Object, spares expression.Spares) *expr.Projection {
-	binder := expression.NewBinder(request, &getMembers, spares)
+func readProjection(request api.Object, unusedRule expression.UnusedRule) *expr.Projection {
+	binder := expression.NewBinder(request, &getMembers, unusedRule)
 	projection := binder.Projection()
 	binder.Finish()
 	return projection
 }
 
-func readGet(request api.Object, spares expression.Spares) get {
+func readGet(request api.Object, unusedRule expression.UnusedRule) get {
 	request.Require("Key")
-	g := get{tableName: request.TableName(), key: request.Item("Key"), projection: readProjection(request, spares)}
+	g := get{tableName: request.TableName(), key: request.Item("Key"), projection: readProjection(request, unusedRule)}
 	g.Consistent = request.Bool("ConsistentRead")
 	return g
 }
@@ -70,19 +70,28 @@ type getReply struct {
 	ConsumedCapacity *consumedCapacity `json:",omitempty"`
 }
 
-func getItem(c *api.Call) (any, error) {
-	report, g := readReporting(c.Body), readGet(c.Body, expression.RefuseSpares)
+// getTask is a GetItem.
+type getTask struct {
+	get
+	report reporting
+	item   value.Item // what it found
+	reply  getReply
+}
+
+func getItem(c *api.Call) (api.Task, error) {
+	t := &getTask{report: readReporting(c.Body), get: readGet(c.Body, expression.RefuseUnused)}
 	if err := c.Body.Err(); err != nil {
 		return nil, err
 	}
-	if err := g.resolve(c); err != nil {
-		return nil, err
-	}
-	var item value.Item
-	_, err := injectFault(c, callKind{}, g.Table, 1)
-	if err == nil {
-		item, err = g.fetch(c)
-	}
-	g.record(c, min(1, len(item)))
-	return &getReply{Item: g.projected(item), ConsumedCapacity: report.consumed(c, g.Table)}, err
+	return t, t.resolve(c)
 }
+
+func (t *getTask) Scope() api.Scope { return api.Scope{Table: t.Table, Actions: 1} }
+
+func (t *getTask) Run(c *api.Call, _ api.Allowance) (_ any, err error) {
+	t.item, err = t.fetch(c)
+	t.reply = getReply{Item: t.projected(t.item), ConsumedCapacity: t.report.consumed(c, t.Table)}
+	return &t.reply, err
+}
+
+func (t *getTask) RecordTraffic(c *api.Call) { t.record(c, min(1, len(t.item))) }

@@ -15,8 +15,8 @@ type Service struct {
 }
 
 // Operations returns the service's operations by name.
-func (s *Service) Operations() map[string]api.Operation {
-	return map[string]api.Operation{
+func (s *Service) Operations() map[string]api.Prepare {
+	return map[string]api.Prepare{
 		"GetItem":            getItem,
 		"PutItem":            writeItem(backend.Put),
 		"UpdateItem":         writeItem(backend.Update),
@@ -34,7 +34,9 @@ func (s *Service) Operations() map[string]api.Operation {
 	}
 }
 
-var errKeyMismatch = api.Validation("The provided key element does not match the schema")
+const keyMismatch = "The provided key element does not match the schema"
+
+var errKeyMismatch = api.Validation(keyMismatch)
 
 // checkKey refuses a key that is not exactly the table's.
 func checkKey(table *schema.Table, key value.Item) error {

@@ -23,7 +23,7 @@ func queryMembers(request api.Object) *expression.Members {
 	return members
 }
 
-func query(c *api.Call) (any, error) {
+func query(c *api.Call) (api.Task, error) {
 	request := c.Body
 	s := readSearch(request)
 	s.Descending = request.Has("ScanIndexForward") && !request.Bool("ScanIndexForward")
@@ -31,7 +31,7 @@ func query(c *api.Call) (any, error) {
 	if request.Has("Limit") && s.Limit < 1 {
 		request.ViolateAs("Value at 'Limit' failed to satisfy constraint: Member must have value greater than or equal to 1")
 	}
-	binder := expression.NewBinder(request, queryMembers(request), expression.RefuseSpares)
+	binder := expression.NewBinder(request, queryMembers(request), expression.RefuseUnused)
 	if !request.Has("KeyConditions") && !request.Has("KeyConditionExpression") {
 		request.Refuse(api.Validation("Either the KeyConditions or KeyConditionExpression parameter must be specified in the request."))
 	}
@@ -53,10 +53,7 @@ func query(c *api.Call) (any, error) {
 	if err := s.findRange(); err != nil {
 		return nil, err
 	}
-	if err := s.checkQueryFilter(); err != nil {
-		return nil, err
-	}
-	return s.answer(c)
+	return s, s.checkQueryFilter()
 }
 
 // checkKeyTests refuses what could be no key condition of any table.

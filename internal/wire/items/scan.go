@@ -16,12 +16,12 @@ var scanMembers = expression.Members{
 
 const maxSegments = 1_000_000
 
-func scan(c *api.Call) (any, error) {
+func scan(c *api.Call) (api.Task, error) {
 	request := c.Body
 	s := readSearch(request)
 	s.Limit = request.IntIn("Limit", 1, math.MaxInt)
 	s.Segment = readSegment(request)
-	binder := expression.NewBinder(request, &scanMembers, expression.RefuseSpares)
+	binder := expression.NewBinder(request, &scanMembers, expression.RefuseUnused)
 	s.Filter = binder.Filter("ScanFilter")
 	s.projection = binder.Projection()
 	s.Args = binder.Args
@@ -30,13 +30,17 @@ func scan(c *api.Call) (any, error) {
 	if err := request.Err(); err != nil {
 		return nil, err
 	}
-	if err := s.resolve(c); err != nil {
-		return nil, err
-	}
-	reply, err := s.answer(c)
+	return scanTask{s}, s.resolve(c)
+}
+
+// scanTask is a search that has other words for a wrong start key.
+type scanTask struct{ *search }
+
+func (s scanTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
+	reply, err := s.search.Run(c, allowed)
 	switch {
 	case fault.Is(err, fault.StartKeyShape) && s.Index == nil:
-		return nil, api.Validation("The provided starting key is invalid: %s", errKeyMismatch.Message)
+		return nil, api.Validation("The provided starting key is invalid: " + keyMismatch)
 	case fault.Is(err, fault.StartKeyOutside):
 		return nil, api.Validation("The provided starting key is invalid: Invalid ExclusiveStartKey. "+
 			"Please use ExclusiveStartKey with correct Segment. TotalSegments: %d Segment: %d", s.Segment.Total, s.Segment.Number)

@@ -17,6 +17,7 @@ type search struct {
 	projection           *expr.Projection
 	keyCondition         *expr.Condition // nil for a scan
 	report               reporting
+	page                 backend.Page // what it has read
 }
 
 // The values of Select.
@@ -93,17 +94,18 @@ type searchReply struct {
 	ConsumedCapacity *consumedCapacity `json:",omitempty"`
 }
 
-// answer reads one page.
-func (s *search) answer(c *api.Call) (*searchReply, error) {
-	var page backend.Page
-	defer s.record(c, &page)
-	if _, err := injectFault(c, callKind{}, s.Table, 1); err != nil {
+func (s *search) Scope() api.Scope { return api.Scope{Table: s.Table, Actions: 1} }
+
+// Run reads one page.
+func (s *search) Run(c *api.Call, _ api.Allowance) (any, error) {
+	page := &s.page
+	if err := c.Engine.Read(c.Context, &s.Read, page, &c.Usage); err != nil {
 		return nil, err
 	}
-	if err := c.Engine.Read(c.Context, &s.Read, &page, &c.Usage); err != nil {
-		return nil, err
+	reply := &searchReply{
+		Count: len(page.Items), ScannedCount: page.Read,
+		LastEvaluatedKey: api.Item(page.Last), ConsumedCapacity: s.report.consumed(c, s.Table),
 	}
-	reply := &searchReply{Count: len(page.Items), ScannedCount: page.Read, LastEvaluatedKey: api.Item(page.Last), ConsumedCapacity: s.report.consumed(c, s.Table)}
 	if s.selection != selectCount {
 		for i, item := range page.Items {
 			page.Items[i] = s.projection.Of(item)
@@ -112,3 +114,5 @@ func (s *search) answer(c *api.Call) (*searchReply, error) {
 	}
 	return reply, nil
 }
+
+func (s *search) RecordTraffic(c *api.Call) { s.record(c, &s.page) }

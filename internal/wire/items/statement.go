@@ -133,7 +133,7 @@ type statementReply struct {
 	ConsumedCapacity *consumedCapacity `json:",omitempty"`
 }
 
-func executeStatement(c *api.Call) (any, error) {
+func executeStatement(c *api.Call) (api.Task, error) {
 	request := c.Body
 	report, s := readReporting(request), readStatement(request)
 	limit, token := request.IntIn("Limit", 1, math.MaxInt), request.Text("NextToken")
@@ -145,22 +145,26 @@ func executeStatement(c *api.Call) (any, error) {
 	case err != nil:
 		return nil, err
 	case s.Verb == partiql.Select:
-		return s.selectPage(c, token, limit, report)
+		return s.asSelector(c, token, limit, report)
 	case s.Verb == partiql.Exists:
 		return nil, errLoneExists
 	case token != "":
 		return nil, errTokenMismatch
 	}
 	w, err := s.asWrite(c)
+	return &writeStatementTask{writeTask{write: w, report: report, returnValues: s.ReturnValues}}, err
+}
+
+// writeStatementTask is a write with ExecuteStatement's reply.
+type writeStatementTask struct{ writeTask }
+
+func (t *writeStatementTask) Run(c *api.Call, _ api.Allowance) (any, error) {
+	outcome, err := t.apply(c)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := w.makeAlone(c)
-	if err != nil {
-		return nil, err
-	}
-	reply := &statementReply{ConsumedCapacity: report.consumed(c, w.Table)}
-	if item := w.returned(outcome, s.ReturnValues); item != "" {
+	reply := &statementReply{ConsumedCapacity: t.report.consumed(c, t.Table)}
+	if item := t.returned(outcome, t.returnValues); item != "" {
 		reply.Items = api.Items{item}
 	}
 	return reply, nil

@@ -3,10 +3,11 @@ package items
 import (
 	"slices"
 
-	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/partiql"
+	"github.com/keyql/keyql/value"
 )
 
 const maxBatchStatements = 25
@@ -18,6 +19,10 @@ type batchedStatement struct {
 	write    write
 	table    *schema.Table
 	response *statementResponse
+
+	ran   bool
+	item  value.Item // what a get found
+	usage capacity.Usage
 }
 
 type statementResponse struct {
@@ -31,36 +36,39 @@ type batchStatementReply struct {
 	ConsumedCapacity []*consumedCapacity `json:",omitempty"`
 }
 
-func batchExecuteStatement(c *api.Call) (any, error) {
+// batchStatementTask is a BatchExecuteStatement.
+type batchStatementTask struct {
+	statements []*batchedStatement // the valid ones; the others have their responses already
+	tables     []*schema.Table     // one for each of those
+	report     reporting
+	reply      *batchStatementReply
+}
+
+func batchExecuteStatement(c *api.Call) (api.Task, error) {
 	report, requests := readReporting(c.Body), actions(c.Body, "Statements", maxBatchStatements)
 	reply := &batchStatementReply{Responses: make([]statementResponse, len(requests))}
-	batch := make([]*batchedStatement, len(requests))
+	statements := make([]*batchedStatement, len(requests))
 	for i, request := range requests {
-		batch[i] = &batchedStatement{statement: readStatement(request), response: &reply.Responses[i]}
+		statements[i] = &batchedStatement{statement: readStatement(request), response: &reply.Responses[i]}
 	}
 	if err := c.Body.Err(); err != nil {
 		return nil, err
 	}
-	batch = slices.DeleteFunc(batch, func(b *batchedStatement) bool { return b.fails(c, b.parse()) })
-	if slices.ContainsFunc(batch, func(b *batchedStatement) bool { return b.reads() != batch[0].reads() }) {
+	statements = slices.DeleteFunc(statements, func(b *batchedStatement) bool { return b.fails(c, b.parse()) })
+	if slices.ContainsFunc(statements, func(b *batchedStatement) bool { return b.reads() != statements[0].reads() }) {
 		return nil, api.Validation("Read and write requests together in the same batch is not supported.")
 	}
-	batch = slices.DeleteFunc(batch, func(b *batchedStatement) bool { return b.fails(c, b.resolve(c)) })
-	if len(batch) == 0 {
-		return reply, nil
-	}
+	statements = slices.DeleteFunc(statements, func(b *batchedStatement) bool { return b.fails(c, b.resolve(c)) })
 	var tables []*schema.Table
 	seen := map[itemKey]bool{}
-	for _, b := range batch {
+	for _, b := range statements {
 		if seen[b.target()] {
 			return nil, errDuplicateKeys
 		}
 		seen[b.target()] = true
 		tables = append(tables, b.table)
 	}
-	err := runBatch(c, batch)
-	reply.ConsumedCapacity = report.consumedByAll(c, tables)
-	return reply, err
+	return &batchStatementTask{statements, tables, report, reply}, nil
 }
 
 // fails makes an error, if there is one, the statement's response.
@@ -94,40 +102,53 @@ func (b *batchedStatement) target() itemKey {
 	return itemKey{b.Table, b.write.Key()}
 }
 
-// runBatch has no list of what is left over, so a fault shows as the errors of single statements.
-func runBatch(c *api.Call, batch []*batchedStatement) error {
-	kind := callKind{writes: !batch[0].reads(), batch: true}
-	toTry, err := injectFault(c, kind, batch[0].table, len(batch))
-	if err != nil && !fault.Is(err, fault.Throttled) {
-		return err
+func (t *batchStatementTask) Scope() api.Scope {
+	s := api.Scope{Grouping: api.StatementBatch, Actions: len(t.statements)}
+	if s.Actions > 0 {
+		s.Writes, s.Table = !t.statements[0].reads(), t.tables[0]
 	}
-	for i, b := range batch {
+	return s
+}
+
+func (t *batchStatementTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
+	for i, b := range t.statements {
 		b.response.TableName = b.Table
-		if i >= toTry {
-			b.fails(c, whyLeftOver(c, kind, b.table))
+		if i >= allowed.Actions {
+			b.fails(c, allowed.Denial(b.table))
 			continue
 		}
-		alone := *c // so that each is recorded with its own units
-		alone.Usage = nil
-		b.fails(c, b.run(&alone))
-		for _, spent := range alone.Usage {
+		alone := c.WithUsage(nil) // so that each is recorded with its own units
+		b.fails(c, b.run(alone))
+		b.ran, b.usage = true, alone.Usage
+		for _, spent := range b.usage {
 			c.Usage.Add(spent)
 		}
 	}
-	return nil
+	t.reply.ConsumedCapacity = t.report.consumedByAll(c, t.tables)
+	return t.reply, nil
 }
 
-func (b *batchedStatement) run(c *api.Call) error {
+func (b *batchedStatement) run(c *api.Call) (err error) {
 	if b.reads() {
-		item, err := b.get.fetch(c)
-		b.get.record(c, min(1, len(item)))
-		b.response.Item = b.get.projected(item)
+		b.item, err = b.get.fetch(c)
+		b.response.Item = b.get.projected(b.item)
 		return err
 	}
-	outcome, err := b.write.make(c)
-	b.write.record(c)
+	outcome, err := b.write.apply(c)
 	if item := b.write.returned(outcome, b.ReturnValues); err == nil && item != "" {
 		b.response.Item = new(api.Item(item))
 	}
 	return err
+}
+
+func (t *batchStatementTask) RecordTraffic(c *api.Call) {
+	for _, b := range t.statements {
+		switch {
+		case !b.ran:
+		case b.reads():
+			b.get.record(c.WithUsage(b.usage), min(1, len(b.item)))
+		default:
+			b.write.record(c.WithUsage(b.usage))
+		}
+	}
 }

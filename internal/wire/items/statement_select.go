@@ -20,16 +20,19 @@ const maxPartitionValues = 50
 // selector reads for a SELECT: one query for each range of keys, or else a scan.
 type selector struct {
 	search
-	ranges []keyrange.Range // in the order to read them
-	method access.Method
+	ranges    []keyrange.Range // in the order to read them
+	method    access.Method
+	statement *statement
+	from      position
 }
 
-func (s *statement) selectPage(c *api.Call, token string, limit int, report reporting) (*statementReply, error) {
+func (s *statement) asSelector(c *api.Call, token string, limit int, report reporting) (api.Task, error) {
 	from, err := s.readNextToken(token)
 	if err != nil {
 		return nil, err
 	}
-	sel := selector{search: search{tableName: s.Table, indexName: s.Index, projection: s.Projection()}}
+	sel := &selector{statement: s, from: from}
+	sel.search = search{tableName: s.Table, indexName: s.Index, projection: s.Projection(), report: report}
 	sel.Consistent, sel.Args, sel.Limit = s.consistent, s.Args, limit
 	switch err := sel.resolve(c); {
 	case fault.Is(err, fault.IndexNotFound):
@@ -39,17 +42,17 @@ func (s *statement) selectPage(c *api.Call, token string, limit int, report repo
 	case err != nil:
 		return nil, err
 	}
-	if err := sel.plan(s.Where, s.Order); err != nil {
-		return nil, err
-	}
-	page, next, err := sel.readFrom(c, from)
-	sel.record(c, page)
+	return sel, sel.plan(s.Where, s.Order)
+}
+
+func (s *selector) Run(c *api.Call, _ api.Allowance) (any, error) {
+	next, err := s.readPage(c)
 	if err != nil {
 		return nil, err
 	}
-	reply := &statementReply{NextToken: s.nextToken(next), ConsumedCapacity: report.consumed(c, sel.Table)}
-	for _, item := range page.Items {
-		reply.Items = append(reply.Items, s.Row(item))
+	reply := &statementReply{NextToken: s.statement.nextToken(next), ConsumedCapacity: s.report.consumed(c, s.Table)}
+	for _, item := range s.page.Items {
+		reply.Items = append(reply.Items, s.statement.Row(item))
 	}
 	return reply, nil
 }
@@ -147,19 +150,17 @@ func (s *selector) orderRanges(order []access.Ordering) {
 	}
 }
 
-// readFrom reads one page, which may span ranges. It returns where the next starts, or nil at the end.
-func (s *selector) readFrom(c *api.Call, at position) (*backend.Page, *position, error) {
-	var whole, part backend.Page
-	if _, err := injectFault(c, callKind{}, s.Table, 1); err != nil {
-		return &whole, nil, err
-	}
+// readPage reads one page, which may span ranges. It returns where the next starts, or nil at the end.
+func (s *selector) readPage(c *api.Call) (*position, error) {
+	var part backend.Page
+	whole, at := &s.page, s.from
 	reads := len(s.ranges)
 	if s.method == access.Scan {
 		reads = 1
 	}
 	for bytes := 0; at.read < reads; at = (position{read: at.read + 1}) {
 		if bytes >= backend.PageBytes || s.Limit > 0 && whole.Read == s.Limit {
-			return &whole, &at, nil
+			return &at, nil
 		}
 		read := s.Read
 		read.Start, read.Limit = at.after, max(0, s.Limit-whole.Read)
@@ -167,16 +168,17 @@ func (s *selector) readFrom(c *api.Call, at position) (*backend.Page, *position,
 			read.Range = &s.ranges[at.read]
 		}
 		if err := c.Engine.Read(c.Context, &read, &part, &c.Usage); err != nil {
-			return &backend.Page{}, nil, err
+			*whole = backend.Page{}
+			return nil, err
 		}
 		whole.Items = append(whole.Items, part.Items...)
 		whole.Read += part.Read
 		if part.Last != "" && s.method != access.Get {
-			return &whole, &position{at.read, part.Last}, nil
+			return &position{at.read, part.Last}, nil
 		}
 		for _, item := range part.Items {
 			bytes += item.Size()
 		}
 	}
-	return &whole, nil, nil
+	return nil, nil
 }

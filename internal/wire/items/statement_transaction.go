@@ -7,7 +7,7 @@ import (
 	"github.com/keyql/keyql/internal/wire/api"
 )
 
-func (s *Service) executeTransaction(c *api.Call) (any, error) {
+func (s *Service) executeTransaction(c *api.Call) (api.Task, error) {
 	report, token := readReporting(c.Body), readToken(c)
 	var statements []statement
 	for _, request := range actions(c.Body, "TransactStatements", backend.MaxTransactionWrites) {
@@ -32,14 +32,21 @@ func (s *Service) executeTransaction(c *api.Call) (any, error) {
 		if err != nil {
 			return nil, err
 		}
-		return getAtOnce(c, gets, report)
+		return newTransactGet(gets, report)
 	}
 	writes, err := resolveAll(c, statements, (*statement).asWrite)
 	if err != nil {
 		return nil, err
 	}
-	err = s.writeAtOnce(c, token, writes)
-	return &transactGetReply{Responses: []itemResponse{}, ConsumedCapacity: report.consumedByAll(c, tablesOf(writes))}, err
+	return transactStatementsTask{s.newTransactWrite(writes, token, report)}, nil
+}
+
+// transactStatementsTask is a transaction of writes with ExecuteTransaction's reply.
+type transactStatementsTask struct{ *transactWriteTask }
+
+func (t transactStatementsTask) Run(c *api.Call, _ api.Allowance) (any, error) {
+	err := t.commit(c, transactionOf(t.writes))
+	return &transactGetReply{Responses: []itemResponse{}, ConsumedCapacity: t.report.consumedByAll(c, t.tables)}, err
 }
 
 func resolveAll[Action any](c *api.Call, statements []statement, resolve func(*statement, *api.Call) (Action, error)) ([]Action, error) {

@@ -21,13 +21,13 @@ type transactGetReply struct {
 	ConsumedCapacity []*consumedCapacity `json:",omitempty"`
 }
 
-func transactGetItems(c *api.Call) (any, error) {
+func transactGetItems(c *api.Call) (api.Task, error) {
 	report := readReporting(c.Body)
 	var gets []get
 	for _, action := range actions(c.Body, "TransactItems", backend.MaxTransactionWrites) {
 		action.Require("Get")
 		if action.Has("Get") {
-			gets = append(gets, readGet(action.Object("Get"), expression.AllowSpares))
+			gets = append(gets, readGet(action.Object("Get"), expression.AllowUnused))
 		}
 	}
 	if err := c.Body.Err(); err != nil {
@@ -45,51 +45,52 @@ func transactGetItems(c *api.Call) (any, error) {
 	if cmp.Or(failures...) != nil {
 		return nil, api.Cancellation(failures)
 	}
-	reply, err := getAtOnce(c, gets, report)
-	if err != nil {
-		return nil, err
-	}
-	// Unlike GetItem, this call answers for an item that has none of the attributes as for a missing one.
-	for i, response := range reply.Responses {
-		if response.Item != nil && *response.Item == "" {
-			reply.Responses[i].Item = nil
-		}
-	}
-	return reply, nil
+	return newTransactGet(gets, report)
 }
 
-// getAtOnce reads gets that have been resolved, at one moment.
-func getAtOnce(c *api.Call, gets []get, report reporting) (*transactGetReply, error) {
-	request := backend.Get{Transaction: true}
-	var tables []*schema.Table
+// transactGetTask reads items at one moment, for TransactGetItems or ExecuteTransaction.
+type transactGetTask struct {
+	gets   []get
+	tables []*schema.Table // one for each get
+	report reporting
+	page   backend.Page // what it has read
+}
+
+// newTransactGet takes gets that have been resolved.
+func newTransactGet(gets []get, report reporting) (api.Task, error) {
+	t := &transactGetTask{gets: gets, tables: make([]*schema.Table, len(gets)), report: report}
 	seen := map[itemKey]bool{}
-	for _, g := range gets {
+	for i, g := range gets {
 		if seen[itemKey{g.tableName, g.key}] {
 			return nil, fault.Cause{Reason: fault.TransactionRepeatsItem, Owner: g.Table.Owner(nil), Value: g.key}.Err()
 		}
 		seen[itemKey{g.tableName, g.key}] = true
+		t.tables[i] = g.Table
+	}
+	return t, nil
+}
+
+func (t *transactGetTask) Scope() api.Scope {
+	return api.Scope{Grouping: api.Transaction, Table: t.tables[0], Actions: len(t.gets)}
+}
+
+func (t *transactGetTask) Run(c *api.Call, _ api.Allowance) (any, error) {
+	request := backend.Get{Transaction: true}
+	for _, g := range t.gets {
 		request.Lookups = append(request.Lookups, g.Lookup)
-		tables = append(tables, g.Table)
 	}
-	found := map[string]int{} // by table
-	defer func() {
-		for i, g := range gets {
-			if slices.Index(tables, g.Table) == i {
-				g.record(c, found[g.tableName])
-			}
+	if err := c.Engine.Get(c.Context, &request, &t.page, &c.Usage); err != nil {
+		t.page = backend.Page{}
+		return nil, cancelledByThrottle(c, err, t.tables)
+	}
+	reply, bytes := &transactGetReply{ConsumedCapacity: t.report.consumedByAll(c, t.tables)}, 0
+	for i, item := range t.page.Items {
+		shown := t.gets[i].projected(item)
+		// Unlike GetItem, TransactGetItems answers for an item that has none of the attributes as for a missing one.
+		if shown != nil && *shown == "" && t.gets[i].statement == nil {
+			shown = nil
 		}
-	}()
-	if _, err := injectFault(c, callKind{transaction: true}, tables[0], len(gets)); err != nil {
-		return nil, cancelledByThrottle(c, err, tables)
-	}
-	var page backend.Page
-	if err := c.Engine.Get(c.Context, &request, &page, &c.Usage); err != nil {
-		return nil, cancelledByThrottle(c, err, tables)
-	}
-	reply, bytes := &transactGetReply{ConsumedCapacity: report.consumedByAll(c, tables)}, 0
-	for i, item := range page.Items {
-		reply.Responses = append(reply.Responses, itemResponse{gets[i].projected(item)})
-		found[gets[i].tableName] += min(1, len(item))
+		reply.Responses = append(reply.Responses, itemResponse{shown})
 		bytes += item.Size()
 	}
 	if bytes > backend.MaxTransactionBytes {
@@ -98,12 +99,25 @@ func getAtOnce(c *api.Call, gets []get, report reporting) (*transactGetReply, er
 	return reply, nil
 }
 
+func (t *transactGetTask) RecordTraffic(c *api.Call) {
+	found := map[string]int{} // by table
+	for i, item := range t.page.Items {
+		found[t.gets[i].tableName] += min(1, len(item))
+	}
+	for i, g := range t.gets {
+		if slices.Index(t.tables, g.Table) == i {
+			g.record(c, found[g.tableName])
+		}
+	}
+}
+
 // cancelledByThrottle turns a budget that has run out into a cancellation by the first action on its table.
 func cancelledByThrottle(c *api.Call, err error, tables []*schema.Table) error {
 	if !fault.Is(err, fault.Throttled) {
 		return err
 	}
 	failures := make([]*api.Error, len(tables))
-	failures[slices.IndexFunc(tables, func(t *schema.Table) bool { return t.Name == fault.Of(err).Owner.Table })] = c.Explain(err)
+	first := slices.IndexFunc(tables, func(t *schema.Table) bool { return t.Name == fault.Of(err).Owner.Table })
+	failures[first] = c.Explain(err)
 	return api.Cancellation(failures)
 }

@@ -36,7 +36,7 @@ func readAction(action api.Object) (w write) {
 		if kind.required != "" {
 			request.Require(kind.required)
 		}
-		w = readWrite(request, kind.verb, expression.AllowSpares)
+		w = readWrite(request, kind.verb, expression.AllowUnused)
 		w.tableName = request.TableName()
 	}
 	if kinds != 1 {
@@ -50,7 +50,7 @@ type transactWriteReply struct {
 	ItemCollectionMetrics map[string][]collectionMetrics `json:",omitempty"`
 }
 
-func (s *Service) transactWriteItems(c *api.Call) (any, error) {
+func (s *Service) transactWriteItems(c *api.Call) (api.Task, error) {
 	report, token := readReporting(c.Body), readToken(c)
 	var writes []write
 	for _, action := range actions(c.Body, "TransactItems", backend.MaxTransactionWrites) {
@@ -70,11 +70,7 @@ func (s *Service) transactWriteItems(c *api.Call) (any, error) {
 	if cmp.Or(failures...) != nil {
 		return nil, api.Cancellation(failures)
 	}
-	if err := s.writeAtOnce(c, token, writes); err != nil {
-		return nil, err
-	}
-	batch := transactionOf(writes)
-	return &transactWriteReply{report.consumedByAll(c, tablesOf(writes)), report.collectionsOf(c, batch.Writes)}, nil
+	return s.newTransactWrite(writes, token, report), nil
 }
 
 // resolveInTransaction tells a key of the wrong shape, which cancels the transaction, from what refuses the whole request.
@@ -105,33 +101,56 @@ func tablesOf(writes []write) []*schema.Table {
 	return tables
 }
 
-// writeAtOnce makes writes that have been resolved as one transaction, unless one with the token has been made.
-func (s *Service) writeAtOnce(c *api.Call, token clientToken, writes []write) error {
-	tables := tablesOf(writes)
-	defer func() {
-		for i, w := range writes {
-			if slices.Index(tables, w.Table) == i {
-				w.record(c)
-			}
-		}
-	}()
-	if _, err := injectFault(c, callKind{writes: true, transaction: true}, tables[0], len(writes)); err != nil {
-		return cancelledByThrottle(c, err, tables)
+// transactWriteTask makes writes as one transaction, for TransactWriteItems or ExecuteTransaction.
+type transactWriteTask struct {
+	writes []write
+	tables []*schema.Table // one for each write
+	report reporting
+	token  clientToken
+	tokens *tokens
+}
+
+// newTransactWrite takes writes that have been resolved.
+func (s *Service) newTransactWrite(writes []write, token clientToken, report reporting) *transactWriteTask {
+	return &transactWriteTask{writes: writes, tables: tablesOf(writes), report: report, token: token, tokens: &s.tokens}
+}
+
+func (t *transactWriteTask) Scope() api.Scope {
+	return api.Scope{Grouping: api.Transaction, Writes: true, Table: t.tables[0], Actions: len(t.writes)}
+}
+
+func (t *transactWriteTask) Run(c *api.Call, _ api.Allowance) (any, error) {
+	request := transactionOf(t.writes)
+	if err := t.commit(c, request); err != nil {
+		return nil, err
 	}
-	replayed, err := s.tokens.claim(token, c.Engine.Now())
+	return &transactWriteReply{t.report.consumedByAll(c, t.tables), t.report.collectionsOf(c, request.Writes)}, nil
+}
+
+func (t *transactWriteTask) RecordTraffic(c *api.Call) {
+	for i, w := range t.writes {
+		if slices.Index(t.tables, w.Table) == i {
+			w.record(c)
+		}
+	}
+}
+
+// commit makes the transaction, unless one with its token has been made.
+func (t *transactWriteTask) commit(c *api.Call, request *backend.Batch) error {
+	replayed, err := t.tokens.claim(t.token, c.Engine.Now())
 	if err != nil || replayed != nil {
 		c.Usage = slices.Clone(replayed)
 		return err
 	}
 	var replayCost capacity.Usage
-	defer func() { s.tokens.settle(token, c.Engine.Now(), replayCost) }()
-	outcomes, err := c.Engine.Write(c.Context, transactionOf(writes), &c.Usage)
+	defer func() { t.tokens.settle(t.token, c.Engine.Now(), replayCost) }()
+	outcomes, err := c.Engine.Write(c.Context, request, &c.Usage)
 	if err != nil {
-		return cancellation(c, err, writes, outcomes)
+		return cancellation(c, err, t.writes, outcomes)
 	}
 	for i, outcome := range outcomes {
 		size := max(outcome.Old.Size(), outcome.New.Size())
-		replayCost.Add(capacity.Units{Table: tables[i].Name, Read: capacity.ReadUnits(size, capacity.Transactional)})
+		replayCost.Add(capacity.Units{Table: t.tables[i].Name, Read: capacity.ReadUnits(size, capacity.Transactional)})
 	}
 	return nil
 }

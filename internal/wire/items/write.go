@@ -29,7 +29,7 @@ func readShowOnFailure(request api.Object) bool {
 }
 
 // readWrite reads a write whose table is named elsewhere, if at all.
-func readWrite(request api.Object, verb backend.Verb, spares expression.Spares) write {
+func readWrite(request api.Object, verb backend.Verb, unusedRule expression.UnusedRule) write {
 	w := write{Write: backend.Write{Verb: verb}}
 	item, members := "Key", &conditionMembers
 	switch verb {
@@ -42,7 +42,7 @@ func readWrite(request api.Object, verb backend.Verb, spares expression.Spares) 
 	request.Require(item)
 	w.Item = request.Item(item)
 	w.showOnFailure = readShowOnFailure(request)
-	binder := expression.NewBinder(request, members, spares)
+	binder := expression.NewBinder(request, members, unusedRule)
 	if verb == backend.Update {
 		w.Update = binder.Update()
 	}
@@ -69,8 +69,8 @@ func (w *write) resolve(c *api.Call) (err error) {
 	return nil
 }
 
-// make runs the write by itself.
-func (w *write) make(c *api.Call) (backend.Outcome, error) {
+// apply runs the write by itself.
+func (w *write) apply(c *api.Call) (backend.Outcome, error) {
 	outcomes, err := c.Engine.Write(c.Context, &backend.Batch{Writes: []backend.Write{w.Write}}, &c.Usage)
 	switch {
 	case err != nil:
@@ -79,15 +79,6 @@ func (w *write) make(c *api.Call) (backend.Outcome, error) {
 		return outcomes[0], w.failure(c, outcomes[0])
 	}
 	return outcomes[0], nil
-}
-
-// makeAlone runs a write that is all of its call.
-func (w *write) makeAlone(c *api.Call) (backend.Outcome, error) {
-	defer w.record(c)
-	if _, err := injectFault(c, callKind{writes: true}, w.Table, 1); err != nil {
-		return backend.Outcome{}, err
-	}
-	return w.make(c)
 }
 
 // failure returns the exception for an outcome that failed.
@@ -137,26 +128,43 @@ type writeReply struct {
 	ItemCollectionMetrics *collectionMetrics `json:",omitempty"`
 }
 
-// writeItem returns PutItem, UpdateItem or DeleteItem.
-func writeItem(verb backend.Verb) api.Operation {
-	return func(c *api.Call) (any, error) {
-		report := readReporting(c.Body)
-		returnValues := c.Body.Enum("ReturnValues", "ALL_NEW", "UPDATED_OLD", "ALL_OLD", "NONE", "UPDATED_NEW")
-		w := readWrite(c.Body, verb, expression.RefuseSpares)
-		w.tableName = c.Body.TableName()
-		if verb != backend.Update && returnValues != "" && returnValues != "NONE" && returnValues != "ALL_OLD" {
+// writeTask is a PutItem, an UpdateItem or a DeleteItem.
+type writeTask struct {
+	write
+	report       reporting
+	returnValues string
+	reply        writeReply
+}
+
+func writeItem(verb backend.Verb) api.Prepare {
+	return func(c *api.Call) (api.Task, error) {
+		t := &writeTask{report: readReporting(c.Body)}
+		t.returnValues = c.Body.Enum("ReturnValues", "ALL_NEW", "UPDATED_OLD", "ALL_OLD", "NONE", "UPDATED_NEW")
+		t.write = readWrite(c.Body, verb, expression.RefuseUnused)
+		t.tableName = c.Body.TableName()
+		if verb != backend.Update && t.returnValues != "" && t.returnValues != "NONE" && t.returnValues != "ALL_OLD" {
 			c.Body.Refuse(api.Validation("ReturnValues can only be ALL_OLD or NONE"))
 		}
 		if err := c.Body.Err(); err != nil {
 			return nil, err
 		}
-		if err := w.resolve(c); err != nil {
-			return nil, err
-		}
-		outcome, err := w.makeAlone(c)
-		if err != nil {
-			return nil, err
-		}
-		return &writeReply{api.Item(w.returned(outcome, returnValues)), report.consumed(c, w.Table), report.collection(c, &w.Write)}, nil
+		return t, t.resolve(c)
 	}
 }
+
+func (t *writeTask) Scope() api.Scope { return api.Scope{Writes: true, Table: t.Table, Actions: 1} }
+
+func (t *writeTask) Run(c *api.Call, _ api.Allowance) (any, error) {
+	outcome, err := t.apply(c)
+	if err != nil {
+		return nil, err
+	}
+	t.reply = writeReply{
+		Attributes:            api.Item(t.returned(outcome, t.returnValues)),
+		ConsumedCapacity:      t.report.consumed(c, t.Table),
+		ItemCollectionMetrics: t.report.collection(c, &t.Write),
+	}
+	return &t.reply, nil
+}
+
+func (t *writeTask) RecordTraffic(c *api.Call) { t.record(c) }
