@@ -99,8 +99,8 @@ func (o *Operand) finish(start int, first Term, tokens *lexer.PeekingLexer) erro
 		*next = &Operation{Operator: operator, Term: term}
 	}
 	o.node = spanning(start, tokens.Cursor())
-	if o.Next == nil {
-		*o = first.alone()
+	if o.Next == nil && !first.Negated {
+		o.Literal, o.Call, o.Path = first.Literal, first.Call, first.Path
 	}
 	return nil
 }

@@ -50,7 +50,6 @@ func Parse(text string, tokens []Token) (tree *Statement, misfit int) {
 	if err := tree.Parse(stream); err != nil || !stream.Peek().EOF() {
 		return nil, stream.Cursor()
 	}
-	tree.fillShorthands()
 	return tree, 0
 }
 

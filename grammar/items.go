@@ -2,7 +2,7 @@ package grammar
 
 // Select reads items. The lookahead keeps consistent and count free as names.
 //
-//	SELECT title AS song FROM songs USING INDEX by_type WHERE album = 'a1' ORDER BY type DESC LIMIT 3 CONSISTENT
+//	SELECT title AS song FROM songs USING INDEX by_type WHERE album = 'a1' ORDER BY type DESC LIMIT 3
 type Select struct {
 	node
 	Leading    *Consistent `parser:"'SELECT' ((?= 'CONSISTENT' ('*' | (?! 'AS') Word | NameOnly | Distinct | OpensCase)) @@)?"`
@@ -22,11 +22,6 @@ type Select struct {
 	Page       *Page       `parser:"| @@ )?"`
 	Trailing   *Consistent `parser:"( @@"`
 	AllowScan  bool        `parser:"| @'ALLOW' 'SCAN' )*"`
-
-	// One of these is set if the Outputs are just *, just COUNT(*), or all paths.
-	All     bool
-	Count   *Count
-	Columns []Column
 }
 
 // Output is one entry in the list after SELECT.
@@ -70,22 +65,10 @@ type Consistent struct {
 	Word string `parser:"@'CONSISTENT'"`
 }
 
-// Count is COUNT(*).
-type Count struct {
-	Alias *Name
-}
-
-// Column is one selected path.
-type Column struct {
-	Path  Path
-	Alias *Name
-}
-
 // Ordering is one term of ORDER BY.
 type Ordering struct {
 	Value      Operand `parser:"@@"`
 	Descending bool    `parser:"('ASC' | @'DESC')?"`
-	Path       Path    // if the Value is one
 }
 
 // Source is a table, and perhaps the way to read it.
@@ -139,6 +122,13 @@ type FromUpdate struct {
 	Scope  WriteScope     `parser:"(?! 'WHERE') @@"`
 }
 
+// AsUpdate returns the same statement in the usual order.
+func (f *FromUpdate) AsUpdate() *Update {
+	scope := f.Scope
+	scope.Where = f.Where
+	return &Update{Table: f.Table, Change: f.Change, Scope: scope}
+}
+
 // UpdateClause is one clause of UPDATE.
 type UpdateClause struct {
 	node
@@ -155,11 +145,6 @@ type Assignment struct {
 	node
 	Path  Path    `parser:"@@ '='"`
 	Value Operand `parser:"@@"`
-
-	// These are set if the Value is one term, or the sum or difference of two.
-	Left     Operand
-	Operator string
-	Right    *Operand
 }
 
 // Delta is one term of ADD or DELETE.
@@ -169,7 +154,6 @@ type Delta struct {
 	node
 	Path   Path    `parser:"@@"`
 	Amount Operand `parser:"@@"`
-	Value  Literal // if the Amount is one
 }
 
 // Delete removes items.

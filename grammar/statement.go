@@ -6,7 +6,7 @@ type Statement struct {
 	Insert        *Insert      `parser:" | @@"`
 	Update        *Update      `parser:" | @@"`
 	Delete        *Delete      `parser:" | @@"`
-	FromUpdate    *FromUpdate  `parser:" | @@"` // nil in a finished tree, which has it as an Update
+	FromUpdate    *FromUpdate  `parser:" | @@"`
 	Exists        *Exists      `parser:" | @@"`
 	Explain       *Explain     `parser:" | @@"`
 	CreateTable   *NewTable    `parser:" | 'CREATE' ( @@"`
@@ -158,7 +158,7 @@ type Help struct {
 
 // WritesItems reports whether the statement is one that a transaction queues.
 func (s *Statement) WritesItems() bool {
-	return s.Insert != nil || s.Update != nil || s.Delete != nil || s.Exists != nil
+	return s.Insert != nil || s.Update != nil || s.FromUpdate != nil || s.Delete != nil || s.Exists != nil
 }
 
 // ExportedTable returns the table that the statement exports, or "" if it exports none.

@@ -1,5 +1,85 @@
 package parser
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/source"
+)
+
+// foreignSQL is SQL that keyql does not run. It is looked for only near a
+// syntax error, so none of these words is reserved.
+var foreignSQL = []struct {
+	words   string // any of these,
+	next    string // followed by this, if set,
+	from    int    // this many tokens before the misfit,
+	to      int    // or up to this many after it
+	message string // where %s is the word
+	hint    string
+}{
+	{"JOIN", "", 0, 4, "JOIN is not supported, because a request to DynamoDB reads one table",
+		"store related items under one partition key, and read them with one query"},
+	{"ILIKE GLOB REGEXP RLIKE SIMILAR", "", 0, 0, "%s is not supported; the only patterns are those of LIKE",
+		"write title LIKE 'R%', or lower(title) LIKE 'r%' to ignore case"},
+	{"WITH", "RECURSIVE", 0, 0, "WITH RECURSIVE is not supported, because a statement makes one pass over one table",
+		"to make rows, SELECT ... FROM generate_series(1, 100) AS n"},
+	{"UNION INTERSECT EXCEPT", "", 0, 0, "%s is not supported, because a statement makes one pass over one table",
+		"combine the conditions with OR or AND, or run two statements"},
+	{"OFFSET", "", 0, 0, "OFFSET is not supported, because DynamoDB would read and charge for every row skipped",
+		"write PAGE n in place of LIMIT n; its status line gives the AFTER {...} that goes on"},
+	{"OVER", "", 0, 0, "a window function is not supported, because keyql does not hold a group's rows",
+		"GROUP BY gives totals, and SELECT DISTINCT ON (a) * ... ORDER BY a, b DESC the first row of each group"},
+	{"FILTER", "(", 0, 0, "FILTER on an aggregate is not supported; CASE does the same",
+		"write COUNT(CASE WHEN condition THEN 1 END)"},
+	{"TRUNCATE", "", 0, 0, "TRUNCATE is not supported, because DynamoDB deletes items one by one",
+		"use DELETE FROM table ALLOW SCAN"},
+	{"UNIQUE FOREIGN REFERENCES", "", 1, 0, "the constraint %s is not supported, because DynamoDB enforces only the primary key",
+		"leave it out; a transaction can INSERT a second item whose key is the unique value, or test another item with EXISTS"},
+	{"DEFAULT AUTOINCREMENT AUTO_INCREMENT", "", 1, 0, "%s is not supported, because DynamoDB stores only the values that it is given",
+		"give the value in the INSERT; uuid() makes a key, and now() a time"},
+	{"DO", "UPDATE", 1, 0, "ON CONFLICT DO UPDATE is not supported, because DynamoDB has no write that either puts or updates", upsertHint},
+	{"DUPLICATE", "KEY", 0, 0, "ON DUPLICATE KEY is not supported, because DynamoDB has no write that either puts or updates", upsertHint},
+	{"COLUMN", "", 1, 0, "changing columns is not supported, because DynamoDB keeps no list of them",
+		"items are schemaless: write any attribute, or UPDATE ... REMOVE it"},
+	{"VIEW", "", 0, 1, "a VIEW is not supported, because DynamoDB stores no queries",
+		"a global index is the nearest thing: CREATE GLOBAL INDEX name ON table (key)"},
+	{"TRIGGER", "", 0, 0, "a TRIGGER is not supported, because DynamoDB runs no code",
+		"a table's stream reports each change to your own program, and SHOW CHANGES reads it"},
+}
+
+const upsertHint = "UPSERT table SET ... WHERE its full key changes an item or makes it, and REPLACE INTO overwrites it whole"
+
+func (s *Statement) unsupportedSQL(misfit int) error {
+	for _, sql := range foreignSQL {
+		for i := misfit - sql.from; i <= misfit+sql.to; i++ {
+			if s.isAmong(sql.words, i) && s.isAmong(sql.next, i+1) {
+				return unsupportedAt(i, strings.ReplaceAll(sql.message, "%s", strings.ToUpper(s.word(i))), sql.hint)
+			}
+		}
+	}
+	if misfit == 0 && s.isAmong("WITH", 0) {
+		return unsupportedAt(0, "WITH is not supported, because a statement makes one pass over one table",
+			"put the inner statement in FROM: SELECT ... FROM (SELECT ...)")
+	}
+	for i := misfit - 1; i <= misfit; i++ {
+		if s.word(i) == "(" && s.isAmong("SELECT", i+1) && !s.isAmong("AS", i-1) {
+			return unsupportedAt(i, "a subquery is not supported here, because it would hide a second read",
+				"run the inner SELECT first, and write its results here, as in IN (...)")
+		}
+	}
+	return nil
+}
+
+func unsupportedAt(token int, message, hint string) error {
+	return source.At(source.Span{First: token, End: token + 1}, diag.New(diag.Unsupported, "%s", message).WithHint("%s", hint))
+}
+
+// isAmong reports whether a token is one of some words. An empty list has them all.
+func (s *Statement) isAmong(words string, token int) bool {
+	return words == "" || slices.Contains(strings.Fields(words), strings.ToUpper(s.word(token)))
+}
+
 // dialectHints are the ways of other dialects, each with ours. Like foreignSQL, they are
 // looked for only at a syntax error. An empty list of words matches any.
 var dialectHints = []struct {

@@ -57,6 +57,8 @@ func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 		return p.planInsert(tree.Insert)
 	case tree.Update != nil:
 		return p.planUpdate(tree.Update)
+	case tree.FromUpdate != nil:
+		return p.planUpdate(tree.FromUpdate.AsUpdate())
 	case tree.Delete != nil:
 		return p.planChange(plan.DeleteVerb, &tree.Delete.From, nil, &tree.Delete.Scope)
 	case tree.Exists != nil:
