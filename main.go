@@ -2,13 +2,9 @@
 package main
 
 import (
-	_ "embed"
 	"os"
 
 	"github.com/keyql/keyql/internal/cli"
 )
 
-//go:embed examples/songs.sql
-var tour string
-
-func main() { os.Exit(cli.Main(os.Args[1:], tour)) }
+func main() { os.Exit(cli.Main(os.Args[1:])) }

@@ -25,7 +25,7 @@ func (*adviseCommand) description() string {
 }
 
 func (c *adviseCommand) run() int {
-	scripts, closeScripts, err := c.openScripts(c.Scripts)
+	scripts, closeScripts, err := openScripts(c.Scripts)
 	if err != nil {
 		return exit(wrongCall, err)
 	}

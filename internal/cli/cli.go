@@ -32,16 +32,14 @@ type command interface {
 }
 
 // Main runs keyql with the arguments that follow its name, and returns the exit status.
-// The tour is the script that keyql tour runs.
-func Main(args []string, tour string) int {
+func Main(args []string) int {
 	// A write to a closed pipe must return an error, so that the database is closed in good order.
 	signal.Ignore(syscall.SIGPIPE)
 	tuneCollector()
 
 	name := "keyql"
-	session := sessionFlags{tour: tour}
-	cmd := command(&runCommand{shellFlags: shellFlags{sessionFlags: session}})
-	if named := subcommands(session); len(args) > 0 && named[args[0]] != nil {
+	cmd := command(&runCommand{})
+	if named := subcommands(); len(args) > 0 && named[args[0]] != nil {
 		name = "keyql " + args[0]
 		cmd = named[args[0]]
 		args = args[1:]
@@ -62,18 +60,18 @@ func Main(args []string, tour string) int {
 	return cmd.run()
 }
 
-func subcommands(session sessionFlags) map[string]command {
+func subcommands() map[string]command {
 	return map[string]command{
-		"serve":   &serveCommand{shellFlags: shellFlags{sessionFlags: session}},
+		"serve":   &serveCommand{},
 		"test":    &testCommand{},
-		"advise":  &adviseCommand{sessionFlags: session},
+		"advise":  &adviseCommand{},
 		"salvage": &salvageCommand{},
 	}
 }
 
 // flagsHint is for arguments that the command called name has refused.
 func flagsHint(name string, args []string) string {
-	named := subcommands(sessionFlags{})
+	named := subcommands()
 	if at := slices.IndexFunc(args, func(arg string) bool { return named[arg] != nil }); at > 0 && name == "keyql" {
 		return args[at] + " goes first, before any flag"
 	}

@@ -101,7 +101,7 @@ func (c *runCommand) run() int {
 			c.Scripts = []string{"-"}
 		}
 	}
-	scripts, closeScripts, err := c.openScripts(c.Scripts)
+	scripts, closeScripts, err := openScripts(c.Scripts)
 	if err != nil {
 		return exit(wrongCall, err)
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/examples"
 	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/internal/term/terminal"
 	"github.com/keyql/keyql/repl"
@@ -22,8 +23,6 @@ type sessionFlags struct {
 	Format    string   `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
 	KeepGoing bool     `help:"Go on after a failed statement (the exit status is still 1)."`
 	Settings  []string `name:"set" sep:"none" placeholder:"NAME=VALUE" help:"As SET, before anything runs (repeatable)."`
-
-	tour string // the text of the built-in script
 }
 
 // Validate is called by kong.
@@ -47,7 +46,7 @@ func (f *sessionFlags) apply(session *executor.Session) error {
 }
 
 // openScripts opens them all before any runs, so that a mistyped name changes nothing.
-func (f *sessionFlags) openScripts(paths []string) (scripts []repl.Script, closeAll func(), err error) {
+func openScripts(paths []string) (scripts []repl.Script, closeAll func(), err error) {
 	var files []io.Closer
 	closeAll = func() {
 		for _, file := range files {
@@ -60,7 +59,7 @@ func (f *sessionFlags) openScripts(paths []string) (scripts []repl.Script, close
 			continue
 		}
 		if meansTour(path) {
-			scripts = append(scripts, repl.Script{Text: strings.NewReader(f.tour), Name: tourName})
+			scripts = append(scripts, repl.Script{Text: strings.NewReader(examples.Tour), Name: tourName})
 			continue
 		}
 		file, err := repl.OpenScript(path)
@@ -104,7 +103,7 @@ func explainMissing(path string, err error) error {
 		return err
 	case path == "help" || path == "version":
 		return diag.From(err, diag.IO).WithHint("write keyql --%s", path)
-	case subcommands(sessionFlags{})[path] != nil:
+	case subcommands()[path] != nil:
 		return diag.From(err, diag.IO).WithHint("%s goes first, before any flag", path)
 	case slices.Contains([]string{".db", ".keyql"}, filepath.Ext(path)):
 		return diag.From(err, diag.IO).WithHint("to make a database file, use keyql --db %s", path)

@@ -74,7 +74,7 @@ func (c *serveCommand) run() int {
 		c.Settings = slices.Concat(realistic, c.Settings)
 	}
 	// The scripts, the program, the port and the secret come first, so that a mistake in any of them changes nothing.
-	scripts, closeScripts, err := c.openScripts(c.Scripts)
+	scripts, closeScripts, err := openScripts(c.Scripts)
 	if err != nil {
 		return exit(wrongCall, err)
 	}
