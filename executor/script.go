@@ -2,11 +2,12 @@ package executor
 
 import (
 	"context"
-	"errors"
 	"io"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/parser"
 )
 
@@ -14,38 +15,38 @@ import (
 // returns the sum of what they did. It stops at the first error; what ran before that stays done.
 // A transaction that the script begins and does not end is discarded, which is an error.
 func (s *Session) ExecScript(ctx context.Context, script io.Reader) (Result, error) {
-	callers := s.transaction
-	total, err := s.runAll(ctx, parser.NewScanner(script, "<script>", ""))
-	if s.transaction == callers {
-		return total, err
-	}
-	unfinished := s.Close()
-	if err == nil {
-		err = unfinished
-	}
-	return total, err
+	return s.RunScript(parser.NewScanner(script, "<script>", ""), func(text *source.Text) (report.Summary, error) {
+		return s.Run(ctx, text, discard)
+	})
 }
 
-func (s *Session) runAll(ctx context.Context, scanner *parser.Scanner) (total Result, err error) {
-	for {
-		text, err := scanner.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return total, nil
-		case err != nil:
-			return total, diag.From(err, diag.IO)
-		case strings.HasPrefix(text.Body(), "."):
-			refusal := diag.New(diag.Unsupported, "dot commands belong to the shell").WithHint("use statements, such as SHOW TABLES")
-			refusal.Position = text.Position(text.Start, text.Start+1)
-			return total, refusal
+// RunScript is ExecScript for keyql's own packages, whose function passes each statement to Run.
+func (s *Session) RunScript(
+	script *parser.Scanner, run func(*source.Text) (report.Summary, error),
+) (total Result, err error) {
+	before := s.transaction
+	// Even after a panic, the script's transaction must not take in the next caller's writes.
+	defer func() {
+		if s.transaction == before {
+			return
 		}
-		summary, err := s.run(ctx, &text, nil, discard)
+		if unfinished := s.Close(); unfinished != nil && err == nil {
+			err = diag.From(unfinished, diag.TransactionInvalid).WithHint("send BEGIN and COMMIT in one call")
+		}
+	}()
+	err = script.Each(func(text *source.Text) error {
+		if strings.HasPrefix(text.Body(), ".") {
+			refusal := diag.New(diag.Unsupported, "dot commands belong to the shell").
+				WithHint("use statements, such as SHOW TABLES")
+			refusal.Position = text.Position(text.Start, text.Start+1)
+			return refusal
+		}
+		summary, err := run(text)
 		read, write := summary.Units.Total()
 		total.Count += summary.Count
 		total.ReadUnits += read
 		total.WriteUnits += write
-		if err != nil {
-			return total, err
-		}
-	}
+		return err
+	})
+	return total, err
 }

@@ -34,6 +34,25 @@ func NewScanner(r io.Reader, file, dir string) *Scanner {
 	return s
 }
 
+// Each calls do with every statement and dot command, as it is read. It stops at the first error,
+// whether of reading or of do. The text is valid only during the call.
+func (s *Scanner) Each(do func(*source.Text) error) error {
+	var text source.Text // outside the loop, so that it is allocated once
+	for {
+		var err error
+		text, err = s.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err == nil {
+			err = do(&text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
 // Next returns the next statement or dot command, or io.EOF. Any other error ends the script.
 func (s *Scanner) Next() (source.Text, error) {
 	// After a failed read, what is left may be half a statement, which must not run.

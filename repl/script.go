@@ -94,39 +94,51 @@ func (s *Shell) runScript(ctx context.Context, script Script) error {
 
 // runAll returns nil or errStop.
 func (s *Shell) runAll(ctx context.Context, scanner *parser.Scanner) error {
-	var text source.Text // outside the loop, since it escapes
-	for !s.quit && !s.console.broken() {
-		var err error
-		text, err = scanner.Next()
-		switch {
-		case ctx.Err() != nil:
-			s.fail(diag.New(diag.Cancelled, "interrupted"))
+	if s.stopped() {
+		return errStop
+	}
+	err := scanner.Each(func(text *source.Text) error { return s.runOne(ctx, text) })
+	switch {
+	case errors.Is(err, errStop):
+		return errStop
+	case ctx.Err() != nil:
+		s.fail(diag.New(diag.Cancelled, "interrupted"))
+		return errStop
+	case err != nil:
+		s.fail(err)
+		return s.afterFailure(ctx)
+	}
+	return nil
+}
+
+// runOne runs a statement or a dot command, and reports its failure. It returns an error only to end the script.
+func (s *Shell) runOne(ctx context.Context, text *source.Text) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if s.config.Echo != nil && s.depth == 0 && s.client.ask == nil {
+		_ = s.console.flush()
+		s.config.Echo(text.Text)
+	}
+	if err := s.execute(ctx, text); err != nil && (s.config.Ignore == nil || !s.config.Ignore(err)) {
+		if errors.Is(err, errStop) {
 			return errStop
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			s.fail(err)
-			return s.afterFailure(ctx)
 		}
-		if s.config.Echo != nil && s.depth == 0 && s.client.ask == nil {
-			_ = s.console.flush()
-			s.config.Echo(text.Text)
-		}
-		if err := s.execute(ctx, &text); err != nil && (s.config.Ignore == nil || !s.config.Ignore(err)) {
-			if errors.Is(err, errStop) {
-				return errStop
-			}
-			s.fail(err)
-			if s.afterFailure(ctx) != nil {
-				return errStop
-			}
-		}
-		if s.console.stdout.isTerminal() {
-			_ = s.console.flush()
+		s.fail(err)
+		if s.afterFailure(ctx) != nil {
+			return errStop
 		}
 	}
-	return errStop
+	if s.console.stdout.isTerminal() {
+		_ = s.console.flush()
+	}
+	if s.stopped() {
+		return errStop
+	}
+	return nil
 }
+
+func (s *Shell) stopped() bool { return s.quit || s.console.broken() }
 
 func (s *Shell) afterFailure(ctx context.Context) error {
 	if s.config.KeepGoing && ctx.Err() == nil {

@@ -3,8 +3,6 @@ package serve
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io"
 	"mime"
 	"net/http"
 	"strings"
@@ -82,46 +80,18 @@ type call struct {
 }
 
 // run stops at the first error.
-func (c *call) run(ctx context.Context, script string) (err error) {
-	// However the call ends, its transaction must not take in the next caller's writes.
-	defer func() {
-		if !c.session.InTransaction() {
-			return
-		}
-		unfinished := c.session.Close()
-		if err == nil {
-			err = diag.From(unfinished, diag.TransactionInvalid).WithHint("send BEGIN and COMMIT in one call")
-		}
-	}()
+func (c *call) run(ctx context.Context, script string) error {
 	scanner := parser.NewScanner(strings.NewReader(script), "<request>", "")
-	for {
-		text, err := scanner.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err == nil {
-			err = c.runStatement(ctx, &text)
-		}
+	total, err := c.session.RunScript(scanner, func(text *source.Text) (report.Summary, error) {
+		text.NoFiles = true
+		summary, err := c.session.Run(ctx, text, c)
 		if err != nil {
-			return err
+			return summary, err
 		}
-	}
-}
-
-func (c *call) runStatement(ctx context.Context, text *source.Text) error {
-	if strings.HasPrefix(text.Body(), ".") {
-		return diag.New(diag.Unsupported, "dot commands belong to the shell, and cannot be sent to the server").
-			WithHint("send statements, such as SHOW TABLES")
-	}
-	text.NoFiles = true
-	summary, err := c.session.Run(ctx, text, c)
-	read, write := summary.Units.Total()
-	c.entry.ReadUnits += read
-	c.entry.WriteUnits += write
-	if err != nil {
-		return err
-	}
-	return c.Finish()
+		return summary, c.Finish()
+	})
+	c.entry.ReadUnits, c.entry.WriteUnits = total.ReadUnits, total.WriteUnits
+	return err
 }
 
 func (c *call) Row(row value.Item) error {
