@@ -67,22 +67,27 @@ func (dir folder) run(c command) (outcome, error) {
 	return o, lines.Err()
 }
 
-// inTurn runs the commands one after another, round after round, and returns each one's median outcome.
-func (dir folder) inTurn(rounds int, commands ...command) ([]outcome, error) {
-	all := make([][]outcome, len(commands))
-	for range rounds {
-		for i, c := range commands {
-			o, err := dir.run(c)
+// inTurn runs the commands one after another, round after round, and returns each one's outcomes.
+// The rounds start from each command in turn, so that none gains by its place.
+func (dir folder) inTurn(rounds int, commands ...command) ([]runs, error) {
+	all := make([]runs, len(commands))
+	for round := range rounds {
+		for place := range commands {
+			i := (round + place) % len(commands)
+			o, err := dir.run(commands[i])
 			if err != nil {
 				return nil, err
 			}
 			all[i] = append(all[i], o)
 		}
 	}
-	medians := make([]outcome, len(commands))
-	for i, outcomes := range all {
-		slices.SortFunc(outcomes, func(a, b outcome) int { return cmp.Compare(a.wall, b.wall) })
-		medians[i] = outcomes[rounds/2]
-	}
-	return medians, nil
+	return all, nil
+}
+
+// runs is one command's outcome in each round.
+type runs []outcome
+
+// median returns the run of median wall time.
+func (r runs) median() outcome {
+	return slices.SortedFunc(slices.Values(r), func(a, b outcome) int { return cmp.Compare(a.wall, b.wall) })[len(r)/2]
 }

@@ -66,25 +66,65 @@ func (dir folder) compareServers() error {
 			return err
 		}
 	}
-	fmt.Println("| Requests a second | keyql | Fixed reply | Ratio | dynalite | CPU time a request: keyql | Fixed reply | dynalite |\n|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Requests a second | keyql | Fixed reply | Ratio | dynalite " +
+		"| CPU time a request: keyql | Fixed reply | dynalite |\n|---|--:|--:|--:|--:|--:|--:|--:|")
 	for _, op := range operations {
-		if err := race(op, servers); err != nil {
+		if err := printRates(op, servers); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// race prints a row of the table. The servers are keyql, the fixed reply and perhaps dynalite.
-func race(op operation, servers []*endpoint) error {
+// compareServerWithBinary compares this keyql's server with another's, by their ratio within each round.
+func (dir folder) compareServerWithBinary(other string) error {
+	var servers []*endpoint
+	for _, binary := range []string{dir.path("keyql"), other} {
+		e, err := start(binary, "serve", "--port", "PORT", "-c", plainSchema)
+		if err != nil {
+			return err
+		}
+		defer e.stop()
+		if err := e.fill(); err != nil {
+			return err
+		}
+		servers = append(servers, e)
+	}
+	fmt.Println("| Requests a second | This keyql | The other | Ratio | Its range |\n|---|--:|--:|--:|--:|")
+	for _, op := range operations {
+		tallies, err := tallyInTurn(op, servers)
+		if err != nil {
+			return err
+		}
+		ours, theirs := tallies[0].rates, tallies[1].rates
+		paired := make([]float64, len(ours))
+		for round := range paired {
+			paired[round] = ours[round] / theirs[round]
+		}
+		fmt.Printf("| %s | %.0f | %.0f | %.2f | %.2f to %.2f |\n", op.name, median(ours), median(theirs),
+			median(paired), slices.Min(paired), slices.Max(paired))
+	}
+	return nil
+}
+
+func tallyInTurn(op operation, servers []*endpoint) ([]tally, error) {
 	requests := op.requests()
 	tallies := make([]tally, len(servers))
 	for range *rounds {
 		for i, e := range servers {
 			if err := tallies[i].addRound(e, requests); err != nil {
-				return err
+				return nil, err
 			}
 		}
+	}
+	return tallies, nil
+}
+
+// printRates prints a row of the table. The servers are keyql, the fixed reply and perhaps dynalite.
+func printRates(op operation, servers []*endpoint) error {
+	tallies, err := tallyInTurn(op, servers)
+	if err != nil {
+		return err
 	}
 	rates, costs := []string{"", "", "-"}, []string{"", "", "-"}
 	for i, t := range tallies {

@@ -27,6 +27,9 @@ BEGIN;
 // perPartition is about how many orders a customer has, and how many a product.
 const perPartition = 10
 
+// maxTotal is above every order's total.
+const maxTotal = 100_000
+
 type order struct {
 	customer string
 	id, day  int
@@ -42,7 +45,7 @@ func (n orders) at(id int) order {
 	partitions := int(n) / perPartition
 	return order{
 		customer: fmt.Sprintf("customer-%06d", random.IntN(partitions)), id: id, day: 20_000 + random.IntN(1000),
-		product: fmt.Sprintf("product-%06d", random.IntN(partitions)), total: random.IntN(100_000),
+		product: fmt.Sprintf("product-%06d", random.IntN(partitions)), total: random.IntN(maxTotal),
 	}
 }
 
@@ -130,35 +133,30 @@ func (dir folder) write(name string, parts ...part) error {
 	return errors.Join(buffered.Flush(), file.Close())
 }
 
-// counts filters on an attribute that is no key. Only keyql needs leave to scan.
-func counts(count int, allowScan string) part {
+// scans runs a statement that filters on an attribute that is no key, with its bound raised each time.
+// A small write comes before each, as in a table that is in use, so that no scan can reuse the work of the last.
+func (n orders) scans(count int, format string) part {
 	return func(w io.Writer) {
+		random := rand.New(rand.NewPCG(9, 10))
 		for i := range count {
-			fmt.Fprintf(w, "SELECT COUNT(*) AS n FROM orders WHERE total > %d%s;\n", 2000*i, allowScan)
+			o := n.at(random.IntN(int(n)))
+			fmt.Fprintf(w, "UPDATE orders SET total = %d WHERE customer = '%s' AND id = %d;\n",
+				random.IntN(maxTotal), o.customer, o.id)
+			fmt.Fprintf(w, format+";\n", i*maxTotal/count)
 		}
 	}
 }
 
-func sums(count int, allowScan string) part {
-	return func(w io.Writer) {
-		for i := range count {
-			fmt.Fprintf(w, "SELECT day, SUM(total) AS sum FROM orders WHERE total > %d GROUP BY day ORDER BY day%s;\n", 5000*i, allowScan)
-		}
-	}
-}
-
-// getsOf reads one column of each item by its key, and takes that column's text from the statement's number.
-func (n orders) getsOf(count int, column func(i int) string) part {
+// variedGets reads a sum from each item by its key, in statements of which no two have the same structure.
+func (n orders) variedGets(count int) part {
 	return func(w io.Writer) {
 		random := rand.New(rand.NewPCG(7, 8))
 		for i := range count {
 			o := n.at(random.IntN(int(n)))
-			fmt.Fprintf(w, "SELECT %s FROM orders WHERE customer = '%s' AND id = %d;\n", column(i), o.customer, o.id)
+			fmt.Fprintf(w, "SELECT %s FROM orders WHERE customer = '%s' AND id = %d;\n", anotherSum(i), o.customer, o.id)
 		}
 	}
 }
-
-func anotherAlias(i int) string { return fmt.Sprintf("total AS t%d", i) }
 
 // anotherSum spells a number's digits in base 3 as attributes, so that each statement has a structure of its own.
 func anotherSum(i int) string {
