@@ -20,7 +20,7 @@ var verbs = strings.Fields(`ADVISE ALTER ASSERT BEGIN CHECK COMMIT CREATE DELETE
 var keywordsAfterVerb = map[string]string{
 	"ALTER": "INDEX TABLE", "CHECK": "TABLE", "CREATE": "GLOBAL INDEX OR PATTERN TABLE", "DELETE": "FROM", "DROP": "GLOBAL INDEX PATTERN TABLE",
 	"EXPLAIN": "ANALYZE DELETE INSERT REPLACE SELECT UPDATE UPSERT", "IMPORT": "INTO MODEL", "INSERT": "INTO", "REPLACE": "INTO",
-	"NOT": "EXISTS", "RESET": "CAPACITY", "SHOW": "ALL CAPACITY CHANGES COST CREATE INDEXES PARTITIONS SETTINGS TABLES TRAFFIC WORKLOAD", "WAIT": "FOR",
+	"NOT": "EXISTS", "RESET": "CAPACITY", "SHOW": "CAPACITY CHANGES COST CREATE INDEXES PARTITIONS SETTINGS TABLES TRAFFIC WORKLOAD", "WAIT": "FOR",
 }
 
 // series is the one function that stands in place of a table.
@@ -90,7 +90,7 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 	case previous == "INDEX" || previous == "." && fromEnd(words, 3) == "FROM":
 		nameChoices = names.indexNames(tables())
 	case previous == "SET" && len(words) == 1:
-		nameChoices = names.ask("SHOW ALL SETTINGS").column("name")
+		nameChoices = names.ask("SHOW SETTINGS").column("name")
 	case typed == "":
 		nameChoices = names.attributeNames(tables())
 	case expectsOperand(previous) && !endsInStar(words):

@@ -60,7 +60,7 @@ func (db crashDB) count(t *testing.T, where string) int {
 // wantIndexed expects each index to hold just this many entries, and to agree with the table.
 func (db crashDB) wantIndexed(t *testing.T, items int) {
 	t.Helper()
-	want := fmt.Sprintf("by_version,true,%d,0,0\nacross,true,%[1]d,0,0", items)
+	want := fmt.Sprintf("by_version,true,%d,0,0,0\nacross,true,%[1]d,0,0,0", items)
 	if got := db.ask(t, "CHECK TABLE versions"); got != want {
 		t.Fatalf("got %q, want %q", got, want)
 	}
