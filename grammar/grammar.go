@@ -91,7 +91,8 @@ func Keywords() []string { return slices.Clone(keywords()) }
 
 var keywords = sync.OnceValue(func() []string {
 	words := []string{"TRUE", "FALSE", "CASE", "DISTINCT"}
-	for _, match := range regexp.MustCompile(`"([A-Z][A-Z_]+)"`).FindAllStringSubmatch(statementParser().String()+termParser().String(), -1) {
+	rules := statementParser().String() + termParser().String()
+	for _, match := range regexp.MustCompile(`"([A-Z][A-Z_]+)"`).FindAllStringSubmatch(rules, -1) {
 		words = append(words, match[1])
 	}
 	slices.Sort(words)

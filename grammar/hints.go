@@ -26,10 +26,15 @@ func setOf(words string) map[string]bool {
 }
 
 var (
-	continuesOperand = sync.OnceValue(func() map[string]bool { return setOf("+ - * / % || = <> != < <= > >= IS IN NOT BETWEEN LIKE") })
-	takesName        = sync.OnceValue(func() map[string]bool { return setOf("AS BETWEEN LIKE SET REMOVE ADD DELETE ON") })
-	followsName      = sync.OnceValue(func() map[string]bool {
-		return setOf("AS IS IN BETWEEN LIKE ESCAPE ASC DESC ORDER GROUP HAVING LIMIT PAGE CONSISTENT ALLOW RETURNING SET REMOVE ADD DELETE THEN ELSE END ON USING")
+	continuesOperand = sync.OnceValue(func() map[string]bool {
+		return setOf("+ - * / % || = <> != < <= > >= IS IN NOT BETWEEN LIKE")
+	})
+	takesName = sync.OnceValue(func() map[string]bool {
+		return setOf("AS BETWEEN LIKE SET REMOVE ADD DELETE ON")
+	})
+	followsName = sync.OnceValue(func() map[string]bool {
+		return setOf("AS IS IN BETWEEN LIKE ESCAPE ASC DESC ORDER GROUP HAVING LIMIT PAGE CONSISTENT ALLOW " +
+			"RETURNING SET REMOVE ADD DELETE THEN ELSE END ON USING")
 	})
 )
 
@@ -97,13 +102,16 @@ func (h hinter) endsOperand(i int) bool {
 	return h.tokens[i].Kind != Symbol || h.word(i) == ")" || h.word(i) == "]"
 }
 
-// isDistinct reports whether the word starts a list of columns or arguments, and something follows that it can apply to.
+// isDistinct reports whether the word starts a list of columns or arguments, and something follows that it can
+// apply to.
 func (h hinter) isDistinct(at int) bool {
 	startsColumns := h.word(at-1) == "SELECT" || h.word(at-1) == "CONSISTENT" && h.word(at-2) == "SELECT"
-	startsArguments := h.word(at-1) == "(" && slices.Contains([]string{"COUNT", "SUM", "AVG", "MIN", "MAX"}, h.word(at-2))
+	startsArguments := h.word(at-1) == "(" &&
+		slices.Contains([]string{"COUNT", "SUM", "AVG", "MIN", "MAX"}, h.word(at-2))
 	if !startsColumns && !startsArguments || at+1 == len(h.tokens) {
 		return false
 	}
 	next := h.word(at + 1)
-	return next != "FROM" && next != "AS" && (h.tokens[at+1].Kind != Symbol || next == "(" || next == "*" && startsColumns)
+	return next != "FROM" && next != "AS" &&
+		(h.tokens[at+1].Kind != Symbol || next == "(" || next == "*" && startsColumns)
 }

@@ -57,7 +57,9 @@ func (s *Statement) checkClauses() error {
 		}
 		count++
 		if count > maxClauseTokens {
-			return s.at(diag.New(diag.TooComplex, "a statement has at most %d words, values and symbols outside its rows, lists, maps and sets", maxClauseTokens).
+			return s.at(diag.New(diag.TooComplex,
+				"a statement has at most %d words, values and symbols outside its rows, lists, maps and sets",
+				maxClauseTokens).
 				WithHint("split it"), token)
 		}
 	}

@@ -73,7 +73,8 @@ func (s *Statement) lex() error {
 		case token.Kind == 0:
 			return nil
 		case len(s.tokens) == maxTokens:
-			return s.Locate(diag.New(diag.TooComplex, "a statement has at most %d words, values and symbols", maxTokens).
+			return s.Locate(diag.New(diag.TooComplex, "a statement has at most %d words, values and symbols",
+				maxTokens).
 				WithHint("split it, or load the data with IMPORT"))
 		}
 		s.tokens = append(s.tokens, token)
@@ -191,7 +192,8 @@ func decode(kind grammar.TokenKind, text string) (value.Value, error) {
 	case grammar.Binary:
 		data, err := hex.DecodeString(text[len("X'") : len(text)-1])
 		if err != nil {
-			return value.Value{}, diag.New(diag.InvalidValue, "a binary value is pairs of hexadecimal digits, as in X'CAFE'")
+			return value.Value{}, diag.New(diag.InvalidValue,
+				"a binary value is pairs of hexadecimal digits, as in X'CAFE'")
 		}
 		return value.Binary(data), nil
 	default:

@@ -126,14 +126,16 @@ func TestLimits(t *testing.T) {
 }
 
 func TestWhatIsSideBySideDoesNotNest(t *testing.T) {
-	if _, err := parse("DELETE FROM t WHERE " + strings.Repeat("NOT (a NOT IN ([1], {b: <<2>>})) AND NOT c IS NOT NULL OR ", 300) + "a = 1"); err != nil {
+	if _, err := parse("DELETE FROM t WHERE " +
+		strings.Repeat("NOT (a NOT IN ([1], {b: <<2>>})) AND NOT c IS NOT NULL OR ", 300) + "a = 1"); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestLiteralsDoNotCountAsClauses(t *testing.T) {
 	list := strings.Repeat("1,", 51_000) + "1"
-	for _, text := range []string{"UPDATE t SET a = [%s]", "UPDATE t ADD a <<%s>>", "EXPLAIN REPLACE INTO t VALUES (%s)"} {
+	for _, text := range []string{"UPDATE t SET a = [%s]", "UPDATE t ADD a <<%s>>",
+		"EXPLAIN REPLACE INTO t VALUES (%s)"} {
 		if _, err := parse(fmt.Sprintf(text, list)); err != nil {
 			t.Errorf("%s: %v", text, err)
 		}

@@ -56,7 +56,8 @@ func TestScannerCutsAtSemicolons(t *testing.T) {
 		"a;\nb 'c\rd';":                 {"1:1 a;", "2:1 b 'c\rd';"},
 		"a; 'never closed; b":           {"1:1 a;", "1:4 'never closed; b"},
 	} {
-		for name, r := range map[string]io.Reader{"whole": strings.NewReader(script), "by bytes": iotest.OneByteReader(strings.NewReader(script))} {
+		for name, r := range map[string]io.Reader{"whole": strings.NewReader(script),
+			"by bytes": iotest.OneByteReader(strings.NewReader(script))} {
 			if texts, err := split(r); err != nil || !slices.Equal(withPositions(texts), want) {
 				t.Errorf("%q, read %s: got %q, %v; want %q", script, name, withPositions(texts), err, want)
 			}
@@ -67,7 +68,8 @@ func TestScannerCutsAtSemicolons(t *testing.T) {
 func TestScannerDropsWhatAFailedReadCutShort(t *testing.T) {
 	broken := errors.New("broken")
 	texts, err := split(io.MultiReader(strings.NewReader("BEGIN; DELETE FROM t"), iotest.ErrReader(broken)))
-	if !errors.Is(err, diag.IO) || !errors.Is(err, broken) || !slices.Equal(withPositions(texts), []string{"1:1 BEGIN;"}) {
+	if !errors.Is(err, diag.IO) || !errors.Is(err, broken) ||
+		!slices.Equal(withPositions(texts), []string{"1:1 BEGIN;"}) {
 		t.Errorf("got %q, %v", withPositions(texts), err)
 	}
 }

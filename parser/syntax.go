@@ -68,7 +68,8 @@ func (s *Statement) syntaxError(misfit int) error {
 	err := diag.New(diag.Syntax, "unexpected %s", s.describe(misfit))
 	expected := p.expected(misfit)
 	if misfit == 0 {
-		err = diag.New(diag.Syntax, "a statement cannot start with %s", s.describe(misfit)).WithHint("HELP lists the statements")
+		err = diag.New(diag.Syntax, "a statement cannot start with %s", s.describe(misfit)).
+			WithHint("HELP lists the statements")
 	} else if len(expected) > 0 && p.budget >= 0 {
 		err = diag.New(diag.Syntax, "expected %s, but found %s", joinOr(expected), s.describe(misfit))
 	}
@@ -174,7 +175,8 @@ func (s *Statement) commonSlip(misfit int, expected []string) string {
 	switch wantsName := slices.Contains(expected, "a name"); {
 	case s.word(misfit-1) == ";":
 		return "run one statement at a time"
-	case s.word(misfit-1) == "," && (wantsName || slices.Contains(expected, "a value")) && slices.Contains([]string{")", "]", "}", ">>", "FROM"}, strings.ToUpper(word)):
+	case s.word(misfit-1) == "," && (wantsName || slices.Contains(expected, "a value")) &&
+		slices.Contains([]string{")", "]", "}", ">>", "FROM"}, strings.ToUpper(word)):
 		return "remove the comma before it"
 	case wantsName && quote.Reserved(word):
 		return fmt.Sprintf("%s is a reserved word; as a name, write %q", strings.ToUpper(word), word)
@@ -182,7 +184,8 @@ func (s *Statement) commonSlip(misfit int, expected []string) string {
 		return "single quotes make a string; a name is bare, or in double quotes"
 	case len(expected) == 1 && expected[0] == "a type":
 		return "the types are STRING, NUMBER, BINARY, BOOLEAN, LIST, MAP, and STRING SET, NUMBER SET or BINARY SET"
-	case !wantsName && slices.Contains(expected, "a value") && (token.Kind == grammar.NameOnly || token.Kind == grammar.Word):
+	case !wantsName && slices.Contains(expected, "a value") &&
+		(token.Kind == grammar.NameOnly || token.Kind == grammar.Word):
 		text, _ := grammar.Unquote(word)
 		return fmt.Sprintf("a string takes single quotes: %s", quote.String(text))
 	case word == ":" && s.word(misfit+1) == ":":

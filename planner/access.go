@@ -113,7 +113,8 @@ func (p *planner) planComplete(tree *grammar.Select, names []grammar.Name) (*pla
 		refusal := diag.New(diag.ScanRequired, "this would read every item of %s, since a copy must hold every "+
 			"finished write, which a global index on DynamoDB may lack", table.Owner(nil))
 		return nil, source.At(reading.Where.Span(),
-			refusal.WithHint("give the table's partition key, or accept the scan:\n%s", p.extend(reading.Span(), "ALLOW SCAN")))
+			refusal.WithHint("give the table's partition key, or accept the scan:\n%s",
+				p.extend(reading.Span(), "ALLOW SCAN")))
 	}
 	found.Current, found.Consistent = true, !found.ByGlobalIndex()
 	return rows, nil

@@ -26,7 +26,7 @@ func (p *planner) planDropTable(tree *grammar.DropTable) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &plan.DropTable{SchemaChange: plan.SchemaChange{Span: tree.Name.Span()}, Table: tree.Name.Text}, nil
+	return &plan.DropTable{SchemaChange: changeOf(tree.Name), Table: tree.Name.Text}, nil
 }
 
 // nothingToDo is the plan for an error that IF EXISTS forgives.
@@ -37,9 +37,12 @@ func nothingToDo(forgiven error) plan.Plan {
 func (p *planner) planAlterTable(tree *grammar.AlterTable) (plan.Plan, error) {
 	switch {
 	case tree.Add != nil:
-		return p.planCreateIndex(&grammar.NewIndex{Kind: tree.Add.Kind, Name: tree.Add.Name, Table: tree.Name, Body: tree.Add.Body})
+		return p.planCreateIndex(&grammar.NewIndex{
+			Kind: tree.Add.Kind, Name: tree.Add.Name, Table: tree.Name, Body: tree.Add.Body,
+		})
 	case tree.Drop != nil && tree.Drop.Table != nil:
-		return nil, source.At(tree.Drop.Table.Span(), diag.New(diag.Syntax, "ALTER TABLE has already named the table").WithHint("leave out ON"))
+		return nil, source.At(tree.Drop.Table.Span(), diag.New(diag.Syntax, "ALTER TABLE has already named the table").
+			WithHint("leave out ON"))
 	case tree.Drop != nil:
 		drop := *tree.Drop
 		drop.Table = &tree.Name
@@ -56,10 +59,12 @@ func (p *planner) planAlterTable(tree *grammar.AlterTable) (plan.Plan, error) {
 		return p.planThroughput(table, "", tree.Name, tree.Throughput)
 	}
 	change, err := p.optionChange(table, tree.Options)
-	return &plan.SetOptions{SchemaChange: plan.SchemaChange{Span: tree.Name.Span()}, Table: table.Name, Change: change}, err
+	return &plan.SetOptions{SchemaChange: changeOf(tree.Name), Table: table.Name, Change: change}, err
 }
 
-func (p *planner) planThroughput(table *schema.Table, index string, name grammar.Name, tree *grammar.Throughput) (plan.Plan, error) {
+func (p *planner) planThroughput(
+	table *schema.Table, index string, name grammar.Name, tree *grammar.Throughput,
+) (plan.Plan, error) {
 	throughput, err := p.throughput(tree)
 	if err != nil {
 		return nil, err
@@ -67,7 +72,8 @@ func (p *planner) planThroughput(table *schema.Table, index string, name grammar
 	if _, err := table.WithThroughput(index, throughput); err != nil {
 		return nil, source.At(name.Span(), err)
 	}
-	return &plan.SetThroughput{SchemaChange: plan.SchemaChange{Span: name.Span()}, Table: table.Name, Index: index, Throughput: throughput}, nil
+	return &plan.SetThroughput{SchemaChange: changeOf(name), Table: table.Name, Index: index,
+		Throughput: throughput}, nil
 }
 
 // tableOption is one name that WITH and SET take. NULL gives each its default.
@@ -78,7 +84,8 @@ type tableOption struct {
 }
 
 var tableOptions = []tableOption{
-	{"ttl", "an attribute's name in single quotes", value.KindString, func(o *schema.Options, v value.Value) { o.TTL = strings.Clone(v.Text()) }},
+	{"ttl", "an attribute's name in single quotes", value.KindString,
+		func(o *schema.Options, v value.Value) { o.TTL = strings.Clone(v.Text()) }},
 	{"stream", "a view such as 'NEW_AND_OLD_IMAGES'", value.KindString, func(o *schema.Options, v value.Value) {
 		o.Stream = schema.StreamView(strings.ToUpper(v.Text()))
 	}},
@@ -88,10 +95,14 @@ var tableOptions = []tableOption{
 			o.Tags = append(o.Tags, schema.Tag{Key: key, Value: text.Text()})
 		}
 	}},
-	{"deletion_protection", "TRUE or FALSE", value.KindBool, func(o *schema.Options, v value.Value) { o.DeletionProtection = v.Bool() }},
-	{"point_in_time_recovery", "TRUE or FALSE", value.KindBool, func(o *schema.Options, v value.Value) { o.PointInTimeRecovery = v.Bool() }},
-	{"max_read_units", wholeUnits, value.KindNumber, func(o *schema.Options, v value.Value) { o.Limits.Maximum.Read = unitsOf(v) }},
-	{"max_write_units", wholeUnits, value.KindNumber, func(o *schema.Options, v value.Value) { o.Limits.Maximum.Write = unitsOf(v) }},
+	{"deletion_protection", "TRUE or FALSE", value.KindBool,
+		func(o *schema.Options, v value.Value) { o.DeletionProtection = v.Bool() }},
+	{"point_in_time_recovery", "TRUE or FALSE", value.KindBool,
+		func(o *schema.Options, v value.Value) { o.PointInTimeRecovery = v.Bool() }},
+	{"max_read_units", wholeUnits, value.KindNumber,
+		func(o *schema.Options, v value.Value) { o.Limits.Maximum.Read = unitsOf(v) }},
+	{"max_write_units", wholeUnits, value.KindNumber,
+		func(o *schema.Options, v value.Value) { o.Limits.Maximum.Write = unitsOf(v) }},
 	{"table_class", "a class such as 'STANDARD'", value.KindString, func(o *schema.Options, v value.Value) {
 		o.Class = schema.ClassOf(strings.Clone(strings.ToUpper(v.Text())))
 	}},
@@ -119,7 +130,8 @@ func findOption(name grammar.Name) (tableOption, error) {
 		}
 		names = append(names, option.name)
 	}
-	err := diag.New(diag.InvalidSchema, "a table has no option %.60s", name.Text).WithHint("the options are %s", strings.Join(names, ", "))
+	err := diag.New(diag.InvalidSchema, "a table has no option %.60s", name.Text).
+		WithHint("the options are %s", strings.Join(names, ", "))
 	if closest, ok := suggest.Closest(name.Text, names); ok {
 		err.Hint = "did you mean " + closest + "?"
 	}
@@ -166,8 +178,10 @@ func (p *planner) optionChange(table *schema.Table, options *grammar.Options) (f
 		}
 		changes = append(changes, func(o *schema.Options) { option.set(o, v) })
 	}
-	if kind := schema.KindOf(table.TypedAttributes(), trial.TTL); given["ttl"] && kind != value.KindMissing && kind != value.KindNumber {
-		p.warnings = append(p.warnings, fmt.Sprintf("%s is a %s, and only a NUMBER of seconds since 1970 ever expires", quote.Name(trial.TTL), kind))
+	kind := schema.KindOf(table.TypedAttributes(), trial.TTL)
+	if given["ttl"] && kind != value.KindMissing && kind != value.KindNumber {
+		p.warnings = append(p.warnings, fmt.Sprintf("%s is a %s, and only a NUMBER of seconds since 1970 ever expires",
+			quote.Name(trial.TTL), kind))
 	}
 	return func(o *schema.Options) {
 		for _, change := range changes {
@@ -205,13 +219,16 @@ func planNotNull(table *schema.Table, tree *grammar.AlterAttribute) (plan.Plan, 
 	switch {
 	case !table.Key.Has(tree.Name.Text):
 		return &plan.SetPromise{
-			SchemaChange: plan.SchemaChange{Span: tree.Name.Span()},
-			Table:        table.Name, Promise: promise, Drop: tree.Drop, Rely: tree.Rely,
+			SchemaChange: changeOf(tree.Name), Table: table.Name, Promise: promise, Drop: tree.Drop, Rely: tree.Rely,
 		}, nil
 	case tree.Drop:
-		return nil, badSchema(tree.Name.Span(), "%s is a key of %s, so every item must have it", quote.Name(tree.Name.Text), table.Owner(nil))
+		return nil, badSchema(tree.Name.Span(), "%s is a key of %s, so every item must have it",
+			quote.Name(tree.Name.Text), table.Owner(nil))
 	}
-	return &plan.Nothing{Reason: fmt.Sprintf("%s is a key of %s, so it is never NULL", quote.Name(tree.Name.Text), table.Owner(nil))}, nil
+	return &plan.Nothing{
+		Reason: fmt.Sprintf("%s is a key of %s, so it is never NULL",
+			quote.Name(tree.Name.Text), table.Owner(nil)),
+	}, nil
 }
 
 // orPromise is the part of a hint that offers the promise that would spare a scan, or "".
@@ -221,5 +238,9 @@ func (p *planner) orPromise(r *request) string {
 		return ""
 	}
 	return fmt.Sprintf("\nor, if every item with %s also has %s, promise that:\n%s;",
-		quote.Names(schema.Names(ix.Key.Partition())), quote.Names(schema.Names(ix.Key.Sort())), p.table.PromiseSQL(promise))
+		quote.Names(schema.Names(ix.Key.Partition())), quote.Names(schema.Names(ix.Key.Sort())),
+		p.table.PromiseSQL(promise))
 }
+
+// changeOf points the errors of a change of schema at a name.
+func changeOf(name grammar.Name) plan.SchemaChange { return plan.SchemaChange{Span: name.Span()} }

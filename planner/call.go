@@ -16,7 +16,9 @@ import (
 
 // testFunction returns the function of DynamoDB's that is a condition, and has a name in any case.
 func testFunction(name string) (expr.Function, bool) {
-	i := slices.IndexFunc(expr.Functions, func(f expr.Function) bool { return f.Op != "" && strings.EqualFold(f.Name, name) })
+	i := slices.IndexFunc(expr.Functions, func(f expr.Function) bool {
+		return f.Op != "" && strings.EqualFold(f.Name, name)
+	})
 	return expr.Functions[max(i, 0)], i >= 0
 }
 
@@ -81,9 +83,12 @@ func (p *planner) call(tree *grammar.Call, span source.Span, where place) (*calc
 	return p.apply(f, span, where, arguments...)
 }
 
-func (p *planner) aggregate(aggregator *calc.Aggregator, tree *grammar.Call, span source.Span, where place) (*calc.Node, error) {
+func (p *planner) aggregate(
+	aggregator *calc.Aggregator, tree *grammar.Call, span source.Span, where place,
+) (*calc.Node, error) {
 	if !where.aggregates {
-		err := diag.New(diag.InvalidExpression, "%s is of many rows, so it cannot stand in %s", aggregator.Name, where.name)
+		err := diag.New(diag.InvalidExpression, "%s is of many rows, so it cannot stand in %s",
+			aggregator.Name, where.name)
 		if where == inWhere {
 			err.Hint = "a condition on a group goes in HAVING"
 		}

@@ -27,7 +27,9 @@ func (p *planner) planUpdate(tree *grammar.Update) (plan.Plan, error) {
 	return p.planChange(verb, &tree.Table, tree.Change, &tree.Scope)
 }
 
-func (p *planner) planChange(verb plan.Verb, target *grammar.Source, clauses []grammar.UpdateClause, scope *grammar.WriteScope) (*plan.Change, error) {
+func (p *planner) planChange(
+	verb plan.Verb, target *grammar.Source, clauses []grammar.UpdateClause, scope *grammar.WriteScope,
+) (*plan.Change, error) {
 	index, err := p.openTarget(target)
 	if err != nil {
 		return nil, err
@@ -46,7 +48,10 @@ func (p *planner) planChange(verb plan.Verb, target *grammar.Source, clauses []g
 		return nil, err
 	}
 	needsKey := verb == plan.UpsertVerb || verb == plan.CheckVerb
-	r := &request{Pattern: p.patternOf(target), from: target, index: index, where: scope.Where, span: scope.Span(), allowScan: scope.AllowScan || needsKey}
+	r := &request{
+		Pattern: p.patternOf(target), from: target, index: index, where: scope.Where,
+		span: scope.Span(), allowScan: scope.AllowScan || needsKey,
+	}
 	r.Writes = true
 	for _, computed := range change.Computed {
 		r.Needs = append(r.Needs, calc.Attributes(computed.Value)...)
@@ -112,19 +117,22 @@ func (p *planner) planReturning(change *plan.Change, tree *grammar.Returning) er
 
 func (p *planner) planExists(tree *grammar.Exists) (plan.Plan, error) {
 	inner := &tree.Select
-	isPlain := inner.Group == nil && inner.Having == nil && inner.Limit == nil && inner.Page == nil && !slices.ContainsFunc(inner.Outputs, func(o grammar.Output) bool {
+	hasClauses := inner.Group != nil || inner.Having != nil || inner.Limit != nil || inner.Page != nil
+	isPlain := !hasClauses && !slices.ContainsFunc(inner.Outputs, func(o grammar.Output) bool {
 		return !o.Star && o.Value.Path == nil && o.Value.Literal == nil
 	})
 	if !inner.HasFrom || inner.Series != nil || inner.Inner != nil || !isPlain {
-		return nil, invalid(inner.Span(), "EXISTS takes SELECT * FROM a table WHERE its full key, and perhaps more conditions")
+		return nil, invalid(inner.Span(),
+			"EXISTS takes SELECT * FROM a table WHERE its full key, and perhaps more conditions")
 	}
 	check, err := p.planChange(plan.CheckVerb, &inner.From, nil, &grammar.WriteScope{Where: inner.Where})
 	if err != nil {
 		return nil, err
 	}
 	if check.Filter != nil {
-		return nil, source.At(check.Filter.Span, diag.New(diag.Unsupported, "DynamoDB tests an EXISTS as it commits, and it cannot compute this").
-			WithHint("store the result in an attribute, and test that"))
+		return nil, source.At(check.Filter.Span,
+			diag.New(diag.Unsupported, "DynamoDB tests an EXISTS as it commits, and it cannot compute this").
+				WithHint("store the result in an attribute, and test that"))
 	}
 	if tree.Not {
 		check.Guard = check.Guard.Negated()
@@ -169,7 +177,8 @@ func (p *planner) planActions(change *plan.Change, clauses []grammar.UpdateClaus
 		if err != nil {
 			return err
 		}
-		if err := cmp.Or(p.table.CheckChangeable(target.Path.Attribute), change.Update[:i].CheckTarget(target.Path)); err != nil {
+		err = cmp.Or(p.table.CheckChangeable(target.Path.Attribute), change.Update[:i].CheckTarget(target.Path))
+		if err != nil {
 			return source.At(target.Span, err)
 		}
 		if tree.verb == expr.Set || tree.verb == expr.Add {
@@ -193,7 +202,9 @@ func (p *planner) planValue(change *plan.Change, action *expr.Action, tree *gram
 		return err
 	}
 	if action.Verb == expr.Set && n.Kind == calc.Call && expr.SetFunctions[n.Function.Name] != "" {
-		if set, members := n.Children[0], n.Children[1]; set.Kind == calc.Attribute && set.Path.Equal(action.Path) && members.Value.Kind().Member() != value.KindMissing {
+		set, members := n.Children[0], n.Children[1]
+		ofTarget := set.Kind == calc.Attribute && set.Path.Equal(action.Path)
+		if ofTarget && members.Value.Kind().Member() != value.KindMissing {
 			action.Verb, n = expr.SetFunctions[n.Function.Name], members
 		}
 	}
@@ -216,7 +227,8 @@ var nativeForms = map[*calc.Function]expr.Form{
 	calc.Lookup("if_not_exists"): expr.IfNotExists, calc.Lookup("list_append"): expr.ListAppend,
 }
 
-// isNativeSum reports whether DynamoDB can compute a value: it takes one + or -, and no list_append inside another function.
+// isNativeSum reports whether DynamoDB can compute a value: it takes one + or -, and no list_append inside
+// another function.
 func isNativeSum(n *calc.Node) bool {
 	form, known := nativeForms[n.Function]
 	if !known || form == expr.IfNotExists {
@@ -226,7 +238,8 @@ func isNativeSum(n *calc.Node) bool {
 }
 
 func isNativeTerm(n *calc.Node) bool {
-	return n.Kind == calc.Fixed || n.Kind == calc.Attribute || nativeForms[n.Function] == expr.IfNotExists && isNativeTerm(n.Children[1])
+	return n.Kind == calc.Fixed || n.Kind == calc.Attribute ||
+		nativeForms[n.Function] == expr.IfNotExists && isNativeTerm(n.Children[1])
 }
 
 func (p *planner) nativeOperand(n *calc.Node) (expr.Operand, error) {

@@ -18,7 +18,8 @@ import (
 
 func (s *selection) planColumns() error {
 	if s.names != nil && len(s.names) != len(s.tree.Outputs) {
-		return invalid(s.names[0].Span(), "the list has %s, and the SELECT gives %d", quote.Count(len(s.names), "attribute"), len(s.tree.Outputs))
+		return invalid(s.names[0].Span(), "the list has %s, and the SELECT gives %d",
+			quote.Count(len(s.names), "attribute"), len(s.tree.Outputs))
 	}
 	for i, output := range s.tree.Outputs {
 		switch {
@@ -66,7 +67,9 @@ func (s *selection) nameOf(output grammar.Output, column *calc.Node) string {
 // columnNamedBy returns the column that a term gives by its name or its position, or -1.
 func (s *selection) columnNamedBy(tree *grammar.Operand) (int, error) {
 	if path := tree.Path; path != nil && len(path.Steps) == 0 {
-		byAlias := slices.IndexFunc(s.tree.Outputs, func(o grammar.Output) bool { return o.Alias != nil && o.Alias.Text == path.Attribute.Text })
+		byAlias := slices.IndexFunc(s.tree.Outputs, func(o grammar.Output) bool {
+			return o.Alias != nil && o.Alias.Text == path.Attribute.Text
+		})
 		if s.names != nil {
 			return byAlias, nil
 		}
@@ -90,7 +93,8 @@ func (s *selection) columnNamedBy(tree *grammar.Operand) (int, error) {
 	return position - 1, nil
 }
 
-// sortTerm returns a term of ORDER BY or DISTINCT ON. A column that is computed is not computed again, as it may be random.
+// sortTerm returns a term of ORDER BY or DISTINCT ON.
+// A column that is computed is not computed again, as it may be random.
 func (s *selection) sortTerm(tree *grammar.Operand) (*calc.Node, error) {
 	column, err := s.columnNamedBy(tree)
 	switch {
@@ -101,7 +105,9 @@ func (s *selection) sortTerm(tree *grammar.Operand) (*calc.Node, error) {
 	case s.Columns[column].Kind == calc.Attribute:
 		return s.Columns[column], nil
 	}
-	return &calc.Node{Kind: calc.Cell, Position: column, Value: value.String(quote.Name(s.Names[column])), Span: tree.Span()}, nil
+	return &calc.Node{
+		Kind: calc.Cell, Position: column, Value: value.String(quote.Name(s.Names[column])), Span: tree.Span(),
+	}, nil
 }
 
 func (s *selection) planOrder() error {

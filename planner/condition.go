@@ -111,7 +111,8 @@ func (p *planner) spellingOfCall(tree *grammar.Test) (spelling, error) {
 		}
 	}
 	if tree.Left.Literal == nil {
-		notACondition.Hint = fmt.Sprintf("compare it with something, as in: %.60s = TRUE", p.statement.Excerpt(tree.Span()))
+		notACondition.Hint = fmt.Sprintf("compare it with something, as in: %.60s = TRUE",
+			p.statement.Excerpt(tree.Span()))
 	}
 	return spelling{}, source.At(tree.Span(), notACondition)
 }
@@ -135,7 +136,8 @@ func (p *planner) test(tree *grammar.Test, where place) (*calc.Node, error) {
 	}
 	switch {
 	case s.negated && s.op == expr.IsNull: // a missing attribute is not NULL, but nobody means that
-		return calc.Join(calc.And, []*calc.Node{calc.NewTest(expr.Exists, tree.Span(), operands...), built.Negated()}), nil
+		return calc.Join(calc.And, []*calc.Node{calc.NewTest(expr.Exists, tree.Span(), operands...),
+			built.Negated()}), nil
 	case s.negated:
 		return built.Negated(), nil
 	}
@@ -215,7 +217,8 @@ func storedAt(n *calc.Node) expr.Operand {
 }
 
 func (p *planner) nativeTest(n *calc.Node) (implication, error) {
-	if slices.ContainsFunc(n.Children, func(o *calc.Node) bool { return o.Kind != calc.Fixed && o.Kind != calc.Attribute && !isSize(o) }) {
+	computed := func(o *calc.Node) bool { return o.Kind != calc.Fixed && o.Kind != calc.Attribute && !isSize(o) }
+	if slices.ContainsFunc(n.Children, computed) {
 		return implication{}, nil
 	}
 	operands := make([]expr.Operand, len(n.Children))
@@ -234,7 +237,8 @@ func (p *planner) nativeTest(n *calc.Node) (implication, error) {
 	test := expr.NewTest(n.Op, operands...)
 	err := p.checkTest(test)
 	// What DynamoDB refuses is a slip if it was written so, and just false if it was computed.
-	if err != nil && !fault.Is(err, fault.KeyComparedWithType) && (!asWritten || operands[0].Form == expr.Size && fault.Is(err, fault.NeedsPath)) {
+	if err != nil && !fault.Is(err, fault.KeyComparedWithType) &&
+		(!asWritten || operands[0].Form == expr.Size && fault.Is(err, fault.NeedsPath)) {
 		return implication{}, nil
 	}
 	return implication{test, true}, err
@@ -268,10 +272,12 @@ func (p *planner) keyTypeHint(c *expr.Condition, mistyped error) string {
 	case cause.Got == value.KindNull:
 		return fmt.Sprintf("a key is never NULL; to find the items without one, use %s IS MISSING", subject)
 	}
-	return fmt.Sprintf("compare it with a %s; to find items that an index left out for their type, add USING PRIMARY and ALLOW SCAN", cause.Want)
+	return fmt.Sprintf("compare it with a %s; to find items that an index left out for their type, "+
+		"add USING PRIMARY and ALLOW SCAN", cause.Want)
 }
 
-// impliedByLike turns the start of a pattern into begins_with, which a sort key can serve, and a pattern without a wildcard into =.
+// impliedByLike turns the start of a pattern into begins_with, which a sort key can serve, and a pattern
+// without a wildcard into =.
 func (p *planner) impliedByLike(n *calc.Node) (implication, error) {
 	subject := n.Children[0]
 	var texts []value.Value
@@ -293,6 +299,7 @@ func (p *planner) impliedByLike(n *calc.Node) (implication, error) {
 	if len(rest) == 0 {
 		op = expr.Equal
 	}
-	test := expr.NewTest(op, storedAt(subject), p.slot(&calc.Node{Kind: calc.Fixed, Value: value.String(prefix), Span: n.Children[1].Span}))
+	test := expr.NewTest(op, storedAt(subject),
+		p.slot(&calc.Node{Kind: calc.Fixed, Value: value.String(prefix), Span: n.Children[1].Span}))
 	return implication{test, len(rest) == 0 || rest.MatchesAll()}, p.checkTest(test)
 }

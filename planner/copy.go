@@ -69,7 +69,8 @@ func (p *planner) namesByPosition(tree *grammar.Select) ([]grammar.Name, error) 
 	for i, output := range tree.Outputs {
 		if contradictsPosition(output, i, own, declared) {
 			return nil, source.At(output.Span(), diag.New(diag.InvalidExpression,
-				"this column is called %s, but by its position it goes to %s", quote.Name(own[i]), quote.Name(declared[i])).
+				"this column is called %s, but by its position it goes to %s",
+				quote.Name(own[i]), quote.Name(declared[i])).
 				WithHint(nameTheColumns))
 		}
 		names[i].Text = declared[i]
@@ -102,5 +103,6 @@ func (p *planner) unknownOrder(at source.Span) error {
 	err := diag.New(diag.InvalidExpression,
 		"DynamoDB does not keep the order in which the attributes of %s were declared", p.table.Owner(nil))
 	return source.At(at,
-		err.WithHint("list the attributes that you give, or first repeat the definition with CREATE TABLE IF NOT EXISTS"))
+		err.WithHint("list the attributes that you give, "+
+			"or first repeat the definition with CREATE TABLE IF NOT EXISTS"))
 }

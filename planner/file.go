@@ -16,10 +16,12 @@ import (
 
 func (p *planner) planImport(tree *grammar.Import) (plan.Plan, error) {
 	if tree.With != nil {
-		return nil, source.At(tree.With.List[0].Name.Span(), diag.New(diag.Syntax, "WITH is for IMPORT MODEL, not IMPORT INTO"))
+		return nil, source.At(tree.With.List[0].Name.Span(),
+			diag.New(diag.Syntax, "WITH is for IMPORT MODEL, not IMPORT INTO"))
 	}
 	if tree.Replace && tree.PassOver {
-		return nil, invalid(tree.Into.Span(), "REPLACE overwrites an item, so it has no conflict; leave out one of the two")
+		return nil, invalid(tree.Into.Span(),
+			"REPLACE overwrites an item, so it has no conflict; leave out one of the two")
 	}
 	if err := p.openForWrite(tree.Into); err != nil {
 		return nil, err
@@ -68,7 +70,8 @@ func (p *planner) planImportClauses(tree *grammar.Import, load *plan.Import) err
 	var badSkip error
 	if tree.After != nil {
 		const keywords = 2
-		before, after := source.Span{End: tree.After.Span.First - keywords}, source.Span{First: tree.After.Span.End, End: whole.End}
+		before := source.Span{End: tree.After.Span.First - keywords}
+		after := source.Span{First: tree.After.Span.End, End: whole.End}
 		load.Text = strings.TrimSpace(p.statement.Filled(before) + " " + p.statement.Filled(after))
 		load.Skip, badSkip = plan.WholeNumber(tree.After, p.statement.Values, "AFTER ITEM")
 	}
@@ -89,7 +92,8 @@ func (p *planner) planImportModel(tree *grammar.Import) (plan.Plan, error) {
 	for _, option := range cmp.Or(tree.With, &grammar.Options{}).List {
 		name := option.Name.Text
 		if slices.ContainsFunc(model.Given, func(given value.Attribute) bool { return given.Name == name }) {
-			return nil, source.At(option.Name.Span(), diag.New(diag.InvalidValue, "%s is given twice", quote.Name(name)))
+			return nil, source.At(option.Name.Span(), diag.New(diag.InvalidValue, "%s is given twice",
+				quote.Name(name)))
 		}
 		v, err := plan.Evaluate(&option.Value, p.statement.Values)
 		if err != nil {
@@ -110,13 +114,16 @@ func (p *planner) planExport(tree *grammar.Export) (plan.Plan, error) {
 	}
 	query := tree.Select
 	if query == nil {
-		query = &grammar.Select{Outputs: []grammar.Output{{Star: true}}, HasFrom: true, From: *tree.Table, AllowScan: true}
+		query = &grammar.Select{
+			Outputs: []grammar.Output{{Star: true}}, HasFrom: true, From: *tree.Table, AllowScan: true,
+		}
 	}
 	rows, err := p.planComplete(query, nil)
 	return &plan.Export{Rows: rows, Whole: tree.Select == nil, To: to, Format: formatOf(tree.Format)}, err
 }
 
-// namesDesign reports whether an EXPORT is of the design. The word is not reserved, so a table of that name comes first.
+// namesDesign reports whether an EXPORT is of the design.
+// The word is not reserved, so a table of that name comes first.
 func (p *planner) namesDesign(tree *grammar.Export) bool {
 	from := tree.Table
 	if from == nil || from.Table.Quoted || from.Primary || from.Index != nil || tree.Format != nil ||

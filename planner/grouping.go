@@ -17,12 +17,15 @@ func (s *selection) planGrouping() error {
 	if err != nil {
 		return err
 	}
-	aggregates := slices.ContainsFunc(s.trees(), func(tree *calc.Node) bool { return tree.First(calc.Aggregate) != nil })
+	aggregates := slices.ContainsFunc(s.trees(), func(tree *calc.Node) bool {
+		return tree.First(calc.Aggregate) != nil
+	})
 	if !aggregates && having == nil && s.tree.Group == nil {
 		return nil
 	}
 	if s.Star {
-		return invalid(s.tree.Outputs[0].Span(), "* gives the attributes of one item, and a group has many; for one item of each, use DISTINCT ON")
+		return invalid(s.tree.Outputs[0].Span(),
+			"* gives the attributes of one item, and a group has many; for one item of each, use DISTINCT ON")
 	}
 	g := grouper{selection: s, Grouping: &plan.Grouping{}}
 	for i := range s.tree.Group {
@@ -131,7 +134,11 @@ func (g *grouper) regroup(n *calc.Node) (*calc.Node, error) {
 	return &rewritten, nil
 }
 
-// useKeyOrder lets a grouping or a DISTINCT along the key hold one group at a time, and MIN and MAX of the key read one item.
+// endOf is where in a partition an aggregate of its sort key is found.
+var endOf = map[*calc.Aggregator]plan.End{calc.Min: plan.LowEnd, calc.Max: plan.HighEnd}
+
+// useKeyOrder lets a grouping or a DISTINCT along the key hold one group at a time, and MIN and MAX of the key
+// read one item.
 func (s *selection) useKeyOrder() {
 	clusters := func(keys []*calc.Node) bool {
 		names := make([]string, len(keys))
@@ -155,7 +162,7 @@ func (s *selection) useKeyOrder() {
 // endsFor returns the ends to read if all the aggregates are MIN or MAX of what the route sorts by, and else nil.
 func (s *selection) endsFor(aggregates []*calc.Node) (ends []plan.End) {
 	for _, aggregate := range aggregates {
-		end, extreme := map[*calc.Aggregator]plan.End{calc.Min: plan.LowEnd, calc.Max: plan.HighEnd}[aggregate.Aggregator]
+		end, extreme := endOf[aggregate.Aggregator]
 		if !extreme || aggregate.Children[0].Name() == "" || !s.Access.SortsBy(aggregate.Children[0].Name()) {
 			return nil
 		}

@@ -15,15 +15,21 @@ import (
 )
 
 // index builds an index's definition, without checking it against DynamoDB's rules.
-func (p *planner) index(table *schema.Table, tree *grammar.InlineIndex, known []schema.Attribute, retyping retyping) (schema.Index, error) {
-	index := schema.Index{Name: tree.Name.Text, Local: tree.Kind.Local, Projection: schema.Projection{All: true}, KeysTogether: tree.Body.KeysTogether}
+func (p *planner) index(
+	table *schema.Table, tree *grammar.InlineIndex, known []schema.Attribute, retyping retyping,
+) (schema.Index, error) {
+	index := schema.Index{
+		Name: tree.Name.Text, Local: tree.Kind.Local,
+		Projection: schema.Projection{All: true}, KeysTogether: tree.Body.KeysTogether,
+	}
 	var err error
 	index.Key, err = keyOf(&tree.Body.Key, known, retyping)
 	if err != nil {
 		return index, err
 	}
 	// The short form of a local index names only its sort key.
-	if partition := table.Key.Attributes[0]; index.Local && len(index.Key.Attributes) == 1 && !index.Key.Has(partition.Name) {
+	partition := table.Key.Attributes[0]
+	if index.Local && len(index.Key.Attributes) == 1 && !index.Key.Has(partition.Name) {
 		index.Key.Attributes = slices.Insert(index.Key.Attributes, 0, partition)
 	}
 	if projection := tree.Body.Projection; projection != nil {
@@ -103,10 +109,11 @@ func (p *planner) planDropIndex(tree *grammar.DropIndex) (plan.Plan, error) {
 		return nil, err
 	}
 	if tree.Kind.Local {
-		return nil, source.At(tree.Kind.Span(), diag.New(diag.LSIDrop, "a local index can never be dropped, but %s is a global one", quote.Name(tree.Name.Text)).
+		return nil, source.At(tree.Kind.Span(), diag.New(diag.LSIDrop,
+			"a local index can never be dropped, but %s is a global one", quote.Name(tree.Name.Text)).
 			WithHint("%s", p.rewrite(tree.Kind.Span(), "GLOBAL INDEX")))
 	}
-	return &plan.DropIndex{SchemaChange: plan.SchemaChange{Span: tree.Name.Span()}, Table: table.Name, Index: tree.Name.Text}, nil
+	return &plan.DropIndex{SchemaChange: changeOf(tree.Name), Table: table.Name, Index: tree.Name.Text}, nil
 }
 
 func (p *planner) planAlterIndex(tree *grammar.AlterIndex) (plan.Plan, error) {
@@ -120,8 +127,8 @@ func (p *planner) planAlterIndex(tree *grammar.AlterIndex) (plan.Plan, error) {
 	if tree.SetKeysTogether || tree.DropKeysTogether {
 		promise := schema.Promise{KeysTogether: tree.Name.Text}
 		return &plan.SetPromise{
-			SchemaChange: plan.SchemaChange{Span: tree.Name.Span()},
-			Table:        table.Name, Promise: promise, Drop: tree.DropKeysTogether, Rely: tree.Rely,
+			SchemaChange: changeOf(tree.Name), Table: table.Name, Promise: promise,
+			Drop: tree.DropKeysTogether, Rely: tree.Rely,
 		}, nil
 	}
 	return p.planThroughput(table, tree.Name.Text, tree.Name, &tree.Throughput)
@@ -138,10 +145,12 @@ func (p *planner) ownerOf(index grammar.Name, on *grammar.Name) (*schema.Table, 
 	case err != nil:
 		return nil, err
 	case len(owners) == 0:
-		return nil, source.At(index.Span(), diag.New(diag.IndexNotFound, "no table has an index %s", name).WithHint("SHOW INDEXES;"))
+		return nil, source.At(index.Span(), diag.New(diag.IndexNotFound, "no table has an index %s", name).
+			WithHint("SHOW INDEXES;"))
 	case len(owners) > 1:
 		first := quote.Name(owners[0].Name)
-		return nil, source.At(index.Span(), diag.New(diag.InvalidSchema, "both %s and %s have an index %s", first, quote.Name(owners[1].Name), name).
+		return nil, source.At(index.Span(), diag.New(diag.InvalidSchema, "both %s and %s have an index %s",
+			first, quote.Name(owners[1].Name), name).
 			WithHint("say which:\n%s", p.extend(index.Span(), "ON "+first)))
 	}
 	return owners[0], nil

@@ -13,7 +13,9 @@ import (
 )
 
 func (p *planner) planExplain(tree *grammar.Explain) (plan.Plan, error) {
-	of, err := p.plan(&grammar.Statement{Select: tree.Select, Insert: tree.Insert, Update: tree.Update, Delete: tree.Delete})
+	of, err := p.plan(&grammar.Statement{
+		Select: tree.Select, Insert: tree.Insert, Update: tree.Update, Delete: tree.Delete,
+	})
 	return &plan.Explain{Of: of, Analyze: tree.Analyze}, err
 }
 

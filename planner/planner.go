@@ -105,8 +105,10 @@ func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 		return &plan.ResetCapacity{}, nil
 	case tree.Advise:
 		return &plan.Advise{}, nil
+	case tree.Help != nil:
+		return &plan.Help{Topic: strings.Join(tree.Help.Topic, " ")}, nil
 	}
-	return &plan.Help{Topic: strings.Join(tree.Help.Topic, " ")}, nil
+	panic("planner: a kind of statement has no plan")
 }
 
 func nameOf(name grammar.Name) plan.Name { return plan.Name{Text: name.Text, Span: name.Span()} }
@@ -116,16 +118,19 @@ type planner struct {
 	Env
 	statement *parser.Statement
 
-	table                          *schema.Table
-	typed                          []schema.Attribute // the table's declared attributes and keys
-	keys                           []schema.Attribute // those that a value of another type may not be compared with
-	slots                          []plan.Slot
-	written                        map[*calc.Node]*grammar.Literal // the nodes that are values just as they were written
-	tests, operations, foldedBytes int
-	oneOff                         bool
-	assigned                       []string // the attributes that an update gives a value
-	warnings                       []string
-	misquote                       string // the hint for a name that probably does not say what was meant
+	table *schema.Table
+	typed []schema.Attribute // the table's declared attributes and keys
+	keys  []schema.Attribute // those that a value of another type may not be compared with
+	slots []plan.Slot
+
+	written map[*calc.Node]*grammar.Literal // the nodes that are values just as they were written
+
+	tests, operations, foldedBytes int // so far, against their limits
+
+	oneOff   bool
+	assigned []string // the attributes that an update gives a value
+	warnings []string
+	misquote string // the hint for a name that probably does not say what was meant
 }
 
 func (p *planner) describe(name grammar.Name) (*schema.Table, error) {

@@ -32,7 +32,8 @@ func planOf(table *schema.Table, text string) (plan.Plan, *parser.Statement, err
 	if err != nil {
 		return nil, nil, err
 	}
-	p, err := planner.Plan(&s, tree, planner.Env{Describe: func(string) (*schema.Table, error) { return table, nil }, AllowScan: true})
+	p, err := planner.Plan(&s, tree,
+		planner.Env{Describe: func(string) (*schema.Table, error) { return table, nil }, AllowScan: true})
 	return p, &s, err
 }
 
@@ -80,7 +81,8 @@ func cut(c keyrange.Cut, before, after string) string {
 	if c.Value.Missing() {
 		return ""
 	}
-	return map[keyrange.Edge]string{keyrange.Before: before, keyrange.After: after, keyrange.AfterPrefix: " through prefix "}[c.Edge] + c.Value.String()
+	return map[keyrange.Edge]string{keyrange.Before: before, keyrange.After: after,
+		keyrange.AfterPrefix: " through prefix "}[c.Edge] + c.Value.String()
 }
 
 // The property tests show that no plan reads too little. These show that none reads too much.
@@ -162,7 +164,8 @@ func TestLimits(t *testing.T) {
 				fmt.Fprintf(&list, c.part, i)
 			}
 			parts := strings.TrimSuffix(strings.TrimSuffix(list.String(), ", "), " AND ")
-			_, _, err := planOf(table, fmt.Sprintf(c.statement, strings.Replace(parts, "NUMBER", "NUMBER PRIMARY KEY", 1)))
+			_, _, err := planOf(table, fmt.Sprintf(c.statement, strings.Replace(parts, "NUMBER",
+				"NUMBER PRIMARY KEY", 1)))
 			if n == c.most && err != nil || n > c.most && !errors.Is(err, diag.TooComplex) {
 				t.Errorf("%s with %d parts: %v", c.statement, n, err)
 			}

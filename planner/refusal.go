@@ -27,7 +27,8 @@ func (p *planner) explainNamedIndex(r *request, err error) error {
 		return source.At(r.consistent.Span(), refusal.WithHint("read %s with %s = ..., or drop CONSISTENT:\n%s",
 			readable, quote.Name(p.table.Key.Attributes[0].Name), p.through(r, r.index)))
 	case diag.NotProjected:
-		err = refusal.WithHint("FETCH reads each whole item from the table, at the cost of a get:\n%s", p.through(r, r.index))
+		err = refusal.WithHint("FETCH reads each whole item from the table, at the cost of a get:\n%s",
+			p.through(r, r.index))
 	}
 	return source.At(r.from.Index.Span(), err)
 }
@@ -58,10 +59,13 @@ func (p *planner) checkScan(r *request, nearest *access.NearMiss) error {
 	partition := quote.Names(schema.Names(p.table.KeyOf(r.index).Partition()))
 	switch {
 	case r.index != nil && r.index.Local:
-		err = diag.New(diag.LSICrossPartition, "%s is a local index, so it is read within one partition, and this has no %s = ...", quote.Name(r.index.Name), partition).
+		err = diag.New(diag.LSICrossPartition,
+			"%s is a local index, so it is read within one partition, and this has no %s = ...",
+			quote.Name(r.index.Name), partition).
 			WithHint("add that to WHERE, or scan the whole index:\n%s", scanning)
 		if index := p.servingIndex(r); index != nil {
-			err.Hint += "\nor look across partitions with a global index:\n" + p.table.CreateIndexSQL(index) + ";\n" + p.through(r, index)
+			err.Hint += "\nor look across partitions with a global index:\n" +
+				p.table.CreateIndexSQL(index) + ";\n" + p.through(r, index)
 		}
 	case r.where == nil && !r.Writes:
 		return nil
@@ -69,10 +73,13 @@ func (p *planner) checkScan(r *request, nearest *access.NearMiss) error {
 		err = diag.New(diag.ScanRequired, "without WHERE, this would change every item of %s", p.table.Owner(r.index)).
 			WithHint("if that is what you mean:\n%s", scanning)
 	case r.index != nil || r.from.Primary:
-		err = diag.New(diag.ScanRequired, "the condition has no = or IN on %s, the partition key of %s, so this would read all of it", partition, p.table.Owner(r.index)).
+		err = diag.New(diag.ScanRequired,
+			"the condition has no = or IN on %s, the partition key of %s, so this would read all of it",
+			partition, p.table.Owner(r.index)).
 			WithHint("add one, or accept the scan:\n%s", scanning)
 	default:
-		err = diag.New(diag.ScanRequired, "no key serves this condition, so it would read every item of %s", p.table.Owner(nil)).
+		err = diag.New(diag.ScanRequired, "no key serves this condition, so it would read every item of %s",
+			p.table.Owner(nil)).
 			WithHint("%s%s\nor accept the scan:\n%s", p.instead(r, nearest), p.orPromise(r), scanning)
 	}
 	if p.misquote != "" {
@@ -109,7 +116,8 @@ func (p *planner) newIndex(r *request) string {
 		if r.filter != nil {
 			where += " (a key is looked up only as it is stored, not inside an expression)"
 		}
-		return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one%s,", quote.Name(p.table.Key.Attributes[0].Name), where)
+		return fmt.Sprintf("a lookup needs = or IN on a partition key, such as %s; add one%s,",
+			quote.Name(p.table.Key.Attributes[0].Name), where)
 	}
 	var doubt string
 	declared, partition := schema.Names(p.table.TypedAttributes()), index.Key.Attributes[0].Name
@@ -118,7 +126,8 @@ func (p *planner) newIndex(r *request) string {
 	}
 	create := p.table.CreateIndexSQL(index) + ";"
 	if r.consistent != nil {
-		return doubt + "add a global index, and drop CONSISTENT, which no index gives across partitions:\n" + create + "\n" + p.rewrite(r.consistent.Span(), "")
+		return doubt + "add a global index, and drop CONSISTENT, which no index gives across partitions:\n" +
+			create + "\n" + p.rewrite(r.consistent.Span(), "")
 	}
 	return doubt + "this index would serve it:\n" + create
 }
@@ -130,7 +139,8 @@ func (p *planner) explainBareIndex(from *grammar.Source, err error) error {
 	}
 	if owners, _ := p.tablesWithIndex(from.Table.Text); len(owners) == 1 {
 		table, index := quote.Name(owners[0].Name), quote.Name(from.Table.Text)
-		diag.From(err, diag.TableNotFound).Hint = fmt.Sprintf("%s is an index of %s:\n%s", index, table, p.rewrite(from.Span(), table+" USING INDEX "+index))
+		diag.From(err, diag.TableNotFound).Hint = fmt.Sprintf("%s is an index of %s:\n%s",
+			index, table, p.rewrite(from.Span(), table+" USING INDEX "+index))
 	}
 	return err
 }

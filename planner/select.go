@@ -85,7 +85,9 @@ func (s *selection) planAccess(r *request) error {
 	if s.Star {
 		s.StarColumns = schema.Names(s.table.Attributes)
 		if ix := r.index; ix != nil && !r.from.Fetch && !ix.Projection.All {
-			s.StarColumns = slices.DeleteFunc(s.StarColumns, func(name string) bool { return !s.table.Projects(ix, name) })
+			s.StarColumns = slices.DeleteFunc(s.StarColumns, func(name string) bool {
+				return !s.table.Projects(ix, name)
+			})
 			s.EntriesOnly = found.Fetch
 		}
 	}
@@ -129,8 +131,9 @@ func (s *selection) checkPage() error {
 	default:
 		return nil
 	}
-	return source.At(s.Page.Span(), diag.New(diag.Unsupported, "PAGE goes on after the key of its last row, and %s", obstacle).
-		WithHint("use LIMIT, or read by a key that has this order"))
+	return source.At(s.Page.Span(),
+		diag.New(diag.Unsupported, "PAGE goes on after the key of its last row, and %s", obstacle).
+			WithHint("use LIMIT, or read by a key that has this order"))
 }
 
 // maxSeries limits the rows of one generate_series.
@@ -142,7 +145,8 @@ func (s *selection) openSource() (*request, error) {
 	consistent := cmp.Or(tree.Leading, tree.AfterUsing, tree.Trailing)
 	switch {
 	case tree.Inner != nil && consistent != nil:
-		return nil, invalid(consistent.Span(), "CONSISTENT goes with the statement that reads the table, inside the parentheses")
+		return nil, invalid(consistent.Span(),
+			"CONSISTENT goes with the statement that reads the table, inside the parentheses")
 	case tree.Inner != nil:
 		inner, err := s.planRows(tree.Inner, tree.Span())
 		s.Inner = inner
@@ -156,7 +160,10 @@ func (s *selection) openSource() (*request, error) {
 	if err != nil {
 		return nil, s.explainBareIndex(&tree.From, err)
 	}
-	r := &request{Pattern: s.patternOf(&tree.From), from: &tree.From, index: index, where: tree.Where, span: tree.Span(), allowScan: tree.AllowScan, consistent: consistent}
+	r := &request{
+		Pattern: s.patternOf(&tree.From), from: &tree.From, index: index,
+		where: tree.Where, span: tree.Span(), allowScan: tree.AllowScan, consistent: consistent,
+	}
 	r.Consistent = consistent != nil
 	return r, nil
 }
@@ -174,13 +181,16 @@ func (s *selection) openSeries(tree *grammar.Series) error {
 		}
 		bounds[i], err = strconv.ParseInt(v.Text(), 10, 62)
 		if err != nil || v.Kind() != value.KindNumber {
-			return source.At(operand.Span(), diag.New(diag.InvalidValue, "generate_series takes whole numbers of up to 18 digits, not %.40s", v))
+			return source.At(operand.Span(),
+				diag.New(diag.InvalidValue, "generate_series takes whole numbers of up to 18 digits, not %.40s", v))
 		}
 	}
 	if bounds[1]-bounds[0] >= maxSeries {
 		return source.At(tree.Span(), diag.New(diag.TooComplex, "generate_series gives at most %d rows", maxSeries))
 	}
-	s.Series = &plan.Series{Name: cmp.Or(tree.Name, &grammar.Name{Text: "generate_series"}).Text, First: bounds[0], Last: bounds[1]}
+	s.Series = &plan.Series{
+		Name: cmp.Or(tree.Name, &grammar.Name{Text: "generate_series"}).Text, First: bounds[0], Last: bounds[1],
+	}
 	s.StarColumns = []string{s.Series.Name}
 	return nil
 }
@@ -188,9 +198,11 @@ func (s *selection) openSeries(tree *grammar.Series) error {
 // planRows plans a statement whose rows another reads. It refuses one that gives none, or that writes.
 func (p *planner) planRows(tree *grammar.Statement, outer source.Span) (plan.Plan, error) {
 	explains := tree.Explain != nil && (!tree.Explain.Analyze || tree.Explain.Select != nil)
-	if !explains && tree.Select == nil && tree.Show == nil && tree.Describe == nil && tree.Check == nil && tree.Help == nil && !tree.Advise {
-		return nil, source.At(outer, diag.New(diag.Unsupported, "FROM takes a statement that gives rows and changes nothing").
-			WithHint("those are SELECT, SHOW, DESCRIBE, CHECK TABLE, EXPLAIN, ADVISE and HELP"))
+	if !explains && tree.Select == nil && tree.Show == nil && tree.Describe == nil &&
+		tree.Check == nil && tree.Help == nil && !tree.Advise {
+		return nil, source.At(outer,
+			diag.New(diag.Unsupported, "FROM takes a statement that gives rows and changes nothing").
+				WithHint("those are SELECT, SHOW, DESCRIBE, CHECK TABLE, EXPLAIN, ADVISE and HELP"))
 	}
 	planned, err := p.plan(tree)
 	p.table, p.typed, p.keys = nil, nil, nil // the outer statement's names are not the table's

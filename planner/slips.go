@@ -54,7 +54,8 @@ func (p *planner) noteMisquote(operands []grammar.Operand) {
 		undeclared := p.declared(name.Text) == value.KindMissing
 		needlessQuotes := name.Quoted && quote.Name(name.Text) == name.Text
 		if undeclared && (name.Quoted || onKey) || onKey && needlessQuotes {
-			p.warnOfName("%s names an attribute; a string takes single quotes: %s", p.statement.Excerpt(name.Span()), quote.String(name.Text))
+			p.warnOfName("%s names an attribute; a string takes single quotes: %s",
+				p.statement.Excerpt(name.Span()), quote.String(name.Text))
 		}
 	}
 }
@@ -66,8 +67,10 @@ func (p *planner) noteName(path *grammar.Path) {
 		return
 	}
 	written := p.statement.Excerpt(path.Span())
-	if name == p.table.Name && len(path.Steps) > 0 && path.Steps[0].Key != nil && p.declared(path.Steps[0].Key.Text) != value.KindMissing {
-		p.warnOfName("%s looks inside an attribute called %s; %s", written, quote.Name(name), withoutTableName(path.Steps[0].Key.Text))
+	if name == p.table.Name && len(path.Steps) > 0 && path.Steps[0].Key != nil &&
+		p.declared(path.Steps[0].Key.Text) != value.KindMissing {
+		p.warnOfName("%s looks inside an attribute called %s; %s",
+			written, quote.Name(name), withoutTableName(path.Steps[0].Key.Text))
 	}
 	if path.Attribute.Quoted && looksLikePath().MatchString(name) {
 		p.warn("%.60s names one attribute with those signs in its name; %s", written, withoutQuotes(name))
@@ -83,7 +86,9 @@ func withoutQuotes(path string) string {
 	return fmt.Sprintf("to look inside another, leave out the quotes: %.60s", path)
 }
 
-var looksLikePath = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_]\w*(\.[\pL_]\w*|\[\d+\])+$`) })
+var looksLikePath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[\pL_]\w*(\.[\pL_]\w*|\[\d+\])+$`)
+})
 
 func (p *planner) noteCase(name string) {
 	if warning := schema.CaseSlip(p.typed, name); warning != "" {
@@ -91,13 +96,18 @@ func (p *planner) noteCase(name string) {
 	}
 }
 
-// noteOddTest warns of a test that names no attribute, and of one that compares an attribute with another type than its declared one.
+// noteOddTest warns of a test that names no attribute, and of one that compares an attribute with another type
+// than its declared one.
 func (p *planner) noteOddTest(test *calc.Node) {
 	if p.table == nil {
 		return
 	}
 	if slip := p.constantTest(test); slip != nil {
-		p.warn("%s", strings.TrimSuffix(slip.Message+"; "+p.attributeMeant(test), "; "))
+		warning := slip.Message
+		if meant := p.attributeMeant(test); meant != "" {
+			warning += "; " + meant
+		}
+		p.warn("%s", warning)
 	} else if _, slip := p.mistypedTest(test); slip != nil {
 		p.warn("%s", slip.Message)
 	}
@@ -135,9 +145,11 @@ func (p *planner) mistypedTest(test *calc.Node) (attribute string, slip *diag.Er
 			continue
 		}
 		written := p.statement.Excerpt(test.Span)
-		slip = diag.New(diag.InvalidExpression, "%s is declared as a %s, and %.80s compares it with a %s", name, want, written, got)
-		return attribute, slip.WithHint("compare it with a %s; for the items in which it is a %s, add AND attribute_type(%s, '%s')",
-			want, got, name, got.Code())
+		slip = diag.New(diag.InvalidExpression, "%s is declared as a %s, and %.80s compares it with a %s",
+			name, want, written, got)
+		return attribute,
+			slip.WithHint("compare it with a %s; for the items in which it is a %s, add AND attribute_type(%s, '%s')",
+				want, got, name, got.Code())
 	}
 	return "", nil
 }
@@ -157,7 +169,10 @@ const maxUndeclared = 100
 
 // checkWriteCondition refuses the slips that need no item to be seen, and returns the names that need the items.
 func (p *planner) checkWriteCondition(condition *calc.Node) ([]plan.Undeclared, error) {
-	c := writeCheck{planner: p, typeTested: map[string]bool{}, presenceTested: map[string]bool{}, valueTested: map[string]bool{}}
+	c := writeCheck{
+		planner: p, typeTested: map[string]bool{}, presenceTested: map[string]bool{},
+		valueTested: map[string]bool{},
+	}
 	var last source.Span
 	for test := range signedTests(condition) {
 		if test.Span != last { // IS NOT NULL is two tests, but its author wrote one
@@ -208,7 +223,8 @@ func (c *writeCheck) noteTested(test *calc.Node) {
 
 func (c *writeCheck) checkTest(test *calc.Node, negated bool) error {
 	if slip := c.constantTest(test); slip != nil {
-		return slip.WithHint("%s", cmp.Or(c.attributeMeant(test), "leave the test out; without WHERE, ALLOW SCAN changes every item"))
+		return slip.WithHint("%s", cmp.Or(c.attributeMeant(test),
+			"leave the test out; without WHERE, ALLOW SCAN changes every item"))
 	}
 	if attribute, slip := c.mistypedTest(test); slip != nil && !c.typeTested[attribute] {
 		return slip
@@ -219,7 +235,8 @@ func (c *writeCheck) checkTest(test *calc.Node, negated bool) error {
 	if at := slices.IndexFunc(test.Children, isNull); differs && at >= 0 {
 		subject := test.Children[1-at]
 		return diag.New(diag.InvalidExpression, "%.60s differs from NULL in the items that lack it too", subject).
-			WithHint("for the items that have a value, write %.60s IS NOT NULL; for those and the ones that lack it, NOT %.60[1]s IS NULL", subject)
+			WithHint("for the items that have a value, write %.60s IS NOT NULL; "+
+				"for those and the ones that lack it, NOT %.60[1]s IS NULL", subject)
 	}
 	return nil
 }
@@ -230,7 +247,8 @@ func (c *writeCheck) noteUndeclared(test *calc.Node) {
 		if n.Kind != calc.Attribute || c.declared(name) != value.KindMissing || len(c.undeclared) == maxUndeclared {
 			return false
 		}
-		meant := c.presenceTested[name] && c.valueTested[name] || slices.Contains(c.assigned, name) || slices.Contains(c.table.NotNull, name)
+		meant := c.presenceTested[name] && c.valueTested[name] || slices.Contains(c.assigned, name) ||
+			slices.Contains(c.table.NotNull, name)
 		if !meant {
 			c.undeclared = append(c.undeclared, plan.Undeclared{Name: name, Span: n.Span, Instead: c.instead(test, n)})
 		}
@@ -242,7 +260,9 @@ func (c *writeCheck) noteUndeclared(test *calc.Node) {
 func (c *writeCheck) instead(test, name *calc.Node) string {
 	path, quoted := name.Path, strings.HasSuffix(c.statement.Excerpt(name.Span), `"`)
 	isSubject := test.First(calc.Attribute) == name
-	besideDeclared := slices.ContainsFunc(test.Children, func(n *calc.Node) bool { return c.declared(n.Name()) != value.KindMissing })
+	besideDeclared := slices.ContainsFunc(test.Children, func(n *calc.Node) bool {
+		return c.declared(n.Name()) != value.KindMissing
+	})
 	equates := test.Op == expr.Equal || test.Op == expr.NotEqual || test.Op == expr.In
 
 	switch {

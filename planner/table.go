@@ -28,7 +28,8 @@ func (p *planner) naming(name grammar.Name) plan.SchemaChange {
 
 func (p *planner) warnIfUnportable(name string) {
 	if !schema.Portable(name) {
-		p.warnings = append(p.warnings, fmt.Sprintf("DynamoDB refuses the name %s: it takes %s", quote.Name(name), schema.PortableNames))
+		p.warnings = append(p.warnings, fmt.Sprintf("DynamoDB refuses the name %s: it takes %s",
+			quote.Name(name), schema.PortableNames))
 	}
 }
 
@@ -111,7 +112,8 @@ func primaryKey(tree *grammar.NewTable) (*grammar.Key, error) {
 		case element.PrimaryKey != nil:
 			return nil, badSchema(element.PrimaryKey.Span(), "the table's key is already given")
 		case a != nil && a.Partition && a.Sort:
-			return nil, source.At(a.Name.Span(), diag.New(diag.Syntax, "%s cannot be both the partition key and the sort key", quote.Name(a.Name.Text)))
+			return nil, source.At(a.Name.Span(),
+				diag.New(diag.Syntax, "%s cannot be both the partition key and the sort key", quote.Name(a.Name.Text)))
 		case a != nil && a.Partition:
 			key.Partition = append(key.Partition, grammar.TypedName{Name: a.Name})
 		case a != nil && a.Sort:
@@ -143,7 +145,9 @@ func (p *planner) withIndexes(table *schema.Table, tree *grammar.NewTable) (*sch
 		grown, err := table.WithIndex(index)
 		// DynamoDB takes a local index on the table's own sort key, but without a projection of its own that is a slip.
 		if table.RepeatsSortKey(&index) && len(index.Key.Sort()) == 1 && inline.Body.Projection == nil {
-			err = diag.New(diag.LSISortKey, "%s has the table's own sort key, so it needs another sort key, or a PROJECTION to be of use", quote.Name(index.Name))
+			err = diag.New(diag.LSISortKey,
+				"%s has the table's own sort key, so it needs another sort key, or a PROJECTION to be of use",
+				quote.Name(index.Name))
 		}
 		if err != nil {
 			first = cmp.Or(first, source.At(inline.Name.Span(), err))
@@ -246,10 +250,12 @@ func keyOf(tree *grammar.Key, known []schema.Attribute, retyping retyping) (sche
 		case err != nil:
 			return key, err
 		case given == value.KindMissing && declared == value.KindMissing:
-			return key, source.At(a.Name.Span(), diag.New(diag.InvalidSchema, "%s has no type yet, and a key needs one", name).
-				WithHint("give it here: %s STRING, %[1]s NUMBER or %[1]s BINARY", name))
+			return key, source.At(a.Name.Span(),
+				diag.New(diag.InvalidSchema, "%s has no type yet, and a key needs one", name).
+					WithHint("give it here: %s STRING, %[1]s NUMBER or %[1]s BINARY", name))
 		case retyping == keepTypes && given != value.KindMissing && declared != value.KindMissing && given != declared:
-			return key, badSchema(a.Type.Span(), "%s is declared as a %s, so it cannot be a %s here", name, declared, given)
+			return key, badSchema(a.Type.Span(), "%s is declared as a %s, so it cannot be a %s here",
+				name, declared, given)
 		}
 		key.Attributes = append(key.Attributes, schema.Attribute{Name: a.Name.Text, Kind: cmp.Or(given, declared)})
 	}
@@ -263,21 +269,29 @@ func (p *planner) throughput(tree *grammar.Throughput) (schema.Throughput, error
 	read, readErr := plan.WholeNumber(&tree.Read, p.statement.Values, "READ")
 	write, writeErr := plan.WholeNumber(&tree.Write, p.statement.Values, "WRITE")
 	if cmp.Or(readErr, writeErr) != nil || min(read, write) < 1 {
-		return schema.Throughput{}, badSchema(tree.Span(), "READ and WRITE are whole numbers of units a second, from 1 up")
+		return schema.Throughput{}, badSchema(tree.Span(),
+			"READ and WRITE are whole numbers of units a second, from 1 up")
 	}
 	return schema.Throughput{Read: int64(read), Write: int64(write)}, nil
 }
 
-// tableLike returns another table's attributes, keys, indexes, promises and throughput under a new name. Its options stay behind.
+// tableLike returns another table's attributes, keys, indexes, promises and throughput under a new name.
+// Its options stay behind.
 func (p *planner) tableLike(tree *grammar.NewTable) (*schema.Table, error) {
 	model, err := p.describe(*tree.Like)
 	if err != nil {
 		return nil, err
 	}
-	copied := schema.Definition{Name: tree.Name.Text, Attributes: model.Attributes, Key: model.Key, Throughput: model.Throughput, NotNull: model.NotNull}
+	copied := schema.Definition{
+		Name: tree.Name.Text, Attributes: model.Attributes,
+		Key: model.Key, Throughput: model.Throughput, NotNull: model.NotNull,
+	}
 	for _, ix := range model.Indexes {
 		if model.LastingIndex(ix.Name) != nil {
-			copied.Indexes = append(copied.Indexes, schema.Index{Name: ix.Name, Local: ix.Local, Key: ix.Key, Projection: ix.Projection, Throughput: ix.Throughput, KeysTogether: ix.KeysTogether})
+			copied.Indexes = append(copied.Indexes, schema.Index{
+				Name: ix.Name, Local: ix.Local,
+				Key: ix.Key, Projection: ix.Projection, Throughput: ix.Throughput, KeysTogether: ix.KeysTogether,
+			})
 		}
 	}
 	table, err := schema.Build(copied)

@@ -81,7 +81,9 @@ func (s *Select) Header(starColumns []string) report.Header {
 	if len(s.Names) == 0 {
 		return report.Header{Columns: starColumns, Open: true}
 	}
-	others := slices.DeleteFunc(slices.Clone(s.Names), func(name string) bool { return slices.Contains(starColumns, name) })
+	others := slices.DeleteFunc(slices.Clone(s.Names), func(name string) bool {
+		return slices.Contains(starColumns, name)
+	})
 	return report.Header{Columns: slices.Concat(starColumns, others), Open: true}
 }
 

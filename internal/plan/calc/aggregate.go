@@ -24,9 +24,11 @@ type Accumulator interface {
 
 // The aggregators that a plan can shorten.
 var (
-	Count = &Aggregator{"COUNT", "COUNT(*), COUNT([DISTINCT] x)", "the number of rows, or of values", func() Accumulator { return new(counter) }, 40}
-	Min   = &Aggregator{"MIN", "MIN(x)", "the least number, string or binary", func() Accumulator { return &extreme{sign: -1} }, 176}
-	Max   = &Aggregator{"MAX", "MAX(x)", "the greatest", func() Accumulator { return &extreme{sign: 1} }, 176}
+	Count = &Aggregator{"COUNT", "COUNT(*), COUNT([DISTINCT] x)", "the number of rows, or of values",
+		func() Accumulator { return new(counter) }, 40}
+	Min = &Aggregator{"MIN", "MIN(x)", "the least number, string or binary",
+		func() Accumulator { return &extreme{sign: -1} }, 176}
+	Max = &Aggregator{"MAX", "MAX(x)", "the greatest", func() Accumulator { return &extreme{sign: 1} }, 176}
 )
 
 // Aggregators are all that there are.

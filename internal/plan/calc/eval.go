@@ -58,7 +58,8 @@ func (env *Env) Eval(n *Node, row *Row, mode Mode) (value.Value, error) {
 		v := n.Path.Get(row.Item)
 		if v.Missing() && mode == Strict {
 			return v, source.At(n.Span, diag.New(diag.InvalidExpression, "the item has no %s", n.Path).
-				WithHint("give it a default with coalesce(%s, ...), or leave such items out with WHERE %[1]s IS NOT MISSING", n.Path))
+				WithHint("give it a default with coalesce(%s, ...), "+
+					"or leave such items out with WHERE %[1]s IS NOT MISSING", n.Path))
 		}
 		return v, nil
 	case Grouped:
@@ -115,7 +116,8 @@ func (env *Env) EvalAll(dst []value.Value, trees []*Node, row *Row) ([]value.Val
 const maxBytesAtOnce = 64 << 20
 
 func tooMuchAtOnce(last *Node) error {
-	return source.At(last.Span, diag.New(diag.TooComplex, "the values worked out for one row take more than %d MB, which is the limit", maxBytesAtOnce>>20))
+	return source.At(last.Span, diag.New(diag.TooComplex,
+		"the values worked out for one row take more than %d MB, which is the limit", maxBytesAtOnce>>20))
 }
 
 // largeValue is the size from which work on a value is worth a look at whether the statement has been stopped.
@@ -133,7 +135,8 @@ func (env *Env) call(n *Node, row *Row, mode Mode) (value.Value, error) {
 	defer env.pop(arguments)
 	for i, argument := range arguments {
 		if wanted := f.parameter(i); !wanted.accepts(argument) {
-			return mistyped(mode, n.Children[i].Span, "%s needs %s here, not the %s %.40s", f.Name, wanted.name, argument.Kind(), argument)
+			return mistyped(mode, n.Children[i].Span, "%s needs %s here, not the %s %.40s",
+				f.Name, wanted.name, argument.Kind(), argument)
 		}
 		if len(argument.Text()) > largeValue && env.Context.Err() != nil {
 			return value.Value{}, env.Context.Err()

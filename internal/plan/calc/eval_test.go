@@ -26,7 +26,8 @@ func TestWorkOnLargeValuesStopsWhenCancelled(t *testing.T) {
 		"LIKE":    NewTest(Like, source.Span{}, long, text("%aaab")),
 	} {
 		env := &Env{Context: ctx}
-		if _, err := env.Eval(n, &Row{}, Lenient); !errors.Is(err, context.Canceled) || len(env.stack) > 0 || env.stackBytes != 0 {
+		if _, err := env.Eval(n, &Row{}, Lenient); !errors.Is(err, context.Canceled) ||
+			len(env.stack) > 0 || env.stackBytes != 0 {
 			t.Errorf("%s gave %v, and left %d values of %d bytes", name, err, len(env.stack), env.stackBytes)
 		}
 	}

@@ -50,9 +50,15 @@ var (
 
 func (f *Function) parameter(i int) parameter { return f.parameters[min(i, len(f.parameters)-1)] }
 
-func named(usage, description string, least, most int, apply func(*Env, []value.Value) (value.Value, error), parameters ...parameter) *Function {
+func named(
+	usage, description string, least, most int, apply func(*Env, []value.Value) (value.Value, error),
+	parameters ...parameter,
+) *Function {
 	name, _, _ := strings.Cut(usage, "(")
-	return &Function{Name: name, Usage: usage, Description: description, Least: least, Most: most, apply: apply, parameters: parameters}
+	return &Function{
+		Name: name, Usage: usage, Description: description, Least: least,
+		Most: most, apply: apply, parameters: parameters,
+	}
 }
 
 func (f *Function) drawn() *Function {
@@ -75,26 +81,32 @@ var Functions = []*Function{
 	named("upper(text)", "the text in upper case", 1, 1, mapText(strings.ToUpper), aString),
 	named("trim(text)", "the text without white space at its ends", 1, 1, mapText(strings.TrimSpace), aString),
 	named("length(text)", "its number of characters", 1, 1, length, aString),
-	named("substr(text, start [, count])", "its characters from a position, counted from 1", 2, 3, substr, aString, anInteger),
+	named("substr(text, start [, count])", "its characters from a position, counted from 1",
+		2, 3, substr, aString, anInteger),
 	named("replace(text, old, new)", "the text with new for each old", 3, 3, replace, aString),
-	named("split_part(text, separator, n)", "its nth part, from the end if n is negative", 3, 3, splitPart, aString, aString, anInteger),
-	named("lpad(text, length [, fill])", "a text or a number, filled on the left or cut to a length", 2, 3, lpad, aText, anInteger, aText),
+	named("split_part(text, separator, n)", "its nth part, from the end if n is negative",
+		3, 3, splitPart, aString, aString, anInteger),
+	named("lpad(text, length [, fill])", "a text or a number, filled on the left or cut to a length",
+		2, 3, lpad, aText, anInteger, aText),
 	named("repeat(text, n)", "the text n times", 2, 2, repeat, aString, anInteger),
 	named("abs(n)", "the number without its sign", 1, 1, abs, aNumber),
 	named("floor(n)", "the whole number at or below it", 1, 1, floor, aNumber),
 	named("ceil(n)", "the whole number at or above it", 1, 1, ceil, aNumber),
-	named("round(n [, places])", "the nearest number with so many decimals; a half goes away from zero", 1, 2, round, aNumber, anInteger),
+	named("round(n [, places])", "the nearest number with so many decimals; a half goes away from zero",
+		1, 2, round, aNumber, anInteger),
 	named("crc32(x)", "the IEEE checksum of its text, for shard numbers", 1, 1, checksum, someBytes),
 	named("now()", "the seconds since 1970 on keyql's clock, once for each statement", 0, 0, now),
 	named("from_epoch(seconds)", "that time in ISO 8601, in UTC", 1, 1, fromEpoch, aNumber),
 	named("to_epoch(text)", "the seconds since 1970 of a time in ISO 8601", 1, 1, toEpoch, aString),
 	named("uuid()", "a random UUID", 0, 0, uuid).drawn(),
 	named("random()", "a number from 0 up to but not including 1", 0, 0, random).drawn(),
-	named("random_int(low, high)", "a whole number from low to high, both included", 2, 2, randomInt, anInteger).drawn(),
+	named("random_int(low, high)", "a whole number from low to high, both included",
+		2, 2, randomInt, anInteger).drawn(),
 	named("pick(a, b, ...)", "one of its arguments, each as likely", 1, Any, pick, anything).drawn(),
 	named("zipf(n)", "a whole number k from 1 to n, with the weight 1/k", 1, 1, zipf, anInteger).drawn(),
 	named("coalesce(a, b, ...)", "the first that is neither missing nor NULL", 1, Any, nil).firstThatIs(isKnown),
-	named("if_not_exists(path, default)", "the attribute, or the default if it is missing", 2, 2, nil).firstThatIs(isPresent),
+	named("if_not_exists(path, default)", "the attribute, or the default if it is missing",
+		2, 2, nil).firstThatIs(isPresent),
 	named("size(x)", "DynamoDB's size of a string, binary, list, map or set", 1, 1, size, anything),
 	named("list_append(a, b)", "the two lists joined", 2, 2, listAppend, aList),
 	named("set_add(set, members)", "the set with those members", 2, 2, combineSets(expr.Add), aSet),
@@ -140,7 +152,8 @@ func checkSize(bytes int) error {
 	if bytes <= maxValueBytes {
 		return nil
 	}
-	return diag.New(diag.TooComplex, "this would make a value of more than 1 MB, which is the limit; an item holds 400 KB")
+	return diag.New(diag.TooComplex,
+		"this would make a value of more than 1 MB, which is the limit; an item holds 400 KB")
 }
 
 // Names returns the name of every function, condition and aggregate.

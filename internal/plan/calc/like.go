@@ -50,7 +50,8 @@ func ParsePattern(dst Pattern, operands []value.Value) (Pattern, error) {
 		dst = append(dst, r)
 	}
 	if escaped {
-		return nil, diag.New(diag.InvalidValue, "the pattern ends in its escape character").WithHint("write that twice to match it")
+		return nil, diag.New(diag.InvalidValue, "the pattern ends in its escape character").
+			WithHint("write that twice to match it")
 	}
 	return dst, nil
 }

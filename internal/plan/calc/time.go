@@ -31,7 +31,8 @@ func fromEpoch(_ *Env, arguments []value.Value) (value.Value, error) {
 		fraction, _ = integerOf(rest)
 	}
 	if !whole || seconds < earliest || seconds > latest {
-		return value.Value{}, diag.New(diag.InvalidValue, "%.40s seconds is not a time between the years 0 and 9999", arguments[0]).
+		return value.Value{}, diag.New(diag.InvalidValue, "%.40s seconds is not a time between the years 0 and 9999",
+			arguments[0]).
 			WithHint("if it counts milliseconds, divide it by 1000")
 	}
 	return value.String(isotime.Format(time.Unix(seconds, fraction))), nil
