@@ -6,6 +6,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
@@ -13,9 +14,9 @@ import (
 type itemChange struct {
 	table    *table
 	old, new entry
-	units    float64 // the table's own share
-	oldSlot  slot    // where the old item probably is
-	expired  bool    // whether it is a deletion by TTL, which is free
+	units    float64   // the table's own share
+	oldSlot  keys.Slot // where the old item probably is
+	expired  bool      // whether it is a deletion by TTL, which is free
 }
 
 // entryChange is what an itemChange does to one key of one tree.
@@ -57,8 +58,8 @@ func (c *itemChange) eachEntry(visit func(entryChange)) {
 
 func (e entry) filed() schema.Filed { return schema.Filed{Item: e.item, Key: e.key, Size: int(e.size)} }
 
-// place returns the entry, old or new, that has the key; it is zero if neither exists.
-func (e *entryChange) place() entry { return cmp.Or(e.new, e.old) }
+// entry returns the entry, old or new, that has the key; it is zero if neither exists.
+func (e *entryChange) entry() entry { return cmp.Or(e.new, e.old) }
 
 func (e *entryChange) growth() backend.Size {
 	growth := backend.Size{Bytes: int64(e.new.size - e.old.size)}
@@ -71,15 +72,22 @@ func (e *entryChange) growth() backend.Size {
 	return growth
 }
 
-// operation takes the slot of the item.
-func (e *entryChange) operation(at slot) operation {
-	place, growth := e.place(), e.growth()
-	op := operation{key: place.key, slot: at, partitionLen: place.partitionLen, items: int8(growth.Items), bytes: int32(growth.Bytes), units: uint16(e.units)}
+// operation returns the change as the tree's keys take it, given the item's slot.
+func (e *entryChange) operation(at keys.Slot) keys.Operation {
+	place, growth := e.entry(), e.growth()
+	op := keys.Operation{
+		Key:          place.key,
+		Slot:         at,
+		PartitionLen: place.partitionLen,
+		Items:        int8(growth.Items),
+		Bytes:        int32(growth.Bytes),
+		Units:        uint16(e.units),
+	}
 	switch {
 	case growth.Items == 0:
-		op.action = countOnly
+		op.Action = keys.CountOnly
 	case growth.Items < 0:
-		op.action = removeKey
+		op.Action = keys.Remove
 	}
 	return op
 }
@@ -94,36 +102,42 @@ func (e *entryChange) charge(usage *capacity.Usage) {
 func (e *entryChange) itemized(written value.Item) backend.Charge {
 	tr := e.tree
 	key := tr.def.KeyOf(tr.index)
-	partition := key.Values(nil, cmp.Or(e.place().item, written))[:key.Partitions]
-	return backend.Charge{Table: tr.def, Index: tr.index, Partition: backend.PartitionValue(partition), Write: e.units, Growth: e.growth().Stored()}
+	partition := key.Values(nil, cmp.Or(e.entry().item, written))[:key.Partitions]
+	return backend.Charge{
+		Table:     tr.def,
+		Index:     tr.index,
+		Partition: backend.PartitionValue(partition),
+		Write:     e.units,
+		Growth:    e.growth().Stored(),
+	}
 }
 
 // apply makes a change that has been checked and logged.
-func (c *itemChange) apply(at *moment, usage *capacity.Usage) {
-	place := c.oldSlot
-	if !c.table.items.replace(place, c.old.item, c.new.item) {
-		place = c.table.items.set(cmp.Or(c.new.key, c.old.key), c.new.item)
+func (c *itemChange) apply(at *commitTime, usage *capacity.Usage) {
+	slot := c.oldSlot
+	if !c.table.items.replace(slot, c.old.item, c.new.item) {
+		slot = c.table.items.set(cmp.Or(c.new.key, c.old.key), c.new.item)
 	}
 	c.eachEntry(func(e entryChange) {
 		tr := e.tree
 		tr.countLeftOut(e.oldFit, -1)
 		tr.countLeftOut(e.newFit, 1)
 		e.charge(usage)
-		if e.place().key == "" {
+		if e.entry().key == "" {
 			return
 		}
-		op := e.operation(place)
+		op := e.operation(slot)
 		if c.expired {
-			op.units = 0
+			op.Units = 0
 		}
 		tr.delay(&op, &e, at)
-		tr.size.Add(op.growth())
-		tr.add(op, tr.items.len())
+		tr.size.Add(op.Growth())
+		tr.keys.Add(op, tr.items.len())
 	})
-	c.table.countBreaker(c.old.item, -1)
-	c.table.countBreaker(c.new.item, 1)
+	c.table.countViolation(c.old.item, -1)
+	c.table.countViolation(c.new.item, 1)
 	if c.table.def.Options.TTL != "" && c.old.item != c.new.item {
-		c.table.forgetExpiry(c.old)
-		c.table.noteExpiry(c.new, at.stamp())
+		c.table.removeExpiry(c.old)
+		c.table.addExpiry(c.new, at.timestamp())
 	}
 }

@@ -23,7 +23,7 @@ func (d *digest) add(item value.Item) { d.sum += maphash.String(digestSeed, stri
 // Check works out from the table what each index should hold, and compares that with what it does.
 func (s *store) Check(ctx context.Context, name string, _ *capacity.Usage) ([]backend.IndexCheck, error) {
 	s.expire(ctx, name)
-	c, t, err := s.beginAlone(ctx, name)
+	c, t, err := s.beginExclusive(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -75,6 +75,7 @@ func (t *table) checkIndex(ctx context.Context, tr *tree) (backend.IndexCheck, e
 		got.add(item)
 		return check.OK
 	})
-	check.OK = check.OK && items == t.items.len() && got == want && rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
+	sameLeftOut := rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
+	check.OK = check.OK && items == t.items.len() && got == want && sameLeftOut
 	return check, err
 }

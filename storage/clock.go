@@ -26,8 +26,8 @@ type clock struct {
 // realTime is a variable so that tests can let time pass for a file.
 var realTime = time.Now
 
-// horizon keeps the clock, and every sum of it, far from overflow.
-const horizon = 200 * 365 * 24 * time.Hour
+// maxElapsed keeps the clock, and every sum of it, far from overflow.
+const maxElapsed = 200 * 365 * 24 * time.Hour
 
 func (c *clock) now() time.Duration {
 	if c.since.IsZero() {
@@ -44,19 +44,19 @@ func (c *clock) date() time.Time {
 	return realTime()
 }
 
-// stamp returns the date that what is stored counts its age from. In a file that is the real one.
-func (c *clock) stamp() time.Time {
+// timestamp returns the date that what is stored counts its age from. In a file that is the real one.
+func (c *clock) timestamp() time.Time {
 	if c.durable {
 		return realTime()
 	}
 	return c.date()
 }
 
-// reached returns the date up to which items and stream records have aged.
+// agingDate returns the date up to which items and stream records have aged.
 // The manual clock can hold back what is in a file, but never make it older than it is.
-func (c *clock) reached() time.Time {
+func (c *clock) agingDate() time.Time {
 	date := c.date()
-	if stamp := c.stamp(); stamp.Before(date) {
+	if stamp := c.timestamp(); stamp.Before(date) {
 		return stamp
 	}
 	return date
@@ -70,8 +70,9 @@ func (s *store) MoveTo(date time.Time) error {
 	moved := *s.simulation.Load()
 	switch ahead := date.Sub(moved.date()); {
 	case !moved.ManualClock:
-		return diag.New(diag.InvalidSetting, "only the manual clock can be set").WithHint("first: SET clock = 'manual';")
-	case ahead > horizon-moved.elapsed:
+		return diag.New(diag.InvalidSetting, "only the manual clock can be set").
+			WithHint("first: SET clock = 'manual';")
+	case ahead > maxElapsed-moved.elapsed:
 		return diag.New(diag.InvalidSetting, "the clock runs for at most 200 years")
 	case ahead > 0:
 		moved.elapsed += ahead
@@ -90,8 +91,8 @@ func (sim *simulation) lagOf(tr *tree) time.Duration {
 	return sim.ReadLag
 }
 
-// moment is when a commit is applied. Its writes all have one time, so that they arrive together.
-type moment struct {
+// commitTime is when a commit is applied. Its writes all have one time, so that they arrive together.
+type commitTime struct {
 	*simulation
 	time time.Duration
 }
@@ -133,7 +134,7 @@ func (s *store) moveClock(d time.Duration) (bool, error) {
 	if !later.ManualClock {
 		return false, nil
 	}
-	if d > horizon-later.elapsed {
+	if d > maxElapsed-later.elapsed {
 		return false, diag.New(diag.InvalidValue, "the clock runs for at most 200 years")
 	}
 	later.elapsed += d

@@ -6,6 +6,7 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
@@ -20,16 +21,16 @@ func (t *table) collectionTrees() []*tree {
 // collection returns the stored bytes of one item collection.
 func (t *table) collection(partition string) (bytes int64) {
 	for _, tr := range t.collectionTrees() {
-		if p := tr.settled().partitions[partition]; p != nil {
-			bytes += p.size.Stored()
+		if p := tr.keys.Settled().Partitions[partition]; p != nil {
+			bytes += p.Size.Stored()
 		}
 	}
 	return bytes
 }
 
 // checkCollections refuses a commit that, taken together, grows an item collection past the limit.
-// New items of a load may come apart from its changes, since it has one table.
-func (c *commit) checkCollections(fresh *shelf) error {
+// fresh holds the new items of a bulk load, which has one table and keeps them out of its changes.
+func (c *commit) checkCollections(fresh *itemStore) error {
 	limit := c.store.simulation.Load().CollectionLimit
 	for _, t := range c.tables {
 		if t.collectionTrees() == nil || t.mostInOneCollection(c.changes, fresh) <= limit {
@@ -48,7 +49,7 @@ func (c *commit) checkCollections(fresh *shelf) error {
 				}
 			}
 		}
-		if err := c.awaitEarlier(); err != nil {
+		if err := c.awaitPending(); err != nil {
 			return err
 		}
 		if err := t.checkCollections(changes, limit); err != nil {
@@ -59,7 +60,7 @@ func (c *commit) checkCollections(fresh *shelf) error {
 }
 
 // mostInOneCollection is a quick bound: the size of the whole table after the changes, if nothing shrank.
-func (t *table) mostInOneCollection(changes []itemChange, fresh *shelf) int64 {
+func (t *table) mostInOneCollection(changes []itemChange, fresh *itemStore) int64 {
 	var added, stored int64
 	for i := range changes {
 		if changes[i].table == t {
@@ -71,7 +72,7 @@ func (t *table) mostInOneCollection(changes []itemChange, fresh *shelf) int64 {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	added += int64(len(t.inFlight)) * capacity.Stored(1, schema.MaxItemSize)
+	added += int64(len(t.pending)) * capacity.Stored(1, schema.MaxItemSize)
 	for _, tr := range t.collectionTrees() {
 		stored += tr.size.Stored() + added
 	}
@@ -83,7 +84,7 @@ func (t *table) checkCollections(changes iter.Seq[itemChange], limit int64) erro
 	for change := range changes {
 		change.eachEntry(func(e entryChange) {
 			if !e.tree.global() {
-				growths[e.place().partition()] += e.growth().Stored()
+				growths[e.entry().partition()] += e.growth().Stored()
 			}
 		})
 	}
@@ -96,7 +97,9 @@ func (t *table) checkCollections(changes iter.Seq[itemChange], limit int64) erro
 		}
 		if bytes := t.collection(partition) + growths[partition]; bytes > limit {
 			key := t.def.Key.PartitionOf(change.new.item)
-			return fault.Cause{Reason: fault.CollectionFull, Owner: t.def.Owner(nil), Value: key, Limit: limit, Actual: bytes}.Err()
+			return fault.Cause{
+				Reason: fault.CollectionFull, Owner: t.def.Owner(nil), Value: key, Limit: limit, Actual: bytes,
+			}.Err()
 		}
 	}
 	return nil
@@ -108,5 +111,5 @@ func (s *store) CollectionSize(def *schema.Table, item value.Item) int64 {
 		return 0 // it has just been dropped
 	}
 	defer t.mu.Unlock()
-	return t.collection(string(appendKey(nil, item.Get(def.Key.Attributes[0].Name))))
+	return t.collection(string(keys.Append(nil, item.Get(def.Key.Attributes[0].Name))))
 }

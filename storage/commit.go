@@ -5,46 +5,48 @@ import (
 	"context"
 
 	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/journal"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
-// commit is one change of some tables, from taking their turns until it has been applied.
+// commit is one change of some tables, from taking their write locks until it has been applied.
 type commit struct {
-	store     *store
-	tables    []*table // in the order of their names
-	holdsTurn bool
-	changes   []itemChange
-	published publication
-	mayFly    bool // whether it is just a few changes; any other commit keeps the turns until it is applied
+	store       *store
+	tables      []*table // in the order of their names
+	locked      bool
+	changes     []itemChange
+	published   publication
+	sharesFlush bool // whether it gives up the locks before its flush, as only a small commit does
 }
 
-// flight is a commit that has been appended to the file, and awaits its flush without the turn. Later
+// pendingCommit is a commit that has been appended to the file, and awaits its flush without the write locks. Later
 // writers build on it, so that they can share that flush. Readers see it only once it is applied.
-type flight struct {
-	landed chan struct{}
-	err    error // set before landed is closed
+type pendingCommit struct {
+	done chan struct{}
+	err  error // set before done is closed
 }
 
-// flyingItem is what a flight will store under a key; it is empty for a deletion.
-type flyingItem struct {
+// pendingItem is what a pending commit will store under a key; it is empty for a deletion.
+type pendingItem struct {
 	item   value.Item
-	flight *flight
+	commit *pendingCommit
 }
 
-// begin takes the turns of the named tables, which are sorted and distinct. The caller must end the commit.
+// begin takes the write locks of the named tables, which are sorted and distinct. The caller must end the commit.
 func (c *commit) begin(ctx context.Context, s *store, names ...string) error {
-	c.store, c.holdsTurn = s, true
+	c.store, c.locked = s, true
 	for len(c.tables) < len(names) {
 		t, err := s.table(names[len(c.tables)])
 		if err != nil {
 			return err
 		}
-		if err := t.takeTurn(ctx); err != nil {
+		if err := t.lockWrites(ctx); err != nil {
 			return err
 		}
 		if t.dropped {
-			t.endTurn()
+			t.unlockWrites()
 			continue
 		}
 		c.tables = append(c.tables, t)
@@ -52,61 +54,61 @@ func (c *commit) begin(ctx context.Context, s *store, names ...string) error {
 	return nil
 }
 
-// beginAlone is begin for one table, and also waits until earlier commits are applied.
+// beginExclusive is begin for one table, and also waits until earlier commits are applied.
 // The table's items and totals then stay as they are, and may be read without its mu.
-func (s *store) beginAlone(ctx context.Context, name string) (*commit, *table, error) {
+func (s *store) beginExclusive(ctx context.Context, name string) (*commit, *table, error) {
 	c := &commit{}
 	if err := c.begin(ctx, s, name); err != nil {
 		return nil, nil, err
 	}
-	_ = c.awaitEarlier() // a flight that failed has changed nothing, and nothing rests on it yet
+	_ = c.awaitPending() // a commit that failed has changed nothing, and nothing depends on it yet
 	return c, c.tables[0], nil
 }
 
-// end gives up the turns. It may be called twice.
+// end releases the write locks. It may be called twice.
 func (c *commit) end() {
-	if !c.holdsTurn {
+	if !c.locked {
 		return
 	}
-	c.holdsTurn = false
+	c.locked = false
 	for _, t := range c.tables {
-		t.endTurn()
+		t.unlockWrites()
 	}
 }
 
-// awaitEarlier needs the turns. It returns the error of a flight that
-// failed, since what has been worked out so far may rest on that flight's items.
-func (c *commit) awaitEarlier() (err error) {
+// awaitPending waits for the tables' pending commits, and needs their write locks. It returns the error
+// of one that failed, since what has been worked out so far may depend on that one's items.
+func (c *commit) awaitPending() (err error) {
 	for _, t := range c.tables {
-		if t.lastFlight != nil {
-			<-t.lastFlight.landed
-			err = cmp.Or(err, t.lastFlight.err)
+		if t.lastPending != nil {
+			<-t.lastPending.done
+			err = cmp.Or(err, t.lastPending.err)
 		}
 	}
 	return err
 }
 
-// latest returns the item that a key will have when the commits in flight have landed.
+// latest returns the item that a key will have once the pending commits are applied.
 func (t *table) latest(key string) value.Item {
 	item, _ := t.latestAndSlot(key)
 	return item
 }
 
 // latestAndSlot also guesses where that item will be.
-func (t *table) latestAndSlot(key string) (value.Item, slot) {
+func (t *table) latestAndSlot(key string) (value.Item, keys.Slot) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if flying, ok := t.inFlight[key]; ok {
-		return flying.item, 0
+	if pending, ok := t.pending[key]; ok {
+		return pending.item, 0
 	}
-	if place, found := t.items.find(key); found {
-		return t.items.at(place), place
+	if slot, found := t.items.find(key); found {
+		return t.items.at(slot), slot
 	}
 	return "", 0
 }
 
-// make logs the commit, if there is a file, and applies it. It is the gate that every change passes.
-func (c *commit) make(record func(*records), apply func(*moment)) error {
+// logAndApply logs the commit, if there is a file, and applies it. Every change goes through here.
+func (c *commit) logAndApply(record func(*format.Payload), apply func(*commitTime)) error {
 	if c.store.readOnly {
 		return fault.Cause{Reason: fault.ReadOnly}.Err()
 	}
@@ -116,73 +118,76 @@ func (c *commit) make(record func(*records), apply func(*moment)) error {
 		c.apply(apply)
 		return nil
 	}
-	r := newRecords()
-	defer r.release()
-	record(r)
-	r.publication(&c.published)
-	if len(r.payload) > 0 {
+	p := format.NewPayload()
+	defer p.Release()
+	record(p)
+	c.published.record(p)
+	if len(p.Bytes()) > 0 {
 		c.store.compactIfWasteful()
 	}
-	f.quiet.RLock()
-	defer f.quiet.RUnlock()
-	ticket, err := c.store.append(r)
+	f.commits.RLock()
+	defer f.commits.RUnlock()
+	ticket, err := c.store.append(p)
 	if err != nil {
 		return err
 	}
-	if f.FlushesEachCommit() && c.mayFly {
-		return c.fly(ticket, apply)
+	if f.FlushesEachCommit() && c.sharesFlush {
+		return c.applyAfterSharedFlush(ticket, apply)
 	}
-	if err := cmp.Or(f.Flush(ticket), c.awaitEarlier()); err != nil {
+	if err := cmp.Or(f.Flush(ticket), c.awaitPending()); err != nil {
 		return err
 	}
 	c.apply(apply)
 	return nil
 }
 
-// fly gives up the turns, waits for the flush and for the flights before this one, and applies the commit.
-func (c *commit) fly(ticket journal.Ticket, apply func(*moment)) error {
-	f := &flight{landed: make(chan struct{})}
-	var earlier []*flight
+// applyAfterSharedFlush releases the write locks, waits for the flush and for earlier pending commits, and
+// applies the commit.
+func (c *commit) applyAfterSharedFlush(ticket journal.Ticket, apply func(*commitTime)) error {
+	pending := &pendingCommit{done: make(chan struct{})}
+	var earlier []*pendingCommit
 	for _, t := range c.tables {
-		if t.lastFlight != nil {
-			earlier = append(earlier, t.lastFlight)
+		if t.lastPending != nil {
+			earlier = append(earlier, t.lastPending)
 		}
-		t.lastFlight = f
+		t.lastPending = pending
 	}
-	c.withData(func() { c.showToWriters(f) })
+	c.withData(func() { c.addPending(pending) })
 	c.end()
-	defer close(f.landed)
-	defer c.withData(func() { c.forget(f) })
-	f.err = c.store.file.Flush(ticket)
+	defer close(pending.done)
+	defer c.withData(func() { c.removePending(pending) })
+	pending.err = c.store.file.Flush(ticket)
 	for _, other := range earlier {
-		<-other.landed
-		f.err = cmp.Or(f.err, other.err)
+		<-other.done
+		pending.err = cmp.Or(pending.err, other.err)
 	}
-	if f.err == nil {
+	if pending.err == nil {
 		c.apply(apply)
 	}
-	return f.err
+	return pending.err
 }
 
-func (c *commit) showToWriters(f *flight) {
+// addPending shows the commit's items to later writers.
+func (c *commit) addPending(pending *pendingCommit) {
 	for _, change := range c.changes {
 		if change.old.item != change.new.item {
-			change.table.inFlight[cmp.Or(change.new.key, change.old.key)] = flyingItem{change.new.item, f}
+			key := cmp.Or(change.new.key, change.old.key)
+			change.table.pending[key] = pendingItem{change.new.item, pending}
 		}
 	}
 }
 
-func (c *commit) forget(f *flight) {
+func (c *commit) removePending(pending *pendingCommit) {
 	for _, change := range c.changes {
-		if key := cmp.Or(change.new.key, change.old.key); change.table.inFlight[key].flight == f {
-			delete(change.table.inFlight, key)
+		if key := cmp.Or(change.new.key, change.old.key); change.table.pending[key].commit == pending {
+			delete(change.table.pending, key)
 		}
 	}
 }
 
-func (c *commit) apply(apply func(*moment)) {
+func (c *commit) apply(apply func(*commitTime)) {
 	c.withData(func() {
-		at := moment{simulation: c.store.simulation.Load()}
+		at := commitTime{simulation: c.store.simulation.Load()}
 		if at.GSILag > 0 || at.ReadLag > 0 {
 			at.time = at.now()
 		}

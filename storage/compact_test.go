@@ -23,7 +23,11 @@ func (f *dbFile) blobs(table string, count int, letter string) *dbFile {
 	f.t.Helper()
 	f.run("CREATE TABLE IF NOT EXISTS " + table + " (id NUMBER PARTITION KEY, blob STRING)")
 	for id := range count {
-		f.run("REPLACE INTO "+table+" VALUES (?, ?)", value.Int(int64(id)), value.String(strings.Repeat(letter, blobSize)))
+		f.run(
+			"REPLACE INTO "+table+" VALUES (?, ?)",
+			value.Int(int64(id)),
+			value.String(strings.Repeat(letter, blobSize)),
+		)
 	}
 	return f
 }
@@ -164,7 +168,11 @@ func TestSalvageOfADamagedSnapshotKeepsTheDefinitions(t *testing.T) {
 func TestCompactionKeepsTheLowestAndHighestKeys(t *testing.T) {
 	f := newFile(t).run("CREATE TABLE edges (p BINARY PARTITION KEY, s BINARY SORT KEY)")
 	for _, edge := range []byte{0x00, 0xFF} {
-		f.run("INSERT INTO edges VALUES (?, ?)", value.Binary(bytes.Repeat([]byte{edge}, 2048)), value.Binary(bytes.Repeat([]byte{edge}, 1024)))
+		f.run(
+			"INSERT INTO edges VALUES (?, ?)",
+			value.Binary(bytes.Repeat([]byte{edge}, 2048)),
+			value.Binary(bytes.Repeat([]byte{edge}, 1024)),
+		)
 	}
 	f.blobs("waste", 12, "w").run("DROP TABLE waste").open()
 	if got := len(f.rows("SELECT * FROM edges")); got != 2 || f.size() > blobSize {

@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/format"
 )
 
 func (s *store) CreateTable(ctx context.Context, definition *schema.Table) error {
@@ -20,7 +21,7 @@ func (s *store) CreateTable(ctx context.Context, definition *schema.Table) error
 func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capacity.Usage) (count int, err error) {
 	s.creating.Lock()
 	defer s.creating.Unlock()
-	tables, items := make([]*table, len(loads)), make([]*shelf, len(loads))
+	tables, items := make([]*table, len(loads)), make([]*itemStore, len(loads))
 	for i, load := range loads {
 		if slices.ContainsFunc(tables[:i], func(t *table) bool { return t.name == load.Table.Name }) {
 			return 0, schema.TableExists(load.Table.Name)
@@ -36,15 +37,15 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	c := commit{store: s, tables: tables} // nobody else can reach them yet
 	for i, t := range tables {
 		c.publishDefinition(nil, t.def)
-		c.publishArrivals(t.def, items[i])
+		c.publishInserts(t.def, items[i])
 	}
-	record := func(r *records) {
+	record := func(p *format.Payload) {
 		for i, t := range tables {
-			r.define(t.def)
-			r.puts(t.name, items[i])
+			p.Define(t.def)
+			recordInserts(p, t.name, items[i])
 		}
 	}
-	err = c.make(record, func(at *moment) {
+	err = c.logAndApply(record, func(at *commitTime) {
 		for i, t := range tables {
 			t.fill(items[i], at, usage)
 			count += items[i].len()
@@ -57,7 +58,7 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 }
 
 // stageTable checks a new table and its items, without adding them to the store.
-func (s *store) stageTable(load backend.Load) (*table, *shelf, error) {
+func (s *store) stageTable(load backend.Load) (*table, *itemStore, error) {
 	if s.find(load.Table.Name) != nil {
 		return nil, nil, schema.TableExists(load.Table.Name)
 	}
@@ -81,7 +82,7 @@ func (s *store) stageTable(load backend.Load) (*table, *shelf, error) {
 
 func (s *store) DropTable(ctx context.Context, name string) error {
 	s.expire(ctx, name)
-	c, t, err := s.beginAlone(ctx, name)
+	c, t, err := s.beginExclusive(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,7 @@ func (s *store) DropTable(ctx context.Context, name string) error {
 		return err
 	}
 	c.publishDefinition(t.def, nil)
-	return c.make(func(r *records) { r.drop(name) }, func(*moment) {
+	return c.logAndApply(func(p *format.Payload) { p.Drop(name) }, func(*commitTime) {
 		s.tables.Delete(name)
 		t.free()
 	})
@@ -103,7 +104,7 @@ func (s *store) Alter(ctx context.Context, name string, change func(*schema.Tabl
 // alter is Alter for a change that may look at the items.
 func (s *store) alter(ctx context.Context, name string, change func(*table) (*schema.Table, error)) error {
 	s.expire(ctx, name)
-	c, t, err := s.beginAlone(ctx, name)
+	c, t, err := s.beginExclusive(ctx, name)
 	if err != nil {
 		return err
 	}
@@ -114,11 +115,11 @@ func (s *store) alter(ctx context.Context, name string, change func(*table) (*sc
 	}
 	def = new(*def) // the change may have returned one that is shared
 	c.publishDefinition(t.def, def)
-	return c.make(func(r *records) { r.define(def) }, func(at *moment) { t.redefine(def, at) })
+	return c.logAndApply(func(p *format.Payload) { p.Define(def) }, func(at *commitTime) { t.redefine(def, at) })
 }
 
 // redefine is define for a table in use.
-func (t *table) redefine(def *schema.Table, at *moment) {
+func (t *table) redefine(def *schema.Table, at *commitTime) {
 	before := map[*tree]schema.Throughput{}
 	for _, tr := range t.trees {
 		before[tr] = tr.throughput()
@@ -126,7 +127,7 @@ func (t *table) redefine(def *schema.Table, at *moment) {
 	otherTTL := def.Options.TTL != t.def.Options.TTL
 	t.define(def)
 	if otherTTL {
-		t.findExpiries(at.stamp())
+		t.rebuildExpiries(at.timestamp())
 	}
 	for _, tr := range t.trees {
 		if from, to := before[tr], tr.throughput(); from != to {
@@ -137,9 +138,11 @@ func (t *table) redefine(def *schema.Table, at *moment) {
 	t.describe(at.simulation)
 }
 
-func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index, usage *capacity.Usage) (*backend.Census, error) {
+func (s *store) CreateIndex(
+	ctx context.Context, name string, index schema.Index, usage *capacity.Usage,
+) (*backend.Census, error) {
 	s.expire(ctx, name)
-	c, t, err := s.beginAlone(ctx, name)
+	c, t, err := s.beginExclusive(ctx, name)
 	if err != nil {
 		return nil, err
 	}
@@ -157,10 +160,10 @@ func (s *store) CreateIndex(ctx context.Context, name string, index schema.Index
 		}
 	}
 	tr := newTree(layout{def, def.Index(index.Name)}, &t.items)
-	f := filling{tree: tr} // a backfill takes its own time, not the lag
-	err = f.addShelf(ctx)
+	f := treeLoader{tree: tr} // a backfill takes its own time, not the lag
+	err = f.addAllItems(ctx)
 	if err == nil {
-		err = c.make(func(r *records) { r.define(def) }, func(at *moment) {
+		err = c.logAndApply(func(p *format.Payload) { p.Define(def) }, func(at *commitTime) {
 			f.finish(usage)
 			tr.backfill = backfill{at.now(), at.BackfillTime}
 			t.trees = append(t.trees, tr)
@@ -179,7 +182,9 @@ func (s *store) DropIndex(ctx context.Context, name, index string) error {
 }
 
 func (s *store) SetThroughput(ctx context.Context, name, index string, throughput schema.Throughput) error {
-	return s.Alter(ctx, name, func(def *schema.Table) (*schema.Table, error) { return def.WithThroughput(index, throughput) })
+	return s.Alter(ctx, name, func(def *schema.Table) (*schema.Table, error) {
+		return def.WithThroughput(index, throughput)
+	})
 }
 
 func (s *store) SetOptions(ctx context.Context, name string, change func(*schema.Options)) error {

@@ -6,21 +6,22 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/keys"
 )
 
-// shelved is an item that a table has just taken.
-type shelved struct {
-	place slot
-	size  int32
+// addedItem is an item that a table has just taken.
+type addedItem struct {
+	slot keys.Slot
+	size int32
 }
 
-// fill stores many items whose keys are new to the table, tree by tree. It uses up their shelf.
+// fill stores many items whose keys are new to the table, tree by tree. It may take over their store.
 // Usage is nil when a file is replayed, which spends nothing.
-func (t *table) fill(fresh *shelf, at *moment, usage *capacity.Usage) {
+func (t *table) fill(fresh *itemStore, at *commitTime, usage *capacity.Usage) {
 	added := t.fillPrimary(fresh, at, usage)
 	for _, tr := range t.trees[1:] {
-		f := filling{tree: tr, at: at, free: usage == nil}
-		tr.expect(len(added))
+		f := treeLoader{tree: tr, at: at, free: usage == nil}
+		tr.keys.Expect(len(added))
 		for _, item := range added {
 			f.addIfFits(item)
 		}
@@ -28,77 +29,77 @@ func (t *table) fill(fresh *shelf, at *moment, usage *capacity.Usage) {
 	}
 }
 
-func (t *table) fillPrimary(fresh *shelf, at *moment, usage *capacity.Usage) []shelved {
+func (t *table) fillPrimary(fresh *itemStore, at *commitTime, usage *capacity.Usage) []addedItem {
 	adopted := t.items.len() == 0
 	if adopted {
 		t.items = *fresh
 	}
-	added, now := make([]shelved, 0, fresh.len()), at.stamp()
-	f := filling{tree: t.primary(), at: at, free: usage == nil}
-	f.tree.expect(fresh.len())
-	for place, item := range fresh.all() {
-		e, _ := f.tree.entryIn(&f.keys, item, int32(item.Size()))
+	added, now := make([]addedItem, 0, fresh.len()), at.timestamp()
+	f := treeLoader{tree: t.primary(), at: at, free: usage == nil}
+	f.tree.keys.Expect(fresh.len())
+	for slot, item := range fresh.all() {
+		e, _ := f.tree.entryIn(&f.arena, item, int32(item.Size()))
 		if !adopted {
-			place = t.items.add(e.key, item)
+			slot = t.items.add(e.key, item)
 		}
-		added = append(added, shelved{place, e.size})
-		f.add(e, place)
-		t.countBreaker(item, 1)
+		added = append(added, addedItem{slot, e.size})
+		f.add(e, slot)
+		t.countViolation(item, 1)
 		if t.def.Options.TTL != "" {
-			t.noteExpiry(e, now)
+			t.addExpiry(e, now)
 		}
 	}
 	f.finish(usage)
 	return added
 }
 
-// filling adds many new items to one tree.
-type filling struct {
+// treeLoader adds many new items to one tree.
+type treeLoader struct {
 	tree   *tree
-	at     *moment // nil if the entries show at once, whatever the lag
+	at     *commitTime // nil if the entries show at once, whatever the lag
 	free   bool
-	keys   slab
+	arena  keys.Arena
 	spent  float64
 	census backend.Census
 }
 
-// addShelf adds every item that the table has, unless ctx ends.
-func (f *filling) addShelf(ctx context.Context) error {
-	for place, item := range f.tree.items.all() {
-		if err := f.tree.awaitRoom(ctx, f.tree.items.len()); err != nil {
+// addAllItems adds every item that the table has, unless ctx ends.
+func (f *treeLoader) addAllItems(ctx context.Context) error {
+	for slot, item := range f.tree.items.all() {
+		if err := f.tree.keys.AwaitRoom(ctx, f.tree.items.len()); err != nil {
 			return err
 		}
-		f.addIfFits(shelved{place, int32(item.Size())})
+		f.addIfFits(addedItem{slot, int32(item.Size())})
 	}
 	return nil
 }
 
 // addIfFits counts the item in any case.
-func (f *filling) addIfFits(item shelved) {
-	e, fit := f.tree.entryIn(&f.keys, f.tree.items.at(item.place), item.size)
+func (f *treeLoader) addIfFits(item addedItem) {
+	e, fit := f.tree.entryIn(&f.arena, f.tree.items.at(item.slot), item.size)
 	f.census.Count(fit)
 	f.tree.countLeftOut(fit, 1)
 	if fit == schema.Fits {
-		f.add(e, item.place)
+		f.add(e, item.slot)
 	}
 }
 
-func (f *filling) add(e entry, place slot) {
+func (f *treeLoader) add(e entry, slot keys.Slot) {
 	tr, units := f.tree, capacity.WriteUnits(int(e.size))
-	op := operation{key: e.key, slot: place, partitionLen: e.partitionLen, items: 1, bytes: e.size}
+	op := keys.Operation{Key: e.key, Slot: slot, PartitionLen: e.partitionLen, Items: 1, Bytes: e.size}
 	if !f.free {
-		op.units = uint16(units)
+		op.Units = uint16(units)
 		f.spent += units
 	}
 	if f.at != nil && f.at.lagOf(tr) > 0 {
 		tr.delay(&op, &entryChange{new: e, units: units}, f.at)
 	}
-	tr.size.Add(op.growth())
-	tr.add(op, tr.items.len())
+	tr.size.Add(op.Growth())
+	tr.keys.Add(op, tr.items.len())
 }
 
-func (f *filling) finish(usage *capacity.Usage) {
-	f.tree.flush()
+func (f *treeLoader) finish(usage *capacity.Usage) {
+	f.tree.keys.Flush()
 	if f.spent > 0 {
 		usage.Add(capacity.Units{Table: f.tree.def.Name, Index: f.tree.name(), Write: f.spent})
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
@@ -23,7 +24,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 		t := tableOf(tables, lookup)
 		primary, err := t.treeFor(lookup.Table, nil)
 		if err == nil {
-			err = primary.catchUp(ctx)
+			err = primary.keys.Settle(ctx)
 		}
 		if err != nil {
 			return err
@@ -33,7 +34,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 			consistency = capacity.Transactional
 		}
 		seen := primary.view(consistency)
-		item := seen.get(string(appendKey(make([]byte, 0, keyRoom), lookup.Key...)))
+		item := seen.get(string(keys.Append(make([]byte, 0, keys.BufferSize), lookup.Key...)))
 		page.Items = append(page.Items, item)
 		page.Pending = max(page.Pending, seen.pending())
 		if item != "" {
@@ -41,7 +42,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 		}
 		costs = append(costs, unitsToGet(item, consistency))
 		if request.Billing == backend.Throttled && due.sim.limits(t) {
-			due.add(budget{table: t, payer: primary, partition: string(appendKey(nil, lookup.Key[0]))}, costs[i])
+			due.add(budget{table: t, payer: primary, partition: string(keys.Append(nil, lookup.Key[0]))}, costs[i])
 		}
 	}
 	if request.Billing == backend.Free {

@@ -13,7 +13,8 @@ func TestAGetOfADenseItemCostsItsFullSize(t *testing.T) {
 	for range 2100 {
 		elements = append(elements, value.List())
 		item := value.NewItem(value.Attribute{Name: "a", Value: value.List(elements...)})
-		if got, want := unitsToGet(item, capacity.Strong), capacity.ReadUnits(item.Size(), capacity.Strong); got != want {
+		want := capacity.ReadUnits(item.Size(), capacity.Strong)
+		if got := unitsToGet(item, capacity.Strong); got != want {
 			t.Fatalf("an item of %d bytes costs %v, want %v", item.Size(), got, want)
 		}
 	}

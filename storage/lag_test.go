@@ -7,6 +7,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
@@ -20,7 +21,13 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 	keyOn := func(name string) schema.Key {
 		return schema.Key{Attributes: []schema.Attribute{{Name: name, Kind: value.KindNumber}}, Partitions: 1}
 	}
-	def := &schema.Table{Definition: schema.Definition{Name: "t", Key: keyOn("id"), Indexes: []schema.Index{{Name: "by_n", Key: keyOn("n")}}}}
+	def := &schema.Table{
+		Definition: schema.Definition{
+			Name:    "t",
+			Key:     keyOn("id"),
+			Indexes: []schema.Index{{Name: "by_n", Key: keyOn("n")}},
+		},
+	}
 	check := func(err error) {
 		t.Helper()
 		if err != nil {
@@ -32,7 +39,12 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 	// Each write is at most one change in the table and two in the index. Nothing is ever read.
 	write := func(n int64) {
 		w := backend.Write{Verb: backend.Put, Table: def, Item: value.NewItem(
-			value.Attribute{Name: "id", Value: value.Int(n % 7 * (n % 40))}, value.Attribute{Name: "n", Value: value.Int(n % 3)})}
+			value.Attribute{
+				Name:  "id",
+				Value: value.Int(n % 7 * (n % 40)),
+			},
+			value.Attribute{Name: "n", Value: value.Int(n % 3)},
+		)}
 		if n%5 == 0 {
 			w.Verb = backend.Delete
 		}
@@ -69,12 +81,12 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 
 // A commit may read the clock just before another goroutine stops it at an earlier time.
 func TestWithoutLagEvenAWriteFromTheFutureArrives(t *testing.T) {
-	tr := newTree(layout{}, &shelf{})
+	tr := newTree(layout{}, &itemStore{})
 	defer tr.free()
 	lagging := &simulation{Simulation: backend.Simulation{ReadLag: time.Second}}
-	op := operation{key: "k"}
-	tr.delay(&op, &entryChange{new: entry{item: "item"}}, &moment{lagging, time.Microsecond})
-	tr.letArrive(&simulation{})
+	op := keys.Operation{Key: "k"}
+	tr.delay(&op, &entryChange{new: entry{item: "item"}}, &commitTime{lagging, time.Microsecond})
+	tr.deliverDue(&simulation{})
 	if len(tr.lag.keys) > 0 {
 		t.Error("it is still on its way, and so would overwrite a later write")
 	}

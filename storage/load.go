@@ -3,14 +3,19 @@ package storage
 import (
 	"cmp"
 	"context"
+	"iter"
 
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/format"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
-// Load reads all the rows before it takes the table's turn, and then stores all or none.
+// Load reads all the rows before it takes the table's write lock, and then stores all or none.
 func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity.Usage) (int, error) {
 	s.expire(ctx, request.Table.Name)
 	target, err := s.table(request.Table.Name)
@@ -22,7 +27,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 	if err != nil {
 		return 0, err
 	}
-	c, t, err := s.beginAlone(ctx, target.name)
+	c, t, err := s.beginExclusive(ctx, target.name)
 	if err != nil {
 		return 0, err
 	}
@@ -37,12 +42,12 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 	if err := c.checkCollections(fresh); err != nil {
 		return 0, err
 	}
-	c.publishArrivals(t.def, fresh)
-	record := func(r *records) {
-		r.changes(c.changes)
-		r.puts(t.name, fresh)
+	c.publishInserts(t.def, fresh)
+	record := func(p *format.Payload) {
+		recordChanges(p, c.changes)
+		recordInserts(p, t.name, fresh)
 	}
-	err = c.make(record, func(at *moment) {
+	err = c.logAndApply(record, func(at *commitTime) {
 		for i := range c.changes {
 			c.changes[i].apply(at, usage)
 		}
@@ -55,8 +60,8 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 }
 
 // stageLoad checks the rows against what others have done while they were read.
-// It stages those that overwrite an item, and leaves only the others in the intake.
-func (c *commit) stageLoad(t *table, in *intake) error {
+// It stages those that overwrite an item, and leaves only the others in the buffer.
+func (c *commit) stageLoad(t *table, in *loadBuffer) error {
 	if _, err := t.treeFor(in.Table, nil); err != nil {
 		return err
 	}
@@ -64,7 +69,7 @@ func (c *commit) stageLoad(t *table, in *intake) error {
 	if !redefined && t.items.len() == 0 {
 		return nil
 	}
-	for place, item := range in.items.all() {
+	for slot, item := range in.items.all() {
 		var err error
 		if redefined {
 			err = t.def.CheckItemAndPromises("", item)
@@ -73,27 +78,161 @@ func (c *commit) stageLoad(t *table, in *intake) error {
 			err = c.stageOverwrite(t, in, item)
 		}
 		if err != nil {
-			return backend.AboutItem(*in.lines.at(place), err)
+			return backend.AboutItem(*in.lines.at(slot), err)
 		}
 	}
 	return nil
 }
 
 // stageOverwrite does nothing for an item whose key is new to the table.
-func (c *commit) stageOverwrite(t *table, in *intake, item value.Item) error {
+func (c *commit) stageOverwrite(t *table, in *loadBuffer, item value.Item) error {
 	given, _ := t.primary().entryFor(item, 0)
-	old := given.holding(t.items.get(given.key))
+	old := given.withItem(t.items.get(given.key))
 	switch {
 	case old.item == "":
 		return nil
 	case in.PassOver:
 		in.stored--
 	case in.Replace:
-		e := given.holding(item)
-		c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: capacity.WriteUnits(int(max(old.size, e.size)))})
+		e := given.withItem(item)
+		units := capacity.WriteUnits(int(max(old.size, e.size)))
+		c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: units})
 	default:
 		return in.KeyTaken(item, 0)
 	}
 	in.items.set(given.key, "")
 	return nil
 }
+
+// How many rows, or bytes of them, pass between goroutines at once.
+const (
+	chunkRows  = 512
+	chunkBytes = 1 << 20
+)
+
+// loadBuffer keeps one of a load's rows for each key, up to the first that it refuses.
+type loadBuffer struct {
+	*backend.Load
+	table *table // where a key may be taken already; nil for a new one
+	arena keys.Arena
+
+	items  itemStore
+	lines  chunked[int] // by slot
+	bytes  int64        // of the items
+	stored int          // how many of them the load stores
+}
+
+// readRows reads the rows, checks them and takes them in, on a goroutine each.
+// The first fault in the file ends all three.
+func readRows(load *backend.Load, t *table) (*loadBuffer, error) {
+	const chunksAhead = 8
+	in := &loadBuffer{Load: load, table: t, items: newItemStore(load.Table.Key)}
+	read, checked := make(chan []backend.Row, chunksAhead), make(chan []backend.Row, chunksAhead)
+	var invalid, refusal error
+	taking := background.Start("taking in a file's rows", func() { refusal = in.addAll(checked) })
+	checking := background.Start("checking a file's rows", func() {
+		invalid = checkRows(load.Table, read, checked, taking.Done())
+	})
+	unreadable := sendInChunks(load.Rows, read, checking.Done())
+	checking.Wait()
+	taking.Wait()
+	return in, cmp.Or(refusal, invalid, unreadable) // the fault of a later stage is on an earlier row
+}
+
+// checkRows passes on the rows up to the first that is invalid, while somebody takes them, and then closes the channel.
+func checkRows(
+	def *schema.Table, read <-chan []backend.Row, checked chan<- []backend.Row, stopped <-chan struct{},
+) error {
+	defer close(checked)
+	for {
+		select {
+		case <-stopped:
+			return nil
+		case chunk, more := <-read:
+			valid, err := leadingValid(def, chunk)
+			select {
+			case checked <- valid:
+			case <-stopped:
+			}
+			if err != nil || !more {
+				return err
+			}
+		}
+	}
+}
+
+// leadingValid returns the rows before the first that is invalid, and what is wrong with that.
+func leadingValid(def *schema.Table, rows []backend.Row) ([]backend.Row, error) {
+	for i, row := range rows {
+		if err := def.CheckItemAndPromises("", row.Item); err != nil {
+			return rows[:i], backend.AboutItem(row.Line, err)
+		}
+	}
+	return rows, nil
+}
+
+// sendInChunks closes the channel when the rows end, one cannot be read, or nobody takes them any more.
+func sendInChunks(rows iter.Seq2[backend.Row, error], chunks chan<- []backend.Row, stopped <-chan struct{}) error {
+	defer close(chunks)
+	chunk, bytes := make([]backend.Row, 0, chunkRows), 0
+	send := func() bool {
+		select {
+		case chunks <- chunk:
+			chunk, bytes = make([]backend.Row, 0, chunkRows), 0
+			return true
+		case <-stopped:
+			return false
+		}
+	}
+	for row, err := range rows {
+		if err != nil {
+			send()
+			return err
+		}
+		chunk = append(chunk, row)
+		bytes += len(row.Item)
+		if (len(chunk) == chunkRows || bytes >= chunkBytes) && !send() {
+			return nil
+		}
+	}
+	send()
+	return nil
+}
+
+func (in *loadBuffer) addAll(chunks <-chan []backend.Row) error {
+	for chunk := range chunks {
+		for _, row := range chunk {
+			if err := in.add(row); err != nil {
+				return backend.AboutItem(row.Line, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (in *loadBuffer) add(row backend.Row) error {
+	e, _ := layout{def: in.Table}.entryIn(&in.arena, row.Item, 0)
+	slot, repeats := in.items.find(e.key)
+	switch {
+	case in.PassOver && (repeats || in.isStored(e.key)):
+		return nil
+	case repeats && !in.Replace:
+		return in.KeyTaken(row.Item, *in.lines.at(slot))
+	case repeats:
+		in.bytes -= int64(len(in.items.at(slot)))
+		in.items.set(e.key, row.Item)
+	case !in.Replace && in.isStored(e.key):
+		return in.KeyTaken(row.Item, 0)
+	default:
+		in.items.add(e.key, row.Item)
+		in.lines = in.lines.with(row.Line)
+		in.stored++
+	}
+	in.bytes += int64(len(row.Item))
+	if in.MaxBytes > 0 && in.bytes > in.MaxBytes {
+		return fault.Cause{Reason: fault.ImportTooLarge, Limit: in.MaxBytes}.Err()
+	}
+	return nil
+}
+
+func (in *loadBuffer) isStored(key string) bool { return in.table != nil && in.table.latest(key) != "" }

@@ -1,6 +1,7 @@
 package storage_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -52,7 +53,11 @@ func TestALoadLagsLikeAnyWrite(t *testing.T) {
 	s.put(table, point(1, 1, 1))
 	s.Configure(func(settings *backend.Simulation) { settings.GSILag, settings.ReadLag = time.Second, time.Second })
 	loaded := []value.Item{point(1, 1, 2), point(2, 2, 3)}
-	_, err := s.Load(t.Context(), &backend.Load{Table: table, Rows: rowsOf(loaded...), Replace: true}, &capacity.Usage{})
+	_, err := s.Load(
+		t.Context(),
+		&backend.Load{Table: table, Rows: rowsOf(loaded...), Replace: true},
+		&capacity.Usage{},
+	)
 	s.must(err)
 	s.wantItems(s.scan(table), loaded...)
 	for _, want := range [][]value.Item{{point(1, 1, 1)}, loaded} {
@@ -60,4 +65,52 @@ func TestALoadLagsLikeAnyWrite(t *testing.T) {
 		s.wantItems(s.readAll(backend.Read{Table: table, Index: table.Index("by_n")}), want...)
 		s.must(s.Wait(t.Context(), time.Second))
 	}
+}
+
+func TestALoadKeepsToTheCollectionLimit(t *testing.T) {
+	local := schema.Index{Name: "by_n", Local: true, Key: numberKey("x", "n")}
+	padded := point(1, 0, 0).With("padding", value.String(strings.Repeat("x", 200)))
+	// Each point takes a little over 100 bytes in the table, and as much in the index.
+	limited := func(t *testing.T) *seam {
+		s := seamOnFile(t)
+		s.Configure(func(settings *backend.Simulation) { settings.CollectionLimit = 1000 })
+		return s
+	}
+	for name, c := range map[string]struct {
+		stored, loaded []value.Item
+		fits           bool
+	}{
+		"into an empty table":   {loaded: column(1, 5)},
+		"beside stored items":   {stored: column(1, 3), loaded: column(1, 5)[3:]},
+		"over a stored item":    {stored: column(1, 4), loaded: []value.Item{padded}},
+		"up to the limit":       {stored: column(1, 3), loaded: column(1, 4), fits: true},
+		"into other partitions": {stored: column(1, 4), loaded: append(column(2, 4), column(3, 4)...), fits: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := limited(t)
+			table := s.create("points", local)
+			for _, item := range c.stored {
+				s.put(table, item)
+			}
+			load := backend.Load{Table: table, Rows: rowsOf(c.loaded...), Replace: true}
+			_, err := s.Load(t.Context(), &load, &capacity.Usage{})
+			if c.fits {
+				s.must(err)
+				return
+			}
+			s.wantCode(err, diag.CollectionLimit)
+			s.wantItems(s.scan(table), c.stored...)
+			s.reopen()
+			s.wantItems(s.scan(table), c.stored...)
+		})
+	}
+	t.Run("into a new table", func(t *testing.T) {
+		s := limited(t)
+		def := schema.Definition{Name: "points", Key: numberKey("x", "y"), Indexes: []schema.Index{local}}
+		load := backend.Load{Table: &schema.Table{Definition: def}, Rows: rowsOf(column(1, 5)...)}
+		_, err := s.CreateAll(t.Context(), []backend.Load{load}, &capacity.Usage{})
+		s.wantCode(err, diag.CollectionLimit)
+		_, err = s.Describe(t.Context(), "points")
+		s.wantCode(err, diag.TableNotFound)
+	})
 }

@@ -17,8 +17,41 @@ var ascending = map[string][]string{
 		"0", "1e-130", "1.1e-130", "0.09", "0.1", "0.11", "1", "1.0000000000000000000000000000000000001", "1.05", "1.5", "9", "10", "11", "100", "100.5",
 		"9007199254740992", "9007199254740993", "1e125", "9.9999999999999999999999999999999999999e125",
 	},
-	"STRING": {"\x00", "\x00\x00", "\x01", " ", "10", "9", "B", "a", "a\x00", "a\x00\x01", "a\x00b", "a\x01", "a b", "ab", "e\u0301", "z", "é", "\uffff", "😀"},
-	"BINARY": {"\x00", "\x00\x00", "\x00\x01", "\x00\xff", "\x00\xff\x00", "\x01", "\x7f", "\x80", "\xfe\xff", "\xff", "\xff\x00", "\xff\xff"},
+	"STRING": {
+		"\x00",
+		"\x00\x00",
+		"\x01",
+		" ",
+		"10",
+		"9",
+		"B",
+		"a",
+		"a\x00",
+		"a\x00\x01",
+		"a\x00b",
+		"a\x01",
+		"a b",
+		"ab",
+		"e\u0301",
+		"z",
+		"é",
+		"\uffff",
+		"😀",
+	},
+	"BINARY": {
+		"\x00",
+		"\x00\x00",
+		"\x00\x01",
+		"\x00\xff",
+		"\x00\xff\x00",
+		"\x01",
+		"\x7f",
+		"\x80",
+		"\xfe\xff",
+		"\xff",
+		"\xff\x00",
+		"\xff\xff",
+	},
 }
 
 func (f *dbFile) keysOf(kind string) (keys []value.Value) {
@@ -42,7 +75,13 @@ func TestKeysSortAsInDynamoDB(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			f := newFile(t)
 			keys := f.keysOf(kind)
-			f.run(strings.ReplaceAll("CREATE TABLE t (p ?, s ?, l ?, g ?, PRIMARY KEY (p, s), LOCAL INDEX by_l (l), GLOBAL INDEX by_g (p, g))", "?", kind))
+			f.run(
+				strings.ReplaceAll(
+					"CREATE TABLE t (p ?, s ?, l ?, g ?, PRIMARY KEY (p, s), LOCAL INDEX by_l (l), GLOBAL INDEX by_g (p, g))",
+					"?",
+					kind,
+				),
+			)
 			for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(len(keys)) {
 				for _, partition := range keys[:3] { // the neighbours of the one that is read
 					f.run("INSERT INTO t VALUES (?, ?, ?, ?)", partition, keys[i], keys[len(keys)-1-i], keys[i])
@@ -61,13 +100,26 @@ func TestKeysSortAsInDynamoDB(t *testing.T) {
 // wantRanges reads every range that a key can bound, in both directions.
 func (f *dbFile) wantRanges(path, column string, keys []value.Value) {
 	for i, key := range keys {
-		ranges := map[string][]value.Value{"@ < ?": keys[:i], "@ <= ?": keys[:i+1], "@ = ?": keys[i : i+1], "@ >= ?": keys[i:], "@ > ?": keys[i+1:]}
+		ranges := map[string][]value.Value{
+			"@ < ?":  keys[:i],
+			"@ <= ?": keys[:i+1],
+			"@ = ?":  keys[i : i+1],
+			"@ >= ?": keys[i:],
+			"@ > ?":  keys[i+1:],
+		}
 		if key.Kind() != value.KindNumber {
-			ranges["begins_with(@, ?)"] = slices.DeleteFunc(slices.Clone(keys), func(v value.Value) bool { return !strings.HasPrefix(v.Text(), key.Text()) })
+			ranges["begins_with(@, ?)"] = slices.DeleteFunc(
+				slices.Clone(keys),
+				func(v value.Value) bool { return !strings.HasPrefix(v.Text(), key.Text()) },
+			)
 		}
 		for condition, want := range ranges {
 			for _, direction := range []string{"ASC", "DESC"} {
-				statement := strings.ReplaceAll("SELECT @ FROM t USING "+path+" WHERE p = ? AND "+condition+" ORDER BY @ "+direction, "@", column)
+				statement := strings.ReplaceAll(
+					"SELECT @ FROM t USING "+path+" WHERE p = ? AND "+condition+" ORDER BY @ "+direction,
+					"@",
+					column,
+				)
 				var got []value.Value
 				for _, row := range f.rows(statement, keys[1], key) {
 					got = append(got, row.Get(column))

@@ -15,7 +15,8 @@ func (s *seam) wantBacklogPanic(request func()) {
 	s.t.Helper()
 	defer func() {
 		s.t.Helper()
-		if got := fmt.Sprint(recover()); !strings.Contains(got, "panic while ordering a table's keys") || !strings.Contains(got, "countPartition") {
+		if got := fmt.Sprint(recover()); !strings.Contains(got, "panic while ordering a table's keys") ||
+			!strings.Contains(got, "countPartition") {
 			s.t.Fatalf("got %s, want the backlog's panic with its stack", got)
 		}
 	}()

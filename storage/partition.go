@@ -5,14 +5,15 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
 // countRead adds units to the partition of a key that begins with these values.
 func (tr *tree) countRead(values []value.Value, units float64) {
-	key := appendKey(make([]byte, 0, keyRoom), values[:tr.def.KeyOf(tr.index).Partitions]...)
-	if p := tr.settled().partitions[string(key)]; p != nil {
-		p.read += units
+	key := keys.Append(make([]byte, 0, keys.BufferSize), values[:tr.def.KeyOf(tr.index).Partitions]...)
+	if p := tr.keys.Settled().Partitions[string(key)]; p != nil {
+		p.Read += units
 	}
 }
 
@@ -33,22 +34,22 @@ func (s *store) Partitions(ctx context.Context, name, index string, _ *capacity.
 	if index == "" {
 		spenders = t.trees[:1+len(t.def.LocalIndexes())]
 	}
-	partitions := make([]backend.Partition, 0, len(tr.settled().partitions))
-	for encoded, p := range tr.settled().partitions {
+	partitions := make([]backend.Partition, 0, len(tr.keys.Settled().Partitions))
+	for encoded, p := range tr.keys.Settled().Partitions {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		if p.size.Items == 0 {
+		if p.Size.Items == 0 {
 			continue
 		}
-		found := backend.Partition{Key: tr.partitionKey(encoded), Size: p.size}
+		found := backend.Partition{Key: tr.partitionKey(encoded), Size: p.Size}
 		if !tr.global() {
 			found.Collection = t.collection(encoded)
 		}
 		for _, spender := range spenders {
-			if spent := spender.settled().partitions[encoded]; spent != nil {
-				found.Read += spent.read
-				found.Write += spent.write
+			if spent := spender.keys.Settled().Partitions[encoded]; spent != nil {
+				found.Read += spent.Read
+				found.Write += spent.Write
 			}
 		}
 		partitions = append(partitions, found)
@@ -59,7 +60,7 @@ func (s *store) Partitions(ctx context.Context, name, index string, _ *capacity.
 // partitionKey returns the values that a partition with entries stands for.
 func (tr *tree) partitionKey(encoded string) (values []value.Value) {
 	key := tr.def.KeyOf(tr.index)
-	tr.view(capacity.Strong).each(span{encoded, allKeys.high}, ascending, func(item value.Item) bool {
+	tr.view(capacity.Strong).each(keys.OfPartition(encoded), keys.Ascending, func(item value.Item) bool {
 		values = key.Values(nil, item)[:key.Partitions]
 		return false
 	})
@@ -69,8 +70,8 @@ func (tr *tree) partitionKey(encoded string) (values []value.Value) {
 func (s *store) ResetUnits() {
 	s.eachTable(func(t *table) {
 		for _, tr := range t.trees {
-			for _, p := range tr.settled().partitions {
-				p.read, p.write = 0, 0
+			for _, p := range tr.keys.Settled().Partitions {
+				p.Read, p.Write = 0, 0
 			}
 		}
 	})

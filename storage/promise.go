@@ -12,7 +12,7 @@ import (
 // promise is one of a table's promises, and how many items break it. Only the wire can write those.
 type promise struct {
 	schema.Promise
-	breakers int
+	violations int
 }
 
 func (s *store) MakePromise(ctx context.Context, name string, p schema.Promise) error {
@@ -59,18 +59,18 @@ func (t *table) trackPromises() {
 	t.promises = tracked
 }
 
-// countBreaker keeps count of the items that break each promise, as one comes or goes.
-func (t *table) countBreaker(item value.Item, delta int) {
+// countViolation keeps count of the items that break each promise, as one comes or goes.
+func (t *table) countViolation(item value.Item, delta int) {
 	for i := range t.promises {
 		if p := &t.promises[i]; t.def.Breaks(item, p.Promise) {
-			p.breakers += delta
+			p.violations += delta
 		}
 	}
 }
 
 func (t *table) brokenPromises() (broken []schema.Promise) {
 	for _, p := range t.promises {
-		if p.breakers > 0 {
+		if p.violations > 0 {
 			broken = append(broken, p.Promise)
 		}
 	}

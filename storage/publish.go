@@ -3,9 +3,11 @@ package storage
 import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/format"
 )
 
-// publication is what a commit does to streams. It is worked out with the commit's changes, and logged and applied with them.
+// publication is what a commit does to streams.
+// It is worked out with the commit's changes, and logged and applied with them.
 type publication struct {
 	streams []backend.Stream // those that it closes, and then those that it opens
 	records []labelledRecord
@@ -13,7 +15,7 @@ type publication struct {
 
 type labelledRecord struct {
 	label string
-	streamRecord
+	format.StreamRecord
 }
 
 // publishDefinition closes and opens streams as a table goes from one definition to another; either may be nil.
@@ -31,7 +33,7 @@ func (c *commit) publishDefinition(before, after *schema.Table) {
 	if was.Stream == will.Stream {
 		return
 	}
-	now := c.store.simulation.Load().stamp()
+	now := c.store.simulation.Load().timestamp()
 	if was.Stream != "" {
 		closed := streamOf(before)
 		closed.Closed = now
@@ -56,8 +58,8 @@ func (c *commit) publishChanges() {
 	}
 }
 
-// publishArrivals is publishChanges for many new items.
-func (c *commit) publishArrivals(def *schema.Table, fresh *shelf) {
+// publishInserts is publishChanges for many new items.
+func (c *commit) publishInserts(def *schema.Table, fresh *itemStore) {
 	if def.Options.Stream == "" {
 		return
 	}
@@ -68,8 +70,17 @@ func (c *commit) publishArrivals(def *schema.Table, fresh *shelf) {
 
 func (c *commit) publish(def *schema.Table, change *itemChange) {
 	record := recordOf(def, change.old.item, change.new.item)
-	record.at, record.byTTL = c.store.simulation.Load().stamp().UnixMilli(), change.expired
+	record.At, record.ByTTL = c.store.simulation.Load().timestamp().UnixMilli(), change.expired
 	c.published.records = append(c.published.records, labelledRecord{def.StreamLabel, record})
+}
+
+func (p *publication) record(payload *format.Payload) {
+	for _, info := range p.streams {
+		payload.Stream(info)
+	}
+	for i := range p.records {
+		payload.StreamRecord(p.records[i].label, &p.records[i].StreamRecord)
+	}
 }
 
 func (p *publication) apply(ss *streams) {
@@ -81,6 +92,6 @@ func (p *publication) apply(ss *streams) {
 		if st == nil || st.info.Label != record.label {
 			st = ss.find(record.label)
 		}
-		st.add(record.streamRecord)
+		st.add(record.StreamRecord)
 	}
 }

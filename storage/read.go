@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
@@ -49,11 +50,6 @@ func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.P
 }
 
 func (r *pageReader) fill(ctx context.Context, s *store) (err error) {
-	if r.scansAll() {
-		if filled, err := r.readScanned(ctx, s); filled || err != nil {
-			return err
-		}
-	}
 	for more := true; more && !r.full; {
 		passed := len(r.page.Items)
 		more, err = r.collect(ctx, s)
@@ -78,10 +74,10 @@ func (r *pageReader) start() error {
 	r.after, _ = r.layout.entryFor(r.Start, 0)
 	reason := fault.StartKeyOutside
 	switch {
-	case r.Range != nil && !strings.HasPrefix(spanOf(r.Range).low, r.after.partition()):
-	case r.Range != nil && !spanOf(r.Range).contains(r.after.key):
+	case r.Range != nil && !strings.HasPrefix(keys.OfRange(r.Range).Low, r.after.partition()):
+	case r.Range != nil && !keys.OfRange(r.Range).Contains(r.after.key):
 		reason = fault.StartKeyOutsideRange
-	case r.Segment.Total > 0 && !hashesOf(r.Segment).contains(hashed(r.after.partition())):
+	case r.Segment.Total > 0 && !keys.InSegment(r.after.partition(), r.Segment):
 	default:
 		return nil
 	}
@@ -104,7 +100,7 @@ func (r *pageReader) lock(ctx context.Context, s *store) (*table, *tree, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := tr.catchUp(ctx); err != nil {
+	if err := tr.keys.Settle(ctx); err != nil {
 		return nil, nil, err
 	}
 	locked = true
@@ -124,7 +120,7 @@ func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err erro
 			return false, err
 		}
 	}
-	count, most, room := 0, r.mostToCollect(), backend.PageBytes-r.bytes
+	count, most, room := 0, r.mostToCollect(), capacity.PageBytes-r.bytes
 	take := func(item value.Item) bool {
 		r.page.Items = append(r.page.Items, item)
 		count++
@@ -132,15 +128,16 @@ func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err erro
 		more = count == most || room <= 0 && count >= smallestChunk
 		return !more
 	}
-	seen, keys, way := tr.view(capacity.StrongIf(r.Consistent || r.Current)), spanOf(r.Range), direction(r.Descending)
+	seen := tr.view(capacity.StrongIf(r.Consistent || r.Current))
+	span, dir := keys.OfRange(r.Range), keys.Direction(r.Descending)
 	r.page.Pending = seen.pending()
 	switch {
 	case r.Segment.Total > 0:
 		seen.eachInSegment(r.Segment, r.after, take)
 	case r.after.key != "":
-		seen.each(keys.after(r.after.key, way), way, take)
+		seen.each(span.After(r.after.key, dir), dir, take)
 	default:
-		seen.each(keys, way, take)
+		seen.each(span, dir, take)
 	}
 	return more, nil
 }
@@ -159,7 +156,7 @@ func (r *pageReader) mostToCollect() int {
 	return most
 }
 
-// examine goes through the entries that follow those that have passed, and keeps those that pass too.
+// examine measures and filters the entries just collected, which follow the page's first passed items.
 func (r *pageReader) examine(ctx context.Context, passed int) error {
 	page := r.page
 	collected := page.Items[passed:]
@@ -169,14 +166,15 @@ func (r *pageReader) examine(ctx context.Context, passed int) error {
 			prefetch(collected[i:min(i+prefetchItems, len(collected))])
 		}
 		page.Read++
-		visible, filled := r.measure(item)
+		visible := r.measure(item)
 		if r.Filter != nil && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		if r.Filter.Holds(visible, r.Args) {
 			page.Items = append(page.Items, visible)
 		}
-		r.full = filled >= backend.PageBytes || page.Read == r.Limit || r.Wanted > 0 && len(page.Items) == r.Wanted
+		r.full = capacity.PageIsFull(r.bytes, r.fetchedBlocks) ||
+			page.Read == r.Limit || r.Wanted > 0 && len(page.Items) == r.Wanted
 		if r.full {
 			page.Last = r.Table.Position(r.Index, item)
 			break
@@ -199,18 +197,18 @@ func prefetch(items []value.Item) {
 	runtime.KeepAlive(touched)
 }
 
-// measure counts an entry. It returns what the read sees of its item, and how much of the page is now used.
-func (r *pageReader) measure(item value.Item) (visible value.Item, filled int) {
-	visible = item
+// measure counts an entry. It returns what the read sees of its item.
+func (r *pageReader) measure(item value.Item) value.Item {
+	visible := item
 	if r.Index != nil {
 		visible = r.Table.Entry(r.Index, item)
 	}
 	r.bytes += visible.Size()
 	if !r.Fetch || r.Index == nil || !r.Index.Local || r.Index.Projection.All {
-		return visible, r.bytes
+		return visible
 	}
 	r.fetchedBlocks += capacity.ReadBlocks(item.Size())
-	return item, (capacity.ReadBlocks(r.bytes) + r.fetchedBlocks) * capacity.ReadBlock
+	return item
 }
 
 func (r *pageReader) pay(ctx context.Context, s *store, usage *capacity.Usage) error {
@@ -225,7 +223,7 @@ func (r *pageReader) pay(ctx context.Context, s *store, usage *capacity.Usage) e
 	if r.Billing == backend.Throttled && due.sim.limits(t) {
 		payer := budget{table: t, payer: t.payerFor(tr)}
 		if r.Range != nil {
-			payer.partition = string(appendKey(nil, r.Range.Equal[:tr.def.KeyOf(tr.index).Partitions]...))
+			payer.partition = string(keys.Append(nil, r.Range.Equal[:tr.def.KeyOf(tr.index).Partitions]...))
 		}
 		due.add(payer, units+fetches)
 	}

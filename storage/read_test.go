@@ -50,8 +50,16 @@ func TestAReadGoesOnAfterAKeyThatNoItemHas(t *testing.T) {
 	s := seamInMemory(t)
 	table := s.create("points")
 	s.put(table, point(1, 2, 0), point(1, 4, 0), point(1, 6, 0), point(2, 1, 0))
-	s.wantItems(s.readAll(backend.Read{Table: table, Range: partitionOf(1), Start: keyAt(1, 3)}), point(1, 4, 0), point(1, 6, 0))
-	s.wantItems(s.readAll(backend.Read{Table: table, Range: partitionOf(1), Start: keyAt(1, 5), Descending: true}), point(1, 4, 0), point(1, 2, 0))
+	s.wantItems(
+		s.readAll(backend.Read{Table: table, Range: partitionOf(1), Start: keyAt(1, 3)}),
+		point(1, 4, 0),
+		point(1, 6, 0),
+	)
+	s.wantItems(
+		s.readAll(backend.Read{Table: table, Range: partitionOf(1), Start: keyAt(1, 5), Descending: true}),
+		point(1, 4, 0),
+		point(1, 2, 0),
+	)
 	s.wantItems(s.readAll(backend.Read{Table: table, Start: keyAt(1, 9)}), point(2, 1, 0))
 }
 
@@ -124,7 +132,9 @@ func TestSegmentsAreDisjointAndComplete(t *testing.T) {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 			s, random := seamInMemory(t), rand.New(rand.NewPCG(seed, 0))
 			table := s.create("points", globalByN)
-			s.Configure(func(settings *backend.Simulation) { settings.GSILag, settings.ReadLag = 2*time.Second, 2*time.Second })
+			s.Configure(
+				func(settings *backend.Simulation) { settings.GSILag, settings.ReadLag = 2*time.Second, 2*time.Second },
+			)
 			states := make([][]value.Item, 2) // one for each second
 			for range 8 {
 				present := s.stir(random, table, states[len(states)-1])
@@ -145,7 +155,10 @@ func TestAGetMayReadSeveralTables(t *testing.T) {
 	first, second := s.create("first"), s.create("second")
 	s.put(first, point(1, 1, 1))
 	s.put(second, point(1, 1, 2), point(2, 1, 3))
-	request := backend.Get{Transaction: true, Lookups: []backend.Lookup{lookup(second, 1, 1), lookup(first, 2, 1), lookup(first, 1, 1)}}
+	request := backend.Get{
+		Transaction: true,
+		Lookups:     []backend.Lookup{lookup(second, 1, 1), lookup(first, 2, 1), lookup(first, 1, 1)},
+	}
 	var page backend.Page
 	var usage capacity.Usage
 	s.must(s.Get(t.Context(), &request, &page, &usage))

@@ -77,7 +77,8 @@ func TestAFlippedBitIsRefusedOrReported(t *testing.T) {
 		damaged := flipped(content, offset)
 		err := f.replace(damaged).tryOpen()
 		f.wantCode(err, diag.Corrupt)
-		if want := fmt.Sprintf("damaged at byte %d:", h.at(offset).size); !strings.Contains(err.Error(), want) || !bytes.Equal(f.content(), damaged) {
+		if want := fmt.Sprintf("damaged at byte %d:", h.at(offset).size); !strings.Contains(err.Error(), want) ||
+			!bytes.Equal(f.content(), damaged) {
 			t.Fatalf("byte %d: got %v; want %s, and the file unchanged", offset, err, want)
 		}
 	}
@@ -141,7 +142,12 @@ func TestStatementsThatChangeNothingWriteNothing(t *testing.T) {
 	f := newFile(t).run(createSongs + "; INSERT INTO songs VALUES ('a', 1, 'Rain', 'Lan')")
 	state, size := f.state(), f.size()
 	f.wantCode(f.try("INSERT INTO songs (album, track) VALUES ('a', 2), ('a', 1)"), diag.DuplicateKey)
-	f.wantCode(f.try("BEGIN; INSERT INTO songs (album, track) VALUES ('a', 2); DELETE FROM songs WHERE album = 'z' AND track = 1; COMMIT"), diag.TransactionCancelled)
+	f.wantCode(
+		f.try(
+			"BEGIN; INSERT INTO songs (album, track) VALUES ('a', 2); DELETE FROM songs WHERE album = 'z' AND track = 1; COMMIT",
+		),
+		diag.TransactionCancelled,
+	)
 	f.run("BEGIN; INSERT INTO songs (album, track) VALUES ('a', 2); ROLLBACK")
 	f.run("UPDATE songs SET singer = 'Lan' WHERE album = 'a'; DELETE FROM songs WHERE album = 'z'")
 	f.open().wantState(state)

@@ -1,10 +1,12 @@
 package storage
 
 import (
-	"encoding/json"
-
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/format"
+	"github.com/keyql/keyql/storage/internal/journal"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
@@ -12,105 +14,94 @@ import (
 // filled once, with just the last version of each item.
 type replay struct {
 	tables  map[string]*replayedTable
-	keys    slab
+	arena   keys.Arena
 	streams *streams
+	current *replayedTable // the one that the next items belong to
 }
 
 type replayedTable struct {
 	def        *schema.Table
 	definition int64 // the length of its record
-	items      shelf
+	items      itemStore
 }
 
 func newReplay(ss *streams) *replay { return &replay{tables: map[string]*replayedTable{}, streams: ss} }
 
-// commit reads one payload. It trusts nothing in it.
+// commit reads one payload.
 func (r *replay) commit(payload []byte) error {
-	var current *replayedTable
-	for len(payload) > 0 {
-		tag, data, rest, err := cutRecord(payload)
-		if err != nil {
-			return err
-		}
-		payload = rest
-		switch tag {
-		case defineTag:
-			err = r.define(data)
-		case dropTag:
-			delete(r.tables, string(data))
-			current = nil
-		case tableTag:
-			current = r.tables[string(data)]
-		case putTag, deleteTag:
-			err = r.add(current, tag, value.Item(data))
-		case streamTag:
-			err = r.stream(data)
-		case changeTag:
-			err = r.change(value.Item(data))
-		default:
-			err = diag.New(diag.Corrupt, "a record has the unknown tag %#x", tag)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	r.current = nil
+	return format.Decode(payload, r)
 }
 
-func (r *replay) define(data []byte) error {
-	var stored storedTable
-	if err := json.Unmarshal(data, &stored); err != nil {
-		return err
-	}
-	def, err := stored.build()
-	if err != nil {
-		return err
-	}
+func (r *replay) Define(def *schema.Table, size int64) error {
 	t := r.tables[def.Name]
 	if t == nil {
-		t = &replayedTable{def: def, items: newShelf(def.Key)}
+		t = &replayedTable{def: def, items: newItemStore(def.Key)}
 		r.tables[def.Name] = t
 	}
 	if !t.def.Key.Equal(def.Key) {
 		return schema.TableExists(def.Name)
 	}
-	t.def, t.definition = def, int64(len(data))
+	t.def, t.definition = def, size
 	return nil
 }
 
-func (r *replay) add(t *replayedTable, tag byte, item value.Item) error {
-	if t == nil {
+func (r *replay) Drop(table string) {
+	delete(r.tables, table)
+	r.current = nil
+}
+
+func (r *replay) Use(table string) { r.current = r.tables[table] }
+
+func (r *replay) Put(item value.Item) error { return r.set(item, item) }
+
+func (r *replay) Delete(key value.Item) error { return r.set(key, "") }
+
+// set stores an item, or none, under the key that keyed has.
+func (r *replay) set(keyed, item value.Item) error {
+	if r.current == nil {
 		return diag.New(diag.Corrupt, "an item belongs to no table")
 	}
-	if err := item.Validate(); err != nil {
-		return err
-	}
-	e, fit := layout{def: t.def}.entryIn(&r.keys, item, 0)
+	e, fit := layout{def: r.current.def}.entryIn(&r.arena, keyed, 0)
 	if fit != schema.Fits {
 		return diag.New(diag.Corrupt, "an item has no valid key")
 	}
-	if tag == deleteTag {
-		e.item = ""
+	r.current.items.set(e.key, item)
+	return nil
+}
+
+func (r *replay) Stream(info backend.Stream) { r.streams.set(info) }
+
+func (r *replay) StreamRecord(label string, record format.StreamRecord) error {
+	st := r.streams.find(label)
+	if st == nil {
+		return diag.New(diag.Corrupt, "a stream's record belongs to no stream")
 	}
-	t.items.set(e.key, e.item)
+	st.add(record)
 	return nil
 }
 
 // restore fills the store, and counts the records that are still live.
 func (r *replay) restore(s *store) {
-	at := &moment{simulation: s.simulation.Load()}
+	at := &commitTime{simulation: s.simulation.Load()}
 	for name, replayed := range r.tables {
 		if def := replayed.def; def.Options.Stream != "" {
 			s.streams.set(streamOf(def)) // a salvaged file may lack it
 		}
-		run := recordRun{table: name, definition: replayed.definition}
+		var itemBytes int64
 		for _, item := range replayed.items.all() {
-			run.growth += putSize(item)
+			itemBytes += format.PutSize(item)
 		}
-		s.file.live.count(run)
+		s.file.live.AddTable(name, replayed.definition, itemBytes)
 		t := newTable(replayed.def)
 		t.fill(&replayed.items, at, nil)
 		t.describe(at.simulation)
 		s.tables.Store(name, t)
 	}
+}
+
+// Salvage copies the commits that come before a database file's damage into a
+// file that must not yet exist. It never changes the damaged one.
+func Salvage(damaged, fresh string) (journal.Salvaged, error) {
+	return journal.Salvage(disk, damaged, fresh, newReplay(&streams{}).commit)
 }

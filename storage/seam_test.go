@@ -38,7 +38,9 @@ func newSeam(t *testing.T, path string) *seam {
 }
 
 func (s *seam) open() {
-	opened, err := storage.Open(storage.Options{Path: s.path, Warn: func(text string) { s.warnings = append(s.warnings, text) }})
+	opened, err := storage.Open(
+		storage.Options{Path: s.path, Warn: func(text string) { s.warnings = append(s.warnings, text) }},
+	)
 	s.must(err)
 	s.t.Cleanup(func() { _ = opened.Close() })
 	s.Simulator = opened.(backend.Simulator)
@@ -85,14 +87,22 @@ var globalByN = schema.Index{Name: "by_n", Key: numberKey("n"), Projection: sche
 
 // create makes a table for the items of point.
 func (s *seam) create(name string, indexes ...schema.Index) *schema.Table {
-	s.must(s.CreateTable(s.t.Context(), &schema.Table{Definition: schema.Definition{Name: name, Key: numberKey("x", "y"), Indexes: indexes}}))
+	s.must(
+		s.CreateTable(
+			s.t.Context(),
+			&schema.Table{Definition: schema.Definition{Name: name, Key: numberKey("x", "y"), Indexes: indexes}},
+		),
+	)
 	def, err := s.Describe(s.t.Context(), name)
 	s.must(err)
 	return def
 }
 
 func keyAt(x, y int) value.Item {
-	return value.NewItem(value.Attribute{Name: "x", Value: value.Int(int64(x))}, value.Attribute{Name: "y", Value: value.Int(int64(y))})
+	return value.NewItem(
+		value.Attribute{Name: "x", Value: value.Int(int64(x))},
+		value.Attribute{Name: "y", Value: value.Int(int64(y))},
+	)
 }
 
 func point(x, y, n int) value.Item { return keyAt(x, y).With("n", value.Int(int64(n))) }

@@ -3,6 +3,9 @@
 //
 // Every change goes the same way: it is worked out and checked in full, then
 // logged, and only then applied, which cannot fail. So a failed statement changes nothing.
+//
+// A write starts in write.go and ends in commit.go; a read is in get.go or read.go. Package keys
+// keeps keys in order, format encodes a commit, and journal is the file that holds the commits.
 package storage
 
 import (
@@ -33,6 +36,48 @@ type store struct {
 }
 
 var _ backend.Simulator = (*store)(nil)
+
+// Options says how to open a store.
+type Options struct {
+	Path     string // the database file, made if missing; empty for memory alone
+	Sync     string // when the file is flushed to disk: "always" (or empty), "second" or "never"
+	ReadOnly bool
+	// Warn is told of a repair made while opening, and of a compaction that failed.
+	// It may be nil, and must not call the store.
+	Warn func(string)
+}
+
+// Open opens a store.
+func Open(options Options) (backend.Backend, error) {
+	s := newStore()
+	s.readOnly = options.ReadOnly
+	if options.Path == "" {
+		return s, nil
+	}
+	if err := s.openFile(options); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close waits for the commits under way.
+func (s *store) Close() error {
+	s.creating.Lock()
+	defer s.creating.Unlock()
+	if s.closed.Load() {
+		return nil
+	}
+	err := s.closeFile()
+	for _, t := range s.sortedTables() {
+		_ = t.lockWrites(context.Background()) // it fails only by its context
+		t.mu.Lock()
+		s.tables.Delete(t.name)
+		t.free()
+		t.mu.Unlock()
+		t.unlockWrites()
+	}
+	return err
+}
 
 func newStore() *store {
 	s := &store{}

@@ -36,7 +36,9 @@ func (f *dbFile) wantText(got, want string) {
 }
 
 func TestOptionsAndRecordsSurviveAReopenAndACompaction(t *testing.T) {
-	f := newFile(t).run(createLogins + `; INSERT INTO logins VALUES (1, 1), (2, 2); UPDATE logins SET n = 3 WHERE id = 1;
+	f := newFile(
+		t,
+	).run(createLogins + `; INSERT INTO logins VALUES (1, 1), (2, 2); UPDATE logins SET n = 3 WHERE id = 1;
 		UPDATE logins SET expires = 4000000000 WHERE id = 2;
 		CREATE TABLE off (id NUMBER PARTITION KEY) WITH (stream = 'KEYS_ONLY'); INSERT INTO off VALUES (1); ALTER TABLE off SET (stream = NULL)`)
 	whole := func() string { return f.state() + f.changes("logins", "off") }
@@ -53,7 +55,8 @@ func TestOptionsAndRecordsSurviveAReopenAndACompaction(t *testing.T) {
 	storage.PassRealTime(t, time.Until(time.Unix(4000000060, 0)))
 	const expiry = "{'by_ttl': TRUE, 'event': 'REMOVE', 'keys': {'id': 2}, 'old': {'expires': 4000000000, 'id': 2, 'n': 2}, 'sequence': 5}"
 	f.wantText(fmt.Sprint(f.rows("SHOW CHANGES ON logins")), "["+expiry+"]")
-	f.open().wantText(fmt.Sprint(f.rows("SELECT id FROM logins"), f.rows("SHOW CHANGES ON logins LIMIT 1")), "[{'id': 1}] ["+expiry+"]")
+	f.open().
+		wantText(fmt.Sprint(f.rows("SELECT id FROM logins"), f.rows("SHOW CHANGES ON logins LIMIT 1")), "[{'id': 1}] ["+expiry+"]")
 }
 
 func TestAStreamKeeps24Hours(t *testing.T) {
@@ -70,7 +73,8 @@ func TestAStreamKeeps24Hours(t *testing.T) {
 	if f.size() > 2*blobSize {
 		t.Errorf("the file has %d bytes", f.size())
 	}
-	if got := f.blobs("kept", 1, "a").rows("SHOW CHANGES ON kept"); len(got) != 1 || got[0].Get("sequence") != value.Int(21) {
+	if got := f.blobs("kept", 1, "a").rows("SHOW CHANGES ON kept"); len(got) != 1 ||
+		got[0].Get("sequence") != value.Int(21) {
 		t.Errorf("got %.100s", got)
 	}
 }
@@ -117,7 +121,10 @@ func TestGoroutinesRecordsAreInCommitOrder(t *testing.T) {
 		}
 		latest[record.Get("keys")] = record.Get("new")
 	}
-	f.wantText(fmt.Sprint(latest[value.Map(f.rows("SELECT id FROM logins")[0])]), fmt.Sprintf("{'id': 1, 'n': %d}", writers*writes))
+	f.wantText(
+		fmt.Sprint(latest[value.Map(f.rows("SELECT id FROM logins")[0])]),
+		fmt.Sprintf("{'id': 1, 'n': %d}", writers*writes),
+	)
 	want := f.changes("logins")
 	f.open().wantText(f.changes("logins"), want)
 }

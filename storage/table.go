@@ -9,26 +9,27 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
 // table is a stored table. It has two locks, taken in this order, and several tables' in the order of their names.
 //
-// The turn lets one writer at a time work out a change, however long that takes; readers never need it.
+// writeLock lets one writer at a time work out a change, however long that takes; readers never need it.
 // mu is held only to look at the data or to apply a change, never over a filter or a flush.
 type table struct {
 	name      string
 	described atomic.Pointer[schema.Table] // def, with the state of each index
 
-	turn       chan struct{}
-	lastFlight *flight // the last commit that gave up the turn before it was applied
+	writeLock   chan struct{}  // a mutex that can be waited for with a context
+	lastPending *pendingCommit // the last commit that released writeLock before it was applied
 
 	mu         sync.Mutex
-	items      shelf
-	inFlight   map[string]flyingItem // what commits that await their flush will make of some keys
+	items      itemStore
+	pending    map[string]pendingItem // what commits that await their flush will make of some keys
 	promises   []promise
-	expiries   ordered[string] // the items that TTL will delete, by their time and then their key
-	nextExpiry atomic.Int64    // in milliseconds, at or before the first of those; read without a lock
+	expiries   keys.Map[string] // the items that TTL will delete, by their time and then their key
+	nextExpiry atomic.Int64     // in milliseconds, at or before the first of those; read without a lock
 
 	// These change only under both locks, so either is enough to read them.
 	def     *schema.Table
@@ -37,7 +38,12 @@ type table struct {
 }
 
 func newTable(def *schema.Table) *table {
-	t := &table{name: def.Name, turn: make(chan struct{}, 1), items: newShelf(def.Key), inFlight: map[string]flyingItem{}}
+	t := &table{
+		name:      def.Name,
+		writeLock: make(chan struct{}, 1),
+		items:     newItemStore(def.Key),
+		pending:   map[string]pendingItem{},
+	}
 	t.trees = []*tree{newTree(layout{def: def}, &t.items)}
 	t.define(def)
 	t.described.Store(def)
@@ -45,22 +51,22 @@ func newTable(def *schema.Table) *table {
 	return t
 }
 
-// takeTurn waits until no other writer is at work on the table, or until ctx ends.
-func (t *table) takeTurn(ctx context.Context) error {
+// lockWrites waits until no other writer is at work on the table, or until ctx ends.
+func (t *table) lockWrites(ctx context.Context) error {
 	select {
-	case t.turn <- struct{}{}:
+	case t.writeLock <- struct{}{}:
 		return nil
 	default: // the select below costs twice as much
 	}
 	select {
-	case t.turn <- struct{}{}:
+	case t.writeLock <- struct{}{}:
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func (t *table) endTurn() { <-t.turn }
+func (t *table) unlockWrites() { <-t.writeLock }
 
 func (t *table) primary() *tree { return t.trees[0] }
 
@@ -137,10 +143,10 @@ func (t *table) describeIfChanged(sim *simulation) {
 	}
 }
 
-// catchUp ends the backfills and lets the writes arrive whose time has come.
+// catchUp ends the backfills and delivers the delayed writes whose time has come.
 func (t *table) catchUp(sim *simulation) {
 	for _, tr := range t.trees {
-		tr.letArrive(sim)
+		tr.deliverDue(sim)
 	}
 	if t.described.Load().Backfilling() != "" {
 		t.describeIfChanged(sim)
@@ -150,8 +156,8 @@ func (t *table) catchUp(sim *simulation) {
 // free releases the memory of a table that will not be used again.
 func (t *table) free() {
 	t.dropped = true
-	t.items = shelf{}
-	t.expiries.close()
+	t.items = itemStore{}
+	t.expiries.Close()
 	for _, tr := range t.trees {
 		tr.free()
 	}
@@ -161,20 +167,20 @@ func (t *table) free() {
 func (t *table) walk(ctx context.Context, tr *tree, visit func(value.Item) bool) error {
 	const chunk = 1024
 	items := make([]value.Item, 0, chunk)
-	collect := func(keys span) error {
+	collect := func(span keys.Span) error {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if err := tr.catchUp(ctx); err != nil {
+		if err := tr.keys.Settle(ctx); err != nil {
 			return err
 		}
-		tr.view(capacity.Strong).each(keys, ascending, func(item value.Item) bool {
+		tr.view(capacity.Strong).each(span, keys.Ascending, func(item value.Item) bool {
 			items = append(items, item)
 			return len(items) < chunk
 		})
 		return ctx.Err()
 	}
-	for keys := allKeys; ; items = items[:0] {
-		if err := collect(keys); err != nil {
+	for span := keys.All; ; items = items[:0] {
+		if err := collect(span); err != nil {
 			return err
 		}
 		for _, item := range items {
@@ -185,6 +191,6 @@ func (t *table) walk(ctx context.Context, tr *tree, visit func(value.Item) bool)
 		if len(items) < chunk {
 			return nil
 		}
-		keys = keys.after(tr.keyOf(items[chunk-1]), ascending)
+		span = span.After(tr.keyOf(items[chunk-1]), keys.Ascending)
 	}
 }

@@ -1,18 +1,21 @@
 package storage
 
 import (
+	"slices"
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
 // tree is a table's items, or one index's entries, in key order.
 type tree struct {
 	layout
-	backlog
-	items *shelf // the table's
+	keys  keys.Backlog
+	items *itemStore // the table's
 	size  backend.Size
 	// How many items have the index's attributes, but were left out for their values.
 	mistyped, missized int
@@ -20,16 +23,16 @@ type tree struct {
 	backfill backfill
 	lag      lag
 	reads    buckets // guarded by the table's mu
-	writes   buckets // guarded by the table's turn
+	writes   buckets // guarded by the table's write lock
 }
 
-func newTree(l layout, items *shelf) *tree {
-	return &tree{layout: l, items: items, backlog: backlog{content: content{partitions: map[string]*partition{}}}}
+func newTree(l layout, items *itemStore) *tree {
+	return &tree{layout: l, items: items}
 }
 
 // free releases the memory of a tree that will not be used again.
 func (tr *tree) free() {
-	tr.closeBacklog()
+	tr.keys.Close()
 	tr.lag.close()
 }
 
@@ -57,10 +60,80 @@ func (tr *tree) status(sim *simulation) schema.Status {
 }
 
 // eachSettled visits the items of a span that have no writes on their way, until visit returns false.
-func (tr *tree) eachSettled(keys span, way direction, visit func(value.Item) bool) {
-	tr.settled().entries.each(keys, way, func(place slot) bool { return visit(tr.items.at(place)) })
+func (tr *tree) eachSettled(span keys.Span, dir keys.Direction, visit func(value.Item) bool) {
+	tr.keys.Settled().Each(span, dir, func(slot keys.Slot) bool { return visit(tr.items.at(slot)) })
 }
 
 func (tr *tree) state(sim *simulation) schema.IndexState {
 	return schema.IndexState{Status: tr.status(sim), Mistyped: tr.mistyped > 0, Missized: tr.missized > 0}
+}
+
+// layout is how a tree places items. An index's key is followed by the table's, which makes it
+// unique. Every entry points at the whole item in the table's item store, which is projected when read.
+type layout struct {
+	def   *schema.Table
+	index *schema.Index // nil for the table's own tree
+}
+
+func (l layout) name() string { return l.owner().Index }
+
+func (l layout) owner() fault.Owner { return l.def.Owner(l.index) }
+
+func (l layout) global() bool { return l.index != nil && !l.index.Local }
+
+// entry is an item and its place in a tree. The zero entry stands for no item.
+type entry struct {
+	key          string
+	item         value.Item
+	size         int32  // of what the tree projects
+	partitionLen uint16 // the length of the key's prefix that stands for the partition
+}
+
+func (e entry) partition() string { return e.key[:e.partitionLen] }
+
+// withItem returns a table's entry with another item of the same key, or the zero entry for no item.
+func (e entry) withItem(item value.Item) entry {
+	if item == "" {
+		return entry{}
+	}
+	e.item, e.size = item, int32(item.Size())
+	return e
+}
+
+// entryFor places an item of the given size. Unless it fits, the entry is zero.
+func (l layout) entryFor(item value.Item, size int32) (entry, schema.Fit) {
+	return l.entryIn(nil, item, size)
+}
+
+// keyOf returns the key of an item that fits.
+func (l layout) keyOf(item value.Item) string {
+	e, _ := l.entryFor(item, 0)
+	return e.key
+}
+
+// sameKey reports whether two versions of an item have the same values in the tree's own key.
+func (l layout) sameKey(a, b value.Item) bool {
+	differs := func(key schema.Attribute) bool { return a.Get(key.Name) != b.Get(key.Name) }
+	return !slices.ContainsFunc(l.def.KeyOf(l.index).Attributes, differs)
+}
+
+// entryIn is entryFor, with the key's bytes in an arena, unless that is nil.
+func (l layout) entryIn(arena *keys.Arena, item value.Item, size int32) (entry, schema.Fit) {
+	key := l.def.KeyOf(l.index)
+	values := key.Values(make([]value.Value, 0, schema.MaxKeyLength), item)
+	if fit := key.Fit(values); fit != schema.Fits {
+		return entry{}, fit
+	}
+	encoded := keys.Append(make([]byte, 0, keys.BufferSize), values[:key.Partitions]...)
+	partitionLen := len(encoded)
+	encoded = keys.Append(encoded, values[key.Partitions:]...)
+	if l.index != nil {
+		size = int32(l.def.EntrySize(l.index, item, int(size)))
+		for _, a := range l.def.Key.Attributes {
+			if !key.Has(a.Name) {
+				encoded = keys.Append(encoded, item.Get(a.Name))
+			}
+		}
+	}
+	return entry{arena.Copy(encoded), item, size, uint16(partitionLen)}, schema.Fits
 }

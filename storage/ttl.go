@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/storage/internal/format"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
@@ -18,7 +20,8 @@ const (
 	expiryLen    = 8
 )
 
-// expiryOf returns when an entry expires, in milliseconds, and its key among the table's expiries. That is empty if it never does.
+// expiryOf returns when an entry expires, in milliseconds, and its key among the table's expiries.
+// That is empty if it never does.
 func (t *table) expiryOf(e entry) (at int64, key string) {
 	const farthest = 1e15 // seconds; more would overflow, and the clock never gets there
 	v := e.item.Get(t.def.Options.TTL)
@@ -32,30 +35,30 @@ func (t *table) expiryOf(e entry) (at int64, key string) {
 
 func expiryKey(at int64) string { return string(binary.BigEndian.AppendUint64(nil, uint64(at))) }
 
-func (t *table) noteExpiry(e entry, now time.Time) {
+func (t *table) addExpiry(e entry, now time.Time) {
 	at, key := t.expiryOf(e)
 	if key == "" || at < now.Add(-oldestExpiry).UnixMilli() {
 		return
 	}
-	t.expiries.set(key, "")
+	t.expiries.Set(key, "")
 	t.nextExpiry.Store(min(t.nextExpiry.Load(), at))
 }
 
-func (t *table) forgetExpiry(e entry) {
+func (t *table) removeExpiry(e entry) {
 	if _, key := t.expiryOf(e); key != "" {
-		t.expiries.delete(key)
+		t.expiries.Delete(key)
 	}
 }
 
-// findExpiries starts afresh, for another TTL attribute.
-func (t *table) findExpiries(now time.Time) {
-	t.expiries.close()
+// rebuildExpiries starts afresh, for another TTL attribute.
+func (t *table) rebuildExpiries(now time.Time) {
+	t.expiries.Close()
 	t.nextExpiry.Store(never)
 	if t.def.Options.TTL == "" {
 		return
 	}
 	for _, item := range t.items.all() {
-		t.noteExpiry(entry{key: t.primary().keyOf(item), item: item}, now)
+		t.addExpiry(entry{key: t.primary().keyOf(item), item: item}, now)
 	}
 }
 
@@ -74,17 +77,17 @@ func (s *store) expire(ctx context.Context, name string) {
 		return
 	}
 	sim := s.simulation.Load()
-	cutoff := sim.reached().Add(-sim.TTLDelay).UnixMilli()
+	cutoff := sim.agingDate().Add(-sim.TTLDelay).UnixMilli()
 	if t.nextExpiry.Load() >= cutoff {
 		return
 	}
-	c, t, err := s.beginAlone(ctx, name)
+	c, t, err := s.beginExclusive(ctx, name)
 	if err != nil {
 		return
 	}
 	defer c.end()
 	next := int64(never)
-	t.expiries.each(allKeys, ascending, func(key, _ string) bool {
+	t.expiries.Each(keys.All, keys.Ascending, func(key, _ string) bool {
 		if at := int64(binary.BigEndian.Uint64([]byte(key[:expiryLen]))); at >= cutoff {
 			next = at
 			return false
@@ -94,7 +97,7 @@ func (s *store) expire(ctx context.Context, name string) {
 		c.changes = append(c.changes, itemChange{table: t, old: old, expired: true})
 		return true
 	})
-	_ = c.make(func(r *records) { r.changes(c.changes) }, func(at *moment) {
+	_ = c.logAndApply(func(p *format.Payload) { recordChanges(p, c.changes) }, func(at *commitTime) {
 		for i := range c.changes {
 			c.changes[i].apply(at, &capacity.Usage{})
 		}

@@ -1,13 +1,20 @@
 package storage_test
 
 import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/storage"
 	"github.com/keyql/keyql/storage/internal/journal/journaltest"
 )
 
@@ -24,34 +31,137 @@ func TestAVersion2FileOpens(t *testing.T) {
 	f.wantText(f.state()+f.changes("logins", "notes"), string(want))
 }
 
+// fullVersion2 has all that version 2 can hold. A release wrote it, by the script beside it.
+const fullVersion2 = "../testdata/format/v2-full.keyql"
+
+func TestAVersion2FileOfAReleaseOpensWhole(t *testing.T) {
+	storage.PassRealTime(t, 48*time.Hour) // the result must not depend on the age of the file
+	f := fixture(t, fullVersion2)
+	want, err := os.ReadFile(strings.TrimSuffix(fullVersion2, "keyql") + "txt")
+	f.must(err)
+	check := func() {
+		t.Helper()
+		f.run("SET clock = 'manual'; SET now = '2026-01-01T00:00:00Z'").wantWarnings(0)
+		f.wantVersion(2)
+		got := f.state() + f.changes("boats", "permits") + f.beyondSQL()
+		f.wantText(got, string(want))
+	}
+	check()
+	before := f.content()
+	f.blobs("waste", 12, "w").run("DROP TABLE waste").open() // this build writes all of it again
+	if after := f.content(); len(after) > len(before) || bytes.Equal(after, before) {
+		t.Fatal("the file was not compacted")
+	}
+	check()
+}
+
+// beyondSQL lists what statements do not show: the settings of the server and of templates, and closed streams.
+func (f *dbFile) beyondSQL() string {
+	opened, err := storage.Open(storage.Options{Path: f.path, ReadOnly: true})
+	f.must(err)
+	defer opened.Close()
+	store := opened.(backend.Simulator)
+	store.Configure(func(settings *backend.Simulation) { settings.ManualClock = true })
+	f.must(store.MoveTo(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))) // before any record has expired
+	names, err := store.Tables(f.t.Context())
+	f.must(err)
+	var text strings.Builder
+	for _, name := range names {
+		def, err := store.Describe(f.t.Context(), name)
+		f.must(err)
+		o, r := def.Options, def.Options.Resource
+		fmt.Fprintf(&text, "table %s, created %d, broken promises %v\n", name, def.Created.UnixMilli(), def.Broken)
+		fmt.Fprintf(&text, "  resource %q, type %q, policies %q and %q, unnamed %t\n",
+			r.ID, r.Type, r.DeletionPolicy, r.UpdateReplacePolicy, r.Unnamed)
+		fmt.Fprintf(&text, "  policy %q, recovery days %d, insights %q and %q, limits %v\n",
+			o.Policy, o.RecoveryDays, o.Insights, o.ThrottleInsights, o.Limits)
+		for _, index := range def.Indexes {
+			fmt.Fprintf(&text, "  index %s, limits %v\n", index.Name, index.Limits)
+		}
+	}
+	for _, stream := range store.Streams() {
+		fmt.Fprintf(&text, "stream %s of %s, %s, closed %t\n",
+			stream.Label, stream.Table, stream.View, !stream.Closed.IsZero())
+		_, changes, err := store.ReadStream(f.t.Context(), stream.Table, stream.Label, 0, 100)
+		f.must(err)
+		for _, change := range changes {
+			fmt.Fprintf(&text, "  %s at %d: %s %s\n", change.Sequence, change.At.UnixMilli(), change.Event, change.Keys)
+		}
+	}
+	return text.String()
+}
+
+const versionOffset = 8
+
 func (f *dbFile) wantVersion(want byte) {
 	f.t.Helper()
-	const versionOffset = 8
 	if got := f.content()[versionOffset]; got != want {
 		f.t.Fatalf("the file has version %d, want %d", got, want)
 	}
 }
 
-func TestAFileStaysVersion1UntilItNeedsMore(t *testing.T) {
-	for _, needsMore := range []string{
-		"ALTER TABLE plays SET (ttl = 'expires')", "ALTER TABLE plays SET (stream = 'KEYS_ONLY')", "ALTER TABLE plays SET (tags = {a: 'b'})",
-		"ALTER TABLE plays SET (deletion_protection = TRUE)", "ALTER TABLE plays SET (point_in_time_recovery = TRUE)",
-		"CREATE TABLE notes (p STRING PARTITION KEY, s STRING SORT KEY, LOCAL INDEX slim (s) PROJECTION KEYS_ONLY)",
-		"CREATE TABLE notes (p STRING PARTITION KEY, s STRING NOT NULL)", "CREATE INDEX paired ON plays (x STRING, y STRING) KEYS TOGETHER",
+// fixture returns one of the files in testdata/format, open.
+func fixture(t *testing.T, path string) *dbFile {
+	f := newFile(t)
+	content, err := os.ReadFile(path)
+	f.must(err)
+	return f.replace(content).open()
+}
+
+func TestANewFileHasVersion2(t *testing.T) {
+	f := newFile(t)
+	f.wantVersion(2)
+	f.run(createSongs).open().wantVersion(2)
+}
+
+func TestAVersion1FileIsUnchangedUntilItIsWrittenTo(t *testing.T) {
+	original, err := os.ReadFile(version1)
+	f := fixture(t, version1)
+	f.must(err)
+	f.state()
+	f.wantCode(f.try("CREATE TABLE songs (id NUMBER PARTITION KEY)"), diag.TableExists)
+	f.run("DELETE FROM songs WHERE album = 'none' AND track = 1").close()
+	f.wantText(string(f.content()), string(original))
+}
+
+func TestAVersion1FileStaysWholeWhenItIsWrittenTo(t *testing.T) {
+	const headerSize = 24
+	for _, write := range []string{
+		upgrade, "INSERT INTO songs VALUES {album: 'Fog', track: 1}",
+		"CREATE TABLE copy LIKE songs", "DROP TABLE songs",
 	} {
-		f := wasteful(t).run("ALTER TABLE plays SET (ttl = NULL, tags = {}); CREATE TABLE copy LIKE songs")
-		f.wantCode(f.try("CREATE TABLE copy (id NUMBER PARTITION KEY) WITH (ttl = 'a')"), diag.TableExists)
-		f.open().wantVersion(1)
-		state := f.run(needsMore).state()
-		f.wantVersion(2)
+		f := fixture(t, version1)
+		frames := f.content()[headerSize:]
+		state := f.run(write).state()
+		f.open().wantState(state).wantVersion(2)
+		if !bytes.HasPrefix(f.content()[headerSize:], frames) {
+			t.Errorf("%s changed the frames of version 1", write)
+		}
 		f.blobs("waste", 12, "w").run("DROP TABLE waste").open().wantState(state).wantVersion(2)
 	}
+}
+
+func TestACompactedVersion1FileHasVersion2(t *testing.T) {
+	waste := record('T', "t") + strings.Repeat(record('P', soundKey), 150_000)
+	f := newFile(t).withCommits(record('S', tableT), waste)
+	content := f.content()
+	content[versionOffset] = 1
+	binary.LittleEndian.PutUint32(content[20:], crc32.Checksum(content[:20], crc32.MakeTable(crc32.Castagnoli)))
+	state := f.replace(content).open().state()
+	f.wantVersion(1)
+	f.open().wantState(state).wantVersion(2) // closing compacted it, without a commit
+}
+
+func TestACutHeaderOfVersion1IsANewFile(t *testing.T) {
+	f := newFile(t).replace([]byte("\x89keyql\r\n\x01\x00")).open().wantState("")
+	f.wantWarnings(1)
+	f.wantVersion(2)
 }
 
 const upgrade = "ALTER TABLE songs SET (stream = 'KEYS_ONLY')"
 
 func TestACrashAtAnyStepOfTheUpgradeLeavesWholeStatements(t *testing.T) {
-	f := newFile(t).run(createSongs)
+	f := fixture(t, version1)
 	before := f.state()
 	var calls []string
 	var crashes [][]byte
@@ -72,7 +182,7 @@ func TestACrashAtAnyStepOfTheUpgradeLeavesWholeStatements(t *testing.T) {
 
 func TestAFailureAtAnyStepOfTheUpgradeChangesNothing(t *testing.T) {
 	for failing := range 4 {
-		f := newFile(t).run(createSongs)
+		f := fixture(t, version1)
 		before, step := f.state(), -1
 		f.disk.Before = func(string, string) error {
 			step++
@@ -126,7 +236,7 @@ func TestAFileTakesVersion3OnlyForWhatVersion2CannotHold(t *testing.T) {
 		}
 	`
 	for resource, version := range map[string]byte{
-		`"rooms"` + rest: 1,
+		`"rooms"` + rest: 2,
 		`"rooms"` + rest + `table_class = "STANDARD_INFREQUENT_ACCESS"`: 2,
 		`"main"` + rest:                3,
 		`"rooms"` + rest + "count = 1": 3,

@@ -9,6 +9,8 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/storage/internal/format"
+	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/value"
 )
 
@@ -18,8 +20,8 @@ type stagedKey struct {
 	key   string
 }
 
-// staging works out a batch's changes, one for each write.
-type staging struct {
+// stagedBatch works out a batch's changes, one for each write.
+type stagedBatch struct {
 	commit
 	batch    *backend.Batch
 	outcomes []backend.Outcome
@@ -29,16 +31,16 @@ type staging struct {
 	oneChange [1]itemChange
 }
 
-// stagings spares a small write a third of its garbage.
-var stagings = sync.Pool{New: func() any { return &staging{} }}
+// batchPool spares a small write a third of its garbage.
+var batchPool = sync.Pool{New: func() any { return &stagedBatch{} }}
 
-func (w *staging) release() {
-	*w = staging{}
-	stagings.Put(w)
+func (w *stagedBatch) release() {
+	*w = stagedBatch{}
+	batchPool.Put(w)
 }
 
 func (s *store) Write(ctx context.Context, batch *backend.Batch, usage *capacity.Usage) ([]backend.Outcome, error) {
-	w := stagings.Get().(*staging)
+	w := batchPool.Get().(*stagedBatch)
 	defer w.release()
 	w.batch, w.outcomes = batch, make([]backend.Outcome, batch.Len())
 	w.tables, w.changes = w.oneTable[:0], slices.Grow(w.oneChange[:0], batch.Len())
@@ -59,7 +61,7 @@ func (s *store) Write(ctx context.Context, batch *backend.Batch, usage *capacity
 	}
 	failure, err := w.stageAll(ctx)
 	if err != nil {
-		return w.outcomes, cmp.Or(w.awaitEarlier(), err) // the error may tell of a write that is not yet safe
+		return w.outcomes, cmp.Or(w.awaitPending(), err) // the error may tell of a write that is not yet safe
 	}
 	if err := w.finish(usage); err != nil || failure != nil {
 		return w.outcomes, cmp.Or(err, failure)
@@ -89,11 +91,13 @@ func blameTable(batch *backend.Batch, err error) error {
 		return err
 	}
 	name := fault.Of(err).Owner.Table
-	return backend.AboutItem(slices.IndexFunc(batch.Writes, func(w backend.Write) bool { return w.Table.Name == name }), err)
+	first := slices.IndexFunc(batch.Writes, func(w backend.Write) bool { return w.Table.Name == name })
+	return backend.AboutItem(first, err)
 }
 
-// stageAll returns either an error, which costs nothing, or a failure that leaves only charges in the changes, or neither.
-func (w *staging) stageAll(ctx context.Context) (failure, err error) {
+// stageAll works out every write. An error costs nothing. A failure is a condition that does not hold:
+// the changes then change no item, but are still paid for.
+func (w *stagedBatch) stageAll(ctx context.Context) (failure, err error) {
 	for i := range w.outcomes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -118,7 +122,7 @@ func (w *staging) stageAll(ctx context.Context) (failure, err error) {
 }
 
 // cancellation returns the first failure of a transaction. That is paid for if it is a condition's.
-func (w *staging) cancellation() (failure, err error) {
+func (w *stagedBatch) cancellation() (failure, err error) {
 	first := slices.IndexFunc(w.outcomes, func(o backend.Outcome) bool { return o.Status == backend.Failed })
 	switch {
 	case first < 0:
@@ -130,16 +134,17 @@ func (w *staging) cancellation() (failure, err error) {
 	return backend.AboutItem(first, w.batch.Writes[first].ConditionFailed()), nil
 }
 
-func (w *staging) keepOnlyCharges() {
+func (w *stagedBatch) keepOnlyCharges() {
 	for i := range w.changes {
 		change := &w.changes[i]
-		change.old = cmp.Or(change.old, change.new).holding(change.table.latest(cmp.Or(change.old.key, change.new.key)))
+		e := cmp.Or(change.old, change.new)
+		change.old = e.withItem(change.table.latest(e.key))
 		change.new = change.old
 	}
 }
 
 // stage works out one write.
-func (w *staging) stage(write *backend.Write, outcome *backend.Outcome) error {
+func (w *stagedBatch) stage(write *backend.Write, outcome *backend.Outcome) error {
 	t := w.tables[slices.IndexFunc(w.tables, func(t *table) bool { return t.name == write.Table.Name })]
 	primary, err := t.treeFor(write.Table, nil)
 	if err != nil {
@@ -151,19 +156,19 @@ func (w *staging) stage(write *backend.Write, outcome *backend.Outcome) error {
 	}
 	given, _ := primary.entryFor(write.Item, 0)
 	stored, isStaged := w.staged[stagedKey{t, given.key}]
-	var place slot
+	var slot keys.Slot
 	if !isStaged {
-		stored, place = t.latestAndSlot(given.key)
+		stored, slot = t.latestAndSlot(given.key)
 	}
 	outcome.Old = stored
-	change := itemChange{table: t, old: given.holding(stored), oldSlot: place}
+	change := itemChange{table: t, old: given.withItem(stored), oldSlot: slot}
 	change.new = change.old
 	if write.Condition.Holds(stored, write.Args) {
 		outcome.New, err = result(write, stored)
 		if err != nil {
 			return err
 		}
-		change.new = given.holding(outcome.New)
+		change.new = given.withItem(outcome.New)
 	} else {
 		outcome.Status = backend.Failed
 	}
@@ -200,19 +205,16 @@ func result(write *backend.Write, stored value.Item) (value.Item, error) {
 }
 
 // units returns the table's share of a write's cost. A Put pays for its item even if its condition fails.
-func (w *staging) units(write *backend.Write, change *itemChange) float64 {
+func (w *stagedBatch) units(write *backend.Write, change *itemChange) float64 {
 	size := int(max(change.old.size, change.new.size))
 	if write.Verb == backend.Put && change.new.item != write.Item {
 		size = max(size, write.Item.Size())
 	}
-	if w.batch.Mode == backend.Transaction {
-		return 2 * capacity.WriteUnits(size)
-	}
-	return capacity.WriteUnits(size)
+	return capacity.ItemWriteUnits(size, w.batch.Mode == backend.Transaction)
 }
 
 // finish checks the changes against the limits, and makes them.
-func (w *staging) finish(usage *capacity.Usage) error {
+func (w *stagedBatch) finish(usage *capacity.Usage) error {
 	if w.batch.DryRun {
 		for i := range w.changes {
 			w.changes[i].eachEntry(func(e entryChange) {
@@ -222,16 +224,16 @@ func (w *staging) finish(usage *capacity.Usage) error {
 				}
 			})
 		}
-		return w.awaitEarlier() // the outcomes may show a write that is not yet safe
+		return w.awaitPending() // the outcomes may show a write that is not yet safe
 	}
-	if err := w.checkCollections(&shelf{}); err != nil {
+	if err := w.checkCollections(&itemStore{}); err != nil {
 		return err
 	}
-	if err := w.spendWrites(usage); err != nil {
+	if err := w.payForWrites(usage); err != nil {
 		return err
 	}
-	w.mayFly = len(w.changes) <= backend.MaxTransactionWrites
-	return w.make(func(r *records) { r.changes(w.changes) }, func(at *moment) {
+	w.sharesFlush = len(w.changes) <= backend.MaxTransactionWrites
+	return w.logAndApply(func(p *format.Payload) { recordChanges(p, w.changes) }, func(at *commitTime) {
 		for i := range w.changes {
 			w.changes[i].apply(at, usage)
 		}

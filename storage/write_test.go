@@ -73,10 +73,15 @@ func TestADryRunTellsWhatTheWriteWouldDo(t *testing.T) {
 func TestACancelledTransactionPaysForEveryWrite(t *testing.T) {
 	s := seamInMemory(t)
 	table := s.create("points", globalByN)
-	writes := []backend.Write{increment(table, keyAt(1, 1)), checkThatNIs(table, keyAt(1, 2), 7), increment(table, keyAt(1, 3))}
+	writes := []backend.Write{
+		increment(table, keyAt(1, 1)),
+		checkThatNIs(table, keyAt(1, 2), 7),
+		increment(table, keyAt(1, 3)),
+	}
 	var usage capacity.Usage
 	_, err := s.Write(t.Context(), &backend.Batch{Writes: writes, Mode: backend.Transaction}, &usage)
-	if want := (capacity.Usage{{Table: "points", Write: 6}}); !fault.Is(err, fault.ConditionFailed) || !slices.Equal(usage, want) {
+	if want := (capacity.Usage{{Table: "points", Write: 6}}); !fault.Is(err, fault.ConditionFailed) ||
+		!slices.Equal(usage, want) {
 		t.Errorf("got %v and the units %v, want a failed condition and %v", err, usage, want)
 	}
 }
@@ -99,7 +104,12 @@ func TestARequestIsRefusedByATableMadeAgainWithAnotherKey(t *testing.T) {
 	s := seamInMemory(t)
 	old := s.create("points")
 	s.must(s.DropTable(t.Context(), "points"))
-	s.must(s.CreateTable(t.Context(), &schema.Table{Definition: schema.Definition{Name: "points", Key: numberKey("y", "x")}}))
+	s.must(
+		s.CreateTable(
+			t.Context(),
+			&schema.Table{Definition: schema.Definition{Name: "points", Key: numberKey("y", "x")}},
+		),
+	)
 	_, loadErr := s.Load(t.Context(), &backend.Load{Table: old, Rows: rowsOf(point(1, 2, 3))}, &capacity.Usage{})
 	for request, err := range map[string]error{
 		"write": s.tryPut(old, point(1, 2, 3)),

@@ -61,7 +61,7 @@ func (j *Journal) compact(payloads iter.Seq[[]byte]) error {
 		return err
 	}
 	_ = j.file.Close()
-	j.file = draft
+	j.file, j.version = draft, j.version.rewritten()
 	j.written.size = size
 	j.durable = j.written
 	// Until the folder is synced, a power cut may bring back the old file, which holds
@@ -86,7 +86,7 @@ func (j *Journal) writeSnapshot(draft File, old fs.FileInfo, payloads iter.Seq[[
 		}
 		length += frameSize(payload)
 	}
-	if _, err := draft.WriteAt(fileHeader(j.version, length), 0); err != nil {
+	if _, err := draft.WriteAt(fileHeader(j.version.rewritten(), length), 0); err != nil {
 		return 0, err
 	}
 	return fileHeaderSize + length, draft.Sync()

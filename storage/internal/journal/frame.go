@@ -25,12 +25,15 @@ const (
 // Version is a format of the file. The frames are the same in each; later ones allow more in a payload.
 type Version uint32
 
-// The versions. A file keeps the first for as long as it can, so that older builds still open it.
+// The versions. A file keeps BaseVersion for as long as it can, so that older builds still open it.
 const (
-	FirstVersion  Version = 1
-	SecondVersion Version = 2
+	oldestVersion Version = 1 // read, but never written
+	BaseVersion   Version = 2
 	LatestVersion Version = 3
 )
+
+// rewritten returns the version of a new file that takes over the content of one with this version.
+func (v Version) rewritten() Version { return max(v, BaseVersion) }
 
 func checksum(data []byte) uint32 { return crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)) }
 

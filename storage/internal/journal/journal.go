@@ -70,8 +70,8 @@ func (j *Journal) Append(payload []byte) (Ticket, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.broken != nil {
-		return 0, diag.New(diag.IO, "%s takes no more writes after this failure: %w", j.name, fileerror.Cause(j.broken)).
-			WithHint("open it again")
+		return 0, diag.New(diag.IO, "%s takes no more writes after this failure: %w",
+			j.name, fileerror.Cause(j.broken)).WithHint("open it again")
 	}
 	j.out.Reset(io.NewOffsetWriter(j.file, j.written.size))
 	if err := writeFrame(j.out, payload); err != nil {

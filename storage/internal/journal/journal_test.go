@@ -33,7 +33,10 @@ func TestCreationIsMadeDurable(t *testing.T) {
 	d.options.Sync = journal.SyncNever
 	calls := d.trace()
 	d.open()
-	if got := strings.Join(*calls, ", "); !strings.HasSuffix(got, "write music.db, sync music.db, open folder, sync folder") {
+	if got := strings.Join(*calls, ", "); !strings.HasSuffix(
+		got,
+		"write music.db, sync music.db, open folder, sync folder",
+	) {
 		t.Errorf("got %s", got)
 	}
 }

@@ -25,7 +25,7 @@ type reader struct {
 	name        string
 	in          *bufio.Reader
 	size        int64
-	version     Version // FirstVersion until the header is read
+	version     Version // BaseVersion until the header is read
 	snapshotEnd int64
 	end         int64 // of what has been found good
 	payload     []byte
@@ -38,7 +38,7 @@ func newReader(name string, file File) (*reader, error) {
 	}
 	// The size is taken once, so a read-only open is not disturbed by what a writer appends.
 	in := bufio.NewReaderSize(io.NewSectionReader(file, 0, info.Size()), bufferSize)
-	return &reader{name: name, in: in, size: info.Size(), version: FirstVersion}, nil
+	return &reader{name: name, in: in, size: info.Size(), version: BaseVersion}, nil
 }
 
 // replay passes each good payload to apply. It succeeds, with end short of size,
@@ -64,21 +64,28 @@ func (r *reader) readHeader() error {
 		r.version = Version(binary.LittleEndian.Uint32(header[versionOffset:]))
 	}
 	switch {
-	case r.version < FirstVersion || r.version > LatestVersion:
-		return diag.New(diag.Unsupported, "%s has format version %d, and this keyql reads versions up to %d", r.name, r.version, LatestVersion).
-			WithHint("use a newer keyql")
+	case r.version < oldestVersion || r.version > LatestVersion:
+		return diag.New(diag.Unsupported, "%s has format version %d, and this keyql reads versions up to %d",
+			r.name, r.version, LatestVersion).WithHint("use a newer keyql")
 	case vouched && HasMagic(header):
 		r.end = fileHeaderSize
-		r.snapshotEnd = r.end + int64(min(binary.LittleEndian.Uint64(header[snapshotOffset:]), math.MaxInt64-fileHeaderSize))
+		snapshot := binary.LittleEndian.Uint64(header[snapshotOffset:])
+		r.snapshotEnd = r.end + int64(min(snapshot, math.MaxInt64-fileHeaderSize))
 		return nil
 	// A header is synced before any frame is written, so a longer run of zeros is no crash of ours.
-	case bytes.HasPrefix(fileHeader(FirstVersion, 0), written) && (len(written) > 0 || r.size <= fileHeaderSize):
+	case beginsNewHeader(written) && (len(written) > 0 || r.size <= fileHeaderSize):
 		return r.tornOr(cause)
 	case vouched || HasMagic(header):
 		return r.damaged(cause)
 	}
 	return diag.New(diag.Corrupt, "%s is not a keyql database", r.name).
 		WithHint("--db takes a database file, or a new name; a script goes without --db")
+}
+
+// beginsNewHeader reports whether these bytes start the header that some release gives a new file.
+func beginsNewHeader(written []byte) bool {
+	return bytes.HasPrefix(fileHeader(BaseVersion, 0), written) ||
+		bytes.HasPrefix(fileHeader(oldestVersion, 0), written)
 }
 
 func (r *reader) readFrames(apply func(payload []byte) error) error {
@@ -140,7 +147,8 @@ func (r *reader) tornOr(cause string) error {
 
 func (r *reader) damaged(cause string) error {
 	return diag.New(diag.Corrupt, "%s is %w", r.name, &Damage{r.end, cause}).
-		WithHint("copy what is sound into a new file: keyql salvage %s %s", shellWord(r.name), shellWord(r.name+".salvaged"))
+		WithHint("copy what is sound into a new file: keyql salvage %s %s",
+			shellWord(r.name), shellWord(r.name+".salvaged"))
 }
 
 // shellWord quotes a path, if need be, for a command that the user may paste.

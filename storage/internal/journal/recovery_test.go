@@ -36,7 +36,8 @@ func wantRecovered(t *testing.T, content []byte, offset int) {
 		if kept := read(t, d.path+".tail-1"); !bytes.Equal(kept, content[end:]) {
 			t.Fatalf("kept %q, want %q", kept, content[end:])
 		}
-		if warning := d.warnings[0]; !strings.Contains(warning, fmt.Sprintf("at byte %d;", end)) || !strings.HasSuffix(warning, "music.db.tail-1") {
+		if warning := d.warnings[0]; !strings.Contains(warning, fmt.Sprintf("at byte %d;", end)) ||
+			!strings.HasSuffix(warning, "music.db.tail-1") {
 			t.Fatalf("got the warning %q", warning)
 		}
 	}
@@ -62,7 +63,8 @@ func wantDamage(t *testing.T, content []byte, offset int) {
 	t.Helper()
 	_, want := before(offset)
 	err := diag.From(wantRefused(t, content, diag.Corrupt), diag.IO)
-	if !strings.Contains(err.Message, fmt.Sprintf("is damaged at byte %d:", want)) || !strings.Contains(err.Hint, "keyql salvage") {
+	if !strings.Contains(err.Message, fmt.Sprintf("is damaged at byte %d:", want)) ||
+		!strings.Contains(err.Hint, "keyql salvage") {
 		t.Fatalf("got %q and %q, want byte %d and a way out", err.Message, err.Hint, want)
 	}
 }
@@ -133,7 +135,8 @@ func TestASecondTailDoesNotOverwriteTheFirst(t *testing.T) {
 		check(t, os.WriteFile(d.path, append(logged(t), tail...), 0o600))
 		d.open(commits...).close()
 	}
-	if first, second := read(t, d.path+".tail-1"), read(t, d.path+".tail-2"); string(first) != "one" || string(second) != "two" {
+	if first, second := read(t, d.path+".tail-1"), read(t, d.path+".tail-2"); string(first) != "one" ||
+		string(second) != "two" {
 		t.Errorf("kept %q and %q", first, second)
 	}
 }
@@ -159,7 +162,10 @@ func TestForeignFilesAreRefusedUntouched(t *testing.T) {
 		strings.Repeat("\x00", 4096),
 		strings.Repeat("\x00", 4096) + "a disk image",
 	} {
-		if err := wantRefused(t, []byte(content), diag.Corrupt); !strings.Contains(err.Error(), "is not a keyql database") {
+		if err := wantRefused(t, []byte(content), diag.Corrupt); !strings.Contains(
+			err.Error(),
+			"is not a keyql database",
+		) {
 			t.Errorf("%.20q: got %v", content, err)
 		}
 	}
@@ -178,7 +184,8 @@ func TestARefusedPayloadIsDamage(t *testing.T) {
 	_, err := journal.Open(holding(t, logged(t)).path, journal.Options{Disk: journal.OS{}}, refusing(commits[3]))
 	wantCode(t, err, diag.Corrupt)
 	_, want := before(len(logged(t)) - 1)
-	if damage, ok := errors.AsType[*journal.Damage](err); !ok || *damage != (journal.Damage{Offset: int64(want), Cause: "nonsense"}) {
+	if damage, ok := errors.AsType[*journal.Damage](err); !ok ||
+		*damage != (journal.Damage{Offset: int64(want), Cause: "nonsense"}) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -271,7 +278,8 @@ func FuzzReader(f *testing.F) {
 			start := end + frameHeaderSize
 			sum := crc32.Checksum([]byte(payload), crc32.MakeTable(crc32.Castagnoli))
 			end = start + len(payload)
-			if !slices.Equal(content[start:end], []byte(payload)) || binary.LittleEndian.Uint32(content[start-8:]) != sum {
+			if !slices.Equal(content[start:end], []byte(payload)) ||
+				binary.LittleEndian.Uint32(content[start-8:]) != sum {
 				t.Fatalf("the file has no frame of %q that ends at %d", payload, end)
 			}
 		}

@@ -26,9 +26,11 @@ func Salvage(disk Disk, from, to string, check func(payload []byte) error) (Salv
 	case err == nil:
 		return salvaged, nil
 	case errors.Is(err, fs.ErrExist):
-		return Salvaged{}, diag.New(diag.IO, "%s already exists", to).WithHint("salvage never overwrites; give a new name")
+		return Salvaged{}, diag.New(diag.IO, "%s already exists", to).
+			WithHint("salvage never overwrites; give a new name")
 	case errors.Is(err, diag.Corrupt):
-		return Salvaged{}, diag.From(err, diag.Corrupt).WithHint("salvage takes the damaged database, then a name for the new one")
+		return Salvaged{}, diag.From(err, diag.Corrupt).
+			WithHint("salvage takes the damaged database, then a name for the new one")
 	}
 	return Salvaged{}, diag.From(err, diag.IO)
 }
@@ -58,6 +60,6 @@ func salvage(disk Disk, from, to string, check func([]byte) error) (s Salvaged, 
 		return s, err
 	}
 	s.Copied, s.Left, s.Partial = r.end-start, r.size-r.end, r.inSnapshot()
-	header := fileHeader(r.version, min(s.Copied, max(r.snapshotEnd-start, 0)))
+	header := fileHeader(r.version.rewritten(), min(s.Copied, max(r.snapshotEnd-start, 0)))
 	return s, writeNew(disk, to, io.MultiReader(bytes.NewReader(header), io.NewSectionReader(file, start, s.Copied)))
 }

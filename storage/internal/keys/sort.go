@@ -1,4 +1,4 @@
-package storage
+package keys
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ type rank struct {
 const wordBytes = 8
 
 // sortOperations orders one tree's operations by key. Those on one key keep their order.
-func sortOperations(ops []operation) {
+func sortOperations(ops []Operation) {
 	if len(ops) < 2 {
 		return
 	}
@@ -46,16 +46,16 @@ func wordAt(key string, offset int) uint64 {
 
 // sortRanks sorts by the word at an offset, and then each run of equal words by the next.
 // No key of a tree begins another, so keys that are equal to where one ends are the same.
-func sortRanks(ranks []rank, ops []operation, offset int) {
+func sortRanks(ranks []rank, ops []Operation, offset int) {
 	for i := range ranks {
-		ranks[i].word = wordAt(ops[ranks[i].from].key, offset)
+		ranks[i].word = wordAt(ops[ranks[i].from].Key, offset)
 	}
 	sortByWord(ranks)
 	for run := 0; len(ranks) > 0; ranks = ranks[run:] {
 		for run = 1; run < len(ranks) && ranks[run].word == ranks[0].word; {
 			run++
 		}
-		if run > 1 && len(ops[ranks[0].from].key) > offset+wordBytes {
+		if run > 1 && len(ops[ranks[0].from].Key) > offset+wordBytes {
 			sortRanks(ranks[:run], ops, offset+wordBytes)
 		}
 	}

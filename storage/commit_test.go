@@ -89,7 +89,7 @@ func TestGoroutinesReadDuringAFlush(t *testing.T) {
 	}
 }
 
-// Each of these changes nothing, given the write in flight, and so has no flush of its own to fail.
+// Each of these changes nothing, given the pending write, and so has no flush of its own to fail.
 func TestGoroutinesThatBuildOnAFailedFlushFailToo(t *testing.T) {
 	again := func(table *schema.Table) []backend.Write { return puts(table, point(1, 1, 1)) }
 	for name, c := range map[string]struct {
@@ -133,7 +133,13 @@ func TestGoroutinesThatBuildOnAFailedFlushFailToo(t *testing.T) {
 // increment adds 1 to n, making the item if need be.
 func increment(table *schema.Table, key value.Item) backend.Write {
 	add := expr.Action{Verb: expr.Add, Path: expr.Path{Attribute: "n"}, Value: expr.Operand{Form: expr.Literal}}
-	return backend.Write{Verb: backend.Update, Table: table, Item: key, Update: expr.Update{add}, Args: expr.Args{value.Int(1)}}
+	return backend.Write{
+		Verb:   backend.Update,
+		Table:  table,
+		Item:   key,
+		Update: expr.Update{add},
+		Args:   expr.Args{value.Int(1)},
+	}
 }
 
 func TestGoroutinesKeepExactlyWhatWasAcknowledgedWhenAFlushFails(t *testing.T) {
@@ -154,7 +160,12 @@ func TestGoroutinesKeepExactlyWhatWasAcknowledgedWhenAFlushFails(t *testing.T) {
 		for x := range writers {
 			crowd.Go(func() {
 				for y := 0; ; y++ {
-					err := s.write(t.Context(), backend.Transaction, increment(counters, keyAt(0, 0)), puts(log, point(x, y, y))[0])
+					err := s.write(
+						t.Context(),
+						backend.Transaction,
+						increment(counters, keyAt(0, 0)),
+						puts(log, point(x, y, y))[0],
+					)
 					if err != nil {
 						if !errors.Is(err, diag.IO) {
 							t.Errorf("got %v, want %s", err, diag.IO)

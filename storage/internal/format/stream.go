@@ -1,4 +1,4 @@
-package storage
+package format
 
 import (
 	"cmp"
@@ -14,6 +14,14 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
+// StreamRecord is a change of one item, with the images that its stream's view has.
+type StreamRecord struct {
+	At             int64 // milliseconds since 1970
+	Event          backend.Event
+	ByTTL          bool
+	Keys, Old, New value.Item
+}
+
 // storedStream is a stream as the file holds it, without its records.
 type storedStream struct {
 	Table  string            `json:"table"`
@@ -27,38 +35,36 @@ type storedStream struct {
 // storedEvents are in the order of their numbers in the file.
 var storedEvents = []backend.Event{backend.Inserted, backend.Modified, backend.Removed}
 
-func (r *records) publication(p *publication) {
-	for _, info := range p.streams {
-		r.stream(info)
+// Stream records that a stream opens or closes.
+func (p *Payload) Stream(info backend.Stream) {
+	stored := storedStream{
+		Table:  info.Table,
+		Label:  info.Label,
+		View:   string(info.View),
+		Key:    storedAttributesOf(info.Key.Attributes),
+		Oldest: info.Oldest,
 	}
-	for i := range p.records {
-		r.change(p.records[i].label, &p.records[i].streamRecord)
-	}
-}
-
-func (r *records) stream(info backend.Stream) {
-	stored := storedStream{Table: info.Table, Label: info.Label, View: string(info.View), Key: storedAttributesOf(info.Key.Attributes), Oldest: info.Oldest}
 	if !info.Closed.IsZero() {
 		stored.Closed = info.Closed.UnixMilli()
 	}
 	encoded, _ := json.Marshal(stored) // strings and integers always encode
-	r.add(streamTag, string(encoded))
+	p.add(streamTag, string(encoded))
 }
 
-// change writes a stream's record as an item with one-letter names.
-func (r *records) change(label string, record *streamRecord) {
-	r.add(changeTag, string(value.NewItem(
-		value.Attribute{Name: "a", Value: value.Int(record.at)},
-		value.Attribute{Name: "e", Value: value.Int(int64(slices.Index(storedEvents, record.event)))},
-		value.Attribute{Name: "k", Value: value.Binary([]byte(record.keys))},
+// StreamRecord adds a stream's next record, as an item with one-letter names.
+func (p *Payload) StreamRecord(label string, record *StreamRecord) {
+	p.add(streamRecordTag, string(value.NewItem(
+		value.Attribute{Name: "a", Value: value.Int(record.At)},
+		value.Attribute{Name: "e", Value: value.Int(int64(slices.Index(storedEvents, record.Event)))},
+		value.Attribute{Name: "k", Value: value.Binary([]byte(record.Keys))},
 		value.Attribute{Name: "l", Value: value.String(label)},
-		value.Attribute{Name: "n", Value: value.Binary([]byte(record.new))},
-		value.Attribute{Name: "o", Value: value.Binary([]byte(record.old))},
-		value.Attribute{Name: "t", Value: value.Bool(record.byTTL)},
+		value.Attribute{Name: "n", Value: value.Binary([]byte(record.New))},
+		value.Attribute{Name: "o", Value: value.Binary([]byte(record.Old))},
+		value.Attribute{Name: "t", Value: value.Bool(record.ByTTL)},
 	)))
 }
 
-func (r *replay) stream(data []byte) error {
+func decodeStream(data []byte, h Handler) error {
 	var stored storedStream
 	if err := json.Unmarshal(data, &stored); err != nil {
 		return err
@@ -73,20 +79,19 @@ func (r *replay) stream(data []byte) error {
 	if stored.Closed != 0 {
 		info.Closed = time.UnixMilli(stored.Closed)
 	}
-	r.streams.set(info)
+	h.Stream(info)
 	return nil
 }
 
-func (r *replay) change(stored value.Item) error {
+func decodeStreamRecord(stored value.Item, h Handler) error {
 	image := func(name string) value.Item { return value.Item(stored.Get(name).Text()) }
-	record := streamRecord{keys: image("k"), old: image("o"), new: image("n"), byTTL: stored.Get("t").Bool()}
+	record := StreamRecord{Keys: image("k"), Old: image("o"), New: image("n"), ByTTL: stored.Get("t").Bool()}
 	at, atErr := strconv.ParseInt(stored.Get("a").Text(), 10, 64)
 	event, eventErr := strconv.Atoi(stored.Get("e").Text())
-	st := r.streams.find(stored.Get("l").Text())
-	if cmp.Or(atErr, eventErr, record.keys.Validate(), record.old.Validate(), record.new.Validate()) != nil || event < 0 || event >= len(storedEvents) || st == nil {
-		return diag.New(diag.Corrupt, "a stream's record is malformed, or belongs to no stream")
+	err := cmp.Or(atErr, eventErr, record.Keys.Validate(), record.Old.Validate(), record.New.Validate())
+	if err != nil || event < 0 || event >= len(storedEvents) {
+		return diag.New(diag.Corrupt, "a stream's record is malformed")
 	}
-	record.at, record.event = at, storedEvents[event]
-	st.add(record)
-	return nil
+	record.At, record.Event = at, storedEvents[event]
+	return h.StreamRecord(stored.Get("l").Text(), record)
 }

@@ -1,4 +1,4 @@
-package storage
+package keys
 
 import (
 	"runtime"
@@ -12,13 +12,13 @@ import (
 
 // buntdb does not document that DeleteAll turns off a transaction's undo list, so an upgrade could bring it back.
 func TestBuntdbKeepsNothingOfADeletedKey(t *testing.T) {
-	var o ordered[value.Item]
-	defer o.close()
+	var o Map[value.Item]
+	defer o.Close()
 	key, item := strings.Repeat("k", 100), strings.Repeat("i", 100)
 	keyBytes, itemBytes := weak.Make(unsafe.StringData(key)), weak.Make(unsafe.StringData(item))
-	o.set("kept", "item")
-	o.set(key, value.Item(item))
-	o.delete(key)
+	o.Set("kept", "item")
+	o.Set(key, value.Item(item))
+	o.Delete(key)
 	runtime.GC()
 	if keyBytes.Value() != nil || itemBytes.Value() != nil {
 		t.Error("the key or its item is still held")

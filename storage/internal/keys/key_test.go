@@ -1,4 +1,4 @@
-package storage
+package keys
 
 import (
 	"cmp"
@@ -15,7 +15,8 @@ import (
 func FuzzKey(f *testing.F) {
 	for _, pair := range [][2]string{
 		{"a", "a\x00"}, {"a\x00", "a\x01"}, {"\x00\xff", "\x00"}, {"\xff", "\xff\xff"}, {"a\x00\x01", "a"},
-		{"9", "10"}, {"-1", "-1.5"}, {"100", "100.5"}, {"0", "-1e-130"}, {"1e-130", "9.9e125"}, {"1e3", "1000"}, {"0.01", "0.1"},
+		{"9", "10"}, {"-1", "-1.5"}, {"100", "100.5"}, {"0", "-1e-130"}, {"1e-130", "9.9e125"},
+		{"1e3", "1000"}, {"0.01", "0.1"},
 	} {
 		f.Add(pair[0], pair[1])
 	}
@@ -36,7 +37,7 @@ func FuzzKey(f *testing.F) {
 }
 
 func checkKeyOrder(t *testing.T, x, y value.Value, want int) {
-	keyX, keyY := string(appendKey(nil, x)), string(appendKey(nil, y))
+	keyX, keyY := string(Append(nil, x)), string(Append(nil, y))
 	if got := strings.Compare(keyX, keyY); got != want {
 		t.Fatalf("%s against %s: got %d, want %d", x, y, got, want)
 	}
@@ -51,7 +52,15 @@ func checkKeyOrder(t *testing.T, x, y value.Value, want int) {
 // isBetween reports whether the sort key v lies between two edges of another value.
 func isBetween(v value.Value, low, high keyrange.Edge, of value.Value) bool {
 	partition := []value.Value{value.Int(-1)} // whose encoding ends in FF
-	keys := spanOf(&keyrange.Range{Equal: partition, Interval: keyrange.Interval{Low: keyrange.Cut{Edge: low, Value: of}, High: keyrange.Cut{Edge: high, Value: of}}})
-	key := string(appendKey(nil, partition[0], v))
-	return keys.low <= key && key < keys.high
+	span := OfRange(
+		&keyrange.Range{
+			Equal: partition,
+			Interval: keyrange.Interval{
+				Low:  keyrange.Cut{Edge: low, Value: of},
+				High: keyrange.Cut{Edge: high, Value: of},
+			},
+		},
+	)
+	key := string(Append(nil, partition[0], v))
+	return span.Low <= key && key < span.High
 }

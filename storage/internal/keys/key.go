@@ -1,4 +1,8 @@
-package storage
+// Package keys encodes keys, and keeps those of one table or index in order.
+//
+// Changes wait in a Backlog, are sorted in batches, and then reach its Content, which
+// packs neighbouring keys into runs and keeps the runs in buntdb. It knows nothing of items or locks.
+package keys
 
 import (
 	"strings"
@@ -22,10 +26,11 @@ const (
 	exponentBias = 130
 )
 
-// keyRoom is the size of the stack buffers that most keys are built in.
-const keyRoom = 128
+// BufferSize is the size of the stack buffers that most keys are built in.
+const BufferSize = 128
 
-func appendKey(dst []byte, values ...value.Value) []byte {
+// Append appends the encoding of each value.
+func Append(dst []byte, values ...value.Value) []byte {
 	for _, v := range values {
 		if v.Kind() == value.KindNumber {
 			dst = appendNumber(dst, v.Text())
@@ -70,44 +75,46 @@ func appendNumber(dst []byte, plain string) []byte {
 	return dst
 }
 
-// span is the keys from low up to but not including high.
-type span struct{ low, high string }
+// Span is the keys from low up to but not including high.
+type Span struct{ Low, High string }
 
-// allKeys ends after the longest partition key of the highest bytes.
-var allKeys = span{"", strings.Repeat("\xFF", 4096)}
+// All is every key. It ends after the longest partition key of the highest bytes.
+var All = Span{"", strings.Repeat("\xFF", 4096)}
 
-// spanOf returns the keys of a range, or all if r is nil.
-func spanOf(r *keyrange.Range) span {
+// OfRange returns the keys of a range, or all if r is nil.
+func OfRange(r *keyrange.Range) Span {
 	if r == nil {
-		return allKeys
+		return All
 	}
-	base := appendKey(make([]byte, 0, keyRoom), r.Equal...)
-	return span{bound(base, r.Low), bound(base, r.High)}
+	base := Append(make([]byte, 0, BufferSize), r.Equal...)
+	return Span{bound(base, r.Low), bound(base, r.High)}
 }
 
-// keysOf returns the keys of one partition.
-func keysOf(partition string) span { return span{partition, successor([]byte(partition))} }
+// OfPartition returns the keys of one partition.
+func OfPartition(partition string) Span { return Span{partition, successor([]byte(partition))} }
 
-func (s span) contains(key string) bool { return s.low <= key && key < s.high }
+// Contains reports whether the key is in the span.
+func (s Span) Contains(key string) bool { return s.Low <= key && key < s.High }
 
-// direction is the way that a read goes through the keys.
-type direction bool
+// Direction is the way that a read goes through the keys.
+type Direction bool
 
+// The directions.
 const (
-	ascending  direction = false
-	descending direction = true
+	Ascending  Direction = false
+	Descending Direction = true
 )
 
-// after returns the part of the span that a read meets after the key.
-func (s span) after(key string, way direction) span {
-	if way == descending {
-		return span{s.low, min(key, s.high)}
+// After returns the part of the span that a read meets after the key.
+func (s Span) After(key string, dir Direction) Span {
+	if dir == Descending {
+		return Span{s.Low, min(key, s.High)}
 	}
-	return span{max(key+"\x00", s.low), s.high}
+	return Span{max(key+"\x00", s.Low), s.High}
 }
 
-// before returns the part that it meets before the key.
-func (s span) before(key string, way direction) span { return s.after(key, !way) }
+// Before returns the part that it meets before the key.
+func (s Span) Before(key string, dir Direction) Span { return s.After(key, !dir) }
 
 // bound returns the first key after the cut, among the keys that begin with base.
 func bound(base []byte, cut keyrange.Cut) string {
@@ -115,9 +122,9 @@ func bound(base []byte, cut keyrange.Cut) string {
 	case keyrange.Start:
 		return string(base)
 	case keyrange.Before:
-		return string(appendKey(base, cut.Value))
+		return string(Append(base, cut.Value))
 	case keyrange.After:
-		return successor(appendKey(base, cut.Value))
+		return successor(Append(base, cut.Value))
 	case keyrange.AfterPrefix:
 		return successor(appendEscaped(base, cut.Value.Text()))
 	default:
@@ -136,4 +143,24 @@ func successor(prefix []byte) string {
 	next := string(prefix[:last+1])
 	prefix[last]--
 	return next
+}
+
+// Arena packs the keys of a bulk load, which are many and small, into a few large
+// allocations. That saves their padding, and the collector most of its work.
+type Arena struct{ block strings.Builder }
+
+// Copy returns the key as a string. A nil Arena gives it an allocation of its own.
+func (a *Arena) Copy(key []byte) string {
+	const largestBlock = 16 << 10
+	if a == nil {
+		return string(key)
+	}
+	block := &a.block
+	if block.Cap()-block.Len() < len(key) {
+		size := max(len(key), min(2*block.Cap(), largestBlock))
+		block.Reset()
+		block.Grow(size)
+	}
+	block.Write(key)
+	return block.String()[block.Len()-len(key):]
 }

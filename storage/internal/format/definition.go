@@ -1,6 +1,7 @@
-package storage
+package format
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/keyql/keyql/diag"
@@ -16,10 +17,10 @@ type storedTable struct {
 	storedKeyed
 	Attributes []storedAttribute `json:"attributes"`
 	Indexes    []storedIndex     `json:"indexes,omitempty"`
-	// These take version 2.
+	// Version 1 has none of these.
 	Options storedOptions `json:"options,omitzero"`
 	NotNull []string      `json:"not_null,omitempty"`
-	Created int64         `json:"created,omitempty"` // in milliseconds; left out of what fits version 1
+	Created int64         `json:"created,omitempty"` // in milliseconds
 }
 
 type storedIndex struct {
@@ -27,7 +28,7 @@ type storedIndex struct {
 	Local   bool     `json:"local,omitempty"`
 	All     bool     `json:"all,omitempty"`
 	Include []string `json:"include,omitempty"`
-	// These take version 2.
+	// Version 1 has none of these.
 	Limits       storedLimits `json:"limits,omitzero"`
 	KeysTogether bool         `json:"keys_together,omitempty"`
 }
@@ -46,17 +47,38 @@ type storedAttribute struct {
 	Type string `json:"type"`
 }
 
+// version returns the oldest version, among those that are still written, that can hold the definition.
+func (stored *storedTable) version() journal.Version {
+	if len(stored.Options.Replicas) > 0 || stored.Options.Resource.storedDeployment != (storedDeployment{}) {
+		return journal.LatestVersion
+	}
+	return journal.BaseVersion
+}
+
+func decodeTable(data []byte) (*schema.Table, error) {
+	var stored storedTable
+	if err := json.Unmarshal(data, &stored); err != nil {
+		return nil, err
+	}
+	return stored.build()
+}
+
 func storedTableOf(def *schema.Table) storedTable {
-	stored := storedTable{storedKeyed: storedKeyedOf(def.Name, def.Key, def.Throughput), Attributes: storedAttributesOf(def.Attributes)}
+	stored := storedTable{
+		storedKeyed: storedKeyedOf(def.Name, def.Key, def.Throughput),
+		Attributes:  storedAttributesOf(def.Attributes),
+	}
 	for _, ix := range def.Indexes {
-		stored.Indexes = append(stored.Indexes, storedIndex{storedKeyedOf(ix.Name, ix.Key, ix.Throughput), ix.Local, ix.Projection.All, ix.Projection.Include, storedLimitsOf(ix.Limits), ix.KeysTogether})
+		stored.Indexes = append(stored.Indexes, storedIndex{
+			storedKeyed: storedKeyedOf(ix.Name, ix.Key, ix.Throughput),
+			Local:       ix.Local, All: ix.Projection.All, Include: ix.Projection.Include,
+			Limits: storedLimitsOf(ix.Limits), KeysTogether: ix.KeysTogether,
+		})
 	}
 	stored.Options = storedOptionsOf(def.Options)
 	stored.Options.StreamLabel = def.StreamLabel
 	stored.NotNull = def.NotNull
-	if versionFor(def) > journal.FirstVersion {
-		stored.Created = def.Created.UnixMilli()
-	}
+	stored.Created = def.Created.UnixMilli()
 	return stored
 }
 
@@ -73,7 +95,12 @@ func storedAttributesOf(attributes []schema.Attribute) []storedAttribute {
 }
 
 func (stored *storedTable) build() (*schema.Table, error) {
-	def := schema.Definition{Name: stored.Name, Attributes: attributesOf(stored.Attributes), Options: stored.Options.options(), NotNull: stored.NotNull}
+	def := schema.Definition{
+		Name:       stored.Name,
+		Attributes: attributesOf(stored.Attributes),
+		Options:    stored.Options.options(),
+		NotNull:    stored.NotNull,
+	}
 	state := schema.State{Created: time.Now(), StreamLabel: stored.Options.StreamLabel}
 	if stored.Created != 0 {
 		state.Created = time.UnixMilli(stored.Created)
@@ -84,7 +111,13 @@ func (stored *storedTable) build() (*schema.Table, error) {
 		return nil, err
 	}
 	for _, ix := range stored.Indexes {
-		index := schema.Index{Name: ix.Name, Local: ix.Local, Projection: schema.Projection{All: ix.All, Include: ix.Include}, Limits: ix.Limits.limits(), KeysTogether: ix.KeysTogether}
+		index := schema.Index{
+			Name:         ix.Name,
+			Local:        ix.Local,
+			Projection:   schema.Projection{All: ix.All, Include: ix.Include},
+			Limits:       ix.Limits.limits(),
+			KeysTogether: ix.KeysTogether,
+		}
 		index.Key, index.Throughput, err = ix.parts()
 		if err != nil {
 			return nil, err
@@ -99,7 +132,8 @@ func (stored *storedKeyed) parts() (schema.Key, schema.Throughput, error) {
 	if stored.Partitions < 1 || stored.Partitions > len(stored.Key) {
 		return schema.Key{}, schema.Throughput{}, diag.New(diag.Corrupt, "a key has no partition attribute")
 	}
-	return schema.Key{Attributes: attributesOf(stored.Key), Partitions: stored.Partitions}, schema.Throughput{Read: stored.Read, Write: stored.Write}, nil
+	key := schema.Key{Attributes: attributesOf(stored.Key), Partitions: stored.Partitions}
+	return key, schema.Throughput{Read: stored.Read, Write: stored.Write}, nil
 }
 
 func attributesOf(stored []storedAttribute) []schema.Attribute {

@@ -1,4 +1,4 @@
-package storage
+package keys
 
 import (
 	"math/rand/v2"
@@ -20,12 +20,12 @@ func TestOperationsSortByKeyAndThenByArrival(t *testing.T) {
 		return value.Binary(append([]byte(strings.Repeat("a", random.IntN(20))), ending...))
 	}
 	for _, count := range []int{0, 1, 2, 3, 50, 20_000} {
-		got := make([]operation, count)
+		got := make([]Operation, count)
 		for i := range got {
-			got[i] = operation{key: string(appendKey(nil, text(), text())), bytes: int32(i)}
+			got[i] = Operation{Key: string(Append(nil, text(), text())), Bytes: int32(i)}
 		}
 		want := slices.Clone(got)
-		slices.SortStableFunc(want, func(a, b operation) int { return strings.Compare(a.key, b.key) })
+		slices.SortStableFunc(want, func(a, b Operation) int { return strings.Compare(a.Key, b.Key) })
 		sortOperations(got)
 		if !slices.Equal(got, want) {
 			t.Errorf("%d operations are not in the order of a stable sort", count)

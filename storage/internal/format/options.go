@@ -1,10 +1,7 @@
-package storage
+package format
 
 import (
-	"slices"
-
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/storage/internal/journal"
 )
 
 type storedOptions struct {
@@ -32,23 +29,11 @@ type storedLimits struct {
 	WarmWrite int64 `json:"warm_write,omitempty"`
 }
 
-// versionFor returns the oldest version of the file that can hold a definition.
-func versionFor(def *schema.Table) journal.Version {
-	beyondFirst := func(ix schema.Index) bool { return ix.Limits != schema.Limits{} || def.RepeatsSortKey(&ix) }
-	switch {
-	case len(def.Options.Replicas) > 0 || storedResourceOf(def.Options.Resource).storedDeployment != storedDeployment{}:
-		return journal.LatestVersion
-	case !def.Options.IsZero() || len(def.Promises()) > 0 || slices.ContainsFunc(def.Indexes, beyondFirst):
-		return journal.SecondVersion
-	}
-	return journal.FirstVersion
-}
-
 func storedOptionsOf(o schema.Options) storedOptions {
 	stored := storedOptions{
 		TTL: o.TTL, Stream: string(o.Stream), Protected: o.DeletionProtection, Recovery: o.PointInTimeRecovery,
-		Limits: storedLimitsOf(o.Limits), Class: o.Class, Encryption: o.Encryption, Policy: o.Policy, RecoveryDays: o.RecoveryDays,
-		Resource: storedResourceOf(o.Resource),
+		Limits: storedLimitsOf(o.Limits), Class: o.Class, Encryption: o.Encryption,
+		Policy: o.Policy, RecoveryDays: o.RecoveryDays, Resource: storedResourceOf(o.Resource),
 	}
 	stored.Insights = append(stored.Insights, o.Insights...)
 	stored.ThrottleInsights = append(stored.ThrottleInsights, o.ThrottleInsights...)
@@ -65,8 +50,8 @@ func (stored storedOptions) options() schema.Options {
 	o := schema.Options{
 		TTL: stored.TTL, Stream: schema.StreamView(stored.Stream),
 		DeletionProtection: stored.Protected, PointInTimeRecovery: stored.Recovery, Limits: stored.Limits.limits(),
-		Class: stored.Class, Encryption: stored.Encryption, Policy: stored.Policy, RecoveryDays: stored.RecoveryDays, Insights: stored.Insights,
-		ThrottleInsights: stored.ThrottleInsights, Resource: stored.Resource.resource(),
+		Class: stored.Class, Encryption: stored.Encryption, Policy: stored.Policy, RecoveryDays: stored.RecoveryDays,
+		Insights: stored.Insights, ThrottleInsights: stored.ThrottleInsights, Resource: stored.Resource.resource(),
 	}
 	for _, tag := range stored.Tags {
 		o.Tags = append(o.Tags, schema.Tag{Key: tag[0], Value: tag[1]})
@@ -85,5 +70,54 @@ func (stored storedLimits) limits() schema.Limits {
 	return schema.Limits{
 		Maximum: schema.Throughput{Read: stored.MaxRead, Write: stored.MaxWrite},
 		Warm:    schema.Throughput{Read: stored.WarmRead, Write: stored.WarmWrite},
+	}
+}
+
+type storedResource struct {
+	ID                  string `json:"id"`
+	Type                string `json:"type"`
+	DeletionPolicy      string `json:"deletion_policy,omitempty"`
+	UpdateReplacePolicy string `json:"update_replace_policy,omitempty"`
+	Unnamed             bool   `json:"unnamed,omitempty"`
+	storedDeployment
+}
+
+// storedDeployment is the part of a resource that takes version 3.
+type storedDeployment struct {
+	Label               string `json:"label,omitempty"`
+	Unkept              string `json:"unkept,omitempty"`
+	GeneratedName       bool   `json:"generated_name,omitempty"`
+	Region              string `json:"region,omitempty"`
+	Provider            string `json:"provider,omitempty"`
+	IgnoreChanges       string `json:"ignore_changes,omitempty"`
+	PreventDestroy      bool   `json:"prevent_destroy,omitempty"`
+	CreateBeforeDestroy bool   `json:"create_before_destroy,omitempty"`
+	KeySchemaBlocks     bool   `json:"key_schema_blocks,omitempty"`
+}
+
+type storedReplica struct {
+	Region              string `json:"region"`
+	Encryption          string `json:"encryption,omitempty"`
+	DeletionProtection  bool   `json:"protected,omitempty"`
+	PointInTimeRecovery bool   `json:"recovery,omitempty"`
+	SharesTags          bool   `json:"shares_tags,omitempty"`
+	StronglyConsistent  bool   `json:"strong,omitempty"`
+}
+
+func storedResourceOf(r schema.Resource) storedResource {
+	return storedResource{r.ID, r.Type, r.DeletionPolicy, r.UpdateReplacePolicy, r.Unnamed, storedDeployment{
+		r.Label, r.Unkept, r.GeneratedName, r.Region, r.Provider, r.IgnoreChanges,
+		r.PreventDestroy, r.CreateBeforeDestroy, r.KeySchemaBlocks,
+	}}
+}
+
+func (s storedResource) resource() schema.Resource {
+	return schema.Resource{
+		ID: s.ID, Type: s.Type, Unkept: s.Unkept,
+		DeletionPolicy: s.DeletionPolicy, UpdateReplacePolicy: s.UpdateReplacePolicy,
+		Unnamed: s.Unnamed, GeneratedName: s.GeneratedName, Region: s.Region,
+		Label: s.Label, Provider: s.Provider, IgnoreChanges: s.IgnoreChanges,
+		PreventDestroy: s.PreventDestroy, CreateBeforeDestroy: s.CreateBeforeDestroy,
+		KeySchemaBlocks: s.KeySchemaBlocks,
 	}
 }

@@ -1,4 +1,4 @@
-package storage
+package keys
 
 import (
 	"fmt"
@@ -20,33 +20,33 @@ func randomKey(random *rand.Rand) string {
 }
 
 // changeBoth makes one random batch in the runs and in their model.
-func changeBoth(random *rand.Rand, rs *runs, model map[string]slot) {
-	ops := make([]operation, 1<<random.IntN(11))
+func changeBoth(random *rand.Rand, rs *runs, model map[string]Slot) {
+	ops := make([]Operation, 1<<random.IntN(11))
 	shareRemoved := random.Float64()
 	for i := range ops {
-		op := operation{key: randomKey(random), slot: slot(random.Uint32())}
+		op := Operation{Key: randomKey(random), Slot: Slot(random.Uint32())}
 		switch {
 		case random.IntN(10) == 0:
-			op.action = countOnly
+			op.Action = CountOnly
 		case random.Float64() < shareRemoved:
-			op.action = removeKey
-			delete(model, op.key)
+			op.Action = Remove
+			delete(model, op.Key)
 		default:
-			model[op.key] = op.slot
+			model[op.Key] = op.Slot
 		}
 		ops[i] = op
 	}
 	sortOperations(ops)
-	rs.change(lastOnEachKey(ops))
+	rs.apply(lastOnEachKey(ops))
 }
 
-func firstInModel(model map[string]slot, keys span, way direction, limit int) (found []slot) {
+func firstInModel(model map[string]Slot, span Span, dir Direction, limit int) (found []Slot) {
 	for _, key := range slices.Sorted(maps.Keys(model)) {
-		if keys.contains(key) {
+		if span.Contains(key) {
 			found = append(found, model[key])
 		}
 	}
-	if way == descending {
+	if dir == Descending {
 		slices.Reverse(found)
 	}
 	return found[:min(limit, len(found))]
@@ -55,19 +55,19 @@ func firstInModel(model map[string]slot, keys span, way direction, limit int) (f
 func TestRunsHoldWhatASortedMapDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var rs runs
-	defer rs.byBound.close()
-	model := map[string]slot{}
+	defer rs.byBound.Close()
+	model := map[string]Slot{}
 	for batch := range 300 {
 		changeBoth(random, &rs, model)
 		low, high := randomKey(random), randomKey(random)
-		for _, keys := range []span{allKeys, {low, high}, {low[:2], high[:3]}, {low, allKeys.high}, {"", high}} {
-			way, limit := direction(random.IntN(2) == 0), 1<<random.IntN(12)
-			var got []slot
-			rs.each(keys, way, func(place slot) bool {
-				got = append(got, place)
+		for _, span := range []Span{All, {low, high}, {low[:2], high[:3]}, {low, All.High}, {"", high}} {
+			dir, limit := Direction(random.IntN(2) == 0), 1<<random.IntN(12)
+			var got []Slot
+			rs.each(span, dir, func(slot Slot) bool {
+				got = append(got, slot)
 				return len(got) < limit
 			})
-			if want := firstInModel(model, keys, way, limit); !slices.Equal(got, want) {
+			if want := firstInModel(model, span, dir, limit); !slices.Equal(got, want) {
 				t.Fatalf("after batch %d, got %d keys, and want %d or others", batch, len(got), len(want))
 			}
 		}
@@ -76,11 +76,11 @@ func TestRunsHoldWhatASortedMapDoes(t *testing.T) {
 
 func TestRunsStayShortWhenKeysComeOneByOneInOrder(t *testing.T) {
 	var rs runs
-	defer rs.byBound.close()
+	defer rs.byBound.Close()
 	for n := range 5000 {
-		rs.change([]operation{{key: fmt.Sprintf("%010d", n)}})
+		rs.apply([]Operation{{Key: fmt.Sprintf("%010d", n)}})
 	}
-	rs.byBound.each(allKeys, ascending, func(bound string, r run) bool {
+	rs.byBound.Each(All, Ascending, func(bound string, r run) bool {
 		if len(r) > 2*runBytes || len(r) < runBytes/2 {
 			t.Errorf("the run up to %.10q has %d bytes", bound, len(r))
 		}
@@ -93,13 +93,13 @@ func TestLongKeysAreNotStoredTwice(t *testing.T) {
 	padding := strings.Repeat("k", keyBytes)
 	for format, mostBytes := range map[string]int{"%[2]s%06[1]d": keyBytes / 20, "%06[1]d%[2]s": keyBytes * 13 / 10} {
 		var rs runs
-		ops := make([]operation, keys)
+		ops := make([]Operation, keys)
 		for i := range ops {
-			ops[i] = operation{key: fmt.Sprintf(format, i, padding), slot: slot(i)}
+			ops[i] = Operation{Key: fmt.Sprintf(format, i, padding), Slot: Slot(i)}
 		}
-		rs.change(ops)
+		rs.apply(ops)
 		stored := 0
-		rs.byBound.each(allKeys, ascending, func(bound string, r run) bool {
+		rs.byBound.Each(All, Ascending, func(bound string, r run) bool {
 			stored += len(bound) + len(r)
 			return true
 		})

@@ -1,0 +1,141 @@
+package storage
+
+import (
+	"hash/maphash"
+	"iter"
+	"strings"
+
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/value"
+)
+
+// itemStore holds a table's items, for its trees to point at. It finds one by the hash of its key, so a
+// get needs no search, and a write finds the old item without waiting for keys to be sorted.
+//
+// The keys themselves are not kept, since the items have them.
+type itemStore struct {
+	key        schema.Key
+	byHash     map[uint32]keys.Slot
+	collisions map[string]keys.Slot // the few keys whose hash was taken when they came
+	items      chunked[value.Item]  // by slot; empty in a free one
+	free       []keys.Slot
+}
+
+func newItemStore(key schema.Key) itemStore {
+	return itemStore{key: key, byHash: map[uint32]keys.Slot{}, collisions: map[string]keys.Slot{}}
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(key string) uint32 { return uint32(maphash.String(hashSeed, key)) }
+
+func (s *itemStore) len() int { return len(s.byHash) + len(s.collisions) }
+
+func (s *itemStore) at(slot keys.Slot) value.Item { return *s.items.at(slot) }
+
+func (s *itemStore) find(key string) (slot keys.Slot, found bool) {
+	slot, found = s.byHash[hashOf(key)]
+	if found && s.hasKey(s.at(slot), key) {
+		return slot, true
+	}
+	slot, found = s.collisions[key]
+	return slot, found
+}
+
+func (s *itemStore) hasKey(item value.Item, key string) bool {
+	values := s.key.Values(make([]value.Value, 0, 2), item)
+	return string(keys.Append(make([]byte, 0, keys.BufferSize), values...)) == key
+}
+
+func (s *itemStore) get(key string) value.Item {
+	if slot, found := s.find(key); found {
+		return s.at(slot)
+	}
+	return ""
+}
+
+// set takes the empty item to mean none.
+func (s *itemStore) set(key string, item value.Item) keys.Slot {
+	slot, found := s.find(key)
+	switch {
+	case !found && item != "":
+		return s.add(key, item)
+	case !found:
+		return 0
+	case item == "":
+		s.removeKey(key)
+		s.free = append(s.free, slot)
+	}
+	*s.items.at(slot) = item
+	return slot
+}
+
+// replace is a shortcut for set, for an item whose slot is probably known. It does nothing, and reports false, if
+// the old item is not in that slot, or if either item is empty.
+func (s *itemStore) replace(slot keys.Slot, old, item value.Item) bool {
+	if old == "" || item == "" || int(slot) >= s.len()+len(s.free) || s.at(slot) != old {
+		return false
+	}
+	*s.items.at(slot) = item
+	return true
+}
+
+// removeKey is for a key that the store has.
+func (s *itemStore) removeKey(key string) {
+	if _, collides := s.collisions[key]; collides {
+		delete(s.collisions, key)
+	} else {
+		delete(s.byHash, hashOf(key))
+	}
+}
+
+// add is set for a key that the store does not have. Until one is deleted, the slots count up from zero.
+func (s *itemStore) add(key string, item value.Item) keys.Slot {
+	slot := keys.Slot(s.len())
+	if last := len(s.free) - 1; last >= 0 {
+		slot, s.free = s.free[last], s.free[:last]
+		*s.items.at(slot) = item
+	} else {
+		s.items = s.items.with(item)
+	}
+	hash := hashOf(key)
+	if _, taken := s.byHash[hash]; taken {
+		s.collisions[strings.Clone(key)] = slot // so as not to keep an arena's block alive
+	} else {
+		s.byHash[hash] = slot
+	}
+	return slot
+}
+
+// all yields the items in the order of their slots. The loop may delete them.
+func (s *itemStore) all() iter.Seq2[keys.Slot, value.Item] {
+	return func(yield func(keys.Slot, value.Item) bool) {
+		for i, chunk := range s.items {
+			for j, item := range chunk {
+				if item != "" && !yield(keys.Slot(i*chunkLen+j), item) {
+					return
+				}
+			}
+		}
+	}
+}
+
+const chunkLen = 512
+
+// chunked gathers very many values. One growing slice would be copied again and again.
+type chunked[T any] [][]T
+
+// with is like append.
+func (c chunked[T]) with(v T) chunked[T] {
+	if len(c) == 0 {
+		return chunked[T]{{v}} // most stay small
+	}
+	if last := &c[len(c)-1]; len(*last) < chunkLen {
+		*last = append(*last, v)
+		return c
+	}
+	return append(c, append(make([]T, 0, chunkLen), v))
+}
+
+func (c chunked[T]) at(i keys.Slot) *T { return &c[i/chunkLen][i%chunkLen] }
