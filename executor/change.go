@@ -128,7 +128,7 @@ func (r *run) findTargets(ctx context.Context, p *plan.Change) (targets []value.
 	}
 	seen := map[value.Item]bool{}
 	var row calc.Row
-	err = r.find(ctx, &search{Access: &p.Access, forWrite: true, visit: func(item value.Item) error {
+	err = r.find(ctx, &search{Access: &p.Access, visit: func(item value.Item) error {
 		row.Item = item
 		if matches, err := r.calc.Holds(p.Filter, &row); err != nil || !matches {
 			return err

@@ -35,7 +35,6 @@ type search struct {
 	demand
 	// gathering means that the visitor takes every item and passes nothing on, so the next page may be read meanwhile.
 	gathering bool
-	forWrite  bool // whether the items that it finds will be written
 	visit     func(value.Item) error
 	last      value.Item // the item, or the index's entry, that was visited last
 }

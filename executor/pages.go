@@ -14,7 +14,7 @@ import (
 func (r *run) readRequest(s *search, keys *keyrange.Range) backend.Read {
 	read := backend.Read{
 		Table: s.Table, Index: s.Index, Range: keys, Descending: s.reverse, Consistent: s.Consistent, Current: s.Current,
-		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Wanted: s.wanted, Billing: s.billing, ForWrite: s.forWrite,
+		Fetch: s.Fetch, Attributes: s.Attributes, Filter: s.Filter, Args: r.args, Wanted: s.wanted, Billing: s.billing,
 	}
 	if s.after != "" && (keys == nil || keys.Place(s.Table.KeyOf(s.Index).Values(nil, s.after)) == 0) {
 		read.Start = s.after

@@ -61,8 +61,6 @@ type Read struct {
 
 	Start     value.Item // the key to go on after, which no item need have; empty at first
 	PagesRead int        // by this read so far
-	// ForWrite says that the table is about to change, so nothing is worth keeping for a later read.
-	ForWrite bool
 }
 
 // Segment is one of several parts of a scan. Each has whole partitions, in the order of their
