@@ -15,9 +15,9 @@ import (
 	"context"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor/internal/patterns"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/datafile/scratch"
-	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/dynamo"
 	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/shapecache"
@@ -47,7 +47,7 @@ type Options struct {
 type DB struct {
 	engine   *engine.Engine
 	shapes   shapecache.Cache[shape]
-	patterns forecast.Patterns
+	patterns patterns.Set
 	scratch  *scratch.Folder // nil unless exports are kept aside
 }
 

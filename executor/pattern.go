@@ -1,82 +1,70 @@
 package executor
 
 import (
+	"bytes"
 	"context"
 
-	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/access"
-	"github.com/keyql/keyql/internal/design/forecast"
-	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/executor/internal/patterns"
+	"github.com/keyql/keyql/executor/internal/rows"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/datafile"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/parser"
+	"github.com/keyql/keyql/storage"
+	"github.com/keyql/keyql/value"
 )
 
 const defaultSamples = 1000
 
-func (r *run) createPattern(p *plan.CreatePattern) error {
-	add := r.db.patterns.Create
-	if p.Replace {
-		add = r.db.patterns.Replace
+// patterns returns what the statements about patterns work from.
+func (r *run) patterns() patterns.Source {
+	return patterns.Source{
+		Engine: r.engine, Set: &r.db.patterns, Select: r.selectFree,
+		Prices: r.prices, Samples: r.samples, Usage: r.usage(), Progress: r.client.Progress,
 	}
-	if err := add(forecast.Pattern{Name: p.Name.Text, Rate: p.Rate, Statement: p.Statement}); err != nil {
-		return source.At(p.Name.Span, err)
+}
+
+// selectFree is a patterns.Selector.
+func (r *run) selectFree(ctx context.Context, p *plan.Select, statement *parser.Statement, env *calc.Env, most int) ([]value.Item, error) {
+	var items []value.Item
+	aside := run{Session: r.db.Session(), client: discard, statement: *statement, calc: *env}
+	_, err := aside.produce(ctx, p, rowFunc(func(row value.Item) error {
+		if items = append(items, row); len(items) == most {
+			return rows.ErrEnough
+		}
+		return nil
+	}), readOptions{billing: backend.Free})
+	*env = aside.calc
+	return items, err
+}
+
+// say makes a message the statement's status line.
+func (r *run) say(message string, err error) error {
+	r.summary.Message = message
+	return err
+}
+
+func (r *run) exportDesign(ctx context.Context, p *plan.ExportDesign) error {
+	to, err := r.destination(p.To)
+	if err != nil {
+		return err
 	}
-	r.summary.Message = "created pattern " + quote.Name(p.Name.Text)
+	review, err := r.patterns().Review(ctx)
+	if err != nil {
+		return err
+	}
+	var html bytes.Buffer
+	if err := review.Write(&html); err != nil {
+		return err
+	}
+	if err := datafile.WriteWhole(to.path, html.Bytes(), storage.IsDatabase); err != nil {
+		return to.blame(err)
+	}
+	r.summary.Message = "exported the design of " + quote.Count(len(review.Tables), "table") + " to " + to.name
+	if len(review.Others) > 0 {
+		r.summary.Warnings = append(r.summary.Warnings, "the page has no room to draw "+quote.Count(len(review.Others), "more table"))
+	}
 	return nil
-}
-
-func (r *run) dropPattern(p *plan.DropPattern) error {
-	name := quote.Name(p.Name.Text)
-	switch err := r.db.patterns.Drop(p.Name.Text); {
-	case err == nil:
-		r.summary.Message = "dropped pattern " + name
-	case p.IfExists:
-		r.summary.Message = "there is no pattern " + name
-	default:
-		return source.At(p.Name.Span, err)
-	}
-	return nil
-}
-
-// forecast samples the patterns.
-func (r *run) forecast(ctx context.Context) (*forecast.Forecast, error) {
-	if r.engine.IsRemote() {
-		return nil, r.refuseSampling(ctx)
-	}
-	return forecast.Make(ctx, r.engine, r.db.patterns.All(), r.samples, r.rehearse)
-}
-
-func (r *run) refuseSampling(ctx context.Context) error {
-	table := "my_table"
-	if names, err := r.engine.Tables(ctx); err == nil && len(names) == 1 {
-		table = quote.Name(names[0])
-	}
-	return diag.New(diag.Unsupported, "sampling patterns on DynamoDB would spend real units").WithHint(`copy a sample to the embedded store. Here:
-SHOW CREATE TABLE %s;
-EXPORT (SELECT * FROM %[1]s LIMIT 10000) TO 'sample.ddbjson';
-then, in keyql without --aws or --endpoint-url, that CREATE TABLE, your patterns, and:
-IMPORT INTO %[1]s FROM 'sample.ddbjson';`, table)
-}
-
-// rehearse is a forecast.Runner. Its database is new, because a cached plan records to its engine's books.
-func (r *run) rehearse(on *engine.Engine, statement string) func(context.Context) (forecast.Call, error) {
-	session := (&DB{engine: on}).Session()
-	session.allowScan = true
-	call, text := session.newRun(), textOf(statement)
-	return func(ctx context.Context) (forecast.Call, error) {
-		session.idle = call
-		summary, err := session.run(ctx, text, nil, discard)
-		did := forecast.Call{
-			Access: summary.Path.Access, Table: summary.Path.Table, Index: summary.Path.Index,
-			Read: summary.Path.Read, Returned: call.returned, Units: summary.Units, Random: call.calc.Drew(),
-		}
-		if summary.Verb != "" {
-			did.Returned = 0
-		}
-		if did.Access == "" && len(summary.Units) > 0 {
-			did.Access, did.Table = string(access.Put), summary.Units[0].Table
-		}
-		return did, err
-	}
 }

@@ -19,26 +19,24 @@ func (r *run) recordersOf(known *shape, planned plan.Plan) (of recorders) {
 		planned = explain.Of
 	}
 	_, exports := planned.(*plan.Export)
-	operation, target := "SELECT", ""
-	switch p := planned.(type) {
-	case *plan.Change:
-		operation = strings.ToUpper(string(p.Verb))
-	case *plan.Insert:
-		operation, target = strings.ToUpper(string(p.Verb)), p.Table.Name
-	}
-	recorded := workload.Shape{Source: workload.SQL, Operation: operation, Exports: exports}
 	key := known.key
-	if a := plan.AccessOf(planned); a != nil {
-		recorded.Table, recorded.Pattern = a.Table.Name, a.Pattern
-		if planned.Shared().OneOff { // what DynamoDB is asked may then rest on the values, as with LIKE
-			key = string(a.Where.AppendShape([]byte(key)))
-		}
-		of.read = r.engine.Workload.Recorder(key, recorded)
+	recorded := workload.Shape{Source: workload.SQL, Action: plan.ActionOf(planned), Exports: exports}
+	recorded.Operation = string(recorded.Verb)
+	insert, inserts := planned.(*plan.Insert)
+	a := plan.AccessOf(planned)
+	if inserts && (a == nil || a.Table.Name != insert.Table.Name) {
+		of.written = r.engine.Workload.Recorder("into "+key, recorded)
 	}
-	if target != "" && target != recorded.Table {
-		recorded.Table, recorded.Pattern = target, nil
-		of.written = r.engine.Workload.Recorder("into "+known.key, recorded)
+	if a == nil {
+		return of
 	}
+	if inserts {
+		recorded.Action = plan.ActionOf(insert.Select)
+	}
+	if planned.Shared().OneOff { // what DynamoDB is asked may then rest on the values, as with LIKE
+		key = string(a.Where.AppendShape([]byte(key)))
+	}
+	of.read = r.engine.Workload.Recorder(key, recorded)
 	return of
 }
 
@@ -48,7 +46,11 @@ func (r *run) record(to recorders) {
 		return
 	}
 	sample := func() workload.Sample {
-		return workload.Sample{Text: r.statement.Filled(r.statement.Span()), Args: r.args, Limit: r.wantedRows}
+		sample := workload.Sample{Text: r.statement.Filled(r.statement.Span()), Args: r.args, Limit: r.wantedRows}
+		if to.read == nil && len(r.batch.Writes) > 0 {
+			sample.Item = r.batch.Writes[0].Item
+		}
+		return sample
 	}
 	path := &r.summary.Path
 	did := workload.Run{Index: path.Index, Read: path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units}

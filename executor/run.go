@@ -184,13 +184,13 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 		return r.resetCapacity()
 
 	case *plan.CreatePattern:
-		return r.createPattern(p)
+		return r.say(r.db.patterns.Create(p))
 	case *plan.DropPattern:
-		return r.dropPattern(p)
+		return r.say(r.db.patterns.Drop(p))
 	case *plan.ShowWorkload:
-		return r.showWorkload(ctx, p)
+		return r.sendListing(r.patterns().ShowWorkload(ctx, p))
 	case *plan.Advise:
-		return r.advise(ctx)
+		return r.sendListing(r.patterns().Advise(ctx))
 	case *plan.Assert:
 		return r.assert(ctx, p)
 	}

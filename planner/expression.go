@@ -93,7 +93,7 @@ func (p *planner) folded(constant *calc.Node) (*calc.Node, error) {
 	if p.foldedBytes > maxFoldedBytes {
 		return nil, source.At(constant.Span, diag.New(diag.TooComplex, "the values that a statement works out once take at most %d MB", maxFoldedBytes>>20))
 	}
-	return &calc.Node{Kind: calc.Fixed, Value: v, Span: constant.Span}, nil
+	return &calc.Node{Kind: calc.Fixed, Value: v, Span: constant.Span, Folded: constant}, nil
 }
 
 // maxFoldedBytes is several times what the longest statement could spell out.

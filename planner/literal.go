@@ -61,7 +61,7 @@ func (p *planner) literal(tree *grammar.Literal, where place) (*calc.Node, error
 
 // slot returns the operand for a value that DynamoDB is sent.
 func (p *planner) slot(fixed *calc.Node) expr.Operand {
-	p.slots = append(p.slots, plan.Slot{Literal: p.written[fixed], Fixed: fixed.Value})
+	p.slots = append(p.slots, plan.Slot{Literal: p.written[fixed], Fixed: fixed.Value, Tree: fixed})
 	p.oneOff = p.oneOff || p.written[fixed] == nil
 	return expr.Operand{Form: expr.Literal, Slot: len(p.slots) - 1, Span: fixed.Span}
 }

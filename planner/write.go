@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -8,10 +9,10 @@ import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
-	"github.com/keyql/keyql/value"
 )
 
 // openTarget is open for a write, which may name an index as if it were a table.
@@ -107,9 +108,10 @@ func (p *planner) computeRows(insert *plan.Insert) error {
 			return err
 		}
 		if insert.Computed == nil {
-			insert.Computed = map[*grammar.Literal]value.Value{}
+			insert.Computed = map[*grammar.Literal]*calc.Node{}
 		}
-		insert.Computed[literal], err = p.constant(built, inValues)
+		v, err := p.constant(built, inValues)
+		insert.Computed[literal] = &calc.Node{Kind: calc.Fixed, Value: v, Folded: cmp.Or(built.Folded, built)}
 		return err
 	}
 	for _, row := range insert.Rows {

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/keyql/keyql/grammar"
 	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/value"
 )
@@ -32,6 +33,7 @@ type Undeclared struct {
 type Slot struct {
 	Literal *grammar.Literal
 	Fixed   value.Value // if the planner worked it out
+	Tree    *calc.Node  // as it was planned; only a plan that is used once can go by that
 }
 
 // AccessOf returns how a plan finds its items, or nil if it looks for none.

@@ -131,8 +131,8 @@ func (p *Insert) Item(row int, tokens []value.Value) (value.Item, error) {
 }
 
 func (p *Insert) valueOf(literal *grammar.Literal, tokens []value.Value) (value.Value, error) {
-	if v, ok := p.Computed[literal]; ok {
-		return v, nil
+	if computed := p.Computed[literal]; computed != nil {
+		return computed.Value, nil
 	}
 	return Evaluate(literal, tokens)
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
-	"github.com/keyql/keyql/value"
 )
 
 // Verb is what a statement does to items.
@@ -36,7 +35,7 @@ type Insert struct {
 	Columns []string
 	Rows    []grammar.Row
 	// Computed has the values of the literals in those that hold an expression.
-	Computed map[*grammar.Literal]value.Value
+	Computed map[*grammar.Literal]*calc.Node
 }
 
 // Change is an UPDATE, an UPSERT, a DELETE, or the EXISTS of a transaction.

@@ -37,7 +37,7 @@ func (r *Recorder) Add(run Run, sampleOf func() Sample) {
 		place = int(r.random.Uint64() % uint64(record.Runs))
 	}
 	readMost := run.Read > r.mostRead
-	drawn := place < maxSamples && record.Pattern != nil
+	drawn := place < maxSamples
 	if !readMost && !drawn {
 		return
 	}
@@ -84,8 +84,9 @@ func (r *Recorder) keepable(sample Sample) (Sample, bool) {
 	}
 	switch {
 	case size <= maxSampleBytes:
-		return Sample{strings.Clone(sample.Text), slices.Collect(value.List(sample.Args...).Elements()), sample.Limit}, true
-	case r.record.Pattern == nil:
+		args := slices.Collect(value.List(sample.Args...).Elements())
+		return Sample{strings.Clone(sample.Text), args, sample.Limit, value.Item(strings.Clone(string(sample.Item)))}, true
+	case r.record.Find == nil:
 		return Sample{Text: fmt.Sprintf("%.200s…", sample.Text)}, true
 	}
 	return Sample{}, false

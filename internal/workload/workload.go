@@ -5,9 +5,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/value"
 )
 
 // Bounds on what a Workload keeps.
@@ -19,11 +19,11 @@ const (
 
 // Workload is the records of a database. It is safe for concurrent use, and the zero Workload is empty.
 type Workload struct {
-	mu           sync.RWMutex
-	byKey        map[string]*Recorder
-	all          []*Recorder // in the order of first use
-	withPatterns int
-	partial      atomic.Bool
+	mu      sync.RWMutex
+	byKey   map[string]*Recorder
+	all     []*Recorder // in the order of first use
+	lookups int
+	partial atomic.Bool
 }
 
 // Source is the door that a request came by.
@@ -39,16 +39,16 @@ const (
 type Shape struct {
 	Source    Source
 	Operation string // such as SELECT or PutItem
-	Table     string
-	Pattern   *access.Pattern // nil if it looks for no items
-	Exports   bool            // whether it reads everything on purpose
+	Action
+	Exports bool // whether it reads everything on purpose
 }
 
 // Sample is the values of one run.
 type Sample struct {
 	Text  string // as SQL, for people
 	Args  expr.Args
-	Limit int // the most rows wanted, or 0
+	Limit int        // the most rows wanted, or 0
+	Item  value.Item // that an Insert or a Replace stored, or the first of several
 }
 
 // Run is what one run did.
@@ -85,9 +85,9 @@ func (w *Workload) Recorder(key string, shape Shape) *Recorder {
 	if recorder := w.byKey[key]; recorder != nil {
 		return recorder
 	}
-	alike := w.withPatterns
-	if shape.Pattern == nil {
-		alike = len(w.all) - w.withPatterns
+	alike := w.lookups
+	if shape.Find == nil {
+		alike = len(w.all) - w.lookups
 	}
 	if alike == maxShapes || len(key) > maxSampleBytes {
 		w.noteLeftOut(shape)
@@ -96,8 +96,8 @@ func (w *Workload) Recorder(key string, shape Shape) *Recorder {
 	if w.byKey == nil {
 		w.byKey = map[string]*Recorder{}
 	}
-	if shape.Pattern != nil {
-		w.withPatterns++
+	if shape.Find != nil {
+		w.lookups++
 	}
 	recorder := newRecorder(w, shape)
 	w.byKey[key] = recorder
@@ -106,7 +106,7 @@ func (w *Workload) Recorder(key string, shape Shape) *Recorder {
 }
 
 func (w *Workload) noteLeftOut(shape Shape) {
-	if shape.Pattern != nil {
+	if shape.Find != nil {
 		w.partial.Store(true)
 	}
 }
@@ -125,4 +125,25 @@ func (w *Workload) Records() []Record {
 		}
 	}
 	return records
+}
+
+// Pattern returns the record as a pattern of one call a second, whose draws are its samples.
+func (r *Record) Pattern() *Pattern {
+	step, samples := &Step{Action: r.Action}, r.Samples
+	if len(samples) == 0 {
+		samples = []Sample{r.Sample}
+	}
+	for _, sample := range samples {
+		step.Calls = append(step.Calls, sample.Call())
+	}
+	return &Pattern{Statement: r.Text, Rate: 1, Draws: len(step.Calls), Steps: []*Step{step}}
+}
+
+// Call returns the sample as one draw of a pattern.
+func (s Sample) Call() Call {
+	call := Call{Args: s.Args, Limit: s.Limit, Times: 1}
+	if s.Item != "" {
+		call.Items = []value.Item{s.Item}
+	}
+	return call
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/schema"
@@ -20,8 +21,8 @@ import (
 // Evidence is what the advisor goes by.
 type Evidence struct {
 	*engine.Engine
-	Prices   capacity.Prices
-	Forecast *forecast.Forecast // nil without patterns
+	Over  forecast.Period    // during which the findings are priced
+	Rated *forecast.Workload // nil without patterns
 }
 
 // Finding is one piece of advice. The fixes are meant to be run in their order.
@@ -53,13 +54,16 @@ const (
 type review struct {
 	*Evidence
 	limits  backend.Simulation
-	table   *schema.Table // as it is, once its indexes are built
-	fixed   *schema.Table // as the fixes so far would leave it
-	sample  *sample
+	table   *schema.Table   // as it is, once its indexes are built
+	fixed   *schema.Table   // as the fixes so far would leave it
+	items   *forecast.Table // with the patterns that use them
+	partial bool            // whether those are only the start of a remote table
+	today   *cost.Statistics
+	ctx     context.Context
 	queries []*query
-	refused []*query          // those that cannot run on the table as it is
-	wanted  map[string]bool   // the indexes that findings tell a statement to name
-	changes []forecast.Change // that the patterns make
+	refused []*query        // those that cannot run on the table as it is
+	wanted  map[string]bool // the indexes that findings tell a statement to name
+	changes []cost.Change   // that the patterns make
 	drafts  []*draft
 }
 
@@ -76,7 +80,7 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 		if evidence.IsRemote() && queries[name] == nil {
 			continue // an account's other tables are someone else's workload
 		}
-		r := &review{Evidence: &evidence, limits: evidence.Simulation(), wanted: map[string]bool{}}
+		r := &review{Evidence: &evidence, ctx: ctx, limits: evidence.Simulation(), wanted: map[string]bool{}}
 		switch err := r.run(ctx, name, queries[name], usage); {
 		case errors.Is(err, diag.TableNotFound): // another session has dropped it
 		case err != nil:
@@ -95,16 +99,14 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 	if err != nil {
 		return err
 	}
-	r.sample, err = takeSample(ctx, r.Engine, r.table, usage)
-	if err != nil {
-		return err
-	}
 	r.table = onceBuilt(r.table)
 	r.fixed = r.table
-	r.changes = r.changesOf(name)
+	if err := r.readItems(usage); err != nil {
+		return err
+	}
 	for _, q := range queries {
-		if q.settle(r.table) {
-			q.spread = r.sample.spread(q)
+		if r.settle(q, r.table) {
+			q.spread = r.spread(q)
 			r.queries = append(r.queries, q)
 		} else {
 			r.refused = append(r.refused, q)
@@ -115,7 +117,7 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 	}
 	r.reviewIndexes()
 	if r.IsRemote() {
-		return nil // DynamoDB does not say what each partition has spent
+		return ctx.Err() // DynamoDB does not say what each partition has spent
 	}
 	return r.reviewPartitions(ctx, usage)
 }
@@ -136,10 +138,10 @@ func onceBuilt(table *schema.Table) *schema.Table {
 }
 
 // upkeep says what an index of a size costs.
-func (r *review) upkeep(size backend.Size, throughput schema.Throughput) string {
-	text := fmt.Sprintf("%s of storage (%s a month)", capacity.RoughSize(size.Stored()), capacity.Dollars(r.Prices.StorageMonth(size.Stored())))
+func (r *review) upkeep(size cost.Size, throughput schema.Throughput) string {
+	text := fmt.Sprintf("%s of storage (%s a month)", capacity.RoughSize(int64(size.Stored())), capacity.Dollars(r.Over.Prices.StorageMonth(int64(size.Stored()))))
 	if !throughput.OnDemand() {
-		text += fmt.Sprintf(" and its own throughput (%s a month)", capacity.Dollars(r.Prices.ThroughputMonth(throughput.Read, throughput.Write)))
+		text += fmt.Sprintf(" and its own throughput (%s a month)", capacity.Dollars(r.Over.Prices.ThroughputMonth(throughput.Read, throughput.Write)))
 	}
 	return text
 }

@@ -38,7 +38,7 @@ func (r *review) keysFor(rt route) (keys []schema.Key) {
 	equalities, ranges := rt.keyable()
 	ordered := rt.orderedBy()
 	if ordered.Kind == value.KindMissing {
-		ordered.Kind = r.sample.kindOf(ordered.Name)
+		ordered.Kind = r.kindOf(ordered.Name)
 	}
 	if ordered.Kind.Ordered() && !slices.Contains(equalities, ordered) && !slices.Contains(ranges, ordered) {
 		ranges = slices.Insert(ranges, 0, ordered)
@@ -101,9 +101,9 @@ func (rt route) orderedBy() schema.Attribute {
 
 // candidate is an index that might be proposed, and what it would do for each need.
 type candidate struct {
-	index schema.Index
-	held  census
-	helps []help
+	index   schema.Index
+	crowded bool
+	helps   []help
 }
 
 type help struct {
@@ -120,8 +120,7 @@ func (r *review) with(index schema.Index) *schema.Table {
 	if err != nil {
 		return nil
 	}
-	held := r.sample.census(r.table, &index)
-	table.SetStateOf(index.Name, schema.IndexState{Mistyped: held.mistyped > 0, Missized: held.missized > 0})
+	table.SetStateOf(index.Name, r.model(table).Table.StateOf(&index))
 	return table
 }
 
@@ -129,17 +128,17 @@ func (r *review) with(index schema.Index) *schema.Table {
 func (r *review) try(index schema.Index, needs []*need) *candidate {
 	c := &candidate{index: index}
 	key := index.Key
-	c.held = r.sample.census(r.table, &c.index)
+	c.crowded = r.crowdingOf(key).isCrowded()
 	table := r.with(c.index)
 	for _, n := range needs {
 		if table == nil || n.now.pattern.Consistent != index.Local || !slices.ContainsFunc(n.keys, func(k schema.Key) bool { return slices.Equal(k.Partition(), key.Partition()) }) {
 			continue
 		}
-		rt, ok := n.on(table)
+		rt, ok := r.route(n.query, table)
 		if !ok || rt.Index == nil || r.fixed.Index(rt.Index.Name) != nil {
 			continue
 		}
-		h := help{need: n, after: r.sample.price(rt), sorted: rt.Sorted, loose: len(rt.Filter.Split(expr.And))}
+		h := help{need: n, after: rt.reading, sorted: rt.Sorted, loose: len(rt.Filter.Split(expr.And))}
 		if n.asRun.now.Method == access.Scan || 2*h.after.read <= n.before.read {
 			c.helps = append(c.helps, h)
 			n.least = min(n.least, h.after.read)
@@ -156,13 +155,13 @@ func (c *candidate) compare(other *candidate) int { return slices.Compare(c.rank
 func (c *candidate) rank() []int {
 	var unsorted, crowded, read, loose int
 	for _, h := range c.helps {
-		read += h.Runs * h.after.read
+		read += h.runs() * h.after.read
 		loose += h.loose
 		if !h.sorted {
 			unsorted++
 		}
 	}
-	if c.held.crowded() {
+	if c.crowded {
 		crowded = 1
 	}
 	length := len(c.index.Key.Attributes)
@@ -188,5 +187,5 @@ func narrowest(table *schema.Table, index *schema.Index, wanted [][]string) sche
 }
 
 func byFrequency(a, b *need) int {
-	return cmp.Or(cmp.Compare(b.rate(), a.rate()), cmp.Compare(b.Runs, a.Runs))
+	return cmp.Or(cmp.Compare(b.rate(), a.rate()), cmp.Compare(b.runs(), a.runs()))
 }

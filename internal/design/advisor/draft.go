@@ -32,14 +32,14 @@ func (r *review) report(d *draft) { r.drafts = append(r.drafts, d) }
 // fix gives a draft the statement that turns the table into a changed one.
 func (r *review) fix(d *draft, changed *schema.Table, sql func(*schema.Table) string) {
 	d.fix = &fix{becomes: changed.Index(d.index), sql: sql}
-	d.net += r.net(changed, d.index)
+	d.net += r.net(changed)
 	r.fixed = changed
 }
 
 // rebuild makes the fix a new table of this definition, unless it could not hold the items.
 func (r *review) rebuild(d *draft, def *schema.Table) {
 	filled, _ := def.AroundItems()
-	for _, item := range r.sample.items {
+	for _, item := range r.items.Sample.Items() {
 		if err := filled.CheckItem("", item); err != nil {
 			d.say("That takes a new table, which could not hold the item %.100s: %s.", def.Key.Of(item), message(err))
 			return

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/access"
-	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 )
@@ -30,7 +30,7 @@ func (r *review) reviewIndexes() {
 // usersOf returns the queries that read an index now, or would after the fixes so far.
 func (r *review) usersOf(index string) (users []*query) {
 	for _, q := range r.queries {
-		if later, ok := q.on(r.fixed); q.now.IndexName() == index || ok && later.IndexName() == index {
+		if later, ok := r.route(q, r.fixed); q.now.IndexName() == index || ok && later.IndexName() == index {
 			users = append(users, q)
 		}
 	}
@@ -56,8 +56,8 @@ func (r *review) unused(index *schema.Index, users []*query) bool {
 // nearlyUsed reports whether a statement that scans or was refused had the index's key, or its name.
 func (r *review) nearlyUsed(index *schema.Index) bool {
 	return r.wanted[index.Name] ||
-		slices.ContainsFunc(r.queries, func(q *query) bool { return q.now.Method == access.Scan && q.Pattern.Binds(index.Key) }) ||
-		slices.ContainsFunc(r.refused, func(q *query) bool { return q.names(index.Name) || q.Pattern.Binds(index.Key) })
+		slices.ContainsFunc(r.queries, func(q *query) bool { return q.now.Method == access.Scan && q.Find.Binds(index.Key) }) ||
+		slices.ContainsFunc(r.refused, func(q *query) bool { return q.names(index.Name) || q.Find.Binds(index.Key) })
 }
 
 func (r *review) duplicate(index *schema.Index, users []*query) bool {
@@ -112,15 +112,13 @@ func (r *review) covers(wide, narrow *schema.Index) bool {
 }
 
 // sizeOf returns the size of an index. DynamoDB's own figure is up to six hours old, so there it is the sample's.
-func (r *review) sizeOf(index *schema.Index) backend.Size {
-	return r.sample.census(r.table, index).size
-}
+func (r *review) sizeOf(index *schema.Index) cost.Size { return r.model(r.table).Size(index) }
 
 // drop says what an index costs, and reports the finding with the fix that removes it, if that is safe.
 func (r *review) drop(d *draft, index *schema.Index) {
 	size := r.sizeOf(index)
 	d.say("It has taken %s WCU so far, and costs %s for %s.",
-		units(r.Meter.Of(r.table.Name, index.Name).Write), r.upkeep(size, index.Throughput), r.sample.entries(size))
+		units(r.Meter.Of(r.table.Name, index.Name).Write), r.upkeep(size, index.Throughput), r.entries(size))
 	without := r.fixed.Without(index.Name)
 	switch {
 	case r.IsRemote():
@@ -166,10 +164,10 @@ func (r *review) fetches(index *schema.Index, users []*query) {
 	d := &draft{code: LSIFetch, index: index.Name}
 	d.say("Reads of %s fetch attributes from the table, at the price of a get for each item.", r.table.Owner(index))
 	if r.priced() {
-		if r.net(table, index.Name) <= 0 {
+		if r.net(table) <= 0 {
 			return
 		}
-		d.say("With PROJECTION %s, %s.", wide.Projection, r.balance(table, index.Name))
+		d.say("With PROJECTION %s, %s.", wide.Projection, r.balance(table))
 	} else if !r.paidSoFar(d, table, users) {
 		return
 	}
@@ -185,23 +183,23 @@ func (r *review) fetches(index *schema.Index, users []*query) {
 func (r *review) paidSoFar(d *draft, table *schema.Table, users []*query) bool {
 	var saved capacity.Units
 	for _, q := range users {
-		if after, ok := q.on(table); ok && q.now.Fetch {
-			saved.Read += float64(q.Runs) * (r.sample.price(q.now).units - r.sample.price(after).units)
+		if after, ok := r.route(q, table); ok && q.now.Fetch {
+			saved.Read += float64(q.runs()) * (q.now.units - after.units)
 		}
 	}
 	wide := table.Index(d.index)
-	before := r.sample.census(r.table, r.table.Index(d.index))
-	after := r.sample.census(table, wide)
-	added := capacity.Units{Write: r.Meter.Of(r.table.Name, d.index).Write * (after.unitsPerWrite()/before.unitsPerWrite() - 1)}
+	before := r.sizeOf(r.table.Index(d.index))
+	after := r.sizeOf(wide)
+	added := capacity.Units{Write: r.Meter.Of(r.table.Name, d.index).Write * (unitsPerWrite(after)/unitsPerWrite(before) - 1)}
 	d.say("PROJECTION %s would have saved them %s RCU so far, for %s WCU more on the writes so far and %s more storage.",
-		wide.Projection, units(saved.Read), units(added.Write), capacity.RoughSize(after.size.Bytes-before.size.Bytes))
-	return r.Prices.Requests(saved) > r.Prices.Requests(added)
+		wide.Projection, units(saved.Read), units(added.Write), capacity.RoughSize(int64(after.Bytes-before.Bytes)))
+	return r.Over.Prices.Requests(saved) > r.Over.Prices.Requests(added)
 }
 
 func (r *review) neverConsistent(index *schema.Index, users []*query) {
 	runs := 0
 	for _, q := range users {
-		runs += q.Runs
+		runs += q.runs()
 		if q.now.Consistent {
 			return
 		}
@@ -227,7 +225,7 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 		d.say("Other clients may read it consistently, and keyql cannot see them, so there is no fix.")
 	} else if table := r.replaced(global); table != nil {
 		r.compareKinds(d, r.fixed, table)
-		if r.net(table, index.Name) >= 0 {
+		if r.net(table) >= 0 {
 			r.rebuild(d, table)
 		}
 	}
@@ -261,7 +259,7 @@ func (r *review) writeCapacity(index *schema.Index) {
 	}
 	if table, err := r.fixed.WithThroughput(index.Name, raised); err == nil {
 		if r.priced() {
-			d.net = -r.Prices.ThroughputMonth(0, raised.Write-index.Throughput.Write)
+			d.net = -r.Over.Prices.ThroughputMonth(0, raised.Write-index.Throughput.Write)
 		}
 		r.fix(d, table, func(t *schema.Table) string {
 			return "ALTER INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name) + " SET " + raised.String()

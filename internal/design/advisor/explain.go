@@ -8,16 +8,15 @@ import (
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
-	"github.com/keyql/keyql/internal/workload"
 )
 
 // complaint says what a query costs now.
 func (r *review) complaint(n *need) string {
 	text := n.String()
-	if n.estimate != nil {
-		text += fmt.Sprintf(" (pattern %s, %s a second)", quote.Name(n.estimate.Name), units(n.rate()))
-	} else if n.Runs > 1 {
-		text += fmt.Sprintf(" (%d runs of this shape)", n.Runs)
+	if n.record == nil {
+		text += fmt.Sprintf(" (pattern %s, %s a second)", quote.Name(n.pattern.Name), units(n.rate()))
+	} else if n.runs() > 1 {
+		text += fmt.Sprintf(" (%d runs of this shape)", n.runs())
 	}
 	now := n.asRun.now
 	verb := "queries"
@@ -25,15 +24,15 @@ func (r *review) complaint(n *need) string {
 		verb = "scans"
 	}
 	text += fmt.Sprintf("\nThis %s %s", verb, r.table.Owner(now.Index))
-	if len(r.sample.items) == 0 {
+	if len(r.items.Sample.Items()) == 0 {
 		return text + ", which is empty; load items to see what that costs."
 	}
-	if r.sample.partial {
-		text += fmt.Sprintf(". Of a sample of %d items", len(r.sample.items))
+	if r.partial {
+		text += fmt.Sprintf(". Of a sample of %d items", len(r.items.Sample.Items()))
 	} else {
 		text += ":"
 	}
-	if n.Runs > 1 {
+	if n.runs() > 1 {
 		text += " on average"
 	}
 	return text + fmt.Sprintf(" it reads %s (%s RCU) to find %d.", quote.Count(n.before.read, "item"), units(n.before.units), n.before.returned)
@@ -41,9 +40,9 @@ func (r *review) complaint(n *need) string {
 
 // sayGain says what a query would cost by a better route.
 func (r *review) sayGain(d *draft, n *need, rt route) {
-	if after := r.sample.price(rt); after.units < n.before.units {
+	if after := rt.reading; after.units < n.before.units {
 		d.say("With the index it reads %d (%s RCU), which saves %s RCU a run.", after.read, units(after.units), units(n.before.units-after.units))
-	} else if len(r.sample.items) > 0 {
+	} else if len(r.items.Sample.Items()) > 0 {
 		d.say("With the index it reads %d (%s RCU), which saves nothing until the table grows.", after.read, units(after.units))
 	}
 }
@@ -59,14 +58,14 @@ func (d *draft) remark(rt route) {
 }
 
 func (r *review) describeCost(d *draft, table *schema.Table, index *schema.Index) {
-	held := r.sample.census(table, index)
+	size, census := r.sizeOf(index), r.items.Sample.Census(index.Key)
 	d.say("The %s %s adds %s WCU to each write that changes what it holds, and %s for %s.", table.Owner(index), table.IndexSQL(index),
-		units(held.unitsPerWrite()), r.upkeep(held.size, index.Throughput), r.sample.entries(held.size))
+		units(unitsPerWrite(size)), r.upkeep(size, index.Throughput), r.entries(size))
 	if index.KeysTogether {
 		d.sayPromise(index)
 	}
-	d.sayCrowding(index, held)
-	if leftOut := held.mistyped + held.missized; leftOut > 0 {
+	d.sayCrowding(index, r.crowdingOf(index.Key))
+	if leftOut := census.Mistyped + census.Missized; leftOut > 0 {
 		d.say("It leaves out %s whose key would be of another type, empty or too long, and the table will refuse new ones.", quote.Count(leftOut, "item"))
 	}
 }
@@ -76,18 +75,18 @@ func (r *review) explainUnserved(n *need) {
 	d := &draft{code: n.code(), index: n.asRun.now.IndexName()}
 	d.say("%s", r.complaint(n))
 	if r.servedUnpinned(n) {
-		d.net = r.readSaving(n.asRun, n.asRun.now, n.now)
+		d.net = r.readSaving(n.asRun, n.query)
 	}
 	switch {
-	case n.tooDear != "" && n.estimate == nil:
+	case n.tooDear != "" && n.record != nil:
 		d.say("It has no rate, so nothing is known to pay for an index; CREATE PATTERN gives it one. The index %s.", n.tooDear)
 	case n.tooDear != "":
 		d.say("No index is advised, as it would cost more than it saves. The index %s.", n.tooDear)
 	case n.misread != "":
 		d.say("%s", n.misread)
-	case n.pinned() && n.Source == workload.API:
+	case n.pinned() && n.isRequest():
 		d.say("The index that it names decides which items it sees, so no other is sure to give the same items.")
-	case r.servedUnpinned(n) && n.Source == workload.API:
+	case r.servedUnpinned(n) && n.isRequest():
 		d.say("A %s on %s would serve.", n.now.Method, r.table.Owner(n.now.Index))
 		d.sayHowToReach(n.asRun, n.now)
 	case n.pinned():

@@ -1,32 +1,20 @@
 package advisor
 
 import (
-	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
-	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
+	"github.com/keyql/keyql/internal/workload"
 )
 
 // priced reports whether there are patterns, whose rates turn units into dollars a month.
-func (e *Evidence) priced() bool { return e.Forecast != nil }
+func (e *Evidence) priced() bool { return e.Rated != nil }
 
-// changesOf returns a sample of what the patterns do to a table's items.
-func (e *Evidence) changesOf(table string) (changes []forecast.Change) {
-	if !e.priced() {
-		return nil
-	}
-	for _, estimate := range e.Forecast.Estimates {
-		changes = append(changes, estimate.Changes...)
-	}
-	return slices.DeleteFunc(changes, func(c forecast.Change) bool { return c.Table != table })
-}
-
-// ledger is what a change to one index does to a month's bill, in dollars on demand.
+// ledger is what a change does to a month's bill, in dollars on demand.
 type ledger struct{ readsSaved, writes, storage float64 }
 
 func (l ledger) net() float64 { return l.readsSaved - l.writes - l.storage }
@@ -36,84 +24,93 @@ func (l ledger) String() string {
 		capacity.Dollars(l.readsSaved), capacity.Dollars(l.writes), capacity.Dollars(l.storage))
 }
 
-// net returns the dollars a month that a change to one index saves, or 0 without patterns.
-func (r *review) net(changed *schema.Table, index string) float64 {
+// net returns the dollars a month that a change saves, or 0 without patterns.
+func (r *review) net(changed *schema.Table) float64 {
 	if !r.priced() {
 		return 0
 	}
-	return r.balance(changed, index).net()
+	return r.balance(changed).net()
 }
 
-// balance compares the table as the fixes so far leave it with one that differs in an index.
-func (r *review) balance(changed *schema.Table, index string) (l ledger) {
-	for _, q := range r.queries {
-		before, ran := q.on(r.fixed)
-		after, runs := q.on(changed)
-		if ran && runs && (before.IndexName() == index || after.IndexName() == index) {
-			l.readsSaved += r.readSaving(q, before, after)
-		}
-	}
-	was := r.upkeepMonth(r.fixed, r.fixed.Index(index))
-	is := r.upkeepMonth(changed, changed.Index(index))
-	l.writes = is.writes - was.writes
-	l.storage = is.storage - was.storage
-	return l
+// balance compares the table as the fixes so far leave it with a changed one.
+func (r *review) balance(changed *schema.Table) ledger {
+	was, is := r.month(r.fixed, r.items.Patterns), r.month(changed, r.items.Patterns)
+	exact := func(dollars float64) float64 { return math.Round(dollars*1e9) / 1e9 } // sums differ in their last digits
+	return ledger{exact(was.Reads - is.Reads), exact(is.Writes - was.Writes), is.Storage - was.Storage}
 }
 
-// readSaving returns the dollars a month that a pattern saves by a change of route.
-func (r *review) readSaving(q *query, before, after route) float64 {
-	if q.estimate == nil {
+// month prices those of some patterns that a definition does not refuse.
+func (r *review) month(table *schema.Table, patterns []*workload.Pattern) forecast.Month {
+	month, _, _ := r.items.Month(r.ctx, table.Definition, r.runnable(table, patterns), r.Over)
+	return month
+}
+
+func (r *review) runnable(table *schema.Table, patterns []*workload.Pattern) []*workload.Pattern {
+	return slices.DeleteFunc(slices.Clone(patterns), func(p *workload.Pattern) bool {
+		_, err := r.model(table).Price(r.ctx, p)
+		return err != nil
+	})
+}
+
+// readSaving returns the dollars a month that a pattern saves by being rewritten.
+func (r *review) readSaving(q, rewritten *query) float64 {
+	if q.record != nil {
 		return 0
 	}
-	// The few runs that are priced here give the proportion, and all the sampled calls give the scale.
-	saved := (r.sample.price(before).units - r.sample.price(after).units) / r.sample.price(q.now).units
-	return r.Prices.OnDemandMonth(capacity.Units{Read: saved * q.rate() * q.ReadUnits / float64(q.Runs)})
+	reads := func(q *query) float64 { return r.month(r.fixed, []*workload.Pattern{q.pattern.Only(q.Step)}).Reads }
+	return reads(q) - reads(rewritten)
 }
 
-// upkeepMonth prices the writes and the storage of an index, which may be nil.
-func (r *review) upkeepMonth(table *schema.Table, index *schema.Index) (l ledger) {
-	if index == nil {
-		return l
+// loadWith returns the traffic on one index, or on the table if that is "", were the table so defined.
+func (r *review) loadWith(table *schema.Table, index string) *forecast.Load {
+	loads, err := r.items.Worst(r.ctx, table.Definition, r.runnable(table, r.items.Patterns), r.Over.Seconds)
+	if err != nil { // the statement has been stopped
+		return &forecast.Load{Headroom: forecast.MaxHeadroom}
 	}
-	var perSecond capacity.Units
-	for _, change := range r.changes {
-		for _, charge := range charges(table, index, change) {
-			perSecond.Write += change.Rate * charge.Write
-		}
-	}
-	l.writes = r.Prices.OnDemandMonth(perSecond)
-	l.storage = r.Prices.StorageMonth(r.sample.census(table, index).size.Stored())
-	return l
+	return forecast.LoadOn(loads, index)
 }
 
-// charges returns what one change of an item would cost an index, by partition.
-func charges(table *schema.Table, index *schema.Index, change forecast.Change) []backend.Charge {
-	before := filed(table, index, change.Before)
-	after := filed(table, index, change.After)
-	vacate, write := table.IndexUnits(index, before, after)
-	charge := func(item value.Item, units float64, growth int64) backend.Charge {
-		partition := backend.PartitionValue(index.Key.Values(nil, item)[:index.Key.Partitions])
-		return backend.Charge{Table: table, Index: index, Partition: partition, Write: units, Growth: growth}
+// sayOutlook prices the draft's new index at the patterns' rates, beside a local one if that could serve too.
+func (r *review) sayOutlook(d *draft, table *schema.Table) {
+	if !r.priced() {
+		return
 	}
-	switch {
-	case write == 0:
-		return nil
-	case vacate > 0:
-		return []backend.Charge{charge(before.Item, vacate, -stored(before)), charge(after.Item, write, stored(after))}
+	index := table.Index(d.index)
+	d.say("At the patterns' rates, %s.", r.balance(table))
+	twin := *index
+	twin.Local, twin.Throughput = true, schema.Throughput{}
+	if local, err := r.fixed.WithIndex(twin); err == nil && !index.Local {
+		r.compareKinds(d, local, table)
+	} else {
+		d.say("It would have %s.", r.prospects(table, index))
 	}
-	return []backend.Charge{charge(cmp.Or(after.Item, before.Item), write, stored(after)-stored(before))}
 }
 
-func filed(table *schema.Table, index *schema.Index, item value.Item) schema.Filed {
-	if item == "" || index.Key.FitOf(item) != schema.Fits {
-		return schema.Filed{}
+// compareKinds sets the draft's index as one table has it, local, beside the same as another has it, global.
+func (r *review) compareKinds(d *draft, local, global *schema.Table) {
+	if !r.priced() {
+		return
 	}
-	return schema.Filed{Item: item, Key: string(index.Key.Of(item)), Size: table.EntrySize(index, item, item.Size())}
+	describe := func(table *schema.Table) string {
+		with, without := r.month(table, r.items.Patterns), r.month(table.Without(d.index), r.items.Patterns)
+		upkeep := capacity.Dollars(with.Writes + with.Storage - without.Writes - without.Storage)
+		return upkeep + " a month for writes and storage; " + r.prospects(table, table.Index(d.index))
+	}
+	d.say("A local and a global index could both serve.")
+	d.say("Local: consistent if asked; %s; only a new table adds or drops it.", describe(local))
+	d.say("Global: eventually consistent; %s; it can be dropped at any time.", describe(global))
 }
 
-func stored(entry schema.Filed) int64 {
-	if entry.Key == "" {
-		return 0
+// prospects says how far the patterns could grow, and for how long, with an index.
+func (r *review) prospects(table *schema.Table, index *schema.Index) string {
+	headroom := units(r.loadWith(table, index.Name).Headroom)
+	if !index.Local {
+		return fmt.Sprintf("headroom %s on its own key; no limit of size", headroom)
 	}
-	return capacity.Stored(1, int64(entry.Size))
+	limit := "the limit of " + capacity.FormatSize(r.limits.CollectionLimit)
+	filling := "no partition grows toward " + limit
+	if first, _ := r.items.FirstToFill(r.ctx, table.Definition, r.limits.CollectionLimit); first != nil {
+		filling = fmt.Sprintf("%.100s meets %s in %s days", first.Key, limit, units(first.Days))
+	}
+	return fmt.Sprintf("headroom %s on the table's key; %s", headroom, filling)
 }

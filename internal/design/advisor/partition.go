@@ -78,8 +78,8 @@ const leastHeadroom = 2
 
 // cramped reports a table or index whose busiest key has little headroom at the patterns' rates.
 func (r *review) cramped(d *draft) {
-	load := loadOf(r.Forecast.Loads, r.table.Name, d.index)
-	if load.Headroom() >= leastHeadroom {
+	load := r.loadWith(r.table, d.index)
+	if load.Headroom >= leastHeadroom {
 		return
 	}
 	key := load.Hottest[0]
@@ -88,7 +88,7 @@ func (r *review) cramped(d *draft) {
 	for _, caveat := range load.Caveats() {
 		d.say("Note that %s.", caveat)
 	}
-	if later := r.loadWith(r.fixed, d.index).Headroom(); later >= leastHeadroom {
+	if later := r.loadWith(r.fixed, d.index).Headroom; later >= leastHeadroom {
 		d.say("The other fixes raise that to about %s.", units(later))
 	} else {
 		d.say(spreadAdvice)

@@ -48,20 +48,20 @@ func (r *review) addIndexes(ctx context.Context) error {
 func (r *review) needs() (needs []*need) {
 	for _, q := range r.queries {
 		scans := q.now.Method == access.Scan && q.now.Where != nil && (q.now.Index == nil || q.now.Index.Local)
-		if q.Exports || !scans && (q.now.Method == access.Get || !q.wasted()) {
+		if q.record != nil && q.record.Exports || !scans && (q.now.Method == access.Get || !q.wasted()) {
 			continue
 		}
-		n := &need{query: q, asRun: q, before: r.sample.price(q.now), least: math.MaxInt}
+		n := &need{query: q, asRun: q, before: q.now.reading, least: math.MaxInt}
 		if !scans && !n.before.wasteful() {
 			continue // the table or its items have changed since
 		}
 		if q.pinned() {
 			// An index that is named may be meant to leave items out.
-			if free, ok := q.unpinned(r.table); ok && r.sample.price(free.now).returned == n.before.returned {
+			if free, ok := r.unpinned(q, r.table); ok && free.now.returned == n.before.returned {
 				n.query = free
 			}
 		}
-		n.misread = r.sample.misread(n.now)
+		n.misread = r.misread(n.now)
 		if n.misread == "" && !n.pinned() && !r.servedUnpinned(n) {
 			n.keys = r.keysFor(n.now)
 		}
@@ -73,7 +73,7 @@ func (r *review) needs() (needs []*need) {
 
 // servedUnpinned reports whether only its USING clause keeps a query from a good path.
 func (r *review) servedUnpinned(n *need) bool {
-	return n.query != n.asRun && n.now.Method != access.Scan && !r.sample.price(n.now).wasteful()
+	return n.query != n.asRun && n.now.Method != access.Scan && !n.now.wasteful()
 }
 
 func (r *review) candidates(ctx context.Context, needs []*need) (candidates []*candidate, err error) {
@@ -97,10 +97,10 @@ func (r *review) candidates(ctx context.Context, needs []*need) (candidates []*c
 // needsPromise reports whether a query would take a new index only with KEYS TOGETHER, and every item keeps that.
 func (r *review) needsPromise(n *need, index schema.Index) bool {
 	table := r.with(index)
-	if table == nil || r.sample.partial {
+	if table == nil || r.partial {
 		return false
 	}
-	_, served := access.PromiseFor(table, n.Pattern)
+	_, served := access.PromiseFor(table, n.Find)
 	return served != nil && r.fixed.Index(served.Name) == nil && r.lacking(served) == 0
 }
 
@@ -117,15 +117,15 @@ func (r *review) propose(c *candidate) bool {
 	if table == nil || !r.spares(table) {
 		return false
 	}
-	if r.net(table, index.Name) < 0 {
+	if r.net(table) < 0 {
 		for _, h := range c.helps {
-			h.tooDear = cmp.Or(h.tooDear, fmt.Sprintf("%s would serve, but %s", table.IndexSQL(&index), r.balance(table, index.Name)))
+			h.tooDear = cmp.Or(h.tooDear, fmt.Sprintf("%s would serve, but %s", table.IndexSQL(&index), r.balance(table)))
 		}
 		return false
 	}
 	d := &draft{code: WastefulRead, index: index.Name}
 	for _, h := range c.helps {
-		rt, ok := h.on(table)
+		rt, ok := r.route(h.query, table)
 		if !ok || rt.Method == access.Scan {
 			return false
 		}

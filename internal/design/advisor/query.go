@@ -1,178 +1,204 @@
 package advisor
 
 import (
-	"errors"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/access"
-	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/expr"
-	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/workload"
 )
 
-// query is a recorded access pattern, ready to be routed through any schema.
+// query is a step of a pattern, or a statement that was run, which looks for items.
 type query struct {
-	workload.Record
-	estimate *forecast.Estimate // of its pattern, or nil for a statement that was run
-	now      route              // on the table as it is
-	spread   []workload.Sample  // runs that it might have, for other partitions
+	*workload.Step
+	pattern *workload.Pattern
+	record  *workload.Record // nil for a pattern's
+	now     route            // on the table as it is
+	spread  []workload.Call  // that it might have, for other partitions
 }
 
-// route is a way to a query's items, with the values of one run.
+// route is a way to a query's items, with what one call of it takes on average.
 type route struct {
 	access.Route
+	reading
 	pattern *access.Pattern
-	args    expr.Args
-	ranges  []keyrange.Range
-	limit   int               // 0 for none
-	runs    []workload.Sample // a fair sample of all its runs
+	args    expr.Args // of one call
+	limit   int       // 0 for none
 }
 
-// with returns the route with the values of another run, unless they are refused.
-func (rt route) with(run workload.Sample) (route, bool) {
-	keys := rt.pattern.Keys(rt.Table)
-	for test := range rt.pattern.Where.Tests() {
-		if access.CheckKeyTypes(keys, test, run.Args.KindOf) != nil {
-			return route{}, false
-		}
-	}
-	ranges, err := rt.Ranges(nil, run.Args)
-	rt.args, rt.limit, rt.ranges = run.Args, run.Limit, ranges
-	return rt, err == nil
+// reading is what one call of a query takes.
+type reading struct {
+	read, returned int
+	units          float64
 }
 
-// queriesByTable returns the records of the patterns and of the workload, by their tables' names.
+// wasteful reports whether a query reads far more than it returns.
+func (r reading) wasteful() bool {
+	const ratio, fewest = 5, 10
+	return r.read >= max(fewest, ratio*r.returned)
+}
+
+// queriesByTable returns the steps of the patterns and the recorded statements, by their tables' names.
 func (e *Evidence) queriesByTable() map[string][]*query {
 	byTable := map[string][]*query{}
-	add := func(records []workload.Record, estimate *forecast.Estimate) {
-		for _, record := range records {
-			if record.Pattern != nil {
-				byTable[record.Table] = append(byTable[record.Table], &query{Record: record, estimate: estimate})
+	add := func(pattern *workload.Pattern, record *workload.Record) {
+		for _, step := range pattern.Steps {
+			if step.Find != nil {
+				byTable[step.Table] = append(byTable[step.Table], &query{Step: step, pattern: pattern, record: record})
 			}
 		}
 	}
 	if e.priced() {
-		for i := range e.Forecast.Estimates {
-			add(e.Forecast.Estimates[i].Records, &e.Forecast.Estimates[i])
+		for _, pattern := range e.Rated.Patterns {
+			add(pattern, nil)
 		}
 	}
-	add(e.Workload.Records(), nil)
+	for _, record := range e.Workload.Records() {
+		record.Verb = workload.Read // a write that has been made would not do the same again, so only its search counts
+		add(record.Pattern(), &record)
+	}
 	return byTable
 }
 
-// rate returns the query's runs a second, which only a pattern has.
+// rate returns the query's calls a second, which only a pattern has.
 func (q *query) rate() float64 {
-	if q.estimate == nil {
+	if q.record != nil {
 		return 0
 	}
-	return q.estimate.Rate * float64(q.Runs) / float64(q.estimate.Calls)
+	return q.pattern.RateOf(q.Step)
 }
 
-// settle routes the query through the table as it is. It reports false if that has changed so that it cannot run.
-func (q *query) settle(table *schema.Table) (ok bool) {
-	q.now, ok = q.on(table)
+// runs returns how many calls its figures are the mean of.
+func (q *query) runs() int {
+	if q.record != nil {
+		return q.record.Runs
+	}
+	return q.pattern.Draws
+}
+
+// isRequest reports whether it came by DynamoDB's protocol.
+func (q *query) isRequest() bool { return q.record != nil && q.record.Source == workload.API }
+
+// settle routes a query through the table as it is. It reports false if that has changed so that it cannot run.
+func (r *review) settle(q *query, table *schema.Table) (ok bool) {
+	q.now, ok = r.route(q, table)
 	return ok
 }
 
-// on routes the query, by a scan if need be.
-func (q *query) on(table *schema.Table) (route, bool) {
-	chosen, err := access.Choose(table, q.Pattern)
+// route prices a query on a definition, by a scan if need be. It reports false if that refuses it.
+func (r *review) route(q *query, table *schema.Table) (route, bool) {
+	bill, err := r.model(table).Price(r.ctx, q.pattern.Only(q.Step))
 	if err != nil {
 		return route{}, false
 	}
-	return route{Route: chosen, pattern: q.Pattern, runs: q.Samples}.with(q.Sample)
+	rate := q.pattern.RateOf(q.Step)
+	mean := func(items float64) int { return int(math.Round(items * q.pattern.Rate / rate)) }
+	call := q.Calls[0]
+	if q.record != nil {
+		call = q.record.Sample.Call()
+	}
+	return route{
+		Route: bill.Routes[0], reading: reading{mean(bill.Read), mean(bill.Matched), bill.Units().Read / rate},
+		pattern: q.Find, args: call.Args, limit: call.Limit,
+	}, true
 }
 
 // pinned reports whether the query chooses its own path, with USING.
-func (q *query) pinned() bool { return q.Pattern.Pinned() }
+func (q *query) pinned() bool { return q.Find.Pinned() }
 
-func (q *query) names(index string) bool { return q.Pattern.Index == index }
+func (q *query) names(index string) bool { return q.Find.Index == index }
 
-// unpinned returns the query without its USING clause.
-func (q *query) unpinned(table *schema.Table) (*query, bool) {
-	pattern := *q.Pattern
-	pattern.Primary, pattern.Index, pattern.Fetch, pattern.Scans = false, "", false, false
-	return q.rewritten(table, &pattern)
+// unpinned returns a query without its USING clause.
+func (r *review) unpinned(q *query, table *schema.Table) (*query, bool) {
+	find := *q.Find
+	find.Primary, find.Index, find.Fetch, find.Scans = false, "", false, false
+	return r.rewritten(q, table, &find)
 }
 
-// using returns the query with a USING clause that names an index, and fetches what that lacks.
-func (q *query) using(table *schema.Table, index *schema.Index) (*query, bool) {
-	pattern := *q.Pattern
-	pattern.Fetch = !pattern.Covered(table, index)
-	pattern.Index = index.Name
-	return q.rewritten(table, &pattern)
+// using returns a query with a USING clause that names an index, and fetches what that lacks.
+func (r *review) using(q *query, table *schema.Table, index *schema.Index) (*query, bool) {
+	find := *q.Find
+	find.Fetch = !find.Covered(table, index)
+	find.Index = index.Name
+	return r.rewritten(q, table, &find)
 }
 
-func (q *query) rewritten(table *schema.Table, pattern *access.Pattern) (*query, bool) {
+func (r *review) rewritten(q *query, table *schema.Table, find *access.Pattern) (*query, bool) {
 	other := *q
-	other.Pattern = pattern
-	return &other, other.settle(table)
+	other.Step = new(*q.Step)
+	other.Find = find
+	return &other, r.settle(&other, table)
 }
 
-// wasted reports whether the runs, taken together, read far more than they returned.
+// wasted reports whether the calls, taken together, read far more than they returned.
 func (q *query) wasted() bool {
-	returned := q.Matched
-	if q.Limit > 0 {
-		returned = min(returned, q.Limit*q.Runs)
+	if q.record == nil {
+		return q.now.wasteful()
 	}
-	return reading{read: q.Read, returned: returned}.wasteful()
+	returned := q.record.Matched
+	if q.record.Limit > 0 {
+		returned = min(returned, q.record.Limit*q.record.Runs)
+	}
+	return reading{read: q.record.Read, returned: returned}.wasteful()
 }
 
 // String returns the start of the statement, on one line.
 func (q *query) String() string {
 	const longest = 160
-	statement := q.Text
-	if q.estimate != nil {
-		statement = q.estimate.Statement
-	}
-	oneLine := strings.Join(strings.Fields(statement), " ")
-	return quote.Clip(strings.TrimSuffix(oneLine, ";"), longest)
+	return quote.Clip(strings.Join(strings.Fields(q.pattern.Statement), " "), longest)
 }
 
 // spares reports whether every query and pattern works on the changed table as it does now:
 // none is refused, starts to scan, reads more, or gets other attributes from an index that it names.
 func (r *review) spares(changed *schema.Table) bool {
 	for _, q := range r.queries {
-		before, ok := q.on(r.fixed)
+		before, ok := r.route(q, r.fixed)
 		if !ok {
 			continue
 		}
-		after, ok := q.on(changed)
+		after, ok := r.route(q, changed)
 		if !ok || after.Method == access.Scan && before.Method != access.Scan {
 			return false
 		}
-		if q.Pattern.Index != "" && !q.Pattern.Fetch && after.Attributes == nil && !after.Index.SameEntries(before.Index) {
+		if q.Find.Index != "" && !q.Find.Fetch && after.Attributes == nil && !after.Index.SameEntries(before.Index) {
 			return false
 		}
-		if before.Method != access.Scan && after.IndexName() != before.IndexName() && r.harms(q, before, after) {
+		if before.Method != access.Scan && after.IndexName() != before.IndexName() && r.harms(q, q, changed) {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(r.changes, func(c forecast.Change) bool {
+	return !slices.ContainsFunc(r.changes, func(c cost.Change) bool {
 		return c.After != "" && changed.CheckItemAndPromises(c.Before, c.After) != nil
 	})
 }
 
-// harms reports whether a change of route costs more for any run that a query has had, or might have.
-func (r *review) harms(q *query, before, after route) bool {
-	return slices.ContainsFunc(slices.Concat([]workload.Sample{q.Sample}, q.Samples, q.spread), func(run workload.Sample) bool {
-		was, ran := before.with(run)
-		is, runs := after.with(run)
-		return ran && (!runs || r.sample.priceRun(is).units > r.sample.priceRun(was).units)
+// harms reports whether a query, as rewritten and on a changed table, costs more for a call that it has had or might have.
+func (r *review) harms(q, rewritten *query, changed *schema.Table) bool {
+	const mostCalls = 12
+	price := func(q *query, table *schema.Table, call workload.Call) (float64, bool) {
+		call.Times = 1
+		step := &workload.Step{Action: q.Action, Calls: []workload.Call{call}}
+		bill, err := r.model(table).Price(r.ctx, &workload.Pattern{Rate: 1, Draws: 1, Steps: []*workload.Step{step}})
+		if err != nil {
+			return 0, false
+		}
+		return bill.Units().Read, true
+	}
+	calls := slices.Concat(q.Calls[:min(len(q.Calls), mostCalls)], q.spread)
+	if q.record != nil {
+		calls = append(calls, q.record.Sample.Call())
+	}
+	return slices.ContainsFunc(calls, func(call workload.Call) bool {
+		was, ran := price(q, r.fixed, call)
+		is, runs := price(rewritten, changed, call)
+		return ran && (!runs || is > was)
 	})
 }
 
-func message(err error) string {
-	if coded, ok := errors.AsType[*diag.Error](err); ok {
-		return coded.Message
-	}
-	return err.Error()
-}
-
-// stopsEarly reports whether the read ends once it has found as many items as its limit.
-func (rt route) stopsEarly() bool { return rt.limit > 0 && rt.Sorted }
+func message(err error) string { return diag.From(err, diag.IO).Message }

@@ -5,25 +5,24 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/dynamo"
-	"github.com/keyql/keyql/internal/workload"
 )
 
 // sayHowToReach tells a query's author what to change, so that it takes a route.
 // The planner finds the route for SQL, but an SDK's request must name it.
 func (d *draft) sayHowToReach(q *query, rt route) {
 	switch {
-	case q.Source == workload.API && !q.isPartiQL():
+	case q.isRequest() && !q.isPartiQL():
 		d.sayRequest(rt)
-	case q.Source == workload.API && rt.Index != nil:
+	case q.isRequest() && rt.Index != nil:
 		d.say("Name the index in the statement: FROM %q.%q.", rt.Table.Name, rt.Index.Name)
-	case q.Source == workload.API:
+	case q.isRequest():
 		d.say("Name the table alone in the statement: FROM %q.", rt.Table.Name)
 	case q.pinned():
 		d.say("Drop its USING clause, so that the planner may choose the index.")
 	}
 }
 
-func (q *query) isPartiQL() bool { return strings.Contains(q.Operation, "Execute") }
+func (q *query) isPartiQL() bool { return strings.Contains(q.record.Operation, "Execute") }
 
 func (d *draft) sayRequest(rt route) {
 	ranges, err := rt.Ranges(nil, rt.args)

@@ -6,7 +6,6 @@ import (
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
-	"github.com/keyql/keyql/internal/workload"
 )
 
 // reuse reports whether an index that exists can serve a need, and if so says how.
@@ -18,20 +17,20 @@ func (r *review) reuse(n *need) bool {
 }
 
 // relieves reports whether a route ends a need's scan or waste, and costs no more for other partitions.
-func (r *review) relieves(n *need, rt route) bool {
+func (r *review) relieves(n *need, as *query, table *schema.Table, rt route) bool {
 	if rt.Method == access.Scan || rt.Index == nil {
 		return false
 	}
-	after := r.sample.price(rt)
+	after := rt.reading
 	if n.now.Method == access.Scan {
 		return !rt.Fetch || after.units < n.before.units
 	}
-	return 2*after.read <= n.before.read && !r.harms(n.query, n.now, rt)
+	return 2*after.read <= n.before.read && !r.harms(n.query, as, table)
 }
 
 func (r *review) reuseByEarlierFix(n *need) bool {
-	rt, ok := n.on(r.fixed)
-	if !ok || !r.relieves(n, rt) {
+	rt, ok := r.route(n.query, r.fixed)
+	if !ok || !r.relieves(n, n.query, r.fixed, rt) {
 		return false
 	}
 	i := slices.IndexFunc(r.drafts, func(d *draft) bool { return d.index == rt.Index.Name && d.fix != nil })
@@ -45,7 +44,7 @@ func (r *review) reuseByEarlierFix(n *need) bool {
 }
 
 func (r *review) reuseByPromise(n *need) bool {
-	promise, index := access.PromiseFor(r.fixed, n.Pattern)
+	promise, index := access.PromiseFor(r.fixed, n.Find)
 	if index == nil || r.lacking(index) > 0 {
 		return false
 	}
@@ -53,15 +52,15 @@ func (r *review) reuseByPromise(n *need) bool {
 	if err != nil {
 		return false
 	}
-	rt, ok := n.on(table)
-	if !ok || !r.relieves(n, rt) || !r.spares(table) {
+	rt, ok := r.route(n.query, table)
+	if !ok || !r.relieves(n, n.query, table, rt) || !r.spares(table) {
 		return false
 	}
 	d := r.draftReuse(n, rt)
 	d.sayHowToReach(n.asRun, rt)
 	d.say("The %s has the key that it needs. The planner passes it over only because an item might lack %s.",
 		r.table.Owner(index), quote.Names(schema.Names(index.Key.Sort())))
-	if r.sample.partial {
+	if r.partial {
 		d.say("None in the sample does. If CHECK TABLE finds the promise kept, it will serve: %s;", table.PromiseSQL(promise))
 	} else {
 		d.sayPromise(index)
@@ -76,11 +75,11 @@ func (r *review) reuseByName(n *need) bool {
 	var best *query
 	for i := range r.fixed.Indexes {
 		index := &r.fixed.Indexes[i]
-		if !n.Pattern.Binds(index.Key) || r.fixed.StateOf(index).Mistyped || r.fixed.StateOf(index).Missized || r.lacking(index) > 0 {
+		if !n.Find.Binds(index.Key) || r.fixed.StateOf(index).Mistyped || r.fixed.StateOf(index).Missized || r.lacking(index) > 0 {
 			continue
 		}
-		named, ok := n.using(r.fixed, index)
-		if ok && r.relieves(n, named.now) && (best == nil || r.sample.price(named.now).units < r.sample.price(best.now).units) {
+		named, ok := r.using(n.query, r.fixed, index)
+		if ok && r.relieves(n, named, r.fixed, named.now) && (best == nil || named.now.units < best.now.units) {
 			best = named
 		}
 	}
@@ -88,12 +87,12 @@ func (r *review) reuseByName(n *need) bool {
 		return false
 	}
 	d := r.draftReuse(n, best.now)
-	d.net = r.readSaving(n.asRun, n.asRun.now, best.now)
+	d.net = r.readSaving(n.asRun, best)
 	clause := "USING INDEX " + quote.Name(d.index)
-	if best.Pattern.Fetch {
+	if best.Find.Fetch {
 		clause += " FETCH"
 	}
-	if n.Source == workload.API {
+	if n.isRequest() {
 		d.sayHowToReach(n.asRun, best.now)
 	} else {
 		d.say("No new index is needed: write %s after the table's name.", clause)
@@ -114,15 +113,7 @@ func (r *review) draftReuse(n *need, rt route) *draft {
 }
 
 // lacking counts the items that have an index's partition key, and not the rest of its key.
-func (r *review) lacking(index *schema.Index) (count int) {
-	promised := &schema.Definition{Key: r.table.Key, Indexes: []schema.Index{*index}}
-	for _, item := range r.sample.items {
-		if promised.Breaks(item, schema.Promise{KeysTogether: index.Name}) {
-			count++
-		}
-	}
-	return count
-}
+func (r *review) lacking(index *schema.Index) int { return r.items.Sample.Census(index.Key).Incomplete }
 
 func (d *draft) sayPromise(index *schema.Index) {
 	d.say("Every item with %s has %s. KEYS TOGETHER promises that, and SQL writes that would break it are then refused.",

@@ -1,46 +1,142 @@
-// Package forecast works out what patterns would spend at their rates: for each pattern, each index and
-// each partition key. It calls every pattern many times on a rehearsal of the engine, which changes nothing.
+// Package forecast works out what patterns spend at their rates, for each pattern, index and partition key,
+// and how they make their tables grow. Package cost does the pricing.
 package forecast
 
 import (
 	"context"
+	"errors"
+	"slices"
 
+	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/capacity"
-	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/design/cost"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
 )
+
+// Workload is some patterns, and the tables that they use.
+type Workload struct {
+	Patterns        []*workload.Pattern
+	Tables          []*Table // by name
+	Prices          capacity.Prices
+	CollectionLimit int64
+	Samples         int // how many calls of each pattern were to be drawn
+}
+
+// Table returns the named table, or nil if no pattern uses it.
+func (w *Workload) Table(name string) *Table {
+	if at := slices.IndexFunc(w.Tables, func(t *Table) bool { return t.Name == name }); at >= 0 {
+		return w.Tables[at]
+	}
+	return nil
+}
 
 // Forecast is what a workload would do in a second.
 type Forecast struct {
 	Estimates []Estimate // one for each pattern
-	Loads     []Load     // of each table that a pattern uses, followed by those of its indexes
+	Loads     []Load     // of each table, followed by those of its indexes
 }
 
-// Runner returns a function that makes one call of a statement on an engine.
-type Runner func(on *engine.Engine, statement string) func(context.Context) (Call, error)
+// Estimate is what one pattern would do.
+type Estimate struct {
+	*workload.Pattern
+	Access, Table, Index string         // of its first step
+	Read, Returned       float64        // items, as means of a call
+	Units                capacity.Units // a second, of tables and indexes together
+	Caveats              []string       // what a reader of those figures should know
 
-// Call is what one call of a pattern did. It is filled in also with an error.
-type Call struct {
-	Access, Table, Index string
-	Read, Returned       int
-	Units                capacity.Usage
-	Random               bool // whether another call may have other values
+	bills []*cost.Bill
 }
 
-// Make samples each pattern so many times, on an embedded engine.
-func Make(ctx context.Context, e *engine.Engine, patterns []Pattern, samples int, runner Runner) (*Forecast, error) {
-	forecast := &Forecast{}
-	var total Tally
-	for _, pattern := range patterns {
-		estimate, err := sample(ctx, e, pattern, samples, runner)
+// After returns the forecast for when the patterns have run for so many seconds.
+func (w *Workload) After(ctx context.Context, seconds float64) (*Forecast, error) {
+	forecast := &Forecast{Estimates: make([]Estimate, len(w.Patterns))}
+	for _, table := range w.Tables {
+		model, bills, err := table.price(ctx, table.Definition, table.Patterns, seconds)
 		if err != nil {
 			return nil, err
 		}
-		forecast.Estimates = append(forecast.Estimates, estimate)
-		total.Merge(estimate.Tally, 1)
+		for i, pattern := range table.Patterns {
+			if err := checkChanges(table.Table, bills[i]); err != nil {
+				return nil, Blame(pattern, err)
+			}
+			forecast.Estimates[slices.Index(w.Patterns, pattern)].add(pattern, table.Name, bills[i])
+		}
+
+		loads := loadsOf(model, bills)
+		addHeadroom(loads, model, bills)
+		filling, err := table.FirstToFill(ctx, table.Definition, w.CollectionLimit)
+		if err != nil {
+			return nil, err
+		}
+		if filling != nil {
+			filling.Days = max(0, filling.Days-seconds/secondsInDay)
+		}
+		for i := range len(table.LocalIndexes()) + 1 {
+			loads[i].Filling = filling
+		}
+		forecast.Loads = append(forecast.Loads, loads...)
 	}
-	var err error
-	forecast.Loads, err = total.Loads(ctx, e)
-	return forecast, err
+	for i := range forecast.Estimates {
+		forecast.Estimates[i].Pattern = w.Patterns[i]
+		forecast.Estimates[i].addCaveats(w.Samples)
+	}
+	return forecast, nil
+}
+
+// price returns the bill of each pattern on a definition, after so many seconds.
+func (t *Table) price(ctx context.Context, definition schema.Definition, patterns []*workload.Pattern, seconds float64) (*cost.Model, []*cost.Bill, error) {
+	statistics, err := t.After(ctx, seconds)
+	if err != nil {
+		return nil, nil, err
+	}
+	model, bills := cost.NewModel(definition, statistics), make([]*cost.Bill, len(patterns))
+	for i, pattern := range patterns {
+		if bills[i], err = model.Price(ctx, pattern); err != nil {
+			return nil, nil, Blame(pattern, err)
+		}
+	}
+	return model, bills, nil
+}
+
+// checkChanges refuses a pattern that stores what its table would refuse.
+func checkChanges(table *schema.Table, bill *cost.Bill) error {
+	for _, change := range bill.Changes {
+		if change.After != "" && change.After != change.Before {
+			if err := table.CheckItemAndPromises(change.Before, change.After); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// Blame names the pattern in an error, and leaves out the error's place, which is not in the statement at hand.
+func Blame(pattern *workload.Pattern, err error) error {
+	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	blamed := *diag.From(err, diag.IO)
+	blamed.Position = diag.Position{}
+	blamed.Message = "pattern " + quote.Name(pattern.Name) + ": " + blamed.Message
+	return &blamed
+}
+
+func (e *Estimate) add(pattern *workload.Pattern, table string, bill *cost.Bill) {
+	if first := pattern.Steps[0]; first.Table == table {
+		e.Access, e.Table = string(access.Put), table
+		if first.Find != nil {
+			e.Access, e.Index = string(bill.Routes[0].Method), bill.Routes[0].IndexName()
+		}
+	}
+	units := bill.Units()
+	e.Units.Read += units.Read
+	e.Units.Write += units.Write
+	e.Read += bill.Read
+	e.Returned += bill.Returned
+	e.bills = append(e.bills, bill)
 }
 
 // Units returns the whole workload's units a second.

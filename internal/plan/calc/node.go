@@ -44,6 +44,7 @@ type Node struct {
 	Op         expr.Op
 	Children   []*Node
 	Span       source.Span
+	Folded     *Node // the expression whose value a Fixed is, if it is not a literal
 
 	test *expr.Condition // Op, with a slot for each child
 }

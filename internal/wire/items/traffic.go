@@ -28,11 +28,11 @@ func shapeKey(dst []byte, c *api.Call, table *schema.Table, parts ...string) []b
 // shapeKeyRoom is the size of the stack buffers that most keys are built in.
 const shapeKeyRoom = 256
 
-func recorderOf(c *api.Call, key []byte, table *schema.Table, pattern func() *access.Pattern) *workload.Recorder {
+func recorderOf(c *api.Call, key []byte, action func() workload.Action) *workload.Recorder {
 	if recorder := c.Engine.Workload.Find(key); recorder != nil {
 		return recorder
 	}
-	return c.Engine.Workload.Recorder(string(key), workload.Shape{Source: workload.API, Operation: c.Operation, Table: table.Name, Pattern: pattern()})
+	return c.Engine.Workload.Recorder(string(key), workload.Shape{Source: workload.API, Operation: c.Operation, Action: action()})
 }
 
 // keyCondition returns the condition that picks one item, and the args with its values appended.
@@ -43,9 +43,10 @@ func keyCondition(table *schema.Table, key value.Item, args expr.Args) (*expr.Co
 // record counts the call as one like this get, which found so many items in its table.
 func (g *get) record(c *api.Call, found int) {
 	key := shapeKey(make([]byte, 0, shapeKeyRoom), c, g.Table, columnsOf(g.projection), consistencyOf(g.Consistent))
-	recorder := recorderOf(c, key, g.Table, func() *access.Pattern {
+	recorder := recorderOf(c, key, func() workload.Action {
 		where, _ := keyCondition(g.Table, g.key, nil)
-		return &access.Pattern{Table: g.Table.Name, Where: where, Needs: g.projection.Attributes(), NeedsAll: g.projection == nil, Consistent: g.Consistent}
+		find := &access.Pattern{Table: g.Table.Name, Where: where, Needs: g.projection.Attributes(), NeedsAll: g.projection == nil, Consistent: g.Consistent}
+		return workload.Action{Verb: workload.Read, Table: g.Table.Name, Find: find}
 	})
 	recorder.Add(workload.Run{Read: found, Matched: found, Returned: found, Usage: c.Usage}, func() workload.Sample {
 		where, args := keyCondition(g.Table, g.key, nil)
@@ -58,8 +59,37 @@ func (g *get) record(c *api.Call, found int) {
 func (w *write) record(c *api.Call) {
 	key := append(shapeKey(make([]byte, 0, shapeKeyRoom), c, w.Table), byte(w.Verb))
 	key = w.Update.AppendShape(w.Condition.AppendShape(key))
-	recorder := recorderOf(c, key, w.Table, func() *access.Pattern { return nil })
-	recorder.Add(workload.Run{Usage: c.Usage}, func() workload.Sample { return workload.Sample{Text: w.sql()} })
+	recorderOf(c, key, w.action).Add(workload.Run{Usage: c.Usage}, func() workload.Sample {
+		if w.Verb == backend.Put {
+			return workload.Sample{Text: w.sql(), Item: w.Item}
+		}
+		_, args := keyCondition(w.Table, w.Item, w.Args)
+		return workload.Sample{Text: w.sql(), Args: args}
+	})
+}
+
+func (w *write) action() workload.Action {
+	action := workload.Action{Table: w.Table.Name, Update: w.Update}
+	makesItem := w.Condition.Holds("", w.Args)
+	switch {
+	case w.Verb == backend.Put && makesItem && w.Condition != nil:
+		action.Verb = workload.Insert
+	case w.Verb == backend.Put:
+		action.Verb = workload.Replace
+	case w.Verb == backend.Delete:
+		action.Verb = workload.Delete
+	case w.Verb == backend.Check:
+		action.Verb = workload.Check
+	case makesItem:
+		action.Verb = workload.Upsert
+	default:
+		action.Verb = workload.Update
+	}
+	if w.Verb != backend.Put {
+		byKey, _ := keyCondition(w.Table, w.Item, w.Args)
+		action.Find = &access.Pattern{Table: w.Table.Name, Where: expr.Join(expr.And, []*expr.Condition{byKey, w.Condition}), Writes: true}
+	}
+	return action
 }
 
 // record counts one page of a query or a scan.
@@ -68,7 +98,11 @@ func (s *search) record(c *api.Call, page *backend.Page) {
 		s.indexName, s.selection, columnsOf(s.projection), consistencyOf(s.Consistent), strconv.FormatBool(s.Descending))
 	key = s.Filter.AppendShape(s.keyCondition.AppendShape(key))
 	run := workload.Run{Index: s.indexName, Read: page.Read, Matched: len(page.Items), Returned: len(page.Items), Usage: c.Usage}
-	recorderOf(c, key, s.Table, s.pattern).Add(run, s.sample)
+	recorderOf(c, key, s.action).Add(run, s.sample)
+}
+
+func (s *search) action() workload.Action {
+	return workload.Action{Verb: workload.Read, Table: s.Table.Name, Find: s.pattern(), OneRow: s.selection == selectCount}
 }
 
 func (s *search) pattern() *access.Pattern {

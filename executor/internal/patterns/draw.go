@@ -1,0 +1,157 @@
+package patterns
+
+import (
+	"cmp"
+	"context"
+	"hash/crc32"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/workload"
+	"github.com/keyql/keyql/parser"
+	"github.com/keyql/keyql/planner"
+	"github.com/keyql/keyql/value"
+)
+
+// Bounds on the items that the draws of one pattern hold.
+const (
+	maxItemsOfCall = 100_000
+	maxItems       = 200_000 // past which no more calls are drawn
+	fewestDraws    = 5
+)
+
+// redraws is enough to show how the times in items are spread.
+const redraws = 250
+
+// Selector returns the rows of a SELECT that has been planned, at no charge. It stops after so many.
+type Selector func(ctx context.Context, p *plan.Select, statement *parser.Statement, env *calc.Env, most int) ([]value.Item, error)
+
+// drawer turns a pattern's statements into data, by planning them once for each call.
+type drawer struct {
+	Source
+	definition Definition
+	now        time.Time
+	seed       uint64
+
+	pattern *workload.Pattern
+	steps   map[stepKey]*workload.Step
+	alike   map[callKey]int // where each call stands in its step
+	items   int
+	// What the statements have shown of themselves.
+	random, timed bool
+}
+
+type stepKey struct {
+	statement int
+	shape     string // a LIKE may ask DynamoDB for one thing or another, by its value
+}
+
+type callKey struct {
+	step  *workload.Step
+	args  value.Value
+	limit int
+}
+
+// draw makes so many calls of a pattern, at even times over a window that ends now.
+func (s Source) draw(ctx context.Context, definition Definition, now time.Time, draws int, window time.Duration) (*workload.Pattern, error) {
+	d := drawer{
+		Source: s, definition: definition, now: now,
+		// Each pattern has numbers of its own, so its figures do not rest on the others, or on what has been run.
+		seed:    s.Engine.Random.Seed()<<32 ^ uint64(crc32.ChecksumIEEE([]byte(definition.Name))),
+		pattern: &workload.Pattern{Name: definition.Name, Statement: definition.Text(), Rate: definition.Rate},
+		steps:   map[stepKey]*workload.Step{}, alike: map[callKey]int{},
+	}
+	if err := d.drawAll(ctx, draws, window); err != nil {
+		return nil, forecast.Blame(d.pattern, err)
+	}
+	if d.timed {
+		d.pattern.Redraw = func(window time.Duration) (*workload.Pattern, error) {
+			return s.draw(ctx, definition, now, min(draws, redraws), window)
+		}
+	}
+	return d.pattern, nil
+}
+
+func (d *drawer) drawAll(ctx context.Context, draws int, window time.Duration) error {
+	statements := make([]*statement, len(d.definition.Statements))
+	for i, text := range d.definition.Statements {
+		var err error
+		if statements[i], err = d.parse(ctx, i, text); err != nil {
+			return err
+		}
+	}
+	for n := range draws {
+		at := d.now.Add(-time.Duration(float64(window) * float64(n) / float64(max(1, draws-1))))
+		env := &calc.Env{Context: ctx, Clock: func() time.Time { return at }, Seeds: rand.NewPCG(d.seed, uint64(n))}
+		for _, s := range statements {
+			if err := cmp.Or(ctx.Err(), d.drawCall(ctx, s, env)); err != nil {
+				return err
+			}
+		}
+		d.pattern.Draws++
+		d.random, d.timed = d.random || env.Drew(), d.timed || env.ReadClock()
+		if varies := d.random || d.timed && window > 0; !varies || d.items > maxItems && n >= fewestDraws {
+			break
+		}
+	}
+	return nil
+}
+
+// statement is one of a pattern's, parsed.
+type statement struct {
+	parser.Statement
+	position int
+	plan     func(*calc.Env) (plan.Plan, error)
+}
+
+func (d *drawer) parse(ctx context.Context, position int, text string) (*statement, error) {
+	s := &statement{position: position}
+	if err := s.Read(&source.Text{Text: text, Line: 1, Column: 1}, nil); err != nil {
+		return nil, err
+	}
+	tree, err := s.Tree()
+	s.plan = func(env *calc.Env) (plan.Plan, error) {
+		return planner.Plan(&s.Statement, tree, planner.Env{
+			Describe:  func(table string) (*schema.Table, error) { return d.Engine.Describe(ctx, table) },
+			Tables:    func() ([]string, error) { return d.Engine.Tables(ctx) },
+			AllowScan: true, Calc: env,
+		})
+	}
+	return s, err
+}
+
+// add counts a call of an action. Spreads is called only for an action's first.
+func (d *drawer) add(s *statement, action workload.Action, call workload.Call, spreads func() map[string]workload.Spread) {
+	shape := action.Update.AppendShape([]byte(action.Verb))
+	if find := action.Find; find != nil {
+		shape = find.Where.AppendShape(shape)
+		for _, ordering := range find.Order {
+			shape = strconv.AppendBool(shape, ordering.Descending)
+		}
+	}
+	key := stepKey{s.position, string(shape)}
+	step := d.steps[key]
+	if step == nil {
+		action.Transactional = d.definition.Transaction
+		step = &workload.Step{Action: action, Spreads: spreads()}
+		d.steps[key], d.pattern.Steps = step, append(d.pattern.Steps, step)
+	}
+
+	d.items += len(call.Items)
+	if call.Items == nil && call.Keep == nil && call.Compute == nil {
+		same := callKey{step, value.List(call.Args...), call.Limit}
+		if at, known := d.alike[same]; known {
+			step.Calls[at].Times++
+			return
+		}
+		d.alike[same] = len(step.Calls)
+	}
+	call.Times = 1
+	step.Calls = append(step.Calls, call)
+}

@@ -1,0 +1,117 @@
+package patterns
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/advisor"
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// ShowWorkload runs SHOW WORKLOAD.
+func (s Source) ShowWorkload(ctx context.Context, p *plan.ShowWorkload) (*report.Listing, error) {
+	w, err := s.workload(ctx)
+	if err != nil {
+		return nil, err
+	}
+	expected, err := w.After(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+
+	l := s.listEstimates(expected.Estimates)
+	if p.ByIndex {
+		warnings := l.Warnings
+		l = s.listLoads(expected.Loads)
+		l.Warnings = append(warnings, l.Warnings...)
+	}
+	l.Message = "0 patterns; CREATE PATTERN makes one"
+	if units := expected.Units(); len(expected.Estimates) > 0 {
+		l.Message = fmt.Sprintf("%s · their requests cost %s a month on demand, or %s provisioned",
+			quote.Count(len(expected.Estimates), "pattern"),
+			capacity.Dollars(s.Prices.OnDemandMonth(units)), capacity.Dollars(s.Prices.ProvisionedMonth(units)))
+	}
+	return l, nil
+}
+
+func (s Source) listEstimates(estimates []forecast.Estimate) *report.Listing {
+	l := report.NewListing(report.Grid,
+		"pattern", "access", "table", "index", "rate", "read", "returned", "rcu", "wcu", "on_demand_month")
+	for _, e := range estimates {
+		l.Add(report.Text("pattern", e.Name), report.Text("access", e.Access),
+			report.Text("table", e.Table), report.Text("index", e.Index), report.Rounded("rate", e.Rate),
+			report.Rounded("read", e.Read), report.Rounded("returned", e.Returned),
+			report.Rounded("rcu", e.Units.Read), report.Rounded("wcu", e.Units.Write),
+			report.Rounded("on_demand_month", s.Prices.OnDemandMonth(e.Units)))
+		l.Warnings = append(l.Warnings, e.Caveats...)
+	}
+	return l
+}
+
+func (s Source) listLoads(loads []forecast.Load) *report.Listing {
+	l := report.NewListing(report.Grid, "table", "index", "rcu", "wcu", "on_demand_month", "provisioned_month",
+		"storage_month", "hot_key", "hot_share", "headroom", "days_to_limit")
+	for _, load := range loads {
+		cells := []value.Attribute{
+			report.Text("table", load.Table.Name), report.Text("index", schema.NameOf(load.Index)),
+			report.Rounded("rcu", load.Units.Read), report.Rounded("wcu", load.Units.Write),
+			report.Rounded("on_demand_month", s.Prices.OnDemandMonth(load.Units)),
+			report.Rounded("provisioned_month", s.Prices.ProvisionedMonth(load.Units)),
+			report.Rounded("storage_month", s.Prices.StorageMonth(int64(load.Size.Stored()))),
+			report.Rounded("headroom", load.Headroom),
+		}
+		if len(load.Hottest) > 0 {
+			hot := load.Hottest[0]
+			cells = append(cells, value.Attribute{Name: "hot_key", Value: hot.Key}, report.Rounded("hot_share", hot.Share))
+		}
+		if load.Filling != nil {
+			cells = append(cells, report.Rounded("days_to_limit", load.Filling.Days))
+		}
+		l.Add(cells...)
+		l.Warnings = append(l.Warnings, load.Caveats()...)
+	}
+	return l
+}
+
+func (s Source) findings(ctx context.Context, w *forecast.Workload) ([]advisor.Finding, error) {
+	return advisor.Advise(ctx, advisor.Evidence{Engine: s.Engine, Over: forecast.Period{Prices: s.Prices}, Rated: w}, s.Usage)
+}
+
+// Advise runs ADVISE.
+func (s Source) Advise(ctx context.Context) (*report.Listing, error) {
+	w, err := s.workloadIfAny(ctx)
+	if err != nil {
+		return nil, err
+	}
+	findings, err := s.findings(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+
+	l := report.NewListing(report.Findings, "code", "table", "index", "finding", "fix", "net_month")
+	for _, f := range findings {
+		cells := []value.Attribute{
+			report.Text("code", string(f.Code)), report.Text("table", f.Table), report.Text("index", f.Index),
+			report.Text("finding", f.Text), report.Text("fix", f.Fix),
+		}
+		if w != nil {
+			cells = append(cells, report.Rounded("net_month", f.NetMonth))
+		}
+		l.Add(cells...)
+	}
+	l.Message = quote.Count(len(findings), "finding")
+	if s.Engine.Workload.Partial() {
+		l.Warnings = append(l.Warnings,
+			"some statements were too long or too many to record, so no index is called unused or never consistent")
+	}
+	if w == nil && len(s.Set.All()) > 0 {
+		l.Warnings = append(l.Warnings, "patterns are not sampled on DynamoDB, so this advice leaves them out")
+	}
+	return l, nil
+}

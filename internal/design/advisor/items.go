@@ -1,0 +1,169 @@
+package advisor
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
+	"github.com/keyql/keyql/value"
+)
+
+// readItems gets the table's items, and what the patterns do to them.
+func (r *review) readItems(usage *capacity.Usage) (err error) {
+	if r.priced() {
+		r.items = r.Rated.Table(r.table.Name)
+	}
+	if r.items == nil {
+		r.items = &forecast.Table{Table: r.table, Now: r.Now(), Effort: cost.FullEffort}
+		if r.items.Sample, r.partial, err = forecast.Read(r.ctx, r.Engine, r.table, usage); err != nil {
+			return err
+		}
+	}
+	if r.today, err = r.items.After(r.ctx, 0); err != nil {
+		return err
+	}
+	_, bills, err := r.items.Month(r.ctx, r.table.Definition, r.items.Patterns, forecast.Period{})
+	for _, bill := range bills {
+		r.changes = append(r.changes, bill.Changes...)
+	}
+	return err
+}
+
+func (r *review) model(table *schema.Table) *cost.Model {
+	return cost.NewModel(table.Definition, r.today)
+}
+
+// entries counts an index's entries, for a person.
+func (r *review) entries(size cost.Size) string {
+	text := quote.Count(int(size.Items), "entry")
+	if r.partial {
+		text += " in a sample of " + quote.Count(len(r.items.Sample.Items()), "item")
+	}
+	return text
+}
+
+// unitsPerWrite returns what an index of a size adds to writing one of its items.
+func unitsPerWrite(size cost.Size) float64 {
+	return capacity.WriteUnits(int(size.Bytes / max(1, size.Items)))
+}
+
+// crowding is how the items fall on the values of a partition key.
+type crowding struct {
+	values  int
+	fullest value.Value
+	share   float64 // of the items, that the fullest has
+}
+
+func (r *review) crowdingOf(key schema.Key) (c crowding) {
+	most, all := 0, 0
+	for partition, items := range r.items.Sample.Groups(schema.Names(key.Partition())) {
+		c.values++
+		all += len(items)
+		if cmp.Or(len(items)-most, value.Compare(c.fullest, partition)) > 0 {
+			c.fullest, most = partition, len(items)
+		}
+	}
+	c.share = float64(most) / float64(max(1, all))
+	return c
+}
+
+// isCrowded reports whether the key has only a few values, or one with much of the whole.
+func (c crowding) isCrowded() bool {
+	const fewestValues, largestShare = 10, 0.2
+	return c.values > 0 && (c.values < fewestValues || c.share > largestShare)
+}
+
+func (d *draft) sayCrowding(index *schema.Index, c crowding) {
+	if c.isCrowded() {
+		d.say("Beware: its partition key, %s, has %s, and %.100s holds %.0f%% of the entries. "+
+			"If writes spread likewise, the index stops at %.0f WCU a second, and throttles the table.",
+			quote.Names(schema.Names(index.Key.Partition())), quote.Count(c.values, "value"),
+			c.fullest, 100*c.share, capacity.PartitionWriteUnits/c.share)
+	}
+}
+
+// kindOf returns the type that the first item with an attribute gives it.
+func (r *review) kindOf(attribute string) value.Kind {
+	for _, item := range r.items.Sample.Items() {
+		if v := item.Get(attribute); !v.Missing() {
+			return v.Kind()
+		}
+	}
+	return value.KindMissing
+}
+
+// misread tells of an attribute that the route tests, and that the items have only with another type or in another case.
+func (r *review) misread(rt route) string {
+	equalities, ranges := rt.keyable()
+	for _, a := range slices.Concat(equalities, ranges) {
+		if slices.ContainsFunc(r.items.Sample.Items(), func(item value.Item) bool { return item.Get(a.Name).Kind() == a.Kind }) {
+			continue
+		}
+		if i := slices.IndexFunc(r.items.Sample.Items(), func(item value.Item) bool { return item.Get(a.Name).Kind().Ordered() }); i >= 0 {
+			stored := r.items.Sample.Items()[i].Get(a.Name)
+			return fmt.Sprintf("It compares %s with a %s, but the items hold a %s such as %.40s, so that test is never true. "+
+				"Change the value, or store the other type, as IMPORT does with COLUMNS.", quote.Name(a.Name), a.Kind, stored.Kind(), stored)
+		}
+		if stored := r.otherCaseOf(a.Name); stored != "" {
+			return fmt.Sprintf("It tests %s, but the items have %s. Names are case-sensitive, so that test is never true.", quote.Name(a.Name), quote.Name(stored))
+		}
+	}
+	return ""
+}
+
+// otherCaseOf returns an attribute of the items that differs from the name only by case, or "".
+func (r *review) otherCaseOf(name string) string {
+	for _, item := range r.items.Sample.Items() {
+		for stored := range item.All() {
+			if stored != name && strings.EqualFold(stored, name) {
+				return stored
+			}
+		}
+	}
+	return ""
+}
+
+// spread returns calls that a query has not had: its values, for partitions from the smallest to the largest.
+func (r *review) spread(q *query) (calls []workload.Call) {
+	const steps = 8
+	bound := q.now.boundPartition()
+	if bound == nil {
+		return nil
+	}
+	groups := maps.Collect(r.items.Sample.Groups([]string{bound[0].Name}))
+	bySize := slices.SortedFunc(maps.Keys(groups), func(a, b value.Value) int {
+		return cmp.Or(cmp.Compare(len(groups[a]), len(groups[b])), value.Compare(a, b))
+	})
+	count := min(steps, len(bySize))
+	for step := range count {
+		items := groups[bySize[step*(len(bySize)-1)/max(1, count-1)]]
+		all, _ := q.now.keyable()
+		calls = append(calls, q.like(items[0], bound), q.like(items[len(items)/2], all))
+	}
+	return calls
+}
+
+// like returns the query's run with an item's values where it sets these attributes equal.
+func (q *query) like(item value.Item, attributes []schema.Attribute) workload.Call {
+	run := q.Calls[0]
+	run.Args = slices.Clone(run.Args)
+	for test := range q.Find.Where.Tests() {
+		test = test.KeyTest()
+		if test == nil || !test.IsEquality() {
+			continue
+		}
+		name := test.Operands[0].Path.Attribute
+		if v := item.Get(name); !v.Missing() && v.Kind() == schema.KindOf(attributes, name) {
+			run.Args[test.Operands[1].Slot] = v
+		}
+	}
+	return run
+}

@@ -1,0 +1,233 @@
+package cost
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/keyrange"
+	"github.com/keyql/keyql/internal/text/isotime"
+	"github.com/keyql/keyql/internal/workload"
+	"github.com/keyql/keyql/value"
+)
+
+// share is the items of one cohort that have some values.
+type share struct {
+	cohort *Cohort
+	group  *group // those of them in its sample, or nil
+	items  float64
+}
+
+// sharesOf returns the cohorts that have items with some values. With no attributes, that is all their items.
+func (s *Statistics) sharesOf(attributes []string, values value.Value) []share {
+	var shares, unseen []share
+	for _, c := range s.Cohorts {
+		if len(attributes) == 0 {
+			shares = append(shares, share{c, &c.whole, c.Count})
+		} else if members := c.groupedBy(attributes).groups[values]; members != nil {
+			shares = append(shares, share{c, members, c.extrapolationBy(attributes).itemsWith(len(members.items))})
+		} else if items := c.extrapolationBy(attributes).itemsWith(0); items > 0 {
+			unseen = append(unseen, share{c, nil, items})
+		}
+	}
+	for _, part := range unseen {
+		// Where every item has a value of its own, one that is found elsewhere is not here too.
+		if len(shares) == 0 || !part.cohort.extrapolationBy(attributes).unique {
+			shares = append(shares, part)
+		}
+	}
+	return slices.DeleteFunc(shares, func(part share) bool { return part.items == 0 || len(part.cohort.items) == 0 })
+}
+
+// totals are sums over the entries of a range.
+type totals struct {
+	entries, bytes float64
+	matched        float64
+	fetchUnits     float64
+}
+
+// estimate prices the read of a range from some of its items, or from items like them.
+func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
+	attributes := c.equalAttributes(keys)
+	if c.number == 0 && len(attributes) > 0 {
+		c.result.guesses = c.statistics.guesses(c.Table.Name, attributes)
+	}
+
+	var all totals
+	for _, part := range c.statistics.sharesOf(attributes, backend.PartitionValue(keys.Equal)) {
+		entries, examples := c.entriesOf(part, keys)
+		for _, item := range examples {
+			each := entries / float64(len(examples))
+			if c.addTo(&all, item, each) && c.step.Verb != workload.Read {
+				cost.targets = append(cost.targets, target{withValues(item, attributes, keys.Equal), each})
+			}
+		}
+	}
+	if len(keys.Equal) == 0 {
+		all.bytes = c.Size(c.route.Index).Bytes // which is known exactly
+	}
+
+	part := 1.0 // of the range that is read before the limit is met
+	if all.matched > c.wanted() {
+		part = math.Ceil(c.wanted()) / all.matched
+	}
+	cost.read, cost.matched, cost.fetchUnits = part*all.entries, part*all.matched, part*all.fetchUnits
+	cost.entryUnits = c.pagedUnits(part*all.bytes, cost.read, cost.fetchUnits)
+	return cost
+}
+
+// addTo counts an item that stands for so many entries, and reports whether it matches.
+func (c *caller) addTo(all *totals, item value.Item, entries float64) bool {
+	all.entries += entries
+	all.bytes += entries * float64(c.entrySize(c.route.Index, item))
+	switch {
+	case !c.route.Fetch:
+	case !c.route.FetchesByKey():
+		all.fetchUnits += entries * capacity.ReadUnits(item.Size(), c.route.Consistency())
+	case c.entryFilter.Holds(item, c.Args):
+		all.fetchUnits += entries * c.fetchUnits(item)
+	}
+	if !c.matches(item) {
+		return false
+	}
+	all.matched += entries
+	return true
+}
+
+// pagedUnits returns the cost of reading some entries, each page being rounded up.
+func (c *caller) pagedUnits(bytes, entries, fetchUnits float64) float64 {
+	consistency := c.route.Consistency()
+	filled := bytes
+	if !c.route.FetchesByKey() {
+		filled += fetchUnits / consistency.BlockUnits() * capacity.ReadBlock
+	}
+	units := func(bytes float64) float64 { return capacity.ReadUnits(int(math.Round(bytes)), consistency) }
+	if filled < capacity.PageBytes {
+		return units(bytes)
+	}
+	pageBytes := math.Ceil(capacity.PageBytes/(filled/entries)) * bytes / entries
+	fullPages := math.Floor(bytes / pageBytes)
+	return fullPages*units(pageBytes) + units(bytes-fullPages*pageBytes)
+}
+
+// entriesOf returns how many of a share's items lie in a range, and some items like them.
+func (c *caller) entriesOf(part share, keys keyrange.Range) (entries float64, examples []value.Item) {
+	const enoughToTell = 30
+	var own []value.Item
+	seen := 0
+	if part.group != nil {
+		own, seen = c.runIn(part.group, keys).within(keys.Interval), len(part.group.items)
+	}
+	if part.cohort.scale() <= 1 || len(own) >= enoughToTell {
+		return part.items * float64(len(own)) / float64(seen), evenly(own, c.effort, c.number)
+	}
+
+	// A few items say little, so all the sample's are asked, unless those few clearly differ from them.
+	pool := c.runIn(&part.cohort.whole, keys)
+	similar := pool.within(keys.Interval)
+	withValues := float64(len(part.cohort.items))
+	if len(keys.Equal) > 0 {
+		withValues = part.cohort.groupedBy(c.equalAttributes(keys)).frequencies.items
+	}
+	inRange := pool.countWithin(keys.Interval) / withValues
+	found := float64(len(own))
+	if seen > 0 && math.Abs(inRange*float64(seen)-found) > 2+2*math.Sqrt(found) {
+		return part.items * found / float64(seen), own
+	}
+
+	entries = part.items * inRange
+	if len(own) > 0 && entries <= 2*found {
+		return entries, own
+	}
+	if len(similar) == 0 {
+		similar = pool.items
+	}
+	return entries, evenly(similar, int(min(math.Ceil(entries), float64(c.effort))), c.number)
+}
+
+// countWithin is the length of within, with the fractions that lie between a bound and the nearest sampled values.
+// So an hour is a small part of a year, even if no item of the sample falls in it.
+func (r *run) countWithin(interval keyrange.Interval) float64 {
+	const enoughToCount = 10
+	count := float64(len(r.within(interval)))
+	if len(r.next) < 2 || count >= enoughToCount {
+		return count
+	}
+	first, end := interval.Bounds(r.next)
+	low, lowKnown := r.rank(interval.Low, first)
+	high, highKnown := r.rank(interval.High, end)
+	if !lowKnown || !highKnown || high <= low {
+		return count
+	}
+	return high - low
+}
+
+// rank places a cut, which so many values precede, on a scale where the nth value stands at n.
+func (r *run) rank(cut keyrange.Cut, preceding int) (float64, bool) {
+	if preceding == 0 || preceding == len(r.next) {
+		return float64(min(preceding, len(r.next)-1)), true
+	}
+	at, isNumber := onLine(cut.Value)
+	before, _ := onLine(r.next[preceding-1])
+	after, _ := onLine(r.next[preceding])
+	if !isNumber || at < before || at > after || before == after {
+		return 0, false
+	}
+	return float64(preceding-1) + (at-before)/(after-before), true
+}
+
+// onLine returns a number, or a time in ISO 8601 as seconds.
+func onLine(v value.Value) (float64, bool) {
+	if v.Kind() == value.KindNumber {
+		n, err := strconv.ParseFloat(v.Text(), 64)
+		return n, err == nil
+	}
+	when, ok := isotime.Parse(v.Text())
+	return float64(when.Unix()), ok
+}
+
+// evenly returns at most so many items, spread over the list, and others for each round.
+func evenly(items []value.Item, most, round int) []value.Item {
+	if len(items) <= most {
+		return items
+	}
+	// Each comes from a random place in its stretch, since generated items repeat with a period.
+	chosen, stretch := make([]value.Item, most), float64(len(items))/float64(most)
+	for i := range chosen {
+		chosen[i] = items[int((float64(i)+scatter(round*(most+1)+i*i))*stretch)]
+	}
+	return chosen
+}
+
+// withValues returns an item with other values for some attributes.
+func withValues(item value.Item, attributes []string, values []value.Value) value.Item {
+	for i, name := range attributes {
+		if item.Get(name) != values[i] {
+			item = item.With(name, values[i])
+		}
+	}
+	return item
+}
+
+// isSampled reports whether the table has items that no sample has.
+func (s *Statistics) isSampled() bool {
+	return slices.ContainsFunc(s.Cohorts, func(c *Cohort) bool { return c.scale() > 1 })
+}
+
+// itemAt returns the item that stands at some share of the way through all the table's, or none if it is empty.
+func (s *Statistics) itemAt(place float64) value.Item {
+	all := 0.0
+	for _, c := range s.Cohorts {
+		all += c.Count
+	}
+	place *= all
+	for _, c := range s.Cohorts {
+		if place < c.Count && len(c.items) > 0 {
+			return c.items[int(place/c.Count*float64(len(c.items)))]
+		}
+		place -= c.Count
+	}
+	return ""
+}

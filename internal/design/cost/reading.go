@@ -1,0 +1,296 @@
+package cost
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/keyrange"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/workload"
+	"github.com/keyql/keyql/value"
+)
+
+// reading is what the calls of one step read and find by one route, in a second.
+type reading struct {
+	entries, fetches Charge // on what is read, and on the table for the items behind its entries
+	changes          []Change
+	guesses          []Guess
+
+	read, matched, returned float64 // items a call
+	variance                float64 // of a call's units
+	idle                    float64
+}
+
+type readingKey struct {
+	step       *workload.Step
+	method     access.Method
+	consistent bool
+	fetch      bool
+	// The table's key matters only to what is fetched or written.
+	index, table layout
+}
+
+func (m *Model) reading(ctx context.Context, pattern *workload.Pattern, step *workload.Step, route *access.Route) (*reading, error) {
+	key := readingKey{step: step}
+	if route != nil {
+		key.method, key.consistent, key.fetch, key.index = route.Method, route.Consistent, route.Fetch, m.layoutOf(route.Index)
+	}
+	if key.fetch || step.Verb != workload.Read {
+		key.table = m.layoutOf(nil)
+	}
+	s := m.statistics
+	if known := s.readings[key]; known != nil {
+		return known, nil
+	}
+	r, err := m.callAll(ctx, pattern, step, route)
+	if err != nil {
+		return nil, err
+	}
+	if s.readings == nil {
+		s.readings = map[readingKey]*reading{}
+	}
+	s.readings[key] = r
+	return r, nil
+}
+
+// leastEffort is how many items any call may examine.
+const leastEffort = 16
+
+func (m *Model) callAll(ctx context.Context, pattern *workload.Pattern, step *workload.Step, route *access.Route) (*reading, error) {
+	r := &reading{}
+	c := caller{Model: m, step: step, route: route, result: r, effort: max(leastEffort, m.statistics.Effort/len(step.Calls))}
+	if route != nil {
+		c.key = signed(m.Table.KeyOf(route.Index))
+		c.entryFilter = route.EntryFilter()
+	}
+
+	var mean, squares float64
+	for i := range step.Calls {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		call := &step.Calls[i]
+		share := float64(call.Times) / float64(pattern.Draws)
+		c.progress = progress{Call: call, number: i, rate: share * pattern.Rate, draws: call.Times}
+		if pattern.Draws == 1 {
+			c.draws = Certain
+		}
+		if err := c.call(); err != nil {
+			return nil, err
+		}
+		r.read += share * c.read
+		r.matched += share * c.used()
+		r.returned += share * c.returned()
+		r.idle += share * c.idleShare()
+		mean += share * c.units
+		squares += share * c.units * c.units
+	}
+	r.variance = max(0, squares-mean*mean)
+	return r, nil
+}
+
+// caller works out the calls of one step, one after another.
+type caller struct {
+	*Model
+	step        *workload.Step
+	route       *access.Route
+	key         signedKey // that the route reads
+	entryFilter *expr.Condition
+	effort      int // how many items one call may examine
+	result      *reading
+	progress
+}
+
+// progress is how far one call has come.
+type progress struct {
+	*workload.Call
+	number int
+	rate   float64 // how many calls a second it stands for
+	draws  int
+
+	units            float64
+	read, matched    float64 // items
+	written, changed float64
+}
+
+func (c *caller) call() error {
+	if c.route == nil {
+		return c.putAll()
+	}
+	ranges, err := c.route.Ranges(nil, c.Args)
+	if err != nil {
+		return err
+	}
+	if c.route.Reverse {
+		slices.Reverse(ranges)
+	}
+
+	switch {
+	case c.route.Method == access.Scan:
+		return c.readRange(keyrange.Range{Interval: keyrange.Everything})
+	case c.route.Method == access.Get && c.step.Verb != workload.Read:
+		return c.writeKeys(ranges)
+	}
+	for _, keys := range ranges {
+		if c.wanted() <= 0 {
+			break
+		}
+		if c.route.Method == access.Get {
+			c.get(keys.Equal)
+		} else if err := c.readRange(keys); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// stops reports whether the limit ends the read.
+func (c *caller) stops() bool { return c.Limit > 0 && c.route.Sorted && !c.step.ReadsAll }
+
+// wanted returns how many more matches would end the read.
+func (c *caller) wanted() float64 {
+	if !c.stops() {
+		return math.Inf(1)
+	}
+	const roundingError = 1e-9
+	return float64(c.Limit) - c.matched - roundingError
+}
+
+func (c *caller) returned() float64 {
+	switch {
+	case c.step.Verb != workload.Read || c.step.Copies:
+		return 0
+	case c.step.OneRow:
+		return 1
+	}
+	return c.used()
+}
+
+// used returns how many of the matches are of use.
+func (c *caller) used() float64 {
+	if c.Limit > 0 && !c.step.ReadsAll {
+		return min(c.matched, float64(c.Limit))
+	}
+	return max(c.matched, c.written)
+}
+
+func (c *caller) idleShare() float64 {
+	if c.written > 0 && c.changed == 0 && c.step.Verb != workload.Check {
+		return 1
+	}
+	return 0
+}
+
+// matches reports whether an item that a lookup has found meets the rest of the condition.
+func (c *caller) matches(item value.Item) bool {
+	return c.route.Filter.Holds(item, c.Args) && (c.Keep == nil || c.Keep(item))
+}
+
+func (c *caller) pay(to *Charge, partition value.Value, units float64) {
+	c.units += units
+	to.add(partition, KeyUnits{Read: units * c.rate, Draws: c.draws})
+}
+
+// payForFetches charges the table for the items behind some entries. A local index shares their partition.
+func (c *caller) payForFetches(partition value.Value, units float64) {
+	if units == 0 {
+		return
+	}
+	if !c.route.Index.Local {
+		partition = value.Value{}
+	}
+	c.pay(&c.result.fetches, partition, units)
+}
+
+func (c *caller) get(key []value.Value) {
+	item := c.stored(key)
+	if item == "" && c.statistics.isSampled() {
+		item = c.typical() // the sample lacks most keys that the table has
+	}
+	c.pay(&c.result.entries, key[0], capacity.ReadUnits(item.Size(), c.route.Consistency()))
+	if item == "" {
+		return
+	}
+	c.read++
+	if c.matches(item) {
+		c.matched++
+	}
+}
+
+// stored returns the item with a key of the table, if a sample has it.
+func (c *caller) stored(key []value.Value) value.Item {
+	names, whole := schema.Names(c.Table.Key.Attributes), backend.PartitionValue(key)
+	for _, cohort := range c.statistics.Cohorts {
+		if members := cohort.groupedBy(names).groups[whole]; members != nil {
+			return members.items[0]
+		}
+	}
+	return ""
+}
+
+// typical returns an item of the table, another for each call, or none if the table is empty.
+func (c *caller) typical() value.Item { return c.statistics.itemAt(scatter(c.number)) }
+
+// scatter returns the nth of a sequence that covers the numbers from 0 to 1 evenly.
+func scatter(n int) float64 {
+	_, fraction := math.Modf(float64(n+1) * math.Phi)
+	return fraction
+}
+
+// readRange follows the read item by item if it can, and otherwise estimates it.
+func (c *caller) readRange(keys keyrange.Range) error {
+	if c.statistics.isExact() {
+		if walked, ok := c.walk(keys); ok {
+			return c.settle(keys, walked)
+		}
+	}
+	return c.settle(keys, c.estimate(keys))
+}
+
+// rangeCost is what the read of one range of keys takes and finds.
+type rangeCost struct {
+	entryUnits, fetchUnits float64
+	read, matched          float64
+	targets                []target // the matches of a write
+}
+
+// target is an item that stands for so many.
+type target struct {
+	item  value.Item
+	count float64
+}
+
+func (c *caller) settle(keys keyrange.Range, cost rangeCost) error {
+	var partition value.Value
+	if len(keys.Equal) > 0 {
+		partition = backend.PartitionValue(keys.Equal[:c.key.Partitions])
+	}
+	c.pay(&c.result.entries, partition, cost.entryUnits)
+	c.payForFetches(partition, cost.fetchUnits)
+	c.read += cost.read
+	c.matched += cost.matched
+	for _, t := range cost.targets {
+		if err := c.change(t.item, t.count); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// runIn returns a group's entries. They are sorted only if the order can change the cost.
+func (c *caller) runIn(members *group, keys keyrange.Range) *run {
+	if !c.stops() && keys.Interval == keyrange.Everything {
+		return members.runOf(c.key, len(c.key.Attributes))
+	}
+	return members.runOf(c.key, len(keys.Equal))
+}
+
+// equalAttributes returns the attributes that a range fixes.
+func (c *caller) equalAttributes(keys keyrange.Range) []string {
+	return schema.Names(c.key.Attributes[:len(keys.Equal)])
+}

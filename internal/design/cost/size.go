@@ -1,0 +1,149 @@
+package cost
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// Size is how much a table, an index or a partition holds.
+type Size struct{ Items, Bytes float64 }
+
+// Stored returns the bytes that are billed, and that count toward the limit of an item collection.
+func (s Size) Stored() float64 { return s.Bytes + s.Items*capacity.StorageOverhead }
+
+// Size returns the size of an index or, if that is nil, of the table.
+func (m *Model) Size(ix *schema.Index) (size Size) {
+	for _, c := range m.statistics.Cohorts {
+		part := m.sizeIn(c, ix)
+		size.Items += part.Items * c.scale()
+		size.Bytes += part.Bytes * c.scale()
+	}
+	return size
+}
+
+// sizeIn returns the size of a cohort's sample in an index.
+func (m *Model) sizeIn(c *Cohort, ix *schema.Index) Size {
+	census := c.census(signed(m.Table.KeyOf(ix)))
+	bytes := 0
+	for name, total := range census.bytes {
+		if ix == nil || m.Table.Projects(ix, name) {
+			bytes += total
+		}
+	}
+	return Size{float64(census.Entries), float64(bytes)}
+}
+
+// Census counts the samples' items by how they fit a key.
+func (s *Statistics) Census(key schema.Key) (total Census) {
+	signedKey := signed(key)
+	for _, c := range s.Cohorts {
+		part := c.census(signedKey)
+		total.Entries += part.Entries
+		total.Mistyped += part.Mistyped
+		total.Missized += part.Missized
+		total.Incomplete += part.Incomplete
+	}
+	return total
+}
+
+// breaks reports whether some item contradicts a NOT NULL.
+func (s *Statistics) breaks(definition *schema.Definition, promise schema.Promise) bool {
+	return slices.ContainsFunc(s.Cohorts, func(c *Cohort) bool {
+		broken, known := c.broken[promise]
+		if !known {
+			broken = slices.ContainsFunc(c.items, func(item value.Item) bool { return definition.Breaks(item, promise) })
+			c.broken[promise] = broken
+		}
+		return broken
+	})
+}
+
+// Partition is the items that share a partition key.
+type Partition struct {
+	Key   value.Value
+	Items float64
+	// Stored counts the entries of local indexes too, for a table. That is its item collection.
+	Stored float64
+	Seen   int // how many of the samples' items that rests on
+}
+
+// Largest returns the partition with the most items, of a global index or, if that is nil, of the table.
+func (m *Model) Largest(ix *schema.Index) Partition {
+	attributes := schema.Names(m.Table.KeyOf(ix).Partition())
+	var largest Partition
+	for _, c := range m.statistics.Cohorts {
+		for _, key := range c.groupedBy(attributes).fullest() {
+			p := m.partition(ix, attributes, key)
+			if cmp.Or(cmp.Compare(p.Stored, largest.Stored), value.Compare(largest.Key, p.Key)) > 0 {
+				largest = p
+			}
+		}
+	}
+	return largest
+}
+
+func (m *Model) partition(ix *schema.Index, attributes []string, key value.Value) Partition {
+	const mostSized = 64
+	p := Partition{Key: key}
+	for _, share := range m.statistics.sharesOf(attributes, key) {
+		items := share.cohort.items
+		if share.group != nil {
+			items = share.group.items
+			p.Seen += len(items)
+		}
+		some, stored := evenly(items, mostSized, 0), 0.0
+		for _, item := range some {
+			stored += m.storedSize(ix, item)
+		}
+		p.Items += share.items
+		p.Stored += share.items * stored / float64(len(some))
+	}
+	return p
+}
+
+// storedSize returns what an item takes in an index or, with its local indexes, in the table.
+func (m *Model) storedSize(ix *schema.Index, item value.Item) float64 {
+	if m.Table.KeyOf(ix).FitOf(item) != schema.Fits {
+		return 0
+	}
+	stored := Size{1, float64(m.entrySize(ix, item))}.Stored()
+	if ix == nil {
+		locals := m.Table.LocalIndexes()
+		for i := range locals {
+			stored += m.storedSize(&locals[i], item)
+		}
+	}
+	return stored
+}
+
+// fullest returns the few values that have the most bytes.
+func (g *grouping) fullest() []value.Value {
+	const kept = 8
+	if g.fullestKeys != nil {
+		return g.fullestKeys
+	}
+	type sized struct {
+		key   value.Value
+		bytes int
+	}
+	var best []sized
+	for key, members := range g.groups {
+		next := sized{key: key}
+		for _, item := range members.items {
+			next.bytes += len(item) + capacity.StorageOverhead
+		}
+		at, _ := slices.BinarySearchFunc(best, next, func(a, b sized) int { return cmp.Or(b.bytes-a.bytes, value.Compare(a.key, b.key)) })
+		if at < kept {
+			best = slices.Insert(best, at, next)
+			best = best[:min(len(best), kept)]
+		}
+	}
+	for _, s := range best {
+		g.fullestKeys = append(g.fullestKeys, s.key)
+	}
+	return g.fullestKeys
+}

@@ -1,0 +1,150 @@
+package workload
+
+import (
+	"slices"
+	"time"
+
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/value"
+)
+
+// Pattern is a read, a write or a transaction that an application makes at a steady rate. It is plain
+// data, whether it came from SQL or from the wire, so it can be priced on a design that does not exist.
+type Pattern struct {
+	Name      string
+	Statement string  // as SQL, for people
+	Rate      float64 // calls a second
+	Steps     []*Step
+	// Draws is how many calls were drawn to stand for them all. It is 1 if they are all alike.
+	Draws int
+	// Redraw is set if the calls use the time. It draws them again, at even times over a window that ends now.
+	Redraw func(window time.Duration) (*Pattern, error)
+}
+
+// Verb is what a step does.
+type Verb string
+
+// The verbs.
+const (
+	Read    Verb = "SELECT"
+	Insert  Verb = "INSERT"
+	Replace Verb = "REPLACE"
+	Update  Verb = "UPDATE"
+	Upsert  Verb = "UPSERT"
+	Delete  Verb = "DELETE"
+	Check   Verb = "EXISTS"
+)
+
+// Creates reports whether the verb can make an item.
+func (v Verb) Creates() bool { return v == Insert || v == Replace || v == Upsert }
+
+// Action is what a statement or request does to one table, whatever its values.
+type Action struct {
+	Verb          Verb
+	Table         string
+	Find          *access.Pattern // the condition, order and attributes; nil for an Insert or a Replace
+	Update        expr.Update
+	Transactional bool
+	Copies        bool // whether it reads to copy, and so as consistently as its route allows
+	ReadsFirst    bool // whether a write by key must read its item, to compute from it
+	ReadsAll      bool // whether a limit cannot stop the read, as when the rows are grouped
+	OneRow        bool // whether it returns one row, however many items match
+}
+
+// Step is an action with the calls that were drawn of it.
+type Step struct {
+	Action
+	Calls []Call
+	// Spreads says how the values of some attributes are drawn: of those that it stores, or else of those that it looks up.
+	Spreads map[string]Spread
+}
+
+// Call is the values of one call of a step.
+type Call struct {
+	Args  expr.Args
+	Limit int          // the most rows wanted, or 0
+	Items []value.Item // that an Insert or a Replace stores
+	Times int          // how many of the draws had these values
+
+	// Keep, if set, is the part of the condition that DynamoDB cannot test.
+	Keep func(value.Item) bool
+	// Compute, if set, returns the Args with the values that an update works out from an item.
+	Compute func(value.Item) (expr.Args, error)
+}
+
+// Uses reports whether the pattern reads or writes a table.
+func (p *Pattern) Uses(table string) bool {
+	return slices.ContainsFunc(p.Steps, func(s *Step) bool { return s.Table == table })
+}
+
+// Tables returns the tables that the pattern uses, each once.
+func (p *Pattern) Tables() (names []string) {
+	for _, step := range p.Steps {
+		if !slices.Contains(names, step.Table) {
+			names = append(names, step.Table)
+		}
+	}
+	return names
+}
+
+// Only returns the pattern with just one of its steps, or with another in their place.
+func (p *Pattern) Only(step *Step) *Pattern {
+	only := *p
+	only.Steps = []*Step{step}
+	return &only
+}
+
+// DrawRate returns the calls a second that one draw stands for.
+func (p *Pattern) DrawRate() float64 { return p.Rate / float64(p.Draws) }
+
+// RateOf returns the calls a second of one of its steps.
+func (p *Pattern) RateOf(step *Step) float64 {
+	times := 0
+	for i := range step.Calls {
+		times += step.Calls[i].Times
+	}
+	return float64(times) * p.DrawRate()
+}
+
+// Thinned returns the pattern with at most so many draws, evenly chosen.
+func (p *Pattern) Thinned(draws int) *Pattern {
+	if p.Draws <= draws {
+		return p
+	}
+	thin := *p
+	thin.Draws, thin.Steps = draws, nil
+	for _, step := range p.Steps {
+		kept := *step
+		kept.Calls = nil
+		passed := 0
+		for _, call := range step.Calls {
+			before := passed * draws / p.Draws
+			passed += call.Times
+			if call.Times = passed*draws/p.Draws - before; call.Times > 0 {
+				kept.Calls = append(kept.Calls, call)
+			}
+		}
+		if kept.Calls != nil {
+			thin.Steps = append(thin.Steps, &kept)
+		}
+	}
+	return &thin
+}
+
+// Apply returns what a call of the action makes of an item that it has found, or of a new one's key.
+func (a *Action) Apply(call *Call, item value.Item) (after value.Item, err error) {
+	switch a.Verb {
+	case Delete:
+		return "", nil
+	case Update, Upsert:
+		args := call.Args
+		if call.Compute != nil {
+			if args, err = call.Compute(item); err != nil {
+				return "", err
+			}
+		}
+		return a.Update.Apply(item, args)
+	}
+	return item, nil
+}
