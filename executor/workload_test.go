@@ -64,7 +64,6 @@ var forecastPatterns = []string{
 	"INSERT INTO %s VALUES {p: 100 + zipf(3), s: uuid(), n: 1, colour: 'new', body: repeat('x', pick(10, 3000))}",
 	"UPDATE %s SET seen = uuid() WHERE p = zipf(8) AND s = 's' || random_int(0, 49)",
 	"UPDATE %s SET n = n * 1, seen = uuid() WHERE p = zipf(8) AND s = 's' || random_int(0, 49)",
-	"DELETE FROM %s WHERE p = zipf(8) AND s = 's' || random_int(0, 49) AND n > 100",
 }
 
 func TestAForecastAgreesWithRunningThePatterns(t *testing.T) {

@@ -112,3 +112,18 @@ func TestNoIndexThatWouldRefuseAPatternsWrites(t *testing.T) {
 		t.Errorf("got the fix %s", fix)
 	}
 }
+
+func TestANetCountsStorage(t *testing.T) {
+	netAt := func(price int) float64 {
+		s := newShop(t, "", "")
+		s.script(fmt.Sprintf("SET price_storage = %d; CREATE PATTERN daily RATE 50/s AS SELECT * FROM orders WHERE day = 3", price))
+		net, _ := strconv.ParseFloat(s.only().Get("net_month").Text(), 64)
+		return net
+	}
+	s := newShop(t, ", GLOBAL INDEX by_day (day NUMBER)", "")
+	s.script("SET price_storage = 10000")
+	storage, _ := strconv.ParseFloat(s.rows("SHOW COST")[1].Get("storage_month").Text(), 64)
+	if lost := netAt(0) - netAt(10_000); storage < 0.5 || math.Abs(lost-storage) > 0.02 {
+		t.Errorf("the net falls by %v for storage that costs %v", lost, storage)
+	}
+}

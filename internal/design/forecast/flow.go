@@ -37,6 +37,9 @@ func (t *Table) newFlow(pattern *workload.Pattern, step *workload.Step) (*flow, 
 		f.lifetimes = append(f.lifetimes, t.lifetime(item))
 	}
 	f.key = spreadOf(step, schema.Names(t.Key.Attributes), f.items)
+	if step.Verb == workload.Insert && pattern.Draws == 1 && pattern.Redraw == nil {
+		f.key.Fresh = true // it could work only once with that key, so the key is an example
+	}
 	return f, nil
 }
 
