@@ -63,14 +63,16 @@ func useKnownSpellings(names, known []string) ([]string, error) {
 		case len(matches) == 1:
 			respelled[i] = matches[0]
 		default:
-			return nil, diag.New(diag.Import, "the column %.60s could be %s or %s", quote.Name(name), quote.Name(matches[0]), quote.Name(matches[1])).
+			return nil, diag.New(diag.Import, "the column %.60s could be %s or %s", quote.Name(name),
+				quote.Name(matches[0]), quote.Name(matches[1])).
 				WithHint("spell it exactly as one of them")
 		}
 		switch earlier, taken := spelling[respelled[i]]; {
 		case taken && earlier == name:
 			return nil, diag.New(diag.Import, "two columns are named %.60s", quote.Name(name))
 		case taken:
-			return nil, diag.New(diag.Import, "the columns %.60s and %.60s could both be %s", quote.Name(earlier), quote.Name(name), quote.Name(respelled[i])).
+			return nil, diag.New(diag.Import, "the columns %.60s and %.60s could both be %s", quote.Name(earlier),
+				quote.Name(name), quote.Name(respelled[i])).
 				WithHint("rename one of them")
 		}
 		spelling[respelled[i]] = name
@@ -96,7 +98,8 @@ func clauseColumns(options Options) ([]column, error) {
 		given := options.Columns[i].Kind
 		keyKind := schema.KindOf(keys, name)
 		if given != value.KindMissing && keyKind != value.KindMissing && given != keyKind {
-			return nil, diag.New(diag.Import, "COLUMNS makes %s a %s, but as a key it is a %s", quote.Name(name), given, keyKind)
+			return nil, diag.New(diag.Import, "COLUMNS makes %s a %s, but as a key it is a %s", quote.Name(name), given,
+				keyKind)
 		}
 		columns[i] = column{Name: name, Kind: cmp.Or(given, keyKind, schema.KindOf(declared, name))}
 	}
@@ -107,7 +110,8 @@ func clauseColumns(options Options) ([]column, error) {
 func listedColumns(options Options) ([]column, error) {
 	columns, err := clauseColumns(options)
 	if lacking := unnamed(options.Table.Key.Attributes, schema.Names(columns)); err == nil && len(lacking) > 0 {
-		return nil, diag.New(diag.Import, "neither a header nor COLUMNS names %s, which the key of %s needs", quote.Names(lacking), options.Table.Owner(nil))
+		return nil, diag.New(diag.Import, "neither a header nor COLUMNS names %s, which the key of %s needs",
+			quote.Names(lacking), options.Table.Owner(nil))
 	}
 	return columns, err
 }
@@ -154,7 +158,8 @@ func headerColumns(header []string, options Options) ([]column, error) {
 		if headings[i].Kind == value.KindNull {
 			columns[i].Kind = value.KindNull
 		} else if headings[i].Kind != value.KindMissing {
-			columns[i].Kind = cmp.Or(givenKind(options, name), schema.KindOf(options.Table.KeyAttributes(), name), headings[i].Kind)
+			columns[i].Kind = cmp.Or(givenKind(options, name), schema.KindOf(options.Table.KeyAttributes(), name),
+				headings[i].Kind)
 		}
 	}
 	return columns, nil

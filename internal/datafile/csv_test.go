@@ -73,7 +73,9 @@ func TestUndeclaredColumnsLoseNothing(t *testing.T) {
 		{"1", `"2"`, "'1'", "'2'", "v is text because of the quotes on line 3"},
 	} {
 		want := "{'id': 'a', 'v': " + c.wantFirst + "} {'id': 'b', 'v': " + c.wantSecond + "}"
-		example{name: "x.csv", content: "id,v\na," + c.first + "\nb," + c.second, want: want, remark: c.notes}.accepted(t)
+		example{
+			name: "x.csv", content: "id,v\na," + c.first + "\nb," + c.second, want: want, remark: c.notes,
+		}.accepted(t)
 	}
 	example{name: "x.csv", content: "\"id\",\"v\"\n\"a\",\"2\"", want: "{'id': 'a', 'v': 2}"}.accepted(t)
 }
@@ -114,7 +116,8 @@ func TestDeclaredTypesDecide(t *testing.T) {
 
 func TestBadCSV(t *testing.T) {
 	for _, e := range []example{
-		{content: "id,s,plays\na,\"x\ny\",1\n\nb,,many", want: `x.csv:5: attribute plays: "many" is not a number`, remark: "-1234.5"},
+		{content: "id,s,plays\na,\"x\ny\",1\n\nb,,many", want: `x.csv:5: attribute plays: "many" is not a number`,
+			remark: "-1234.5"},
 		{content: "id;plays\na;1,234", want: `x.csv:2: attribute plays: "1,234" could be 1234 or 1.234`},
 		{content: "id;plays\na;4.500\nb;1,5", want: `x.csv:2: attribute plays: "4.500" could be 4500 or 4.500`},
 		{content: "id,s\na,caf\xe9", want: "x.csv:2: attribute s: the text is not valid UTF-8", remark: "CSV UTF-8"},
@@ -128,9 +131,11 @@ func TestBadCSV(t *testing.T) {
 		{content: "a,b,c\nid,s,t\n", want: "x.csv:2: this is the header, but the row above"},
 		{content: "PK\x03\x04", want: "x.csv: the file is not CSV", remark: "workbook"},
 		{content: `{"id":"a"}`, want: "x.csv: the file is not CSV", remark: "FORMAT json"},
-		{content: "a,b;c\n", options: columns("id", "s"), want: "x.csv: the delimiter could be ',' or ';'", remark: "DELIMITER"},
+		{content: "a,b;c\n", options: columns("id", "s"), want: "x.csv: the delimiter could be ',' or ';'",
+			remark: "DELIMITER"},
 		{content: "a,b\n", options: columns("s", "t"), want: "x.csv: neither a header nor COLUMNS names id"},
-		{content: "id,year\n", options: columns("yeer"), want: "x.csv:1: COLUMNS names yeer, which the header", remark: "year"},
+		{content: "id,year\n", options: columns("yeer"), want: "x.csv:1: COLUMNS names yeer, which the header",
+			remark: "year"},
 		{content: "id\n", options: datafile.Options{Delimiter: "::"}, want: "'::' cannot be a delimiter"},
 	} {
 		e.name = "x.csv"

@@ -23,10 +23,15 @@ import (
 // tableOf returns a table named songs whose key is a string, id.
 func tableOf(declared ...schema.Attribute) *schema.Table {
 	key := []schema.Attribute{{Name: "id", Kind: value.KindString}}
-	return &schema.Table{Definition: schema.Definition{Name: "songs", Attributes: append(key, declared...), Key: schema.Key{Attributes: key, Partitions: 1}}}
+	return &schema.Table{
+		Definition: schema.Definition{
+			Name: "songs", Attributes: append(key, declared...), Key: schema.Key{Attributes: key, Partitions: 1},
+		},
+	}
 }
 
-var songs = tableOf(schema.Attribute{Name: "song_name", Kind: value.KindString}, schema.Attribute{Name: "plays", Kind: value.KindNumber})
+var songs = tableOf(schema.Attribute{Name: "song_name", Kind: value.KindString},
+	schema.Attribute{Name: "plays", Kind: value.KindNumber})
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -101,14 +106,16 @@ func (e example) accepted(t *testing.T) {
 	t.Helper()
 	got := readPath(save(t, e.name, e.content), e.options)
 	if items := strings.Trim(fmt.Sprint(got.items), "[]"); got.err != nil || items != e.want || got.notes != e.remark {
-		t.Errorf("%s %.200q:\n got %.300s, notes %q, %v\nwant %.300s, notes %q", e.name, e.content, items, got.notes, got.err, e.want, e.remark)
+		t.Errorf("%s %.200q:\n got %.300s, notes %q, %v\nwant %.300s, notes %q", e.name, e.content, items, got.notes,
+			got.err, e.want, e.remark)
 	}
 }
 
 func (e example) refused(t *testing.T, code diag.Code) {
 	t.Helper()
 	err := readPath(save(t, e.name, e.content), e.options).err
-	if got, _ := errors.AsType[*diag.Error](err); !errors.Is(err, code) || !strings.HasPrefix(got.Message, e.want) || !strings.Contains(got.Hint, e.remark) {
+	if got, _ := errors.AsType[*diag.Error](err); !errors.Is(err, code) || !strings.HasPrefix(got.Message, e.want) ||
+		!strings.Contains(got.Hint, e.remark) {
 		t.Errorf("%s %.200q:\n got %#v\nwant %s: %s, with the hint %q", e.name, e.content, err, code, e.want, e.remark)
 	}
 }
@@ -134,7 +141,9 @@ func TestFormatComesFromClauseNameOrContent(t *testing.T) {
 		example{name: name, remark: "the file is empty"}.accepted(t)
 	}
 	example{"x.json", csv, datafile.Options{Format: "csv"}, "{'id': 'Lệ', 'plays': 2}", ""}.accepted(t)
-	example{"x.csv", csv, datafile.Options{Format: "xml"}, "IMPORT does not read the format xml", "FORMAT csv"}.refused(t, diag.Unsupported)
+	example{
+		"x.csv", csv, datafile.Options{Format: "xml"}, "IMPORT does not read the format xml", "FORMAT csv",
+	}.refused(t, diag.Unsupported)
 	example{name: "x.sql", want: "IMPORT does not read a script", remark: "keyql x.sql"}.refused(t, diag.Unsupported)
 }
 
@@ -143,11 +152,14 @@ func TestRowsAcrossTheBufferEnd(t *testing.T) {
 	const buffer = 64 << 10
 	for _, c := range []struct{ name, before, after string }{
 		{"x.csv", "id,s,plays\r\n", "\r\nb,\"🎵\"\"\r\n\",125\r\nc\r\n"},
-		{"x.json", "[\n{\"id\":\"", "\"},\n" + `{"id":"b","s":"\ud83c\udfb5\"\n",` + "\n" + `"plays":12.5e1},` + "\n" + `{"id":"c"}]`},
+		{"x.json", "[\n{\"id\":\"",
+			"\"},\n" + `{"id":"b","s":"\ud83c\udfb5\"\n",` + "\n" + `"plays":12.5e1},` + "\n" + `{"id":"c"}]`},
 	} {
 		for shift := range len(c.after) + 1 {
-			got := readPath(save(t, c.name, c.before+strings.Repeat("a", buffer-len(c.before)-shift)+c.after), datafile.Options{})
-			if got.err != nil || fmt.Sprint(got.lines) != "[2 3 5]" || got.items[1].Get("s") != value.String("🎵\"\n") || got.items[1].Get("plays") != value.Int(125) {
+			got := readPath(save(t, c.name, c.before+strings.Repeat("a", buffer-len(c.before)-shift)+c.after),
+				datafile.Options{})
+			if got.err != nil || fmt.Sprint(got.lines) != "[2 3 5]" || got.items[1].Get("s") != value.String("🎵\"\n") ||
+				got.items[1].Get("plays") != value.Int(125) {
 				t.Fatalf("%s, shifted by %d: %.60v on lines %v, %v", c.name, shift, got.items, got.lines, got.err)
 			}
 		}
@@ -162,13 +174,16 @@ func TestLimitsBoundTheWork(t *testing.T) {
 	for _, e := range []example{
 		{name: "x.csv", content: endless("", "x"), want: "x.csv: the first row does not end within the limit of 4 MB"},
 		{name: "x.csv", content: endless("id\na\n", "x"), want: "x.csv:3: the row is over the limit of 4 MB"},
-		{name: "x.csv", content: endless("id\n\"", "x\n"), want: "x.csv:2: the row is over the limit of 4 MB", remark: "closing quote"},
+		{name: "x.csv", content: endless("id\n\"", "x\n"), want: "x.csv:2: the row is over the limit of 4 MB",
+			remark: "closing quote"},
 		{name: "x.csv", content: endless("id\na", ","), want: "x.csv:2: a row has at most 16384 cells"},
 		{name: "x.json", content: endless(`{"id":"`, "x"), want: "x.json:1: the object is over the limit of 4 MB"},
-		{name: "x.json", content: endless(`{"id":"a","l":`, "["), want: "x.json:1: attribute l: lists and maps nest at most 32"},
+		{name: "x.json", content: endless(`{"id":"a","l":`, "["),
+			want: "x.json:1: attribute l: lists and maps nest at most 32"},
 		{name: "x.json", content: endless("", `{"m":`), want: "x.json:1: attribute m: lists and maps nest at most 32"},
 		{name: "x.json", content: endless("", "["), want: "x.json:1: not valid JSON"},
-		{name: "x.json", content: endless("", " "), want: "x.json:1: the gzip data expands over 200-fold", remark: "unpack"},
+		{name: "x.json", content: endless("", " "), want: "x.json:1: the gzip data expands over 200-fold",
+			remark: "unpack"},
 	} {
 		var before, after runtime.MemStats
 		runtime.ReadMemStats(&before)
@@ -184,7 +199,9 @@ func TestDamagedGzip(t *testing.T) {
 	for _, content := range []string{"id\na\n", `{"id":"a"}`} {
 		whole := zipped(t, content)
 		for length := 2; length < len(whole); length++ {
-			example{name: "x.gz", content: whole[:length], want: "x.gz: the gzip data is damaged or cut short"}.refused(t, diag.Import)
+			example{
+				name: "x.gz", content: whole[:length], want: "x.gz: the gzip data is damaged or cut short",
+			}.refused(t, diag.Import)
 		}
 	}
 }
@@ -200,15 +217,18 @@ func TestUnreadablePaths(t *testing.T) {
 
 func FuzzRead(f *testing.F) {
 	for _, seed := range []string{
-		"id,plays,tags\na,1,\"[\"\"x\"\"]\"\n", "Title\r\n\r\nID; n\r\n'=a; 1,5\r\n", "a\t1\n", "\xff\xfei\x00d\x00", zipped(f, "id\na"),
+		"id,plays,tags\na,1,\"[\"\"x\"\"]\"\n", "Title\r\n\r\nID; n\r\n'=a; 1,5\r\n", "a\t1\n", "\xff\xfei\x00d\x00",
+		zipped(f, "id\na"),
 		`[{"id":"a","tags":["x"],"m":{"l":[1e3,null,"\u00e9"]}}]`, `{"Item":{"id":{"S":"a"},"b":{"BS":["AA=="]}}}`,
-		`{"Count":1,"Items":[{"id":{"S":"a"}}],"NextToken":"x"}`, `{"RequestItems":{"songs":[{"PutRequest":{"Item":{"id":{"S":"a"}}}}]}}`,
+		`{"Count":1,"Items":[{"id":{"S":"a"}}],"NextToken":"x"}`,
+		`{"RequestItems":{"songs":[{"PutRequest":{"Item":{"id":{"S":"a"}}}}]}}`,
 	} {
 		for _, withColumns := range []bool{false, true} {
 			f.Add(seed, withColumns)
 		}
 	}
-	table := tableOf(schema.Attribute{Name: "plays", Kind: value.KindNumber}, schema.Attribute{Name: "tags", Kind: value.KindStringSet})
+	table := tableOf(schema.Attribute{Name: "plays", Kind: value.KindNumber},
+		schema.Attribute{Name: "tags", Kind: value.KindStringSet})
 	path := filepath.Join(f.TempDir(), "data")
 	f.Fuzz(func(t *testing.T, content string, withColumns bool) {
 		must(t, os.WriteFile(path, []byte(content), 0o600))

@@ -122,7 +122,8 @@ func (d *jsonDecoder) leaveEnvelope() error {
 			case name == "LastEvaluatedKey" || name == "NextToken":
 				morePages = morePages || v != value.Null()
 			case !isMetadata(name):
-				return diag.New(diag.Import, "the object has no %s, so it is not an item, and %.60s has no place beside a list of items", quote.Name(d.key), quote.Name(name))
+				return diag.New(diag.Import, "the object has no %s, so it is not an item, and %.60s has no place "+
+					"beside a list of items", quote.Name(d.key), quote.Name(name))
 			}
 		}
 	}
@@ -134,7 +135,8 @@ func (d *jsonDecoder) leaveEnvelope() error {
 	case e.table == d.table:
 		d.notes.add("skipped the requests for %.80s", quote.Names(e.others))
 	default:
-		return diag.New(diag.Import, "the batch writes to several tables: %.200s", quote.Names(append([]string{e.table}, e.others...))).
+		return diag.New(diag.Import, "the batch writes to several tables: %.200s",
+			quote.Names(append([]string{e.table}, e.others...))).
 			WithHint("import it into a table with one of those names, or keep one table's requests")
 	}
 	return nil
@@ -143,9 +145,11 @@ func (d *jsonDecoder) leaveEnvelope() error {
 // unwrap returns the item in {"Item": item} or {"PutRequest": {"Item": item}}, or else the object itself.
 func unwrap(object value.Item) (value.Item, error) {
 	if object.Get("DeleteRequest").Kind() == value.KindMap {
-		return "", diag.New(diag.Import, "IMPORT only adds items, but this is a DeleteRequest").WithHint("remove it, and use DELETE")
+		return "", diag.New(diag.Import, "IMPORT only adds items, but this is a DeleteRequest").
+			WithHint("remove it, and use DELETE")
 	}
-	if object.Get("GlobalSecondaryIndexUpdates").Kind() == value.KindList && object.Get("TableName").Kind() == value.KindString {
+	if object.Get("GlobalSecondaryIndexUpdates").Kind() == value.KindList &&
+		object.Get("TableName").Kind() == value.KindString {
 		return "", diag.New(diag.Import, "this is the input of update-table, which holds no items").
 			WithHint("change a table with ALTER TABLE or CREATE GLOBAL INDEX")
 	}
@@ -165,4 +169,52 @@ func unwrap(object value.Item) (value.Item, error) {
 		return item.Item(), nil
 	}
 	return object, nil
+}
+
+// findWrapper examines the start of an object such as {"page": 1, "rows": [item, ...]},
+// whose array is known by the key in its first element. It notes the members that it passes.
+func findWrapper(head, key string, notes *notes) envelope {
+	tokens := json.NewDecoder(strings.NewReader(head))
+	if open, _ := tokens.Token(); open != json.Delim('{') {
+		return envelope{}
+	}
+	var passed []string
+	for tokens.More() {
+		token, _ := tokens.Token()
+		name, ok := token.(string)
+		content := strings.TrimLeft(head[tokens.InputOffset():], ": \t\r\n")
+		if ok && startsItems(content, key) {
+			for _, other := range passed {
+				noteBesideItems(notes, other)
+			}
+			return envelope{depth: 1, start: len(head) - len(content), wrapped: name}
+		}
+		if !ok || tokens.Decode(new(json.RawMessage)) != nil {
+			break
+		}
+		passed = append(passed, name)
+	}
+	return envelope{}
+}
+
+func startsItems(text, key string) bool {
+	elements, isArray := strings.CutPrefix(text, "[")
+	var first map[string]json.RawMessage
+	return isArray && json.NewDecoder(strings.NewReader(elements)).Decode(&first) == nil && first[key] != nil
+}
+
+func noteBesideItems(notes *notes, name string) {
+	notes.add("skipped %.40s, beside the array of items", quote.Name(name))
+}
+
+// passMember skips a member that follows a wrapper's array, unless it holds items too.
+func (d *jsonDecoder) passMember(e envelope, name string, v value.Value) error {
+	for element := range v.Elements() {
+		if !element.Item().Get(d.key).Missing() {
+			return diag.New(diag.Import, "both %.60s and %.60s are arrays of items", quote.Name(e.wrapped),
+				quote.Name(name)).WithHint("keep one of them in the file")
+		}
+	}
+	noteBesideItems(d.notes, name)
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -12,15 +13,15 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// sighting is a cell that a message may cite. Its line is 0 if there is none.
-type sighting struct {
+// cellRef is a cell that a message may cite. Its line is 0 if there is none.
+type cellRef struct {
 	path string
 	line int
 	cell string
 }
 
-// kept returns a copy that does not keep the window alive.
-func (s sighting) kept() sighting {
+// clone returns a copy that does not keep the window alive.
+func (s cellRef) clone() cellRef {
 	s.cell = strings.Clone(s.cell)
 	return s
 }
@@ -58,33 +59,33 @@ func (e evidence) check() error {
 // index on it holds every row. Seeing a cell again changes nothing.
 type columnEvidence struct {
 	kind   value.Kind
-	odd    sighting // the cell that made it text, if that may surprise
-	quoted bool     // whether only that cell's quotes did
+	odd    cellRef // the cell that made it text, if that may surprise
+	quoted bool    // whether only that cell's quotes did
 
-	decimals map[string]sighting // by their spelling without trailing zeros
-	twins    [2]sighting         // two spellings of one decimal
+	decimals map[string]cellRef // by their spelling without trailing zeros
+	twins    [2]cellRef         // two spellings of one decimal
 
-	shortest, paddedLength int      // the lengths of the shortest fraction, and of that of padded
-	padded                 sighting // of the decimals that end in a zero, the one with the longest fraction
+	shortest, paddedLength int     // the lengths of the shortest fraction, and of that of padded
+	padded                 cellRef // of the decimals that end in a zero, the one with the longest fraction
 }
 
 // see takes a cell that spells a value of the kind, and whose quotes may mark it as text.
-func (c *columnEvidence) see(at sighting, kind value.Kind, markedText bool) {
+func (c *columnEvidence) see(at cellRef, kind value.Kind, markedText bool) {
 	switch {
 	case kind != value.KindString && markedText:
-		c.kind, c.odd, c.quoted = value.KindString, at.kept(), true
+		c.kind, c.odd, c.quoted = value.KindString, at.clone(), true
 	case kind == value.KindNull:
 	case kind != value.KindString && (c.kind == value.KindMissing || c.kind == kind):
 		c.kind = kind
 	case c.kind != value.KindMissing || resemblesNumber(at.cell):
-		c.kind, c.odd = value.KindString, at.kept()
+		c.kind, c.odd = value.KindString, at.clone()
 	default:
 		c.kind = value.KindString
 	}
 }
 
 // seeNumber takes a cell that is a number, and its spelling in plain digits.
-func (c *columnEvidence) seeNumber(at sighting, digits string) {
+func (c *columnEvidence) seeNumber(at cellRef, digits string) {
 	const mostLabels = 4096 // a column with more different decimals than this measures something
 	mark := lastMark(digits)
 	fraction, short := digits[mark+1:], strings.TrimRight(digits, "0")
@@ -93,18 +94,18 @@ func (c *columnEvidence) seeNumber(at sighting, digits string) {
 	}
 	c.shortest = min(cmp.Or(c.shortest, len(fraction)), len(fraction))
 	if short != digits && len(fraction) > c.paddedLength {
-		c.padded, c.paddedLength = at.kept(), len(fraction)
+		c.padded, c.paddedLength = at.clone(), len(fraction)
 	}
 	if c.twins[0].line > 0 || len(c.decimals) == mostLabels {
 		return
 	}
 	if earlier, seen := c.decimals[short]; !seen {
 		if c.decimals == nil {
-			c.decimals = map[string]sighting{}
+			c.decimals = map[string]cellRef{}
 		}
-		c.decimals[strings.Clone(short)] = at.kept()
+		c.decimals[strings.Clone(short)] = at.clone()
 	} else if len(earlier.cell)-lastMark(earlier.cell) != len(digits)-mark {
-		c.twins = [2]sighting{earlier, at.kept()}
+		c.twins = [2]cellRef{earlier, at.clone()}
 	}
 }
 
@@ -124,18 +125,18 @@ func (c *columnEvidence) explain(name, path string, notes *notes) {
 // markEvidence is what one file shows about the decimal mark of a column.
 type markEvidence struct {
 	shown        marks
-	point, comma sighting // the first numbers such as 1.234 and 1,234
+	point, comma cellRef // the first numbers such as 1.234 and 1,234
 }
 
-func (m *markEvidence) see(at sighting) {
+func (m *markEvidence) see(at cellRef) {
 	switch mark := markIn(at.cell); {
 	case mark == eitherMark && strings.Contains(at.cell, ","):
 		if m.comma.line == 0 {
-			m.comma = at.kept()
+			m.comma = at.clone()
 		}
 	case mark == eitherMark:
 		if m.point.line == 0 {
-			m.point = at.kept()
+			m.point = at.clone()
 		}
 	case mark&^m.shown != 0:
 		if _, err := (numberStyle{}).parse(at.cell); err == nil {
@@ -146,10 +147,10 @@ func (m *markEvidence) see(at sighting) {
 
 // decide returns the column's decimal mark, or else a number that could be read in two ways. The
 // column's own numbers count for more than the file's. Semicolons suggest a country with a decimal comma.
-func (m *markEvidence) decide(ofFile marks, delimiter byte) (mark marks, doubtful sighting) {
+func (m *markEvidence) decide(ofFile marks, delimiter byte) (mark marks, doubtful cellRef) {
 	switch shown := cmp.Or(m.shown, ofFile); {
 	case shown == decimalPoint:
-		return decimalPoint, sighting{}
+		return decimalPoint, cellRef{}
 	case shown == decimalComma:
 		return decimalComma, m.point
 	case shown == 0 && delimiter != ';':
@@ -163,4 +164,43 @@ func ambiguousNumber(cell string) error {
 	at := lastMark(cell)
 	whole, fraction := cell[:at], cell[at+1:]
 	return diag.New(diag.Import, "%q could be %s%s or %[2]s.%[3]s", cell, whole, fraction).WithHint(decimalHint)
+}
+
+// rowCounter tells whether an unnamed column only numbers the rows, as pandas and R do.
+type rowCounter struct {
+	first, last, cells int
+	gaps               bool // as filtering leaves
+	restarts           bool // as joining leaves
+	other              bool // whether a cell is no row number
+}
+
+func (c *rowCounter) see(cell string) {
+	n, err := strconv.Atoi(cell)
+	switch {
+	case err != nil || !allDigits(cell) || cell[0] == '0' && cell != "0":
+		c.other = true
+	case c.cells == 0:
+		c.first = n
+	case n > c.last:
+		c.gaps = c.gaps || n > c.last+1
+	case n == c.first:
+		c.restarts = true
+	default:
+		c.other = true
+	}
+	c.last = n
+	c.cells++
+}
+
+// countsRows is strict but for the first column, where programs put row numbers, since a yes drops the cells.
+// Only a later file of several may go on from a number above 1.
+func (c *rowCounter) countsRows(firstColumn, laterFile bool) bool {
+	switch {
+	case c.cells == 0 || c.other:
+		return false
+	case c.gaps || c.restarts:
+		return firstColumn && c.first <= 1
+	default:
+		return c.first <= 1 || firstColumn && laterFile
+	}
 }

@@ -73,7 +73,8 @@ func TestExportRefusals(t *testing.T) {
 		{filepath.Join(folder, "x.txt"), "", diag.Unsupported},
 		{filepath.Join(folder, "x.csv"), "xml", diag.Unsupported},
 	} {
-		if _, err := datafile.Create(c.path, datafile.WriteOptions{Format: c.format, Table: songs}); !errors.Is(err, c.code) {
+		if _, err := datafile.Create(c.path, datafile.WriteOptions{Format: c.format, Table: songs}); !errors.Is(err,
+			c.code) {
 			t.Errorf("%s: got %v, want %s", c.path, err, c.code)
 		}
 	}
@@ -82,7 +83,8 @@ func TestExportRefusals(t *testing.T) {
 func TestExportSparesADatabase(t *testing.T) {
 	path := save(t, "x.csv", "precious")
 	isDatabase := func(head []byte) bool { return string(head) == "precious" }
-	if _, err := datafile.Create(path, datafile.WriteOptions{Table: songs, IsDatabase: isDatabase}); !errors.Is(err, diag.IO) {
+	if _, err := datafile.Create(path, datafile.WriteOptions{Table: songs, IsDatabase: isDatabase}); !errors.Is(err,
+		diag.IO) {
 		t.Errorf("got %v, want an io error", err)
 	}
 	wantContent(t, path, "precious")

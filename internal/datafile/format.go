@@ -48,7 +48,8 @@ func importFormat(path string, options Options, head string) (string, error) {
 		return "", diag.New(diag.Unsupported, "IMPORT does not read the format %s", quote.Name(options.Format)).
 			WithHint("say FORMAT csv, tsv, json, jsonl or ddbjson")
 	case format == formatSQL:
-		return "", diag.New(diag.Unsupported, "IMPORT does not read a script").WithHint("run it: keyql %s", filepath.Base(path))
+		return "", diag.New(diag.Unsupported, "IMPORT does not read a script").
+			WithHint("run it: keyql %s", filepath.Base(path))
 	case format == formatCSV || format == formatTSV:
 		return format, nil
 	case format != "" && csvClause:
@@ -79,7 +80,8 @@ func exportFormat(path, clause string) (string, error) {
 	case clause != "":
 		return "", diag.New(diag.Unsupported, "EXPORT does not write the format %s", quote.Name(clause)).WithHint(hint)
 	case implied == "":
-		return "", diag.New(diag.Unsupported, "the name %s does not say which format to write", quote.String(filepath.Base(path))).WithHint(hint)
+		return "", diag.New(diag.Unsupported, "the name %s does not say which format to write",
+			quote.String(filepath.Base(path))).WithHint(hint)
 	default:
 		return implied, nil
 	}

@@ -110,7 +110,8 @@ func (d *jsonDecoder) seekObject() error {
 		c, err := d.peek()
 		switch {
 		case errors.Is(err, io.EOF) && d.inList:
-			return diag.New(diag.Import, "not valid JSON: the file ends before the array's closing ]").WithHint("was it cut short?")
+			return diag.New(diag.Import, "not valid JSON: the file ends before the array's closing ]").
+				WithHint("was it cut short?")
 		case err != nil:
 			return err
 		case c == '[' && !d.inList:
@@ -167,7 +168,9 @@ func (d *jsonDecoder) advance(n int) {
 }
 
 // cut parses the start of the window, which it grows for as long as that may help.
-func (d *jsonDecoder) cut(parse func(string, itemjson.Depth) (value.Item, int, error), depth itemjson.Depth) (value.Item, int, error) {
+func (d *jsonDecoder) cut(
+	parse func(string, itemjson.Depth) (value.Item, int, error), depth itemjson.Depth,
+) (value.Item, int, error) {
 	for {
 		object, end, err := parse(d.in.text, depth)
 		if err == nil || d.in.ended || end+itemjson.Lookahead < len(d.in.text) {
@@ -191,7 +194,8 @@ func (d *jsonDecoder) explain(err error, offset int) error {
 	case strings.Contains(d.in.text[:offset], "\n"):
 		return bad.WithHint("the object starts on line %d", d.in.line)
 	case d.in.line == 1 && !d.decided && !d.inList && offset == 0:
-		return bad.WithHint("%s", contentHint(d.in.text, "JSON has no comments or titles; if the file is CSV, say FORMAT csv"))
+		return bad.WithHint("%s",
+			contentHint(d.in.text, "JSON has no comments or titles; if the file is CSV, say FORMAT csv"))
 	default:
 		return err
 	}
@@ -230,7 +234,8 @@ func (d *jsonDecoder) restoreKinds(item value.Item, line int) value.Item {
 		case a.Kind == value.KindNumber && !spellsNumber(v):
 			if !d.misfit {
 				d.misfit = true
-				d.doubts.add("line %d has a %s in %.40s, which is declared NUMBER; it was stored as it is, and will not compare with numbers", line, v.Kind(), quote.Name(a.Name))
+				d.doubts.add("line %d has a %s in %.40s, which is declared NUMBER; "+
+					"it was stored as it is, and will not compare with numbers", line, v.Kind(), quote.Name(a.Name))
 				d.notes.add("%.40s is declared NUMBER, but line %d has a %s", quote.Name(a.Name), line, v.Kind())
 			}
 		default:
@@ -263,4 +268,48 @@ func (d *jsonDecoder) restoreNodeForms(item value.Item) value.Item {
 		}
 	}
 	return item
+}
+
+// pipelineTags gives DynamoDB's own tag for each that Data Pipeline and EMR write.
+var pipelineTags = map[string]string{
+	"s": "S", "n": "N", "b": "B", "sS": "SS", "nS": "NS", "bS": "BS",
+	"m": "M", "l": "L", "bOOL": "BOOL", "nULLValue": "NULL", "nULL": "NULL",
+}
+
+func hasPipelineTag(typed value.Value) bool {
+	for tag := range typed.Item().All() {
+		return pipelineTags[tag] != ""
+	}
+	return false
+}
+
+// retagItem turns an item of Data Pipeline's into DynamoDB JSON.
+func retagItem(object value.Item) value.Item {
+	var attributes []value.Attribute
+	for name, typed := range object.All() {
+		attributes = append(attributes, value.Attribute{Name: name, Value: retag(typed)})
+	}
+	return value.NewItem(attributes...)
+}
+
+// retag leaves a value of another shape as it is, to be refused later.
+func retag(typed value.Value) value.Value {
+	var tagged []value.Attribute
+	for tag, content := range typed.Item().All() {
+		switch {
+		case tag == "m" && content.Kind() == value.KindMap:
+			content = value.Map(retagItem(content.Item()))
+		case tag == "l" && content.Kind() == value.KindList:
+			elements := slices.Collect(content.Elements())
+			for i, element := range elements {
+				elements[i] = retag(element)
+			}
+			content = value.List(elements...)
+		}
+		tagged = append(tagged, value.Attribute{Name: pipelineTags[tag], Value: content})
+	}
+	if len(tagged) != 1 || tagged[0].Name == "" {
+		return typed
+	}
+	return value.Map(value.NewItem(tagged...))
 }

@@ -31,14 +31,20 @@ func TestJSONShapes(t *testing.T) {
 		`{"RequestItems":{"songs":[$P1,$P2]}}`: "",
 		`{"other":[$P1],"songs":[$P1,$P2]}`:    "skipped the requests for other",
 	} {
-		for _, content := range []string{spell(shape, `{"id":"a","n":1}`, `{"id":"b"}`), spell(shape, `{"id":{"S":"a"},"n":{"N":"1"}}`, `{"id":{"S":"b"}}`)} {
+		for _, content := range []string{
+			spell(shape, `{"id":"a","n":1}`, `{"id":"b"}`),
+			spell(shape, `{"id":{"S":"a"},"n":{"N":"1"}}`, `{"id":{"S":"b"}}`),
+		} {
 			example{name: "x.json", content: content, want: want, remark: notes}.accepted(t)
 		}
 	}
 }
 
 func TestAnObjectWithTheKeyIsAnItem(t *testing.T) {
-	example{name: "x.json", content: `{"Items":[{"S":"x"}],"Item":{"N":"1"},"id":"a"}`, want: "{'Item': {'N': '1'}, 'Items': [{'S': 'x'}], 'id': 'a'}"}.accepted(t)
+	example{
+		name: "x.json", content: `{"Items":[{"S":"x"}],"Item":{"N":"1"},"id":"a"}`,
+		want: "{'Item': {'N': '1'}, 'Items': [{'S': 'x'}], 'id': 'a'}",
+	}.accepted(t)
 }
 
 func TestAnEnvelopeMayBeLargerThanARow(t *testing.T) {
@@ -50,10 +56,12 @@ func TestAnEnvelopeMayBeLargerThanARow(t *testing.T) {
 }
 
 func TestDeclarationsRestoreSetsAndBinaries(t *testing.T) {
-	table := tableOf(schema.Attribute{Name: "b", Kind: value.KindBinary}, schema.Attribute{Name: "s", Kind: value.KindStringSet})
+	table := tableOf(schema.Attribute{Name: "b", Kind: value.KindBinary},
+		schema.Attribute{Name: "s", Kind: value.KindStringSet})
 	example{
-		name: "x.json", content: `{"id":"a","b":"yv4=","s":["x"]} {"id":"b","b":"?","s":["x","x"]}`, options: datafile.Options{Table: table},
-		want: "{'b': X'CAFE', 'id': 'a', 's': <<'x'>>} {'b': '?', 'id': 'b', 's': ['x', 'x']}",
+		name: "x.json", content: `{"id":"a","b":"yv4=","s":["x"]} {"id":"b","b":"?","s":["x","x"]}`,
+		options: datafile.Options{Table: table},
+		want:    "{'b': X'CAFE', 'id': 'a', 's': <<'x'>>} {'b': '?', 'id': 'b', 's': ['x', 'x']}",
 	}.accepted(t)
 }
 
@@ -69,12 +77,14 @@ func TestBadJSON(t *testing.T) {
 	for _, e := range []example{
 		{content: "$1\n\n{\"n\":1e999}", want: "x.json:3: attribute n: the number is out of range"},
 		{content: "{\"s\":\"\xe9\"}", want: "x.json:1: attribute s: the text is not valid UTF-8", remark: "UTF-8"},
-		{content: "[{\n\"m\": {\"l\": [1,\n?]}}]", want: "x.json:3: attribute m.l[1]: not valid JSON", remark: "starts on line 1"},
+		{content: "[{\n\"m\": {\"l\": [1,\n?]}}]", want: "x.json:3: attribute m.l[1]: not valid JSON",
+			remark: "starts on line 1"},
 		{content: "$1\n" + `{"id":{"S":"b"},"n":{"N":"x"}}`, want: `x.json:2: attribute n: "x" is not a number`},
 		{content: "$1\n" + `{"id":"b"}`, want: "x.json:2: attribute id: expected a value with one type"},
 		{content: "[$1,\n$2", want: "x.json:2: not valid JSON: the file ends before", remark: "cut short"},
 		{content: `{"Items":[$1]`, want: "x.json:1: not valid JSON"},
-		{content: `{"l":[` + strings.Repeat("1,", 500_000) + "1]}", want: "x.json:1: attribute l: the array's elements are too many"},
+		{content: `{"l":[` + strings.Repeat("1,", 500_000) + "1]}",
+			want: "x.json:1: attribute l: the array's elements are too many"},
 		{content: "[$1 $2]", want: "x.json:1: not valid JSON: expected a comma"},
 		{content: "id,s\n", want: "x.json:1: not valid JSON", remark: "FORMAT csv"},
 		{content: `{"songs":[{"DeleteRequest":{"Key":$1}}]}`, want: "x.json:1: IMPORT only adds items"},

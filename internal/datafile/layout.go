@@ -125,13 +125,15 @@ func findHeader(samples []sample, key []schema.Attribute) (best sample, at int) 
 	at = -1
 	for _, s := range samples {
 		for i, row := range s.rows {
-			if at >= 0 && s.delimiter != best.delimiter && len(best.rows[at].cells) > 1 && row.line > best.rows[at].line {
+			if at >= 0 && s.delimiter != best.delimiter && len(best.rows[at].cells) > 1 &&
+				row.line > best.rows[at].line {
 				break
 			}
 			if at >= 0 && s.delimiter == best.delimiter && row.extends(best.rows[at].row) {
 				break
 			}
-			if (at < 0 || len(row.cells) > len(best.rows[at].cells)) && (len(unnamed(key, row.cells)) == 0 || isTypedHeader(row.cells, key)) {
+			if (at < 0 || len(row.cells) > len(best.rows[at].cells)) &&
+				(len(unnamed(key, row.cells)) == 0 || isTypedHeader(row.cells, key)) {
 				best = s
 				at = i
 			}
@@ -174,7 +176,8 @@ func (s sample) withHeader(at int, options Options, notes *notes) (l layout, err
 	const widestTitle = 2 // as in "Exported, 3 May"
 	switch {
 	case strings.HasPrefix(s.rows[0].cells[0], "```") && at > 0:
-		return layout{line: s.rows[0].line}, diag.New(diag.Import, "the table is inside a Markdown code fence").WithHint("remove the two ``` lines")
+		return layout{line: s.rows[0].line}, diag.New(diag.Import, "the table is inside a Markdown code fence").
+			WithHint("remove the two ``` lines")
 	case s.followsFullRow(at) && len(row.cells) > widestTitle:
 		return l, diag.New(diag.Import, "this is the header, but the row above it is too full to be a title").
 			WithHint("move the header to the top, or put a blank line between the title and it")
@@ -209,15 +212,18 @@ func withoutHeader(samples []sample, options Options) (l layout, err error) {
 		best = widest(samples) // so that its rows are refused as too long
 	}
 	if rival != 0 {
-		return l, diag.New(diag.Import, "the delimiter could be %q or %q", best.delimiter, rival).WithHint("say which, as in DELIMITER %q", rival)
+		return l, diag.New(diag.Import, "the delimiter could be %q or %q", best.delimiter, rival).
+			WithHint("say which, as in DELIMITER %q", rival)
 	}
 	l = layout{delimiter: best.delimiter, dataLine: 1}
 	l.columns, err = listedColumns(options)
 	if err != nil || len(best.rows) == 0 {
 		return l, err
 	}
-	if first := best.rows[0]; allTypedHeadings(first.cells) || 2*len(unnamed(options.Columns, first.cells)) <= len(options.Columns) {
-		return layout{line: first.line}, diag.New(diag.Import, "this looks like a header, but it lacks the key %s", quote.Names(unnamed(options.Table.Key.Attributes, first.cells))).
+	if first := best.rows[0]; allTypedHeadings(first.cells) ||
+		2*len(unnamed(options.Columns, first.cells)) <= len(options.Columns) {
+		return layout{line: first.line}, diag.New(diag.Import, "this looks like a header, but it lacks the key %s",
+			quote.Names(unnamed(options.Table.Key.Attributes, first.cells))).
 			WithHint("COLUMNS does not rename: correct the header, or remove it")
 	}
 	return l, nil
@@ -255,8 +261,10 @@ func noHeader(in *window, samples []sample, table *schema.Table) (layout, error)
 	if len(lacking) == len(key) && len(s.rows[0].cells) > 1 {
 		row = s.rows[0]
 	}
-	return layout{line: row.line}, diag.New(diag.Import, "no header names %s, which the key of %s needs; this row has %.100q", quote.Names(lacking), table.Owner(nil), strings.Join(row.cells, ", ")).
-		WithHint("correct the header; if the file has none, name its columns in order: COLUMNS (%s, ...)", quote.Names(schema.Names(key)))
+	return layout{line: row.line}, diag.New(diag.Import, "no header names %s, which the key of %s needs; "+
+		"this row has %.100q", quote.Names(lacking), table.Owner(nil), strings.Join(row.cells, ", ")).
+		WithHint("correct the header; if the file has none, name its columns in order: COLUMNS (%s, ...)",
+			quote.Names(schema.Names(key)))
 }
 
 // contentHint says what a file seems to be, if that is not what its format says.
@@ -274,5 +282,6 @@ func contentHint(head, otherwise string) string {
 }
 
 func notUTF8() error {
-	return diag.New(diag.Import, "the text is not valid UTF-8").WithHint(`save the file as UTF-8; in Excel, that is "CSV UTF-8"`)
+	return diag.New(diag.Import, "the text is not valid UTF-8").
+		WithHint(`save the file as UTF-8; in Excel, that is "CSV UTF-8"`)
 }

@@ -17,6 +17,9 @@ type pendingFile struct {
 	target string
 }
 
+// syncFile is a variable so that a test can see when it is called, and make it fail.
+var syncFile = (*os.File).Sync
+
 func createPending(path string, isDatabase func(head []byte) bool) (*pendingFile, error) {
 	old, err := os.Stat(path)
 	if err == nil {
@@ -74,13 +77,14 @@ func checkReplaceable(path string, info fs.FileInfo, isDatabase func(head []byte
 	defer file.Close()
 	head, err := io.ReadAll(io.LimitReader(file, 64))
 	if isDatabase != nil && isDatabase(head) {
-		return diag.New(diag.IO, "%s is a keyql database, which EXPORT does not overwrite", path).WithHint("export to another name")
+		return diag.New(diag.IO, "%s is a keyql database, which EXPORT does not overwrite", path).
+			WithHint("export to another name")
 	}
 	return err
 }
 
 func (f *pendingFile) commit() error {
-	if err := f.Sync(); err != nil {
+	if err := syncFile(f.File); err != nil {
 		return err
 	}
 	if err := f.Close(); err != nil {
@@ -91,7 +95,7 @@ func (f *pendingFile) commit() error {
 	}
 	// Not every system can sync a folder, and the file is in place either way.
 	if folder, err := os.Open(filepath.Dir(f.target)); err == nil {
-		_ = folder.Sync()
+		_ = syncFile(folder)
 		folder.Close()
 	}
 	return nil
@@ -101,4 +105,21 @@ func (f *pendingFile) commit() error {
 func (f *pendingFile) discard() {
 	f.Close()
 	os.Remove(f.Name())
+}
+
+// WriteWhole writes a file that holds no rows as Create does: whole or not at all, and never over a database.
+func WriteWhole(path string, content []byte, isDatabase func(head []byte) bool) error {
+	file, err := createPending(path, isDatabase)
+	if err != nil {
+		return writeError(path, err)
+	}
+	defer file.discard()
+	_, err = file.Write(content)
+	if err == nil {
+		err = file.commit()
+	}
+	if err != nil {
+		return writeError(path, err)
+	}
+	return nil
 }

@@ -39,7 +39,11 @@ func (r *records) next() (line int, err error) {
 		if in.text == "" && in.ended {
 			return in.line, io.EOF
 		}
-		end, breaks, err := r.split(in.text, in.ended)
+		var err error
+		end, breaks := r.splitPlain(in.text), 1
+		if end == 0 {
+			end, breaks, err = r.split(in.text, in.ended)
+		}
 		switch {
 		case err == nil:
 			line = in.line
@@ -60,6 +64,38 @@ func (r *records) next() (line int, err error) {
 			}
 		}
 	}
+}
+
+// splitPlain is a faster split for the usual row: one whole line, with no quotes and no padding.
+// It returns the row's length, or 0 if the row is of another kind.
+func (r *records) splitPlain(text string) (end int) {
+	const longest = 4096 // or a file whose lines end in CR would be searched to its end for each row
+	end = strings.IndexByte(text[:min(len(text), longest)], '\n') + 1
+	if end == 0 || strings.HasPrefix(text, byteOrderMark) {
+		return 0
+	}
+	line, crlf := strings.CutSuffix(text[:end-1], "\r")
+	if strings.IndexByte(line, '"') >= 0 || strings.IndexByte(line, '\r') >= 0 {
+		return 0
+	}
+	cells := r.cells[:0]
+	for more := true; more; {
+		cell := line
+		at := strings.IndexByte(line, r.delimiter)
+		if more = at >= 0; more {
+			cell, line = line[:at], line[at+1:]
+		}
+		if cell != "" && (isPadding(cell[0]) || isPadding(cell[len(cell)-1])) {
+			return 0
+		}
+		cells = append(cells, cell)
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	r.cells, r.crlf = cells, crlf
+	r.inQuotes = append(r.inQuotes[:0], make([]bool, len(cells))...)
+	return end
 }
 
 // split puts the first row of text in cells, and returns its length and how many line breaks it has.

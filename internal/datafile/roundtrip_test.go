@@ -27,10 +27,11 @@ var (
 	)
 	texts    = rapid.Map(rapid.OneOf(awkward, rapid.Just("")), value.String)
 	binaries = rapid.Map(rapid.SliceOfN(rapid.Byte(), 0, 6), value.Binary)
-	numbers  = rapid.Map(rapid.StringMatching(`-?[0-9]{1,19}\.[0-9]{0,19}(e-?[0-9]{1,2})?`), func(text string) value.Value {
-		number, _ := value.ParseNumber(text)
-		return number
-	})
+	numbers  = rapid.Map(rapid.StringMatching(`-?[0-9]{1,19}\.[0-9]{0,19}(e-?[0-9]{1,2})?`),
+		func(text string) value.Value {
+			number, _ := value.ParseNumber(text)
+			return number
+		})
 )
 
 func setsOf(members *rapid.Generator[value.Value]) *rapid.Generator[value.Value] {
@@ -50,12 +51,15 @@ func itemsOf(names *rapid.Generator[string], values *rapid.Generator[value.Value
 }
 
 func anyValue(depth int) *rapid.Generator[value.Value] {
-	scalars := rapid.OneOf(texts, numbers, binaries, rapid.Map(rapid.Bool(), value.Bool), rapid.Just(value.Null()), setsOf(texts), setsOf(numbers), setsOf(binaries))
+	scalars := rapid.OneOf(texts, numbers, binaries, rapid.Map(rapid.Bool(), value.Bool), rapid.Just(value.Null()),
+		setsOf(texts), setsOf(numbers), setsOf(binaries))
 	if depth == 0 {
 		return scalars
 	}
 	inner := anyValue(depth - 1)
-	lists := rapid.Map(rapid.SliceOfN(inner, 0, 3), func(elements []value.Value) value.Value { return value.List(elements...) })
+	lists := rapid.Map(rapid.SliceOfN(inner, 0, 3), func(elements []value.Value) value.Value {
+		return value.List(elements...)
+	})
 	return rapid.OneOf(scalars, lists, rapid.Map(itemsOf(awkward, inner), value.Map))
 }
 
@@ -111,7 +115,10 @@ func TestAllTypesComeBackExactly(t *testing.T) {
 	for range 31 {
 		deepest = value.List(deepest)
 	}
-	items := []value.Item{value.NewItem(value.Attribute{Name: "id", Value: value.String("deepest")}, value.Attribute{Name: "v", Value: deepest})}
+	items := []value.Item{
+		value.NewItem(value.Attribute{Name: "id", Value: value.String("deepest")},
+			value.Attribute{Name: "v", Value: deepest}),
+	}
 	generator := itemsOf(awkward, anyValue(2))
 	kinds := map[value.Kind]bool{}
 	for seed := range 500 {
@@ -148,13 +155,18 @@ func restored(t *testing.T, path string) *executor.Session {
 }
 
 func TestTextInCSVIsInertAndComesBackExactly(t *testing.T) {
-	tables := [][]value.Item{{value.NewItem(value.Attribute{Name: "id", Value: value.String("id")}, value.Attribute{Name: "s", Value: value.String("s")})}}
+	tables := [][]value.Item{
+		{value.NewItem(value.Attribute{Name: "id", Value: value.String("id")},
+			value.Attribute{Name: "s", Value: value.String("s")})},
+	}
 	cells := rapid.Map(awkward, value.String)
 	rows := rapid.Custom(func(t *rapid.T) value.Item {
 		return itemsOf(awkward, cells).Draw(t, "").With("id", cells.Draw(t, "id"))
 	})
 	for seed := range 100 {
-		tables = append(tables, rapid.SliceOfNDistinct(rows, 1, 8, func(row value.Item) value.Value { return row.Get("id") }).Example(seed))
+		tables = append(tables, rapid.SliceOfNDistinct(rows, 1, 8, func(row value.Item) value.Value {
+			return row.Get("id")
+		}).Example(seed))
 	}
 	for i, items := range tables {
 		delimiter := []rune{',', '\t'}[i%2]

@@ -107,7 +107,8 @@ func (e *expansion) Read(p []byte) (int, error) {
 	n, err := e.unzipped.Read(p)
 	e.size += int64(n)
 	if e.size > max(freeExpansion, maxExpansion*e.source.read) {
-		return 0, diag.New(diag.Import, "the gzip data expands over %d-fold, to more than %d MB", maxExpansion, freeExpansion>>20).
+		return 0, diag.New(diag.Import, "the gzip data expands over %d-fold, to more than %d MB", maxExpansion,
+			freeExpansion>>20).
 			WithHint("if you trust the file, unpack it first")
 	}
 	if err != nil && !errors.Is(err, io.EOF) {

@@ -18,7 +18,8 @@ type bulkFormat struct{ name, header, row string }
 var bulkFormats = []bulkFormat{
 	{"csv", "id,song_name,plays,type,year\n", "a%05d,Song %d,%d,pop,1999\n"},
 	{"jsonl", "", `{"id":"a%05d","song_name":"Song %d","plays":%d,"type":"pop","year":1999}` + "\n"},
-	{"ddbjson", "", `{"Item":{"id":{"S":"a%05d"},"song_name":{"S":"Song %d"},"plays":{"N":"%d"},"type":{"S":"pop"},"year":{"N":"1999"}}}` + "\n"},
+	{"ddbjson", "",
+		`{"Item":{"id":{"S":"a%05d"},"song_name":{"S":"Song %d"},"plays":{"N":"%d"},"type":{"S":"pop"},"year":{"N":"1999"}}}` + "\n"},
 }
 
 // save writes five-attribute rows in random order, and returns the file's path.

@@ -58,8 +58,8 @@ func (s *survey) gather(wary bool) (suspect bool, err error) {
 			return false
 		}
 		for i, cell := range s.rows.cells[:min(len(s.rows.cells), len(s.columns))] {
-			if cell != "" {
-				s.see(i, sighting{s.path, line, cell})
+			if cell != "" && !s.learnsNothing(i, cell) {
+				s.see(i, cellRef{s.path, line, cell})
 			}
 		}
 		return true
@@ -88,7 +88,20 @@ func (s *survey) readAhead(visit func(line int) bool) error {
 	}
 }
 
-func (s *survey) see(i int, at sighting) {
+// learnsNothing reports whether a cell is sure to change no decision about its column, as most cells are.
+func (s *survey) learnsNothing(i int, cell string) bool {
+	c, inferred := &s.columns[i], s.facts[i].inferred
+	switch {
+	case c.Name == "" || s.dates[i] != nil:
+		return false
+	case inferred != nil:
+		return inferred.kind == value.KindString
+	default:
+		return c.Kind != value.KindNumber || lastMark(cell) < 0
+	}
+}
+
+func (s *survey) see(i int, at cellRef) {
 	switch facts := &s.facts[i]; {
 	case s.columns[i].Name == "":
 		facts.counter.see(at.cell)
@@ -97,7 +110,7 @@ func (s *survey) see(i int, at sighting) {
 	case s.columns[i].Kind == value.KindNumber:
 		at.cell = strings.TrimSpace(rowformat.Unguard(at.cell))
 		facts.marks.see(at)
-	case facts.inferred != nil && facts.inferred.kind != value.KindString:
+	default:
 		facts.marks.see(at)
 		markedText := s.markedText(i) && strings.IndexByte(at.cell, s.delimiter) < 0
 		digits := s.inPlainDigits(at.cell)

@@ -28,7 +28,8 @@ func TestDecimalMarks(t *testing.T) {
 		{"id;v\na;1,2,3\nb;1.234", "", "'1,2,3'", "'1.234'"},
 	} {
 		got := readPath(save(t, "x.csv", c.content), datafile.Options{Decimal: c.decimal})
-		if want := "[{'id': 'a', 'v': " + c.first + "} {'id': 'b', 'v': " + c.second + "}]"; fmt.Sprint(got.items) != want {
+		if want := "[{'id': 'a', 'v': " + c.first + "} {'id': 'b', 'v': " + c.second +
+			"}]"; fmt.Sprint(got.items) != want {
 			t.Errorf("%q, DECIMAL %q: got %v, %v; want %s", c.content, c.decimal, got.items, got.err, want)
 		}
 	}
@@ -37,11 +38,14 @@ func TestDecimalMarks(t *testing.T) {
 // Each is refused by Open, and so before anything is written.
 func TestAmbiguitiesAreRefusedAtOnce(t *testing.T) {
 	for _, e := range []example{
-		{content: "id;v;w\na;2;2,5\nb;1.234;1", want: `x.csv:3: attribute v: "1.234" could be 1234 or`, remark: "DECIMAL ','"},
+		{content: "id;v;w\na;2;2,5\nb;1.234;1", want: `x.csv:3: attribute v: "1.234" could be 1234 or`,
+			remark: "DECIMAL ','"},
 		{content: "id\tv\tw\na\t1.234\t2,5", want: `x.csv:2: attribute v: "1.234" could be`, remark: "DECIMAL"},
 		{content: "id;plays\na;1.234", want: `x.csv:2: attribute plays: "1.234" could be`, remark: "DECIMAL"},
-		{content: "id,v\na,1.1\nb,2\nc,1.10", want: `x.csv:4: attribute v: "1.10" and "1.1" on line 2`, remark: "(v STRING)"},
-		{content: "id,s,n\na,x,1\nb,y,2\nTotal,,9", want: `x.csv:4: the row with "Total" could be`, remark: "double quotes"},
+		{content: "id,v\na,1.1\nb,2\nc,1.10", want: `x.csv:4: attribute v: "1.10" and "1.1" on line 2`,
+			remark: "(v STRING)"},
+		{content: "id,s,n\na,x,1\nb,y,2\nTotal,,9", want: `x.csv:4: the row with "Total" could be`,
+			remark: "double quotes"},
 		{content: "id,s,n\na,x,1\nb,y,2\nTotal,z,3", want: `x.csv:4: the row with "Total" could be`},
 		{content: "id,m,n\na,1,10\nb,2,20\nTotal,3,7", want: `x.csv:4: the row with "Total" could be`},
 		{content: "id,n\na,1\nb,2\nTotal Recall,3", want: `x.csv:4: the row with "Total Recall" could be`},
@@ -63,14 +67,20 @@ func TestRowsThatAreNoItems(t *testing.T) {
 	)
 	for note, contents := range map[string][]string{
 		"skipped the total on line 4": {
-			data + "Total,,21.5", data + "GRAND TOTAL:,-,$21.50", data + ",Total,99", data + ",,21.5", data + "Total sales,,21.5",
-			data + "Total,2,21.5", data + "Total: 2", "n,s,id\n1.5,x,a\n20,y,b\n21.5,,Total", "s;n;id\nx;1,5;a\ny;20;b\nSumme;21,5;",
+			data + "Total,,21.5", data + "GRAND TOTAL:,-,$21.50", data + ",Total,99", data + ",,21.5",
+			data + "Total sales,,21.5",
+			data + "Total,2,21.5", data + "Total: 2", "n,s,id\n1.5,x,a\n20,y,b\n21.5,,Total",
+			"s;n;id\nx;1,5;a\ny;20;b\nSumme;21,5;",
 		},
-		"skipped the total on line 2":                {"id,s,n\nTotal,,21.5\na,x,1.5\nb,y,20"},
-		"skipped 3 total lines, the first on line 3": {"id,s,n\na,x,1.5\nx total,,1.5\nb,y,20\nSubtotal,,20\nTotal,,21.5"},
+		"skipped the total on line 2": {"id,s,n\nTotal,,21.5\na,x,1.5\nb,y,20"},
+		"skipped 3 total lines, the first on line 3": {
+			"id,s,n\na,x,1.5\nx total,,1.5\nb,y,20\nSubtotal,,20\nTotal,,21.5",
+		},
 		"skipped the footer on line 4": {
-			data + "(2 rows)", data + "(2 rows),,", data + "(9 rows)", data + "2 rows", data + "2 rows in set (0.00 sec)",
-			data + "2 rows selected.", data + "2 rows (3 read) · scan on table t · eventual, 1 write on its way · 0.5 RCU",
+			data + "(2 rows)", data + "(2 rows),,", data + "(9 rows)", data + "2 rows",
+			data + "2 rows in set (0.00 sec)",
+			data + "2 rows selected.",
+			data + "2 rows (3 read) · scan on table t · eventual, 1 write on its way · 0.5 RCU",
 			"n,s,id\n1.5,x,a\n20,y,b\n(2 rows)",
 		},
 		"skipped a line of dashes; skipped 2 footer lines, the first on line 6": {
@@ -92,7 +102,8 @@ func TestRowsThatAreNoItems(t *testing.T) {
 	for _, e := range []example{
 		{content: ",id\n2019,a\n2020,b", want: `x.csv:2: column 1 holds "2019", but has no name`},
 		{content: "id,,s\na,1,x\nb,5,y", want: `x.csv:2: column 2 holds "1", but has no name`},
-		{content: "id,s\na,x\nid,s,n\nb,y,1", want: "x.csv:3: this looks like a second header, but it adds the column n"},
+		{content: "id,s\na,x\nid,s,n\nb,y,1",
+			want: "x.csv:3: this looks like a second header, but it adds the column n"},
 	} {
 		e.name = "x.csv"
 		e.refused(t, diag.Import)
@@ -101,10 +112,12 @@ func TestRowsThatAreNoItems(t *testing.T) {
 
 func TestItemsThatOnlyLookLikeOtherRows(t *testing.T) {
 	for _, row := range []string{
-		"Total,z,5", "Total,,5\nc,z,1", `"Total",,3`, "Total Recall,z,3", "Sum 41,,7", "c,Total,3", "(2 rows),z,1", "7 rows", "id,z,1",
+		"Total,z,5", "Total,,5\nc,z,1", `"Total",,3`, "Total Recall,z,3", "Sum 41,,7", "c,Total,3", "(2 rows),z,1",
+		"7 rows", "id,z,1",
 	} {
 		content := "id,s,n\na,x,1\nb,y,2\n" + row
-		if got := readPath(save(t, "x.csv", content), datafile.Options{}); got.err != nil || len(got.items) != strings.Count(content, "\n") {
+		if got := readPath(save(t, "x.csv", content), datafile.Options{}); got.err != nil ||
+			len(got.items) != strings.Count(content, "\n") {
 			t.Errorf("%q: got %v, %v", row, got.items, got.err)
 		}
 	}
@@ -116,7 +129,8 @@ func TestAnExportKeepsItemsThatLookLikeOtherRows(t *testing.T) {
 		for _, key := range []string{"a", "b", "c"} {
 			items = append(items, items[0].With("id", value.String(key)).With("v", value.String("1e5")))
 		}
-		wantItems(t, session(t, createSongs, "IMPORT INTO songs FROM "+quote.String(exported(t, "x.csv", items))), items)
+		wantItems(t, session(t, createSongs, "IMPORT INTO songs FROM "+quote.String(exported(t, "x.csv", items))),
+			items)
 	}
 }
 
@@ -139,7 +153,8 @@ func TestAColumnHasOneTypeAcrossAFolder(t *testing.T) {
 	if items, err := read("01569"); !errors.Is(err, io.EOF) || fmt.Sprint(items) != want {
 		t.Errorf("got %v, %v; want %s", items, err, want)
 	}
-	if items, err := read("1.10"); !errors.Is(err, diag.Import) || len(items) > 0 || !strings.Contains(err.Error(), "line 2 of a.csv") {
+	if items, err := read("1.10"); !errors.Is(err, diag.Import) || len(items) > 0 ||
+		!strings.Contains(err.Error(), "line 2 of a.csv") {
 		t.Errorf("got %v, %v; want a refusal before the first item", items, err)
 	}
 }
@@ -175,7 +190,8 @@ func TestNodeBinariesAndSets(t *testing.T) {
 	table.Attributes[0].Kind, table.Key.Attributes[0].Kind = value.KindBinary, value.KindBinary
 	for content, want := range map[string]string{
 		`{"id":` + buffer + `}`: "{'id': X'CAFE'}",
-		`{"id":{"B":` + bytes + `},"b":{"BS":[` + buffer + `]},"n":{"NS":` + set + `}}`: "{'b': <<X'CAFE'>>, 'id': X'CAFE', 'n': <<1, 2>>}",
+		`{"id":{"B":` + bytes + `},"b":{"BS":[` + buffer + `]},"n":{"NS":` + set +
+			`}}`: "{'b': <<X'CAFE'>>, 'id': X'CAFE', 'n': <<1, 2>>}",
 	} {
 		example{"x.json", content, datafile.Options{Table: table}, want, ""}.accepted(t)
 	}

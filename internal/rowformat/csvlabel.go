@@ -15,6 +15,9 @@ import (
 
 // SameName reports whether two names differ only in case, spaces and underscores.
 func SameName(a, b string) bool {
+	if a != "" && b != "" && lettersDiffer(a[len(a)-1], b[len(b)-1]) { // IMPORT asks this of every cell
+		return false
+	}
 	for {
 		a, b = skipSpacing(a), skipSpacing(b)
 		if a == "" || b == "" {
@@ -27,6 +30,11 @@ func SameName(a, b string) bool {
 		}
 		a, b = a[firstSize:], b[secondSize:]
 	}
+}
+
+// lettersDiffer reports whether two bytes are ASCII, are not spacing, and differ in more than case.
+func lettersDiffer(a, b byte) bool {
+	return a|b < utf8.RuneSelf && a|lowerCaseBit != b|lowerCaseBit && a != ' ' && a != '_' && b != ' ' && b != '_'
 }
 
 func skipSpacing(name string) string {
@@ -83,7 +91,10 @@ func RowCount(cell string) (count int, bare, ok bool) {
 		return 0, false, true
 	}
 	start := strings.TrimPrefix(cell, "(")
-	noun := strings.TrimLeft(start, "0123456789")
+	noun := start
+	for noun != "" && isDigit(noun[0]) {
+		noun = noun[1:]
+	}
 	if (noun == start || !strings.HasPrefix(noun, " ")) && !strings.HasPrefix(cell, "no rows ") {
 		return 0, false, false
 	}
