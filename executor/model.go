@@ -36,7 +36,7 @@ func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 	}
 	created := make([]string, len(m.Tables))
 	for i, t := range m.Tables {
-		created[i] = t.Definition.Owner(nil).String() + withIndexes(t.Definition)
+		created[i] = t.Definition.Owner(nil).String() + withIndexes(&schema.Table{Definition: t.Definition})
 	}
 	r.summary.Message = "created " + strings.Join(created, ", ")
 	r.summary.Warnings = m.Warnings
@@ -74,7 +74,7 @@ func (r *run) createAll(ctx context.Context, tables []model.Table) error {
 			return diag.From(schema.TableExists(name), diag.TableExists).
 				WithHint("give the table another name in the model, or import it into another database")
 		}
-		loads[i] = backend.Load{Table: t.Definition, Rows: rowsOf(t.Items)}
+		loads[i] = backend.Load{Table: &schema.Table{Definition: t.Definition}, Rows: rowsOf(t.Items)}
 	}
 	if !r.engine.IsRemote() {
 		r.summary.Count, err = r.engine.Simulator().CreateAll(ctx, loads, r.usage())
@@ -106,13 +106,14 @@ func restOfModel(tables []model.Table, load *backend.Load, exists bool) (stateme
 	left := leftOf(load.Unfinished)
 	left.unsent = append(left.unsent, tables[0].Items[load.Taken:]...)
 	for i, t := range tables {
+		table := &schema.Table{Definition: t.Definition}
 		if i > 0 {
 			left = remainder{unsent: t.Items}
 		}
 		if i > 0 || !exists {
-			statements = append(statements, t.Definition.WithoutReplicas().SQL()+";")
+			statements = append(statements, table.WithoutReplicas().SQL()+";")
 		}
-		statements = append(statements, putting{table: t.Definition}.rest(left)...)
+		statements = append(statements, putting{table: table}.rest(left)...)
 	}
 	return statements
 }

@@ -18,7 +18,7 @@ func (r *run) showCreate(ctx context.Context, p *plan.ShowCreate) error {
 	}
 	definition := table.SQL() + ";"
 	if format != "" {
-		definition, err = model.Write(table, format)
+		definition, err = model.Write(&table.Definition, format)
 		if err != nil {
 			return err
 		}
@@ -37,10 +37,10 @@ func (r *run) showCreateIndex(ctx context.Context, p *plan.ShowCreate) error {
 	if err != nil {
 		return err
 	}
-	definition, err := model.WriteIndex(table, index, format)
+	definition, err := model.WriteIndex(&table.Definition, index, format)
 	if err != nil {
 		return err
 	}
-	r.summary.Warnings = append(r.summary.Warnings, model.IndexWarnings(table, index, format)...)
+	r.summary.Warnings = append(r.summary.Warnings, model.IndexWarnings(&table.Definition, index, format)...)
 	return r.document("definition", definition)
 }

@@ -4,16 +4,24 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"math"
 	"math/rand/v2"
 	"net"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodbstreams"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
 )
 
 const (
@@ -40,7 +48,8 @@ func effectOf(input any) effect {
 	case *dynamodb.ListTablesInput, *dynamodb.DescribeTableInput,
 		*dynamodb.DescribeTimeToLiveInput, *dynamodb.ListTagsOfResourceInput, *dynamodb.DescribeContinuousBackupsInput,
 		*dynamodbstreams.DescribeStreamInput, *dynamodbstreams.GetShardIteratorInput, *dynamodbstreams.GetRecordsInput,
-		*dynamodb.GetItemInput, *dynamodb.BatchGetItemInput, *dynamodb.TransactGetItemsInput, *dynamodb.QueryInput, *dynamodb.ScanInput:
+		*dynamodb.GetItemInput, *dynamodb.BatchGetItemInput, *dynamodb.TransactGetItemsInput, *dynamodb.QueryInput,
+		*dynamodb.ScanInput:
 		return reads
 	case *dynamodb.BatchWriteItemInput, *dynamodb.TransactWriteItemsInput: // the latter by its token
 		return repeatable
@@ -56,7 +65,9 @@ func effectOf(input any) effect {
 type operation[In, Out, Settings any] func(context.Context, *In, ...func(*Settings)) (*Out, error)
 
 // call sends every request. It alone enforces read-only, tries again, and gives errors their codes.
-func call[In, Out, Settings any](ctx context.Context, c *client, send operation[In, Out, Settings], input *In, payer account) (*Out, error) {
+func call[In, Out, Settings any](
+	ctx context.Context, c *client, send operation[In, Out, Settings], input *In, payer account,
+) (*Out, error) {
 	does, sending := effectOf(input), ctx
 	if does != reads {
 		if c.readOnly {
@@ -140,7 +151,8 @@ func neverSent(err error) bool {
 // isFault reports whether the answer was lost or garbled, or says that the server itself failed.
 func isFault(err error) bool {
 	status := statusOf(err)
-	return status < 300 || status >= 500 || retry.RetryableErrorCode{Codes: retry.DefaultRetryableErrorCodes}.IsErrorRetryable(err).Bool()
+	return status < 300 || status >= 500 ||
+		retry.RetryableErrorCode{Codes: retry.DefaultRetryableErrorCodes}.IsErrorRetryable(err).Bool()
 }
 
 // pause waits longer after each attempt, with jitter, and at most 64 times firstPause.
@@ -161,10 +173,97 @@ func drain(ctx context.Context, left int, payer account, send func() (left int, 
 			left, attempt = remaining, 1
 		}
 		if attempt == refusedAttempts {
-			return diag.New(diag.Throttled, "DynamoDB keeps leaving %d of a batch's items unprocessed", left).WithHint(throttleHint)
+			return diag.New(diag.Throttled, "DynamoDB keeps leaving %d of a batch's items unprocessed", left).
+				WithHint(throttleHint)
 		}
 		if err := pause(ctx, attempt); err != nil {
 			return err
 		}
 	}
+}
+
+// byIndex makes the service report a request's units for the table and for each index.
+const byIndex = types.ReturnConsumedCapacityIndexes
+
+// account is where a request's units go. The zero account is for requests that cost none.
+type account struct {
+	usage *capacity.Usage
+	table string
+	index string // the one being read
+}
+
+func (a account) read(reports ...*types.ConsumedCapacity) {
+	a.charge(reports, func(amount float64) capacity.Units { return capacity.Units{Read: amount} })
+}
+
+func (a account) wrote(reports ...*types.ConsumedCapacity) {
+	a.charge(reports, func(amount float64) capacity.Units { return capacity.Units{Write: amount} })
+}
+
+func (a account) charge(reports []*types.ConsumedCapacity, unitsOf func(float64) capacity.Units) {
+	for _, report := range reports {
+		if report == nil {
+			continue
+		}
+		add := func(index string, amount *float64) {
+			if units := unitsOf(aws.ToFloat64(amount)); units != (capacity.Units{}) {
+				units.Table, units.Index = aws.ToString(report.TableName), index
+				a.usage.Add(units)
+			}
+		}
+		switch {
+		case report.Table != nil:
+			add("", report.Table.CapacityUnits)
+		case len(report.LocalSecondaryIndexes)+len(report.GlobalSecondaryIndexes) == 0:
+			add(a.index, report.CapacityUnits) // a server that gives only the total
+		}
+		for _, indexes := range []map[string]types.Capacity{
+			report.LocalSecondaryIndexes, report.GlobalSecondaryIndexes,
+		} {
+			for _, name := range slices.Sorted(maps.Keys(indexes)) {
+				add(name, indexes[name].CapacityUnits)
+			}
+		}
+	}
+}
+
+func pointers(reports []types.ConsumedCapacity) []*types.ConsumedCapacity {
+	list := make([]*types.ConsumedCapacity, len(reports))
+	for i := range reports {
+		list[i] = &reports[i]
+	}
+	return list
+}
+
+// throttled counts a refusal, against the index that the service blames, if it names one.
+func (a account) throttled(err error) {
+	if a.usage == nil {
+		return
+	}
+	if reasons := throttlingReasons(err); len(reasons) > 0 {
+		_, a.index, _ = strings.Cut(aws.ToString(reasons[0].Resource), "/index/")
+	}
+	a.usage.Add(capacity.Units{Table: a.table, Index: a.index, Throttled: 1})
+}
+
+// DynamoDB has one exception for all limits on definitions and streams, so only its wording tells them apart.
+var (
+	// passingLimit is on how many changes may be under way, in a table or an account.
+	passingLimit = regexp.MustCompile(
+		`(?i)(created|updated|deleted) simultaneously|too many (\w+ )*operations|` +
+			`(simultaneous|concurrent) (\w+ )*operations`)
+	// lastingLimit is a quota, or a ration for the day.
+	lastingLimit = regexp.MustCompile(
+		`(?i)secondary ?index(es)? |tables per |decreases are limited|update to payperrequest`)
+)
+
+// attemptsAtLimit is how often to send a request that met a LimitExceededException, and so had no effect.
+func attemptsAtLimit(err error) int {
+	switch message := refusalIn(err).message; {
+	case passingLimit.MatchString(message):
+		return math.MaxInt // the change ahead of it may be a backfill of hours
+	case lastingLimit.MatchString(message):
+		return 1
+	}
+	return refusedAttempts
 }

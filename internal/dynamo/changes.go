@@ -78,7 +78,8 @@ func (c *client) readShard(ctx context.Context, arn *string, shard streamtypes.S
 	open := shard.SequenceNumberRange == nil || shard.SequenceNumberRange.EndingSequenceNumber == nil
 	began := answeredBy(start.ResultMetadata)
 	for iterator, empty := start.ShardIterator, 0; iterator != nil; {
-		page, err := call(ctx, c, c.streams.GetRecords, &dynamodbstreams.GetRecordsInput{ShardIterator: iterator}, account{})
+		page, err := call(ctx, c, c.streams.GetRecords, &dynamodbstreams.GetRecordsInput{ShardIterator: iterator},
+			account{})
 		if err != nil {
 			return err
 		}
@@ -141,13 +142,15 @@ func decodeRecords(records []streamtypes.Record) ([]backend.Change, error) {
 	for i, record := range records {
 		r := cmp.Or(record.Dynamodb, &streamtypes.StreamRecord{})
 		changes[i] = backend.Change{
-			Sequence: sequenceOf(aws.ToString(r.SequenceNumber)), At: aws.ToTime(r.ApproximateCreationDateTime), Event: backend.Event(record.EventName),
-			Keys: d.item(fromImage(r.Keys)), Old: d.item(fromImage(r.OldImage)), New: d.item(fromImage(r.NewImage)),
+			Sequence: sequenceOf(aws.ToString(r.SequenceNumber)), At: aws.ToTime(r.ApproximateCreationDateTime),
+			Event: backend.Event(record.EventName),
+			Keys:  d.item(fromImage(r.Keys)), Old: d.item(fromImage(r.OldImage)), New: d.item(fromImage(r.NewImage)),
 			ByTTL: record.UserIdentity != nil && aws.ToString(record.UserIdentity.Type) == "Service",
 		}
 	}
 	if d.err != nil {
-		return nil, diag.New(diag.Remote, "the stream has a value that DynamoDB cannot hold: %s", diag.From(d.err, diag.Remote).Message)
+		return nil, diag.New(diag.Remote, "the stream has a value that DynamoDB cannot hold: %s",
+			diag.From(d.err, diag.Remote).Message)
 	}
 	return changes, nil
 }

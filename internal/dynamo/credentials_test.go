@@ -14,12 +14,14 @@ import (
 	"github.com/keyql/keyql/executor"
 )
 
-// useRole makes AWS_PROFILE a role with an MFA device. Its STS takes the code 123456, and grants credentials that have already expired.
+// useRole makes AWS_PROFILE a role with an MFA device. Its STS takes the code 123456, and grants credentials
+// that have already expired.
 func useRole(t *testing.T) {
 	sts := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("TokenCode") != "123456" || r.FormValue("SerialNumber") != "my-device" {
 			w.WriteHeader(http.StatusForbidden)
-			fmt.Fprint(w, `<ErrorResponse><Error><Code>AccessDenied</Code><Message>wrong code</Message></Error></ErrorResponse>`)
+			fmt.Fprint(w,
+				`<ErrorResponse><Error><Code>AccessDenied</Code><Message>wrong code</Message></Error></ErrorResponse>`)
 			return
 		}
 		fmt.Fprint(w, `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>role</AccessKeyId><SecretAccessKey>dummy</SecretAccessKey>
@@ -33,7 +35,8 @@ func useRole(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, setting := range map[string]string{
-		"AWS_CONFIG_FILE": file, "AWS_PROFILE": "prod", "AWS_ENDPOINT_URL_STS": sts.URL, "AWS_ACCESS_KEY_ID": "", "AWS_SECRET_ACCESS_KEY": "",
+		"AWS_CONFIG_FILE": file, "AWS_PROFILE": "prod", "AWS_ENDPOINT_URL_STS": sts.URL, "AWS_ACCESS_KEY_ID": "",
+		"AWS_SECRET_ACCESS_KEY": "",
 	} {
 		t.Setenv(name, setting)
 	}
@@ -47,7 +50,9 @@ func TestAProfileWithMFA(t *testing.T) {
 
 	var code atomic.Value
 	code.Store("123456")
-	db, err := executor.Open(t.Context(), executor.Options{Endpoint: s.url, MFACode: func(string) (string, error) { return code.Load().(string), nil }})
+	db, err := executor.Open(t.Context(), executor.Options{Endpoint: s.url, MFACode: func(string) (string, error) {
+		return code.Load().(string), nil
+	}})
 	if err != nil {
 		t.Fatal(err)
 	}

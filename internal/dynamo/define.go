@@ -20,11 +20,11 @@ func (c *client) CreateTable(ctx context.Context, definition *schema.Table) erro
 	if err != nil {
 		return err
 	}
-	if err := checkNames(table); err != nil {
+	if err := checkNames(&table.Definition); err != nil {
 		return err
 	}
-	input := createInput(awsform.Of(table))
-	addOptions(input, table)
+	input := createInput(awsform.Of(&table.Definition))
+	addOptions(input, &table.Definition)
 	_, err = call(ctx, c, c.api.CreateTable, input, account{})
 	if exception(err) == inUse && c.outlastDeletion(ctx, table.Name) {
 		_, err = call(ctx, c, c.api.CreateTable, input, account{})
@@ -54,7 +54,7 @@ func (c *client) outlastDeletion(ctx context.Context, name string) bool {
 }
 
 // checkNames refuses the names that only the embedded store takes.
-func checkNames(table *schema.Table) error {
+func checkNames(table *schema.Definition) error {
 	owner := ""
 	for _, ix := range table.Indexes {
 		if !schema.Portable(ix.Name) {
@@ -96,7 +96,9 @@ func (c *client) DropTable(ctx context.Context, name string) error {
 
 // alter sends the request that a change of the table's present definition calls for, if any.
 // It waits for what would hold up the next change, but not for a backfill.
-func (c *client) alter(ctx context.Context, name string, request func(*schema.Table) (*dynamodb.UpdateTableInput, error)) error {
+func (c *client) alter(
+	ctx context.Context, name string, request func(*schema.Table) (*dynamodb.UpdateTableInput, error),
+) error {
 	k, err := c.refresh(ctx, name)
 	if err != nil {
 		return err
@@ -119,18 +121,20 @@ func indexUpdate(update types.GlobalSecondaryIndexUpdate) *dynamodb.UpdateTableI
 }
 
 // CreateIndex returns while the index is CREATING. It takes a census only of a small table.
-func (c *client) CreateIndex(ctx context.Context, name string, index schema.Index, usage *capacity.Usage) (*backend.Census, error) {
+func (c *client) CreateIndex(
+	ctx context.Context, name string, index schema.Index, usage *capacity.Usage,
+) (*backend.Census, error) {
 	err := c.alter(ctx, name, func(table *schema.Table) (*dynamodb.UpdateTableInput, error) {
 		grown, err := table.AddIndex(index)
 		if err == nil {
-			err = checkNames(grown)
+			err = checkNames(&grown.Definition)
 		}
 		if err != nil {
 			return nil, err
 		}
 		ix := awsform.IndexOf(grown.Index(index.Name))
 		input := indexUpdate(types.GlobalSecondaryIndexUpdate{Create: createIndexAction(ix)})
-		input.AttributeDefinitions = encodeAttributes(awsform.AttributesOf(grown))
+		input.AttributeDefinitions = encodeAttributes(awsform.AttributesOf(&grown.Definition))
 		return input, nil
 	})
 	if err == nil {
@@ -154,7 +158,9 @@ func (c *client) DropIndex(ctx context.Context, name, index string) error {
 		if _, err := table.DropIndex(index); err != nil {
 			return nil, err
 		}
-		return indexUpdate(types.GlobalSecondaryIndexUpdate{Delete: &types.DeleteGlobalSecondaryIndexAction{IndexName: &index}}), nil
+		return indexUpdate(types.GlobalSecondaryIndexUpdate{
+			Delete: &types.DeleteGlobalSecondaryIndexAction{IndexName: &index},
+		}), nil
 	})
 }
 
@@ -174,9 +180,13 @@ func (c *client) SetThroughput(ctx context.Context, name, index string, throughp
 		}
 		for _, ix := range changed.GlobalIndexes() {
 			if ix.Throughput != table.Index(ix.Name).Throughput && !ix.Throughput.OnDemand() {
-				input.GlobalSecondaryIndexUpdates = append(input.GlobalSecondaryIndexUpdates, types.GlobalSecondaryIndexUpdate{
-					Update: &types.UpdateGlobalSecondaryIndexAction{IndexName: &ix.Name, ProvisionedThroughput: encodeThroughput(awsform.ThroughputOf(ix.Throughput))},
-				})
+				input.GlobalSecondaryIndexUpdates = append(input.GlobalSecondaryIndexUpdates,
+					types.GlobalSecondaryIndexUpdate{
+						Update: &types.UpdateGlobalSecondaryIndexAction{
+							IndexName:             &ix.Name,
+							ProvisionedThroughput: encodeThroughput(awsform.ThroughputOf(ix.Throughput)),
+						},
+					})
 			}
 		}
 		if changed.Throughput == table.Throughput && input.GlobalSecondaryIndexUpdates == nil {

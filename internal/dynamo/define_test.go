@@ -82,10 +82,14 @@ func TestARefusalRenewsTheDescription(t *testing.T) {
 
 func TestMultiAttributeKeys(t *testing.T) {
 	s := connected(t)
-	s.answer("DescribeTable", reply(strings.Replace(string(songs("ACTIVE")), `{"AttributeName": "title", "KeyType": "RANGE"}`,
-		`{"AttributeName": "album", "KeyType": "HASH"}, {"AttributeName": "title", "KeyType": "RANGE"}, {"AttributeName": "track", "KeyType": "RANGE"}`, 1)))
-	request := s.column("request", "EXPLAIN SELECT * FROM songs.by_singer WHERE track > 1 AND title = 'x' AND album = 'a' AND singer = 'Lan'")
-	for _, want := range []string{"#n0 = :v0 AND #n1 = :v1 AND #n2 = :v2 AND #n3 > :v3", "#n0 = singer, #n1 = album, #n2 = title, #n3 = track"} {
+	s.answer("DescribeTable",
+		reply(strings.Replace(string(songs("ACTIVE")), `{"AttributeName": "title", "KeyType": "RANGE"}`,
+			`{"AttributeName": "album", "KeyType": "HASH"}, {"AttributeName": "title", "KeyType": "RANGE"}, {"AttributeName": "track", "KeyType": "RANGE"}`, 1)))
+	request := s.column("request",
+		"EXPLAIN SELECT * FROM songs.by_singer WHERE track > 1 AND title = 'x' AND album = 'a' AND singer = 'Lan'")
+	for _, want := range []string{
+		"#n0 = :v0 AND #n1 = :v1 AND #n2 = :v2 AND #n3 > :v3", "#n0 = singer, #n1 = album, #n2 = title, #n3 = track",
+	} {
 		if !strings.Contains(request, want) {
 			t.Errorf("no %q in:\n%s", want, request)
 		}

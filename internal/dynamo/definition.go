@@ -12,7 +12,7 @@ import (
 // tableOf reads a description. It checks none of keyql's rules, as the table
 // exists, and another tool may have made what keyql would not.
 func tableOf(d *types.TableDescription) *schema.Table {
-	table := decodeTable(d).Definition()
+	table := &schema.Table{Definition: decodeTable(d).Definition()}
 	table.Attributes = table.Key.Attributes
 	table.Undeclared = true
 	table.Options, table.PartialOptions = describedOptions(d), true
@@ -26,7 +26,8 @@ func tableOf(d *types.TableDescription) *schema.Table {
 		ix := &globals[i]
 		state := schema.IndexState{Unchecked: true}
 		ix.Limits.Maximum = decodeMaximum(described[ix.Name].OnDemandThroughput)
-		if status := described[ix.Name].IndexStatus; status == types.IndexStatusCreating || status == types.IndexStatusDeleting {
+		if status := described[ix.Name].IndexStatus; status == types.IndexStatusCreating ||
+			status == types.IndexStatusDeleting {
 			state.Status = schema.Status(status)
 		}
 		table.SetStateOf(ix.Name, state)
@@ -52,12 +53,14 @@ func decodeTable(d *types.TableDescription) awsform.Table {
 	}
 	for _, ix := range d.LocalSecondaryIndexes {
 		form.LocalSecondaryIndexes = append(form.LocalSecondaryIndexes, awsform.Index{
-			IndexName: aws.ToString(ix.IndexName), KeySchema: decodeKey(ix.KeySchema), Projection: decodeProjection(ix.Projection),
+			IndexName: aws.ToString(ix.IndexName), KeySchema: decodeKey(ix.KeySchema),
+			Projection: decodeProjection(ix.Projection),
 		})
 	}
 	for _, ix := range d.GlobalSecondaryIndexes {
 		form.GlobalSecondaryIndexes = append(form.GlobalSecondaryIndexes, awsform.Index{
-			IndexName: aws.ToString(ix.IndexName), KeySchema: decodeKey(ix.KeySchema), Projection: decodeProjection(ix.Projection),
+			IndexName: aws.ToString(ix.IndexName), KeySchema: decodeKey(ix.KeySchema),
+			Projection:            decodeProjection(ix.Projection),
 			ProvisionedThroughput: decodeThroughput(ix.ProvisionedThroughput),
 		})
 	}
@@ -83,13 +86,17 @@ func decodeThroughput(t *types.ProvisionedThroughputDescription) *awsform.Throug
 	if t == nil {
 		return nil
 	}
-	return &awsform.Throughput{ReadCapacityUnits: aws.ToInt64(t.ReadCapacityUnits), WriteCapacityUnits: aws.ToInt64(t.WriteCapacityUnits)}
+	return &awsform.Throughput{
+		ReadCapacityUnits: aws.ToInt64(t.ReadCapacityUnits), WriteCapacityUnits: aws.ToInt64(t.WriteCapacityUnits),
+	}
 }
 
 func createInput(form awsform.Table) *dynamodb.CreateTableInput {
 	input := &dynamodb.CreateTableInput{
-		TableName: &form.TableName, AttributeDefinitions: encodeAttributes(form.AttributeDefinitions), KeySchema: encodeKey(form.KeySchema),
-		BillingMode: types.BillingMode(form.BillingMode), ProvisionedThroughput: encodeThroughput(form.ProvisionedThroughput),
+		TableName: &form.TableName, AttributeDefinitions: encodeAttributes(form.AttributeDefinitions),
+		KeySchema:             encodeKey(form.KeySchema),
+		BillingMode:           types.BillingMode(form.BillingMode),
+		ProvisionedThroughput: encodeThroughput(form.ProvisionedThroughput),
 	}
 	for _, ix := range form.LocalSecondaryIndexes {
 		input.LocalSecondaryIndexes = append(input.LocalSecondaryIndexes, types.LocalSecondaryIndex{
@@ -115,7 +122,9 @@ func createIndexAction(ix awsform.Index) *types.CreateGlobalSecondaryIndexAction
 func encodeAttributes(attributes []awsform.AttributeDefinition) []types.AttributeDefinition {
 	definitions := make([]types.AttributeDefinition, len(attributes))
 	for i, a := range attributes {
-		definitions[i] = types.AttributeDefinition{AttributeName: &a.AttributeName, AttributeType: types.ScalarAttributeType(a.AttributeType)}
+		definitions[i] = types.AttributeDefinition{
+			AttributeName: &a.AttributeName, AttributeType: types.ScalarAttributeType(a.AttributeType),
+		}
 	}
 	return definitions
 }
@@ -129,12 +138,16 @@ func encodeKey(key []awsform.KeyElement) []types.KeySchemaElement {
 }
 
 func encodeProjection(p awsform.Projection) *types.Projection {
-	return &types.Projection{ProjectionType: types.ProjectionType(p.ProjectionType), NonKeyAttributes: p.NonKeyAttributes}
+	return &types.Projection{
+		ProjectionType: types.ProjectionType(p.ProjectionType), NonKeyAttributes: p.NonKeyAttributes,
+	}
 }
 
 func encodeThroughput(t *awsform.Throughput) *types.ProvisionedThroughput {
 	if t == nil {
 		return nil
 	}
-	return &types.ProvisionedThroughput{ReadCapacityUnits: &t.ReadCapacityUnits, WriteCapacityUnits: &t.WriteCapacityUnits}
+	return &types.ProvisionedThroughput{
+		ReadCapacityUnits: &t.ReadCapacityUnits, WriteCapacityUnits: &t.WriteCapacityUnits,
+	}
 }

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
@@ -110,7 +112,8 @@ func (c *client) fetch(ctx context.Context, name string) (known, error) {
 		return known{}, diag.New(diag.TableNotFound, "there is no table %s: %w", quote.Name(name), errDeleting)
 	}
 	if d == nil || len(d.KeySchema) == 0 {
-		return known{}, diag.New(diag.Remote, "%s described table %s without its key", c.location, name).WithHint(addressHint)
+		return known{}, diag.New(diag.Remote, "%s described table %s without its key", c.location, name).
+			WithHint(addressHint)
 	}
 	d.TableName = &name // an ARN must stay one, as it may be of another account
 	table := tableOf(d)
@@ -204,4 +207,24 @@ func (c *client) Sizes(ctx context.Context, name string) (map[string]backend.Siz
 		sizes[aws.ToString(ix.IndexName)] = size(ix.ItemCount, ix.IndexSizeBytes)
 	}
 	return sizes, nil
+}
+
+// shortName returns the name within a table's ARN, and anything else as it is.
+func shortName(table string) string {
+	parsed, err := arn.Parse(table)
+	name, isTable := strings.CutPrefix(parsed.Resource, "table/")
+	if err != nil || parsed.Service != "dynamodb" || !isTable {
+		return table
+	}
+	return name
+}
+
+// entryFor returns a table's part of a batch's answer, where a server may put the name for the ARN that it
+// was asked about.
+func entryFor[Entry, Request any](answer map[string]Entry, table string, asked map[string]Request) Entry {
+	entry, found := answer[table]
+	if _, taken := asked[shortName(table)]; found || taken {
+		return entry
+	}
+	return answer[shortName(table)]
 }

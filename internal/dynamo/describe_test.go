@@ -11,11 +11,13 @@ var denied = refuse("AccessDeniedException", "not yours")
 
 func TestValuesNeverGoToGuessedAttributes(t *testing.T) {
 	s := connected(t)
-	s.answer("DescribeTable", reply(strings.ReplaceAll(string(songs("ACTIVE")), `"AttributeType": "N"`, `"AttributeType": "S"`)))
+	s.answer("DescribeTable",
+		reply(strings.ReplaceAll(string(songs("ACTIVE")), `"AttributeType": "N"`, `"AttributeType": "S"`)))
 	s.fails("INSERT INTO songs VALUES ('1', 'a')", diag.InvalidExpression, "does not keep the order")
 	s.fails("REPLACE INTO songs VALUES ('1', 'a', 7)", diag.InvalidExpression, "does not keep the order")
 
-	s.fails("CREATE TABLE IF NOT EXISTS songs (other STRING PARTITION KEY, track STRING)", diag.TableExists, "not (other)")
+	s.fails("CREATE TABLE IF NOT EXISTS songs (other STRING PARTITION KEY, track STRING)", diag.TableExists,
+		"not (other)")
 	s.fails("INSERT INTO songs VALUES ('1', 'a')", diag.InvalidExpression, "does not keep the order")
 
 	s.must("CREATE TABLE IF NOT EXISTS songs (track STRING, album STRING, plays NUMBER, PRIMARY KEY (album, track))")
@@ -52,5 +54,6 @@ func TestAFailedCheckOfAnIndexIsNamed(t *testing.T) {
 	s := connected(t)
 	s.answer("DescribeTable", reply(strings.Replace(string(songs("ACTIVE")), "9000000", "900", 1)))
 	s.answer("Scan", denied)
-	s.fails("SELECT * FROM songs WHERE singer = 'Lan' AND title < 'b'", diag.ScanRequired, "checking the indexes of songs failed: DynamoDB: AccessDeniedException")
+	s.fails("SELECT * FROM songs WHERE singer = 'Lan' AND title < 'b'", diag.ScanRequired,
+		"checking the indexes of songs failed: DynamoDB: AccessDeniedException")
 }

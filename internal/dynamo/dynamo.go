@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/url"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodbstreams"
 	"github.com/aws/smithy-go/logging"
@@ -81,7 +83,8 @@ func Open(ctx context.Context, options Options) (backend.Remote, error) {
 	}
 	if _, err := settings.Credentials.Retrieve(ctx); err != nil {
 		return nil, diag.New(diag.Remote, "found no usable AWS credentials: %s", innermost(err)).
-			WithHint("name a profile with --profile, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; a local server takes any")
+			WithHint("name a profile with --profile, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY; " +
+				"a local server takes any")
 	}
 	if err := c.greet(ctx); err != nil {
 		return nil, err
@@ -94,7 +97,8 @@ func loadSettings(ctx context.Context, options Options) (aws.Config, error) {
 		WithDialerOptions(func(d *net.Dialer) { d.Timeout = dialTimeout })
 	settings, err := config.LoadDefaultConfig(ctx,
 		config.WithSharedConfigProfile(options.Profile), config.WithRegion(options.Region),
-		config.WithAssumeRoleCredentialOptions(options.askForMFA), config.WithHTTPClient(transport), config.WithLogger(logging.Nop{}))
+		config.WithAssumeRoleCredentialOptions(options.askForMFA), config.WithHTTPClient(transport),
+		config.WithLogger(logging.Nop{}))
 	if missing, ok := errors.AsType[config.SharedConfigProfileNotExistError](err); ok {
 		return settings, diag.New(diag.Remote, "the AWS configuration has no profile %s", missing.Profile).
 			WithHint("aws configure list-profiles shows those it has")
@@ -111,11 +115,13 @@ func locate(resolved dynamodb.Options, profile string) (string, error) {
 	case resolved.BaseEndpoint != nil:
 		u, err := url.Parse(*resolved.BaseEndpoint)
 		if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-			return "", diag.New(diag.Remote, "the endpoint %s is not a URL such as http://localhost:8000", *resolved.BaseEndpoint)
+			return "", diag.New(diag.Remote, "the endpoint %s is not a URL such as http://localhost:8000",
+				*resolved.BaseEndpoint)
 		}
 		return strings.TrimPrefix(profile+"@"+u.Host, "@"), nil
 	case resolved.Region == "":
-		return "", diag.New(diag.Remote, "no AWS region is set").WithHint("give one with --region, such as --region eu-west-1")
+		return "", diag.New(diag.Remote, "no AWS region is set").
+			WithHint("give one with --region, such as --region eu-west-1")
 	}
 	return cmp.Or(profile, "aws") + "@" + resolved.Region, nil
 }
@@ -128,7 +134,8 @@ func (c *client) greet(ctx context.Context) error {
 	case errors.Is(err, fault.ErrDenied), errors.Is(err, diag.Throttled):
 		return nil // the service knows the caller, who may have a right to some tables
 	case errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil:
-		return diag.New(diag.Remote, "no answer from DynamoDB at %s within %s", c.location, openTimeout).WithHint(addressHint)
+		return diag.New(diag.Remote, "no answer from DynamoDB at %s within %s", c.location, openTimeout).
+			WithHint(addressHint)
 	case err != nil:
 		return diag.From(err, diag.Cancelled)
 	}
@@ -138,3 +145,53 @@ func (c *client) greet(ctx context.Context) error {
 func (c *client) Location() string { return c.location }
 
 func (*client) Close() error { return nil }
+
+// signer marks a failure to get credentials, which would otherwise pass for a lost answer or a refusal of DynamoDB's.
+type signer struct{ aws.CredentialsProvider }
+
+// unsignedError does not unwrap, as its cause may be the answer of another service.
+type unsignedError struct{ cause error }
+
+func (e unsignedError) Error() string { return cmp.Or(errors.Unwrap(e.cause), e.cause).Error() }
+
+func (s signer) Retrieve(ctx context.Context) (aws.Credentials, error) {
+	credentials, err := s.CredentialsProvider.Retrieve(ctx)
+	if err != nil {
+		return credentials, unsignedError{err}
+	}
+	return credentials, nil
+}
+
+// isUnsigned reports whether a request was never sent, for want of credentials.
+func isUnsigned(err error) bool { return errors.As(err, new(unsignedError)) }
+
+// askForMFA lets a role that has an MFA device be assumed.
+func (o Options) askForMFA(role *stscreds.AssumeRoleOptions) {
+	if role.SerialNumber == nil {
+		return
+	}
+	device := *role.SerialNumber
+	role.Duration = cmp.Or(role.Duration, time.Hour) // the SDK's default would ask every 15 minutes
+	role.TokenProvider = func() (string, error) {
+		if o.MFACode == nil {
+			return "", fmt.Errorf("the profile needs a code from the MFA device %s, and Options.MFACode is not set",
+				device)
+		}
+		return o.MFACode(device)
+	}
+}
+
+// profileOf names the profile that was chosen, if any, and says so if keys in the environment outrank its own.
+func profileOf(settings aws.Config, options Options) string {
+	for _, source := range settings.ConfigSources {
+		env, ok := source.(config.EnvConfig)
+		switch {
+		case !ok || options.Profile != "" || env.SharedConfigProfile == "":
+		case env.Credentials.HasKeys():
+			return "env+" + env.SharedConfigProfile
+		default:
+			return env.SharedConfigProfile
+		}
+	}
+	return options.Profile
+}

@@ -32,7 +32,10 @@ type refusal struct {
 }
 
 func (r *refusal) Error() string {
-	return strings.TrimSuffix(r.name+": "+oneLine(r.message), ": ")
+	if message := oneLine(r.message); message != "" {
+		return r.name + ": " + message
+	}
+	return r.name
 }
 
 func (r *refusal) Is(target error) bool { return target == fault.ErrDenied && r.name == accessDenied }
@@ -92,7 +95,8 @@ var meanings = []meaning{
 	{invalid, "number underflow", diag.InvalidValue, ""},
 	{invalid, "expression size", diag.TooComplex, "split the statement"},
 	{invalid, "too many operators", diag.TooComplex, "split the statement"},
-	{invalid, `invalid \w+expression|(update|provided|filter|condition|the) expression|expressionattribute\w+ (contains|unused|must|can) `, diag.InvalidExpression, ""},
+	{invalid, `invalid \w+expression|(update|provided|filter|condition|the) expression|` +
+		`expressionattribute\w+ (contains|unused|must|can) `, diag.InvalidExpression, ""},
 	{invalid, "transaction (request|payload|size)", diag.TransactionInvalid, ""},
 }
 
@@ -129,16 +133,19 @@ func (c *client) translate(err error, table string) *diag.Error {
 		return diag.New(diag.Remote, "cannot renew the AWS credentials, so nothing was sent: %s", innermost(err)).
 			WithHint("sign in again, as with aws sso login")
 	case status == http.StatusRequestEntityTooLarge:
-		return diag.New(diag.Remote, "%s refused the request as too large", c.location).WithHint("write fewer or smaller items at once")
+		return diag.New(diag.Remote, "%s refused the request as too large", c.location).
+			WithHint("write fewer or smaller items at once")
 	case refused != nil:
 		if refused.name == invalid || refused.name == notFound {
 			c.Expire(table) // someone else may have changed it
 		}
 		return withThrottlingReasons(refused.coded(), throttlingReasons(err))
 	case status >= 300:
-		return diag.New(diag.Remote, "%s answered with HTTP status %d, and not as DynamoDB does", c.location, status).WithHint(addressHint)
+		return diag.New(diag.Remote, "%s answered with HTTP status %d, and not as DynamoDB does", c.location, status).
+			WithHint(addressHint)
 	case status > 0:
-		return diag.New(diag.Remote, "cannot read the answer from %s: %s", c.location, innermost(err)).WithHint(addressHint)
+		return diag.New(diag.Remote, "cannot read the answer from %s: %s", c.location, innermost(err)).
+			WithHint(addressHint)
 	}
 	return diag.New(diag.Remote, "no answer from DynamoDB at %s: %s", c.location, innermost(err)).WithHint(addressHint)
 }
@@ -209,5 +216,41 @@ func isThrottle(err error) bool { return causeOf(err).coded().Code == diag.Throt
 
 func isConflict(err error) bool {
 	name := causeOf(err).name
-	return name == "TransactionConflictException" || name == "TransactionInProgressException" || name == "ReplicatedWriteConflictException"
+	return name == "TransactionConflictException" || name == "TransactionInProgressException" ||
+		name == "ReplicatedWriteConflictException"
+}
+
+// throttlingReasons returns what the service blames, in any of its three exceptions for throttling.
+func throttlingReasons(err error) []types.ThrottlingReason {
+	if refused, ok := errors.AsType[*types.ProvisionedThroughputExceededException](err); ok {
+		return refused.ThrottlingReasons
+	}
+	if refused, ok := errors.AsType[*types.ThrottlingException](err); ok {
+		return refused.ThrottlingReasons
+	}
+	if refused, ok := errors.AsType[*types.RequestLimitExceeded](err); ok {
+		return refused.ThrottlingReasons
+	}
+	return nil
+}
+
+// remedies are by the end of a reason, which says what kind of limit was met.
+var remedies = map[string]string{
+	"KeyRangeThroughputExceeded": "more throughput will not help a hot partition: slow down, or spread the " +
+		"requests over more keys",
+	"MaxOnDemandThroughputExceeded": "wait a while, or raise the on-demand maximum",
+	"AccountLimitExceeded":          "wait a while, or ask AWS for a higher quota",
+}
+
+func withThrottlingReasons(err *diag.Error, reasons []types.ThrottlingReason) *diag.Error {
+	for _, r := range reasons {
+		reason := aws.ToString(r.Reason)
+		err.Message += "; " + oneLine(reason+" on "+aws.ToString(r.Resource))
+		for limit, remedy := range remedies {
+			if strings.HasSuffix(reason, limit) {
+				err.Hint = remedy
+			}
+		}
+	}
+	return err
 }

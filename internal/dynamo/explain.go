@@ -52,7 +52,8 @@ func (*client) ExplainWrite(w *backend.Write, returned backend.Image) string {
 // shownFields are the fields of the SDK's requests that say something about a plan, in reading order.
 var shownFields = []string{
 	"TableName", "IndexName", "Key", "Keys", "Item",
-	"KeyConditionExpression", "UpdateExpression", "ConditionExpression", "FilterExpression", "ProjectionExpression", "Select",
+	"KeyConditionExpression", "UpdateExpression", "ConditionExpression", "FilterExpression", "ProjectionExpression",
+	"Select",
 	"ExpressionAttributeNames", "ExpressionAttributeValues",
 	"ConsistentRead", "ScanIndexForward", "Limit", "ReturnValues",
 }
@@ -95,5 +96,7 @@ func describeField(name string, field any) string {
 
 // marks returns placeholders in the order of their numbers.
 func marks[V any](placeholders map[string]V) []string {
-	return slices.SortedFunc(maps.Keys(placeholders), func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(placeholders), func(a, b string) int {
+		return cmp.Or(len(a)-len(b), strings.Compare(a, b))
+	})
 }

@@ -136,7 +136,8 @@ func (p *placeholders) projection(attributes []string) *string {
 
 // fits reports whether a condition is within DynamoDB's limits, as the first expression of its request.
 func fits(c *expr.Condition, args expr.Args) bool {
-	return c == nil || c.Operators() <= expr.MaxOperators && len((&placeholders{args: args}).condition(c)) <= expr.MaxExpressionBytes
+	return c == nil ||
+		c.Operators() <= expr.MaxOperators && len((&placeholders{args: args}).condition(c)) <= expr.MaxExpressionBytes
 }
 
 // expressible reports whether DynamoDB takes each test of a condition on a table.
@@ -147,7 +148,8 @@ func expressible(c *expr.Condition, table *schema.Table) bool {
 		}
 		for _, o := range test.Operands {
 			emptyMapKey := slices.Contains(o.Path.Steps, expr.Step{})
-			insideKey := len(o.Path.Steps) > 0 && schema.KindOf(table.KeyAttributes(), o.Path.Attribute) != value.KindMissing
+			insideKey := len(o.Path.Steps) > 0 &&
+				schema.KindOf(table.KeyAttributes(), o.Path.Attribute) != value.KindMissing
 			if emptyMapKey || insideKey {
 				return false
 			}

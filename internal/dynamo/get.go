@@ -48,8 +48,9 @@ func keysAndAttributes(lookups ...backend.Lookup) types.KeysAndAttributes {
 func getInput(lookup backend.Lookup) *dynamodb.GetItemInput {
 	wanted := keysAndAttributes(lookup)
 	return &dynamodb.GetItemInput{
-		TableName: &lookup.Table.Name, Key: wanted.Keys[0], ConsistentRead: wanted.ConsistentRead, ReturnConsumedCapacity: byIndex,
-		ProjectionExpression: wanted.ProjectionExpression, ExpressionAttributeNames: wanted.ExpressionAttributeNames,
+		TableName: &lookup.Table.Name, Key: wanted.Keys[0], ConsistentRead: wanted.ConsistentRead,
+		ReturnConsumedCapacity: byIndex,
+		ProjectionExpression:   wanted.ProjectionExpression, ExpressionAttributeNames: wanted.ExpressionAttributeNames,
 	}
 }
 
@@ -87,7 +88,8 @@ func (c *client) getAtOnce(ctx context.Context, lookups []backend.Lookup, payer 
 	for _, lookup := range lookups {
 		get := getInput(lookup)
 		input.TransactItems = append(input.TransactItems, types.TransactGetItem{Get: &types.Get{
-			TableName: get.TableName, Key: get.Key, ProjectionExpression: get.ProjectionExpression, ExpressionAttributeNames: get.ExpressionAttributeNames,
+			TableName: get.TableName, Key: get.Key, ProjectionExpression: get.ProjectionExpression,
+			ExpressionAttributeNames: get.ExpressionAttributeNames,
 		}})
 	}
 	output, err := call(ctx, c, c.api.TransactGetItems, input, payer)
@@ -112,7 +114,9 @@ func (c *client) getBatch(ctx context.Context, lookups []backend.Lookup, payer a
 		wanted[table] = keysAndAttributes(own...)
 	}
 	err := drain(ctx, len(lookups), payer, func() (left int, err error) {
-		output, err := call(ctx, c, c.api.BatchGetItem, &dynamodb.BatchGetItemInput{RequestItems: wanted, ReturnConsumedCapacity: byIndex}, payer)
+		output, err := call(ctx, c, c.api.BatchGetItem, &dynamodb.BatchGetItemInput{
+			RequestItems: wanted, ReturnConsumedCapacity: byIndex,
+		}, payer)
 		if err != nil {
 			return 0, err
 		}

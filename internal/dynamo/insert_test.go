@@ -24,7 +24,9 @@ func ownServer(t *testing.T) (owner, remote *server) {
 	db := open(executor.Options{})
 	listener := httptest.NewServer(keyqlserver.Handler(db))
 	t.Cleanup(listener.Close)
-	return &server{T: t, session: db.Session()}, &server{T: t, session: open(executor.Options{Endpoint: listener.URL}).Session()}
+	return &server{T: t, session: db.Session()}, &server{
+		T: t, session: open(executor.Options{Endpoint: listener.URL}).Session(),
+	}
 }
 
 func TestNoInsertOverwritesInAReplacedTable(t *testing.T) {
@@ -40,7 +42,8 @@ func TestNoInsertOverwritesInAReplacedTable(t *testing.T) {
 		{[]string{"INSERT INTO things (id, sku, note) VALUES ('1', 'a', 'new')"}, diag.DuplicateKey},
 		{[]string{"INSERT INTO things SELECT * FROM others"}, diag.DuplicateKey},
 		{[]string{"IMPORT INTO things FROM " + fileOf(t, item)}, diag.DuplicateKey},
-		{[]string{"BEGIN", "INSERT INTO things (id, sku, note) VALUES ('1', 'a', 'new')", "COMMIT"}, diag.TransactionCancelled},
+		{[]string{"BEGIN", "INSERT INTO things (id, sku, note) VALUES ('1', 'a', 'new')", "COMMIT"},
+			diag.TransactionCancelled},
 		{[]string{"INSERT INTO things VALUES {" + wide.String() + "id: '1', sku: 'a'}"}, diag.Remote},
 	} {
 		owner, remote := ownServer(t)

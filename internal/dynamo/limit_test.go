@@ -14,9 +14,11 @@ func overLimit(message string) reply { return refuse("LimitExceededException", m
 
 func TestADefinitionWaitsForItsTurn(t *testing.T) {
 	for _, c := range []struct{ statement, operation, message string }{
-		{"CREATE TABLE songs (album STRING PARTITION KEY)", "CreateTable", "Too many operations for a given subscriber."},
+		{"CREATE TABLE songs (album STRING PARTITION KEY)", "CreateTable",
+			"Too many operations for a given subscriber."},
 		{"DROP TABLE songs", "DeleteTable", "Only 500 tables can be created, updated, or deleted simultaneously"},
-		{"DROP INDEX by_singer ON songs", "UpdateTable", "Only 1 online index can be created or deleted simultaneously"},
+		{"DROP INDEX by_singer ON songs", "UpdateTable",
+			"Only 1 online index can be created or deleted simultaneously"},
 		{"ALTER TABLE songs SET (ttl = 'ends')", "UpdateTimeToLive", "Too many concurrent control plane operations"},
 	} {
 		s := connected(t)

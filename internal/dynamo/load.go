@@ -3,6 +3,7 @@ package dynamo
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"slices"
 
@@ -102,7 +103,9 @@ func (l *loader) add(row backend.UnfinishedRow) error {
 func (l *loader) flush(ctx context.Context) (err error) {
 	if l.Replace {
 		batches := batchesOf(l.wave)
-		err = backend.Together(len(batches), l.usage, func(i int, usage *capacity.Usage) error { return l.putAll(ctx, batches[i], usage) })
+		err = backend.Together(len(batches), l.usage, func(i int, usage *capacity.Usage) error {
+			return l.putAll(ctx, batches[i], usage)
+		})
 	} else {
 		err = backend.Together(len(l.wave), l.usage, func(i int, usage *capacity.Usage) error {
 			return l.insert(ctx, &l.wave[i], usage)
@@ -145,7 +148,9 @@ func (l *loader) putAll(ctx context.Context, rows []backend.UnfinishedRow, usage
 	}
 	payer := account{usage: usage, table: l.Table.Name}
 	return drain(ctx, len(left), payer, func() (int, error) {
-		input := &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{payer.table: left}, ReturnConsumedCapacity: byIndex}
+		input := &dynamodb.BatchWriteItemInput{
+			RequestItems: map[string][]types.WriteRequest{payer.table: left}, ReturnConsumedCapacity: byIndex,
+		}
 		output, err := call(ctx, l.client, l.api.BatchWriteItem, input, payer)
 		if errors.Is(err, backend.ErrInDoubt) {
 			l.settle(rows, nil, err)
@@ -186,4 +191,55 @@ func (l *loader) settle(rows []backend.UnfinishedRow, unprocessed map[value.Item
 		}
 		l.noteWrite(&backend.Write{Verb: backend.Put, Table: l.Table, Item: row.Item}, doubt)
 	}
+}
+
+// maxBatchBytes is DynamoDB's limit on the JSON of a BatchWriteItem, less room for the request's own fields.
+const maxBatchBytes = 16_000_000 - 10_000
+
+// batchesOf cuts rows into batches that are within both limits.
+func batchesOf(rows []backend.UnfinishedRow) [][]backend.UnfinishedRow {
+	var batches [][]backend.UnfinishedRow
+	start, bytes := 0, 0
+	for i, row := range rows {
+		size := jsonBound(value.Map(row.Item))
+		if i-start == backend.MaxBatchWrites || i > start && bytes+size > maxBatchBytes {
+			batches = append(batches, rows[start:i])
+			start, bytes = i, 0
+		}
+		bytes += size
+	}
+	if start < len(rows) {
+		batches = append(batches, rows[start:])
+	}
+	return batches
+}
+
+// jsonBound is the most bytes that a value takes in a request. That can be many times its stored size.
+func jsonBound(v value.Value) int {
+	size := len(`{"BOOL":false},`)
+	switch v.Kind() {
+	case value.KindString, value.KindNumber:
+		size += escapedBound(v.Text())
+	case value.KindBinary:
+		size += base64.StdEncoding.EncodedLen(len(v.Text()))
+	case value.KindMap:
+		for name, inner := range v.Item().All() {
+			size += escapedBound(name) + len(`"":`) + jsonBound(inner)
+		}
+	case value.KindList, value.KindStringSet, value.KindNumberSet, value.KindBinarySet:
+		for element := range v.Elements() {
+			size += jsonBound(element)
+		}
+	}
+	return size
+}
+
+func escapedBound(text string) int {
+	size := len(text)
+	for _, r := range text {
+		if r < ' ' || r == '"' || r == '\\' || r == '\u2028' || r == '\u2029' {
+			size += len(`\u0000`) - 1
+		}
+	}
+	return size
 }

@@ -42,10 +42,12 @@ func TestWrongEndpoint(t *testing.T) {
 	defer func(was time.Duration) { *dynamo.OpenTimeout = was }(*dynamo.OpenTimeout)
 	released := make(chan struct{})
 	for words, handler := range map[string]http.HandlerFunc{
-		"HTTP status 404":        http.NotFound,
-		"cannot read the answer": func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html>Welcome</html>")) },
-		"connection refused":     nil,
-		"within":                 func(http.ResponseWriter, *http.Request) { <-released },
+		"HTTP status 404": http.NotFound,
+		"cannot read the answer": func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = w.Write([]byte("<html>Welcome</html>"))
+		},
+		"connection refused": nil,
+		"within":             func(http.ResponseWriter, *http.Request) { <-released },
 	} {
 		other := httptest.NewServer(handler)
 		if handler == nil {
@@ -86,7 +88,9 @@ func TestReadOnlySendsNoWrite(t *testing.T) {
 	errs = append(errs, err)
 	for _, mode := range []backend.Mode{backend.SkipFailures, backend.Transaction} {
 		for _, verb := range []backend.Verb{backend.Put, backend.Update, backend.Delete} {
-			_, err := remote.Write(ctx, &backend.Batch{Writes: []backend.Write{{Verb: verb, Table: table, Item: item}}, Mode: mode}, usage)
+			_, err := remote.Write(ctx, &backend.Batch{
+				Writes: []backend.Write{{Verb: verb, Table: table, Item: item}}, Mode: mode,
+			}, usage)
 			errs = append(errs, err)
 		}
 	}

@@ -53,7 +53,9 @@ func decodeMaximum(t *types.OnDemandThroughput) schema.Throughput {
 	if t == nil {
 		return schema.Throughput{}
 	}
-	return schema.Throughput{Read: max(0, aws.ToInt64(t.MaxReadRequestUnits)), Write: max(0, aws.ToInt64(t.MaxWriteRequestUnits))}
+	return schema.Throughput{
+		Read: max(0, aws.ToInt64(t.MaxReadRequestUnits)), Write: max(0, aws.ToInt64(t.MaxWriteRequestUnits)),
+	}
 }
 
 // changeOfMaximum holds only the rates that differ, and is nil if none does.
@@ -67,7 +69,9 @@ func changeOfMaximum(from, to schema.Throughput) *types.OnDemandThroughput {
 		}
 		return new(cmp.Or(to, awsform.NoMaximum))
 	}
-	return &types.OnDemandThroughput{MaxReadRequestUnits: changed(from.Read, to.Read), MaxWriteRequestUnits: changed(from.Write, to.Write)}
+	return &types.OnDemandThroughput{
+		MaxReadRequestUnits: changed(from.Read, to.Read), MaxWriteRequestUnits: changed(from.Write, to.Write),
+	}
 }
 
 // separateOption is one that takes a request of its own to read.
@@ -117,7 +121,9 @@ func (c *client) reviseTable(name string, change func(*schema.Table)) {
 }
 
 // readOptions takes an option for unset on a server that lacks its call.
-func (c *client) readOptions(ctx context.Context, d *types.TableDescription, wanted []separateOption) (schema.Options, error) {
+func (c *client) readOptions(
+	ctx context.Context, d *types.TableDescription, wanted []separateOption,
+) (schema.Options, error) {
 	options := describedOptions(d)
 	var denied error
 	for _, option := range wanted {
@@ -133,7 +139,8 @@ func (c *client) readOptions(ctx context.Context, d *types.TableDescription, wan
 }
 
 func (c *client) readTTL(ctx context.Context, d *types.TableDescription, options *schema.Options) error {
-	output, err := call(ctx, c, c.api.DescribeTimeToLive, &dynamodb.DescribeTimeToLiveInput{TableName: d.TableName}, account{})
+	output, err := call(ctx, c, c.api.DescribeTimeToLive, &dynamodb.DescribeTimeToLiveInput{TableName: d.TableName},
+		account{})
 	if err != nil || output.TimeToLiveDescription == nil {
 		return err
 	}
@@ -167,11 +174,13 @@ func (c *client) readTags(ctx context.Context, d *types.TableDescription, option
 }
 
 func (c *client) readRecovery(ctx context.Context, d *types.TableDescription, options *schema.Options) error {
-	output, err := call(ctx, c, c.api.DescribeContinuousBackups, &dynamodb.DescribeContinuousBackupsInput{TableName: d.TableName}, account{})
+	output, err := call(ctx, c, c.api.DescribeContinuousBackups,
+		&dynamodb.DescribeContinuousBackupsInput{TableName: d.TableName}, account{})
 	if err != nil || output.ContinuousBackupsDescription == nil {
 		return err
 	}
 	recovery := output.ContinuousBackupsDescription.PointInTimeRecoveryDescription
-	options.PointInTimeRecovery = recovery != nil && recovery.PointInTimeRecoveryStatus == types.PointInTimeRecoveryStatusEnabled
+	options.PointInTimeRecovery = recovery != nil &&
+		recovery.PointInTimeRecoveryStatus == types.PointInTimeRecoveryStatusEnabled
 	return nil
 }

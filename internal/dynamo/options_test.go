@@ -16,14 +16,16 @@ func withOptions(t *testing.T) *server {
 	s := connected(t)
 	s.answer("DescribeTable", reply(strings.Replace(string(songs("ACTIVE")), `"TableStatus"`, `"TableArn": "arn:songs", "LatestStreamArn": "arn:stream",
 		"DeletionProtectionEnabled": true, "StreamSpecification": {"StreamEnabled": true, "StreamViewType": "KEYS_ONLY"}, "TableStatus"`, 1)))
-	s.answer("DescribeTimeToLive", `{"TimeToLiveDescription": {"TimeToLiveStatus": "ENABLING", "AttributeName": "expires"}}`)
+	s.answer("DescribeTimeToLive",
+		`{"TimeToLiveDescription": {"TimeToLiveStatus": "ENABLING", "AttributeName": "expires"}}`)
 	s.handle("ListTagsOfResource", func(_ int, r request) reply {
 		if strings.Contains(r.body, "NextToken") {
 			return `{"Tags": [{"Key": "a", "Value": "1"}]}`
 		}
 		return `{"Tags": [{"Key": "b", "Value": "2"}, {"Key": "aws:cloudformation:stack-name", "Value": "x"}], "NextToken": "more"}`
 	})
-	s.answer("DescribeContinuousBackups", `{"ContinuousBackupsDescription": {"PointInTimeRecoveryDescription": {"PointInTimeRecoveryStatus": "ENABLED"}}}`)
+	s.answer("DescribeContinuousBackups",
+		`{"ContinuousBackupsDescription": {"PointInTimeRecoveryDescription": {"PointInTimeRecoveryStatus": "ENABLED"}}}`)
 	return s
 }
 
@@ -50,7 +52,8 @@ func TestOptionsAreReadAsFarAsTheServerAllows(t *testing.T) {
 	s := withOptions(t)
 	s.wantOptions("(ttl = 'expires', stream = 'KEYS_ONLY', tags = {'a': '1', 'b': '2'}, deletion_protection = TRUE, point_in_time_recovery = TRUE);", 0)
 	s.answer("DescribeContinuousBackups", refuse("UnknownOperationException", ""))
-	s.wantOptions("(ttl = 'expires', stream = 'KEYS_ONLY', tags = {'a': '1', 'b': '2'}, deletion_protection = TRUE);", 0)
+	s.wantOptions("(ttl = 'expires', stream = 'KEYS_ONLY', tags = {'a': '1', 'b': '2'}, deletion_protection = TRUE);",
+		0)
 	s.answer("DescribeTimeToLive", refuse("AccessDeniedException", "not yours"))
 	s.wantOptions("(stream = 'KEYS_ONLY', tags = {'a': '1', 'b': '2'}, deletion_protection = TRUE);", 1)
 	s.answer("ListTagsOfResource", refuse("InternalServerError", "broken"))
@@ -100,7 +103,8 @@ func TestChangesComeFromEveryShard(t *testing.T) {
 	record := func(sequence string) string {
 		return `{"eventName": "INSERT", "dynamodb": {"SequenceNumber": "` + sequence + `", "Keys": ` + song(1) + `}}`
 	}
-	s.answer("DescribeStream", `{"StreamDescription": {"Shards": [{"ShardId": "child"}], "LastEvaluatedShardId": "child"}}`,
+	s.answer("DescribeStream",
+		`{"StreamDescription": {"Shards": [{"ShardId": "child"}], "LastEvaluatedShardId": "child"}}`,
 		`{"StreamDescription": {"Shards": [{"ShardId": "parent", "SequenceNumberRange": {"EndingSequenceNumber": "9"}}]}}`)
 	s.handle("GetShardIterator", func(_ int, r request) reply {
 		if strings.Contains(r.body, "parent") {
@@ -140,5 +144,6 @@ func TestTheOnDemandMaximumIsKept(t *testing.T) {
 	remote.must("ALTER TABLE things SET (max_read_units = NULL, max_write_units = 7)")
 	want("max_write_units = 7")
 	remote.fails("ALTER TABLE things SET (max_read_units = 1.5)", diag.InvalidSchema, "whole number")
-	remote.fails("CREATE TABLE others (id STRING PARTITION KEY) THROUGHPUT (READ 1, WRITE 1) WITH (max_read_units = 5)", diag.InvalidSchema, "ON DEMAND")
+	remote.fails("CREATE TABLE others (id STRING PARTITION KEY) THROUGHPUT (READ 1, WRITE 1) WITH (max_read_units = 5)",
+		diag.InvalidSchema, "ON DEMAND")
 }

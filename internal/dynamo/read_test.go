@@ -81,9 +81,11 @@ func TestAReadIsTriedAgain(t *testing.T) {
 func TestUnprocessedKeys(t *testing.T) {
 	s := connected(t)
 	batch := func(found, left string) reply {
-		return reply(`{"Responses": {"songs": [` + found + `]}, "UnprocessedKeys": {"songs": {"Keys": [` + left + `]}}}`)
+		return reply(`{"Responses": {"songs": [` + found + `]}, "UnprocessedKeys": {"songs": {"Keys": [` + left +
+			`]}}}`)
 	}
-	s.answer("BatchGetItem", batch(song(4), song(1)+","+song(2)), batch("", song(1)+","+song(2)), batch(song(2)+","+song(1), ""))
+	s.answer("BatchGetItem", batch(song(4), song(1)+","+song(2)), batch("", song(1)+","+song(2)),
+		batch(song(2)+","+song(1), ""))
 	s.wantColumn("track", album+" AND track IN (1, 2, 3, 4)", "1 2 4")
 	if again := s.got("BatchGetItem")[1].body; strings.Count(again, `"track"`) != 2 {
 		t.Errorf("asked again for other keys than those left: %s", again)
@@ -103,7 +105,9 @@ func TestExportScansSegments(t *testing.T) {
 	})
 	file := filepath.Join(t.TempDir(), "songs.csv")
 	s.must("EXPORT songs TO " + quote.String(file))
-	if got, err := os.ReadFile(file); err != nil || !slices.Equal(strings.Fields(string(got)), []string{"album,track", "a,40", "a,41", "a,43", "a,42"}) {
+	if got, err := os.ReadFile(file); err != nil || !slices.Equal(strings.Fields(string(got)), []string{
+		"album,track", "a,40", "a,41", "a,43", "a,42",
+	}) {
 		t.Errorf("got %q, %v", got, err)
 	}
 	s.wantRequests("Scan", 5)

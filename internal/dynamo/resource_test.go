@@ -34,7 +34,8 @@ func TestALiveTableShowsItsClassAndEncryption(t *testing.T) {
 	owner.must("CREATE TABLE things (id STRING PARTITION KEY) WITH (" + both + ")")
 	wantDefinition(t, remote, show, both)
 	wantDefinition(t, remote, show+" AS TERRAFORM", `"STANDARD_INFREQUENT_ACCESS"`, `kms_key_arn = "`+key)
-	wantDefinition(t, remote, show+" AS CLOUDFORMATION", "TableClass: STANDARD_INFREQUENT_ACCESS", `KMSMasterKeyId: "`+key)
+	wantDefinition(t, remote, show+" AS CLOUDFORMATION", "TableClass: STANDARD_INFREQUENT_ACCESS",
+		`KMSMasterKeyId: "`+key)
 
 	remote.must("ALTER TABLE things SET (table_class = 'standard', encryption_key = NULL)")
 	wantDefinition(t, owner, show, "\n);")

@@ -79,7 +79,8 @@ func idsWritten(operation string, body []byte) (ids []string) {
 		Key, Item    item
 		RequestItems map[string][]struct{ PutRequest struct{ Item item } }
 	}
-	if strings.Contains(operation, "Get") || !strings.HasSuffix(operation, "Item") || json.Unmarshal(body, &asked) != nil {
+	if strings.Contains(operation, "Get") || !strings.HasSuffix(operation, "Item") ||
+		json.Unmarshal(body, &asked) != nil {
 		return nil
 	}
 	for _, puts := range asked.RequestItems {
@@ -186,9 +187,13 @@ func TestTheHintDoesExactlyTheRest(t *testing.T) {
 		statement, changed string
 		want               int
 	}{
-		"computed":       {"UPDATE old SET n = n * 2 WHERE n > 0 OR n IS MISSING ALLOW SCAN", "old WHERE n = 6", total},
-		"by an index":    {"UPDATE old USING INDEX by_tag ADD n 3 WHERE tag = 'it''s' RETURNING *", "old WHERE n = 6", total},
-		"few":            {"UPDATE old SET n = n * 2 WHERE part = 'p0' AND id % 2 = 0 AND id <= 150", "old WHERE n = 6", 75},
+		"computed": {"UPDATE old SET n = n * 2 WHERE n > 0 OR n IS MISSING ALLOW SCAN", "old WHERE n = 6", total},
+		"by an index": {
+			"UPDATE old USING INDEX by_tag ADD n 3 WHERE tag = 'it''s' RETURNING *", "old WHERE n = 6", total,
+		},
+		"few": {
+			"UPDATE old SET n = n * 2 WHERE part = 'p0' AND id % 2 = 0 AND id <= 150", "old WHERE n = 6", 75,
+		},
 		"upsert":         {"UPSERT new ADD n 6 WHERE part = 'p0' AND id IN " + keys, "new WHERE n = 6", total},
 		"delete":         {"DELETE FROM old ALLOW SCAN", "old", 0},
 		"insert":         {"INSERT INTO new VALUES " + values, "new", total},
@@ -218,7 +223,8 @@ func TestTheHintDoesExactlyTheRest(t *testing.T) {
 				s.reconnect()
 				s.follow(err)
 				want, updates := c.want, strings.HasPrefix(c.statement, "UP")
-				if updates && lost && !strings.Contains(err.Message, "the fate of {'id': 40, 'part': 'p0'} is unknown") {
+				if updates && lost &&
+					!strings.Contains(err.Message, "the fate of {'id': 40, 'part': 'p0'} is unknown") {
 					t.Errorf("the item is not named: %v", err)
 				}
 				if updates && how == lostRequest {

@@ -46,12 +46,15 @@ func TestATableBeingDeletedHasNoKey(t *testing.T) {
 
 func TestANameDoesNotDecideAnErrorsCode(t *testing.T) {
 	s := connected(t)
-	for _, name := range []string{"search_index", "index", "expression", "transactions", "backfilling", "secondary", "simultaneously"} {
+	for _, name := range []string{
+		"search_index", "index", "expression", "transactions", "backfilling", "secondary", "simultaneously",
+	} {
 		for _, exception := range []string{"ValidationException", "LimitExceededException"} {
 			s.answer("DescribeTable", refuse(exception, "Something new about Table: "+name+" today"))
 			s.fails("DESCRIBE "+quote.Name(name), diag.Remote, "Something new")
 		}
-		s.answer("DescribeTable", refuse("ResourceNotFoundException", "Requested resource not found: Table: "+name+" not found"))
+		s.answer("DescribeTable",
+			refuse("ResourceNotFoundException", "Requested resource not found: Table: "+name+" not found"))
 		s.must("DROP TABLE IF EXISTS " + quote.Name(name))
 	}
 }
@@ -85,7 +88,8 @@ func TestCreateIndexWaitsToSeeIt(t *testing.T) {
 	s.fails(create, diag.Remote, "does not describe it")
 
 	s.handle("UpdateTable", func(int, request) reply {
-		s.answer("DescribeTable", without, without, without, songs("CREATING"), without, songs("CREATING"), songs("ACTIVE"))
+		s.answer("DescribeTable", without, without, without, songs("CREATING"), without, songs("CREATING"),
+			songs("ACTIVE"))
 		return done
 	})
 	s.must(create)
@@ -101,10 +105,13 @@ func TestAClashWithAnotherRegionIsTriedAgain(t *testing.T) {
 
 func TestTheReasonsForThrottlingAreTold(t *testing.T) {
 	s := connected(t)
-	for exception, field := range map[string]string{"ThrottlingException": "throttlingReasons", "RequestLimitExceeded": "ThrottlingReasons"} {
+	for exception, field := range map[string]string{
+		"ThrottlingException": "throttlingReasons", "RequestLimitExceeded": "ThrottlingReasons",
+	} {
 		s.answer("UpdateItem", reply(`{"__type": "`+exception+`", "`+field+`": [
 			{"reason": "IndexWriteKeyRangeThroughputExceeded", "resource": "table/songs/index/by_singer"}]}`))
-		s.fails(addAPlay+oneTrack, diag.Throttled, "IndexWriteKeyRangeThroughputExceeded on table/songs/index/by_singer")
+		s.fails(addAPlay+oneTrack, diag.Throttled,
+			"IndexWriteKeyRangeThroughputExceeded on table/songs/index/by_singer")
 	}
 }
 

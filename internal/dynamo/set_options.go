@@ -94,7 +94,9 @@ func (c *client) planOptions(ctx context.Context, name string, change func(*sche
 	if err != nil {
 		return nil, err
 	}
-	needed := slices.DeleteFunc(slices.Clone(separateOptions), func(o separateOption) bool { return !o.isSetBy(change) })
+	needed := slices.DeleteFunc(slices.Clone(separateOptions), func(o separateOption) bool {
+		return !o.isSetBy(change)
+	})
 	from, err := c.readOptions(ctx, k.description, needed)
 	if err != nil {
 		return nil, err
@@ -107,12 +109,16 @@ func (c *client) planOptions(ctx context.Context, name string, change func(*sche
 	if from.TTL != "" && to.TTL != "" && from.TTL != to.TTL {
 		return nil, ttlInUse(name, from.TTL, to.TTL)
 	}
-	steps := slices.Concat(c.streamSteps(name, from.Stream, to.Stream), c.tagSteps(k.description.TableArn, from.Tags, to.Tags))
+	steps := slices.Concat(c.streamSteps(name, from.Stream, to.Stream),
+		c.tagSteps(k.description.TableArn, from.Tags, to.Tags))
 	if from.DeletionProtection != to.DeletionProtection {
-		steps = append(steps, c.updateStep(name, "set deletion_protection", &dynamodb.UpdateTableInput{DeletionProtectionEnabled: &to.DeletionProtection}))
+		steps = append(steps, c.updateStep(name, "set deletion_protection", &dynamodb.UpdateTableInput{
+			DeletionProtectionEnabled: &to.DeletionProtection,
+		}))
 	}
 	if maximum := changeOfMaximum(from.Limits.Maximum, to.Limits.Maximum); maximum != nil {
-		steps = append(steps, c.updateStep(name, "set the on-demand maximum", &dynamodb.UpdateTableInput{OnDemandThroughput: maximum}))
+		steps = append(steps,
+			c.updateStep(name, "set the on-demand maximum", &dynamodb.UpdateTableInput{OnDemandThroughput: maximum}))
 	}
 	if from.Class != to.Class {
 		class := types.TableClass(cmp.Or(to.Class, schema.StandardClass))
@@ -123,9 +129,13 @@ func (c *client) planOptions(ctx context.Context, name string, change func(*sche
 		steps = append(steps, c.updateStep(name, "set encryption_key", input))
 	}
 	if from.PointInTimeRecovery != to.PointInTimeRecovery {
-		steps = append(steps, stepOf(c, "set point_in_time_recovery", c.api.UpdateContinuousBackups, &dynamodb.UpdateContinuousBackupsInput{
-			TableName: &name, PointInTimeRecoverySpecification: &types.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: &to.PointInTimeRecovery},
-		}))
+		steps = append(steps, stepOf(c, "set point_in_time_recovery", c.api.UpdateContinuousBackups,
+			&dynamodb.UpdateContinuousBackupsInput{
+				TableName: &name,
+				PointInTimeRecoverySpecification: &types.PointInTimeRecoverySpecification{
+					PointInTimeRecoveryEnabled: &to.PointInTimeRecovery,
+				},
+			}))
 	}
 	return append(steps, c.ttlSteps(name, from.TTL, to.TTL)...), nil // last, as DynamoDB rations these
 }
@@ -143,17 +153,21 @@ func ttlInUse(table, from, to string) error {
 func (c *client) streamSteps(name string, from, to schema.StreamView) (steps []step) {
 	if from != to && from != "" {
 		off := &types.StreamSpecification{StreamEnabled: new(false)}
-		steps = append(steps, c.updateStep(name, "turned the stream off", &dynamodb.UpdateTableInput{StreamSpecification: off}))
+		steps = append(steps,
+			c.updateStep(name, "turned the stream off", &dynamodb.UpdateTableInput{StreamSpecification: off}))
 	}
 	if from != to && to != "" {
-		steps = append(steps, c.updateStep(name, "turned the stream on", &dynamodb.UpdateTableInput{StreamSpecification: encodeStream(to)}))
+		steps = append(steps, c.updateStep(name, "turned the stream on",
+			&dynamodb.UpdateTableInput{StreamSpecification: encodeStream(to)}))
 	}
 	return steps
 }
 
 func (c *client) ttlSteps(name, from, to string) (steps []step) {
 	add := func(done string, ttl types.TimeToLiveSpecification) {
-		steps = append(steps, stepOf(c, done, c.api.UpdateTimeToLive, &dynamodb.UpdateTimeToLiveInput{TableName: &name, TimeToLiveSpecification: &ttl}))
+		steps = append(steps, stepOf(c, done, c.api.UpdateTimeToLive, &dynamodb.UpdateTimeToLiveInput{
+			TableName: &name, TimeToLiveSpecification: &ttl,
+		}))
 	}
 	if from != to && from != "" {
 		add("turned TTL off", types.TimeToLiveSpecification{AttributeName: &from, Enabled: new(false)})
@@ -173,17 +187,19 @@ func (c *client) tagSteps(arn *string, from, to []schema.Tag) (steps []step) {
 		}
 	}
 	if removed != nil {
-		steps = append(steps, stepOf(c, "removed the old tags", c.api.UntagResource, &dynamodb.UntagResourceInput{ResourceArn: arn, TagKeys: removed}))
+		steps = append(steps, stepOf(c, "removed the old tags", c.api.UntagResource,
+			&dynamodb.UntagResourceInput{ResourceArn: arn, TagKeys: removed}))
 	}
 	added := slices.DeleteFunc(slices.Clone(to), func(tag schema.Tag) bool { return slices.Contains(from, tag) })
 	if len(added) > 0 {
-		steps = append(steps, stepOf(c, "set the new tags", c.api.TagResource, &dynamodb.TagResourceInput{ResourceArn: arn, Tags: encodeTags(added)}))
+		steps = append(steps, stepOf(c, "set the new tags", c.api.TagResource,
+			&dynamodb.TagResourceInput{ResourceArn: arn, Tags: encodeTags(added)}))
 	}
 	return steps
 }
 
 // addOptions gives a new table the options that its request can hold.
-func addOptions(input *dynamodb.CreateTableInput, table *schema.Table) {
+func addOptions(input *dynamodb.CreateTableInput, table *schema.Definition) {
 	options := table.Options
 	input.TableClass = types.TableClass(options.Class)
 	if options.Encryption != "" {

@@ -59,7 +59,8 @@ func decodeItem(wire wireItem) (value.Item, error) {
 	var d decoder
 	item := d.item(wire)
 	if d.err != nil {
-		return "", diag.New(diag.Remote, "the server sent a value that DynamoDB cannot hold: %s", diag.From(d.err, diag.Remote).Message)
+		return "", diag.New(diag.Remote, "the server sent a value that DynamoDB cannot hold: %s",
+			diag.From(d.err, diag.Remote).Message)
 	}
 	return item, nil
 }

@@ -34,13 +34,17 @@ func changing(d *types.TableDescription) []change {
 		all = append(all, change{"index " + aws.ToString(ix.IndexName), string(ix.IndexStatus)})
 	}
 	all = append(all, change{"table " + aws.ToString(d.TableName), string(d.TableStatus)})
-	return slices.DeleteFunc(all, func(c change) bool { return c.status != creating && c.status != updating && c.status != deleting })
+	return slices.DeleteFunc(all, func(c change) bool {
+		return c.status != creating && c.status != updating && c.status != deleting
+	})
 }
 
 func anyChange(change) bool { return true }
 
 // await returns when no change that matters is under way, or the table has gone. Progress may be nil.
-func (c *client) await(ctx context.Context, table string, progress func(report.Progress), matters func(change) bool) error {
+func (c *client) await(
+	ctx context.Context, table string, progress func(report.Progress), matters func(change) bool,
+) error {
 	for look := 1; ; look++ {
 		changes, err := c.changesTo(ctx, table)
 		if err != nil {
@@ -107,7 +111,8 @@ func (c *client) awaitIndex(ctx context.Context, table, index string) error {
 		}
 		c.Expire(table)
 		if look == staleLooks {
-			return diag.New(diag.Remote, "%s accepted index %s, but does not describe it", c.location, index).WithHint("SHOW INDEXES asks again")
+			return diag.New(diag.Remote, "%s accepted index %s, but does not describe it", c.location, index).
+				WithHint("SHOW INDEXES asks again")
 		}
 		_ = pause(ctx, look) // the next look sees that ctx has ended
 	}

@@ -59,14 +59,17 @@ func TestWritesThatAreSafeToRepeat(t *testing.T) {
 	s.must("BEGIN")
 	s.must(addAPlay + oneTrack)
 	s.must("COMMIT")
-	if sent := s.got("TransactWriteItems"); sent[0].ClientRequestToken == "" || sent[1].ClientRequestToken != sent[0].ClientRequestToken {
+	if sent := s.got("TransactWriteItems"); sent[0].ClientRequestToken == "" ||
+		sent[1].ClientRequestToken != sent[0].ClientRequestToken {
 		t.Errorf("the two copies of a transaction do not share a token: %+v", sent)
 	}
 }
 
 func TestACancelledTransactionNamesItsCause(t *testing.T) {
 	s := connected(t)
-	for reason, code := range map[string]diag.Code{"ConditionalCheckFailed": diag.TransactionCancelled, "ThrottlingError": diag.Throttled} {
+	for reason, code := range map[string]diag.Code{
+		"ConditionalCheckFailed": diag.TransactionCancelled, "ThrottlingError": diag.Throttled,
+	} {
 		s.answer("TransactWriteItems", reply(`{"__type": "TransactionCanceledException",
 			"CancellationReasons": [{"Code": "None"}, {"Code": "`+reason+`", "Message": "the reason"}]}`))
 		s.must("BEGIN")
@@ -78,7 +81,8 @@ func TestACancelledTransactionNamesItsCause(t *testing.T) {
 func TestAPartialWriteSaysHowFarItCame(t *testing.T) {
 	s := connected(t)
 	s.answer("PutItem", done, done, conditionFails)
-	s.fails("INSERT INTO songs VALUES ('a', 1), ('a', 2), ('a', 3), ('a', 4)", diag.DuplicateKey, "request failed); 2 items had been inserted")
+	s.fails("INSERT INTO songs VALUES ('a', 1), ('a', 2), ('a', 3), ('a', 4)", diag.DuplicateKey,
+		"request failed); 2 items had been inserted")
 	s.wantRequests("PutItem", 3)
 
 	s.answer("PutItem", done)
@@ -131,7 +135,8 @@ func TestServiceErrorsKeepTheirWords(t *testing.T) {
 	}{
 		{"ValidationException", "Item size to update has exceeded the maximum allowed size", diag.ItemSize},
 		{"ValidationException", "Type mismatch for Index Key a Expected: S Actual: N IndexName: X", diag.KeyType},
-		{"ValidationException", "An operand in the update expression has an incorrect data type", diag.InvalidExpression},
+		{"ValidationException", "An operand in the update expression has an incorrect data type",
+			diag.InvalidExpression},
 		{"ValidationException", "Something new", diag.Remote},
 		{"ItemCollectionSizeLimitExceededException", "Collection size exceeded.", diag.CollectionLimit},
 		{"ResourceNotFoundException", "Requested resource not found", diag.TableNotFound},
@@ -194,7 +199,8 @@ func TestUnprocessedItems(t *testing.T) {
 	}
 
 	s.processOnly(func(n int) int { return max(0, 3-n) })
-	s.fails(importOf(t, upTo(20)...)+" REPLACE", diag.Throttled, "leaving 14 of a batch's items unprocessed; 6 items had been imported")
+	s.fails(importOf(t, upTo(20)...)+" REPLACE", diag.Throttled,
+		"leaving 14 of a batch's items unprocessed; 6 items had been imported")
 }
 
 func TestImportOverwritesOnlyWhenTold(t *testing.T) {

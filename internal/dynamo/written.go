@@ -104,7 +104,8 @@ func (l *writeLog) snapshot(table *schema.Table) (map[value.Item]loggedWrite, er
 	defer l.mu.Unlock()
 	if wait := longestLag - time.Since(l.overflowed); wait > 0 {
 		return nil, diag.New(diag.GSIConsistentRead,
-			"this run has just written too many items of %s to tell which of them a global index lacks", table.Owner(nil)).
+			"this run has just written too many items of %s to tell which of them a global index lacks",
+			table.Owner(nil)).
 			WithHint("find the items with USING PRIMARY and ALLOW SCAN, or first:\nWAIT %ds;", int(wait.Seconds())+1)
 	}
 	return maps.Clone(l.items), nil
@@ -129,7 +130,9 @@ func (c *client) Written(ctx context.Context, table *schema.Table, usage *capaci
 	for keys := range slices.Chunk(unknown, backend.MaxLookups) {
 		var get backend.Get
 		for _, key := range keys {
-			get.Lookups = append(get.Lookups, backend.Lookup{Table: table, Key: table.Key.Values(nil, key), Consistent: true})
+			get.Lookups = append(get.Lookups, backend.Lookup{
+				Table: table, Key: table.Key.Values(nil, key), Consistent: true,
+			})
 		}
 		if err := c.Get(ctx, &get, &page, usage); err != nil {
 			return nil, err

@@ -17,13 +17,15 @@ const apiInput = "create-table"
 // describe-table. It passes over anything else.
 func (r *reader) apiDocument(root *node) {
 	n := r.as(object, cmp.Or(root.property("Table"), root.property("TableDescription")))
-	if n == nil && cmp.Or(root.property("KeySchema"), root.property("AttributeDefinitions"), root.property("TableName")) != nil {
+	if n == nil &&
+		cmp.Or(root.property("KeySchema"), root.property("AttributeDefinitions"), root.property("TableName")) != nil {
 		n = root
 	}
 	switch {
 	case isUpdateTable(root):
 		r.fail(faultAt(root.line, "this is the input of update-table, which changes a table but does not define one").
-			withHint("import the output of describe-table, then change the table with ALTER TABLE or CREATE GLOBAL INDEX"))
+			withHint("import the output of describe-table, then change the table with ALTER TABLE or CREATE " +
+				"GLOBAL INDEX"))
 	case n != nil:
 		r.unkept = nil
 		r.apiTable(n, r.text(n, "TableName"), dialect{throughput: r.capacityUnits})
@@ -44,7 +46,10 @@ func isUpdateTable(n *node) bool {
 	if has("KeySchema") {
 		return false
 	}
-	changes := []string{"ProvisionedThroughput", "BillingMode", "StreamSpecification", "SSESpecification", "TableClass", "DeletionProtectionEnabled"}
+	changes := []string{
+		"ProvisionedThroughput", "BillingMode", "StreamSpecification", "SSESpecification", "TableClass",
+		"DeletionProtectionEnabled",
+	}
 	return has("GlobalSecondaryIndexUpdates") || has("ReplicaUpdates") ||
 		has("TableName") && !has("AttributeDefinitions") && slices.ContainsFunc(changes, has)
 }
@@ -64,10 +69,11 @@ func (r *reader) apiTable(n *node, name string, d dialect) {
 	keys := table.KeyAttributes()
 	for _, a := range table.Attributes {
 		if !slices.Contains(keys, a) {
-			r.warn(definitions, "%s: %s is in AttributeDefinitions but in no key, which DynamoDB refuses", table.Owner(nil), brief(quote.Name(a.Name)))
+			r.warn(definitions, "%s: %s is in AttributeDefinitions but in no key, which DynamoDB refuses",
+				table.Owner(nil), brief(quote.Name(a.Name)))
 		}
 	}
-	r.add(n, Table{Definition: table})
+	r.add(n, Table{Definition: table.Definition})
 }
 
 // attribute reads an AttributeName with its AttributeType.
@@ -82,7 +88,8 @@ func (r *reader) kind(n *node) value.Kind {
 	}
 	kind, ok := value.ParseKind(n.text)
 	if !ok {
-		r.fail(faultAt(n.line, "%s is no type", brief(n.text)).withHint("a key's type is S (string), N (number) or B (binary)"))
+		r.fail(faultAt(n.line, "%s is no type", brief(n.text)).
+			withHint("a key's type is S (string), N (number) or B (binary)"))
 	}
 	return kind
 }

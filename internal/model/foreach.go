@@ -43,7 +43,8 @@ func (r *reader) addExpanded(to *node, members []*node) {
 }
 
 func (r *reader) runLoop(to, loop *node) {
-	if loop.shape != list || len(loop.children) != 3 || loop.children[0].shape != scalar || loop.children[2].shape != object {
+	if loop.shape != list || len(loop.children) != 3 || loop.children[0].shape != scalar ||
+		loop.children[2].shape != object {
 		r.fail(faultAt(loop.line, "%s must list an identifier, a collection and an object to repeat", loop.label()))
 		return
 	}
@@ -53,13 +54,15 @@ func (r *reader) runLoop(to, loop *node) {
 		texts, err = r.template.texts(elements)
 	}
 	if err != nil {
-		r.warn(loop, "cannot resolve the collection of %s (%v), so what it makes is left out%s", loop.label(), err, advice(err))
+		r.warn(loop, "cannot resolve the collection of %s (%v), so what it makes is left out%s", loop.label(), err,
+			advice(err))
 		return
 	}
 	for _, text := range texts {
 		made := binding{loop.children[0].text, text, &r.loops}.copy(loop.children[2])
 		if r.loops.spent() {
-			r.fail(faultAt(loop.line, "Fn::ForEach makes more than %d values or %d MB", maxLoopValues, maxLoopBytes>>20))
+			r.fail(faultAt(loop.line, "Fn::ForEach makes more than %d values or %d MB", maxLoopValues,
+				maxLoopBytes>>20))
 		}
 		if r.fault != nil {
 			return

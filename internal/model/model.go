@@ -23,17 +23,18 @@ type Model struct {
 
 // Table is a definition that schema.Build has passed, with its sample items.
 type Table struct {
-	Definition *schema.Table
+	Definition schema.Definition
 	Items      []value.Item // no key twice; each passes Definition.CheckItem
 }
 
-const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, serverless.yml, Terraform,\n" +
+const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, " +
+	"serverless.yml, Terraform,\n" +
 	"and create-table or describe-table JSON; IMPORT INTO reads items"
 
 // Read reads Terraform, a CloudFormation template, serverless.yml, a NoSQL Workbench model, or the JSON of
 // create-table or describe-table. An error has the code diag.IO, diag.Import or
 // that of the rule which a definition breaks.
-func Read(ctx context.Context, path string, given ...Given) (*Model, error) {
+func Read(ctx context.Context, path string, given ...value.Attribute) (*Model, error) {
 	if terraform.Recognizes(path) {
 		return readTerraform(ctx, path, given)
 	}
@@ -44,7 +45,7 @@ func Read(ctx context.Context, path string, given ...Given) (*Model, error) {
 	return decode(path, text, given...)
 }
 
-func decode(path string, text []byte, given ...Given) (*Model, error) {
+func decode(path string, text []byte, given ...value.Attribute) (*Model, error) {
 	file := filepath.Base(path)
 	r := &reader{file: file, given: newGivenValues(given)}
 	r.includes = includes{dir: filepath.Dir(path), lastLine: lineCount(text)}
@@ -62,7 +63,8 @@ func (r *reader) finish() (*Model, error) {
 		r.fail(faultAt(0, "the file defines no table").withHint(formatsHint))
 	}
 	if bad := r.fault; bad != nil {
-		return nil, diag.New(bad.cause.Code, "%s: %s", r.place(bad.line), bad.cause.Message).WithHint("%s", bad.cause.Hint)
+		return nil, diag.New(bad.cause.Code, "%s: %s", r.place(bad.line), bad.cause.Message).
+			WithHint("%s", bad.cause.Hint)
 	}
 	r.model.Warnings = append(r.model.Warnings, r.given.warnings()...)
 	return &r.model, nil

@@ -89,7 +89,8 @@ func (n *node) all() iter.Seq[*node] {
 
 // alike reports whether two nodes hold the same value, in the same order.
 func (n *node) alike(other *node) bool {
-	return n.shape == other.shape && n.name == other.name && n.quoted == other.quoted && n.textOrEmpty() == other.textOrEmpty() &&
+	return n.shape == other.shape && n.name == other.name && n.quoted == other.quoted &&
+		n.textOrEmpty() == other.textOrEmpty() &&
 		slices.EqualFunc(n.children, other.children, (*node).alike)
 }
 

@@ -35,7 +35,8 @@ func summary(t *testing.T, text string) string {
 	}
 	var parts []string
 	for _, table := range model.Tables {
-		parts = append(parts, strings.NewReplacer("\n  ", " ", "\n", " ").Replace(table.Definition.SQL()))
+		parts = append(parts,
+			strings.NewReplacer("\n  ", " ", "\n", " ").Replace((&schema.Table{Definition: table.Definition}).SQL()))
 		for _, item := range table.Items {
 			parts = append(parts, item.String())
 		}
@@ -86,11 +87,21 @@ func TestRead(t *testing.T) {
 		"on demand":           {api(onDemand), notes},
 		"numbers as strings":  {api(units), notes + " THROUGHPUT (READ 7, WRITE 2)"},
 		"create-table output": {`{"TableDescription": ` + api(onDemand) + `}`, notes},
-		"any case":            {strings.NewReplacer("KeySchema", "keySchema", "HASH", "hash", `"S"`, `"s"`).Replace(api(onDemand)), notes},
-		"no billing":          {api(""), notes + " | m:1: table notes has no BillingMode and no capacity units, so it is on demand"},
-		"units on demand":     {api(onDemand + units), notes + " | m:1: table notes: ignored ProvisionedThroughput"},
-		"misspelt property":   {api(onDemand + `, "GlobalSecondaryIndices": [{"IndexName": "x"}]`), notes + " | m:1: table notes: ignored GlobalSecondaryIndices"},
-		"index being deleted": {api(onDemand + index(`, "IndexStatus": "DELETING"`)), notes + " | m:1: global index again is being deleted, so it is left out"},
+		"any case": {
+			strings.NewReplacer("KeySchema", "keySchema", "HASH", "hash", `"S"`, `"s"`).Replace(api(onDemand)), notes,
+		},
+		"no billing": {
+			api(""), notes + " | m:1: table notes has no BillingMode and no capacity units, so it is on demand",
+		},
+		"units on demand": {api(onDemand + units), notes + " | m:1: table notes: ignored ProvisionedThroughput"},
+		"misspelt property": {
+			api(onDemand + `, "GlobalSecondaryIndices": [{"IndexName": "x"}]`),
+			notes + " | m:1: table notes: ignored GlobalSecondaryIndices",
+		},
+		"index being deleted": {
+			api(onDemand + index(`, "IndexStatus": "DELETING"`)),
+			notes + " | m:1: global index again is being deleted, so it is left out",
+		},
 		"index without units": {
 			api(units + index(projectAll)),
 			"CREATE TABLE notes ( id STRING, PRIMARY KEY (id), GLOBAL INDEX again (id) THROUGHPUT (READ 7, WRITE 2) ) THROUGHPUT (READ 7, WRITE 2)" +
@@ -110,7 +121,8 @@ func TestRead(t *testing.T) {
 		},
 		"twice alike": {api(onDemand + onDemand), notes},
 		"key in the wrong place": {
-			strings.Replace(api(onDemand), `"HASH"`, `"HASH", "AttributeType": "N"`, 1), notes + " | m:1: an entry of KeySchema: ignored AttributeType",
+			strings.Replace(api(onDemand), `"HASH"`, `"HASH", "AttributeType": "N"`, 1),
+			notes + " | m:1: an entry of KeySchema: ignored AttributeType",
 		},
 		"items that are skipped": {
 			workbench(`, "TableData": [{"n": {"N": "1"}}, 7, {"id": {"S": "a"}}]`),
@@ -136,41 +148,66 @@ func TestReadRefuses(t *testing.T) {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i, i-1)
 	}
 	for name, c := range map[string]struct{ text, message string }{
-		"empty":              {" \n", "m: the file is empty"},
-		"only a comment":     {"# later\n", "m: the file is empty"},
-		"CSV":                {"id,name\n1,a\n", "m: the file defines no table"},
-		"items":              {`[{"id": 1}]`, "m:1: an entry of the file defines no table"},
-		"broken JSON":        {"{\n\"a\": 1,\n}", "m:3: not valid JSON: invalid character '}'"},
-		"truncated JSON":     {"{\n\"a\": [", "m:2: not valid JSON: unexpected end"},
-		"broken YAML":        {"a: 1\nb: c: d\n", "m:2: not valid YAML: mapping values"},
-		"two documents":      {"a: 1\n---\nb: 2\n", "m:2: a second YAML document"},
-		"Latin-1":            {"a: 1\nb: caf\xe9\n", "m:2: the text is not valid UTF-8"},
-		"JSON name twice":    {api(onDemand + ",\n" + `"TableName": "x"`), "m:2: TableName is given twice"},
-		"YAML name twice":    {"a: 1\na: 2\n", "m:2: a is given twice"},
-		"table twice":        {"[" + api(onDemand) + ",\n" + api(onDemand) + "]", "m:2: table notes is defined twice"},
-		"no name":            {edit("TableName", "Name"), "m:1: the file has no TableName"},
-		"wrong shape":        {edit(`"notes"`, "[]"), "TableName must be a single value, but is a list"},
-		"unknown type":       {edit(`"S"`, `"Q"`), "Q is no type"},
-		"unknown key type":   {edit("HASH", "PARTITION"), "KeyType is PARTITION, but must be one of HASH, RANGE"},
-		"untyped key":        {edit(`"id"`, `"Id"`), "the key attribute id is not in AttributeDefinitions"},
-		"no units":           {edit("PAY_PER_REQUEST", "PROVISIONED"), "table notes is PROVISIONED, but has no capacity units"},
-		"half a unit":        {api(strings.Replace(units, "2.0", "2.5", 1)), "WriteCapacityUnits is 2.5, but must be a whole number"},
-		"no projection":      {api(onDemand + index("")), "an entry of GlobalSecondaryIndexes has no Projection"},
-		"empty INCLUDE":      {api(onDemand + index(`, "Projection": {"ProjectionType": "INCLUDE"}`)), "has no NonKeyAttributes"},
-		"update-table":       {`{"TableName": "notes", "GlobalSecondaryIndexUpdates": []}`, "this is the input of update-table"},
-		"large file":         {"{" + strings.Repeat(" ", maxFileBytes), "over the limit of 16 MB"},
-		"large YAML":         {"a: " + strings.Repeat("x", maxYAMLBytes), "over the limit of 1 MB for YAML"},
-		"many values":        {"[" + strings.Repeat("0,", maxValues) + "0]", "more than 1000000 values"},
-		"many indexes":       {api(onDemand + `, "GlobalSecondaryIndexes": [` + strings.Repeat("{},", maxIndexes) + "{}]"), "more than 100 indexes"},
-		"deep JSON":          {strings.Repeat("[", 101) + strings.Repeat("]", 101), "nested more than 100 levels"},
-		"deep YAML":          {strings.Repeat("- ", 101) + "x", "nested more than 100 levels"},
-		"circular alias":     {"a: &a [*a]", "nested more than 100 levels"},
-		"long aliases":       {"a: &a " + strings.Repeat("x", 1<<19) + "\nb: [" + strings.Repeat("*a,", 40) + "]", "aliases stand for more than 100000 values or 16 MB"},
-		"long aliased names": {"a: &a\n  ? " + strings.Repeat("x", 1<<19) + "\nb: [" + strings.Repeat("*a,", 40) + "]", "aliases stand for more than 100000 values or 16 MB"},
-		"many tables":        {"[" + numbered(maxTables+1, strings.Replace(api(onDemand), "notes", "notes%d", 1)) + "]", "more than 500 tables"},
-		"many attributes":    {workbench(`, "NonKeyAttributes": [` + numbered(maxAttributes, `{"AttributeName": "a%d", "AttributeType": "S"}`) + "]"), "more than 500 attributes"},
-		"misspelt sort key":  {strings.Replace(workbench(""), `"S"}`, `"S"}, "RangeKey": {}`, 1), "KeyAttributes has RangeKey"},
-		"doubling aliases":   {laughs, "aliases stand for more than 100000 values"},
+		"empty":            {" \n", "m: the file is empty"},
+		"only a comment":   {"# later\n", "m: the file is empty"},
+		"CSV":              {"id,name\n1,a\n", "m: the file defines no table"},
+		"items":            {`[{"id": 1}]`, "m:1: an entry of the file defines no table"},
+		"broken JSON":      {"{\n\"a\": 1,\n}", "m:3: not valid JSON: invalid character '}'"},
+		"truncated JSON":   {"{\n\"a\": [", "m:2: not valid JSON: unexpected end"},
+		"broken YAML":      {"a: 1\nb: c: d\n", "m:2: not valid YAML: mapping values"},
+		"two documents":    {"a: 1\n---\nb: 2\n", "m:2: a second YAML document"},
+		"Latin-1":          {"a: 1\nb: caf\xe9\n", "m:2: the text is not valid UTF-8"},
+		"JSON name twice":  {api(onDemand + ",\n" + `"TableName": "x"`), "m:2: TableName is given twice"},
+		"YAML name twice":  {"a: 1\na: 2\n", "m:2: a is given twice"},
+		"table twice":      {"[" + api(onDemand) + ",\n" + api(onDemand) + "]", "m:2: table notes is defined twice"},
+		"no name":          {edit("TableName", "Name"), "m:1: the file has no TableName"},
+		"wrong shape":      {edit(`"notes"`, "[]"), "TableName must be a single value, but is a list"},
+		"unknown type":     {edit(`"S"`, `"Q"`), "Q is no type"},
+		"unknown key type": {edit("HASH", "PARTITION"), "KeyType is PARTITION, but must be one of HASH, RANGE"},
+		"untyped key":      {edit(`"id"`, `"Id"`), "the key attribute id is not in AttributeDefinitions"},
+		"no units": {
+			edit("PAY_PER_REQUEST", "PROVISIONED"), "table notes is PROVISIONED, but has no capacity units",
+		},
+		"half a unit": {
+			api(strings.Replace(units, "2.0", "2.5", 1)), "WriteCapacityUnits is 2.5, but must be a whole number",
+		},
+		"no projection": {api(onDemand + index("")), "an entry of GlobalSecondaryIndexes has no Projection"},
+		"empty INCLUDE": {
+			api(onDemand + index(`, "Projection": {"ProjectionType": "INCLUDE"}`)), "has no NonKeyAttributes",
+		},
+		"update-table": {
+			`{"TableName": "notes", "GlobalSecondaryIndexUpdates": []}`, "this is the input of update-table",
+		},
+		"large file":  {"{" + strings.Repeat(" ", maxFileBytes), "over the limit of 16 MB"},
+		"large YAML":  {"a: " + strings.Repeat("x", maxYAMLBytes), "over the limit of 1 MB for YAML"},
+		"many values": {"[" + strings.Repeat("0,", maxValues) + "0]", "more than 1000000 values"},
+		"many indexes": {
+			api(onDemand + `, "GlobalSecondaryIndexes": [` + strings.Repeat("{},", maxIndexes) + "{}]"),
+			"more than 100 indexes",
+		},
+		"deep JSON":      {strings.Repeat("[", 101) + strings.Repeat("]", 101), "nested more than 100 levels"},
+		"deep YAML":      {strings.Repeat("- ", 101) + "x", "nested more than 100 levels"},
+		"circular alias": {"a: &a [*a]", "nested more than 100 levels"},
+		"long aliases": {
+			"a: &a " + strings.Repeat("x", 1<<19) + "\nb: [" + strings.Repeat("*a,", 40) + "]",
+			"aliases stand for more than 100000 values or 16 MB",
+		},
+		"long aliased names": {
+			"a: &a\n  ? " + strings.Repeat("x", 1<<19) + "\nb: [" + strings.Repeat("*a,", 40) + "]",
+			"aliases stand for more than 100000 values or 16 MB",
+		},
+		"many tables": {
+			"[" + numbered(maxTables+1, strings.Replace(api(onDemand), "notes", "notes%d", 1)) + "]",
+			"more than 500 tables",
+		},
+		"many attributes": {
+			workbench(`, "NonKeyAttributes": [` + numbered(maxAttributes,
+				`{"AttributeName": "a%d", "AttributeType": "S"}`) + "]"), "more than 500 attributes",
+		},
+		"misspelt sort key": {
+			strings.Replace(workbench(""), `"S"}`, `"S"}, "RangeKey": {}`, 1), "KeyAttributes has RangeKey",
+		},
+		"doubling aliases": {laughs, "aliases stand for more than 100000 values"},
 	} {
 		t.Run(name, func(t *testing.T) { wantRefusal(t, c.text, diag.Import, c.message) })
 	}
@@ -178,7 +215,8 @@ func TestReadRefuses(t *testing.T) {
 
 func TestBrokenRuleKeepsItsCode(t *testing.T) {
 	wantRefusal(t, fixture(t, "second_is_bad.json"), diag.LSITableKey, "m:11: table second has no sort key")
-	wantRefusal(t, strings.Replace(api(onDemand), "HASH", "RANGE", 1), diag.InvalidSchema, "m:1: table notes: a table has one partition key")
+	wantRefusal(t, strings.Replace(api(onDemand), "HASH", "RANGE", 1), diag.InvalidSchema,
+		"m:1: table notes: a table has one partition key")
 	wantRefusal(t, strings.Replace(api(onDemand), `"S"`, `"BOOL"`, 1), diag.InvalidSchema, "id is a BOOLEAN")
 	wantRefusal(t, api(strings.Replace(units, "2.0", "-1", 1)), diag.InvalidSchema, "throughput is 1 to")
 }
@@ -212,7 +250,9 @@ func TestSavedOnWindows(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, name := range []string{"ferries.json", "parcels.yaml", "readings.json", "no_default.yaml", "second_is_bad.json"} {
+	for _, name := range []string{
+		"ferries.json", "parcels.yaml", "readings.json", "no_default.yaml", "second_is_bad.json",
+	} {
 		f.Add(fixture(f, name))
 	}
 	f.Add(replicated)
@@ -225,7 +265,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for _, table := range model.Tables {
-			if _, err := schema.Build(table.Definition.Definition); err != nil {
+			if _, err := schema.Build(table.Definition); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -31,10 +31,12 @@ resources:
           Name: ` + expression + "\n"
 }
 
-func readService(t *testing.T, expression string, given ...Given) (*Model, error) {
+func readService(t *testing.T, expression string, given ...value.Attribute) (*Model, error) {
 	t.Helper()
 	dir := t.TempDir()
-	for name, text := range map[string]string{"settings.yml": "key: from-${sls:stage}\nback: ${file(./settings.yml):back}", "broken.json": "{\n,"} {
+	for name, text := range map[string]string{
+		"settings.yml": "key: from-${sls:stage}\nback: ${file(./settings.yml):back}", "broken.json": "{\n,",
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -83,7 +85,8 @@ func TestUnresolvedVariables(t *testing.T) {
 		`${self:custom.sizes, 'open}`: "has no closing brace",
 	} {
 		_, err := readService(t, expression)
-		if bad := diag.From(err, diag.IO); err == nil || bad.Code != diag.Import || !strings.Contains(bad.Message+bad.Hint, want) {
+		if bad := diag.From(err, diag.IO); err == nil || bad.Code != diag.Import ||
+			!strings.Contains(bad.Message+bad.Hint, want) {
 			t.Errorf("%s: got %v, want %q", expression, err, want)
 		}
 	}
@@ -99,9 +102,11 @@ func TestDefaultForWhatMayBeSetWarns(t *testing.T) {
 func TestWithSuppliesEachUnknown(t *testing.T) {
 	for expression, name := range map[string]string{
 		`!Ref Asked`: "asked", `!Ref Stage`: "Stage", `!Ref Stored`: "Stored", `!Sub "${AWS::Region}"`: "AWS::Region",
-		`!ImportValue shared`: "shared", `!GetAtt [Other, Arn]`: "Other.Arn", `"{{resolve:ssm:k}}"`: "ssm:k", `${self:custom.k}`: "self:custom.k",
+		`!ImportValue shared`: "shared", `!GetAtt [Other, Arn]`: "Other.Arn", `"{{resolve:ssm:k}}"`: "ssm:k",
+		`${self:custom.k}`: "self:custom.k",
 	} {
-		model, err := decode("m", []byte(keyNamed(expression)), Given{name, value.String("given")})
+		model, err := decode("m", []byte(keyNamed(expression)),
+			value.Attribute{Name: name, Value: value.String("given")})
 		if err != nil || model.Tables[0].Definition.Key.Attributes[0].Name != "given" || model.Warnings != nil {
 			t.Errorf("%s: got %v, %v", expression, model, err)
 		}

@@ -133,7 +133,8 @@ func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dial
 
 func (r *reader) projection(index *node, owner string) schema.Projection {
 	n := r.required(object, index, "Projection")
-	kind := r.oneOf(r.required(scalar, n, "ProjectionType"), awsform.ProjectAll, awsform.ProjectKeysOnly, awsform.ProjectInclude)
+	kind := r.oneOf(r.required(scalar, n, "ProjectionType"), awsform.ProjectAll, awsform.ProjectKeysOnly,
+		awsform.ProjectInclude)
 	var names []string
 	for _, name := range r.entries(scalar, r.optional(list, n, "NonKeyAttributes")) {
 		names = append(names, name.text)
@@ -141,7 +142,8 @@ func (r *reader) projection(index *node, owner string) schema.Projection {
 	r.warnUnread(n)
 	switch {
 	case kind == awsform.ProjectInclude && len(names) == 0:
-		r.fail(faultAt(n.line, "%s projects INCLUDE, but has no NonKeyAttributes", owner).withHint("list some, or project KEYS_ONLY"))
+		r.fail(faultAt(n.line, "%s projects INCLUDE, but has no NonKeyAttributes", owner).
+			withHint("list some, or project KEYS_ONLY"))
 	case kind != awsform.ProjectInclude && len(names) > 0:
 		r.warn(n, "%s projects %s, so its NonKeyAttributes are ignored", owner, kind)
 		names = nil

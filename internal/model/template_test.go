@@ -80,8 +80,10 @@ func TestUnresolvedIsNamed(t *testing.T) {
 		`!Join ["{", ["", "{resolve:ssm:k}}"]]`: "{{resolve:ssm:k}} is known only in AWS",
 		`!If [Circular, a, b]`:                  "functions call each other more than 100 levels deep",
 		`!If [Doubling, a, b]`:                  "the template takes more than 100000 calls",
-		strings.Repeat(`!Sub ["${a}${a}", {a: `, 20) + "x" + strings.Repeat("}]", 20):  "a function's text is over the limit",
-		strings.Repeat(`!Sub ["${a}${a}", {a: `, 40) + `""` + strings.Repeat("}]", 40): "the template takes more than 100000 calls",
+		strings.Repeat(`!Sub ["${a}${a}", {a: `, 20) + "x" +
+			strings.Repeat("}]", 20): "a function's text is over the limit",
+		strings.Repeat(`!Sub ["${a}${a}", {a: `, 40) + `""` +
+			strings.Repeat("}]", 40): "the template takes more than 100000 calls",
 	} {
 		wantRefusal(t, keyNamed(expression), diag.Import, "m:7: cannot resolve Name: "+cause)
 	}

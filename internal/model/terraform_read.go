@@ -10,10 +10,11 @@ import (
 	"github.com/keyql/keyql/internal/model/terraform"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
 )
 
 // readTerraform reads the tables of a file or a folder as it would those of a template.
-func readTerraform(ctx context.Context, path string, given []Given) (*Model, error) {
+func readTerraform(ctx context.Context, path string, given []value.Attribute) (*Model, error) {
 	whole := filepath.Base(path)
 	r := &reader{given: newGivenValues(given)}
 	module, err := terraform.Read(ctx, path, r.given.lookup, readText)
@@ -27,7 +28,11 @@ func readTerraform(ctx context.Context, path string, given []Given) (*Model, err
 	}
 	for _, warning := range module.Warnings {
 		r.file = quote.Printable(cmp.Or(warning.File, whole))
-		r.warn(&node{line: warning.Line}, "%s", printableRemark(strings.TrimSuffix(warning.Message+"; "+warning.Hint, "; ")))
+		text := warning.Message
+		if warning.Hint != "" {
+			text += "; " + warning.Hint
+		}
+		r.warn(&node{line: warning.Line}, "%s", printableRemark(text))
 	}
 	if len(module.Tables) == 0 {
 		r.file = whole

@@ -15,7 +15,7 @@ import (
 )
 
 // readModule reads a folder with the files.
-func readModule(t *testing.T, files map[string]string, given ...Given) (*Model, error) {
+func readModule(t *testing.T, files map[string]string, given ...value.Attribute) (*Model, error) {
 	t.Helper()
 	folder := t.TempDir()
 	for name, text := range files {
@@ -28,19 +28,20 @@ func readModule(t *testing.T, files map[string]string, given ...Given) (*Model, 
 
 // tableResource has more arguments from line 5 on.
 func tableResource(name, more string) string {
-	return "resource \"aws_dynamodb_table\" \"main\" {\n name = " + name + "\n billing_mode = \"PAY_PER_REQUEST\"\n hash_key = \"id\"\n" +
+	return "resource \"aws_dynamodb_table\" \"main\" {\n name = " + name +
+		"\n billing_mode = \"PAY_PER_REQUEST\"\n hash_key = \"id\"\n" +
 		more + "\n attribute {\n name = \"id\"\n type = \"S\"\n }\n}\n"
 }
 
 func TestTerraformReadsBack(t *testing.T) {
 	for seed := range uint64(300) {
 		table := randomTable(t, rand.New(rand.NewPCG(seed, 0)))
-		text, err := Write(table, "terraform")
+		text, err := Write(&table.Definition, "terraform")
 		if err != nil {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		model, err := readModule(t, map[string]string{"main.tf": text})
-		if err != nil || !reflect.DeepEqual(model.Tables, []Table{{Definition: table}}) {
+		if err != nil || !reflect.DeepEqual(model.Tables, []Table{{Definition: table.Definition}}) {
 			t.Fatalf("seed %d: %s\nwas written as\n%s\nand read as %v, %v", seed, table.SQL(), text, model, err)
 		}
 	}
@@ -60,8 +61,10 @@ func TestTerraformKeepsTemplateMarks(t *testing.T) {
 }
 
 func TestTerraformPrecedence(t *testing.T) {
-	files := map[string]string{"main.tf": tableResource("var.name", ""), "variables.tf": `variable "name" { default = "default" }`}
-	want := func(name string, given ...Given) {
+	files := map[string]string{
+		"main.tf": tableResource("var.name", ""), "variables.tf": `variable "name" { default = "default" }`,
+	}
+	want := func(name string, given ...value.Attribute) {
 		t.Helper()
 		if model, err := readModule(t, files, given...); err != nil || model.Tables[0].Definition.Name != name {
 			t.Errorf("got %v, %v, want the table %s", model, err, name)
@@ -74,20 +77,21 @@ func TestTerraformPrecedence(t *testing.T) {
 	want("first")
 	files["z.auto.tfvars"] = `name = "last"`
 	want("last")
-	want("given", Given{"name", value.String("given")})
+	want("given", value.Attribute{Name: "name", Value: value.String("given")})
 }
 
 func TestTerraformWarns(t *testing.T) {
 	plain := func(more string) string { return tableResource(`"notes"`, more) }
 	for want, text := range map[string]string{
-		"main.tf:5: aws_dynamodb_table.main: ignored sort_key":       plain(`sort_key = "at"`),
-		"main: ignored the block import_table":                       plain("import_table {}"),
-		"main.ttl: ignored range_key":                                plain(`ttl { range_key = "at" }`),
-		"ignored attribute_name, as enabled is not set":              plain(`ttl { attribute_name = "at" }`),
-		"module.m, so it is taken to be 1":                           plain("count = module.m.enabled ? 1 : 0"),
-		"lifecycle: ignored the block precondition":                  plain("lifecycle {\nprecondition {}\n}"),
-		"module more is not followed":                                plain("") + `module "more" {}`,
-		"ignored aws_dynamodb_table_item.one":                        plain("") + `resource "aws_dynamodb_table_item" "one" {}`,
+		"main.tf:5: aws_dynamodb_table.main: ignored sort_key": plain(`sort_key = "at"`),
+		"main: ignored the block import_table":                 plain("import_table {}"),
+		"main.ttl: ignored range_key":                          plain(`ttl { range_key = "at" }`),
+		"ignored attribute_name, as enabled is not set":        plain(`ttl { attribute_name = "at" }`),
+		"module.m, so it is taken to be 1":                     plain("count = module.m.enabled ? 1 : 0"),
+		"lifecycle: ignored the block precondition":            plain("lifecycle {\nprecondition {}\n}"),
+		"module more is not followed":                          plain("") + `module "more" {}`,
+		"ignored aws_dynamodb_table_item.one": plain("") +
+			`resource "aws_dynamodb_table_item" "one" {}`,
 		"ignored range_key, which is outside any block":              plain("") + `range_key = "at"`,
 		"the tag b: there is no value for var.b; add WITH (b = '...": plain(`tags = { a = "x", b = var.b }`),
 		"no value for file(), so the table is called main":           tableResource(`try(file("name"), "other")`, ""),
@@ -109,7 +113,8 @@ func TestTerraformRefuses(t *testing.T) {
 		return text + "}"
 	}
 	for _, c := range []struct{ text, want string }{
-		{sorted("local.k") + "locals { k = lower(var.key) }", "main.tf:5: cannot resolve range_key: there is no value for var.key"},
+		{sorted("local.k") + "locals { k = lower(var.key) }",
+			"main.tf:5: cannot resolve range_key: there is no value for var.key"},
 		{sorted("data.thing.one.id"), "no value for data.thing"},
 		{sorted(`"at"`), "main.tf:5: the key attribute at is not in"},
 		{sorted("["), "main.tf:"},
@@ -125,12 +130,14 @@ func TestTerraformRefuses(t *testing.T) {
 		{chain(101, "@"), "nested more than 100 levels"},
 		{chain(60, `"${@}${@}"`), "expand to more than"},
 		{chain(60, "[@, @]"), "expand to more than"},
-		{sorted(`try([for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]], "id")`), "expand to more than"},
+		{sorted(`try([for a in range(999) : [for b in range(999) : [for c in range(999) : 1]]], "id")`),
+			"expand to more than"},
 		{sorted("setproduct(range(999), range(999), range(999))"), "could expand past"},
 		{sorted(`format("%999999999s", "a")`), "a width is over"},
 		{sorted("1e99999999"), "expand to more than"},
 	} {
-		if _, err := readModule(t, map[string]string{"main.tf": c.text}); !errors.Is(err, diag.Import) || !strings.Contains(err.Error(), c.want) {
+		if _, err := readModule(t, map[string]string{"main.tf": c.text}); !errors.Is(err, diag.Import) ||
+			!strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want error[import] with %q", err, c.want)
 		}
 	}

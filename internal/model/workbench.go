@@ -2,7 +2,9 @@ package model
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -12,7 +14,7 @@ func (r *reader) workbench(root *node) {
 	for _, n := range r.objects(root, "DataModel") {
 		definition := schema.Definition{Name: r.text(n, "TableName"), Attributes: r.workbenchAttributes(n)}
 		if table := r.table(n, definition, d); table != nil {
-			r.add(n, Table{Definition: table, Items: r.sampleItems(n, table)})
+			r.add(n, Table{Definition: table.Definition, Items: r.sampleItems(n, &table.Definition)})
 		}
 	}
 	pass(root, "ModelName", "ModelMetadata")
@@ -56,7 +58,7 @@ func (r *reader) workbenchAttributes(table *node) []schema.Attribute {
 }
 
 // sampleItems returns the items of the table and of its facets, which often repeat them.
-func (r *reader) sampleItems(n *node, table *schema.Table) []value.Item {
+func (r *reader) sampleItems(n *node, table *schema.Definition) []value.Item {
 	entries := r.tableData(n)
 	for _, facet := range r.objects(n, "TableFacets") {
 		entries = append(entries, r.tableData(facet)...)
@@ -87,4 +89,118 @@ func (r *reader) tableData(n *node) []*node {
 		return slices.Clone(data.children)
 	}
 	return nil
+}
+
+// sampleItem reads one item of a Workbench model, which is sometimes not quite DynamoDB JSON.
+// It returns false, with a warning, for one whose meaning is not plain.
+func (r *reader) sampleItem(n *node, table *schema.Definition) (value.Item, bool) {
+	if n.shape != object {
+		r.warn(n, "%s: skipped a sample item that is %s", table.Owner(nil), n.shape)
+		return "", false
+	}
+	if n.text == "" {
+		r.fail(faultAt(n.line, "a model with items must be JSON, as NoSQL Workbench saves it"))
+		return "", false
+	}
+	item, flaw := itemjson.ParseTypedItem(n.text)
+	if flaw == nil {
+		flaw = table.CheckItem("", item)
+	}
+	if flaw == nil {
+		return item, true
+	}
+	item, err := mendedItem(n, table)
+	if err != nil {
+		r.warn(n, "%s: skipped a sample item: %s", table.Owner(nil), messageOf(err))
+		return "", false
+	}
+	r.warn(n, "%s: mended the sample item %.200s: %s", table.Owner(nil), table.Key.Of(item), messageOf(flaw))
+	return item, true
+}
+
+func mendedItem(n *node, table *schema.Definition) (value.Item, error) {
+	plain, err := itemjson.ParseValue(string(appendJSON(nil, n)))
+	if err != nil {
+		return "", err
+	}
+	item, err := itemjson.FromTyped(typedMembers(plain.Item()))
+	if err != nil {
+		return "", err
+	}
+	// An empty cell under an index's key means that the item is not in that index.
+	indexKeys := schema.Names(table.KeyAttributes())
+	var kept []value.Attribute
+	for name, v := range item.All() {
+		if v != value.String("") || !slices.Contains(indexKeys, name) {
+			kept = append(kept, value.Attribute{Name: name, Value: v})
+		}
+	}
+	item = value.NewItem(kept...)
+	return item, table.CheckItem("", item)
+}
+
+// appendJSON writes a JSON node again, without the members that were given twice alike.
+func appendJSON(dst []byte, n *node) []byte {
+	switch {
+	case n.shape == null:
+		return append(dst, "null"...)
+	case n.shape == scalar && n.quoted:
+		return itemjson.AppendString(dst, n.text)
+	case n.shape == scalar:
+		return append(dst, n.text...)
+	}
+	dst = append(dst, n.text[0])
+	for i, child := range n.children {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		if n.shape == object {
+			dst = append(itemjson.AppendString(dst, child.name), ':')
+		}
+		dst = appendJSON(dst, child)
+	}
+	return append(dst, n.text[len(n.text)-1])
+}
+
+func typedMembers(members value.Item) value.Item {
+	var attributes []value.Attribute
+	for name, v := range members.All() {
+		attributes = append(attributes, value.Attribute{Name: name, Value: typed(v)})
+	}
+	return value.NewItem(attributes...)
+}
+
+// typed gives a type to each value that was written as plain JSON.
+func typed(v value.Value) value.Value {
+	code, content := typeTag(v)
+	switch {
+	case code == "M" && content.Kind() == value.KindMap:
+		content = value.Map(typedMembers(content.Item()))
+	case code == "L" && content.Kind() == value.KindList:
+		var elements []value.Value
+		for element := range content.Elements() {
+			elements = append(elements, typed(element))
+		}
+		content = value.List(elements...)
+	case code == "BOOL" && (content == value.String("true") || content == value.String("false")):
+		content = value.Bool(content.Text() == "true")
+	case code == "NULL" && (content.Kind() == value.KindNull || content == value.String("true")):
+		content = value.Bool(true)
+	}
+	return value.Map(value.NewItem(value.Attribute{Name: code, Value: content}))
+}
+
+// typeTag takes {"S": "a"} apart, and gives a plain value the tag of its own kind.
+func typeTag(v value.Value) (code string, content value.Value) {
+	if v.Kind() == value.KindMap {
+		var names []string
+		for name, member := range v.Item().All() {
+			names, content = append(names, name), member
+		}
+		if len(names) == 1 && names[0] == strings.ToUpper(names[0]) &&
+			itemjson.KindOfCode(names[0]) != value.KindMissing {
+			return names[0], content
+		}
+	}
+	return v.Kind().Code(), v
 }

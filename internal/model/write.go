@@ -2,15 +2,14 @@ package model
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/schema/awsform"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -26,7 +25,7 @@ func isWord(s string) bool {
 // Write returns a definition as "json" (the input of create-table), "cloudformation" or "terraform", without
 // a final line break. It refuses, with diag.Unsupported, a name that the format cannot hold as plain text,
 // and a table that was read from that format and would not be the same resource.
-func Write(table *schema.Table, format string) (string, error) {
+func Write(table *schema.Definition, format string) (string, error) {
 	if err := cmp.Or(checkWriteBack(table, format), checkNamesFit(table, format)); err != nil {
 		return "", err
 	}
@@ -47,7 +46,7 @@ func unknownFormat(format string) error {
 }
 
 // findName returns the first name in a written definition that matches.
-func findName(table *schema.Table, matches func(string) bool) (name string, found bool) {
+func findName(table *schema.Definition, matches func(string) bool) (name string, found bool) {
 	names := append(schema.Names(table.KeyAttributes()), table.Name, table.Options.TTL, table.Options.Encryption)
 	for _, replica := range table.Options.Replicas {
 		names = append(names, replica.Region, replica.Encryption)
@@ -68,8 +67,9 @@ func findName(table *schema.Table, matches func(string) bool) (name string, foun
 func LeftOut(table *schema.Table, format string) (warnings []string) {
 	later := schema.Options{TTL: table.Options.TTL, PointInTimeRecovery: table.Options.PointInTimeRecovery}
 	if format == "json" && !later.IsZero() {
-		warnings = append(warnings, "the input of create-table cannot hold every option; once the table exists: ALTER TABLE "+
-			quote.Name(table.Name)+" SET ("+strings.Join(later.SQL(), ", ")+");")
+		warnings = append(warnings,
+			"the input of create-table cannot hold every option; once the table exists: ALTER TABLE "+
+				quote.Name(table.Name)+" SET ("+strings.Join(later.SQL(), ", ")+");")
 	}
 	for _, promise := range table.Promises() {
 		if format != "" {
@@ -96,28 +96,8 @@ func promiseWarning(promise schema.Promise) string {
 	return "left out the promise " + promise.String() + ", which DynamoDB does not keep"
 }
 
-func encodeJSON(document any) (string, error) {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(document)
-	return strings.TrimSuffix(out.String(), "\n"), err
-}
-
-func encodeYAML(document any) (string, error) {
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := encoder.Encode(document)
-	if err == nil {
-		err = encoder.Close()
-	}
-	return strings.TrimSuffix(out.String(), "\n"), err
-}
-
 // checkNamesFit refuses a name that a format cannot hold as plain text.
-func checkNamesFit(table *schema.Table, format string) error {
+func checkNamesFit(table *schema.Definition, format string) error {
 	var unfit func(string) bool
 	var message string
 	switch format {
@@ -137,37 +117,44 @@ func checkNamesFit(table *schema.Table, format string) error {
 	return nil
 }
 
-func writeCloudFormation(table *schema.Table) (string, error) {
-	type resource struct {
-		Type                string      `yaml:"Type"`
-		DeletionPolicy      string      `yaml:"DeletionPolicy,omitempty"`
-		UpdateReplacePolicy string      `yaml:"UpdateReplacePolicy,omitempty"`
-		Properties          createTable `yaml:"Properties"`
+// WriteIndex returns one index and the definitions of its key's attributes, to paste into
+// a definition in one of Write's formats. As "json" it is the input of update-table.
+func WriteIndex(table *schema.Definition, ix *schema.Index, format string) (string, error) {
+	part := &schema.Definition{Name: table.Name, Key: ix.Key, Indexes: []schema.Index{*ix}}
+	part.Options.Resource = table.Options.Resource
+	if err := checkNamesFit(part, format); err != nil {
+		return "", err
 	}
-	from := table.Options.Resource
-	written := resource{plainTable, from.DeletionPolicy, from.UpdateReplacePolicy, newCreateTable(table)}
-	if from.GeneratedName { // to give it a name would replace the table
-		written.Properties.TableName = ""
-	}
-	if isGlobal(table) {
-		if !table.Throughput.OnDemand() {
-			return "", notTheSame(table, "cloudformation", "a provisioned "+globalTable+" needs auto scaling")
+	switch format {
+	case "json":
+		if ix.Local {
+			return "", diag.New(diag.LSIAfterCreate,
+				"update-table cannot add %s, as a local index can only be created with its table", table.Owner(ix)).
+				WithHint("SHOW CREATE TABLE %s AS JSON;", quote.Name(table.Name))
 		}
-		written.Type = globalTable
-		written.Properties.makeGlobal(table)
+		return writeUpdateTable(awsform.Of(part))
+	case "cloudformation":
+		return writeIndexProperties(awsform.Of(part), isGlobal(table))
+	case "terraform":
+		resource := new(block)
+		resource.setAttributesAndIndexes(part)
+		return strings.Join(resource.bodyLines()[1:], "\n"), nil // without the empty line before the first block
 	}
-	return encodeYAML(struct {
-		Version   text              `yaml:"AWSTemplateFormatVersion"`
-		Resources map[text]resource `yaml:"Resources"`
-	}{"2010-09-09", map[text]resource{text(cmp.Or(from.ID, logicalID(table.Name))): written}})
+	return "", unknownFormat(format)
 }
 
-// logicalID turns order_lines into OrderLinesTable: an id has only ASCII letters and digits.
-func logicalID(name string) string {
-	const longest = 100
-	var id string
-	for word := range strings.FieldsFuncSeq(name, func(r rune) bool { return !isAlphanumeric(r) }) {
-		id += strings.ToUpper(word[:1]) + word[1:]
+// IndexWarnings tells what to know before WriteIndex's text is pasted.
+func IndexWarnings(table *schema.Definition, ix *schema.Index, format string) (warnings []string) {
+	if ix.Local {
+		warnings = append(warnings,
+			"a local index is made only with its table, so adding it to a deployed one fails or replaces the table")
 	}
-	return strings.TrimSuffix(id[:min(len(id), longest)], "Table") + "Table"
+	if ix.KeysTogether {
+		warnings = append(warnings, promiseWarning(schema.Promise{KeysTogether: ix.Name}))
+	}
+	if format == "cloudformation" && isGlobal(table) && (!ix.Throughput.OnDemand() || ix.Limits.Maximum.Read > 0) {
+		warnings = append(warnings,
+			"left out the index's capacity and maximum of reads, which a global table sets in its own way")
+	}
+	return warnings
 }

@@ -14,9 +14,11 @@ import (
 )
 
 var awkward = []string{
-	"id", "GSI1-PK", "no", "Y", "null", "~", "1e3", "0x1F", "010", "1:30", "2001-01-01", ".inf", "<<", "=", "Ref", "Fn::Sub",
+	"id", "GSI1-PK", "no", "Y", "null", "~", "1e3", "0x1F", "010", "1:30", "2001-01-01", ".inf", "<<", "=", "Ref",
+	"Fn::Sub",
 	"!Ref x", "*a", "&a", "- ", ": ", " #", "---", "? ", "|", "'", `"`, `\`, "$", "%", "${x}", "%{x}", "{{", "[", "<&>",
-	" ", "\t", "\n", "\r\n", "\x00", "\x1b[2J", "\x7f", "\u0085", "\u00a0", "\u2028", "\u202e", "\uFEFF", "\uFFFF", "é", "名前", "🎵",
+	" ", "\t", "\n", "\r\n", "\x00", "\x1b[2J", "\x7f", "\u0085", "\u00a0", "\u2028", "\u202e", "\uFEFF", "\uFFFF", "é",
+	"名前", "🎵",
 }
 
 // randomTable returns a table that declares just its keys, since the formats hold no other attribute.
@@ -41,7 +43,9 @@ func randomTable(t *testing.T, random *rand.Rand) *schema.Table {
 	throughput := func() schema.Throughput {
 		return schema.Throughput{Read: 1 + random.Int64N(schema.MaxUnits), Write: 1 + random.Int64N(9)}
 	}
-	definition := schema.Definition{Name: names(1)[0], Key: schema.Key{Attributes: pool[:1+random.IntN(2)], Partitions: 1}}
+	definition := schema.Definition{
+		Name: names(1)[0], Key: schema.Key{Attributes: pool[:1+random.IntN(2)], Partitions: 1},
+	}
 	if random.IntN(2) == 0 {
 		definition.Throughput = throughput()
 	}
@@ -87,7 +91,7 @@ func TestWrittenDefinitionReadsBack(t *testing.T) {
 	for seed := range uint64(300) {
 		table := randomTable(t, rand.New(rand.NewPCG(seed, 0)))
 		for _, format := range []string{"cloudformation", "json"} {
-			text, err := Write(table, format)
+			text, err := Write(&table.Definition, format)
 			if err != nil {
 				t.Fatalf("seed %d: %v", seed, err)
 			}
@@ -95,15 +99,18 @@ func TestWrittenDefinitionReadsBack(t *testing.T) {
 				table.Options.TTL, table.Options.PointInTimeRecovery = "", false
 			}
 			model, err := decode(format, []byte(text))
-			if err != nil || !reflect.DeepEqual(model.Tables, []Table{{Definition: table}}) {
+			if err != nil || !reflect.DeepEqual(model.Tables, []Table{{Definition: table.Definition}}) {
 				t.Fatalf("seed %d: %s\nwas written as\n%s\nand read as %v, %v", seed, table.SQL(), text, model, err)
 			}
 		}
 	}
 }
 
-func keyedBy(name string) *schema.Table {
-	return &schema.Table{Definition: schema.Definition{Name: "notes", Key: schema.Key{Attributes: []schema.Attribute{{Name: name, Kind: value.KindString}}, Partitions: 1}}}
+func keyedBy(name string) *schema.Definition {
+	return &schema.Definition{
+		Name: "notes",
+		Key:  schema.Key{Attributes: []schema.Attribute{{Name: name, Kind: value.KindString}}, Partitions: 1},
+	}
 }
 
 func TestNamesStayText(t *testing.T) {
@@ -125,7 +132,9 @@ func TestNamesStayText(t *testing.T) {
 }
 
 func TestWriteRefuses(t *testing.T) {
-	for format, name := range map[string]string{"cloudformation": "a{{resolve:ssm:b}}", "terraform": "e\u0301", "xml": "id"} {
+	for format, name := range map[string]string{
+		"cloudformation": "a{{resolve:ssm:b}}", "terraform": "e\u0301", "xml": "id",
+	} {
 		if _, err := Write(keyedBy(name), format); !errors.Is(err, diag.Unsupported) {
 			t.Errorf("%q as %s: got %v, want unsupported", name, format, err)
 		}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -9,6 +10,94 @@ import (
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 )
+
+// tableType returns a resource's type if that is a table's, and otherwise "".
+func tableType(resource *node) string {
+	stated := strings.TrimSpace(resource.property("Type").textOrEmpty())
+	for _, kind := range []string{plainTable, globalTable, simpleTable} {
+		if strings.EqualFold(stated, kind) {
+			return kind
+		}
+	}
+	return ""
+}
+
+// policy reads a DeletionPolicy or an UpdateReplacePolicy.
+func (r *reader) policy(resource *node, name string) string {
+	stated := resource.property(name)
+	if stated == nil {
+		return ""
+	}
+	stated.visited = true
+	if _, err := r.template.evaluate(stated); err != nil {
+		r.warn(stated, "cannot resolve %s (%v), so it is taken to be Retain%s", name, err, advice(err))
+		return "Retain"
+	}
+	found := r.as(scalar, stated)
+	if found == nil {
+		return ""
+	}
+	for _, policy := range []string{"Delete", "Retain", "RetainExceptOnCreate", "Snapshot"} {
+		if strings.EqualFold(found.text, policy) {
+			return policy
+		}
+	}
+	r.lose(name)
+	r.warn(stated, "%s is no %s, so it is taken to be Retain", brief(found.text), name)
+	return "Retain"
+}
+
+// lose notes what the table being read has in its file, and a definition written later would lack.
+func (r *reader) lose(what ...string) {
+	const most = 8 // one is enough to refuse, and the rest only explain
+	for _, name := range what {
+		if len(r.unkept) < most && !slices.Contains(r.unkept, name) {
+			r.unkept = append(r.unkept, name)
+		}
+	}
+}
+
+// loseExpressions notes the properties whose values a template works out, and which may differ in a deployment.
+func (r *reader) loseExpressions(properties ...*node) {
+	for _, property := range properties {
+		if property == nil {
+			continue
+		}
+		for n := range property.all() {
+			if r.isExpression(n) {
+				r.lose("the expression in " + property.label())
+				break
+			}
+		}
+	}
+}
+
+func (r *reader) isExpression(n *node) bool {
+	text := n.textOrEmpty()
+	if strings.Contains(text, dynamicReference) || r.template.variables != nil && variableStart.MatchString(text) {
+		return true
+	}
+	isCall := n.name == "Ref" && len(n.parent.children) == 1 || strings.HasPrefix(n.name, "Fn::")
+	return isCall && !isOwnRegion(n.parent)
+}
+
+// keep gives the table that was just read the resource that it came from,
+// unless that is the usual one, which is written anyway. One with replicas is always kept, as they may be lost later.
+func (r *reader) keep(from schema.Resource) {
+	if r.fault != nil {
+		return
+	}
+	table := &r.model.Tables[len(r.model.Tables)-1].Definition
+	from.Unkept = strings.Join(r.unkept, ", ")
+	usual := []schema.Resource{
+		{Type: plainTable, ID: logicalID(table.Name)},
+		{Type: terraform.TableType, Label: resourceName(table.Name)},
+		{Type: apiInput},
+	}
+	if !slices.Contains(usual, from) || len(table.Options.Replicas) > 0 {
+		table.Options.Resource = from
+	}
+}
 
 // formatOf returns the format that a resource was read from, or "" for none.
 func formatOf(from schema.Resource) string {
@@ -39,7 +128,7 @@ func unkept(from schema.Resource) string {
 }
 
 // checkWriteBack refuses to write a table in the format that it was read from, unless it would be the same resource.
-func checkWriteBack(table *schema.Table, format string) error {
+func checkWriteBack(table *schema.Definition, format string) error {
 	from := table.Options.Resource
 	if formatOf(from) != format || unkept(from) == "" {
 		return nil
@@ -47,7 +136,7 @@ func checkWriteBack(table *schema.Table, format string) error {
 	return notTheSame(table, format, "it would lose "+unkept(from))
 }
 
-func notTheSame(table *schema.Table, format, why string) error {
+func notTheSame(table *schema.Definition, format, why string) error {
 	index := "name"
 	if globals := table.GlobalIndexes(); len(globals) == 1 {
 		index = quote.Name(globals[0].Name)

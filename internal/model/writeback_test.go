@@ -20,7 +20,7 @@ func readAs(t *testing.T, format, text string) *schema.Table {
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	return model.Tables[0].Definition
+	return &schema.Table{Definition: model.Tables[0].Definition}
 }
 
 // Each of these is laid out as keyql writes it, so that it must come back letter for letter.
@@ -189,7 +189,8 @@ Resources:
 
 func TestADefinitionIsWrittenBackAsTheSameResource(t *testing.T) {
 	for text, format := range map[string]string{
-		wholeTerraform: "terraform", wholeTable: "cloudformation", wholeGlobalTable: "cloudformation", wholeInput: "json",
+		wholeTerraform: "terraform", wholeTable: "cloudformation", wholeGlobalTable: "cloudformation",
+		wholeInput: "json",
 		strings.Replace(wholeTerraform, `    hash_key        = "id"
     projection_type = "KEYS_ONLY"`, `    projection_type = "KEYS_ONLY"
 
@@ -201,15 +202,17 @@ func TestADefinitionIsWrittenBackAsTheSameResource(t *testing.T) {
 		strings.Replace(wholeGlobalTable, "\n            Ref: AWS::Region", " us-east-2", 1):          "cloudformation",
 	} {
 		table := readAs(t, format, text)
-		if got, err := Write(table, format); err != nil || got != text || LeftOut(table, format) != nil {
+		if got, err := Write(&table.Definition, format); err != nil || got != text || LeftOut(table, format) != nil {
 			t.Errorf("%s\nwas written as\n%s\nwith %v, %v", text, got, err, LeftOut(table, format))
 		}
 	}
 }
 
 func TestOlderQuotedReferencesAreKept(t *testing.T) {
-	table := readAs(t, "terraform", tableResource(`"t"`, "provider = \"aws.west\"\nlifecycle { ignore_changes = [\"tags\"] }"))
-	if from := table.Options.Resource; from.Provider != "aws.west" || from.IgnoreChanges != "[tags]" || from.Unkept != "" {
+	table := readAs(t, "terraform",
+		tableResource(`"t"`, "provider = \"aws.west\"\nlifecycle { ignore_changes = [\"tags\"] }"))
+	if from := table.Options.Resource; from.Provider != "aws.west" || from.IgnoreChanges != "[tags]" ||
+		from.Unkept != "" {
 		t.Errorf("got %+v", from)
 	}
 }
@@ -225,31 +228,37 @@ func TestAWriteBackThatWouldLoseSomethingIsRefused(t *testing.T) {
 		{"cloudformation", property("KinesisStreamSpecification: {StreamArn: a}"), "KinesisStreamSpecification"},
 		{"cloudformation", property("DeletionProtectionEnabled: perhaps"), "DeletionProtectionEnabled"},
 		{"cloudformation", wholeTable + "\n    Condition: Always" + parameters, "Condition"},
-		{"cloudformation", strings.Replace(wholeTable, "Retain", "!If [Always, Retain, Delete]", 1) + parameters, "the expression in DeletionPolicy"},
-		{"cloudformation", strings.Replace(wholeGlobalTable, "RequestUnits: 90", "RequestUnits: 9", 1), "a replica's own"},
+		{"cloudformation", strings.Replace(wholeTable, "Retain", "!If [Always, Retain, Delete]", 1) + parameters,
+			"the expression in DeletionPolicy"},
+		{"cloudformation", strings.Replace(wholeGlobalTable, "RequestUnits: 90", "RequestUnits: 9", 1),
+			"a replica's own"},
 		{"cloudformation", "Resources: {Rooms: " + keyless + "}", "the type " + simpleTable},
 		{"cloudformation", "Type: " + simpleTable, "the logical id"},
 		{"cloudformation", "Resources: {'Fn::ForEach::T': [N, [a], {'T${N}': " + keyless + "}]}", "Fn::ForEach"},
 		{"cloudformation", "service: s\nresources: {Resources: {T: {Type: AWS::DynamoDB::Table, Properties: " +
 			strings.Replace(api(onDemand), "notes", "notes-${sls:stage}", 1) + "}}}", "the expression in TableName"},
-		{"terraform", "variable \"stage\" { default = \"dev\" }\n" + tableResource(`"t-${var.stage}"`, ""), "the expression in name"},
+		{"terraform", "variable \"stage\" { default = \"dev\" }\n" + tableResource(`"t-${var.stage}"`, ""),
+			"the expression in name"},
 		{"terraform", tableResource(`file("name")`, ""), "the expression in name"},
 		{"terraform", tableResource(`"t"`, "count = 1"), "count"},
 		{"terraform", tableResource(`"t"`, `region = "eu-west-1"`), "region"},
 		{"terraform", tableResource(`"t"`, `tags = yamldecode("")`), "could not be read"},
 		{"terraform", tableResource(`"t"`, "warm_throughput { read_units_per_second = 20000 }"), "warm_throughput"},
-		{"terraform", tableResource(`"t"`, "server_side_encryption {\nenabled = true\nkms_key_arn = aws_kms_key.k.arn\n}"), "the expression in kms_key_arn"},
-		{"terraform", tableResource(`"t"`, "lifecycle { replace_triggered_by = [aws_s3_bucket.b] }"), "replace_triggered_by"},
+		{"terraform",
+			tableResource(`"t"`, "server_side_encryption {\nenabled = true\nkms_key_arn = aws_kms_key.k.arn\n}"),
+			"the expression in kms_key_arn"},
+		{"terraform", tableResource(`"t"`, "lifecycle { replace_triggered_by = [aws_s3_bucket.b] }"),
+			"replace_triggered_by"},
 		{"json", api(onDemand + `, "ResourcePolicy": "{}"`), "ResourcePolicy"},
 	} {
 		table := readAs(t, c.format, c.text)
-		_, err := Write(table, c.format)
+		_, err := Write(&table.Definition, c.format)
 		if !errors.Is(err, diag.Unsupported) || !strings.Contains(err.Error(), c.lost) ||
 			!strings.Contains(diag.From(err, diag.Unsupported).Hint, "SHOW CREATE INDEX") {
 			t.Errorf("%s\ngot %v, want a refusal that names %s", c.text, err, c.lost)
 		}
 		other := map[bool]string{true: "json", false: "terraform"}[c.format == "terraform"]
-		if _, err := Write(table, other); err != nil {
+		if _, err := Write(&table.Definition, other); err != nil {
 			t.Errorf("%s\nas %s: %v", c.text, other, err)
 		}
 	}
@@ -267,11 +276,13 @@ func TestAResourceThatWasStoredInPartIsNotWrittenBack(t *testing.T) {
 }
 
 func TestOnlyTheTableWithAnExpressionIsRefused(t *testing.T) {
-	model, err := readModule(t, map[string]string{"a.tf": tableResource(`"a"`, "count = 1"), "b.tf": tableResource(`"b"`, "")})
+	model, err := readModule(t, map[string]string{
+		"a.tf": tableResource(`"a"`, "count = 1"), "b.tf": tableResource(`"b"`, ""),
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := Write(model.Tables[1].Definition, "terraform"); err != nil {
+	if _, err := Write(&model.Tables[1].Definition, "terraform"); err != nil {
 		t.Error(err)
 	}
 }

@@ -170,7 +170,9 @@ func (b *block) forEach() []result {
 	}
 	var elements []result
 	for key, v := range r.value.Elements() {
-		elements = append(elements, result{value: cty.ObjectVal(map[string]cty.Value{"key": key, "value": v}), lacks: r.lacks})
+		elements = append(elements, result{
+			value: cty.ObjectVal(map[string]cty.Value{"key": key, "value": v}), lacks: r.lacks,
+		})
 	}
 	return elements
 }

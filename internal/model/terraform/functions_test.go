@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,12 +31,22 @@ func noneGiven(string) (value.Value, bool) { return value.Value{}, false }
 // evaluateText returns an expression's value, or what is wrong with it.
 func evaluateText(t *testing.T, text string) (cty.Value, *Remark) {
 	t.Helper()
-	e := newEvaluator(t.Context(), noneGiven)
+	return evaluateIn(t, newEvaluator(t.Context(), noneGiven), text)
+}
+
+// evaluateIn adds the function names(n), which makes n different strings much faster than a for expression does.
+func evaluateIn(t *testing.T, e *evaluator, text string) (cty.Value, *Remark) {
+	t.Helper()
+	e.functions["names"] = variadic(1, func(args []cty.Value) (cty.Value, error) {
+		count, _ := args[0].AsBigFloat().Int64()
+		names := make([]cty.Value, count)
+		for i := range names {
+			names[i] = cty.StringVal(fmt.Sprintf("%06d", i))
+		}
+		return cty.TupleVal(names), nil
+	})
 	r := e.evaluate(parseExpression(t, text), nil)
-	if e.failure != nil {
-		return r.value, e.failure
-	}
-	return r.value, r.bad
+	return r.value, cmp.Or(e.failure, r.bad)
 }
 
 func TestOurFunctionsAgreeWithTheLibrarys(t *testing.T) {
@@ -43,7 +54,8 @@ func TestOurFunctionsAgreeWithTheLibrarys(t *testing.T) {
 		"tolist": stdlib.MakeToFunc(anyList), "toset": stdlib.MakeToFunc(anySet),
 		"tomap":    stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
 		"tonumber": stdlib.MakeToFunc(cty.Number), "tostring": stdlib.MakeToFunc(cty.String),
-		"distinct": stdlib.DistinctFunc, "sort": stdlib.SortFunc, "compact": stdlib.CompactFunc, "join": stdlib.JoinFunc,
+		"distinct": stdlib.DistinctFunc, "sort": stdlib.SortFunc, "compact": stdlib.CompactFunc,
+		"join":     stdlib.JoinFunc,
 		"setunion": stdlib.SetUnionFunc, "setsubtract": stdlib.SetSubtractFunc, "setproduct": stdlib.SetProductFunc,
 	}}
 	calls := []string{
@@ -68,28 +80,38 @@ func TestOurFunctionsAgreeWithTheLibrarys(t *testing.T) {
 	}
 }
 
-// names is an expression for so many thousands of strings, all different.
-func names(thousands int) string {
-	return fmt.Sprintf(`flatten([for a in range(%d) : [for b in range(1000) : "${a}-${b}"]])`, thousands)
-}
-
-// Any comparison of all pairs is charged, and at this size would be over the limit.
-func TestLargeCollectionsStayWithinTheLimit(t *testing.T) {
+// Any comparison of all pairs is charged, so it would make the work grow faster than the collection.
+func TestWorkIsLinearInTheSizeOfACollection(t *testing.T) {
+	const step, large = 200, 17_000
 	for _, call := range []string{
 		"distinct(@)", "tolist(@)", "toset(@)", "sort(@)", "compact(@)", "setunion(@, [])", "setproduct(@, [1])",
 		`split(",", join(",", @))`, "tomap({for name in @ : name => 1})",
 	} {
-		got, bad := evaluateText(t, "length("+strings.ReplaceAll(call, "@", names(17))+")")
-		if bad != nil || !got.RawEquals(cty.NumberIntVal(17_000)) {
-			t.Errorf("%s gave %#v, %v", call, got, bad)
+		work := func(size int) int {
+			e := newEvaluator(t.Context(), noneGiven)
+			got, bad := evaluateIn(t, e, "length("+strings.ReplaceAll(call, "@", fmt.Sprintf("names(%d)", size))+")")
+			if bad != nil || !got.RawEquals(cty.NumberIntVal(int64(size))) {
+				t.Errorf("%s gave %#v, %v", call, got, bad)
+			}
+			return e.work
 		}
+		one, two, three := work(step), work(2*step), work(3*step)
+		if growth := (three - two) - (two - one); float64(growth) > pairsCost(step)/4 || one*large/step > maxWork {
+			t.Errorf("%s took %d, %d and %d", call, one, two, three)
+		}
+	}
+}
+
+func TestResultsThatAreDroppedCountAsWork(t *testing.T) {
+	e := newEvaluator(t.Context(), noneGiven)
+	if _, bad := evaluateIn(t, e, "[for a in range(9) : range(999)[0]]"); bad != nil || e.work < 9*999*valueWork {
+		t.Errorf("the work is %d, %v", e.work, bad)
 	}
 }
 
 func TestCostlyCallsCountAgainstTheLimit(t *testing.T) {
 	long := func(unit string, n int) string { return `"` + strings.Repeat(unit, n) + `"` }
 	for name, text := range map[string]string{
-		"results that are dropped": "[for a in range(999) : [for b in range(9) : range(999)[0]]]",
 		"a search for every match": `regexall("a*b|a", ` + long("a", 100_000) + ")",
 		"a replacement of each":    "replace(" + long("a", 100_000) + `, "/a*b|a/", "")`,
 		"a long pattern":           `regex("(a?){900}b", ` + long("a", 100_000) + ")",
@@ -97,8 +119,8 @@ func TestCostlyCallsCountAgainstTheLimit(t *testing.T) {
 		"a long number":            "tonumber(" + long("1", 1_000_000) + ")",
 		"deep JSON":                "jsondecode(" + long("[", 9000) + ")",
 		"numbers with one hash":    "toset(flatten([for a in range(9) : [for b in range(999) : 1e15 + a * 999 + b]]))",
-		"many types":               "tolist([for name in " + names(9) + " : {(name) = 1}])",
-		"a long branch":            "true ? " + names(17) + " : []",
+		"many types":               "tolist([for name in names(9000) : {(name) = 1}])",
+		"a long branch":            "true ? names(17000) : []",
 		"a product":                "setproduct(range(999), range(999), range(999))",
 	} {
 		if _, bad := evaluateText(t, "try("+text+", 0)"); bad == nil || !strings.Contains(bad.Message, "the limit") {

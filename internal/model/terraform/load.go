@@ -28,7 +28,9 @@ func (e *evaluator) load(path string, readText func(string) ([]byte, error)) err
 		name := filepath.Base(file)
 		total += len(text)
 		if total > maxSourceBytes {
-			return &Remark{File: name, Message: fmt.Sprintf("the Terraform is over the limit of %d MB", maxSourceBytes>>20)}
+			return &Remark{
+				File: name, Message: fmt.Sprintf("the Terraform is over the limit of %d MB", maxSourceBytes>>20),
+			}
 		}
 		// A heredoc would keep a carriage return, and a comment would run past one.
 		text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
@@ -68,7 +70,10 @@ func (e *evaluator) files(path string) []string {
 		case isConfiguration(name), strings.HasSuffix(name, ".auto.tfvars"):
 			files = append(files, filepath.Join(path, name))
 		case strings.HasSuffix(name, ".tfvars"):
-			e.warn(&Remark{File: name, Message: "not read, as only terraform.tfvars and *.auto.tfvars are; WITH (...) gives other values"})
+			e.warn(&Remark{
+				File: name, Message: "not read, as only terraform.tfvars and *.auto.tfvars are; " +
+					"WITH (...) gives other values",
+			})
 		case strings.HasSuffix(name, ".tf.json"), strings.HasSuffix(name, ".tfvars.json"):
 			e.warn(&Remark{File: name, Message: "Terraform's JSON syntax is not read"})
 		}
@@ -107,7 +112,8 @@ func (e *evaluator) declare(body *hclsyntax.Body) {
 		case "resource":
 			e.declareResource(b)
 		case "module":
-			e.warn(remarkAt(b.TypeRange, "module %s is not followed, so any tables in it are left out", strings.Join(b.Labels, ".")))
+			e.warn(remarkAt(b.TypeRange, "module %s is not followed, so any tables in it are left out",
+				strings.Join(b.Labels, ".")))
 		case "provider":
 			for _, nested := range b.Body.Blocks {
 				if nested.Type == "default_tags" {

@@ -87,7 +87,8 @@ func (b *block) tags() *Node {
 	tags := b.node(List, "Tags")
 	for key, v := range r.value.Elements() {
 		if text, ok := b.convert("the tag "+key.AsString(), result{value: v, lacks: r.lacks}, at, cty.String); ok {
-			tags.Children = append(tags.Children, b.node(Object, "", b.scalar("Key", key.AsString()), b.scalar("Value", text.AsString())))
+			tags.Children = append(tags.Children,
+				b.node(Object, "", b.scalar("Key", key.AsString()), b.scalar("Value", text.AsString())))
 		}
 	}
 	return tags

@@ -89,11 +89,14 @@ func (b *block) table(fallbackName string) *Node {
 	properties := []*Node{
 		b.tableName(fallbackName),
 		b.node(List, "AttributeDefinitions", distinct(b.nested("attribute", (*block).attribute))...),
-		b.node(List, "KeySchema", b.keyElement(hash, "HASH"), b.keyElement(b.text("range_key", "AttributeName"), "RANGE")),
+		b.node(List, "KeySchema", b.keyElement(hash, "HASH"),
+			b.keyElement(b.text("range_key", "AttributeName"), "RANGE")),
 		b.text("billing_mode", "BillingMode"),
 		b.throughput(),
 		b.node(List, "GlobalSecondaryIndexes", b.nested("global_secondary_index", (*block).globalIndex)...),
-		b.node(List, "LocalSecondaryIndexes", b.nested("local_secondary_index", func(index *block) *Node { return index.localIndex(hash) })...),
+		b.node(List, "LocalSecondaryIndexes", b.nested("local_secondary_index", func(index *block) *Node {
+			return index.localIndex(hash)
+		})...),
 	}
 	b.leniently(func() { properties = append(properties, b.options()...) })
 	b.warnIgnored()
@@ -148,7 +151,8 @@ func (b *block) throughput() *Node {
 func (b *block) globalIndex() *Node {
 	hash, sort := b.text("hash_key", "AttributeName"), b.text("range_key", "AttributeName")
 	key := b.nested("key_schema", func(element *block) *Node {
-		return element.node(Object, "", element.required("attribute_name", "AttributeName"), element.required("key_type", "KeyType"))
+		return element.node(Object, "", element.required("attribute_name", "AttributeName"),
+			element.required("key_type", "KeyType"))
 	})
 	switch {
 	case key != nil && (hash != nil || sort != nil):
@@ -171,10 +175,12 @@ func isSortKey(element *Node) bool {
 }
 
 func (b *block) localIndex(tableHash *Node) *Node {
-	key := b.node(List, "KeySchema", b.keyElement(tableHash, "HASH"), b.keyElement(b.required("range_key", "AttributeName"), "RANGE"))
+	key := b.node(List, "KeySchema", b.keyElement(tableHash, "HASH"),
+		b.keyElement(b.required("range_key", "AttributeName"), "RANGE"))
 	return b.node(Object, "", b.required("name", "IndexName"), key, b.projection())
 }
 
 func (b *block) projection() *Node {
-	return b.node(Object, "Projection", b.required("projection_type", "ProjectionType"), b.texts("non_key_attributes", "NonKeyAttributes"))
+	return b.node(Object, "Projection", b.required("projection_type", "ProjectionType"),
+		b.texts("non_key_attributes", "NonKeyAttributes"))
 }

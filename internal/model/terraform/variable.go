@@ -102,6 +102,7 @@ func (e *evaluator) workspace(at hcl.Range) result {
 	if stated, given := e.given(workspaceName); given {
 		return fromStatement(workspaceName, stated)
 	}
-	e.warn(remarkAt(at, `the workspace is taken to be default; to choose another, add WITH ("%s" = '...')`, workspaceName))
+	e.warn(remarkAt(at, `the workspace is taken to be default; to choose another, add WITH ("%s" = '...')`,
+		workspaceName))
 	return result{value: cty.StringVal("default")}
 }

@@ -17,13 +17,14 @@ const (
 
 // Table is a table's definition.
 type Table struct {
-	TableName              string
-	AttributeDefinitions   []AttributeDefinition
-	KeySchema              []KeyElement
-	BillingMode            string      `json:",omitempty"` // empty means Provisioned
-	ProvisionedThroughput  *Throughput `json:",omitempty"`
-	LocalSecondaryIndexes  []Index     `json:",omitempty"`
-	GlobalSecondaryIndexes []Index     `json:",omitempty"`
+	TableName             string `json:",omitempty"`
+	AttributeDefinitions  []AttributeDefinition
+	KeySchema             []KeyElement
+	BillingMode           string      `json:",omitempty"` // empty means Provisioned
+	ProvisionedThroughput *Throughput `json:",omitempty"`
+	Maximums
+	LocalSecondaryIndexes  []Index `json:",omitempty"`
+	GlobalSecondaryIndexes []Index `json:",omitempty"`
 }
 
 // Index is a local or a global secondary index.
@@ -32,6 +33,20 @@ type Index struct {
 	KeySchema             []KeyElement
 	Projection            Projection
 	ProvisionedThroughput *Throughput `json:",omitempty"`
+	Maximums
+}
+
+// Maximums limit a table or a global index that is on demand.
+type Maximums struct {
+	OnDemandThroughput Maximum `json:",omitzero"`
+	// A global table in CloudFormation has this instead, and limits reads in each replica.
+	WriteOnDemandThroughputSettings Maximum `json:",omitzero"`
+}
+
+// Maximum is the most units a second, where they are not 0.
+type Maximum struct {
+	Read  int64 `json:"MaxReadRequestUnits,omitempty"`
+	Write int64 `json:"MaxWriteRequestUnits,omitempty"`
 }
 
 // AttributeDefinition gives a key attribute its type: S, N or B.

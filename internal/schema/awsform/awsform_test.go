@@ -21,7 +21,7 @@ func key(partitions int, attributes ...schema.Attribute) schema.Key {
 	return schema.Key{Attributes: attributes, Partitions: partitions}
 }
 
-func definitionOf(t *testing.T, request string) *schema.Table {
+func definitionOf(t *testing.T, request string) schema.Definition {
 	t.Helper()
 	var form awsform.Table
 	if err := json.Unmarshal([]byte(request), &form); err != nil {
@@ -49,16 +49,17 @@ func TestRequestAndDefinitionAgree(t *testing.T) {
 			"KeySchema": [{"AttributeName": "digest", "KeyType": "HASH"}, {"AttributeName": "track", "KeyType": "HASH"}],
 			"Projection": {"ProjectionType": "INCLUDE", "NonKeyAttributes": ["title"]},
 			"ProvisionedThroughput": {"ReadCapacityUnits": 3, "WriteCapacityUnits": 4}}]}`
-	table := &schema.Table{Definition: schema.Definition{
+	table := schema.Definition{
 		Name:       "songs",
 		Attributes: []schema.Attribute{track, album, digest},
 		Key:        key(1, album, track),
 		Throughput: schema.Throughput{Read: 1, Write: 2},
 		Indexes: []schema.Index{
 			{Name: "near", Local: true, Key: key(1, album, digest), Projection: schema.Projection{All: true}},
-			{Name: "far", Key: key(2, digest, track), Projection: schema.Projection{Include: []string{"title"}}, Throughput: schema.Throughput{Read: 3, Write: 4}},
+			{Name: "far", Key: key(2, digest, track), Projection: schema.Projection{Include: []string{"title"}},
+				Throughput: schema.Throughput{Read: 3, Write: 4}},
 		},
-	}}
+	}
 	if got := definitionOf(t, request); !reflect.DeepEqual(got, table) {
 		t.Errorf("decoded %+v\nwant %+v", got, table)
 	}
@@ -69,7 +70,7 @@ func TestRequestAndDefinitionAgree(t *testing.T) {
 	if err := json.Compact(&want, []byte(request)); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := json.Marshal(awsform.Of(table)); err != nil || string(got) != want.String() {
+	if got, err := json.Marshal(awsform.Of(&table)); err != nil || string(got) != want.String() {
 		t.Errorf("encoded %s, %v\nwant %s", got, err, &want)
 	}
 }
@@ -80,10 +81,10 @@ func TestDefinitionChecksNoRules(t *testing.T) {
 		"BillingMode": "PAY_PER_REQUEST",
 		"ProvisionedThroughput": {"ReadCapacityUnits": 1},
 		"GlobalSecondaryIndexes": [{"IndexName": "y", "ProvisionedThroughput": {"ReadCapacityUnits": 1}}, {"IndexName": "x"}]}`)
-	want := &schema.Table{Definition: schema.Definition{
+	want := schema.Definition{
 		Key:     key(1, schema.Attribute{Name: "a"}, schema.Attribute{Name: "b"}),
 		Indexes: []schema.Index{{Name: "x"}, {Name: "y"}},
-	}}
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}

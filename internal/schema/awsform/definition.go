@@ -10,10 +10,10 @@ import (
 
 // Definition is the reverse of Of. It checks no rules: schema.Build does that, and
 // a table which exists may have been made by a tool with other rules than ours.
-// It ignores the units given to an on-demand table and to its indexes.
-func (t Table) Definition() *schema.Table {
+// It ignores the maximums, and the units given to an on-demand table and to its indexes.
+func (t Table) Definition() schema.Definition {
 	attributes := Attributes(t.AttributeDefinitions)
-	table := &schema.Table{Definition: schema.Definition{Name: t.TableName, Attributes: attributes, Key: Key(t.KeySchema, attributes)}}
+	table := schema.Definition{Name: t.TableName, Attributes: attributes, Key: Key(t.KeySchema, attributes)}
 	if t.BillingMode != PayPerRequest {
 		table.Throughput = t.ProvisionedThroughput.Definition()
 	}
@@ -29,7 +29,9 @@ func (t Table) Definition() *schema.Table {
 }
 
 func sortedByName(indexes []Index) []Index {
-	return slices.SortedStableFunc(slices.Values(indexes), func(a, b Index) int { return cmp.Compare(a.IndexName, b.IndexName) })
+	return slices.SortedStableFunc(slices.Values(indexes), func(a, b Index) int {
+		return cmp.Compare(a.IndexName, b.IndexName)
+	})
 }
 
 // Attributes is the reverse of AttributesOf. An unknown type becomes value.KindMissing.

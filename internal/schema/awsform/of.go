@@ -7,13 +7,14 @@ import (
 )
 
 // Of converts a table. Declared attributes that are in no key are left out.
-func Of(table *schema.Table) Table {
+func Of(table *schema.Definition) Table {
 	form := Table{
 		TableName:             table.Name,
 		AttributeDefinitions:  AttributesOf(table),
 		KeySchema:             KeyOf(table.Key),
 		BillingMode:           BillingModeOf(table.Throughput),
 		ProvisionedThroughput: ThroughputOf(table.Throughput),
+		Maximums:              Maximums{OnDemandThroughput: Maximum(table.Options.Limits.Maximum)},
 	}
 	for _, ix := range table.Indexes {
 		if ix.Local {
@@ -27,7 +28,7 @@ func Of(table *schema.Table) Table {
 
 // AttributesOf returns the only attributes that DynamoDB lets a table define,
 // those in a key. The declared ones come first, in their order.
-func AttributesOf(table *schema.Table) []AttributeDefinition {
+func AttributesOf(table *schema.Definition) []AttributeDefinition {
 	keys := table.KeyAttributes()
 	var definitions []AttributeDefinition
 	for _, a := range slices.Concat(table.Attributes, keys) {
@@ -46,6 +47,7 @@ func IndexOf(ix *schema.Index) Index {
 		KeySchema:             KeyOf(ix.Key),
 		Projection:            ProjectionOf(ix.Projection),
 		ProvisionedThroughput: ThroughputOf(ix.Throughput),
+		Maximums:              Maximums{OnDemandThroughput: Maximum(ix.Limits.Maximum)},
 	}
 }
 

@@ -96,7 +96,7 @@ func checkAllUsed(table *schema.Table) error {
 
 // definition returns the table that is asked for, if it keeps every rule.
 func (r *creation) definition() (*schema.Table, error) {
-	definition := r.form.Definition()
+	definition := &schema.Table{Definition: r.form.Definition()}
 	definition.Options = r.options
 	if err := cmp.Or(r.checkBilling(), r.checkKeys(definition)); err != nil {
 		return nil, err

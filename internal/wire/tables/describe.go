@@ -93,7 +93,7 @@ func describe(c *api.Call, table *schema.Table) (*tableDescription, error) {
 		TableArn:                  c.ARN(table.Name, ""),
 		TableID:                   tableID(table),
 		CreationDateTime:          max(0, api.Seconds(table.Created)),
-		AttributeDefinitions:      awsform.AttributesOf(table),
+		AttributeDefinitions:      awsform.AttributesOf(&table.Definition),
 		KeySchema:                 awsform.KeyOf(table.Key),
 		ItemCount:                 sizes[""].Items,
 		TableSizeBytes:            sizes[""].Bytes,

@@ -12,7 +12,7 @@ import (
 	"github.com/keyql/keyql/internal/schema/awsform"
 )
 
-func writeTerraform(table *schema.Table) string {
+func writeTerraform(table *schema.Definition) string {
 	from := table.Options.Resource
 	label := cmp.Or(from.Label, resourceName(table.Name))
 	resource := &block{header: "resource " + terraform.Quote(terraform.TableType) + " " + terraform.Quote(label)}
@@ -83,7 +83,7 @@ func (b *block) nest(header string) *block {
 	return nested
 }
 
-func (b *block) setAttributesAndIndexes(table *schema.Table) {
+func (b *block) setAttributesAndIndexes(table *schema.Definition) {
 	for _, a := range awsform.AttributesOf(table) {
 		attribute := b.nest("attribute")
 		attribute.setText("name", a.AttributeName)

@@ -15,7 +15,9 @@ import (
 )
 
 // scan visits what a read finds, in at most so many pages, or in all if that is 0.
-func (c *client) scan(ctx context.Context, read backend.Read, pages int, usage *capacity.Usage, visit func(value.Item)) error {
+func (c *client) scan(
+	ctx context.Context, read backend.Read, pages int, usage *capacity.Usage, visit func(value.Item),
+) error {
 	var page backend.Page
 	for n := 1; ; n++ {
 		if err := c.Read(ctx, &read, &page, usage); err != nil {
@@ -45,7 +47,9 @@ type finding struct {
 var seed = maphash.MakeSeed()
 
 // survey scans a table, and from then on the planner knows which indexes left items out. It also visits each item.
-func (c *client) survey(ctx context.Context, read backend.Read, pages int, usage *capacity.Usage, visit func(value.Item)) (map[string]*finding, error) {
+func (c *client) survey(
+	ctx context.Context, read backend.Read, pages int, usage *capacity.Usage, visit func(value.Item),
+) (map[string]*finding, error) {
 	table := read.Table
 	found := map[string]*finding{}
 	for _, ix := range table.Indexes {
@@ -138,20 +142,26 @@ func (c *client) Check(ctx context.Context, name string, usage *capacity.Usage) 
 	for _, ix := range k.table.Indexes {
 		var digest uint64
 		if k.table.StateOf(&ix).Status == schema.Active {
-			err := c.scan(ctx, backend.Read{Table: k.table, Index: &ix, Consistent: ix.Local}, 0, usage, func(entry value.Item) {
+			err := c.scan(ctx, backend.Read{
+				Table: k.table, Index: &ix, Consistent: ix.Local,
+			}, 0, usage, func(entry value.Item) {
 				digest += maphash.Comparable(seed, entry)
 			})
 			if err != nil {
 				return nil, err
 			}
 		}
-		checks = append(checks, backend.IndexCheck{Index: ix.Name, OK: digest == found[ix.Name].digest, Census: found[ix.Name].Census})
+		checks = append(checks, backend.IndexCheck{
+			Index: ix.Name, OK: digest == found[ix.Name].digest, Census: found[ix.Name].Census,
+		})
 	}
 	return audit.AddTo(checks), nil
 }
 
 // Partitions scans a global index, or else the table, from which its local indexes follow.
-func (c *client) Partitions(ctx context.Context, name, index string, usage *capacity.Usage) ([]backend.Partition, error) {
+func (c *client) Partitions(
+	ctx context.Context, name, index string, usage *capacity.Usage,
+) ([]backend.Partition, error) {
 	table, err := c.Describe(ctx, name)
 	if err != nil {
 		return nil, err
@@ -197,4 +207,70 @@ func (c *client) Partitions(ctx context.Context, name, index string, usage *capa
 		}
 	})
 	return slices.DeleteFunc(partitions, func(p backend.Partition) bool { return p.Items == 0 }), err
+}
+
+// MakePromise keeps a promise for as long as the client lasts. Vet and Check test it.
+func (c *client) MakePromise(ctx context.Context, name string, p schema.Promise) error {
+	_, err := c.Describe(ctx, name)
+	if err != nil {
+		return err
+	}
+	c.reviseTable(name, func(table *schema.Table) {
+		var promised *schema.Table
+		promised, err = table.WithPromise(p)
+		if err == nil {
+			*table = *promised.Doubting(p)
+		}
+	})
+	return err
+}
+
+func (c *client) Trust(name string, p schema.Promise) {
+	c.reviseTable(name, func(table *schema.Table) { *table = *table.Trusting(p) })
+}
+
+func (c *client) DropPromise(_ context.Context, name string, p schema.Promise) error {
+	c.reviseTable(name, func(table *schema.Table) { *table = *table.WithoutPromise(p) })
+	return nil
+}
+
+// stillApplies reports whether a promise of one definition means the same in another.
+func stillApplies(p schema.Promise, from, to *schema.Table) bool {
+	ix := to.Index(p.KeysTogether)
+	return p.KeysTogether == "" || ix != nil && ix.Key.Equal(from.Index(ix.Name).Key)
+}
+
+// inheritPromises gives a new description the promises of an earlier one, and what was known of each.
+func inheritPromises(table, earlier *schema.Table) {
+	declarePromises(table, earlier)
+	for _, p := range table.Promises() {
+		if !slices.Contains(earlier.Untested, p) {
+			*table = *table.Tested(p, slices.Contains(earlier.Broken, p))
+		}
+	}
+}
+
+// declarePromises gives a table those promises of a definition that are about what it has. A new one is untested.
+func declarePromises(table, definition *schema.Table) {
+	for _, p := range definition.Promises() {
+		promised, err := table.WithPromise(p)
+		switch {
+		case err != nil || !stillApplies(p, definition, table): // its index has gone
+		case slices.Contains(definition.Trusted, p) && !slices.Contains(table.Trusted, p):
+			*table = *promised.Trusting(p)
+		case !slices.Contains(table.Promises(), p):
+			*table = *promised.Doubting(p)
+		}
+	}
+}
+
+// settle records the outcome of a test of some promises, for those that the table still makes.
+func (c *client) settle(tested *schema.Table, promises, broken []schema.Promise) {
+	c.reviseTable(tested.Name, func(table *schema.Table) {
+		for _, p := range promises {
+			if slices.Contains(table.Promises(), p) && stillApplies(p, tested, table) {
+				*table = *table.Tested(p, slices.Contains(broken, p))
+			}
+		}
+	})
 }
