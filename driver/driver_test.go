@@ -98,7 +98,8 @@ func TestValuesGoInAndComeOut(t *testing.T) {
 		for _, arg := range []any{c.arg, c.want} { // what was read can be written back
 			mustExec(t, db, "REPLACE INTO songs VALUES {id: 1, x: ?}", arg)
 			var got any
-			if err := db.QueryRow("SELECT x FROM songs WHERE id = 1").Scan(&got); err != nil || !reflect.DeepEqual(got, c.want) {
+			if err := db.QueryRow("SELECT x FROM songs WHERE id = 1").Scan(&got); err != nil ||
+				!reflect.DeepEqual(got, c.want) {
 				t.Errorf("%#v came back as %#v, %v", arg, got, err)
 			}
 		}
@@ -130,7 +131,13 @@ func TestAnIntegerIsNeverRounded(t *testing.T) {
 
 func TestColumns(t *testing.T) {
 	db := open(t, "")
-	mustExec(t, db, "INSERT INTO songs VALUES ?, ?", map[string]any{"id": 1, "z": 2}, map[string]any{"id": 2, "a": 3, "title": "Rain"})
+	mustExec(
+		t,
+		db,
+		"INSERT INTO songs VALUES ?, ?",
+		map[string]any{"id": 1, "z": 2},
+		map[string]any{"id": 2, "a": 3, "title": "Rain"},
+	)
 	wantRows(t, db, "[id title a z][1 <nil> <nil> 2][2 Rain 3 <nil>]", "SELECT * FROM songs ORDER BY id")
 	wantRows(t, db, "[z next id][2 2 1][<nil> 3 2]", "SELECT z, id + 1 AS next, id FROM songs ORDER BY id")
 	wantRows(t, db, "[title id]", "SELECT title, id FROM songs WHERE id = ?", 3)
@@ -139,7 +146,11 @@ func TestColumns(t *testing.T) {
 
 func TestPages(t *testing.T) {
 	db := open(t, "")
-	mustExec(t, db, "CREATE TABLE log (day STRING PARTITION KEY, n NUMBER SORT KEY); INSERT INTO log SELECT 'mon' AS day, n FROM generate_series(1, 5) AS n")
+	mustExec(
+		t,
+		db,
+		"CREATE TABLE log (day STRING PARTITION KEY, n NUMBER SORT KEY); INSERT INTO log SELECT 'mon' AS day, n FROM generate_series(1, 5) AS n",
+	)
 	wantRows(t, db, "[n][3][4]", "SELECT n FROM log WHERE day = ? PAGE ? AFTER {day: ?, n: ?}", "mon", 2, "mon", 2)
 }
 

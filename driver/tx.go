@@ -34,7 +34,9 @@ func (c *conn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx
 
 func (t *tx) Commit() error {
 	if t.refused != nil {
-		return errors.Join(diag.New(diag.TransactionCancelled, "nothing was written, because an argument was refused: %w", t.refused), t.Rollback())
+		cancelled := diag.New(diag.TransactionCancelled,
+			"nothing was written, because an argument was refused: %w", t.refused)
+		return errors.Join(cancelled, t.Rollback())
 	}
 	return t.end(t.ctx, "COMMIT")
 }

@@ -31,6 +31,7 @@ type choices func(names *catalog, typed string) []string
 
 // commands drives dispatch, help, completion and suggestions.
 func commands() []command {
+	formats := strings.Join(render.Formats, ", ")
 	return []command{
 		{".help", "[TOPIC]", "list these commands, or explain a topic", (*Shell).help, helpTopics},
 		{".tables", "", "list the tables", (*Shell).listTables, nil},
@@ -38,7 +39,7 @@ func commands() []command {
 		{".schema", "[TABLE]", "show the statements that make the tables", (*Shell).showSchema, anyTable},
 		{".next", "", "show the next page of the last SELECT with PAGE", (*Shell).showNextPage, nil},
 		{".read", "FILE", "run a script", (*Shell).read, filePaths},
-		{".mode", "[FORMAT]", "the format: " + strings.Join(render.Formats, ", "), (*Shell).mode, oneOf(render.Formats...)},
+		{".mode", "[FORMAT]", "the format: " + formats, (*Shell).mode, oneOf(render.Formats...)},
 		{".timer", "on|off", "show how long each statement takes", (*Shell).setTimer, oneOf("on", "off")},
 		{".quit", "", "leave keyql", (*Shell).leave, nil},
 		{".exit", "", "the same as .quit", (*Shell).leave, nil},

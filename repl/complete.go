@@ -18,9 +18,19 @@ var verbs = strings.Fields(`ADVISE ALTER ASSERT BEGIN CHECK COMMIT CREATE DELETE
 
 // keywordsAfterVerb are the keywords that can follow each of these verbs.
 var keywordsAfterVerb = map[string]string{
-	"ALTER": "INDEX TABLE", "CHECK": "TABLE", "CREATE": "GLOBAL INDEX OR PATTERN TABLE", "DELETE": "FROM", "DROP": "GLOBAL INDEX PATTERN TABLE",
-	"EXPLAIN": "ANALYZE DELETE INSERT REPLACE SELECT UPDATE UPSERT", "IMPORT": "INTO MODEL", "INSERT": "INTO", "REPLACE": "INTO",
-	"NOT": "EXISTS", "RESET": "CAPACITY", "SHOW": "CAPACITY CHANGES COST CREATE INDEXES PARTITIONS SETTINGS TABLES TRAFFIC WORKLOAD", "WAIT": "FOR",
+	"ALTER":   "INDEX TABLE",
+	"CHECK":   "TABLE",
+	"CREATE":  "GLOBAL INDEX OR PATTERN TABLE",
+	"DELETE":  "FROM",
+	"DROP":    "GLOBAL INDEX PATTERN TABLE",
+	"EXPLAIN": "ANALYZE DELETE INSERT REPLACE SELECT UPDATE UPSERT",
+	"IMPORT":  "INTO MODEL",
+	"INSERT":  "INTO",
+	"NOT":     "EXISTS",
+	"REPLACE": "INTO",
+	"RESET":   "CAPACITY",
+	"SHOW":    "CAPACITY CHANGES COST CREATE INDEXES PARTITIONS SETTINGS TABLES TRAFFIC WORKLOAD",
+	"WAIT":    "FOR",
 }
 
 // series is the one function that stands in place of a table.
@@ -111,7 +121,8 @@ func keywordsAfter(words []string) []string {
 	if slices.ContainsFunc(words, func(w string) bool { return strings.EqualFold(w, "CASE") }) {
 		return keywords()
 	}
-	return slices.DeleteFunc(slices.Clone(keywords()), func(k string) bool { return k == "WHEN" || k == "THEN" || k == "ELSE" || k == "END" })
+	ofCase := func(k string) bool { return k == "WHEN" || k == "THEN" || k == "ELSE" || k == "END" }
+	return slices.DeleteFunc(slices.Clone(keywords()), ofCase)
 }
 
 // expectsOperand reports whether an attribute may follow a word or symbol.
@@ -125,7 +136,8 @@ func expectsOperand(previous string) bool {
 
 // endsInStar tells the * that stands for every attribute from the one that multiplies.
 func endsInStar(words []string) bool {
-	return fromEnd(words, 1) == "*" && slices.Contains([]string{"SELECT", "DISTINCT", "CONSISTENT", ",", ")"}, fromEnd(words, 2))
+	return fromEnd(words, 1) == "*" &&
+		slices.Contains([]string{"SELECT", "DISTINCT", "CONSISTENT", ",", ")"}, fromEnd(words, 2))
 }
 
 func significant(tokens []token) []string {

@@ -46,12 +46,14 @@ func highlight(open, line string) string {
 	return painted.String()
 }
 
-// isCall reports whether the tokens start with a function's name and its parenthesis. Without that, it is an attribute's.
+// isCall reports whether the tokens start with a function's name and its parenthesis.
+// Without the parenthesis, the name is an attribute's.
 func isCall(tokens []token) bool {
 	if len(tokens) < 2 || tokens[1].text != "(" {
 		return false
 	}
-	return slices.ContainsFunc(append(calc.Names(), series), func(name string) bool { return strings.EqualFold(name, tokens[0].text) })
+	isFirst := func(name string) bool { return strings.EqualFold(name, tokens[0].text) }
+	return slices.ContainsFunc(append(calc.Names(), series), isFirst)
 }
 
 func styleOf(t token) string {

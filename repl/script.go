@@ -60,7 +60,8 @@ func refuseOtherFiles(head []byte, name string) error {
 	}
 	switch {
 	case storage.IsDatabase(head):
-		return diag.New(diag.IO, "%s is a keyql database, not a script", name).WithHint("open it with keyql --db %s", path)
+		return diag.New(diag.IO, "%s is a keyql database, not a script", name).
+			WithHint("open it with keyql --db %s", path)
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
 		return diag.New(diag.IO, "%s is compressed with gzip", name).WithHint("gunzip -c %s | keyql", path)
 	}

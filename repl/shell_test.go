@@ -33,7 +33,10 @@ func TestOutputIsWrittenInFewCalls(t *testing.T) {
 		return len(p), nil
 	})
 	shell := New(newSession(t), Config{Stdout: stdout, Stderr: t.Output(), Format: "jsonl"})
-	shell.Run(t.Context(), Script{Text: strings.NewReader(createAndFill + strings.Repeat("SELECT * FROM items;\n", 1000))})
+	shell.Run(
+		t.Context(),
+		Script{Text: strings.NewReader(createAndFill + strings.Repeat("SELECT * FROM items;\n", 1000))},
+	)
 	if !shell.Finish() || len(writes) != 1 || strings.Count(writes[0], "\n") != 1000 {
 		t.Errorf("got %d writes, want one of 1000 rows", len(writes))
 	}
@@ -57,7 +60,10 @@ func TestAFailedWriteEndsTheRun(t *testing.T) {
 func TestAFailedReadRunsNoHalfStatement(t *testing.T) {
 	var output strings.Builder
 	shell := New(newSession(t), Config{Stdout: &output, Stderr: &output, Format: "csv"})
-	text := io.MultiReader(strings.NewReader(createAndFill+"SELECT * FROM items"), iotest.ErrReader(errors.New("bad sector")))
+	text := io.MultiReader(
+		strings.NewReader(createAndFill+"SELECT * FROM items"),
+		iotest.ErrReader(errors.New("bad sector")),
+	)
 	shell.Run(t.Context(), Script{Text: text})
 	if want := "error[io]: bad sector\n"; shell.Finish() || output.String() != want {
 		t.Errorf("got %q, want a failure with %q", output.String(), want)
@@ -91,14 +97,17 @@ func BenchmarkScript(b *testing.B) {
 func TestNextGoesOnUntilTheLastPage(t *testing.T) {
 	var stdout, stderr strings.Builder
 	shell := New(newSession(t), Config{Stdout: &stdout, Stderr: &stderr, Format: "csv"})
-	shell.Run(t.Context(), Script{Text: strings.NewReader(`CREATE TABLE log (day STRING PARTITION KEY, n NUMBER SORT KEY);
+	shell.Run(
+		t.Context(),
+		Script{Text: strings.NewReader(`CREATE TABLE log (day STRING PARTITION KEY, n NUMBER SORT KEY);
 		INSERT INTO log SELECT 'it''s' AS day, n FROM generate_series(1, 5) AS n;
 		SELECT n FROM log WHERE day = 'it''s' -- newest first
 		ORDER BY n DESC PAGE 2 CONSISTENT;
 		.next
 		SELECT 0 AS other;
 		.next
-		.next`)})
+		.next`)},
+	)
 	if want := "n 5 4 n 3 2 other 0 n 1"; shell.Finish() || strings.Join(strings.Fields(stdout.String()), " ") != want {
 		t.Errorf("got %q, want %q and a failure", stdout.String(), want)
 	}

@@ -38,7 +38,8 @@ func TestAWaitWithNothingToCountGetsASpinner(t *testing.T) {
 	shell.client.started = time.Now().Add(-time.Hour)
 	shell.client.Progress(report.Progress{Task: "dropping the table"})
 	shell.console.printWarning("done")
-	if shown := screen.Expect("warning:"); !strings.Contains(shown, "dropping the table") || strings.ContainsAny(shown, "01") {
+	if shown := screen.Expect("warning:"); !strings.Contains(shown, "dropping the table") ||
+		strings.ContainsAny(shown, "01") {
 		t.Errorf("got %q, want the task and no count", shown)
 	}
 }

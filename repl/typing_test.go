@@ -80,8 +80,10 @@ func completer(t *testing.T) (run func(script string), offers func(text string) 
 
 func TestComplete(t *testing.T) {
 	run, offers := completer(t)
-	run(`CREATE TABLE songs (album STRING PARTITION KEY, singer STRING, "GSI1-PK" STRING, GLOBAL INDEX by_singer (singer));
-		CREATE TABLE sales (sku STRING PARTITION KEY, GLOBAL INDEX by_day (day STRING));`)
+	run(
+		`CREATE TABLE songs (album STRING PARTITION KEY, singer STRING, "GSI1-PK" STRING, GLOBAL INDEX by_singer (singer));
+		CREATE TABLE sales (sku STRING PARTITION KEY, GLOBAL INDEX by_day (day STRING));`,
+	)
 	for text, want := range map[string]string{
 		"SEL|":                               "SELECT ",
 		"sel|":                               "select ",

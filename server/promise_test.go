@@ -192,7 +192,13 @@ func TestAPromiseNeverChangesAnAnswer(t *testing.T) {
 			}
 			p.stir(random, pick(random, "one", "two"))
 			table := pick(random, "one", "two")
-			where := pick(random, "a = 'x'", "owner = 'x'", "a IN ('x', 'y') AND b <> 'x'", "owner = 'y' AND NOT kind < 'y'")
+			where := pick(
+				random,
+				"a = 'x'",
+				"owner = 'x'",
+				"a IN ('x', 'y') AND b <> 'x'",
+				"owner = 'y' AND NOT kind < 'y'",
+			)
 			got, err := p.try("SELECT * FROM " + table + " WHERE " + where + " ORDER BY id")
 			if errors.Is(err, diag.ScanRequired) {
 				refused++

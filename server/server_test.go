@@ -59,7 +59,11 @@ func TestTheSDKAndSQLShareTheTables(t *testing.T) {
 	if err != nil || got.Item["title"].(*types.AttributeValueMemberS).Value != "Rain" {
 		t.Fatalf("got %v, %v", got, err)
 	}
-	put := &dynamodb.PutItemInput{TableName: new("songs"), Item: song(2), ConditionExpression: new("attribute_not_exists(id)")}
+	put := &dynamodb.PutItemInput{
+		TableName:           new("songs"),
+		Item:                song(2),
+		ConditionExpression: new("attribute_not_exists(id)"),
+	}
 	if _, err := client.PutItem(t.Context(), put); err != nil {
 		t.Fatal(err)
 	}
@@ -81,7 +85,8 @@ func TestThrottlingIsOffUnlessAskedFor(t *testing.T) {
 		for range 4 {
 			_, err = client.PutItem(t.Context(), &dynamodb.PutItemInput{TableName: new("songs"), Item: item})
 		}
-		if _, throttled := errors.AsType[*types.ProvisionedThroughputExceededException](err); throttled != want || !want && err != nil {
+		if _, throttled := errors.AsType[*types.ProvisionedThroughputExceededException](err); throttled != want ||
+			!want && err != nil {
 			t.Errorf("after %s: got %v", setting, err)
 		}
 	}
@@ -89,7 +94,8 @@ func TestThrottlingIsOffUnlessAskedFor(t *testing.T) {
 
 func TestALostReplyDropsTheConnectionAfterTheWrite(t *testing.T) {
 	db := open(t, executor.Options{}, createSongs, "SET fault = 'lost_reply'")
-	_, err := clientOf(serve(t, db)).PutItem(t.Context(), &dynamodb.PutItemInput{TableName: new("songs"), Item: song(1)})
+	_, err := clientOf(serve(t, db)).
+		PutItem(t.Context(), &dynamodb.PutItemInput{TableName: new("songs"), Item: song(1)})
 	if _, answered := errors.AsType[smithy.APIError](err); err == nil || answered {
 		t.Errorf("got %v, want a broken connection", err)
 	}
@@ -116,8 +122,10 @@ func TestADatabaseOnDynamoDBIsRefused(t *testing.T) {
 		t.Setenv(name, text)
 	}
 	remote := open(t, executor.Options{Endpoint: serve(t, open(t, executor.Options{}, createSongs)), Region: "test"})
-	_, err := clientOf(serve(t, remote)).GetItem(t.Context(), &dynamodb.GetItemInput{TableName: new("songs"), Key: song(1)})
-	if refusal, ok := errors.AsType[smithy.APIError](err); !ok || refusal.ErrorCode() != "unsupported" || !strings.Contains(refusal.ErrorMessage(), "is on DynamoDB") {
+	_, err := clientOf(serve(t, remote)).
+		GetItem(t.Context(), &dynamodb.GetItemInput{TableName: new("songs"), Key: song(1)})
+	if refusal, ok := errors.AsType[smithy.APIError](err); !ok || refusal.ErrorCode() != "unsupported" ||
+		!strings.Contains(refusal.ErrorMessage(), "is on DynamoDB") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -130,7 +138,11 @@ func TestAdviceNamesTheRequestToSendInstead(t *testing.T) {
 		filter string
 		value  types.AttributeValue
 	}{{"singer = :v", &types.AttributeValueMemberS{Value: "singer 7"}}, {"id = :v", song(7)["id"]}} {
-		scan := &dynamodb.ScanInput{TableName: new("songs"), FilterExpression: &test.filter, ExpressionAttributeValues: map[string]types.AttributeValue{":v": test.value}}
+		scan := &dynamodb.ScanInput{
+			TableName:                 new("songs"),
+			FilterExpression:          &test.filter,
+			ExpressionAttributeValues: map[string]types.AttributeValue{":v": test.value},
+		}
 		if _, err := client.Scan(t.Context(), scan); err != nil {
 			t.Fatal(err)
 		}

@@ -27,7 +27,7 @@ func (*adviseCommand) description() string {
 func (c *adviseCommand) run() int {
 	scripts, closeScripts, err := openScripts(c.Scripts)
 	if err != nil {
-		return exit(wrongCall, err)
+		return exit(badUsage, err)
 	}
 	defer closeScripts()
 	ctx, stop := untilSignal(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -39,10 +39,12 @@ func (c *adviseCommand) run() int {
 	defer db.Close()
 	session := db.Session()
 	if err := c.apply(session); err != nil {
-		return exit(wrongCall, err)
+		return exit(badUsage, err)
 	}
 
-	quiet := repl.New(session, repl.Config{Stdout: io.Discard, Stderr: os.Stderr, Format: "jsonl", KeepGoing: c.KeepGoing, Ignore: needsScan})
+	quiet := repl.New(session, repl.Config{
+		Stdout: io.Discard, Stderr: os.Stderr, Format: "jsonl", KeepGoing: c.KeepGoing, Ignore: needsScan,
+	})
 	quiet.Run(ctx, scripts...)
 	ran := quiet.Finish()
 	if !ran && !c.KeepGoing {

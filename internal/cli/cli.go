@@ -20,9 +20,9 @@ import (
 
 // Exit statuses.
 const (
-	success   = 0
-	failure   = 1 // of a statement or a test
-	wrongCall = 2
+	success  = 0
+	failure  = 1 // of a statement or a test
+	badUsage = 2
 )
 
 // A command is a struct of flags that can be run.
@@ -55,7 +55,7 @@ func Main(args []string) int {
 	)
 	if _, err := flags.Parse(args); err != nil {
 		fmt.Fprintf(os.Stderr, "%s: %s\nhint: %s\n", name, quote.Printable(err.Error()), flagsHint(name, args))
-		return wrongCall
+		return badUsage
 	}
 	return cmd.run()
 }

@@ -15,13 +15,14 @@ type testCommand struct {
 }
 
 func (*testCommand) description() string {
-	return "Run each x.sql on a fresh memory store with the manual clock, and compare what it prints, errors included, with x.golden."
+	return "Run each x.sql on a fresh memory store with the manual clock, " +
+		"and compare what it prints, errors included, with x.golden."
 }
 
 func (c *testCommand) run() int {
 	scripts, err := golden.Find(c.Paths...)
 	if err != nil {
-		return exit(wrongCall, err)
+		return exit(badUsage, err)
 	}
 	ctx, stop := untilSignal(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()

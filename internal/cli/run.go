@@ -77,7 +77,8 @@ func (s statements) scripts(name string) []repl.Script {
 }
 
 func (*runCommand) description() string {
-	return `A SQL shell for DynamoDB tables and indexes. With no script or command it reads standard input: at a prompt on a terminal, or else as a script.
+	return "A SQL shell for DynamoDB tables and indexes. " +
+		`With no script or command it reads standard input: at a prompt on a terminal, or else as a script.
 
 To see what it does, run keyql tour; add -i to stay at the prompt afterwards.
 
@@ -103,14 +104,16 @@ func (c *runCommand) run() int {
 	}
 	scripts, closeScripts, err := openScripts(c.Scripts)
 	if err != nil {
-		return exit(wrongCall, err)
+		return exit(badUsage, err)
 	}
 	defer closeScripts()
 	scripts = append(scripts, c.Commands.scripts("<command>")...)
 
 	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	remote := executor.Options{AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint), MFACode: askMFACode}
+	remote := executor.Options{
+		AWS: c.AWS, Profile: c.Profile, Region: c.Region, Endpoint: string(c.Endpoint), MFACode: askMFACode,
+	}
 	return c.withDB(ctx, remote, func(db *executor.DB) int { return c.runSession(ctx, db, scripts) })
 }
 
@@ -131,8 +134,10 @@ func (f *shellFlags) withDB(ctx context.Context, options executor.Options, use f
 }
 
 func (f *shellFlags) shellConfig(db *executor.DB) repl.Config {
-	config := repl.Config{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Format: f.Format, KeepGoing: f.KeepGoing}
-	config.Location = db.Location()
+	config := repl.Config{
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Format: f.Format, KeepGoing: f.KeepGoing, Location: db.Location(),
+	}
 	if f.DB != "" {
 		config.Location = filepath.Base(string(f.DB))
 	}
@@ -142,10 +147,10 @@ func (f *shellFlags) shellConfig(db *executor.DB) repl.Config {
 func (c *runCommand) runSession(ctx context.Context, db *executor.DB, scripts []repl.Script) int {
 	session := db.Session()
 	if err := c.apply(session); err != nil {
-		return exit(wrongCall, err)
+		return exit(badUsage, err)
 	}
 	config := c.shellConfig(db)
-	config.Echo = narrator(scripts)
+	config.Echo = tourEcho(scripts)
 	shell := repl.New(session, config)
 
 	scriptCtx, stop := untilSignal(ctx, os.Interrupt)

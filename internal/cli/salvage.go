@@ -14,7 +14,8 @@ type salvageCommand struct {
 }
 
 func (*salvageCommand) description() string {
-	return "Copy the commits that come before a database file's damage into a new file. The damaged one is never changed."
+	return "Copy the commits that come before a database file's damage into a new file. " +
+		"The damaged one is never changed."
 }
 
 func (c *salvageCommand) run() int {
@@ -22,7 +23,8 @@ func (c *salvageCommand) run() int {
 	if err != nil {
 		return exit(failure, err)
 	}
-	fmt.Printf("copied %d of %d bytes of commits to %s\n", salvaged.Copied, salvaged.Copied+salvaged.Left, quote.Printable(c.New))
+	fmt.Printf("copied %d of %d bytes of commits to %s\n",
+		salvaged.Copied, salvaged.Copied+salvaged.Left, quote.Printable(c.New))
 	switch {
 	case salvaged.Damage != nil:
 		warn(fmt.Sprintf("%s is %v; nothing from there on was copied", c.Damaged, salvaged.Damage))
@@ -30,7 +32,8 @@ func (c *salvageCommand) run() int {
 		warn(fmt.Sprintf("%s ends in an unfinished or damaged write, which was not copied", c.Damaged))
 	}
 	if salvaged.Partial {
-		warn(fmt.Sprintf("the damage is in the file's compacted part, so %s lacks old items as well as recent changes", c.New))
+		warn(fmt.Sprintf("the damage is in the file's compacted part, so %s lacks old items as well as recent changes",
+			c.New))
 	}
 	return success
 }

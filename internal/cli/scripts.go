@@ -75,9 +75,9 @@ func openScripts(paths []string) (scripts []repl.Script, closeAll func(), err er
 
 const tourName = "<tour>"
 
-// narrator returns what shows the tour's comments and statements between their
+// tourEcho returns what shows the tour's comments and statements between their
 // results. It is nil for other scripts, and where a program reads the output.
-func narrator(scripts []repl.Script) func(text string) {
+func tourEcho(scripts []repl.Script) func(text string) {
 	if len(scripts) != 1 || scripts[0].Name != tourName || !terminal.Is(os.Stdout) {
 		return nil
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
@@ -76,7 +77,7 @@ func (c *serveCommand) run() int {
 	// The scripts, the program, the port and the secret come first, so that a mistake in any of them changes nothing.
 	scripts, closeScripts, err := openScripts(c.Scripts)
 	if err != nil {
-		return exit(wrongCall, err)
+		return exit(badUsage, err)
 	}
 	defer closeScripts()
 	scripts = append(scripts, c.Commands.scripts("<command>")...)
@@ -90,7 +91,7 @@ func (c *serveCommand) run() int {
 	defer server.Stop()
 	c.secrets, err = c.readSecrets(server)
 	if err != nil {
-		return exit(wrongCall, err)
+		return exit(badUsage, err)
 	}
 
 	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
@@ -99,17 +100,18 @@ func (c *serveCommand) run() int {
 }
 
 func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve.Server, scripts []repl.Script) int {
-	// Scripts, POST /keyql and --finally follow one another, so they can share a session. The prompt runs beside the server.
+	// Scripts, POST /keyql and --finally follow one another, so they can share a session.
+	// The prompt runs beside the server.
 	session := db.Session()
 	posted := session
 	if c.Interactive {
 		posted = db.Session()
 		if err := c.apply(posted); err != nil {
-			return exit(wrongCall, err)
+			return exit(badUsage, err)
 		}
 	}
 	if err := c.apply(session); err != nil {
-		return exit(wrongCall, err)
+		return exit(badUsage, err)
 	}
 	shell := repl.New(session, c.shellConfig(db))
 	handler := serve.NewHandler(db, serve.Options{
@@ -125,7 +127,7 @@ func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve
 
 	serving, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	serve.ShareCores()
+	serve.RaiseMaxProcs()
 	server.Start(handler, fail)
 	if !server.IsLoopback() && c.DB == "" {
 		warn(c.Host + " is not loopback, and keyql checks no signature without --db: " +
@@ -167,4 +169,39 @@ func (c *serveCommand) runFinally(db *executor.DB, session *executor.Session) (o
 	shell := repl.New(session, config)
 	shell.Run(ctx, c.Finally.scripts("<finally>")...)
 	return shell.Finish()
+}
+
+// secretVariable is no flag, since any user of a machine can read a process's arguments.
+const secretVariable = "KEYQL_SECRET"
+
+// secrets are what a server's callers must know. An open server has none.
+type secrets struct {
+	user string
+	// program is made for one run, so the command never sees the user's, which may be worth something elsewhere.
+	program string
+}
+
+// readSecrets refuses to put a database file on the network without one.
+func (c *serveCommand) readSecrets(server *serve.Server) (secrets, error) {
+	secret := os.Getenv(secretVariable)
+	switch {
+	case c.DB == "" || secret == "" && server.IsLoopback():
+		return secrets{}, nil
+	case secret == "":
+		return secrets{}, diag.New(diag.InvalidSetting,
+			"%s is not loopback, so whoever can reach the port could read or drop the tables of %s", c.Host, c.DB).
+			WithHint("set %s to a long random text, which clients then use as their secret access key; "+
+				"or leave out --host", secretVariable)
+	}
+	if err := serve.CheckSecret(secret); err != nil {
+		return secrets{}, diag.New(diag.InvalidSetting, "%s: %w", secretVariable, err)
+	}
+	return secrets{user: secret, program: rand.Text()}, nil
+}
+
+func (s secrets) all() []string {
+	if s.user == "" {
+		return nil
+	}
+	return []string{s.user, s.program}
 }

@@ -17,7 +17,10 @@ func withFunctions(text string) string {
 	for _, a := range calc.Aggregators {
 		aggregates = append(aggregates, entry(a.Usage, a.Description))
 	}
-	return strings.NewReplacer("{functions}", strings.Join(functions, "\n"), "{aggregates}", strings.Join(aggregates, "\n")).Replace(text)
+	return strings.NewReplacer(
+		"{functions}", strings.Join(functions, "\n"),
+		"{aggregates}", strings.Join(aggregates, "\n"),
+	).Replace(text)
 }
 
 // entry wraps a description beside its usage.

@@ -11,17 +11,17 @@ import (
 )
 
 const (
-	smallBody     = 64 << 10         // never waits
-	roomForBodies = 2 * wire.MaxBody // shared by the larger requests under way
+	smallBody       = 64 << 10         // never waits
+	bodyMemoryLimit = 2 * wire.MaxBody // shared by the larger requests under way
 )
 
-// largeBody waits for room once a small body's worth has arrived. So memory is bounded however many
+// largeBody waits for memory once a small body's worth has arrived. So memory is bounded however many
 // clients send at once, and one that only announces a large body holds up nobody.
 type largeBody struct {
 	io.ReadCloser
-	room *semaphore.Weighted
-	w    http.ResponseWriter
-	r    *http.Request
+	memory *semaphore.Weighted
+	w      http.ResponseWriter
+	r      *http.Request
 
 	read, held int64
 }
@@ -42,15 +42,16 @@ func (b *largeBody) reserve() error {
 	if size < 0 || size > wire.MaxBody {
 		size = wire.MaxBody
 	}
-	if err := b.room.Acquire(b.r.Context(), size); err != nil {
+	if err := b.memory.Acquire(b.r.Context(), size); err != nil {
 		return err
 	}
 	b.held = size
 	// The wait was not the client's fault, so its time starts again.
 	if server, ok := b.r.Context().Value(http.ServerContextKey).(*http.Server); ok && server.ReadTimeout > 0 {
-		_ = http.NewResponseController(b.w).SetReadDeadline(time.Now().Add(server.ReadTimeout)) // if it cannot, the old deadline holds
+		deadline := time.Now().Add(server.ReadTimeout)
+		_ = http.NewResponseController(b.w).SetReadDeadline(deadline) // if it cannot, the old deadline holds
 	}
 	return nil
 }
 
-func (b *largeBody) release() { b.room.Release(b.held) }
+func (b *largeBody) release() { b.memory.Release(b.held) }

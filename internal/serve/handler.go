@@ -32,9 +32,9 @@ type Options struct {
 }
 
 type handler struct {
-	gate       gate
+	origins    originPolicy
 	secrets    []string
-	room       *semaphore.Weighted // for large bodies, in bytes
+	memory     *semaphore.Weighted // for large bodies, in bytes
 	api        *wire.Handler
 	statements *statements
 	stderr     *log.Logger
@@ -44,8 +44,9 @@ type handler struct {
 func NewHandler(db *executor.DB, options Options) http.Handler {
 	if db.Engine().IsRemote() {
 		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			refuse(w, http.StatusBadRequest, diag.New(diag.Unsupported, "keyql serves only its embedded store, and this database is on DynamoDB").
-				WithHint("open it without AWS or Endpoint"))
+			refuse(w, http.StatusBadRequest,
+				diag.New(diag.Unsupported, "keyql serves only its embedded store, and this database is on DynamoDB").
+					WithHint("open it without AWS or Endpoint"))
 		})
 	}
 	db.Engine().RelaxThrottle()
@@ -57,9 +58,9 @@ func NewHandler(db *executor.DB, options Options) http.Handler {
 	}
 	localOnly := db.Engine().IsPersistent() && len(options.Secrets) == 0
 	h := &handler{
-		gate:       gate{host: options.Host, origins: options.Origins, localOnly: localOnly},
+		origins:    originPolicy{host: options.Host, origins: options.Origins, localOnly: localOnly},
 		secrets:    options.Secrets,
-		room:       semaphore.NewWeighted(roomForBodies),
+		memory:     semaphore.NewWeighted(bodyMemoryLimit),
 		api:        wire.NewHandler(db.Engine()),
 		statements: newStatements(options.Session),
 		stderr:     log.New(options.Stderr, "", 0),
@@ -74,13 +75,13 @@ func NewHandler(db *executor.DB, options Options) http.Handler {
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	defer h.survivePanic(w)
+	defer h.recoverPanic(w)
 	isSQL := r.URL.Path == "/keyql"
-	if !h.gate.admit(w, r) || isSQL && !admitBearer(w, r, h.secrets) {
+	if !h.origins.admit(w, r) || isSQL && !admitBearer(w, r, h.secrets) {
 		return
 	}
 	if r.ContentLength < 0 || r.ContentLength > smallBody {
-		body := &largeBody{ReadCloser: r.Body, room: h.room, w: w, r: r}
+		body := &largeBody{ReadCloser: r.Body, memory: h.memory, w: w, r: r}
 		defer body.release()
 		r = r.WithContext(r.Context()) // a copy, since net/http looks at its own request's body afterwards
 		r.Body = body
@@ -92,7 +93,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *handler) survivePanic(w http.ResponseWriter) {
+func (h *handler) recoverPanic(w http.ResponseWriter) {
 	switch cause := recover(); cause {
 	case nil:
 	case http.ErrAbortHandler: // the fault lost_reply, for which net/http drops the connection

@@ -55,7 +55,12 @@ func TestHosts(t *testing.T) {
 	status := func(local, host string) int {
 		r := sqlRequest("SHOW TABLES")
 		r.Host = host
-		return answer(h, r.WithContext(context.WithValue(t.Context(), http.LocalAddrContextKey, &net.TCPAddr{IP: net.ParseIP(local)}))).Code
+		return answer(
+			h,
+			r.WithContext(
+				context.WithValue(t.Context(), http.LocalAddrContextKey, &net.TCPAddr{IP: net.ParseIP(local)}),
+			),
+		).Code
 	}
 	for host, want := range map[string]int{
 		"localhost": 200, "LOCALHOST.:80": 200, "db.localhost:1": 200, "127.0.0.1:8000": 200, "[::1]:8000": 200, "devbox:8000": 200,
@@ -96,7 +101,8 @@ func TestWebPages(t *testing.T) {
 		r.Method = c.method
 		r.Header.Set(c.header, c.text)
 		reply := answer(c.handler, r)
-		if allowed := reply.Header().Get("Access-Control-Allow-Origin"); reply.Code != c.status || allowed != c.allowed {
+		if allowed := reply.Header().Get("Access-Control-Allow-Origin"); reply.Code != c.status ||
+			allowed != c.allowed {
 			t.Errorf("%s with %s: %s: got %d, allowing %q", c.method, c.header, c.text, reply.Code, allowed)
 		}
 	}
@@ -107,7 +113,8 @@ func TestTheLogHasOnePrintableLineForARequest(t *testing.T) {
 	h := newHandler(t, Options{Log: true, Stderr: &log})
 	answer(h, getItemRequest(strings.NewReader(`{"TableName":"songs","Key":{"id":{"N":"1"}}}`)))
 	h.(*handler).logCall(wire.Entry{Operation: "Query", Table: "a\x1b[2J\n b", Outcome: "ok"})
-	if want := `^GetItem songs - ok 0.5 RCU 0 WCU \S+s\nQuery [!-~]+ - ok 0 RCU 0 WCU 0s\n$`; !regexp.MustCompile(want).MatchString(log.String()) {
+	if want := `^GetItem songs - ok 0.5 RCU 0 WCU \S+s\nQuery [!-~]+ - ok 0 RCU 0 WCU 0s\n$`; !regexp.MustCompile(want).
+		MatchString(log.String()) {
 		t.Errorf("got %q", log.String())
 	}
 }
@@ -141,7 +148,7 @@ func TestLargeBodiesTakeTurnsAndSmallOnesPass(t *testing.T) {
 			go func() { done <- answer(h, getItemRequest(body)).Code }()
 		}
 		synctest.Wait()
-		if got, want := len(admitted), roomForBodies/wire.MaxBody; got != want {
+		if got, want := len(admitted), bodyMemoryLimit/wire.MaxBody; got != want {
 			t.Errorf("%d bodies of unknown length are being read, want %d", got, want)
 		}
 		wantRows(t, h, "SELECT * FROM songs", "")

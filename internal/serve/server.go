@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"runtime"
 	"strconv"
 	"syscall"
 	"time"
@@ -16,11 +17,11 @@ import (
 
 // Server is a socket, and the requests on it.
 type Server struct {
-	// Patience is how long a client may take to send a request, or to take a part of the reply.
+	// ClientTimeout is how long a client may take to send a request, or to take a part of the reply.
 	// The time that the answer takes, as in a long WAIT, does not count.
-	Patience time.Duration
-	// Grace is how long Stop lets requests go on before it cancels them.
-	Grace time.Duration
+	ClientTimeout time.Duration
+	// ShutdownTimeout is how long Stop lets requests go on before it cancels them.
+	ShutdownTimeout time.Duration
 
 	listener *net.TCPListener
 	http     *http.Server
@@ -43,7 +44,11 @@ func Listen(host string, port uint16) (*Server, error) {
 	if err != nil {
 		return nil, diag.New(diag.IO, "cannot listen on %s: %w", address, err)
 	}
-	return &Server{Patience: 10 * time.Second, Grace: 30 * time.Second, listener: listener.(*net.TCPListener)}, nil
+	return &Server{
+		ClientTimeout:   10 * time.Second,
+		ShutdownTimeout: 30 * time.Second,
+		listener:        listener.(*net.TCPListener),
+	}, nil
 }
 
 // IsLoopback reports whether only this machine can connect.
@@ -65,12 +70,12 @@ func (s *Server) Start(handler http.Handler, failed func(error)) {
 	s.http = &http.Server{
 		Handler:        handler,
 		BaseContext:    func(net.Listener) context.Context { return ctx },
-		ReadTimeout:    s.Patience,
-		IdleTimeout:    10 * time.Minute, // longer than an SDK keeps a connection, so that it never sends on one being closed
+		ReadTimeout:    s.ClientTimeout,
+		IdleTimeout:    10 * time.Minute, // longer than an SDK keeps a connection, so it never sends on a closing one
 		MaxHeaderBytes: 64 << 10,
 	}
 	go func() {
-		if err := s.http.Serve(listener{s.listener, s.Patience}); !errors.Is(err, http.ErrServerClosed) {
+		if err := s.http.Serve(listener{s.listener, s.ClientTimeout}); !errors.Is(err, http.ErrServerClosed) {
 			failed(diag.New(diag.IO, "the server has stopped: %w", err))
 		}
 	}()
@@ -80,7 +85,7 @@ func (s *Server) Start(handler http.Handler, failed func(error)) {
 func (s *Server) Stop() {
 	if s.http != nil {
 		defer s.cancel()
-		defer time.AfterFunc(s.Grace, s.cancel).Stop()
+		defer time.AfterFunc(s.ShutdownTimeout, s.cancel).Stop()
 		_ = s.http.Shutdown(context.Background()) // it can fail only to close the socket
 	}
 	s.listener.Close()
@@ -89,7 +94,7 @@ func (s *Server) Stop() {
 // listener gives each write a deadline of its own. The http.Server's WriteTimeout would count the answer's time too.
 type listener struct {
 	*net.TCPListener
-	patience time.Duration
+	timeout time.Duration
 }
 
 func (l listener) Accept() (net.Conn, error) {
@@ -97,17 +102,27 @@ func (l listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &connection{accepted, l.patience}, nil
+	return &connection{accepted, l.timeout}, nil
 }
 
 type connection struct {
 	*net.TCPConn
-	patience time.Duration
+	timeout time.Duration
 }
 
 func (c *connection) Write(p []byte) (int, error) {
-	if err := c.SetWriteDeadline(time.Now().Add(c.patience)); err != nil {
+	if err := c.SetWriteDeadline(time.Now().Add(c.timeout)); err != nil {
 		return 0, err
 	}
 	return c.TCPConn.Write(p)
+}
+
+// RaiseMaxProcs suits the process to clients that run on the same few cores, unless the user has set GOMAXPROCS.
+// A reply wakes its client, which may take the core from the thread that sent it. With only a thread for each
+// core, the requests queued on that thread then wait while another core is idle.
+func RaiseMaxProcs() {
+	const fewestThreads = 4
+	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < fewestThreads {
+		runtime.GOMAXPROCS(fewestThreads)
+	}
 }

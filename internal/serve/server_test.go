@@ -11,14 +11,14 @@ import (
 	"time"
 )
 
-// startServer has little patience, and less grace.
+// startServer has little timeout, and less grace.
 func startServer(t *testing.T, handler http.Handler) *Server {
 	t.Helper()
 	s, err := Listen("127.0.0.1", 0)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s.Patience, s.Grace = 300*time.Millisecond, time.Millisecond
+	s.ClientTimeout, s.ShutdownTimeout = 300*time.Millisecond, time.Millisecond
 	s.Start(handler, func(err error) { t.Error(err) })
 	t.Cleanup(s.Stop)
 	return s

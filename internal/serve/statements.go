@@ -34,9 +34,11 @@ func newStatements(session *executor.Session) *statements {
 }
 
 func (s *statements) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if contentType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); r.Method != http.MethodPost || contentType != "application/sql" {
-		refuse(w, http.StatusBadRequest, diag.New(diag.Unsupported, "/keyql takes a POST with Content-Type: application/sql").
-			WithHint("send the statements as its body"))
+	contentType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
+	if r.Method != http.MethodPost || contentType != "application/sql" {
+		refuse(w, http.StatusBadRequest,
+			diag.New(diag.Unsupported, "/keyql takes a POST with Content-Type: application/sql").
+				WithHint("send the statements as its body"))
 		return
 	}
 	script, ok := wire.ReadBody(w, r)
@@ -45,7 +47,7 @@ func (s *statements) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	select {
 	case session := <-s.idle:
-		// The turn lasts until the reply is sent, so that only one is in memory.
+		// The session is held until the reply is sent, so that only one reply is in memory.
 		defer func() { s.idle <- session }()
 		s.answer(r.Context(), w, session, script)
 	case <-r.Context().Done():
@@ -96,7 +98,8 @@ func (c *call) run(ctx context.Context, script string) error {
 
 func (c *call) Row(row value.Item) error {
 	if c.rows.Len() > maxReply {
-		return diag.New(diag.TooComplex, "the rows of one call are at most %d MB", maxReply>>20).WithHint("ask for fewer, with LIMIT")
+		return diag.New(diag.TooComplex, "the rows of one call are at most %d MB", maxReply>>20).
+			WithHint("ask for fewer, with LIMIT")
 	}
 	return c.Encoder.Row(row)
 }

@@ -24,14 +24,20 @@ func wantError(t *testing.T, h http.Handler, r *http.Request, code diag.Code) {
 	reply := answer(h, r)
 	var got map[string]string
 	err := json.Unmarshal(reply.Body.Bytes(), &got)
-	if err != nil || reply.Code != http.StatusBadRequest || got["code"] != string(code) || got["message"] == "" || got["hint"] == "" {
+	if err != nil || reply.Code != http.StatusBadRequest || got["code"] != string(code) || got["message"] == "" ||
+		got["hint"] == "" {
 		t.Errorf("got %d %.200s, want %s", reply.Code, reply.Body, code)
 	}
 }
 
 func TestStatementsAnswerWithJSONLinesAndKeepTheirSettings(t *testing.T) {
 	h := newHandler(t, Options{})
-	wantRows(t, h, "INSERT INTO songs VALUES {id: 1, n: 1}; SELECT id FROM songs; SELECT n FROM songs", "{\"id\":1}\n{\"n\":1}\n")
+	wantRows(
+		t,
+		h,
+		"INSERT INTO songs VALUES {id: 1, n: 1}; SELECT id FROM songs; SELECT n FROM songs",
+		"{\"id\":1}\n{\"n\":1}\n",
+	)
 	wantError(t, h, sqlRequest("SELECT * FROM songs; SELECT id FROM songs WHERE n = 1"), diag.ScanRequired)
 	wantRows(t, h, "SET allow_scan = TRUE", "")
 	wantRows(t, h, "SELECT id FROM songs WHERE n = 1", "{\"id\":1}\n")
@@ -47,7 +53,12 @@ func TestATransactionEndsWithItsCall(t *testing.T) {
 	h := newHandler(t, Options{})
 	wantError(t, h, sqlRequest("BEGIN; INSERT INTO songs VALUES (1)"), diag.TransactionInvalid)
 	wantRows(t, h, "INSERT INTO songs VALUES (2)", "")
-	wantError(t, h, sqlRequest("BEGIN; INSERT INTO songs VALUES (3); INSERT INTO sogns VALUES (3); COMMIT"), diag.TableNotFound)
+	wantError(
+		t,
+		h,
+		sqlRequest("BEGIN; INSERT INTO songs VALUES (3); INSERT INTO sogns VALUES (3); COMMIT"),
+		diag.TableNotFound,
+	)
 	wantRows(t, h, "BEGIN; INSERT INTO songs VALUES (4); COMMIT", "")
 	wantRows(t, h, "SELECT * FROM songs WHERE id IN (1, 2, 3, 4) ORDER BY id", "{\"id\":2}\n{\"id\":4}\n")
 }
@@ -57,7 +68,9 @@ func TestConcurrentCallsKeepTheirTransactionsApart(t *testing.T) {
 	var calls sync.WaitGroup
 	for id := range 50 {
 		calls.Go(func() { wantRows(t, h, fmt.Sprintf("BEGIN; INSERT INTO songs VALUES (%d); COMMIT", id), "") })
-		calls.Go(func() { wantError(t, h, sqlRequest("BEGIN; INSERT INTO songs VALUES (-1)"), diag.TransactionInvalid) })
+		calls.Go(
+			func() { wantError(t, h, sqlRequest("BEGIN; INSERT INTO songs VALUES (-1)"), diag.TransactionInvalid) },
+		)
 	}
 	calls.Wait()
 	wantRows(t, h, "SELECT COUNT(*) FROM songs", "{\"count\":50}\n")

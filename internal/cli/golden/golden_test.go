@@ -26,7 +26,8 @@ func TestTranscript(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := Transcript(t.Context(), c.script, "x.sql", "")
-			want := strings.NewReplacer("<begun>", "transaction begun\n", "<undone>", "rolled back 0 writes\n").Replace(c.want)
+			want := strings.NewReplacer("<begun>", "transaction begun\n", "<undone>", "rolled back 0 writes\n").
+				Replace(c.want)
 			if err != nil || got != want {
 				t.Errorf("got %v and:\n%s\nwant:\n%s", err, got, want)
 			}

@@ -34,7 +34,9 @@ func record(ctx context.Context, script, name, dir string) (text string, shown [
 		return "", nil, err
 	}
 	session := db.Session()
-	if err := cmp.Or(session.Set("clock", "manual"), session.Set("now", "2026-01-01T00:00:00Z"), session.Set("seed", "0")); err != nil {
+	if err := cmp.Or(
+		session.Set("clock", "manual"), session.Set("now", "2026-01-01T00:00:00Z"), session.Set("seed", "0"),
+	); err != nil {
 		return "", nil, errors.Join(err, db.Close())
 	}
 	t := &transcript{unseen: script}

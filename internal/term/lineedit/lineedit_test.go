@@ -129,7 +129,8 @@ func TestAPanicInAHookIsReported(t *testing.T) {
 		t.Errorf("got %q, want the line as it was typed", string(painted))
 	}
 	editor.reportPanic()
-	if shown, err := os.ReadFile(out.Name()); err != nil || !strings.HasPrefix(string(shown), "keyql: panic in completion: no words\n") {
+	if shown, err := os.ReadFile(out.Name()); err != nil ||
+		!strings.HasPrefix(string(shown), "keyql: panic in completion: no words\n") {
 		t.Errorf("got %q, %v", shown, err)
 	}
 }

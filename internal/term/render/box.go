@@ -152,7 +152,8 @@ func (d *display) renderBox(box []boxColumn, padding string) string {
 		}
 		titles[i] = strings.Join(lines, "\n")
 		if column.numeric {
-			configs = append(configs, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
+			right := table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight}
+			configs = append(configs, right)
 		}
 	}
 	writer.AppendHeader(titles)

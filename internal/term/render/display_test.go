@@ -31,7 +31,13 @@ func TestTableWrapsTheWidestColumn(t *testing.T) {
 }
 
 func TestTableFitsEveryWidth(t *testing.T) {
-	row := `{"a long column name":1,"b":"` + strings.Repeat("歌 Le\u0323\u0302", 200) + `","c":"` + strings.Repeat("x", 40) + `"}`
+	row := `{"a long column name":1,"b":"` + strings.Repeat(
+		"歌 Le\u0323\u0302",
+		200,
+	) + `","c":"` + strings.Repeat(
+		"x",
+		40,
+	) + `"}`
 	for width := 34; width < 100; width++ {
 		got := show(t, screen(width), star(), row)
 		lines := strings.Split(strings.TrimSpace(got), "\n")
@@ -76,7 +82,19 @@ func TestColorChangesNothingElse(t *testing.T) {
 }
 
 func TestTree(t *testing.T) {
-	header := named("access", "table", "index", "key_condition", "filter", "consistent", "fetch", "sort", "rejected", "request", "units")
+	header := named(
+		"access",
+		"table",
+		"index",
+		"key_condition",
+		"filter",
+		"consistent",
+		"fetch",
+		"sort",
+		"rejected",
+		"request",
+		"units",
+	)
 	header.Layout = report.Tree
 	expect(t, show(t, Options{}, header, `{"access":"query","table":"songs","index":"by_type","key_condition":"id = 1",
 		"consistent":false,"fetch":false,"sort":"","request":"{\n}\n",
@@ -115,7 +133,12 @@ func TestDocumentHasNoStatusLine(t *testing.T) {
 	for _, format := range []string{"table", "vertical"} {
 		var out strings.Builder
 		w := New(&out, Options{Format: format})
-		feed(t, w, report.Header{Columns: []string{"definition"}, Layout: report.Document}, `{"definition":"a (\n  b\n);"}`)
+		feed(
+			t,
+			w,
+			report.Header{Columns: []string{"definition"}, Layout: report.Document},
+			`{"definition":"a (\n  b\n);"}`,
+		)
 		must(t, w.End(report.Summary{Count: 1}))
 		must(t, w.End(report.Summary{Count: 1, Verb: "deleted"}))
 		expect(t, out.String(), "a (\n  b\n);\n1 item deleted\n")
@@ -123,9 +146,13 @@ func TestDocumentHasNoStatusLine(t *testing.T) {
 }
 
 func TestFindings(t *testing.T) {
-	expect(t, show(t, screen(20), report.Header{Layout: report.Findings},
+	expect(t, show(
+		t,
+		screen(20),
+		report.Header{Layout: report.Findings},
 		`{"code":"unused","table":"t","index":"i","finding":"nothing reads this index at all","fix":"DROP GLOBAL INDEX i ON t;\nWAIT 1s;"}`,
-		`{"code":"hot","table":"t","finding":"one partition"}`), `
+		`{"code":"hot","table":"t","finding":"one partition"}`,
+	), `
 unused on t, index i
   nothing reads this
   index at all

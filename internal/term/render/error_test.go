@@ -17,7 +17,14 @@ const (
 func TestError(t *testing.T) {
 	at := func(line int, before, culprit, after string) *diag.Error {
 		err := diag.New(diag.Syntax, "bad")
-		err.Position = diag.Position{File: "x.sql", Line: line, Column: 7, Before: before, Culprit: culprit, After: after}
+		err.Position = diag.Position{
+			File:    "x.sql",
+			Line:    line,
+			Column:  7,
+			Before:  before,
+			Culprit: culprit,
+			After:   after,
+		}
 		return err
 	}
 	for want, err := range map[string]error{
@@ -44,7 +51,14 @@ x.sql:123456:7: error[syntax]: bad
 
 func TestAnErrorFitsTheScreen(t *testing.T) {
 	err := diag.New(diag.Syntax, "bad")
-	err.Position = diag.Position{File: "x.sql", Line: 1, Column: 41, Before: strings.Repeat("歌 ", 20), Culprit: "limt", After: strings.Repeat(" more", 9)}
+	err.Position = diag.Position{
+		File:    "x.sql",
+		Line:    1,
+		Column:  41,
+		Before:  strings.Repeat("歌 ", 20),
+		Culprit: "limt",
+		After:   strings.Repeat(" more", 9),
+	}
 	var out strings.Builder
 	Error(&out, Fit(err, 34), withoutColor)
 	expect(t, out.String(), `

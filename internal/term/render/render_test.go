@@ -146,8 +146,12 @@ func TestRepeatedColumn(t *testing.T) {
 }
 
 func TestControlCharactersNeverShowRaw(t *testing.T) {
-	row := strings.ReplaceAll(`{"@":["@",{"@":"@"}],"access":"@","table":"@","index":"@","code":"@","finding":"@","fix":"@",
-		"rejected":[{"index":"@","reason":"@"}],"units":[{"table":"@","rcu":"@"}]}`, "@", `\u001b[2J\r\u009b\u202e`)
+	row := strings.ReplaceAll(
+		`{"@":["@",{"@":"@"}],"access":"@","table":"@","index":"@","code":"@","finding":"@","fix":"@",
+		"rejected":[{"index":"@","reason":"@"}],"units":[{"table":"@","rcu":"@"}]}`,
+		"@",
+		`\u001b[2J\r\u009b\u202e`,
+	)
 	for _, format := range Formats {
 		for layout := report.Grid; layout <= report.Findings; layout++ {
 			got := show(t, Options{Format: format, Terminal: true}, report.Header{Open: true, Layout: layout}, row)

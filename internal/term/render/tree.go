@@ -65,7 +65,8 @@ func planElement(column string, element value.Value) string {
 		if index := textOf(fields, "index"); index != "" {
 			payer = "index " + index
 		}
-		return payer + ": " + cmp.Or(textOf(fields, "rcu"), "0") + " RCU, " + cmp.Or(textOf(fields, "wcu"), "0") + " WCU"
+		read, write := cmp.Or(textOf(fields, "rcu"), "0"), cmp.Or(textOf(fields, "wcu"), "0")
+		return payer + ": " + read + " RCU, " + write + " WCU"
 	default:
 		return cellText(element)
 	}

@@ -147,7 +147,7 @@ func (dir folder) compareSizes() error {
 			os.RemoveAll(dir.path(database)),
 			dir.write("grow.csv", n.csv()...),
 			dir.write("grow-insert.sql", literal(keyqlSchema), n.inserts(), n.probe()),
-			dir.write("grow-import.sql", literal(keyqlSchema), literal("IMPORT INTO orders FROM 'grow.csv';"), n.probe()),
+			dir.write("grow-import.sql", literal(keyqlSchema+"IMPORT INTO orders FROM 'grow.csv';"), n.probe()),
 			dir.write("grow-reopen.sql", n.probe()),
 		)
 		if err == nil {
@@ -155,7 +155,8 @@ func (dir folder) compareSizes() error {
 			_, err = dir.run(keyql("grow-insert.sql", "--db", database, "--sync", "never"))
 		}
 		if err == nil {
-			results[i], err = dir.inTurn(*rounds, keyql("grow-insert.sql"), keyql("grow-import.sql"), keyql("grow-reopen.sql", "--db", database))
+			results[i], err = dir.inTurn(*rounds,
+				keyql("grow-insert.sql"), keyql("grow-import.sql"), keyql("grow-reopen.sql", "--db", database))
 		}
 		if err != nil {
 			return err

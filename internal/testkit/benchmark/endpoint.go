@@ -124,7 +124,8 @@ func (e *endpoint) usage() (cpu time.Duration, resident int, err error) {
 		n, _ := strconv.Atoi(fields[number-firstAfterName])
 		return n
 	}
-	return time.Duration(field(userTicks)+field(systemTicks)) * 10 * time.Millisecond, field(residentPages) * os.Getpagesize(), nil
+	ticks := time.Duration(field(userTicks) + field(systemTicks))
+	return ticks * 10 * time.Millisecond, field(residentPages) * os.Getpagesize(), nil
 }
 
 // serveFixedReply is the most that a server on net/http could do.

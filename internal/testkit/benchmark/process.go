@@ -51,7 +51,11 @@ func (dir folder) run(c command) (outcome, error) {
 		return outcome{}, fmt.Errorf("%s < %s: %w", c.args[0], c.input, err)
 	}
 	state := process.ProcessState
-	o := outcome{wall: time.Since(start), cpu: state.UserTime() + state.SystemTime(), resident: state.SysUsage().(*syscall.Rusage).Maxrss}
+	o := outcome{
+		wall:     time.Since(start),
+		cpu:      state.UserTime() + state.SystemTime(),
+		resident: state.SysUsage().(*syscall.Rusage).Maxrss,
+	}
 	if runtime.GOOS != "darwin" {
 		o.resident *= 1024
 	}

@@ -13,7 +13,8 @@ const served orders = 10_000
 const (
 	plainSchema = "CREATE TABLE orders (customer STRING, id NUMBER, PRIMARY KEY (customer, id));"
 	createTable = `{"TableName":"orders","BillingMode":"PAY_PER_REQUEST",
-		"AttributeDefinitions":[{"AttributeName":"customer","AttributeType":"S"},{"AttributeName":"id","AttributeType":"N"}],
+		"AttributeDefinitions":[{"AttributeName":"customer","AttributeType":"S"},
+			{"AttributeName":"id","AttributeType":"N"}],
 		"KeySchema":[{"AttributeName":"customer","KeyType":"HASH"},{"AttributeName":"id","KeyType":"RANGE"}]}`
 	batchSize = 25
 )
@@ -28,7 +29,9 @@ var (
 	getItem = operation{"GetItem", func(o order) string { return `{"TableName":"orders","Key":{` + o.wireKey() + `}}` }}
 	putItem = operation{"PutItem", func(o order) string { return `{"TableName":"orders","Item":` + o.wireItem() + `}` }}
 
-	operations = []operation{getItem, putItem, {"UpdateItem", updateBody}, {"Query", queryBody}, {"BatchWriteItem", batchBody}}
+	operations = []operation{
+		getItem, putItem, {"UpdateItem", updateBody}, {"Query", queryBody}, {"BatchWriteItem", batchBody},
+	}
 )
 
 func updateBody(o order) string {
@@ -37,7 +40,8 @@ func updateBody(o order) string {
 }
 
 func queryBody(o order) string {
-	return `{"TableName":"orders","KeyConditionExpression":"customer = :c","ExpressionAttributeValues":{":c":{"S":"` + o.customer + `"}}}`
+	return `{"TableName":"orders","KeyConditionExpression":"customer = :c",` +
+		`"ExpressionAttributeValues":{":c":{"S":"` + o.customer + `"}}}`
 }
 
 func batchBody(first order) string {
@@ -53,7 +57,8 @@ func (o order) wireKey() string {
 }
 
 func (o order) wireItem() string {
-	return fmt.Sprintf(`{%s,"day":{"N":"%d"},"product":{"S":%q},"total":{"N":"%d"}}`, o.wireKey(), o.day, o.product, o.total)
+	return fmt.Sprintf(`{%s,"day":{"N":"%d"},"product":{"S":%q},"total":{"N":"%d"}}`,
+		o.wireKey(), o.day, o.product, o.total)
 }
 
 // requests returns one for each item.
@@ -69,6 +74,7 @@ func (op operation) requests() [][]byte {
 func request(operation, body string) []byte {
 	return fmt.Appendf(nil, "POST / HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/x-amz-json-1.0\r\n"+
 		"X-Amz-Target: DynamoDB_20120810.%s\r\nX-Amz-Date: 20260101T000000Z\r\n"+
-		"Authorization: AWS4-HMAC-SHA256 Credential=key/20260101/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0\r\n"+
+		"Authorization: AWS4-HMAC-SHA256 Credential=key/20260101/us-east-1/dynamodb/aws4_request, "+
+		"SignedHeaders=host, Signature=0\r\n"+
 		"Content-Length: %d\r\n\r\n%s", operation, len(body), body)
 }

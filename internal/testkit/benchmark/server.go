@@ -50,7 +50,8 @@ func (dir folder) compareServers() error {
 	defer ceiling.stop()
 	servers := []*endpoint{ours, ceiling}
 	if *dynalite != "" {
-		theirs, err := start("node", filepath.Join(*dynalite, "cli.js"), "--host", "127.0.0.1", "--port", "PORT", "--createTableMs", "0")
+		theirs, err := start("node", filepath.Join(*dynalite, "cli.js"),
+			"--host", "127.0.0.1", "--port", "PORT", "--createTableMs", "0")
 		if err != nil {
 			return err
 		}
@@ -180,7 +181,8 @@ func (dir folder) timeReadiness() error {
 	return nil
 }
 
-// watchMemory gives the most that was resident during each fifth of a million requests, since the collector makes it rise and fall.
+// watchMemory gives the most that was resident during each fifth of a million requests,
+// since the collector makes it rise and fall.
 func (dir folder) watchMemory() error {
 	const fifths, samples, between = 5, 4, 50_000
 	e, err := dir.serve(keyqlSchema)

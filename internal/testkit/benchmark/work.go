@@ -153,7 +153,8 @@ func (n orders) variedGets(count int) part {
 		random := rand.New(rand.NewPCG(7, 8))
 		for i := range count {
 			o := n.at(random.IntN(int(n)))
-			fmt.Fprintf(w, "SELECT %s FROM orders WHERE customer = '%s' AND id = %d;\n", anotherSum(i), o.customer, o.id)
+			fmt.Fprintf(w, "SELECT %s FROM orders WHERE customer = '%s' AND id = %d;\n",
+				anotherSum(i), o.customer, o.id)
 		}
 	}
 }

@@ -27,7 +27,11 @@ func TestCommandLine(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "../../../testdata/cli",
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"status": status, "windows": windows, "flip": flip},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status":  status,
+			"windows": windows,
+			"flip":    flip,
+		},
 	})
 }
 
@@ -36,10 +40,25 @@ func TestAServersOwnWordsAreShown(t *testing.T) {
 		http.Error(w, `{"__type": "OutOfTeaException", "message": "come back later"}`, http.StatusBadRequest)
 	}))
 	defer server.Close()
-	cmd := exec.CommandContext(t.Context(), "keyql", "--endpoint-url", server.URL, "--region", "test", "-c", "SHOW TABLES")
-	cmd.Env = []string{"HOME=" + t.TempDir(), "AWS_ACCESS_KEY_ID=dummy", "AWS_SECRET_ACCESS_KEY=dummy", "AWS_EC2_METADATA_DISABLED=true"}
+	cmd := exec.CommandContext(
+		t.Context(),
+		"keyql",
+		"--endpoint-url",
+		server.URL,
+		"--region",
+		"test",
+		"-c",
+		"SHOW TABLES",
+	)
+	cmd.Env = []string{
+		"HOME=" + t.TempDir(),
+		"AWS_ACCESS_KEY_ID=dummy",
+		"AWS_SECRET_ACCESS_KEY=dummy",
+		"AWS_EC2_METADATA_DISABLED=true",
+	}
 	output, _ := cmd.CombinedOutput()
-	if want := "error[remote]: DynamoDB: OutOfTeaException: come back later"; cmd.ProcessState.ExitCode() != 1 || !strings.Contains(string(output), want) {
+	if want := "error[remote]: DynamoDB: OutOfTeaException: come back later"; cmd.ProcessState.ExitCode() != 1 ||
+		!strings.Contains(string(output), want) {
 		t.Errorf("got %v and:\n%s", cmd.ProcessState, output)
 	}
 }

@@ -107,7 +107,13 @@ func (s *versionScript) Read(p []byte) (int, error) {
 		s.last++
 		fmt.Fprintf(&s.text, "REPLACE INTO versions VALUES {kind: 'added', id: %d, version: %[1]d}", s.last)
 		for id := range hotItems {
-			fmt.Fprintf(&s.text, ", {kind: 'hot', id: %d, version: %d, padding: '%s'}", id, s.last, strings.Repeat("x", 10_000))
+			fmt.Fprintf(
+				&s.text,
+				", {kind: 'hot', id: %d, version: %d, padding: '%s'}",
+				id,
+				s.last,
+				strings.Repeat("x", 10_000),
+			)
 		}
 		s.text.WriteString(";\n")
 	}
@@ -160,7 +166,12 @@ func TestAKilledImportIsAllOrNothing(t *testing.T) {
 	const items = 2000
 	var lines bytes.Buffer
 	for id := range items {
-		fmt.Fprintf(&lines, `{"kind": "imported", "id": %d, "version": 1, "padding": "%s"}`+"\n", id, strings.Repeat("x", 4000))
+		fmt.Fprintf(
+			&lines,
+			`{"kind": "imported", "id": %d, "version": 1, "padding": "%s"}`+"\n",
+			id,
+			strings.Repeat("x", 4000),
+		)
 	}
 	path := filepath.Join(t.TempDir(), "versions.jsonl")
 	if err := os.WriteFile(path, lines.Bytes(), 0o600); err != nil {

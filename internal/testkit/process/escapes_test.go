@@ -66,7 +66,10 @@ func TestControlCharactersNeverReachTheTerminal(t *testing.T) {
 			_ = cmd.Wait()                                // statements failed, as they were meant to
 			shown := strings.TrimSuffix(term.Raw(), "\r") // the end of the last line may not have been read yet
 			for line := range strings.SplitSeq(shown, "\r\n") {
-				if strings.ContainsFunc(line, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+				if strings.ContainsFunc(
+					line,
+					func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) },
+				) {
 					t.Errorf("%q", line)
 				}
 			}

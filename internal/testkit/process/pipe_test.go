@@ -64,7 +64,8 @@ func TestASignalEndsAScriptThatWaitsForInput(t *testing.T) {
 		if got := p.stderr.String(); got != "error[cancelled]: interrupted\n" {
 			t.Errorf("%v: got %q", signal, got)
 		}
-		output, err := exec.Command("keyql", "--db", db, "--format", "csv", "-c", "SELECT id FROM songs").CombinedOutput()
+		output, err := exec.Command("keyql", "--db", db, "--format", "csv", "-c", "SELECT id FROM songs").
+			CombinedOutput()
 		if err != nil || string(output) != "id\n1\n" {
 			t.Errorf("reopened after %v: got %q, %v", signal, output, err)
 		}

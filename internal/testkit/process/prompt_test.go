@@ -225,7 +225,11 @@ func TestTabCompletes(t *testing.T) {
 func TestPasteKeepsItsText(t *testing.T) {
 	s := withSongs.start(t)
 	long := strings.Repeat("x", 10_000)
-	s.Type(paste("INSERT INTO songs VALUES\r\t(1, 'so\ts'),\r\t(2, '" + long + "');\rSELECT title FROM songs ORDER BY id;\r"))
+	s.Type(
+		paste(
+			"INSERT INTO songs VALUES\r\t(1, 'so\ts'),\r\t(2, '" + long + "');\rSELECT title FROM songs ORDER BY id;\r",
+		),
+	)
 	s.Expect(`{"title":"so\ts"}`)
 	s.Expect(`{"title":"` + long + `"}`)
 	if drawn := len(s.Raw()); drawn > 20*len(long) {

@@ -66,7 +66,8 @@ func TestTheServedCommandReachesOnlyTheServer(t *testing.T) {
 			cmd.Env = strings.Fields(strings.ReplaceAll(settings, "DECOY", decoy.URL))
 			cmd.Env = append(cmd.Env, "HOME="+home, "PATH="+os.Getenv("PATH"))
 			cmd.Dir = home
-			if output, err := cmd.CombinedOutput(); err != nil || !strings.Contains(string(output), `{"title":"Rain"}`) {
+			if output, err := cmd.CombinedOutput(); err != nil ||
+				!strings.Contains(string(output), `{"title":"Rain"}`) {
 				t.Errorf("got %v and:\n%s", err, output)
 			}
 		})

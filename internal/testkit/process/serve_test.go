@@ -29,7 +29,12 @@ type served struct {
 
 func startServer(t *testing.T, args ...string) *served {
 	t.Helper()
-	s := &served{Cmd: exec.CommandContext(t.Context(), "keyql", append([]string{"serve", "--port", "0", "--format", "jsonl"}, args...)...)}
+	s := &served{
+		Cmd: exec.CommandContext(
+			t.Context(),
+			"keyql",
+			append([]string{"serve", "--port", "0", "--format", "jsonl"}, args...)...),
+	}
 	s.Stdout = &s.stdout
 	stderr, err := s.StderrPipe()
 	if err != nil {
@@ -41,7 +46,8 @@ func startServer(t *testing.T, args ...string) *served {
 	t.Cleanup(func() { _ = s.Wait() })
 	s.stderr = bufio.NewReader(stderr)
 	line, _ := s.stderr.ReadString('\n')
-	if _, err := fmt.Sscanf(line, "listening on %s", &s.url); err != nil || !strings.HasPrefix(s.url, "http://127.0.0.1:") {
+	if _, err := fmt.Sscanf(line, "listening on %s", &s.url); err != nil ||
+		!strings.HasPrefix(s.url, "http://127.0.0.1:") {
 		t.Fatalf("got %q", line)
 	}
 	return s
@@ -106,8 +112,16 @@ func TestASignalLetsARequestFinishBeforeFinally(t *testing.T) {
 	for _, signal := range []os.Signal{syscall.SIGTERM, os.Interrupt} {
 		s := startServer(t, "-c", createSongs, "--finally", "SELECT * FROM songs")
 		// The server asks for the body once the request is under way.
-		ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{Got100Continue: func() { s.signal(t, signal) }})
-		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/keyql", strings.NewReader("WAIT '200ms'; INSERT INTO songs (id) VALUES (1)"))
+		ctx := httptrace.WithClientTrace(
+			t.Context(),
+			&httptrace.ClientTrace{Got100Continue: func() { s.signal(t, signal) }},
+		)
+		request, _ := http.NewRequestWithContext(
+			ctx,
+			http.MethodPost,
+			s.url+"/keyql",
+			strings.NewReader("WAIT '200ms'; INSERT INTO songs (id) VALUES (1)"),
+		)
 		request.Header.Set("Content-Type", "application/sql")
 		request.Header.Set("Expect", "100-continue")
 		if !succeeds(request) {
@@ -147,7 +161,10 @@ func TestABusyPortIsOneLineAndRunsNothing(t *testing.T) {
 }
 
 func TestThePromptSharesTheLiveStoreAndOutlivesCtrlC(t *testing.T) {
-	s := launch{args: []string{"serve", "--port", "0", "-i", "--format", "jsonl", "-c", createSongs}, columns: 120}.start(t)
+	s := launch{
+		args:    []string{"serve", "--port", "0", "-i", "--format", "jsonl", "-c", createSongs},
+		columns: 120,
+	}.start(t)
 	url := regexp.MustCompile(`http://\S+`).FindString(s.greeting)
 	s.Type("DROP" + ctrlC)
 	s.Expect("^C\nkeyql> ")
@@ -165,7 +182,10 @@ func TestThePromptSharesTheLiveStoreAndOutlivesCtrlC(t *testing.T) {
 }
 
 func TestTheLogLeavesTheTypedLineWhole(t *testing.T) {
-	s := launch{args: []string{"serve", "--port", "0", "--log", "-i", "--format", "jsonl", "-c", createSongs}, columns: 120}.start(t)
+	s := launch{
+		args:    []string{"serve", "--port", "0", "--log", "-i", "--format", "jsonl", "-c", createSongs},
+		columns: 120,
+	}.start(t)
 	url := regexp.MustCompile(`http://\S+`).FindString(s.greeting)
 	s.Type("SELECT id FROM")
 	s.Expect("SELECT id FROM")

@@ -145,7 +145,8 @@ func (g *Generator) equality(name string) Condition {
 	subject := Path{Attribute: name}
 	switch g.IntN(6) {
 	case 0, 1:
-		return test("IN", subject, []value.Value{g.valueFor(name), g.valueFor(name), g.valueFor(name), g.valueFor(name)}[:1+g.IntN(4)]...)
+		values := []value.Value{g.valueFor(name), g.valueFor(name), g.valueFor(name), g.valueFor(name)}
+		return test("IN", subject, values[:1+g.IntN(4)]...)
 	case 2:
 		return g.combine("OR", []Condition{g.equality(name), g.equality(name)})
 	}
@@ -188,7 +189,8 @@ func (g *Generator) filter(depth int) Condition {
 	var c Condition
 	switch g.IntN(10) {
 	case 0:
-		return test(pick(g, "IS MISSING", "IS NOT MISSING", "IS NULL", "IS NOT NULL", "attribute_exists", "attribute_not_exists"), subject)
+		return test(pick(g, "IS MISSING", "IS NOT MISSING", "IS NULL", "IS NOT NULL",
+			"attribute_exists", "attribute_not_exists"), subject)
 	case 1:
 		return test("attribute_type", subject, value.String(g.valueAt(subject).Kind().Code()))
 	case 2:

@@ -113,7 +113,8 @@ func (g *Generator) addIndex(ix Index) Index {
 	ix.Name = fmt.Sprintf("ix_%d", g.named)
 	ix.All = g.chance(50)
 	if !ix.All && g.chance(60) {
-		ix.Include = slices.DeleteFunc(some(g, 1+g.IntN(3), nonKeys), func(name string) bool { return slices.Contains(ix.Key.Attributes(), name) })
+		isKey := func(name string) bool { return slices.Contains(ix.Key.Attributes(), name) }
+		ix.Include = slices.DeleteFunc(some(g, 1+g.IntN(3), nonKeys), isKey)
 	}
 	g.Indexes = append(g.Indexes, ix)
 	return ix

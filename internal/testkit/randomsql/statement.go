@@ -32,7 +32,8 @@ type Ordering struct {
 func (o Ordering) String() string { return quote.Name(o.Attribute) + textIf(o.Descending, " DESC") }
 
 func (s Select) String() string {
-	text := "SELECT " + quote.Names(s.Columns) + textIf(s.Count, "COUNT(*)") + textIf(!s.Count && len(s.Columns) == 0, "*") +
+	text := "SELECT " + quote.Names(s.Columns) + textIf(s.Count, "COUNT(*)") +
+		textIf(!s.Count && len(s.Columns) == 0, "*") +
 		" FROM " + quote.Name(s.Table) + textIf(s.Primary, " USING PRIMARY")
 	if s.Index != nil {
 		text += " USING INDEX " + s.Index.Name + textIf(s.Fetch, " FETCH")
@@ -40,7 +41,8 @@ func (s Select) String() string {
 	if s.Where != nil {
 		text += " WHERE " + s.Where.String()
 	}
-	return text + textIf(len(s.Order) > 0, " ORDER BY "+join(s.Order, ", ")) + textIf(s.Limit >= 0, fmt.Sprint(" LIMIT ", s.Limit)) +
+	return text + textIf(len(s.Order) > 0, " ORDER BY "+join(s.Order, ", ")) +
+		textIf(s.Limit >= 0, fmt.Sprint(" LIMIT ", s.Limit)) +
 		textIf(s.Consistent, " CONSISTENT") + " ALLOW SCAN"
 }
 
@@ -192,7 +194,8 @@ func (g *Generator) action(path Path) (verb, rest string) {
 	case n < 7 && kind.Member() != value.KindMissing:
 		return pick(g, "ADD", "DELETE"), " " + v.String()
 	case n < 7 && kind == value.KindList:
-		return "SET", fmt.Sprintf(pick(g, " = list_append(if_not_exists(%s, []), %s)", " = list_append(%[2]s, %[1]s)"), path, v)
+		format := pick(g, " = list_append(if_not_exists(%s, []), %s)", " = list_append(%[2]s, %[1]s)")
+		return "SET", fmt.Sprintf(format, path, v)
 	case n < 5 && kind == value.KindNumber:
 		return "ADD", " " + v.String()
 	case n < 7 && kind == value.KindNumber:

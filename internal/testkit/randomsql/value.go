@@ -14,7 +14,8 @@ var pools = map[value.Kind][]value.Value{
 		"1", "2", "0", "-1", "10", "1.5", "-1.5", "-10", "0.001", "100", "1e-130", "-9.9e125",
 		"99999999999999999999999999999999999999", "99999999999999999999999999999999999998"),
 	value.KindBinary: pool(func(data string) value.Value { return value.Binary([]byte(data)) },
-		"\x00", "\xff", "\x00\xff", "\x00\x00", "\x01", "\xff\xff", "\xff\x00", "\x00\x01", "a", "\x7f", "\x80", "\xfe\xff"),
+		"\x00", "\xff", "\x00\xff", "\x00\x00", "\x01", "\xff\xff", "\xff\x00", "\x00\x01",
+		"a", "\x7f", "\x80", "\xfe\xff"),
 }
 
 func pool(convert func(string) value.Value, texts ...string) []value.Value {

@@ -27,7 +27,10 @@ var layers = [][]string{
 	{"internal/engine"},
 	{"storage", "internal/dynamo"},
 	{"internal/backend", "internal/report", "internal/workload"},
-	{"internal/access", "internal/schema", "internal/expr", "internal/keyrange", "internal/itemjson", "internal/source"},
+	{
+		"internal/access", "internal/schema", "internal/expr", "internal/keyrange",
+		"internal/itemjson", "internal/source",
+	},
 	{"value"},
 	{"internal/fault", "internal/capacity"},
 	{"diag", "internal/text", "internal/background", "internal/shapecache", "examples"},
