@@ -1,23 +1,52 @@
 package expr
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
+)
+
+// Printer writes conditions and updates. A statement and DynamoDB's expressions have nearly the same
+// syntax, and differ in how they spell names and values.
+type Printer struct {
+	Args  Args
+	Name  func(string) string
+	Value func(value.Value) string
+	// Special, if set, writes the tests that have another syntax, and returns "" for the rest.
+	Special func(test *Condition) string
+}
+
+func statementPrinter(args Args) *Printer {
+	return &Printer{Args: args, Name: quote.Name, Value: value.Value.String}
+}
 
 // Format writes the condition as a statement would.
-func (c *Condition) Format(args Args) string {
+func (c *Condition) Format(args Args) string { return statementPrinter(args).Condition(c) }
+
+// Format writes the update as a statement would.
+func (u Update) Format(args Args) string { return statementPrinter(args).Update(u) }
+
+// Condition puts parentheses only around an AND or an OR inside another term, since DynamoDB refuses doubled ones.
+func (p *Printer) Condition(c *Condition) string {
 	if c == nil {
 		return ""
 	}
-	var parts []string
-	for _, term := range c.Terms {
-		text := term.Format(args)
-		if len(term.Terms) > 1 {
-			parts = append(parts, "("+text+")")
-		} else {
-			parts = append(parts, text)
+	if p.Special != nil {
+		if text := p.Special(c); text != "" {
+			return text
 		}
 	}
-	for _, o := range c.Operands {
-		parts = append(parts, o.format(args))
+	var parts []string
+	for _, term := range c.Terms {
+		text := p.Condition(term)
+		if len(term.Terms) > 1 {
+			text = "(" + text + ")"
+		}
+		parts = append(parts, text)
+	}
+	for i := range c.Operands {
+		parts = append(parts, p.Operand(&c.Operands[i]))
 	}
 	return c.Op.Format(parts)
 }
@@ -39,24 +68,25 @@ func (op Op) Format(parts []string) string {
 	return strings.Join(parts, " "+string(op)+" ")
 }
 
-func (o *Operand) format(args Args) string {
+// Operand writes one operand.
+func (p *Printer) Operand(o *Operand) string {
 	switch o.Form {
 	case Literal:
-		return args[o.Slot].String()
+		return p.Value(p.Args[o.Slot])
 	case Stored:
-		return o.Path.String()
+		return o.Path.Format(p.Name)
 	case Size:
-		return "size(" + o.Path.String() + ")"
+		return "size(" + o.Path.Format(p.Name) + ")"
 	case IfNotExists:
-		return "if_not_exists(" + o.Path.String() + ", " + o.Operands[0].format(args) + ")"
+		return "if_not_exists(" + o.Path.Format(p.Name) + ", " + p.Operand(&o.Operands[0]) + ")"
 	case ListAppend:
-		return "list_append(" + o.Operands[0].format(args) + ", " + o.Operands[1].format(args) + ")"
+		return "list_append(" + p.Operand(&o.Operands[0]) + ", " + p.Operand(&o.Operands[1]) + ")"
 	}
-	return o.Operands[0].format(args) + " " + o.Form.String() + " " + o.Operands[1].format(args)
+	return p.Operand(&o.Operands[0]) + " " + o.Form.String() + " " + p.Operand(&o.Operands[1])
 }
 
-// Format writes the update as a statement would.
-func (u Update) Format(args Args) string {
+// Update writes the actions in their order, with the verb before each run of the same one.
+func (p *Printer) Update(u Update) string {
 	var text strings.Builder
 	for i, action := range u {
 		switch {
@@ -67,12 +97,12 @@ func (u Update) Format(args Args) string {
 		default:
 			text.WriteString(" " + string(action.Verb) + " ")
 		}
-		text.WriteString(action.Path.String())
+		text.WriteString(action.Path.Format(p.Name))
 		switch action.Verb {
 		case Set:
-			text.WriteString(" = " + action.Value.format(args))
+			text.WriteString(" = " + p.Operand(&action.Value))
 		case Add, Delete:
-			text.WriteString(" " + action.Value.format(args))
+			text.WriteString(" " + p.Operand(&action.Value))
 		case Remove:
 		}
 	}

@@ -2,12 +2,12 @@ package expression
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/wire/binding"
 	"github.com/keyql/keyql/value"
 )
 
@@ -147,41 +147,35 @@ func bind[Tree, Built any](b *Binder, member string, parser *cachedParser[Tree],
 		built, err = build(tree)
 	}
 	if err != nil {
-		b.request.Refuse(api.Validation("Invalid %s: %s", member, Explain(err)))
+		b.request.Refuse(api.Validation("Invalid %s: %s", member, binding.Explain(err)))
 	}
 	return built
 }
 
-// Literal gives a value a slot of its own.
-func (b *Binder) Literal(v value.Value) expr.Operand {
-	b.Args = append(b.Args, v)
-	return expr.Operand{Form: expr.Literal, Slot: len(b.Args) - 1}
-}
-
-func (b *Binder) kindOf(literal *expr.Operand) value.Kind { return b.Args.KindOf(literal) }
+func (b *Binder) literal(v value.Value) expr.Operand { return binding.Literal(&b.Args, v) }
 
 func (b *Binder) value(placeholder string) (expr.Operand, error) {
 	v := b.values.use(placeholder)
 	if v.Missing() {
-		return expr.Operand{}, refusal("An expression attribute value used in expression is not defined; attribute value: " + placeholder)
+		return expr.Operand{}, binding.Refusal("An expression attribute value used in expression is not defined; attribute value: " + placeholder)
 	}
-	return b.Literal(v), nil
+	return b.literal(v), nil
 }
 
 func (b *Binder) name(written string) (string, error) {
 	if written[0] != '#' {
 		if isReserved(written) {
-			return "", refusal("Attribute name is a reserved keyword; reserved keyword: " + written)
+			return "", binding.Refusal("Attribute name is a reserved keyword; reserved keyword: " + written)
 		}
 		return written, nil
 	}
 	v := b.names.use(written)
 	if v.Missing() {
-		return "", refusal("An expression attribute name used in the document path is not defined; attribute name: " + written)
+		return "", binding.Refusal("An expression attribute name used in the document path is not defined; attribute name: " + written)
 	}
 	b.nameBytes += len(v.Text())
 	if b.nameBytes > maxNameBytes {
-		return "", refusal("The substituted attribute names have exceeded the maximum allowed size;")
+		return "", binding.Refusal("The substituted attribute names have exceeded the maximum allowed size;")
 	}
 	return strings.Clone(v.Text()), nil // the workload may keep the path, which must not keep the request
 }
@@ -199,7 +193,7 @@ func (b *Binder) path(tree *path) (built expr.Path, err error) {
 				return built, err
 			}
 		} else {
-			next, err = ListStep(s.Position)
+			next, err = binding.ListStep(s.Position)
 			if err != nil {
 				return built, err
 			}
@@ -207,15 +201,6 @@ func (b *Binder) path(tree *path) (built expr.Path, err error) {
 		built.Steps = append(built.Steps, next)
 	}
 	return built, built.Check()
-}
-
-// ListStep reads the index of a list's element.
-func ListStep(index string) (expr.Step, error) {
-	position, err := strconv.ParseInt(index, 10, 32)
-	if err != nil {
-		return expr.Step{}, refusef("List index is not within the allowable range; index: [%.200s]", index)
-	}
-	return expr.Step{Position: int(position), InList: true}, nil
 }
 
 const projectionMember = "ProjectionExpression"

@@ -1,19 +1,17 @@
 package expression
 
 import (
-	"slices"
-
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/fault"
-	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/wire/binding"
 	"github.com/keyql/keyql/value"
 )
 
 // Condition reads a member that is a condition. It is nil if that is not given.
 func (b *Binder) Condition(member string) *expr.Condition {
 	return bind(b, member, conditions, func(tree *condition) (*expr.Condition, error) {
-		built, err := b.condition(tree)
+		built, err := tree.Bind(b.factor)
 		if err != nil {
 			return nil, err
 		}
@@ -22,22 +20,6 @@ func (b *Binder) Condition(member string) *expr.Condition {
 		}
 		return built, built.Prepare(b.Args)
 	})
-}
-
-func (b *Binder) condition(tree *condition) (*expr.Condition, error) {
-	alternatives := make([]*expr.Condition, len(tree.Or))
-	for i, all := range tree.Or {
-		factors := make([]*expr.Condition, len(all.And))
-		for j := range factors {
-			var err error
-			factors[j], err = b.factor(&all.And[j])
-			if err != nil {
-				return nil, err
-			}
-		}
-		alternatives[i] = expr.Join(expr.And, factors)
-	}
-	return expr.Join(expr.Or, alternatives), nil
 }
 
 func (b *Binder) factor(tree *factor) (*expr.Condition, error) {
@@ -54,118 +36,42 @@ func (b *Binder) factor(tree *factor) (*expr.Condition, error) {
 		return b.test(expr.Op(t.Operator), t.Left, *t.Right)
 	case t.Between != nil:
 		return b.test(expr.Between, t.Left, t.Between[0], t.Between[1])
-	case len(t.In) > expr.MaxInOperands:
-		return nil, TooManyOperands(len(t.In))
 	case t.In != nil:
 		return b.test(expr.In, append([]operand{t.Left}, t.In...)...)
 	case t.Left.Group != nil:
-		if inner := t.Left.Group.loneOperand(); inner != nil && inner.Group != nil {
+		if inner := loneOperand(t.Left.Group); inner != nil && inner.Group != nil {
 			return nil, errRedundant
 		}
-		return b.condition(t.Left.Group)
+		return t.Left.Group.Bind(b.factor)
 	case t.Left.Call != nil:
-		return b.predicate(t.Left.Call)
+		return binding.Predicate(b.operand, &b.Args, t.Left.Call.Function, t.Left.Call.Arguments)
 	}
 	written := t.Left.Value
 	if t.Left.Path != nil {
 		written = t.Left.Path.Attribute
 	}
-	return nil, refusef(`Syntax error; token: "<EOF>", near: "%s"`, written)
+	return nil, binding.Refusef(`Syntax error; token: "<EOF>", near: "%s"`, written)
 }
 
-const errRedundant = refusal("The expression has redundant parentheses;")
+const errRedundant = binding.Refusal("The expression has redundant parentheses;")
 
 // loneOperand returns the operand that is all there is to a condition, or nil.
-func (c *condition) loneOperand() *operand {
-	if len(c.Or) > 1 || len(c.Or[0].And) > 1 {
+func loneOperand(c *condition) *operand {
+	lone := c.Lone()
+	if lone == nil {
 		return nil
 	}
-	if t := c.Or[0].And[0].Test; t != nil && t.Right == nil && t.Between == nil && t.In == nil {
+	if t := lone.Test; t != nil && t.Right == nil && t.Between == nil && t.In == nil {
 		return &t.Left
 	}
 	return nil
 }
 
-// LookUp finds a function that is given so many arguments. Unlike keywords, their names are case-sensitive.
-func LookUp(name string, arguments int) (expr.Function, error) {
-	i := slices.IndexFunc(expr.Functions, func(f expr.Function) bool { return f.Name == name })
-	if i < 0 {
-		return expr.Function{}, refusal("Invalid function name; function: " + name)
-	}
-	f := expr.Functions[i]
-	if arguments != f.Arguments {
-		return f, refusef("Incorrect number of operands for operator or function; operator or function: %s, number of operands: %d", f.Name, arguments)
-	}
-	return f, nil
-}
-
-func (b *Binder) predicate(tree *call) (*expr.Condition, error) {
-	f, err := LookUp(tree.Function, len(tree.Arguments))
-	switch {
-	case err != nil:
-		return nil, err
-	case f.InUpdates():
-		return nil, notInConditions(f)
-	case f.Op == "":
-		return nil, Misplaced(f.Name)
-	}
-	built, err := b.test(f.Op, tree.Arguments...)
-	if err != nil || !f.Negated {
-		return built, err
-	}
-	return built.Negated(), nil
-}
-
-func notInConditions(f expr.Function) error {
-	return refusal("The function is not allowed in a condition expression; function: " + f.Name)
-}
-
 func (b *Binder) test(op expr.Op, trees ...operand) (*expr.Condition, error) {
-	operands := make([]expr.Operand, len(trees))
-	for i := range trees {
-		var err error
-		operands[i], err = b.operand(&trees[i], inCondition)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return NewTest(op, operands, b.Args)
+	return binding.Test(b.operand, &b.Args, op, trees...)
 }
 
-// NewTest returns a test, unless the protocol refuses its operands.
-func NewTest(op expr.Op, operands []expr.Operand, args expr.Args) (*expr.Condition, error) {
-	built := expr.NewTest(op, operands...)
-	err := built.CheckTest(args.KindOf)
-	// Unlike SQL, the protocol may look for an attribute within a value.
-	if fault.Is(err, fault.NeedsPath) && (op == expr.Contains || op == expr.BeginsWith) && operands[0].Form == expr.Literal {
-		return built, nil
-	}
-	if err == nil && op == expr.HasType {
-		err = checkTypeName(args[operands[1].Slot])
-	}
-	return built, err
-}
-
-// checkTypeName takes only the codes, where SQL also takes the types' words.
-func checkTypeName(name value.Value) error {
-	if name.Kind() != value.KindString {
-		return refusal("Incorrect operand type for operator or function; operator or function: attribute_type, operand type: " + name.Kind().Code())
-	}
-	if itemjson.KindOfCode(name.Text()) == value.KindMissing {
-		return refusef("Invalid attribute type name found; type: %.200s, valid types: {B,NULL,SS,BOOL,L,BS,N,NS,S,M}", name.Text())
-	}
-	return nil
-}
-
-// place is where an operand stands, which decides the functions it may call.
-type place uint8
-
-const (
-	inCondition place = iota
-	inUpdate
-)
-
-func (b *Binder) operand(tree *operand, where place) (expr.Operand, error) {
+func (b *Binder) operand(tree *operand, where binding.Place) (expr.Operand, error) {
 	switch {
 	case tree.Value != "":
 		return b.value(tree.Value)
@@ -175,9 +81,9 @@ func (b *Binder) operand(tree *operand, where place) (expr.Operand, error) {
 	case tree.Call != nil:
 		return b.call(tree.Call, where)
 	}
-	switch inner := tree.Group.loneOperand(); {
+	switch inner := loneOperand(tree.Group); {
 	case inner == nil:
-		return expr.Operand{}, refusal(`Syntax error; token: ")", near: ")"`)
+		return expr.Operand{}, binding.Refusal(`Syntax error; token: ")", near: ")"`)
 	case inner.Group != nil:
 		return expr.Operand{}, errRedundant
 	default:
@@ -185,28 +91,15 @@ func (b *Binder) operand(tree *operand, where place) (expr.Operand, error) {
 	}
 }
 
-func (b *Binder) call(tree *call, where place) (expr.Operand, error) {
-	f, err := LookUp(tree.Function, len(tree.Arguments))
-	switch {
-	case err != nil:
-	case where == inUpdate && !f.InUpdates():
-		err = refusal("The function is not allowed in an update expression; function: " + f.Name)
-	case where == inCondition && f.InUpdates():
-		err = notInConditions(f)
-	case f.Op != "":
-		err = Misplaced(f.Name)
-	}
-	arguments := make([]expr.Operand, len(tree.Arguments))
-	for i := 0; err == nil && i < len(arguments); i++ {
-		arguments[i], err = b.operand(&tree.Arguments[i], where)
-	}
+func (b *Binder) call(tree *call, where binding.Place) (expr.Operand, error) {
+	form, arguments, err := binding.Call(b.operand, where, tree.Function, tree.Arguments)
 	if err != nil {
 		return expr.Operand{}, err
 	}
-	if f.Form == expr.Size && arguments[0].Form == expr.Literal {
+	if form == expr.Size && arguments[0].Form == expr.Literal {
 		return b.sizeOf(b.Args[arguments[0].Slot])
 	}
-	return expr.NewCall(f.Form, source.Span{}, b.kindOf, arguments...)
+	return expr.NewCall(form, source.Span{}, b.Args.KindOf, arguments...)
 }
 
 // sizeOf works out the size of a value at once, since it is the same for every item.
@@ -216,5 +109,12 @@ func (b *Binder) sizeOf(v value.Value) (expr.Operand, error) {
 		return expr.Operand{}, fault.Cause{Reason: fault.OperandType, Other: expr.Size.String(), Got: v.Kind()}.Err()
 	}
 	b.folded = true
-	return b.Literal(size), nil
+	return b.literal(size), nil
+}
+
+func checkOperators(count int) error {
+	if count > expr.MaxOperators {
+		return binding.Refusef("The expression contains too many operators; operator count: %d", count)
+	}
+	return nil
 }

@@ -6,17 +6,13 @@ import (
 	"sync"
 
 	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/keyql/keyql/internal/wire/binding"
 )
 
 // The grammar is left-factored, so parsing is linear and stops at the first token that cannot fit.
 
-type condition struct {
-	Or []conjunction `parser:"@@ ('OR' @@)*"`
-}
-
-type conjunction struct {
-	And []factor `parser:"@@ ('AND' @@)*"`
-}
+type condition = binding.Disjunction[factor]
 
 type factor struct {
 	Not  *factor `parser:"  'NOT' @@"`

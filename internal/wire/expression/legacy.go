@@ -127,7 +127,7 @@ func (b *Binder) expectation(attribute string, given api.Object) *expr.Condition
 	case v.Missing():
 		complaint = "Value must be provided when Exists is null"
 	default:
-		return expr.NewTest(expr.Equal, expr.Attribute(attribute), b.Literal(v))
+		return expr.NewTest(expr.Equal, expr.Attribute(attribute), b.literal(v))
 	}
 	given.Refuse(api.InvalidParameter("%s for Attribute: %s", complaint, attribute))
 	return nil
@@ -149,10 +149,10 @@ func (b *Binder) compare(attribute string, given api.Object, values []value.Valu
 	}
 	operands := []expr.Operand{expr.Attribute(attribute)}
 	for _, v := range values {
-		operands = append(operands, b.Literal(v))
+		operands = append(operands, b.literal(v))
 	}
 	test := expr.NewTest(c.op, operands...)
-	switch err := cmp.Or(test.CheckTest(b.kindOf), test.Prepare(b.Args)); {
+	switch err := cmp.Or(test.CheckTest(b.Args.KindOf), test.Prepare(b.Args)); {
 	case fault.Is(err, fault.Bounds) && values[0].Kind() == values[1].Kind():
 		given.Refuse(api.Validation("The BETWEEN condition was provided a range where the lower bound is greater than the upper bound"))
 	case fault.Is(err, fault.Bounds):
@@ -188,7 +188,7 @@ func (b *Binder) attributeUpdates() (update expr.Update) {
 		action := expr.Action{Verb: expr.Set, Path: expr.Path{Attribute: strings.Clone(attribute)}}
 		verb, v := given.Enum("Action", "ADD", "PUT", "DELETE"), given.Value("Value")
 		if !v.Missing() {
-			action.Value = b.Literal(v)
+			action.Value = b.literal(v)
 		}
 		switch {
 		case v.Missing() && verb == "DELETE":
@@ -196,7 +196,7 @@ func (b *Binder) attributeUpdates() (update expr.Update) {
 		case v.Missing():
 			given.Refuse(api.InvalidParameter("Only DELETE action is allowed when no attribute value is specified"))
 		case verb == "ADD" && v.Kind() == value.KindList:
-			stored := expr.Operand{Form: expr.IfNotExists, Path: action.Path, Operands: []expr.Operand{b.Literal(value.List())}}
+			stored := expr.Operand{Form: expr.IfNotExists, Path: action.Path, Operands: []expr.Operand{b.literal(value.List())}}
 			action.Value = expr.Operand{Form: expr.ListAppend, Operands: []expr.Operand{stored, action.Value}}
 		case verb == "ADD" && expr.Add.CheckDelta(v.Kind()) != nil:
 			given.Refuse(api.InvalidParameter("ADD action is not supported for the type %s", v.Kind().Code()))

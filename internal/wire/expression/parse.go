@@ -9,6 +9,7 @@ import (
 
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/shapecache"
+	"github.com/keyql/keyql/internal/wire/binding"
 )
 
 // cachedParser parses one kind of expression. A text has only placeholders, so it is its own shape.
@@ -34,11 +35,11 @@ func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
 	case tree != nil:
 		return tree, nil
 	case text == "":
-		return nil, refusal("The expression can not be empty;")
+		return nil, binding.Refusal("The expression can not be empty;")
 	case len(text) > expr.MaxExpressionBytes:
-		return nil, refusef("Expression size has exceeded the maximum allowed size; expression size: %d", len(text))
+		return nil, binding.Refusef("Expression size has exceeded the maximum allowed size; expression size: %d", len(text))
 	case nesting(text) > maxNesting:
-		return nil, refusef("The expression has too many nested parentheses; nesting levels: %d", nesting(text))
+		return nil, binding.Refusef("The expression has too many nested parentheses; nesting levels: %d", nesting(text))
 	}
 	text = strings.Clone(text) // lest the tree keep the whole request alive
 	tree, err := p.parseAfresh(text)
@@ -89,9 +90,9 @@ func syntaxError(text string, stream *lexer.PeekingLexer) error {
 		start = stream.Range(at-1, at)[0].Pos.Offset
 	}
 	if misfit.EOF() {
-		return refusef(`Syntax error; token: "<EOF>", near: "%s"`, strings.TrimSpace(text[start:]))
+		return binding.Refusef(`Syntax error; token: "<EOF>", near: "%s"`, strings.TrimSpace(text[start:]))
 	}
 	stream.Next()
 	end := stream.Peek().Pos.Offset + len(stream.Peek().Value)
-	return refusef(`Syntax error; token: "%s", near: "%s"`, misfit.Value, strings.TrimSpace(text[start:end]))
+	return binding.Refusef(`Syntax error; token: "%s", near: "%s"`, misfit.Value, strings.TrimSpace(text[start:end]))
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/expr"
-	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/wire/binding"
 )
 
 // Update reads UpdateExpression or AttributeUpdates.
@@ -24,7 +24,7 @@ func (b *Binder) update(tree *update) (expr.Update, error) {
 		}
 		verb := actions[0].Verb
 		if slices.ContainsFunc(built, func(a expr.Action) bool { return a.Verb == verb }) {
-			return nil, refusef(`The "%s" section can only be used once in an update expression;`, verb)
+			return nil, binding.Refusef(`The "%s" section can only be used once in an update expression;`, verb)
 		}
 		for _, action := range actions {
 			if err := built.CheckTarget(action.Path); err != nil {
@@ -70,7 +70,7 @@ func (b *Binder) delta(verb expr.Verb, placeholder string) (expr.Operand, error)
 	if err != nil {
 		return literal, err
 	}
-	return literal, verb.CheckDelta(b.kindOf(&literal))
+	return literal, verb.CheckDelta(b.Args.KindOf(&literal))
 }
 
 func (b *Binder) sum(tree *sum) (expr.Operand, error) {
@@ -82,21 +82,16 @@ func (b *Binder) sum(tree *sum) (expr.Operand, error) {
 	if err != nil {
 		return right, err
 	}
-	isSum := func(o expr.Operand) bool { return o.Form == expr.Plus || o.Form == expr.Minus }
-	if isSum(left) || isSum(right) {
-		return left, refusef(`Syntax error; token: "%s", near: "%[1]s"`, tree.Operator)
+	if binding.IsSum(left) || binding.IsSum(right) {
+		return left, binding.Refusef(`Syntax error; token: "%s", near: "%[1]s"`, tree.Operator)
 	}
-	form := expr.Plus
-	if tree.Operator == "-" {
-		form = expr.Minus
-	}
-	return expr.NewCall(form, source.Span{}, b.kindOf, left, right)
+	return binding.Sum(b.Args, left, tree.Operator, right)
 }
 
 func (b *Binder) term(tree *term) (expr.Operand, error) {
 	switch {
 	case tree.Operand != nil:
-		return b.operand(tree.Operand, inUpdate)
+		return b.operand(tree.Operand, binding.InUpdate)
 	case tree.Group.Right == nil && tree.Group.Left.Group != nil:
 		return expr.Operand{}, errRedundant
 	}

@@ -7,29 +7,18 @@ import (
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/wire/api"
-	"github.com/keyql/keyql/internal/wire/expression"
+	"github.com/keyql/keyql/internal/wire/binding"
 )
 
 var errNoCondition = api.Validation("Unsupported operator in Condition Expression")
 
-func (b *binder) condition(tree *condition) (*expr.Condition, error) {
-	alternatives := make([]*expr.Condition, len(tree.Or))
-	for i, all := range tree.Or {
-		factors := make([]*expr.Condition, len(all.And))
-		for j := range factors {
-			t := &all.And[j]
-			built, err := b.test(t)
-			if err != nil {
-				return nil, err
-			}
-			if t.negated() {
-				built = built.Negated()
-			}
-			factors[j] = built
-		}
-		alternatives[i] = expr.Join(expr.And, factors)
+// factor builds a test with its negation.
+func (b *binder) factor(t *test) (*expr.Condition, error) {
+	built, err := b.test(t)
+	if err != nil || !t.negated() {
+		return built, err
 	}
-	return expr.Join(expr.Or, alternatives), nil
+	return built.Negated(), nil
 }
 
 // negated counts every NOT of a test. IS MISSING is one more, being the opposite of attribute_exists.
@@ -60,125 +49,73 @@ func (b *binder) test(t *test) (*expr.Condition, error) {
 		return b.testOf(expr.IsNull, subject)
 	case t.Among != nil && t.Among.Between != nil:
 		return b.testOf(expr.Between, subject, t.Among.Between[0], t.Among.Between[1])
-	case t.Among != nil && len(t.Among.In) > expr.MaxInOperands:
-		return nil, expression.TooManyOperands(len(t.Among.In))
 	case t.Among != nil:
 		return b.testOf(expr.In, append([]operand{subject}, t.Among.In...)...)
 	case subject.Group != nil:
-		return b.condition(subject.Group)
+		return subject.Group.Bind(b.factor)
 	case subject.Call != nil:
-		return b.predicate(subject.Call)
+		return binding.Predicate(b.operand, &b.Args, subject.Call.name(), subject.Call.Arguments)
 	}
 	return nil, errNoCondition
 }
 
-func (b *binder) predicate(tree *call) (*expr.Condition, error) {
-	f, err := lookUp(tree)
-	switch {
-	case err != nil:
-		return nil, err
-	case f.Op == "":
-		return nil, expression.Misplaced(f.Name)
-	}
-	built, err := b.testOf(f.Op, tree.Arguments...)
-	if err != nil || !f.Negated {
-		return built, err
-	}
-	return built.Negated(), nil
-}
-
 func (b *binder) testOf(op expr.Op, trees ...operand) (*expr.Condition, error) {
-	operands, err := b.operands(trees, inCondition)
-	if err != nil {
-		return nil, err
-	}
-	return expression.NewTest(op, operands, b.Args)
+	return binding.Test(b.operand, &b.Args, op, trees...)
 }
 
-// lookUp finds a function, whatever the case of its name.
-func lookUp(tree *call) (expr.Function, error) {
-	return expression.LookUp(strings.ToLower(tree.Function), len(tree.Arguments))
-}
+// name returns the function's name, which may be written in any case.
+func (c *call) name() string { return strings.ToLower(c.Function) }
 
-// place is where an operand stands, which decides the functions it may call.
-type place uint8
-
-const (
-	inCondition place = iota
-	inUpdate
-)
-
-func (b *binder) operands(trees []operand, where place) (operands []expr.Operand, err error) {
-	operands = make([]expr.Operand, len(trees))
-	for i := range trees {
-		operands[i], err = b.operand(&trees[i], where)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return operands, nil
-}
-
-func (b *binder) operand(tree *operand, where place) (expr.Operand, error) {
+func (b *binder) operand(tree *operand, where binding.Place) (expr.Operand, error) {
 	switch {
 	case tree.Path != nil:
 		built, err := b.path(tree.Path)
 		return expr.Operand{Form: expr.Stored, Path: built}, err
 	case tree.Constant != nil:
 		v, err := b.constant(tree.Constant)
-		b.Args = append(b.Args, v)
-		return expr.Operand{Form: expr.Literal, Slot: len(b.Args) - 1}, err
+		return binding.Literal(&b.Args, v), err
 	case tree.Call != nil:
 		return b.call(tree.Call, where)
 	}
-	inner := tree.Group.loneSum()
-	if inner == nil || where == inCondition && inner.Right != nil {
+	inner := loneSum(tree.Group)
+	if inner == nil || where == binding.InCondition && inner.Right != nil {
 		return expr.Operand{}, errNoCondition
 	}
 	return b.sum(inner, where)
 }
 
 // loneSum returns the sum that is all there is to a condition, or nil.
-func (c *condition) loneSum() *sum {
-	t := &c.Or[0].And[0]
-	if len(c.Or) > 1 || len(c.Or[0].And) > 1 || t.Nots != nil || t.Right != nil || t.Is != nil || t.Among != nil {
+func loneSum(c *condition) *sum {
+	t := c.Lone()
+	if t == nil || t.Nots != nil || t.Right != nil || t.Is != nil || t.Among != nil {
 		return nil
 	}
 	return &t.Left
 }
 
-func (b *binder) call(tree *call, where place) (expr.Operand, error) {
-	f, err := lookUp(tree)
+var errSumAsOperand = api.Validation("The result of + or - cannot be an operand")
+
+func (b *binder) call(tree *call, where binding.Place) (expr.Operand, error) {
+	form, arguments, err := binding.Call(b.operand, where, tree.name(), tree.Arguments)
 	switch {
 	case err != nil:
 		return expr.Operand{}, err
-	case f.Op != "" || f.InUpdates() != (where == inUpdate):
-		return expr.Operand{}, expression.Misplaced(f.Name)
+	case slices.ContainsFunc(arguments, binding.IsSum):
+		return expr.Operand{}, errSumAsOperand
 	}
-	arguments, err := b.operands(tree.Arguments, where)
-	if err != nil {
-		return expr.Operand{}, err
-	}
-	return b.combine(f.Form, arguments)
+	return expr.NewCall(form, source.Span{}, b.Args.KindOf, arguments...)
 }
 
-func (b *binder) sum(tree *sum, where place) (expr.Operand, error) {
+func (b *binder) sum(tree *sum, where binding.Place) (expr.Operand, error) {
 	if tree.Right == nil {
 		return b.operand(&tree.Left, where)
 	}
-	terms, err := b.operands([]operand{tree.Left, *tree.Right}, where)
+	terms, err := binding.Operands(b.operand, where, tree.Left, *tree.Right)
 	switch {
 	case err != nil:
 		return expr.Operand{}, err
-	case tree.Operator == "-":
-		return b.combine(expr.Minus, terms)
+	case slices.ContainsFunc(terms, binding.IsSum):
+		return expr.Operand{}, errSumAsOperand
 	}
-	return b.combine(expr.Plus, terms)
-}
-
-func (b *binder) combine(form expr.Form, arguments []expr.Operand) (expr.Operand, error) {
-	if slices.ContainsFunc(arguments, func(o expr.Operand) bool { return o.Form == expr.Plus || o.Form == expr.Minus }) {
-		return expr.Operand{}, api.Validation("The result of + or - cannot be an operand")
-	}
-	return expr.NewCall(form, source.Span{}, b.Args.KindOf, arguments...)
+	return binding.Sum(b.Args, terms[0], tree.Operator, terms[1])
 }

@@ -1,6 +1,10 @@
 package partiql
 
-import "github.com/alecthomas/participle/v2/lexer"
+import (
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/keyql/keyql/internal/wire/binding"
+)
 
 // The grammar is left-factored, so parsing is linear. A tree holds no value: a Literal
 // token is the position of a string, a number or a parameter among those of its statement.
@@ -94,13 +98,7 @@ type sum struct {
 	Right    *operand `parser:"  @@ )?"`
 }
 
-type condition struct {
-	Or []conjunction `parser:"@@ ('OR' @@)*"`
-}
-
-type conjunction struct {
-	And []test `parser:"@@ ('AND' @@)*"`
-}
+type condition = binding.Disjunction[test]
 
 // test is also a sum alone, which must then be a function or something in parentheses.
 type test struct {

@@ -138,7 +138,7 @@ func (b *binder) source(from target, where *condition) (err error) {
 	case where == nil:
 		return nil
 	}
-	b.Where, err = b.condition(where)
+	b.Where, err = where.Bind(b.factor)
 	if err != nil {
 		return err
 	}

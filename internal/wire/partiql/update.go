@@ -5,6 +5,7 @@ import (
 
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/wire/binding"
 	"github.com/keyql/keyql/value"
 )
 
@@ -43,17 +44,17 @@ func (b *binder) assignment(tree *assignment) (action expr.Action, err error) {
 	if err != nil {
 		return action, err
 	}
-	if c := tree.Value.Left.Call; c != nil && tree.Value.Right == nil && expr.SetFunctions[strings.ToLower(c.Function)] != "" {
+	if c := tree.Value.Left.Call; c != nil && tree.Value.Right == nil && expr.SetFunctions[c.name()] != "" {
 		return b.changeSet(action.Path, c)
 	}
 	action.Verb = expr.Set
-	action.Value, err = b.sum(&tree.Value, inUpdate)
+	action.Value, err = b.sum(&tree.Value, binding.InUpdate)
 	return action, err
 }
 
 func (b *binder) changeSet(changed expr.Path, tree *call) (expr.Action, error) {
 	name := strings.ToUpper(tree.Function)
-	arguments, err := b.operands(tree.Arguments, inUpdate)
+	arguments, err := binding.Operands(b.operand, binding.InUpdate, tree.Arguments...)
 	switch {
 	case err != nil:
 		return expr.Action{}, err
@@ -62,5 +63,5 @@ func (b *binder) changeSet(changed expr.Path, tree *call) (expr.Action, error) {
 	case arguments[1].Form != expr.Literal || b.Args.KindOf(&arguments[1]).Member() == value.KindMissing:
 		return expr.Action{}, api.Validation("The second argument to %s must be a value with type SET", name)
 	}
-	return expr.Action{Verb: expr.SetFunctions[strings.ToLower(name)], Path: changed, Value: arguments[1]}, nil
+	return expr.Action{Verb: expr.SetFunctions[tree.name()], Path: changed, Value: arguments[1]}, nil
 }

@@ -8,19 +8,22 @@ import (
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/wire/api"
-	"github.com/keyql/keyql/internal/wire/expression"
+	"github.com/keyql/keyql/internal/wire/binding"
 	"github.com/keyql/keyql/value"
 )
 
 // explain words a broken rule of package expr or value.
 func explain(err error) *api.Error {
+	if misplaced, ok := errors.AsType[binding.MisplacedError](err); ok {
+		err = binding.MisplacedError{Function: misplaced.Function} // a statement is not called a condition or an update
+	}
 	switch {
 	case fault.Is(err, fault.EmptySet):
 		return api.Validation("Empty bags are not supported")
 	case fault.Is(err, fault.TooManyDigits), fault.Is(err, fault.NumberOverflow), fault.Is(err, fault.NumberUnderflow):
 		return api.ExplainItem(err)
 	}
-	return api.Validation("%s", expression.Explain(err))
+	return api.Validation("%s", binding.Explain(err))
 }
 
 // readLiterals gives each string and parameter its value. A number waits until its sign and its place are known.
@@ -142,5 +145,5 @@ func (b *binder) step(tree step) (expr.Step, error) {
 	if key := b.values[tree.Subscript]; written[0] == '\'' && key.Text() != "" {
 		return expr.Step{Key: key.Text()}, nil
 	}
-	return expression.ListStep(written)
+	return binding.ListStep(written)
 }

@@ -1,4 +1,4 @@
-package expression
+package binding
 
 import (
 	"fmt"
@@ -11,12 +11,13 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// refusal is what is wrong with an expression, as it follows "Invalid ConditionExpression: ".
-type refusal string
+// Refusal is what is wrong with an expression, as it follows "Invalid ConditionExpression: ".
+type Refusal string
 
-func (r refusal) Error() string { return string(r) }
+func (r Refusal) Error() string { return string(r) }
 
-func refusef(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
+// Refusef formats a Refusal.
+func Refusef(format string, args ...any) error { return Refusal(fmt.Sprintf(format, args...)) }
 
 // Explain returns the service's words for an error in an expression or a statement.
 func Explain(err error) string {
@@ -40,7 +41,7 @@ func Explain(err error) string {
 		return fmt.Sprintf("The first operand must be distinct from the remaining operands for this operator or function; operator: %s, first operand: %s",
 			cause.Other, showPath(cause.Value.(expr.Path)))
 	case fault.NestedListAppend:
-		return Misplaced("list_append").Error()
+		return MisplacedError{Function: "list_append"}.Error()
 	case fault.PathsOverlap, fault.PathsConflict:
 		verb, paths := "overlap", cause.Value.(expr.PathPair)
 		if cause.Reason == fault.PathsConflict {
@@ -62,21 +63,17 @@ func explainBounds(bounds []value.Value) string {
 		rule, bounds[0].Kind().Code(), bounds[0].Text(), bounds[1].Kind().Code(), bounds[1].Text())
 }
 
-// TooManyOperands refuses an IN.
-func TooManyOperands(count int) error {
-	return refusef("The IN operator is provided with too many operands; number of operands: %d", count)
+// MisplacedError is the use of a function that exists, but not in this place.
+type MisplacedError struct {
+	Function string
+	Within   string // the kind of expression that can have no such function at all, if that is the trouble
 }
 
-func checkOperators(count int) error {
-	if count > expr.MaxOperators {
-		return refusef("The expression contains too many operators; operator count: %d", count)
+func (e MisplacedError) Error() string {
+	if e.Within != "" {
+		return "The function is not allowed in " + e.Within + " expression; function: " + e.Function
 	}
-	return nil
-}
-
-// Misplaced refuses a function that exists, but not in this place.
-func Misplaced(function string) error {
-	return refusal("The function is not allowed to be used this way in an expression; function: " + function)
+	return "The function is not allowed to be used this way in an expression; function: " + e.Function
 }
 
 func showPath(path expr.Path) string {
