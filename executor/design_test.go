@@ -80,7 +80,6 @@ func TestATableNamedDesignIsStillExported(t *testing.T) {
 		if got := w.exported("EXPORT design TO ?", "x.csv"); got != "id\na\n" {
 			t.Errorf("x.csv holds %q", got)
 		}
-		wantWords(t, w.exported("EXPORT design TO ?", "x.HTM"), "Design review")
 	}
 	if got := w.exported("EXPORT design TO ? FORMAT csv", "x.html"); got != "id\na\n" {
 		t.Errorf("with a FORMAT, x.html holds %q", got)
@@ -121,9 +120,6 @@ func TestDesignPricesThePatterns(t *testing.T) {
 		"RCU 6,000 WCU 0 On demand $1,971.00", "0.5× headroom: throttled a 100% of reads", "counts toward its table's keys")
 }
 
-func TestDesignToAnotherKindOfFileIsExplained(t *testing.T) {
-	_, err := designOf(t).try("EXPORT DESIGN TO ?", value.String(filepath.Join(t.TempDir(), "x.pdf")))
-	if refusal := diag.From(err, diag.IO); refusal.Code != diag.TableNotFound || !strings.Contains(refusal.Hint, ".html") {
-		t.Errorf("got %v, with the hint %q", err, refusal.Hint)
-	}
+func TestDesignGoesToAFileOfAnyName(t *testing.T) {
+	wantWords(t, designOf(t).exported("EXPORT DESIGN TO ?", "review"), "Design review")
 }

@@ -26,7 +26,9 @@ func TestEveryIndexEqualsOneRebuiltFromTheTable(t *testing.T) {
 				entries, keyed := len(w.inIndex(ix, items)), len(keep(items, func(item value.Item) bool {
 					return !slices.ContainsFunc(ix.Key.Attributes(), func(name string) bool { return item.Get(name).Missing() })
 				}))
-				want := fmt.Sprintf("{'entries': %d, 'index': '%s', 'invalid_key': %d, 'missing_key': %d, 'ok': TRUE}", entries, ix.Name, keyed-entries, len(items)-keyed)
+				want := fmt.Sprintf(
+					"{'broken_promise': 0, 'entries': %d, 'index': '%s', 'invalid_key': %d, 'missing_key': %d, 'ok': TRUE}",
+					entries, ix.Name, keyed-entries, len(items)-keyed)
 				if check.String() != want {
 					w.failf("CHECK TABLE gave %s, want %s", check, want)
 				}

@@ -2,11 +2,13 @@ package planner
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
@@ -130,8 +132,9 @@ func (p *planner) namesDesign(tree *grammar.Export) bool {
 		!strings.EqualFold(from.Table.Text, "design") {
 		return false
 	}
+	// Any other failure leaves it open whether there is such a table, and a page must not take the place of its rows.
 	_, err := p.Describe(from.Table.Text)
-	return err != nil
+	return errors.Is(err, diag.TableNotFound) || errors.Is(err, fault.ErrDenied)
 }
 
 const aFileName = "a file's name"

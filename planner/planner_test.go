@@ -186,3 +186,18 @@ func TestAnUncheckedIndexWithSeveralSortAttributesIsNotTrusted(t *testing.T) {
 		}
 	}
 }
+
+func TestATableThatCannotBeDescribedIsNotTakenForTheDesign(t *testing.T) {
+	var s parser.Statement
+	if err := s.Read(&source.Text{Text: "EXPORT design TO 'rows.csv'"}, nil); err != nil {
+		t.Fatal(err)
+	}
+	tree, err := s.Tree()
+	if err != nil {
+		t.Fatal(err)
+	}
+	down := func(string) (*schema.Table, error) { return nil, diag.New(diag.Remote, "no answer") }
+	if _, err := planner.Plan(&s, tree, planner.Env{Describe: down}); !errors.Is(err, diag.Remote) {
+		t.Errorf("got %v, want the failure to describe the table", err)
+	}
+}
