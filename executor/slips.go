@@ -29,7 +29,7 @@ func (r *run) confirmItemNames(p *plan.Insert) error {
 			continue
 		}
 		for name := range r.batch.Writes[i].Item.All() {
-			if warning := schema.CaseSlip(p.Table.Attributes, name); warning != "" {
+			if warning := schema.CaseWarning(p.Table.Attributes, name); warning != "" {
 				return r.warnAndConfirm(warning, p.Verb)
 			}
 		}

@@ -91,7 +91,7 @@ var looksLikePath = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (p *planner) noteCase(name string) {
-	if warning := schema.CaseSlip(p.typed, name); warning != "" {
+	if warning := schema.CaseWarning(p.typed, name); warning != "" {
 		p.warn("%s", warning)
 	}
 }

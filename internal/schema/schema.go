@@ -182,8 +182,8 @@ func KindOf(attributes []Attribute, name string) value.Kind {
 	return value.KindMissing
 }
 
-// CaseSlip returns a warning if a name differs from a declared one only by case, and else "".
-func CaseSlip(declared []Attribute, name string) string {
+// CaseWarning returns a warning if a name differs from a declared one only by case, and else "".
+func CaseWarning(declared []Attribute, name string) string {
 	at := slices.IndexFunc(declared, func(a Attribute) bool { return strings.EqualFold(a.Name, name) })
 	if at < 0 || KindOf(declared, name) != value.KindMissing {
 		return ""
