@@ -30,7 +30,8 @@ func TestPlannedRowsEqualAFilteredScan(t *testing.T) {
 			}
 		}
 	})
-	for _, kind := range []string{"get", "scan", "query", "query index", "query index fetch", "scan index", "scan index fetch"} {
+	for _, kind := range []string{"get", "scan", "query", "query index", "query index fetch",
+		"scan index", "scan index fetch"} {
 		if found[kind] == 0 && len(found) > 0 {
 			t.Errorf("no plan of the kind %q found an item: %v", kind, found)
 		}
@@ -54,7 +55,9 @@ func TestItemsLeftOutOfAnIndexAreStillFound(t *testing.T) {
 			for _, item := range items {
 				where := equalTo(item.Pick(key.Partition))
 				for _, name := range key.Attributes() {
-					where.Terms = append(where.Terms, randomsql.Condition{Op: "attribute_exists", Operands: []randomsql.Operand{{Path: randomsql.Path{Attribute: name}}}})
+					where.Terms = append(where.Terms, randomsql.Condition{
+						Op: "attribute_exists", Operands: []randomsql.Operand{{Path: randomsql.Path{Attribute: name}}},
+					})
 				}
 				s := randomsql.Select{Table: w.Table, Where: &where, Columns: w.Key.Attributes(), Limit: -1}
 				if rows, ok := w.read(s); ok {
@@ -69,7 +72,9 @@ func TestItemsLeftOutOfAnIndexAreStillFound(t *testing.T) {
 func equalTo(attributes value.Item) randomsql.Condition {
 	c := randomsql.Condition{Op: "AND"}
 	for name, v := range attributes.All() {
-		c.Terms = append(c.Terms, randomsql.Condition{Op: "=", Operands: []randomsql.Operand{{Path: randomsql.Path{Attribute: name}}, {Value: v}}})
+		c.Terms = append(c.Terms, randomsql.Condition{
+			Op: "=", Operands: []randomsql.Operand{{Path: randomsql.Path{Attribute: name}}, {Value: v}},
+		})
 	}
 	return c
 }

@@ -51,7 +51,8 @@ func (r *run) assert(ctx context.Context, p *plan.Assert) error {
 	if failed > len(offenders) {
 		offenders = append(offenders, fmt.Sprintf("and %d more", failed-len(offenders)))
 	}
-	return source.At(p.Written.Span, diag.New(diag.Assertion, "%.200s is not true of %d of %s", p.Written.Text, failed, quote.Count(tested, "row")).
+	return source.At(p.Written.Span, diag.New(diag.Assertion, "%.200s is not true of %d of %s",
+		p.Written.Text, failed, quote.Count(tested, "row")).
 		WithHint("%s", strings.Join(offenders, "\n")))
 }
 
@@ -68,7 +69,8 @@ func readsWorkload(rows plan.Plan) bool {
 func checkColumns(condition *calc.Node, header report.Header) error {
 	for _, name := range calc.Attributes(condition) {
 		if !header.Open && !slices.Contains(header.Columns, name) {
-			return diag.New(diag.InvalidExpression, "the rows have no column %s", quote.Name(name)).WithHint("they have %.400s", quote.Names(header.Columns))
+			return diag.New(diag.InvalidExpression, "the rows have no column %s", quote.Name(name)).
+				WithHint("they have %.400s", quote.Names(header.Columns))
 		}
 	}
 	return nil

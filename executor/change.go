@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor/internal/resume"
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -53,7 +56,8 @@ func (r *run) writeMatches(ctx context.Context, p *plan.Change) ([]backend.Outco
 		return nil, err
 	}
 	if p.Method != access.Get {
-		question := fmt.Sprintf("%s %s of %s, found by a %s of %s,", p.Verb, quote.Count(len(targets), "item"), p.Table.Owner(nil), p.Method, p.Table.Owner(p.Index))
+		question := fmt.Sprintf("%s %s of %s, found by a %s of %s,",
+			p.Verb, quote.Count(len(targets), "item"), p.Table.Owner(nil), p.Method, p.Table.Owner(p.Index))
 		if err := r.confirm(question); err != nil {
 			return nil, err
 		}
@@ -68,7 +72,9 @@ func (r *run) writeKeys(ctx context.Context, p *plan.Change) ([]backend.Outcome,
 	if err == nil {
 		return outcomes, nil
 	}
-	return nil, r.batchStopped(ctx, err, outcomes, func(left remainder) string { return r.restOfChange(p, nil, left) })
+	return nil, r.batchStopped(ctx, err, outcomes, func(left resume.Remainder) string {
+		return r.finishChange(p, nil, left)
+	})
 }
 
 func (r *run) sendImages(p *plan.Change, outcomes []backend.Outcome) error {
@@ -91,7 +97,8 @@ func (r *run) sendImages(p *plan.Change, outcomes []backend.Outcome) error {
 }
 
 var backendVerbs = map[plan.Verb]backend.Verb{
-	plan.UpdateVerb: backend.Update, plan.UpsertVerb: backend.Update, plan.DeleteVerb: backend.Delete, plan.CheckVerb: backend.Check,
+	plan.UpdateVerb: backend.Update, plan.UpsertVerb: backend.Update, plan.DeleteVerb: backend.Delete,
+	plan.CheckVerb: backend.Check,
 }
 
 // startBatch empties the batch, and returns the statement's write without an item.
@@ -103,7 +110,10 @@ func (r *run) startBatch(p *plan.Change) backend.Write {
 	case p.ReturnNew:
 		r.batch.Return = backend.NewImage
 	}
-	return backend.Write{Verb: backendVerbs[p.Verb], KeepPromises: true, Table: p.Table, Condition: p.Guard, Update: p.Update, Args: r.args}
+	return backend.Write{
+		Verb: backendVerbs[p.Verb], KeepPromises: true, Table: p.Table,
+		Condition: p.Guard, Update: p.Update, Args: r.args,
+	}
 }
 
 // batchKeys fills the batch with a conditional write for each full key. Nothing is read.
@@ -149,8 +159,11 @@ func (r *run) findTargets(ctx context.Context, p *plan.Change) (targets []value.
 	return r.withOwnWrites(ctx, p, targets)
 }
 
-// stillMatching reads some items as they are now, and returns those that match. One that an UPSERT will make is just its key.
-func (r *run) stillMatching(ctx context.Context, p *plan.Change, items []value.Item) (matching []value.Item, err error) {
+// stillMatching reads some items as they are now, and returns those that match.
+// One that an UPSERT will make is just its key.
+func (r *run) stillMatching(
+	ctx context.Context, p *plan.Change, items []value.Item,
+) (matching []value.Item, err error) {
 	for some := range slices.Chunk(items, backend.MaxLookups) {
 		r.get = backend.Get{Lookups: r.lookupsOfItems(&p.Access, some)}
 		if err := r.engine.Get(ctx, &r.get, &r.fetched, r.usage()); err != nil {
@@ -172,4 +185,35 @@ func (r *run) stillMatching(ctx context.Context, p *plan.Change, items []value.I
 		}
 	}
 	return matching, nil
+}
+
+// ownWrites returns the keys of the items that this run has written, and that belong in
+// the part of a global index which the statement reads. On DynamoDB they may not be there yet.
+func (r *run) ownWrites(ctx context.Context, p *plan.Change) (map[value.Item]bool, error) {
+	written, err := r.engine.Written(ctx, p.Table, r.usage())
+	keys := map[value.Item]bool{}
+	for _, item := range written {
+		if p.Index.Key.FitOf(item) == schema.Fits && p.KeyCondition.Holds(item, r.args) {
+			keys[p.Table.Key.Of(item)] = true
+		}
+	}
+	return keys, err
+}
+
+// withOwnWrites adds to what a global index found those of this run's writes that match, as the table has them.
+func (r *run) withOwnWrites(ctx context.Context, p *plan.Change, found []value.Item) ([]value.Item, error) {
+	own, err := r.ownWrites(ctx, p)
+	if err != nil || len(own) == 0 {
+		return found, err
+	}
+	var targets []value.Item
+	for _, item := range found {
+		// A stale entry serves if only its key is used, since the write tests the condition again.
+		if key := p.Table.Key.Of(item); !own[key] || len(p.Uses) == 0 {
+			targets = append(targets, item)
+			delete(own, key)
+		}
+	}
+	matching, err := r.stillMatching(ctx, p, slices.SortedFunc(maps.Keys(own), resume.ByKey(p.Table)))
+	return append(targets, matching...), err
 }

@@ -37,7 +37,8 @@ func newCrowd(t *testing.T) *crowd {
 }
 
 func (c *crowd) open() {
-	db, err := executor.Open(c.t.Context(), executor.Options{Path: c.path, Sync: "second", Warn: func(text string) { c.t.Error(text) }})
+	db, err := executor.Open(c.t.Context(), executor.Options{Path: c.path, Sync: "second",
+		Warn: func(text string) { c.t.Error(text) }})
 	if err != nil {
 		c.t.Fatal(err)
 	}
@@ -125,7 +126,8 @@ func TestGoroutinesSeeWholeStatementsAndLoseNone(t *testing.T) {
 			m.do(move, round, writer+1)
 			m.do("COMMIT")
 			m.do("UPDATE accounts SET balance = balance + 1 WHERE bank = 'counter'")
-			if _, ok := m.try(fmt.Sprintf("INSERT INTO accounts VALUES ('claimed', %d, 1)", accounts+round), diag.DuplicateKey); ok {
+			if _, ok := m.try(fmt.Sprintf("INSERT INTO accounts VALUES ('claimed', %d, 1)",
+				accounts+round), diag.DuplicateKey); ok {
 				claims.Add(1)
 			}
 		})
@@ -135,7 +137,8 @@ func TestGoroutinesSeeWholeStatementsAndLoseNone(t *testing.T) {
 		c.repeat(func(m crowdMember, _ int) { m.wantBalances(from, accounts, 0) })
 	}
 	c.repeat(func(m crowdMember, round int) { // enough garbage for several compactions
-		m.do("REPLACE INTO accounts VALUES {bank: 'garbage', id: %d, padding: '%s'}", -2, strings.Repeat("x", 60_000+round))
+		m.do("REPLACE INTO accounts VALUES {bank: 'garbage', id: %d, padding: '%s'}",
+			-2, strings.Repeat("x", 60_000+round))
 	})
 	c.repeat(func(m crowdMember, _ int) { m.checkIndexes() })
 	c.Wait()
@@ -181,7 +184,8 @@ func TestGoroutinesMayChangeSchemasAndSettingsMeanwhile(t *testing.T) {
 		m.do("WAIT 1ms")
 	})
 	c.repeat(func(m crowdMember, _ int) {
-		for _, statement := range []string{"SHOW TABLES", "SHOW INDEXES", "SHOW CAPACITY", "SHOW COST", "SHOW PARTITIONS ON accounts", "SHOW SETTINGS", "ADVISE", "RESET CAPACITY"} {
+		for _, statement := range []string{"SHOW TABLES", "SHOW INDEXES", "SHOW CAPACITY",
+			"SHOW COST", "SHOW PARTITIONS ON accounts", "SHOW SETTINGS", "ADVISE", "RESET CAPACITY"} {
 			m.do("%s", statement)
 		}
 	})
@@ -200,7 +204,8 @@ func TestGoroutinesThatMeetACloseKeepWhatSucceeded(t *testing.T) {
 	var inserted atomic.Int32
 	for writer := range 4 {
 		c.repeat(func(m crowdMember, round int) {
-			if _, ok := m.try(fmt.Sprintf("INSERT INTO accounts VALUES ('%d', %d, 1)", writer, round), diag.IO); ok && inserted.Add(1) == crowdRounds {
+			if _, ok := m.try(fmt.Sprintf("INSERT INTO accounts VALUES ('%d', %d, 1)", writer, round), diag.IO); ok &&
+				inserted.Add(1) == crowdRounds {
 				if err := c.db.Close(); err != nil {
 					t.Error(err)
 				}

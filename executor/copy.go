@@ -6,17 +6,21 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor/internal/resume"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
-// copyRows runs INSERT ... SELECT. Like an import it is metered and not throttled, and on the embedded store it stores all or none.
+// copyRows runs INSERT ... SELECT.
+// Like an import it is metered and not throttled, and on the embedded store it stores all or none.
 func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
 	if err := r.outsideTransaction("INSERT ... SELECT"); err != nil {
 		return err
@@ -44,15 +48,18 @@ func (r *run) copyRows(ctx context.Context, p *plan.Insert) error {
 		ahead = &readAhead{table: p.Table, whole: func() bool { return !r.repeatable(p) }}
 		source = ahead.of(source)
 	}
-	load := &backend.Load{Table: p.Table, Rows: source, Replace: p.Verb == plan.ReplaceVerb, PassOver: p.PassOver, MaxBytes: r.copyLimit(ctx, from)}
+	load := &backend.Load{
+		Table: p.Table, Rows: source, Replace: p.Verb == plan.ReplaceVerb,
+		PassOver: p.PassOver, MaxBytes: r.copyLimit(ctx, from),
+	}
 	r.summary.Verb = pastTense[p.Verb]
 	stored, err := r.engine.Load(ctx, load, r.usage())
 	r.summary.Count, r.returned = stored, offered
 	r.bound = true
 	if err != nil {
-		left := leftOf(load.Unfinished)
-		return r.halfDone(ctx, explainCopyFailure(p, err), p.Table, left.unknown, func() string {
-			return r.restOfCopy(load, left, ahead)
+		left := resume.OfLoad(load.Unfinished)
+		return r.partlyWritten(ctx, explainCopyFailure(p, err), p.Table, left.Unknown, func() string {
+			return resume.Copy(load, ahead.all, r.statement.Filled(r.statement.Span()))
 		})
 	}
 	r.notePassedOver(p.PassOver, offered)
@@ -65,25 +72,6 @@ func (r *run) repeatable(p *plan.Insert) bool {
 		return false
 	}
 	return !r.calc.Drew() && !r.calc.ReadClock()
-}
-
-// restOfCopy gives the rows that are left, if all were read. Else the SELECT is repeatable, and is run once more.
-func (r *run) restOfCopy(load *backend.Load, left remainder, ahead *readAhead) string {
-	if ahead.all != nil {
-		for _, row := range ahead.all[load.Taken:] {
-			left.unsent = append(left.unsent, row.Item)
-		}
-		return toFinish(puttingOf(load).rest(left))
-	}
-	same := r.statement.Filled(r.statement.Span())
-	if load.Replace {
-		return "too many rows are left to list; this stores them, and those before them again with the same values:\n" +
-			same + ";"
-	}
-	if !load.PassOver {
-		same += onConflict
-	}
-	return toFinish([]string{same + ";"})
 }
 
 // copyLimit bounds what a short statement can make the embedded store hold.
@@ -105,13 +93,61 @@ func explainCopyFailure(p *plan.Insert, err error) error {
 	told := *diag.From(failed.Err, diag.Remote)
 	switch cause := cmp.Or(fault.Of(err), &fault.Cause{}); cause.Reason {
 	case fault.ImportTooLarge:
-		return diag.New(diag.TooComplex, "the rows take more than %s, which is the most that this statement may store", capacity.RoughSize(cause.Limit))
+		return diag.New(diag.TooComplex, "the rows take more than %s, which is the most that this statement may store",
+			capacity.RoughSize(cause.Limit))
 	case fault.KeyTaken:
 		if cause.Actual > 0 {
 			told.Message = fmt.Sprintf("row %d has the same key, %.200s", cause.Actual, cause.Value)
 		}
-		told.Hint = "REPLACE INTO " + quote.Name(p.Table.Name) + " lets the later item win, and ON CONFLICT DO NOTHING the earlier"
+		told.Hint = "REPLACE INTO " + quote.Name(p.Table.Name) +
+			" lets the later item win, and ON CONFLICT DO NOTHING the earlier"
 	}
 	told.Message = fmt.Sprintf("row %d of the SELECT: %s", failed.Position, told.Message)
 	return &told
+}
+
+// maxAheadBytes is how much of a repeatable SELECT is read before the first write.
+const maxAheadBytes = 32 << 20
+
+// readAhead holds back a copy's rows, so that it does not read its own output, and can tell which are left if it stops.
+type readAhead struct {
+	table *schema.Table // which must be able to take each row
+	whole func() bool   // whether it must hold all the rows, however many
+	all   []backend.Row // nil if it did not
+}
+
+func (a *readAhead) of(source iter.Seq2[backend.Row, error]) iter.Seq2[backend.Row, error] {
+	return func(yield func(backend.Row, error) bool) {
+		var held []backend.Row
+		release := func() bool {
+			return !slices.ContainsFunc(held, func(row backend.Row) bool { return !yield(row, nil) })
+		}
+		bytes, streaming := 0, false
+		for row, err := range source {
+			if err == nil {
+				err = backend.AboutItem(row.Line, a.table.CheckItemAndPromises("", row.Item))
+			}
+			if err != nil {
+				yield(row, err)
+				return
+			}
+			held, bytes = append(held, row), bytes+len(row.Item)
+			streaming = streaming || bytes > maxAheadBytes && !a.whole()
+			if !streaming && bytes > maxComputedBytes {
+				yield(row, diag.New(diag.TooComplex, "the rows must all be read first, and they take more than 2 GB").
+					WithHint("narrow the SELECT, so that each statement copies a part of the rows"))
+				return
+			}
+			if streaming {
+				if !release() {
+					return
+				}
+				held = nil
+			}
+		}
+		if !streaming {
+			a.all = held
+			release()
+		}
+	}
 }

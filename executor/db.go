@@ -16,7 +16,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor/internal/patterns"
-	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/executor/internal/settings"
 	"github.com/keyql/keyql/internal/datafile/scratch"
 	"github.com/keyql/keyql/internal/dynamo"
 	"github.com/keyql/keyql/internal/engine"
@@ -39,7 +39,8 @@ type Options struct {
 	AWS             bool
 	Profile, Region string // instead of the AWS configuration's own
 	Endpoint        string // the URL of a DynamoDB-compatible server; it implies AWS
-	// MFACode is asked for the present code of a device, whenever a profile with mfa_serial needs new credentials. It may be nil.
+	// MFACode is asked for the present code of a device, whenever a profile with mfa_serial needs new credentials.
+	// It may be nil.
 	MFACode func(device string) (string, error)
 }
 
@@ -56,12 +57,17 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	if options.Path == ":memory:" { // as SQLite spells it
 		options.Path = ""
 	}
-	where := engine.Options{Embedded: storage.Options{Path: options.Path, Sync: options.Sync, Warn: options.Warn}, ReadOnly: options.ReadOnly}
+	where := engine.Options{
+		Embedded: storage.Options{Path: options.Path, Sync: options.Sync, Warn: options.Warn},
+		ReadOnly: options.ReadOnly,
+	}
 	switch remote := options.AWS || options.Endpoint != ""; {
 	case remote && options.Path != "":
 		return nil, diag.New(diag.InvalidSetting, "the tables are in a file or in DynamoDB, not in both")
 	case remote:
-		where.Remote = &dynamo.Options{Profile: options.Profile, Region: options.Region, Endpoint: options.Endpoint, MFACode: options.MFACode}
+		where.Remote = &dynamo.Options{
+			Profile: options.Profile, Region: options.Region, Endpoint: options.Endpoint, MFACode: options.MFACode,
+		}
 	case options.Profile != "" || options.Region != "":
 		return nil, diag.New(diag.InvalidSetting, "a profile or a region needs AWS or an endpoint")
 	}
@@ -90,8 +96,9 @@ func (db *DB) Close() error {
 
 // Session returns a new session. Sessions are cheap, as they share what has been parsed and planned.
 func (db *DB) Session() *Session {
-	return &Session{db: db, engine: db.engine, prices: capacity.ListPrices, samples: defaultSamples}
+	return &Session{db: db, engine: db.engine, settings: settings.New(db.engine)}
 }
 
-// Engine is for package server, which answers DynamoDB's protocol on the same tables. Other programs have no use for it.
+// Engine is for package server, which answers DynamoDB's protocol on the same tables.
+// Other programs have no use for it.
 func (db *DB) Engine() *engine.Engine { return db.engine }

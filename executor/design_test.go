@@ -52,7 +52,8 @@ func wantWords(t *testing.T, page string, wanted ...string) {
 
 func TestDesignDrawsTheSameItemsUnderEachKey(t *testing.T) {
 	page := designOf(t,
-		"CREATE TABLE songs (album STRING PARTITION KEY, title STRING SORT KEY, year NUMBER, singer STRING, LOCAL INDEX by_year (year))",
+		"CREATE TABLE songs (album STRING PARTITION KEY, title STRING SORT KEY, year NUMBER, singer STRING, "+
+			"LOCAL INDEX by_year (year))",
 		"INSERT INTO songs VALUES ('a1', 'One', 10, 'Lan'), ('a1', 'Two', 9, 'Huy'), ('a2', 'Six', 11, 'Lan')",
 		"INSERT INTO songs VALUES {album: 'a2', title: 'Ten', singer: 7}",
 		"CREATE GLOBAL INDEX by_singer ON songs (singer STRING) PROJECTION KEYS_ONLY",
@@ -61,7 +62,8 @@ func TestDesignDrawsTheSameItemsUnderEachKey(t *testing.T) {
 	wantWords(t, page,
 		"a1 1 One singer Lan year 10 2 Two singer Huy year 9 a2 3 Six singer Lan year 11 4 Ten singer 7",
 		"a1 2 9 singer Huy title Two 1 10 singer Lan title One a2 3 11 singer Lan title Six Left out, with no year: 4",
-		"Huy 2 album a1 title Two year Lan 1 album a1 title One year 3 album a2 title Six year Left out, with a key of the wrong type: 4",
+		"Huy 2 album a1 title Two year Lan 1 album a1 title One year 3 album a2 title Six year Left out, "+
+			"with a key of the wrong type: 4",
 		"There are no patterns.", "scan songs", "CREATE GLOBAL INDEX")
 }
 
@@ -96,7 +98,8 @@ func TestDesignSparesADatabase(t *testing.T) {
 }
 
 func TestDesignDoesNotGrowWithTheData(t *testing.T) {
-	w := designOf(t, "CREATE TABLE things (p NUMBER PARTITION KEY, s NUMBER SORT KEY, body STRING, GLOBAL INDEX by_s (s))")
+	w := designOf(t,
+		"CREATE TABLE things (p NUMBER PARTITION KEY, s NUMBER SORT KEY, body STRING, GLOBAL INDEX by_s (s))")
 	long := value.String(strings.Repeat("x", 2000))
 	for n := range int64(5000) {
 		w.must("INSERT INTO things VALUES (?, ?, ?)", value.Int(n%50), value.Int(n), long)
@@ -117,7 +120,8 @@ func TestDesignPricesThePatterns(t *testing.T) {
 		"CREATE PATTERN one RATE 6000/s AS SELECT * FROM notes WHERE id = 'a' AND day = 1 CONSISTENT",
 	).designPage()
 	wantWords(t, page, "On demand, a month $1,971.00", "one get notes SELECT * FROM notes WHERE id = 'a'",
-		"RCU 6,000 WCU 0 On demand $1,971.00", "0.5× headroom: throttled a 100% of reads", "counts toward its table's keys")
+		"RCU 6,000 WCU 0 On demand $1,971.00", "0.5× headroom: throttled a 100% of reads",
+		"counts toward its table's keys")
 }
 
 func TestDesignGoesToAFileOfAnyName(t *testing.T) {

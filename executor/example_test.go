@@ -27,7 +27,8 @@ func Example() {
 		log.Panic(err)
 	}
 	for _, title := range []string{"Rain", "It's Late", "Rain"} {
-		result, err := session.Exec(ctx, "INSERT INTO songs VALUES ('a1', ?, ?)", value.String(title), value.String("Lan"))
+		result, err := session.Exec(ctx, "INSERT INTO songs VALUES ('a1', ?, ?)",
+			value.String(title), value.String("Lan"))
 		switch {
 		case errors.Is(err, diag.DuplicateKey):
 			fmt.Println(title, "is there already")
@@ -37,7 +38,8 @@ func Example() {
 			fmt.Println(title, "cost", result.WriteUnits, "write units")
 		}
 	}
-	for song, err := range session.Query(ctx, "SELECT * FROM songs WHERE singer = ? ORDER BY title", value.String("Lan")) {
+	for song, err := range session.Query(ctx, "SELECT * FROM songs WHERE singer = ? ORDER BY title",
+		value.String("Lan")) {
 		if err != nil {
 			log.Panic(err)
 		}

@@ -24,10 +24,13 @@ func TestEveryIndexEqualsOneRebuiltFromTheTable(t *testing.T) {
 			for _, check := range w.must("CHECK TABLE things") {
 				ix := w.index(check.Get("index").Text())
 				entries, keyed := len(w.inIndex(ix, items)), len(keep(items, func(item value.Item) bool {
-					return !slices.ContainsFunc(ix.Key.Attributes(), func(name string) bool { return item.Get(name).Missing() })
+					return !slices.ContainsFunc(ix.Key.Attributes(), func(name string) bool {
+						return item.Get(name).Missing()
+					})
 				}))
 				want := fmt.Sprintf(
-					"{'broken_promise': 0, 'entries': %d, 'index': '%s', 'invalid_key': %d, 'missing_key': %d, 'ok': TRUE}",
+					"{'broken_promise': 0, 'entries': %d, 'index': '%s', 'invalid_key': %d, 'missing_key': %d, "+
+						"'ok': TRUE}",
 					entries, ix.Name, keyed-entries, len(items)-keyed)
 				if check.String() != want {
 					w.failf("CHECK TABLE gave %s, want %s", check, want)
@@ -81,7 +84,8 @@ func (w *world) storable(item value.Item) bool {
 func (w *world) checkIndexes(items []value.Item) {
 	w.Helper()
 	for _, ix := range w.Indexes {
-		w.wantSame("index "+ix.Name, w.must("SELECT * FROM things USING INDEX "+ix.Name+" ALLOW SCAN"), w.entries(&ix, items))
+		w.wantSame("index "+ix.Name, w.must("SELECT * FROM things USING INDEX "+ix.Name+" ALLOW SCAN"),
+			w.entries(&ix, items))
 	}
 }
 
@@ -123,7 +127,8 @@ func TestAFailedStatementChangesNothing(t *testing.T) {
 			}
 		}
 	})
-	for _, code := range []diag.Code{diag.DuplicateKey, diag.KeyType, diag.InvalidExpression, diag.TransactionCancelled, diag.CollectionLimit, diag.Throttled} {
+	for _, code := range []diag.Code{diag.DuplicateKey, diag.KeyType, diag.InvalidExpression,
+		diag.TransactionCancelled, diag.CollectionLimit, diag.Throttled} {
 		if failures[code] == 0 && len(failures) > 0 {
 			t.Errorf("no statement failed with %s: %v", code, failures)
 		}
@@ -150,7 +155,8 @@ func TestAFileGivesBackWhatWasWritten(t *testing.T) {
 			w.stir(25)
 			before := slices.Concat(w.everything(), w.must("CHECK TABLE things"), w.must("SHOW CREATE TABLE things"))
 			w.open(options)
-			w.wantSame("after opening it again", slices.Concat(w.everything(), w.must("CHECK TABLE things"), w.must("SHOW CREATE TABLE things")), before)
+			w.wantSame("after opening it again",
+				slices.Concat(w.everything(), w.must("CHECK TABLE things"), w.must("SHOW CREATE TABLE things")), before)
 		}
 	})
 }
@@ -168,7 +174,9 @@ func TestRunningTotalsEqualARecount(t *testing.T) {
 				w.checkTotals(row, " USING INDEX "+ix.Name, ix.Key, w.entries(ix, items))
 			}
 			for _, row := range w.must("SHOW PARTITIONS ON things") {
-				bytes := w.collectionBytes(keep(items, func(item value.Item) bool { return item.Get("pk") == row.Get("partition") }))
+				bytes := w.collectionBytes(keep(items, func(item value.Item) bool {
+					return item.Get("pk") == row.Get("partition")
+				}))
 				var want value.Value
 				if bytes > 0 {
 					want, _ = value.ParseNumber(fmt.Sprintf("%.2f", 100*float64(bytes)/limit))

@@ -53,7 +53,10 @@ func TestALaggedReadSeesThePast(t *testing.T) {
 		twin := *w
 		twin.session = memoryDB(w).Session()
 		twin.must(w.CreateTable())
-		h := &history{lags: map[string]time.Duration{"gsi_lag": 0, "read_lag": 0}, arrived: map[string]int{}, created: map[string]int{}}
+		h := &history{
+			lags:    map[string]time.Duration{"gsi_lag": 0, "read_lag": 0},
+			arrived: map[string]int{}, created: map[string]int{},
+		}
 		h.record(nil)
 		for step := range 100 {
 			w.advance(h, &twin, step)
@@ -112,7 +115,8 @@ func (w *world) markThroughIndex(h *history, twin *world, step int) {
 		return
 	}
 	s := randomsql.Select{Index: &w.Indexes[i], Where: new(w.Condition(w.Indexes[i].Key))}
-	statement := fmt.Sprintf("UPDATE things USING INDEX %s SET mark = %d WHERE %s ALLOW SCAN RETURNING NEW", s.Index.Name, step, s.Where)
+	statement := fmt.Sprintf("UPDATE things USING INDEX %s SET mark = %d WHERE %s ALLOW SCAN RETURNING NEW",
+		s.Index.Name, step, s.Where)
 	got, err := w.try(statement)
 	w.checkRefusal(s, err)
 	if err != nil {
@@ -121,7 +125,8 @@ func (w *world) markThroughIndex(h *history, twin *world, step int) {
 	var want []value.Item
 	for _, item := range w.withKeysOf(w.matching(s, h.present()), h.present()) {
 		want = append(want, item.With("mark", value.Int(int64(step))))
-		twin.must("UPDATE things SET mark = ? WHERE "+equalTo(item.Pick(w.Key.Attributes())).String(), value.Int(int64(step)))
+		twin.must("UPDATE things SET mark = ? WHERE "+equalTo(item.Pick(w.Key.Attributes())).String(),
+			value.Int(int64(step)))
 	}
 	w.wantSame(statement, got, want)
 }

@@ -34,7 +34,8 @@ func TestLargeStatementsTakeLinearWork(t *testing.T) {
 		"OR":  func(n int) string { return count + series(n, "book = 'a' AND page > %d", " OR ") },
 		"AND": func(n int) string { return count + "book = 'a' AND " + series(n, "(page = %d OR a = 1)", " AND ") },
 		"IN under many bounds": func(n int) string {
-			return count + "book = 'a' AND page IN (" + series(n, "%d", ",") + ") AND " + series(n, "page > -%d", " AND ")
+			return count + "book = 'a' AND page IN (" + series(n, "%d",
+				",") + ") AND " + series(n, "page > -%d", " AND ")
 		},
 	} {
 		allocated := func(n int) uint64 {
@@ -64,7 +65,8 @@ func TestALongListFiltersLikeAShortOne(t *testing.T) {
 func TestLimitsThatDependOnValues(t *testing.T) {
 	w := notes(t)
 	lookups := func(books, pages int) string {
-		return "SELECT COUNT(*) FROM notes WHERE book IN ('a', " + series(books-1, "'%d'", ",") + ") AND page IN (" + series(pages, "%d", ",") + ")"
+		return "SELECT COUNT(*) FROM notes WHERE book IN ('a', " + series(books-1, "'%d'",
+			",") + ") AND page IN (" + series(pages, "%d", ",") + ")"
 	}
 	w.wantRows("{'count': 3}", lookups(100, 100))
 	w.wantError(diag.TooComplex, lookups(73, 137))

@@ -58,7 +58,8 @@ func holds(c randomsql.Condition, item value.Item) bool {
 	case "begins_with":
 		return bothText(v[0], v[1]) && strings.HasPrefix(v[0].Text(), v[1].Text())
 	case "contains":
-		return bothText(v[0], v[1]) && strings.Contains(v[0].Text(), v[1].Text()) || slices.Contains(slices.Collect(v[0].Elements()), v[1])
+		return bothText(v[0], v[1]) && strings.Contains(v[0].Text(), v[1].Text()) ||
+			slices.Contains(slices.Collect(v[0].Elements()), v[1])
 	}
 	panic("unknown operator " + c.Op)
 }
@@ -148,7 +149,9 @@ func (w *world) entryOf(ix *randomsql.Index, item value.Item) value.Item {
 
 // matching returns the items that a SELECT finds, whatever its order and limit.
 func (w *world) matching(s randomsql.Select, items []value.Item) []value.Item {
-	return keep(w.inIndex(s.Index, items), func(item value.Item) bool { return s.Where == nil || holds(*s.Where, item) })
+	return keep(w.inIndex(s.Index, items), func(item value.Item) bool {
+		return s.Where == nil || holds(*s.Where, item)
+	})
 }
 
 // checkRows fails unless the rows are a right answer, given the items that match. Rows that
@@ -183,5 +186,7 @@ func (w *world) checkRows(s randomsql.Select, rows, matches []value.Item) {
 
 // anyTest reports whether f is true of a test anywhere in the condition.
 func anyTest(c *randomsql.Condition, f func(op string, operands []randomsql.Operand) bool) bool {
-	return c != nil && (f(c.Op, c.Operands) || slices.ContainsFunc(c.Terms, func(term randomsql.Condition) bool { return anyTest(&term, f) }))
+	return c != nil && (f(c.Op, c.Operands) || slices.ContainsFunc(c.Terms, func(term randomsql.Condition) bool {
+		return anyTest(&term, f)
+	}))
 }

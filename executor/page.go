@@ -34,7 +34,8 @@ func (r *run) bindPage(p *plan.Select) (int, error) {
 		names := slices.Concat(schema.Names(a.Table.Key.Attributes), schema.Names(a.Table.KeyOf(a.Index).Attributes))
 		slices.Sort(names)
 		return 0, source.At(p.Page.After.Span, diag.From(err, diag.InvalidValue).
-			WithHint("AFTER takes a map of just %s, as the status line of the page before gives it", quote.Names(slices.Compact(names))))
+			WithHint("AFTER takes a map of just %s, as the status line of the page before gives it",
+				quote.Names(slices.Compact(names))))
 	}
 	r.after = given.Item()
 	r.ranges = slices.DeleteFunc(r.ranges, func(keys keyrange.Range) bool { return isBehind(a, keys, r.after) })
@@ -54,7 +55,8 @@ func isBehind(a *plan.Access, keys keyrange.Range, after value.Item) bool {
 func (r *run) noteNextPage(p *plan.Select, last value.Item) {
 	a := p.Access
 	position := a.Table.Position(a.Index, last)
-	if a.Method == access.Get && !slices.ContainsFunc(r.ranges, func(keys keyrange.Range) bool { return !isBehind(a, keys, position) }) {
+	if a.Method == access.Get &&
+		!slices.ContainsFunc(r.ranges, func(keys keyrange.Range) bool { return !isBehind(a, keys, position) }) {
 		return
 	}
 	before := r.statement.Excerpt(source.Span{First: 0, End: p.Page.Size.Span.End})

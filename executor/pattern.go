@@ -16,18 +16,18 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-const defaultSamples = 1000
-
 // patterns returns what the statements about patterns work from.
 func (r *run) patterns() patterns.Source {
 	return patterns.Source{
 		Engine: r.engine, Set: &r.db.patterns, Select: r.selectFree,
-		Prices: r.prices, Samples: r.samples, Usage: r.usage(), Progress: r.client.Progress,
+		Prices: r.settings.Prices, Samples: r.settings.Samples, Usage: r.usage(), Progress: r.client.Progress,
 	}
 }
 
 // selectFree is a patterns.Selector.
-func (r *run) selectFree(ctx context.Context, p *plan.Select, statement *parser.Statement, env *calc.Env, most int) ([]value.Item, error) {
+func (r *run) selectFree(
+	ctx context.Context, p *plan.Select, statement *parser.Statement, env *calc.Env, most int,
+) ([]value.Item, error) {
 	var items []value.Item
 	aside := run{Session: r.db.Session(), client: discard, statement: *statement, calc: *env}
 	_, err := aside.produce(ctx, p, rowFunc(func(row value.Item) error {
@@ -60,11 +60,12 @@ func (r *run) exportDesign(ctx context.Context, p *plan.ExportDesign) error {
 		return err
 	}
 	if err := datafile.WriteWhole(to.path, html.Bytes(), storage.IsDatabase); err != nil {
-		return to.blame(err)
+		return to.locate(err)
 	}
 	r.summary.Message = "exported the design of " + quote.Count(len(review.Tables), "table") + " to " + to.name
 	if len(review.Others) > 0 {
-		r.summary.Warnings = append(r.summary.Warnings, "the page has no room to draw "+quote.Count(len(review.Others), "more table"))
+		r.summary.Warnings = append(r.summary.Warnings,
+			"the page has no room to draw "+quote.Count(len(review.Others), "more table"))
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 		}
 	}
 	known, last := r.lastShape, &r.lastShape.keyed
-	if r.allowScan {
+	if r.settings.AllowScan {
 		last = &known.scanning
 	}
 	if p := last.Load(); p != nil {
@@ -57,7 +57,10 @@ func (r *run) prepare(ctx context.Context, args []value.Value) (*prepared, error
 func (r *run) plan(ctx context.Context, known *shape) (*prepared, error) {
 	p := &prepared{tree: known.tree}
 	vetting, err := r.engine.Plan(ctx, func(catalog *engine.Catalog) (err error) {
-		env := planner.Env{Describe: catalog.Describe, Tables: catalog.Tables, Doubt: catalog.Doubt, AllowScan: r.allowScan, Calc: &r.calc}
+		env := planner.Env{
+			Describe: catalog.Describe, Tables: catalog.Tables,
+			Doubt: catalog.Doubt, AllowScan: r.settings.AllowScan, Calc: &r.calc,
+		}
 		p.plan, err = planner.Plan(&r.statement, p.tree, env)
 		return err
 	})
@@ -76,13 +79,15 @@ func (r *run) plan(ctx context.Context, known *shape) (*prepared, error) {
 // noteVetting tells of a check of a remote table's indexes, whose units are not the statement's own.
 func (r *run) noteVetting(vetting engine.Vetting, planErr error) {
 	if vetting.ReadUnits > 0 {
-		note := fmt.Sprintf("%s RCU more, once, to check the indexes of %s", capacity.Decimal(vetting.ReadUnits), quote.Name(vetting.Table))
+		note := fmt.Sprintf("%s RCU more, once, to check the indexes of %s",
+			capacity.Decimal(vetting.ReadUnits), quote.Name(vetting.Table))
 		r.summary.Notes = append(r.summary.Notes, note)
 	}
 	if vetting.Err == nil {
 		return
 	}
-	remark := "checking the indexes of " + quote.Name(vetting.Table) + " failed: " + diag.From(vetting.Err, diag.Remote).Message
+	remark := "checking the indexes of " + quote.Name(vetting.Table) + " failed: " +
+		diag.From(vetting.Err, diag.Remote).Message
 	r.summary.Notes = append(r.summary.Notes, remark)
 	if planErr != nil {
 		diag.From(planErr, diag.ScanRequired).Message += "; " + remark

@@ -2,10 +2,8 @@ package executor
 
 import (
 	"context"
-	"strings"
 
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/planner"
@@ -53,7 +51,9 @@ func (r *run) record(to recorders) {
 		return sample
 	}
 	path := &r.summary.Path
-	did := workload.Run{Index: path.Index, Read: path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units}
+	did := workload.Run{
+		Index: path.Index, Read: path.Read, Matched: r.matched, Returned: r.returned, Usage: r.summary.Units,
+	}
 	if to.read != nil {
 		to.read.Add(did, sample)
 		did = workload.Run{Usage: did.Usage} // the rows count once
@@ -61,25 +61,12 @@ func (r *run) record(to recorders) {
 	to.written.Add(did, sample)
 }
 
-func (r *run) showTraffic() error {
-	l := newListing(report.Grid, "source", "operation", "table", "index", "statement", "calls", "read", "returned", "rcu", "wcu", "throttled")
-	for _, record := range r.engine.Workload.Records() {
-		l.add(text("source", string(record.Source)), text("operation", record.Operation), text("table", record.Table), text("index", record.Index),
-			text("statement", strings.TrimSuffix(strings.TrimSpace(record.Text), ";")),
-			count("calls", record.Runs), count("read", record.Read), count("returned", record.Returned),
-			amount("rcu", record.ReadUnits), amount("wcu", record.WriteUnits), count("throttled", record.Throttled))
-	}
-	if r.engine.Workload.Partial() {
-		r.summary.Warnings = []string{"some statements were too long or too many to record"}
-	}
-	return r.send(l)
-}
-
 // recordRefused counts a statement that was refused for want of an index, since the advisor can offer one.
 func (r *run) recordRefused(ctx context.Context, known *shape) {
 	describe := func(table string) (*schema.Table, error) { return r.engine.Describe(ctx, table) }
 	tables := func() ([]string, error) { return r.engine.Tables(ctx) }
-	scanning, err := planner.Plan(&r.statement, known.tree, planner.Env{Describe: describe, Tables: tables, AllowScan: true, Calc: &r.calc})
+	scanning, err := planner.Plan(&r.statement, known.tree,
+		planner.Env{Describe: describe, Tables: tables, AllowScan: true, Calc: &r.calc})
 	if err != nil {
 		return
 	}
@@ -87,7 +74,7 @@ func (r *run) recordRefused(ctx context.Context, known *shape) {
 	if explain, ok := scanning.(*plan.Explain); ok && !explain.Analyze {
 		return
 	}
-	if _, err := trial.planCells(scanning); err == nil {
+	if err := trial.bindOnly(scanning); err == nil {
 		trial.record(r.recordersOf(known, scanning))
 	}
 }

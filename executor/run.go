@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor/internal/inspect"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
@@ -50,7 +50,9 @@ func (s *Session) newRun() *run {
 	return &run{Session: s, calc: calc.Env{Clock: s.engine.Now, Seeds: &s.engine.Random}}
 }
 
-func (s *Session) run(ctx context.Context, text *source.Text, args []value.Value, client report.Client) (report.Summary, error) {
+func (s *Session) run(
+	ctx context.Context, text *source.Text, args []value.Value, client report.Client,
+) (report.Summary, error) {
 	r := s.idle
 	s.idle = nil
 	if r == nil { // the first statement, or one inside another's loop
@@ -95,18 +97,48 @@ func orStopped(ctx context.Context, err error) error {
 	if _, coded := errors.AsType[*diag.Error](err); coded || ctx.Err() == nil {
 		return err
 	}
-	return stopped(ctx)
+	return diag.From(stoppedError{ctx.Err()}, diag.Cancelled)
 }
 
-func stopped(ctx context.Context) error {
-	err := diag.New(diag.Cancelled, "the statement was stopped: %w", ctx.Err())
-	err.Message = strings.TrimSuffix(err.Message, ": "+context.Canceled.Error()) // that adds nothing
-	return err
+// stoppedError is the end of a statement's context.
+type stoppedError struct{ cause error }
+
+func (e stoppedError) Unwrap() error { return e.cause }
+
+func (e stoppedError) Error() string {
+	if errors.Is(e.cause, context.Canceled) { // whose own words would add nothing
+		return "the statement was stopped"
+	}
+	return "the statement was stopped: " + e.cause.Error()
 }
 
 func (r *run) line() int { return r.text.Position(r.text.Start, r.text.Start).Line }
 
 func (r *run) usage() *capacity.Usage { return &r.summary.Units }
+
+func (r *run) warn(warning string) {
+	r.summary.Warnings = append(slices.Clip(r.summary.Warnings), warning)
+}
+
+// send gives the client rows that are all known, unless making them failed.
+func (r *run) send(l *report.Listing, err error) error {
+	if err != nil {
+		return err
+	}
+	r.summary.Message = l.Message
+	r.summary.Notes = append(r.summary.Notes, l.Notes...)
+	r.summary.Warnings = append(r.summary.Warnings, l.Warnings...)
+	if err := r.client.Begin(l.Header); err != nil {
+		return err
+	}
+	for _, row := range l.Rows {
+		if err := r.client.Row(row); err != nil {
+			return err
+		}
+	}
+	r.summary.Count = len(l.Rows)
+	return nil
+}
 
 // execute carries out a plan. Every statement comes through here.
 func (r *run) execute(ctx context.Context, planned plan.Plan) error {
@@ -156,26 +188,26 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 	case *plan.Explain:
 		return r.explain(ctx, p)
 	case *plan.List:
-		return r.list(ctx, p)
+		return r.send(inspect.List(ctx, r.engine, r.settings.Prices, p))
 	case *plan.ShowCreate:
-		return r.showCreate(ctx, p)
+		return r.send(inspect.ShowCreate(ctx, r.engine, p))
 	case *plan.ShowPartitions:
-		return r.showPartitions(ctx, p)
+		return r.send(inspect.Partitions(ctx, r.engine, p, r.usage()))
 	case *plan.ShowChanges:
 		return r.showChanges(ctx, p)
 	case *plan.ShowTraffic:
-		return r.showTraffic()
+		return r.send(inspect.Traffic(r.engine), nil)
 	case *plan.Describe:
-		return r.describe(ctx, p.Table)
+		return r.send(inspect.Describe(ctx, r.engine, p))
 	case *plan.CheckTable:
-		return r.check(ctx, p.Table)
+		return r.send(inspect.CheckTable(ctx, r.engine, p, r.usage()))
 	case *plan.Help:
-		return r.help(p)
+		return r.send(inspect.Help(p))
 
 	case *plan.Set:
 		return r.set(p)
 	case *plan.ShowSettings:
-		return r.showSettings()
+		return r.send(r.settings.List(), nil)
 	case *plan.Wait:
 		return r.wait(ctx, p)
 	case *plan.WaitForIndexes:
@@ -188,9 +220,9 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 	case *plan.DropPattern:
 		return r.say(r.db.patterns.Drop(p))
 	case *plan.ShowWorkload:
-		return r.sendListing(r.patterns().ShowWorkload(ctx, p))
+		return r.send(r.patterns().ShowWorkload(ctx, p))
 	case *plan.Advise:
-		return r.sendListing(r.patterns().Advise(ctx))
+		return r.send(r.patterns().Advise(ctx))
 	case *plan.Assert:
 		return r.assert(ctx, p)
 	}

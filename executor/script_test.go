@@ -39,7 +39,8 @@ func TestAScriptStopsAtItsFirstErrorAndLeavesNoTransaction(t *testing.T) {
 			t.Fatal(err)
 		}
 		session := db.Session()
-		_, err = session.ExecScript(t.Context(), strings.NewReader("CREATE TABLE songs (id NUMBER PARTITION KEY); INSERT INTO songs VALUES (1);\n"+ending))
+		_, err = session.ExecScript(t.Context(),
+			strings.NewReader("CREATE TABLE songs (id NUMBER PARTITION KEY); INSERT INTO songs VALUES (1);\n"+ending))
 		if !errors.Is(err, code) || diag.From(err, diag.IO).Position.Line != 2 {
 			t.Errorf("%s: got %v, want %s on line 2", ending, err, code)
 		}

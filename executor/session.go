@@ -3,13 +3,17 @@ package executor
 import (
 	"context"
 	"errors"
+	"io"
 	"iter"
+	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/executor/internal/settings"
 	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/parser"
 	"github.com/keyql/keyql/value"
 )
 
@@ -18,10 +22,7 @@ import (
 type Session struct {
 	db           *DB
 	engine       *engine.Engine
-	allowScan    bool
-	prices       capacity.Prices
-	samples      int    // how many calls of each pattern a forecast makes
-	undoThrottle func() // undoes its last SET of throttle; nil if there was none
+	settings     settings.Session
 	transaction  *transaction
 	lastShape    *shape // spares a run of like statements the database's cache, and its lock
 	failedExport string // the table of the last statement, if that was an EXPORT that failed
@@ -74,6 +75,17 @@ func (s *Session) Stream(ctx context.Context, statement string, args []value.Val
 	return err
 }
 
+// Set is the statement SET, for a name and a value that came as text.
+func (s *Session) Set(name, text string) error {
+	if len(text) > 1 && text[0] == '\'' && text[len(text)-1] == '\'' {
+		text = text[1 : len(text)-1]
+	}
+	if _, err := s.settings.Set(plan.Name{Text: name}, plan.Name{Text: text}); err != nil {
+		return diag.From(err, diag.InvalidSetting)
+	}
+	return nil
+}
+
 // InTransaction reports whether a BEGIN awaits its COMMIT or ROLLBACK.
 func (s *Session) InTransaction() bool { return s.transaction != nil }
 
@@ -106,3 +118,43 @@ func (rowFunc) Progress(report.Progress)   {}
 func (rowFunc) Confirm(string) bool        { return true }
 
 var discard = rowFunc(func(value.Item) error { return nil })
+
+// ExecScript runs a script's statements as they are read, discards their rows, and
+// returns the sum of what they did. It stops at the first error; what ran before that stays done.
+// A transaction that the script begins and does not end is discarded, which is an error.
+func (s *Session) ExecScript(ctx context.Context, script io.Reader) (Result, error) {
+	return s.RunScript(parser.NewScanner(script, "<script>", ""), func(text *source.Text) (report.Summary, error) {
+		return s.Run(ctx, text, discard)
+	})
+}
+
+// RunScript is ExecScript for keyql's own packages, whose function passes each statement to Run.
+func (s *Session) RunScript(
+	script *parser.Scanner, run func(*source.Text) (report.Summary, error),
+) (total Result, err error) {
+	before := s.transaction
+	// Even after a panic, the script's transaction must not take in the next caller's writes.
+	defer func() {
+		if s.transaction == before {
+			return
+		}
+		if unfinished := s.Close(); unfinished != nil && err == nil {
+			err = diag.From(unfinished, diag.TransactionInvalid).WithHint("send BEGIN and COMMIT in one call")
+		}
+	}()
+	err = script.Each(func(text *source.Text) error {
+		if strings.HasPrefix(text.Body(), ".") {
+			refusal := diag.New(diag.Unsupported, "dot commands belong to the shell").
+				WithHint("use statements, such as SHOW TABLES")
+			refusal.Position = text.Position(text.Start, text.Start+1)
+			return refusal
+		}
+		summary, err := run(text)
+		read, write := summary.Units.Total()
+		total.Count += summary.Count
+		total.ReadUnits += read
+		total.WriteUnits += write
+		return err
+	})
+	return total, err
+}

@@ -44,7 +44,8 @@ func TestExecCountsItemsAndUnits(t *testing.T) {
 		want      executor.Result
 	}{
 		{"SELECT * FROM notes;", executor.Result{Count: 3, ReadUnits: 0.5}},
-		{"UPDATE notes SET seen = TRUE WHERE book = 'a' AND page > 1", executor.Result{Count: 2, ReadUnits: 1, WriteUnits: 2}},
+		{"UPDATE notes SET seen = TRUE WHERE book = 'a' AND page > 1",
+			executor.Result{Count: 2, ReadUnits: 1, WriteUnits: 2}},
 		{"DELETE FROM notes WHERE book = 'a' AND page = 9", executor.Result{WriteUnits: 1}},
 		{"SET gsi_lag = '1s'", executor.Result{}},
 	} {
@@ -57,10 +58,14 @@ func TestExecCountsItemsAndUnits(t *testing.T) {
 func TestAnArgumentStandsForAnyValue(t *testing.T) {
 	w := notes(t)
 	hostile, one := value.String("'; DROP TABLE notes; -- ?"), value.Int(1)
-	w.must("INSERT INTO notes VALUES ?", value.Map(value.NewItem(value.Attribute{Name: "book", Value: hostile}, value.Attribute{Name: "page", Value: one})))
-	w.must("UPDATE notes SET a = [?, {k: -?}, '?'] ADD b <<?, 2>> WHERE book = ? AND page IN (?)", value.Null(), one, one, hostile, one)
+	w.must("INSERT INTO notes VALUES ?", value.Map(value.NewItem(value.Attribute{
+		Name: "book", Value: hostile,
+	}, value.Attribute{Name: "page", Value: one})))
+	w.must("UPDATE notes SET a = [?, {k: -?}, '?'] ADD b <<?, 2>> WHERE book = ? AND page IN (?)",
+		value.Null(), one, one, hostile, one)
 	w.wantRows("{'a': [NULL, {'k': -1}, '?'], 'b': <<1, 2>>}", "SELECT a, b FROM notes WHERE book = ?", hostile)
-	w.wantRows("{'page': 3}", "SELECT page FROM notes WHERE book = ? ORDER BY page DESC LIMIT ?", value.String("a"), one)
+	w.wantRows("{'page': 3}", "SELECT page FROM notes WHERE book = ? ORDER BY page DESC LIMIT ?",
+		value.String("a"), one)
 }
 
 func TestWrongArguments(t *testing.T) {
@@ -83,7 +88,8 @@ func TestWrongArguments(t *testing.T) {
 func TestAQueryMayBeLeftEarly(t *testing.T) {
 	w := notes(t)
 	for _, statement := range []string{
-		"SELECT * FROM notes", "SELECT * FROM notes ORDER BY page DESC", "SELECT * FROM notes WHERE book = 'a' AND page IN (1, 2)",
+		"SELECT * FROM notes", "SELECT * FROM notes ORDER BY page DESC",
+		"SELECT * FROM notes WHERE book = 'a' AND page IN (1, 2)",
 		"SHOW SETTINGS", "UPDATE notes SET seen = TRUE WHERE book = 'a' RETURNING NEW",
 	} {
 		for _, err := range w.session.Query(t.Context(), statement) {
@@ -104,7 +110,8 @@ func TestAQuerysLoopMayRunStatements(t *testing.T) {
 			t.Fatal(err)
 		}
 		following := len(w.must(later, row.Get("page")))
-		w.must("UPDATE notes SET following = ? WHERE book = 'a' AND page = ?", value.Int(int64(following)), row.Get("page"))
+		w.must("UPDATE notes SET following = ? WHERE book = 'a' AND page = ?",
+			value.Int(int64(following)), row.Get("page"))
 	}
 	w.wantRows("{'following': 2} {'following': 1} {'following': 0}", "SELECT following FROM notes")
 }
@@ -113,7 +120,8 @@ func TestACancelledStatementDoesNothing(t *testing.T) {
 	w := notes(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := w.session.Exec(ctx, "DELETE FROM notes ALLOW SCAN"); !errors.Is(err, diag.Cancelled) || !errors.Is(err, context.Canceled) {
+	if _, err := w.session.Exec(ctx, "DELETE FROM notes ALLOW SCAN"); !errors.Is(err, diag.Cancelled) ||
+		!errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want cancelled", err)
 	}
 	w.wantRows("{'count': 3}", "SELECT COUNT(*) FROM notes")
@@ -177,7 +185,8 @@ func TestOpenAFileAgain(t *testing.T) {
 	if err := w.db.Close(); err != nil {
 		t.Fatal(err)
 	}
-	for statement := range strings.SplitSeq("INSERT INTO notes VALUES ('b');SELECT * FROM notes;SHOW TABLES;CREATE TABLE t (a S PRIMARY KEY)", ";") {
+	for statement := range strings.SplitSeq("INSERT INTO notes VALUES ('b');SELECT * FROM notes;SHOW "+
+		"TABLES;CREATE TABLE t (a S PRIMARY KEY)", ";") {
 		w.wantError(diag.IO, statement)
 	}
 
@@ -190,7 +199,8 @@ func TestOpenAFileAgain(t *testing.T) {
 func TestATableOutlivesTheDropAfterItsFailedExport(t *testing.T) {
 	w := notes(t)
 	nowhere := value.String(filepath.Join(t.TempDir(), "no folder", "notes.csv"))
-	for _, rows := range []string{"notes", "(SELECT * FROM notes)", "(SELECT * FROM (SELECT * FROM (SELECT * FROM notes)))"} {
+	for _, rows := range []string{"notes", "(SELECT * FROM notes)",
+		"(SELECT * FROM (SELECT * FROM (SELECT * FROM notes)))"} {
 		w.wantError(diag.IO, "EXPORT "+rows+" TO ?", nowhere)
 		w.wantError(diag.Cancelled, "DROP TABLE notes")
 	}
@@ -200,7 +210,8 @@ func TestATableOutlivesTheDropAfterItsFailedExport(t *testing.T) {
 func TestRowsOfNoTableMakeNoScript(t *testing.T) {
 	w := notes(t)
 	script := value.String(filepath.Join(t.TempDir(), "rows.sql"))
-	for _, rows := range []string{"SELECT 1 AS a", "SELECT * FROM (SHOW TABLES)", "SELECT * FROM (EXPLAIN SELECT * FROM notes)"} {
+	for _, rows := range []string{"SELECT 1 AS a", "SELECT * FROM (SHOW TABLES)",
+		"SELECT * FROM (EXPLAIN SELECT * FROM notes)"} {
 		w.wantError(diag.Unsupported, "EXPORT ("+rows+") TO ?", script)
 	}
 }

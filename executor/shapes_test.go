@@ -60,7 +60,8 @@ func TestACachedShapeRunsLikeANewOne(t *testing.T) {
 
 // sameShape returns the statement with other spacing, and some other values of the same types.
 func (w *world) sameShape(statement string) string {
-	kinds := map[grammar.TokenKind]value.Kind{grammar.String: value.KindString, grammar.Number: value.KindNumber, grammar.Binary: value.KindBinary}
+	kinds := map[grammar.TokenKind]value.Kind{grammar.String: value.KindString,
+		grammar.Number: value.KindNumber, grammar.Binary: value.KindBinary}
 	var b strings.Builder
 	for token, _ := grammar.Next(statement, 0); token.Kind != 0; token, _ = grammar.Next(statement, int(token.End)) {
 		word := token.In(statement)
@@ -102,12 +103,14 @@ func outcomeOf(t testing.TB, session *executor.Session, statement string) string
 // A new shape's values are checked as it is planned, so a cached one's must be checked before all else.
 func TestABadValueIsTheFirstErrorOfACachedShape(t *testing.T) {
 	session := memoryDB(t).Session()
-	for _, statement := range []string{"CREATE TABLE t (k NUMBER PRIMARY KEY)", "SELECT * FROM t WHERE k = 1 AND s = <<1, 2>>", "BEGIN"} {
+	for _, statement := range []string{"CREATE TABLE t (k NUMBER PRIMARY KEY)",
+		"SELECT * FROM t WHERE k = 1 AND s = <<1, 2>>", "BEGIN"} {
 		if _, err := session.Exec(t.Context(), statement); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if _, err := session.Exec(t.Context(), "SELECT * FROM t WHERE k = 1 AND s = <<1, 1>>"); !errors.Is(err, diag.InvalidValue) {
+	if _, err := session.Exec(t.Context(), "SELECT * FROM t WHERE k = 1 AND s = <<1, 1>>"); !errors.Is(err,
+		diag.InvalidValue) {
 		t.Errorf("got %v, want invalid_value", err)
 	}
 }

@@ -35,7 +35,10 @@ func newNeighbourhood(t *testing.T, seed uint64) *neighbourhood {
 	n.db = openDB(t, n.options)
 	n.shared = n.db.Session()
 	for i, name := range []string{"first", "second", "third"} {
-		table := &neighbour{Generator: randomsql.New(seed, name, randomsql.Options{MultiAttributeKeys: true}), alone: memoryDB(t).Session()}
+		table := &neighbour{
+			Generator: randomsql.New(seed, name, randomsql.Options{MultiAttributeKeys: true}),
+			alone:     memoryDB(t).Session(),
+		}
 		table.Rand = rand.New(rand.NewPCG(seed, uint64(i)+1))
 		n.tables = append(n.tables, table)
 		n.runOnBoth(table, table.CreateTable())

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor/internal/resume"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
@@ -21,29 +22,35 @@ import (
 const remoteWave = 200
 
 // writeTargets makes the statement's write to each item. The embedded store takes them all as one commit.
-func (r *run) writeTargets(ctx context.Context, p *plan.Change, targets []value.Item) (made []backend.Outcome, err error) {
+func (r *run) writeTargets(
+	ctx context.Context, p *plan.Change, targets []value.Item,
+) (made []backend.Outcome, err error) {
 	total, wave := len(targets), len(targets)
 	if r.engine.IsRemote() {
 		wave = remoteWave
-		if total > maxListedKeys { // so that a range of keys can say what is left
-			slices.SortFunc(targets, byKey(p.Table))
+		if total > resume.MaxListedKeys { // so that a range of keys can say what is left
+			slices.SortFunc(targets, resume.ByKey(p.Table))
 		}
 	}
 	for start := 0; start < total; start += wave {
 		if total > remoteWave {
-			r.client.Progress(report.Progress{Task: "writing " + p.Table.Name, Done: int64(r.summary.Count), Total: int64(total)})
+			r.client.Progress(report.Progress{
+				Task: "writing " + p.Table.Name, Done: int64(r.summary.Count), Total: int64(total),
+			})
 		}
 		end := min(start+wave, total)
-		var left remainder
+		var left resume.Remainder
 		made, left, err = r.writeWave(ctx, p, targets[start:end], made)
 		if err == nil {
 			continue
 		}
-		if total == 1 && len(left.unknown) == 0 {
+		if total == 1 && len(left.Unknown) == 0 {
 			return nil, err
 		}
-		left.unsent = slices.Concat(left.unsent, targets[end:])
-		return nil, r.halfDone(ctx, err, p.Table, left.unknown, func() string { return r.restOfChange(p, targets, left) })
+		left.Unsent = slices.Concat(left.Unsent, targets[end:])
+		return nil, r.partlyWritten(ctx, err, p.Table, left.Unknown, func() string {
+			return r.finishChange(p, targets, left)
+		})
 	}
 	return made, nil
 }
@@ -52,19 +59,19 @@ func (r *run) writeTargets(ctx context.Context, p *plan.Change, targets []value.
 // changed after its write was worked out is read, and worked out again, so nobody's write is lost.
 func (r *run) writeWave(
 	ctx context.Context, p *plan.Change, targets []value.Item, made []backend.Outcome,
-) ([]backend.Outcome, remainder, error) {
+) ([]backend.Outcome, resume.Remainder, error) {
 	for len(targets) > 0 {
 		if err := r.batchTargets(ctx, p, targets); err != nil {
-			return nil, remainder{unsent: targets}, err
+			return nil, resume.Remainder{Unsent: targets}, err
 		}
 		outcomes, err := r.sendBatch(ctx)
-		var left remainder
+		var left resume.Remainder
 		for i := range outcomes {
 			status := outcomes[i].Status
 			if status == backend.Failed && len(p.Uses) > 0 {
 				status = backend.NotMade // it may match yet
 			}
-			left.add(targets[i], status)
+			left.Add(targets[i], status)
 		}
 		if err != nil {
 			return nil, left, namingItem(err, p, targets)
@@ -72,12 +79,12 @@ func (r *run) writeWave(
 		if r.batch.Return != backend.NoImage {
 			made = append(made, outcomes...)
 		}
-		targets, err = r.stillMatching(ctx, p, left.unsent)
+		targets, err = r.stillMatching(ctx, p, left.Unsent)
 		if err != nil {
 			return nil, left, err
 		}
 	}
-	return made, remainder{}, nil
+	return made, resume.Remainder{}, nil
 }
 
 // batchTargets fills the batch with the write for each item, computing what DynamoDB cannot.
@@ -136,4 +143,8 @@ func namingItem(err error, p *plan.Change, targets []value.Item) error {
 		worded.Message += fmt.Sprintf("; the item is %.200s", p.Table.Key.Of(targets[failed.Position]))
 	}
 	return err
+}
+
+func (r *run) finishChange(p *plan.Change, targets []value.Item, left resume.Remainder) string {
+	return resume.Change{Plan: p, Args: r.args, Statement: &r.statement}.Finish(targets, left)
 }

@@ -39,7 +39,8 @@ func (t *transaction) spoil(line int) {
 
 func (r *run) begin() error {
 	if r.transaction != nil {
-		return diag.New(diag.TransactionInvalid, "a transaction is already open").WithHint("end it with COMMIT; or ROLLBACK;")
+		return diag.New(diag.TransactionInvalid, "a transaction is already open").
+			WithHint("end it with COMMIT; or ROLLBACK;")
 	}
 	r.transaction = &transaction{begun: r.text.Position(r.text.Start, r.text.Start+len("BEGIN"))}
 	r.summary.Message = "transaction begun"
@@ -50,7 +51,8 @@ func (r *run) outsideTransaction(what string) error {
 	if r.transaction == nil {
 		return nil
 	}
-	return diag.New(diag.TransactionInvalid, "a transaction holds only writes by full key, so %s cannot be part of one", what).
+	return diag.New(diag.TransactionInvalid,
+		"a transaction holds only writes by full key, so %s cannot be part of one", what).
 		WithHint("run it before BEGIN, or after COMMIT or ROLLBACK")
 }
 
@@ -67,7 +69,8 @@ func (r *run) enqueueChange(ctx context.Context, p *plan.Change) error {
 		return diag.New(diag.TransactionCancelled, "no key meets this condition, so the transaction cannot succeed")
 	}
 	if p.Verb == plan.CheckVerb && len(r.ranges) > 1 {
-		return diag.New(diag.TransactionInvalid, "EXISTS is about one item, and this gives %d keys", len(r.ranges)).WithHint("write an EXISTS for each")
+		return diag.New(diag.TransactionInvalid, "EXISTS is about one item, and this gives %d keys", len(r.ranges)).
+			WithHint("write an EXISTS for each")
 	}
 	if p.Computes() {
 		return r.enqueueComputed(ctx, p)
@@ -88,7 +91,8 @@ func (r *run) enqueueComputed(ctx context.Context, p *plan.Change) error {
 		return err
 	}
 	if len(targets) < len(r.ranges) {
-		return diag.New(diag.TransactionCancelled, "an item does not meet this condition, so the transaction cannot succeed")
+		return diag.New(diag.TransactionCancelled,
+			"an item does not meet this condition, so the transaction cannot succeed")
 	}
 	if err := r.batchTargets(ctx, p, targets); err != nil {
 		return err
@@ -163,7 +167,8 @@ func (r *run) commit(ctx context.Context) error {
 	case err != nil:
 		return err
 	case t.spoiled > 0:
-		return diag.New(diag.TransactionCancelled, "nothing was written, because a statement of the transaction failed on line %d", t.spoiled)
+		return diag.New(diag.TransactionCancelled,
+			"nothing was written, because a statement of the transaction failed on line %d", t.spoiled)
 	case len(t.writes) > 0:
 		_, err = r.engine.Write(ctx, &backend.Batch{Writes: t.writes, Mode: backend.Transaction}, r.usage())
 		err = explainFailure(err, t.writes)

@@ -31,8 +31,10 @@ func newForecastWorld(t *testing.T, seed int) forecastWorld {
 	t.Cleanup(func() { db.Close() })
 	w := forecastWorld{t, db.Session()}
 	w.rows(fmt.Sprint("SET seed = ", seed))
-	w.rows("CREATE TABLE a (p NUMBER PARTITION KEY, s STRING SORT KEY, LOCAL INDEX l (n NUMBER) PROJECTION KEYS_ONLY, GLOBAL INDEX g (colour STRING))")
-	w.rows("CREATE TABLE b (p NUMBER PARTITION KEY, s STRING SORT KEY, GLOBAL INDEX g (colour STRING, n NUMBER) PROJECTION KEYS_ONLY)")
+	w.rows("CREATE TABLE a (p NUMBER PARTITION KEY, s STRING SORT KEY, " +
+		"LOCAL INDEX l (n NUMBER) PROJECTION KEYS_ONLY, GLOBAL INDEX g (colour STRING))")
+	w.rows("CREATE TABLE b (p NUMBER PARTITION KEY, s STRING SORT KEY, GLOBAL INDEX g (colour STRING, " +
+		"n NUMBER) PROJECTION KEYS_ONLY)")
 	w.rows(`INSERT INTO a SELECT i % 8 + 1 AS p, 's' || floor(i / 8) AS s, random_int(1, 50) AS n, 'c' || zipf(6) AS colour,
 		repeat('x', pick(10, 10, 900, 5000)) AS body FROM generate_series(0, 399) AS i`)
 	w.rows("INSERT INTO b SELECT * FROM a")
@@ -55,7 +57,8 @@ func figure(row value.Item, column string) float64 {
 	return n
 }
 
-// Writes keep to keys and attributes that leave the cost of other calls as it was, since sampling sees only the present items.
+// Writes keep to keys and attributes that leave the cost of other calls as it was, since sampling sees only the
+// present items.
 var forecastPatterns = []string{
 	"SELECT * FROM %s WHERE p = zipf(8) AND s = 's' || random_int(0, 60) CONSISTENT",
 	"SELECT * FROM %s WHERE p = zipf(8) AND s LIKE 's%%' AND n > 10 LIMIT 5",
@@ -102,7 +105,8 @@ func TestAForecastAgreesWithRunningThePatterns(t *testing.T) {
 // everything returns the counters and the items. It leaves the counters at zero.
 func (w forecastWorld) everything() []value.Item {
 	defer w.rows("RESET CAPACITY")
-	return slices.Concat(w.rows("SHOW CAPACITY"), w.rows("SHOW PARTITIONS ON a"), w.rows("SELECT * FROM a"), w.rows("SELECT * FROM b"))
+	return slices.Concat(w.rows("SHOW CAPACITY"), w.rows("SHOW PARTITIONS ON a"),
+		w.rows("SELECT * FROM a"), w.rows("SELECT * FROM b"))
 }
 
 // compare sets one row of a forecast against what was spent in so many seconds.
@@ -145,7 +149,8 @@ func TestTheLimitIsMetOnTheDayForecast(t *testing.T) {
 
 func TestTrafficPastesIntoPatterns(t *testing.T) {
 	w := newForecastWorld(t, 1)
-	if _, err := w.session.Exec(t.Context(), "SELECT * FROM a WHERE p = ? AND s = ? CONSISTENT", value.Int(1), value.String("it's")); err != nil {
+	if _, err := w.session.Exec(t.Context(), "SELECT * FROM a WHERE p = ? AND s = ? CONSISTENT",
+		value.Int(1), value.String("it's")); err != nil {
 		t.Fatal(err)
 	}
 	traffic := w.rows("SELECT * FROM (SHOW TRAFFIC) WHERE operation = 'SELECT'")
@@ -175,7 +180,8 @@ func TestDynamoDBIsNotSampled(t *testing.T) {
 	w.rows("CREATE TABLE songs (id STRING PARTITION KEY)")
 	w.rows("CREATE PATTERN add RATE 1/s AS INSERT INTO songs VALUES (uuid())")
 	_, err = w.session.Exec(t.Context(), "SHOW WORKLOAD")
-	if !errors.Is(err, diag.Unsupported) || !strings.Contains(diag.From(err, diag.IO).Hint, "EXPORT (SELECT * FROM songs LIMIT") {
+	if !errors.Is(err, diag.Unsupported) ||
+		!strings.Contains(diag.From(err, diag.IO).Hint, "EXPORT (SELECT * FROM songs LIMIT") {
 		t.Errorf("got %v, want unsupported, with a way to copy a sample", err)
 	}
 	if items := w.rows("SELECT * FROM songs"); len(items) > 0 {

@@ -26,7 +26,10 @@ type world struct {
 func forEachWorld(t *testing.T, property func(*world)) {
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			w := &world{T: t, Generator: randomsql.New(seed, "things", randomsql.Options{MultiAttributeKeys: true}), db: memoryDB(t)}
+			w := &world{
+				T: t, Generator: randomsql.New(seed, "things",
+					randomsql.Options{MultiAttributeKeys: true}), db: memoryDB(t),
+			}
 			w.session = w.db.Session()
 			w.must("SET clock = 'manual'")
 			w.must(w.CreateTable())
@@ -68,7 +71,8 @@ func rowsOf(t testing.TB, session *executor.Session, statement string, args ...v
 }
 
 func (w *world) try(statement string, args ...value.Value) ([]value.Item, error) {
-	reads := strings.HasPrefix(statement, "SELECT") || strings.HasPrefix(statement, "SHOW") || strings.HasPrefix(statement, "EXPLAIN")
+	reads := strings.HasPrefix(statement, "SELECT") || strings.HasPrefix(statement, "SHOW") ||
+		strings.HasPrefix(statement, "EXPLAIN")
 	if !reads {
 		w.script = append(w.script, statement+";")
 	}

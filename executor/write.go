@@ -3,83 +3,20 @@ package executor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor/internal/resume"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/plan"
-	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
 var pastTense = map[plan.Verb]string{
-	plan.InsertVerb: "inserted", plan.ReplaceVerb: "replaced", plan.UpdateVerb: "updated", plan.UpsertVerb: "upserted", plan.DeleteVerb: "deleted",
-}
-
-func (r *run) insert(ctx context.Context, p *plan.Insert) error {
-	if err := r.engine.CheckWritable(); err != nil {
-		return err
-	}
-	if p.Select != nil {
-		return r.copyRows(ctx, p)
-	}
-	if p.PassOver {
-		if err := r.outsideTransaction("ON CONFLICT"); err != nil {
-			return err
-		}
-	}
-	if err := r.confirmSlip(p.Warnings, p.Verb); err != nil {
-		return err
-	}
-	err := r.batchRows(p)
-	if err != nil {
-		return err
-	}
-	if err := r.confirmItemNames(p); err != nil {
-		return err
-	}
-	if r.transaction != nil {
-		err = r.enqueue()
-	} else {
-		err = r.writeRows(ctx, p)
-	}
-	if err == nil {
-		return nil
-	}
-	if failed, ok := errors.AsType[*backend.ItemError](err); ok {
-		return source.At(p.Rows[failed.Position].Span, err)
-	}
-	return err
-}
-
-func (r *run) writeRows(ctx context.Context, p *plan.Insert) error {
-	outcomes, err := r.write(ctx, p.Verb)
-	if err == nil {
-		r.notePassedOver(p.PassOver, len(p.Rows))
-		return nil
-	}
-	how := putting{p.Table, p.Verb == plan.ReplaceVerb, p.PassOver}
-	return r.batchStopped(ctx, err, outcomes, func(left remainder) string { return toFinish(how.rest(left)) })
-}
-
-// batchRows fills the batch with the rows of VALUES.
-func (r *run) batchRows(p *plan.Insert) error {
-	r.batch = backend.Batch{Writes: r.batch.Writes[:0], Mode: backend.StopAtFailure}
-	if p.PassOver {
-		r.batch.Mode = backend.SkipFailures
-	}
-	for row := range p.Rows {
-		item, err := p.Item(row, r.statement.Values)
-		if err != nil {
-			return err
-		}
-		r.batch.Writes = append(r.batch.Writes, backend.Write{Verb: backend.Put, KeepPromises: true, Table: p.Table, Item: item, Condition: p.Guard})
-	}
-	r.args, r.bound = r.args[:0], true
-	return nil
+	plan.InsertVerb: "inserted", plan.ReplaceVerb: "replaced", plan.UpdateVerb: "updated",
+	plan.UpsertVerb: "upserted", plan.DeleteVerb: "deleted",
 }
 
 // explainFailure rewords a failed condition that an item not exist, which in SQL only INSERT and NOT EXISTS have.
@@ -90,20 +27,17 @@ func explainFailure(err error, writes []backend.Write) error {
 	}
 	w := &writes[failed.Position]
 	if w.Verb == backend.Check && w.Condition.Op == expr.Not {
-		return backend.AboutItem(failed.Position, diag.New(diag.TransactionCancelled, "%s has an item %.200s that meets the condition", w.Table.Owner(nil), w.Key()))
+		return backend.AboutItem(failed.Position, diag.New(diag.TransactionCancelled,
+			"%s has an item %.200s that meets the condition", w.Table.Owner(nil), w.Key()))
 	}
 	if w.Verb != backend.Put {
 		return err
 	}
 	remoteWords := strings.TrimPrefix(diag.From(err, diag.Remote).Message, fault.Of(err).Error())
-	duplicate := diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s%s", w.Table.Owner(nil), w.Key(), remoteWords)
-	return backend.AboutItem(failed.Position, duplicate.WithHint("INSERT never overwrites; REPLACE INTO %s does", quote.Name(w.Table.Name)))
-}
-
-func (r *run) notePassedOver(passOver bool, offered int) {
-	if passOver && offered > r.summary.Count {
-		r.summary.Notes = append(r.summary.Notes, fmt.Sprintf("%d passed over", offered-r.summary.Count))
-	}
+	duplicate := diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s%s",
+		w.Table.Owner(nil), w.Key(), remoteWords)
+	return backend.AboutItem(failed.Position, duplicate.WithHint("INSERT never overwrites; REPLACE INTO %s does",
+		quote.Name(w.Table.Name)))
 }
 
 // write sends the batch.
@@ -141,16 +75,16 @@ func (r *run) writeMany(ctx context.Context) (outcomes []backend.Outcome, err er
 	return outcomes, err
 }
 
-// batchStopped is halfDone for the batch's Writes. A single write that surely failed needs no more words.
+// batchStopped is partlyWritten for the batch's Writes. A single write that surely failed needs no more words.
 func (r *run) batchStopped(
-	ctx context.Context, err error, outcomes []backend.Outcome, finish func(remainder) string,
+	ctx context.Context, err error, outcomes []backend.Outcome, finish func(resume.Remainder) string,
 ) error {
-	var left remainder
+	var left resume.Remainder
 	for i, outcome := range outcomes {
-		left.add(r.batch.Writes[i].Item, outcome.Status)
+		left.Add(r.batch.Writes[i].Item, outcome.Status)
 	}
-	if len(r.batch.Writes) == 1 && len(left.unknown) == 0 {
+	if len(r.batch.Writes) == 1 && len(left.Unknown) == 0 {
 		return err
 	}
-	return r.halfDone(ctx, err, r.batch.Writes[0].Table, left.unknown, func() string { return finish(left) })
+	return r.partlyWritten(ctx, err, r.batch.Writes[0].Table, left.Unknown, func() string { return finish(left) })
 }

@@ -20,14 +20,13 @@ type Operand struct {
 	Path    *Path
 
 	First Term
-	Next  *Operation // a list, since a slice would take away the == that programs may use
+	Rest  []Operation
 }
 
 // Operation is an operator, and the term after it.
 type Operation struct {
 	Operator string
 	Term     Term
-	Next     *Operation
 }
 
 // Term is an expression without an operator between its parts. A number takes its own sign.
@@ -90,16 +89,16 @@ func (o *Operand) Parse(tokens *lexer.PeekingLexer) error {
 // finish parses what follows the first term.
 func (o *Operand) finish(start int, first Term, tokens *lexer.PeekingLexer) error {
 	o.First = first
-	for next := &o.Next; isOperator(tokens.Peek()); next = &(*next).Next {
+	for isOperator(tokens.Peek()) {
 		operator := tokens.Next().Value
 		term, err := parseTerm(tokens)
 		if err != nil {
 			return errMisfit
 		}
-		*next = &Operation{Operator: operator, Term: term}
+		o.Rest = append(o.Rest, Operation{Operator: operator, Term: term})
 	}
 	o.node = spanning(start, tokens.Cursor())
-	if o.Next == nil && !first.Negated {
+	if len(o.Rest) == 0 && !first.Negated {
 		o.Literal, o.Call, o.Path = first.Literal, first.Call, first.Path
 	}
 	return nil

@@ -45,19 +45,21 @@ func (p *planner) expression(tree *grammar.Operand, where place) (*calc.Node, er
 	if err != nil {
 		return nil, err
 	}
-	built, _, err := p.applyOperators(first, tree.Next, 0, where)
+	built, _, err := p.applyOperators(first, tree.Rest, 0, where)
 	return built, err
 }
 
 // applyOperators joins to left the operations that bind more tightly than a level, and returns those that remain.
-func (p *planner) applyOperators(left *calc.Node, next *grammar.Operation, level int, where place) (*calc.Node, *grammar.Operation, error) {
-	for next != nil && calc.Binding(next.Operator) > level {
-		operator := next.Operator
-		right, err := p.term(&next.Term, where)
+func (p *planner) applyOperators(
+	left *calc.Node, rest []grammar.Operation, level int, where place,
+) (*calc.Node, []grammar.Operation, error) {
+	for len(rest) > 0 && calc.Binding(rest[0].Operator) > level {
+		operator := rest[0].Operator
+		right, err := p.term(&rest[0].Term, where)
 		if err != nil {
 			return nil, nil, err
 		}
-		right, next, err = p.applyOperators(right, next.Next, calc.Binding(operator), where)
+		right, rest, err = p.applyOperators(right, rest[1:], calc.Binding(operator), where)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -67,17 +69,20 @@ func (p *planner) applyOperators(left *calc.Node, next *grammar.Operation, level
 			return nil, nil, err
 		}
 	}
-	return left, next, nil
+	return left, rest, nil
 }
 
-// apply returns a call, or its value if that is known already. A call that fails is left for when, and if, it is needed.
+// apply returns a call, or its value if that is known already.
+// A call that fails is left for when, and if, it is needed.
 func (p *planner) apply(f *calc.Function, span source.Span, where place, arguments ...*calc.Node) (*calc.Node, error) {
 	p.operations++
 	if p.operations > maxOperations {
-		return nil, source.At(span, diag.New(diag.TooComplex, "a statement has at most %d operators and functions", maxOperations))
+		return nil, source.At(span, diag.New(diag.TooComplex, "a statement has at most %d operators and functions",
+			maxOperations))
 	}
 	call := &calc.Node{Kind: calc.Call, Function: f, Children: arguments, Span: span}
-	if f.Random && !where.drawsOnce || slices.ContainsFunc(arguments, func(n *calc.Node) bool { return n.Kind != calc.Fixed }) {
+	if f.Random && !where.drawsOnce ||
+		slices.ContainsFunc(arguments, func(n *calc.Node) bool { return n.Kind != calc.Fixed }) {
 		return call, nil
 	}
 	return p.folded(call)
@@ -91,7 +96,8 @@ func (p *planner) folded(constant *calc.Node) (*calc.Node, error) {
 	}
 	p.foldedBytes += len(v.Text())
 	if p.foldedBytes > maxFoldedBytes {
-		return nil, source.At(constant.Span, diag.New(diag.TooComplex, "the values that a statement works out once take at most %d MB", maxFoldedBytes>>20))
+		return nil, source.At(constant.Span, diag.New(diag.TooComplex,
+			"the values that a statement works out once take at most %d MB", maxFoldedBytes>>20))
 	}
 	return &calc.Node{Kind: calc.Fixed, Value: v, Span: constant.Span, Folded: constant}, nil
 }
@@ -157,7 +163,8 @@ func pathOf(tree *grammar.Path) (expr.Path, error) {
 		default:
 			position, err := strconv.ParseInt(written.Position, 10, 32)
 			if err != nil {
-				return path, invalid(tree.Span(), "a position in a list is a whole number from 0, not %s", written.Position)
+				return path, invalid(tree.Span(), "a position in a list is a whole number from 0, not %s",
+					written.Position)
 			}
 			step = expr.Step{Position: int(position), InList: true}
 		}
@@ -227,8 +234,9 @@ func (p *planner) cast(tree *grammar.Cast, span source.Span, where place) (*calc
 	case kind == value.KindString:
 		return p.apply(calc.CastToString, span, where, operand)
 	case kind == value.KindNumber && strings.Contains(strings.ToUpper(tree.Type.Name), "INT"):
-		return nil, source.At(tree.Type.Span(), diag.New(diag.InvalidExpression, "there is one type of number, so a CAST does not round").
-			WithHint("use round(CAST(x AS NUMBER)), or floor"))
+		return nil, source.At(tree.Type.Span(),
+			diag.New(diag.InvalidExpression, "there is one type of number, so a CAST does not round").
+				WithHint("use round(CAST(x AS NUMBER)), or floor"))
 	case kind == value.KindNumber:
 		return p.apply(calc.CastToNumber, span, where, operand)
 	}
@@ -245,8 +253,9 @@ func (p *planner) keep(trees ...*calc.Node) {
 // constant returns the value of an expression that may name no attribute.
 func (p *planner) constant(tree *calc.Node, where place) (value.Value, error) {
 	if named := tree.First(calc.Attribute); named != nil {
-		return value.Value{}, source.At(named.Span, diag.New(diag.Syntax, "%s names an attribute, and %s has no item to take it from", named, where.name).
-			WithHint("a string takes single quotes: %s", quote.String(named.Path.Attribute)))
+		return value.Value{}, source.At(named.Span,
+			diag.New(diag.Syntax, "%s names an attribute, and %s has no item to take it from", named, where.name).
+				WithHint("a string takes single quotes: %s", quote.String(named.Path.Attribute)))
 	}
 	p.oneOff = true
 	return p.Calc.Eval(tree, &calc.Row{}, calc.Strict)

@@ -14,7 +14,8 @@ import (
 const maxCalls = 1e12
 
 // secondsIn has the periods of a rate.
-var secondsIn = map[string]float64{"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hour": 3600, "day": 86400}
+var secondsIn = map[string]float64{"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60,
+	"h": 3600, "hour": 3600, "day": 86400}
 
 // planPattern plans the statement only to refuse a wrong one now. A scan is priced, so it is allowed.
 func (p *planner) planPattern(tree *grammar.NewPattern) (plan.Plan, error) {
@@ -24,7 +25,8 @@ func (p *planner) planPattern(tree *grammar.NewPattern) (plan.Plan, error) {
 	}
 	calls, err := strconv.ParseFloat(given.Text(), 64)
 	if err != nil || given.Kind() != value.KindNumber || calls < 1/maxCalls || calls > maxCalls {
-		return nil, source.At(tree.Calls.Span, diag.New(diag.InvalidValue, "a rate is a number of calls above 0, and at most 1e12, as in RATE 200/s"))
+		return nil, source.At(tree.Calls.Span,
+			diag.New(diag.InvalidValue, "a rate is a number of calls above 0, and at most 1e12, as in RATE 200/s"))
 	}
 	seconds, known := secondsIn[strings.ToLower(tree.Per.Text)]
 	if !known {
@@ -35,12 +37,18 @@ func (p *planner) planPattern(tree *grammar.NewPattern) (plan.Plan, error) {
 		return nil, source.At(body.Span(), diag.New(diag.Unsupported, "a pattern reads or writes a table"))
 	}
 	p.AllowScan = true
-	_, err = p.plan(&grammar.Statement{Select: body.Select, Insert: body.Insert, Update: body.Update, Delete: body.Delete})
-	if err == nil && body.Insert != nil && body.Insert.Select != nil && body.Insert.Select.Inner != nil && !readsATable(body.Insert.Select) {
-		err = source.At(body.Span(), diag.New(diag.Unsupported, "a pattern stores the rows of a table, and not those of SHOW or the like"))
+	_, err = p.plan(&grammar.Statement{
+		Select: body.Select, Insert: body.Insert, Update: body.Update, Delete: body.Delete,
+	})
+	if err == nil && body.Insert != nil && body.Insert.Select != nil &&
+		body.Insert.Select.Inner != nil && !readsATable(body.Insert.Select) {
+		err = source.At(body.Span(),
+			diag.New(diag.Unsupported, "a pattern stores the rows of a table, and not those of SHOW or the like"))
 	}
 	statement := strings.Clone(p.statement.Filled(body.Span()))
-	return &plan.CreatePattern{Name: nameOf(tree.Name), Replace: tree.Replace, Rate: calls / seconds, Statement: statement}, err
+	return &plan.CreatePattern{
+		Name: nameOf(tree.Name), Replace: tree.Replace, Rate: calls / seconds, Statement: statement,
+	}, err
 }
 
 func readsATable(tree *grammar.Select) bool {
@@ -57,5 +65,7 @@ func (p *planner) planAssert(tree *grammar.Assert) (plan.Plan, error) {
 	}
 	condition, err := p.condition(&tree.Condition, inWhere)
 	span := tree.Condition.Span()
-	return &plan.Assert{Condition: condition, Written: plan.Name{Text: p.statement.Excerpt(span), Span: span}, Rows: rows}, err
+	return &plan.Assert{
+		Condition: condition, Written: plan.Name{Text: p.statement.Excerpt(span), Span: span}, Rows: rows,
+	}, err
 }

@@ -59,3 +59,21 @@ func AccessOf(p Plan) *Access {
 	}
 	return nil
 }
+
+// TableRead returns the SELECT, within a plan, that reads a table; or nil.
+func TableRead(planned Plan) *Select {
+	switch p := planned.(type) {
+	case *Insert:
+		if p.Select != nil {
+			return TableRead(p.Select)
+		}
+	case *Select:
+		if inner := p.InnerSelect(); inner != nil {
+			return TableRead(inner)
+		}
+		if p.Access != nil {
+			return p
+		}
+	}
+	return nil
+}

@@ -25,7 +25,8 @@ func evaluate(literal *grammar.Literal, tokens []value.Value, depth int) (value.
 		return value.Value{}, source.At(literal.Span, fault.NestedTooDeep())
 	}
 	if literal.Computed != nil {
-		return value.Value{}, source.At(literal.Span, diag.New(diag.Syntax, "only a value can stand here, and no expression"))
+		return value.Value{}, source.At(literal.Span,
+			diag.New(diag.Syntax, "only a value can stand here, and no expression"))
 	}
 	switch literal.Open {
 	case 0:

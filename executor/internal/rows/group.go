@@ -10,13 +10,15 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// grouping makes one row of each group. It holds the groups and not their rows, or only the last group if they come together.
+// grouping makes one row of each group.
+// It holds the groups and not their rows, or only the last group if they come together.
 type grouping struct {
 	*Run
 	*plan.Grouping
 	next Stage
 
-	// The groups are numbered as they begin. Their keys and accumulators lie side by side, where the processor's cache holds them.
+	// The groups are numbered as they begin.
+	// Their keys and accumulators lie side by side, where the processor's cache holds them.
 	count        int
 	byIdentity   map[string]int
 	keys         []value.Value

@@ -75,7 +75,8 @@ func (r *Run) hold(bytes int) error {
 	if r.Env.HeldBytes <= maxHeldBytes {
 		return nil
 	}
-	return diag.New(diag.TooComplex, "this would hold more than 1 GB of rows to sort or group them").WithHint("add a LIMIT, or narrow the condition")
+	return diag.New(diag.TooComplex, "this would hold more than 1 GB of rows to sort or group them").
+		WithHint("add a LIMIT, or narrow the condition")
 }
 
 // Release stops counting what the stages hold. They must not be used again.

@@ -19,12 +19,15 @@ func attribute(name string) *calc.Node {
 	return &calc.Node{Kind: calc.Attribute, Path: expr.Path{Attribute: name}}
 }
 
-// mostHeld runs rows through a plan, and returns the most bytes that its stages held. The rows are of one size; n rises, and k takes five values.
+// mostHeld runs rows through a plan, and returns the most bytes that its stages held.
+// The rows are of one size; n rises, and k takes five values.
 func mostHeld(t *testing.T, p *plan.Select, limit, rows int) (most int) {
 	r := &Run{Plan: p, Env: &calc.Env{Context: t.Context()}, Limit: limit, Sink: nowhere{}}
 	first := r.Stages()
 	for i := range int64(rows) {
-		item := value.NewItem(value.Attribute{Name: "n", Value: value.Int(10_001 + 10*i)}, value.Attribute{Name: "k", Value: value.Int(1 + i%5)})
+		item := value.NewItem(value.Attribute{Name: "n", Value: value.Int(10_001 + 10*i)}, value.Attribute{
+			Name: "k", Value: value.Int(1 + i%5),
+		})
 		if err := first.Add(&calc.Row{Item: item}); err != nil {
 			t.Fatal(err)
 		}
@@ -34,21 +37,27 @@ func mostHeld(t *testing.T, p *plan.Select, limit, rows int) (most int) {
 }
 
 func TestStagesHoldOnlyWhatTheyNeed(t *testing.T) {
-	sum := []*calc.Node{{Kind: calc.Aggregate, Aggregator: calc.LookupAggregator("SUM"), Children: []*calc.Node{attribute("n")}}}
+	sum := []*calc.Node{{Kind: calc.Aggregate, Aggregator: calc.LookupAggregator("SUM"),
+		Children: []*calc.Node{attribute("n")}}}
 	k, n := []*calc.Node{attribute("k")}, []*calc.Node{attribute("n")}
 	falling := []plan.Ordering{{Value: attribute("n"), Descending: true}}
 	for name, c := range map[string]struct {
 		plan        plan.Select
 		limit, held int
 	}{
-		"a sort without a limit":   {plan.Select{Order: falling}, plan.NoLimit, 1000},
-		"a sort with a limit":      {plan.Select{Order: falling}, 7, 7},
-		"a grouping":               {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: k, Aggregates: sum}}, plan.NoLimit, 5},
-		"a grouping along the key": {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: n, Aggregates: sum, Adjacent: true}}, plan.NoLimit, 1},
-		"DISTINCT":                 {plan.Select{Order: falling, Distinct: &plan.Distinct{Keys: k}}, plan.NoLimit, 5},
-		"DISTINCT along the key":   {plan.Select{Sorted: true, Distinct: &plan.Distinct{Keys: n, Adjacent: true}}, plan.NoLimit, 1},
+		"a sort without a limit": {plan.Select{Order: falling}, plan.NoLimit, 1000},
+		"a sort with a limit":    {plan.Select{Order: falling}, 7, 7},
+		"a grouping": {plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: k, Aggregates: sum}},
+			plan.NoLimit, 5},
+		"a grouping along the key": {plan.Select{
+			Sorted: true, Grouping: &plan.Grouping{Keys: n, Aggregates: sum, Adjacent: true},
+		}, plan.NoLimit, 1},
+		"DISTINCT": {plan.Select{Order: falling, Distinct: &plan.Distinct{Keys: k}}, plan.NoLimit, 5},
+		"DISTINCT along the key": {plan.Select{Sorted: true, Distinct: &plan.Distinct{Keys: n, Adjacent: true}},
+			plan.NoLimit, 1},
 	} {
-		if one, all := mostHeld(t, &c.plan, c.limit, 1), mostHeld(t, &c.plan, c.limit, 1000); one == 0 || all != c.held*one {
+		if one, all := mostHeld(t, &c.plan, c.limit, 1), mostHeld(t, &c.plan, c.limit, 1000); one == 0 ||
+			all != c.held*one {
 			t.Errorf("%s held %d bytes of 1000 rows, not %d times the %d of one", name, all, c.held, one)
 		}
 	}
@@ -65,14 +74,20 @@ func TestHoldingTooMuchIsRefused(t *testing.T) {
 func TestWhatIsHeldIsCounted(t *testing.T) {
 	const rows, longText = 2000, 20_000
 	aggregates := func(name, of string, count int) []*calc.Node {
-		one := &calc.Node{Kind: calc.Aggregate, Aggregator: calc.LookupAggregator(name), Children: []*calc.Node{attribute(of)}}
+		one := &calc.Node{
+			Kind: calc.Aggregate, Aggregator: calc.LookupAggregator(name), Children: []*calc.Node{attribute(of)},
+		}
 		return slices.Repeat([]*calc.Node{one}, count)
 	}
 	byRow := func(aggregates []*calc.Node) plan.Select {
-		return plan.Select{Sorted: true, Grouping: &plan.Grouping{Keys: []*calc.Node{attribute("n")}, Aggregates: aggregates}}
+		return plan.Select{
+			Sorted: true, Grouping: &plan.Grouping{Keys: []*calc.Node{attribute("n")}, Aggregates: aggregates},
+		}
 	}
 	one := &calc.Node{Kind: calc.Fixed, Value: value.Int(1)}
-	initial := &calc.Node{Kind: calc.Call, Function: calc.Lookup("substr"), Children: []*calc.Node{attribute("text"), one, one}}
+	initial := &calc.Node{
+		Kind: calc.Call, Function: calc.Lookup("substr"), Children: []*calc.Node{attribute("text"), one, one},
+	}
 	distinct := aggregates("COUNT", "n", 1)
 	distinct[0].Distinct = true
 
@@ -90,7 +105,9 @@ func TestWhatIsHeldIsCounted(t *testing.T) {
 		first, before := r.Stages(), liveBytes()
 		for n := range int64(rows) {
 			text := value.Attribute{Name: "text", Value: value.String(strings.Repeat("x", longText))}
-			if err := first.Add(&calc.Row{Item: value.NewItem(value.Attribute{Name: "n", Value: value.Int(n)}, text)}); err != nil {
+			if err := first.Add(&calc.Row{
+				Item: value.NewItem(value.Attribute{Name: "n", Value: value.Int(n)}, text),
+			}); err != nil {
 				t.Fatal(err)
 			}
 		}

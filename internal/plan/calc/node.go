@@ -70,7 +70,10 @@ func Join(kind Kind, terms []*Node) *Node {
 	case 1:
 		return flat[0]
 	}
-	return &Node{Kind: kind, Children: flat, Span: source.Span{First: flat[0].Span.First, End: flat[len(flat)-1].Span.End}}
+	return &Node{
+		Kind: kind, Children: flat,
+		Span: source.Span{First: flat[0].Span.First, End: flat[len(flat)-1].Span.End},
+	}
 }
 
 // Split undoes Join.
@@ -111,7 +114,8 @@ func (n *Node) First(kind Kind) *Node { return n.Find(func(n *Node) bool { retur
 // IsConstant reports whether the tree has one value, whatever the row and however often it is evaluated.
 func (n *Node) IsConstant() bool {
 	return n.Find(func(n *Node) bool {
-		return n.Kind == Attribute || n.Kind == Aggregate || n.Kind == Grouped || n.Kind == Cell || n.Kind == Call && n.Function.Random
+		return n.Kind == Attribute || n.Kind == Aggregate || n.Kind == Grouped ||
+			n.Kind == Cell || n.Kind == Call && n.Function.Random
 	}) == nil
 }
 
@@ -146,6 +150,7 @@ func Attributes(trees ...*Node) []string {
 // Equal reports whether two trees are the same expression.
 func (n *Node) Equal(other *Node) bool {
 	return n.Kind == other.Kind && n.Value == other.Value && n.Path.Equal(other.Path) && n.Function == other.Function &&
-		n.Aggregator == other.Aggregator && n.Distinct == other.Distinct && n.Position == other.Position && n.Op == other.Op &&
+		n.Aggregator == other.Aggregator && n.Distinct == other.Distinct &&
+		n.Position == other.Position && n.Op == other.Op &&
 		slices.EqualFunc(n.Children, other.Children, (*Node).Equal)
 }

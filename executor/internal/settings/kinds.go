@@ -1,4 +1,4 @@
-package executor
+package settings
 
 import (
 	"cmp"
@@ -8,8 +8,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/isotime"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -57,7 +61,8 @@ var shortUnits = map[string]string{
 var letters = regexp.MustCompile("[a-z]+")
 
 func parseDuration(text string) (time.Duration, bool) {
-	text = letters.ReplaceAllStringFunc(strings.ToLower(text), func(unit string) string { return cmp.Or(shortUnits[unit], unit) })
+	shorten := func(unit string) string { return cmp.Or(shortUnits[unit], unit) }
+	text = letters.ReplaceAllStringFunc(strings.ToLower(text), shorten)
 	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 	return d, err == nil && d >= 0 && d <= maxDuration
 }
@@ -104,7 +109,7 @@ var (
 			price, err := strconv.ParseFloat(text, 64)
 			return price, err == nil && price >= 0 && price <= 1e9
 		},
-		number,
+		showNumber,
 	}
 	shareKind = kind[float64]{
 		"a number from 0 to 1",
@@ -112,11 +117,13 @@ var (
 			share, err := strconv.ParseFloat(text, 64)
 			return share, err == nil && share >= 0 && share <= 1
 		},
-		number,
+		showNumber,
 	}
 	utilizationKind = shareKind.only("a number from 0.01 to 1", func(share float64) bool { return share >= 0.01 })
-	samplesKind     = countKind.only("a whole number from 1 to 1000000", func(n int) bool { return n >= 1 && n <= 1_000_000 })
-	seedKind        = kind[uint64]{
+	samplesKind     = countKind.only("a whole number from 1 to 1000000", func(n int) bool {
+		return n >= 1 && n <= 1_000_000
+	})
+	seedKind = kind[uint64]{
 		"a whole number",
 		func(text string) (uint64, bool) {
 			seed, err := strconv.ParseUint(text, 10, 63)
@@ -137,10 +144,21 @@ var (
 			return value.String(isotime.Format(date))
 		},
 	}
-	faultKind       = oneOf(backend.NoFault, backend.ThrottleFault, backend.UnprocessedFault, backend.ConflictFault, backend.ServerErrorFault, backend.LostReplyFault)
+	faultKind = oneOf(backend.NoFault, backend.ThrottleFault, backend.UnprocessedFault,
+		backend.ConflictFault, backend.ServerErrorFault, backend.LostReplyFault)
 	faultTargetKind = oneOf(backend.AllRequests, backend.Reads, backend.Writes)
-	labelKind       = kind[string]{"some text", func(text string) (string, bool) { return strings.Clone(text), text != "" }, value.String}
+	labelKind       = kind[string]{"some text",
+		func(text string) (string, bool) { return strings.Clone(text), text != "" }, value.String}
 )
+
+// Duration reads the time that WAIT is given, which is written as a setting's is.
+func Duration(given plan.Name) (time.Duration, error) {
+	d, ok := durationKind.parse(given.Text)
+	if !ok {
+		return 0, source.At(given.Span, diag.New(diag.InvalidValue, "WAIT takes %s", durationKind.takes))
+	}
+	return d, nil
+}
 
 func choose(text string, yes, no []string) (chosen, ok bool) {
 	text = strings.ToLower(text)
@@ -174,3 +192,5 @@ func (k kind[T]) only(takes string, allowed func(T) bool) kind[T] {
 	}
 	return k
 }
+
+func showNumber(n float64) value.Value { return report.Amount("", n).Value }

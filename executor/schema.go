@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/executor/internal/inspect"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/plan"
@@ -45,7 +46,8 @@ func (r *run) setOptions(ctx context.Context, p *plan.SetOptions) error {
 }
 
 func (r *run) setThroughput(ctx context.Context, p *plan.SetThroughput) error {
-	r.summary.Message = fault.Owner{Table: p.Table, Index: p.Index}.String() + " is now " + billing(p.Throughput)
+	r.summary.Message = fault.Owner{Table: p.Table, Index: p.Index}.String() + " is now " +
+		inspect.Billing(p.Throughput)
 	return r.withSpinner("changing the throughput", func() error {
 		return r.engine.SetThroughput(ctx, p.Table, p.Index, p.Throughput)
 	})
@@ -85,13 +87,6 @@ func withIndexes(table *schema.Table) string {
 	return " with " + strings.Join(parts, " and ")
 }
 
-func billing(t schema.Throughput) string {
-	if t.OnDemand() {
-		return "on demand"
-	}
-	return fmt.Sprintf("provisioned (%d RCU, %d WCU)", t.Read, t.Write)
-}
-
 func (r *run) createTable(ctx context.Context, table *schema.Table) error {
 	r.summary.Message = "created " + table.Owner(nil).String() + withIndexes(table)
 	return r.withSpinner("creating the table", func() error { return r.engine.CreateTable(ctx, table) })
@@ -100,7 +95,8 @@ func (r *run) createTable(ctx context.Context, table *schema.Table) error {
 func (r *run) dropTable(ctx context.Context, table string) error {
 	// A paste at the prompt goes on after an error, and so does --keep-going.
 	if table == r.failedExport {
-		return diag.New(diag.Cancelled, "table %s was not dropped, because the EXPORT just before it failed", quote.Name(table)).
+		return diag.New(diag.Cancelled, "table %s was not dropped, because the EXPORT just before it failed",
+			quote.Name(table)).
 			WithHint("mend the EXPORT first, or the items would be lost")
 	}
 	if err := r.confirm("Drop table " + quote.Name(table) + " and all its items"); err != nil {
@@ -118,7 +114,8 @@ func (r *run) dropIndex(ctx context.Context, p *plan.DropIndex) error {
 	if err := r.confirm("Drop " + owner + " of table " + quote.Name(p.Table)); err != nil {
 		return err
 	}
-	if err := r.withSpinner("dropping the index", func() error { return r.engine.DropIndex(ctx, p.Table, p.Index) }); err != nil {
+	if err := r.withSpinner("dropping the index",
+		func() error { return r.engine.DropIndex(ctx, p.Table, p.Index) }); err != nil {
 		return err
 	}
 	r.summary.Message = "dropped " + owner
@@ -149,7 +146,8 @@ func (r *run) createIndex(ctx context.Context, p *plan.CreateIndex) error {
 			r.summary.Notes = []string{table.StateOf(ix).Status.String() + " until its backfill ends"}
 		}
 		if promise := (schema.Promise{KeysTogether: p.Index.Name}); slices.Contains(table.Broken, promise) {
-			r.summary.Warnings = append(r.summary.Warnings, "some items break "+promise.String()+", so no query relies on it")
+			r.summary.Warnings = append(r.summary.Warnings,
+				"some items break "+promise.String()+", so no query relies on it")
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-package executor
+package resume
 
 import (
 	"fmt"
@@ -6,37 +6,47 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/parser"
 	"github.com/keyql/keyql/value"
 )
 
 const (
-	// maxListedKeys is the most items that a hint lists, where a range of keys can stand for them.
-	maxListedKeys = 100
+	// MaxListedKeys is the most items that a hint lists, where a range of keys can stand for them.
+	MaxListedKeys = 100
 	// keysPerStatement keeps a list of keys well within the limits of a condition.
 	keysPerStatement = 1000
 )
 
-// restOfChange says how to finish an UPDATE, an UPSERT or a DELETE of some targets.
-func (r *run) restOfChange(p *plan.Change, targets []value.Item, left remainder) string {
+// Change is an UPDATE, an UPSERT or a DELETE, with its values.
+type Change struct {
+	Plan      *plan.Change
+	Args      expr.Args
+	Statement *parser.Statement
+}
+
+// Finish says how to change what is left of some targets. If those are more than MaxListedKeys, they are sorted ByKey.
+func (c Change) Finish(targets []value.Item, left Remainder) string {
+	p := c.Plan
 	if p.Verb == plan.DeleteVerb { // twice is the same as once
-		left = remainder{unsent: slices.Concat(left.unknown, left.unsent)}
+		left = Remainder{Unsent: slices.Concat(left.Unknown, left.Unsent)}
 	}
-	slices.SortFunc(left.unsent, byKey(p.Table))
+	slices.SortFunc(left.Unsent, ByKey(p.Table))
 	var statements []string
-	if len(left.unsent) > maxListedKeys && p.Method != access.Get && !p.Filter.IsRandom() {
-		statements = append(statements, r.changeFrom(p, targets, left.unsent))
+	if len(left.Unsent) > MaxListedKeys && p.Method != access.Get && !p.Filter.IsRandom() {
+		statements = append(statements, c.from(targets, left.Unsent))
 	} else {
-		for some := range slices.Chunk(left.unsent, keysPerStatement) {
-			statements = append(statements, r.changeOnly(p, some))
+		for some := range slices.Chunk(left.Unsent, keysPerStatement) {
+			statements = append(statements, c.only(some))
 		}
 	}
-	if len(left.unknown) == 0 {
+	if len(left.Unknown) == 0 {
 		return toFinish(statements)
 	}
-	return lookFirst(p, left.unknown) + "\n" + toFinish(statements)
+	return lookFirst(p, left.Unknown) + "\n" + toFinish(statements)
 }
 
 // lookFirst leaves it to the user to tell whether some updates were made.
@@ -45,19 +55,21 @@ func lookFirst(p *plan.Change, unknown []value.Item) string {
 		fmt.Sprintf("SELECT * FROM %s WHERE %s CONSISTENT;", quote.Name(p.Table.Name), withKeys(p.Table, unknown))
 	if len(p.Uses) > 0 {
 		for _, item := range unknown {
-			hint += fmt.Sprintf("\nbefore, it was %.400s", item.Pick(append(schema.Names(p.Table.Key.Attributes), p.Uses...)))
+			hint += fmt.Sprintf("\nbefore, it was %.400s",
+				item.Pick(append(schema.Names(p.Table.Key.Attributes), p.Uses...)))
 		}
 	}
 	return hint
 }
 
-// changeOnly returns the statement for just some items, by their keys.
-func (r *run) changeOnly(p *plan.Change, items []value.Item) string {
+// only returns the statement for just some items, by their keys.
+func (c Change) only(items []value.Item) string {
+	p := c.Plan
 	condition := p.Where
 	if p.Method == access.Get {
 		condition = p.Route.Filter // a test of the key would be false of an item that an UPSERT is to make
 	}
-	tests := []string{withKeys(p.Table, items), condition.Format(r.args)}
+	tests := []string{withKeys(p.Table, items), condition.Format(c.Args)}
 	if !p.Filter.IsRandom() { // else the items have been drawn
 		tests = append(tests, p.Filter.String())
 	}
@@ -65,13 +77,14 @@ func (r *run) changeOnly(p *plan.Change, items []value.Item) string {
 	if p.Pattern.Pinned() {
 		target += " USING PRIMARY"
 	}
-	return r.changeText(p, target, allOf(tests...)) + ";"
+	return c.text(target, allOf(tests...)) + ";"
 }
 
-// changeFrom returns the statement for the items from some key on, and for the few that are left before it.
+// from returns the statement for the items from some key on, and for the few that are left before it.
 // Both lists are in the order of their keys.
-func (r *run) changeFrom(p *plan.Change, targets, unsent []value.Item) string {
-	start, order := len(unsent), byKey(p.Table)
+func (c Change) from(targets, unsent []value.Item) string {
+	p := c.Plan
+	start, order := len(unsent), ByKey(p.Table)
 	for start > 0 && order(unsent[start-1], targets[len(targets)-len(unsent)+start-1]) == 0 {
 		start--
 	}
@@ -82,20 +95,22 @@ func (r *run) changeFrom(p *plan.Change, targets, unsent []value.Item) string {
 	if start < len(unsent) {
 		alternatives = append(alternatives, keysFrom(p.Table.Key.Attributes, unsent[start]))
 	}
-	target, scan := r.statement.Filled(p.Text.Target), ""
+	target, scan := c.Statement.Filled(p.Text.Target), ""
 	if p.Method == access.Scan {
 		scan = " ALLOW SCAN"
 	}
-	where := allOf(p.Where.Format(r.args), p.Filter.String(), strings.Join(alternatives, " OR "))
-	return r.changeText(p, target, where+scan) + ";"
+	where := allOf(p.Where.Format(c.Args), p.Filter.String(), strings.Join(alternatives, " OR "))
+	return c.text(target, where+scan) + ";"
 }
 
-func (r *run) changeText(p *plan.Change, target, where string) string {
+func (c Change) text(target, where string) string {
+	p := c.Plan
 	verb := strings.ToUpper(string(p.Verb))
 	if p.Verb == plan.DeleteVerb {
 		verb += " FROM"
 	}
-	words := []string{verb, target, r.statement.Filled(p.Text.Actions), "WHERE", where, r.statement.Filled(p.Text.Returning)}
+	words := []string{verb, target, c.Statement.Filled(p.Text.Actions), "WHERE",
+		where, c.Statement.Filled(p.Text.Returning)}
 	return strings.Join(slices.DeleteFunc(words, isEmpty), " ")
 }
 
@@ -135,4 +150,16 @@ func keysFrom(key []schema.Attribute, item value.Item) string {
 		return name + " >= " + v
 	}
 	return fmt.Sprintf("%s > %s OR %[1]s = %[2]s AND %[3]s", name, v, keysFrom(key[1:], item))
+}
+
+// ByKey orders a table's items by their keys.
+func ByKey(table *schema.Table) func(a, b value.Item) int {
+	return func(a, b value.Item) int {
+		for _, attribute := range table.Key.Attributes {
+			if order := value.Compare(a.Get(attribute.Name), b.Get(attribute.Name)); order != 0 {
+				return order
+			}
+		}
+		return 0
+	}
 }

@@ -1,4 +1,4 @@
-package executor
+package inspect
 
 import (
 	"cmp"
@@ -15,8 +15,8 @@ import (
 // steps lists a plan's operators for EXPLAIN, each marked with who does it.
 type steps struct {
 	lines []string
-	// telling is whether they say more than EXPLAIN's other columns. Only then are they shown.
-	telling bool
+	// informative is whether they say more than EXPLAIN's other columns. Only then are they shown.
+	informative bool
 }
 
 func (s *steps) byService(format string, args ...any) {
@@ -38,10 +38,10 @@ func stepsOf(planned plan.Plan) []string {
 		if p.Select != nil {
 			s.addSelect(p.Select)
 			s.byService("put each row into %s", p.Table.Owner(nil))
-			s.telling = true
+			s.informative = true
 		}
 	}
-	if !s.telling {
+	if !s.informative {
 		return nil
 	}
 	return s.lines
@@ -53,7 +53,7 @@ func (s *steps) addAccess(a *plan.Access, filter *calc.Node) {
 	}
 	if filter != nil {
 		s.byKeyql("filter %s", filter)
-		s.telling = true
+		s.informative = true
 	}
 }
 
@@ -68,7 +68,9 @@ func (s *steps) addSelect(p *plan.Select) {
 	}
 	s.addAccess(p.Access, p.Filter)
 	s.addGrouping(p.Grouping)
-	computed := slices.DeleteFunc(slices.Clone(p.Columns), func(n *calc.Node) bool { return n.Kind == calc.Attribute || n.Kind == calc.Grouped })
+	computed := slices.DeleteFunc(slices.Clone(p.Columns), func(n *calc.Node) bool {
+		return n.Kind == calc.Attribute || n.Kind == calc.Grouped
+	})
 	if len(computed) > 0 {
 		s.byKeyql("compute %s", formatAll(computed))
 	}
@@ -86,8 +88,11 @@ func (s *steps) addSelect(p *plan.Select) {
 	case p.Limit != nil:
 		s.byKeyql("keep only the rows within the limit, while sorting")
 	}
-	sortsByAttributes := !slices.ContainsFunc(p.Order, func(o plan.Ordering) bool { return o.Value.Kind != calc.Attribute })
-	s.telling = s.telling || p.Access == nil || len(computed) > 0 || p.Distinct != nil || p.Page != nil || !sortsByAttributes
+	sortsByAttributes := !slices.ContainsFunc(p.Order, func(o plan.Ordering) bool {
+		return o.Value.Kind != calc.Attribute
+	})
+	s.informative = s.informative || p.Access == nil || len(computed) > 0 || p.Distinct != nil ||
+		p.Page != nil || !sortsByAttributes
 }
 
 func (s *steps) addGrouping(g *plan.Grouping) {
@@ -103,12 +108,16 @@ func (s *steps) addGrouping(g *plan.Grouping) {
 	case len(g.Keys) == 0:
 		s.byKeyql("work out %s", aggregates)
 	default:
-		s.byKeyql("group by %s%s, %s", formatAll(g.Keys), strings.TrimSuffix(" for "+aggregates, " for "), holding(g.Adjacent))
+		groups := formatAll(g.Keys)
+		if aggregates != "" {
+			groups += " for " + aggregates
+		}
+		s.byKeyql("group by %s, %s", groups, holding(g.Adjacent))
 	}
 	if g.Having != nil {
 		s.byKeyql("filter %s", g.Having)
 	}
-	s.telling = s.telling || len(g.Keys) > 0 || g.Having != nil || aggregates != "COUNT(*)"
+	s.informative = s.informative || len(g.Keys) > 0 || g.Having != nil || aggregates != "COUNT(*)"
 }
 
 func (s *steps) addChange(p *plan.Change) {
@@ -117,7 +126,7 @@ func (s *steps) addChange(p *plan.Change) {
 	}
 	for _, c := range p.Computed {
 		s.byKeyql("compute %s for %s", c.Value, c.Action.Path)
-		s.telling = true
+		s.informative = true
 	}
 	guard := ""
 	if len(p.Uses) > 0 {
