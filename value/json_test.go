@@ -56,3 +56,12 @@ func TestBadJSONLeavesTheItemAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONThatWouldLoseDataIsRefused(t *testing.T) {
+	for _, text := range []string{`{"a": 1, "a": 2}`, `{"a": "\ud83c"}`} {
+		var item value.Item
+		if err := json.Unmarshal([]byte(text), &item); !errors.Is(err, diag.InvalidValue) {
+			t.Errorf("%s: got %v, %v", text, item, err)
+		}
+	}
+}

@@ -38,59 +38,22 @@ func (p *placeholders) value(v value.Value) string {
 	return mark
 }
 
-func (p *placeholders) operand(o *expr.Operand) string {
-	switch o.Form {
-	case expr.Literal:
-		return p.value(p.args[o.Slot])
-	case expr.Stored:
-		return o.Path.Format(p.name)
-	case expr.Size:
-		return "size(" + o.Path.Format(p.name) + ")"
-	case expr.IfNotExists:
-		return "if_not_exists(" + o.Path.Format(p.name) + ", " + p.operand(&o.Operands[0]) + ")"
+func (p *placeholders) printer() *expr.Printer {
+	printer := &expr.Printer{Args: p.args, Name: p.name, Value: p.value}
+	printer.Special = func(test *expr.Condition) string {
+		switch test.Op {
+		case expr.IsNull:
+			return expr.Equal.Format([]string{printer.Operand(&test.Operands[0]), p.value(value.Null())})
+		case expr.HasType: // keyql takes 'number' for 'N'
+			kind, _ := value.ParseKind(p.args[test.Operands[1].Slot].Text())
+			return test.Op.Format([]string{printer.Operand(&test.Operands[0]), p.value(value.String(kind.Code()))})
+		}
+		return ""
 	}
-	left, right := p.operand(&o.Operands[0]), p.operand(&o.Operands[1])
-	switch o.Form {
-	case expr.ListAppend:
-		return "list_append(" + left + ", " + right + ")"
-	case expr.Plus:
-		return left + " + " + right
-	}
-	return left + " - " + right
+	return printer
 }
 
-// condition puts parentheses only around an AND or an OR inside another term, so they never double.
-func (p *placeholders) condition(c *expr.Condition) string {
-	var parts []string
-	for _, term := range c.Terms {
-		text := p.condition(term)
-		if len(term.Terms) > 1 {
-			parts = append(parts, "("+text+")")
-		} else {
-			parts = append(parts, text)
-		}
-	}
-	if c.Op == expr.HasType { // keyql takes 'number' for 'N'
-		kind, _ := value.ParseKind(p.args[c.Operands[1].Slot].Text())
-		return "attribute_type(" + p.operand(&c.Operands[0]) + ", " + p.value(value.String(kind.Code())) + ")"
-	}
-	for i := range c.Operands {
-		parts = append(parts, p.operand(&c.Operands[i]))
-	}
-	switch c.Op {
-	case expr.Not:
-		return "NOT " + parts[0]
-	case expr.IsNull:
-		return parts[0] + " = " + p.value(value.Null())
-	case expr.Between:
-		return parts[0] + " BETWEEN " + parts[1] + " AND " + parts[2]
-	case expr.In:
-		return parts[0] + " IN (" + strings.Join(parts[1:], ", ") + ")"
-	case expr.BeginsWith, expr.Contains, expr.Exists:
-		return string(c.Op) + "(" + strings.Join(parts, ", ") + ")"
-	}
-	return strings.Join(parts, " "+string(c.Op)+" ")
-}
+func (p *placeholders) condition(c *expr.Condition) string { return p.printer().Condition(c) }
 
 // optional is condition for one that may be nil.
 func (p *placeholders) optional(c *expr.Condition) *string {
@@ -100,26 +63,12 @@ func (p *placeholders) optional(c *expr.Condition) *string {
 	return new(p.condition(c))
 }
 
+// update groups the actions by verb, since DynamoDB takes each verb once.
 func (p *placeholders) update(update expr.Update) string {
-	var clauses []string
-	for _, verb := range []expr.Verb{expr.Set, expr.Remove, expr.Add, expr.Delete} {
-		var actions []string
-		for _, action := range update {
-			switch {
-			case action.Verb != verb:
-			case verb == expr.Set:
-				actions = append(actions, action.Path.Format(p.name)+" = "+p.operand(&action.Value))
-			case verb == expr.Remove:
-				actions = append(actions, action.Path.Format(p.name))
-			default:
-				actions = append(actions, action.Path.Format(p.name)+" "+p.operand(&action.Value))
-			}
-		}
-		if actions != nil {
-			clauses = append(clauses, string(verb)+" "+strings.Join(actions, ", "))
-		}
-	}
-	return strings.Join(clauses, " ")
+	verbs := []expr.Verb{expr.Set, expr.Remove, expr.Add, expr.Delete}
+	return p.printer().Update(slices.SortedStableFunc(slices.Values(update), func(a, b expr.Action) int {
+		return slices.Index(verbs, a.Verb) - slices.Index(verbs, b.Verb)
+	}))
 }
 
 // projection returns nil, which asks for everything, if the attributes are too many to list.

@@ -4,6 +4,3 @@ import "github.com/keyql/keyql/value"
 
 // Parse reads a text that is one plain JSON object.
 func Parse(text string) (value.Item, error) { return parseWhole(text, PlainDepth) }
-
-// AppendTyped writes one value.
-var AppendTyped = appendTyped

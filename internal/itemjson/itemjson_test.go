@@ -37,10 +37,11 @@ func TestAppend(t *testing.T) {
 		{set(value.Int(10), value.Int(9)), `[9,10]`, `{"NS":["9","10"]}`},
 		{set(binary), `["yv4="]`, `{"BS":["yv4="]}`},
 	} {
-		if got := string(itemjson.AppendJSON([]byte("x"), c.v)); got != "x"+c.plain {
+		if got := string(value.AppendJSON([]byte("x"), c.v)); got != "x"+c.plain {
 			t.Errorf("AppendJSON(%s) = %s, want x%s", c.v, got, c.plain)
 		}
-		if got := string(itemjson.AppendTyped(nil, c.v)); got != c.typed {
+		item := value.NewItem(value.Attribute{Name: "a", Value: value.List(c.v)})
+		if got := string(value.AppendTypedJSON(nil, item)); got != `{"a":{"L":[`+c.typed+`]}}` {
 			t.Errorf("AppendTyped(%s) = %s, want %s", c.v, got, c.typed)
 		}
 		if item, err := itemjson.ParseTypedItem(`{"a":` + c.typed + "}"); err != nil || item.Get("a") != c.v {
@@ -149,7 +150,7 @@ func FuzzParse(f *testing.F) {
 		if err := item.Validate(); err != nil || !json.Valid([]byte(text)) {
 			t.Fatalf("accepted %q: %v", text, err)
 		}
-		written := itemjson.AppendJSON(nil, value.Map(item))
+		written := value.AppendJSON(nil, value.Map(item))
 		if again, err := itemjson.Parse(string(written)); err != nil || again != item {
 			t.Fatalf("%s reads back as %s, %v", written, again, err)
 		}

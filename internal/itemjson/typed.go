@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/text/jsontext"
 	"github.com/keyql/keyql/value"
 )
 
@@ -21,52 +23,52 @@ func ParseTypedItem(text string) (value.Item, error) {
 func FromTyped(object value.Item) (value.Item, error) {
 	item, bad := typedItem(object, PlainDepth)
 	if bad != nil {
-		return "", bad.explain()
+		return "", bad.Err()
 	}
 	return item, nil
 }
 
-func typedItem(object value.Item, room Depth) (value.Item, *problem) {
+func typedItem(object value.Item, room Depth) (value.Item, *jsontext.Problem) {
 	attributes := make([]value.Attribute, 0, 8)
 	for name, typed := range object.All() {
 		v, bad := typedValue(typed, room)
 		if bad != nil {
-			return "", bad.inAttribute(name)
+			return "", bad.InAttribute(name)
 		}
 		attributes = append(attributes, value.Attribute{Name: name, Value: v})
 	}
 	return value.NewItem(attributes...), nil
 }
 
-func typedValue(typed value.Value, room Depth) (value.Value, *problem) {
+func typedValue(typed value.Value, room Depth) (value.Value, *jsontext.Problem) {
 	if room == 0 {
-		return value.Value{}, tooDeep()
+		return value.Value{}, &jsontext.Problem{Cause: fault.NestedTooDeep(), OutermostOnly: true}
 	}
 	kind, content := splitTyped(typed)
 	switch {
 	case kind == value.KindMissing:
-		return value.Value{}, newProblem(`expected a value with one type, such as {"S": "text"}, but found %.60s`, AppendJSON(nil, typed))
+		return value.Value{}, jsontext.Problemf(`expected a value with one type, such as {"S": "text"}, but found %.60s`, value.AppendJSON(nil, typed))
 	case kind == value.KindNull && content.Bool():
 		return value.Null(), nil
 	case kind == value.KindNull:
-		return value.Value{}, newProblem(`NULL is written {"NULL": true}`)
+		return value.Value{}, jsontext.Problemf(`NULL is written {"NULL": true}`)
 	case kind == value.KindMap && content.Kind() == kind:
 		item, bad := typedItem(content.Item(), room-1)
 		return value.Map(item), bad
 	case kind == value.KindList && content.Kind() == kind:
 		elements := slices.Collect(content.Elements())
 		for i, element := range elements {
-			var bad *problem
+			var bad *jsontext.Problem
 			elements[i], bad = typedValue(element, room-1)
 			if bad != nil {
-				return value.Value{}, bad.inElement(i)
+				return value.Value{}, bad.InElement(i)
 			}
 		}
 		return value.List(elements...), nil
 	}
 	v, err := Convert(content, kind)
 	if err != nil {
-		return value.Value{}, &problem{cause: err}
+		return value.Value{}, &jsontext.Problem{Cause: err}
 	}
 	return v, nil
 }
@@ -112,7 +114,7 @@ func Convert(v value.Value, kind value.Kind) (value.Value, error) {
 		}
 		return value.Set(members...)
 	default:
-		return value.Value{}, diag.New(diag.InvalidValue, "%.60s is not a %s", AppendJSON(nil, v), kind)
+		return value.Value{}, diag.New(diag.InvalidValue, "%.60s is not a %s", value.AppendJSON(nil, v), kind)
 	}
 }
 
@@ -128,14 +130,14 @@ func KindOfCode(code string) value.Kind {
 
 // ParseTypedContent reads an array or an object whose values are DynamoDB JSON, as a list or a map.
 func ParseTypedContent(text string) (value.Value, error) {
-	p := parser{text: text, room: TypedDepth}
-	content, bad := p.value()
+	r := newReader(text, TypedDepth)
+	content, bad := r.Value()
 	if bad != nil {
-		return value.Value{}, bad.explain()
+		return value.Value{}, bad.Err()
 	}
 	v, bad := typedValue(value.Map(value.NewItem(value.Attribute{Name: content.Kind().Code(), Value: content})), PlainDepth)
 	if bad != nil {
-		return value.Value{}, bad.explain()
+		return value.Value{}, bad.Err()
 	}
-	return v, expectEnd(text[p.at:])
+	return v, r.End().Err()
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/jsontext"
 	"github.com/keyql/keyql/value"
 )
 
@@ -145,7 +146,7 @@ func appendJSON(dst []byte, n *node) []byte {
 	case n.shape == null:
 		return append(dst, "null"...)
 	case n.shape == scalar && n.quoted:
-		return itemjson.AppendString(dst, n.text)
+		return jsontext.AppendString(dst, n.text)
 	case n.shape == scalar:
 		return append(dst, n.text...)
 	}
@@ -155,7 +156,7 @@ func appendJSON(dst []byte, n *node) []byte {
 			dst = append(dst, ',')
 		}
 		if n.shape == object {
-			dst = append(itemjson.AppendString(dst, child.name), ':')
+			dst = append(jsontext.AppendString(dst, child.name), ':')
 		}
 		dst = appendJSON(dst, child)
 	}

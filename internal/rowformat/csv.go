@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -150,11 +149,11 @@ func (e *csvEncoder) appendCell(dst []byte, v value.Value) []byte {
 		}
 		return e.appendText(dst, text)
 	case value.KindNumber, value.KindBool, value.KindNull:
-		return itemjson.AppendJSON(dst, v)
+		return value.AppendJSON(dst, v)
 	case value.KindBinary:
 		return e.appendText(dst, base64.StdEncoding.EncodeToString([]byte(v.Text())))
 	default:
-		return e.appendText(dst, string(itemjson.AppendJSON(nil, v)))
+		return e.appendText(dst, string(value.AppendJSON(nil, v)))
 	}
 }
 

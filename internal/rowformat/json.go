@@ -4,8 +4,8 @@ import (
 	"io"
 	"slices"
 
-	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/text/jsontext"
 	"github.com/keyql/keyql/value"
 )
 
@@ -64,7 +64,7 @@ func (e *jsonEncoder) appendObject(dst []byte, row value.Item) []byte {
 		if len(dst) > start {
 			dst = append(dst, ',')
 		}
-		dst = itemjson.AppendJSON(append(itemjson.AppendString(dst, name), ':'), v)
+		dst = value.AppendJSON(append(jsontext.AppendString(dst, name), ':'), v)
 	}
 	e.columns.Split(row)
 	for i, v := range e.columns.Cells {
@@ -102,7 +102,7 @@ func (*typedEncoder) Begin(report.Header) error { return nil }
 
 func (e *typedEncoder) Row(row value.Item) error {
 	e.line = append(e.line[:0], `{"Item":`...)
-	e.line = append(itemjson.AppendTypedItem(e.line, row), "}\n"...)
+	e.line = append(value.AppendTypedJSON(e.line, row), "}\n"...)
 	_, err := e.out.Write(e.line)
 	return err
 }

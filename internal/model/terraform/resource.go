@@ -10,7 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 
-	"github.com/keyql/keyql/internal/itemjson"
+	"github.com/keyql/keyql/internal/text/jsontext"
 )
 
 // TableType is the type of resource that is a table.
@@ -121,5 +121,5 @@ func (b *block) referenceText(argument string, expr hcl.Expression) string {
 
 // Quote returns a literal in which nothing is interpolated. The escapes that AppendString uses are all Terraform's too.
 func Quote(text string) string {
-	return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(string(itemjson.AppendString(nil, text)))
+	return strings.NewReplacer("${", "$${", "%{", "%%{").Replace(string(jsontext.AppendString(nil, text)))
 }

@@ -6,8 +6,8 @@ import (
 	"net/http"
 	"testing"
 
-	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/testkit/randomsql"
+	"github.com/keyql/keyql/value"
 )
 
 var seeds = flag.Uint64("seeds", 30, "how many random tables are compared")
@@ -56,7 +56,7 @@ func TestItemRules(t *testing.T) {
 			for range 40 {
 				item := g.Item()
 				ours := p.on(p.embedded, textOf("REPLACE INTO things VALUES "+item.String()))
-				status, answer := p.post("PutItem", append(itemjson.AppendTypedItem([]byte(`{"TableName": "things", "Item": `), item), '}'))
+				status, answer := p.post("PutItem", append(value.AppendTypedJSON([]byte(`{"TableName": "things", "Item": `), item), '}'))
 				if status == http.StatusOK && p.server.overlooks(ours.err) {
 					tally.add(uncheckedWrites)
 					p.alignRemote()

@@ -9,7 +9,6 @@ import (
 
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/engine"
-	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -50,7 +49,7 @@ type Item value.Item
 
 // MarshalJSON implements json.Marshaler.
 func (it Item) MarshalJSON() ([]byte, error) {
-	return itemjson.AppendTypedItem(make([]byte, 0, 2*len(it)+16), value.Item(it)), nil
+	return value.AppendTypedJSON(make([]byte, 0, 2*len(it)+16), value.Item(it)), nil
 }
 
 // Items is a list of items that encodes as DynamoDB JSON, and as [] if it is empty.
@@ -63,7 +62,7 @@ func (items Items) MarshalJSON() ([]byte, error) {
 		if i > 0 {
 			encoded = append(encoded, ',')
 		}
-		encoded = itemjson.AppendTypedItem(encoded, item)
+		encoded = value.AppendTypedJSON(encoded, item)
 	}
 	return append(encoded, ']'), nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/itemjson"
+	"github.com/keyql/keyql/internal/text/jsontext"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -60,7 +61,7 @@ func ParseBody(body string) (Object, error) {
 	switch {
 	case fault.Is(err, fault.TooDeep):
 		return Object{}, err
-	case errors.Is(err, itemjson.ErrTooMany):
+	case errors.Is(err, jsontext.ErrTooMany):
 		return Object{}, ExplainItem(fault.Cause{Reason: fault.ItemSize}.Err())
 	case err != nil || strings.TrimSpace(body[end:]) != "":
 		return Object{}, serialization("")

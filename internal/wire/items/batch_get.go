@@ -7,7 +7,6 @@ import (
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/fault"
-	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/expression"
@@ -115,7 +114,7 @@ func (t *batchGetTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
 	unprocessed, err := t.reply.fill(c, t.gets, allowed.Actions)
 	for given, keys := range unprocessed {
 		again := c.Body.Object("RequestItems").Raw().Get(given).Item().With("Keys", value.List(keys...))
-		t.reply.UnprocessedKeys[given] = itemjson.AppendJSON(nil, value.Map(again))
+		t.reply.UnprocessedKeys[given] = value.AppendJSON(nil, value.Map(again))
 	}
 	t.reply.ConsumedCapacity = t.report.consumedByAll(c, t.tables)
 	return &t.reply, err

@@ -6,7 +6,6 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
-	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/value"
@@ -146,6 +145,6 @@ func (reply *batchWriteReply) applyAll(c *api.Call, writes []batchedWrite, toTry
 
 func (reply *batchWriteReply) leave(writes ...batchedWrite) {
 	for _, w := range writes {
-		reply.UnprocessedItems[w.tableAsGiven] = append(reply.UnprocessedItems[w.tableAsGiven], itemjson.AppendJSON(nil, w.given))
+		reply.UnprocessedItems[w.tableAsGiven] = append(reply.UnprocessedItems[w.tableAsGiven], value.AppendJSON(nil, w.given))
 	}
 }
