@@ -114,3 +114,26 @@ func TestALoadKeepsToTheCollectionLimit(t *testing.T) {
 		s.wantCode(err, diag.TableNotFound)
 	})
 }
+
+func TestLoadedItemsReachTheStreamAndExpire(t *testing.T) {
+	s := seamInMemory(t)
+	s.create("points")
+	s.must(s.SetOptions(t.Context(), "points", func(o *schema.Options) { o.TTL, o.Stream = "n", schema.NewImage }))
+	table, err := s.Describe(t.Context(), "points")
+	s.must(err)
+	now := int(s.Now().Unix())
+	brief, lasting := point(1, 1, now+60), point(1, 2, now+3600)
+	_, err = s.Load(t.Context(), &backend.Load{Table: table, Rows: rowsOf(brief, lasting)}, &capacity.Usage{})
+	s.must(err)
+
+	changes, err := s.Changes(t.Context(), "points", 10)
+	s.must(err)
+	var images []value.Item
+	for _, change := range changes {
+		images = append(images, change.New)
+	}
+	s.wantItems(images, brief, lasting)
+
+	s.must(s.Wait(t.Context(), 2*time.Minute))
+	s.wantItems(s.scan(table), lasting)
+}
