@@ -131,7 +131,7 @@ func (s *Statement) Excerpt(span source.Span) string {
 }
 
 func (s *Statement) offsets(span source.Span) (start, end int) {
-	if len(s.tokens) == 0 {
+	if len(s.tokens) == 0 || span.End == 0 {
 		return s.text.Start, s.text.Start
 	}
 	end = int(s.tokens[min(span.End, len(s.tokens))-1].End)
