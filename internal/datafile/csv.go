@@ -247,7 +247,9 @@ func (d *csvDecoder) reorder() error {
 	return nil
 }
 
+const ruleCharacters = "-+=:|,; \t\r\n"
+
 // isRule reports whether the row is a line of dashes, such as SQL shells draw under a header.
 func (d *csvDecoder) isRule() bool {
-	return strings.Contains(d.rows.text, "--") && strings.Trim(d.rows.text, "-+=:|,; \t\r\n") == ""
+	return strings.Contains(d.rows.text, "--") && strings.Trim(d.rows.text, ruleCharacters) == ""
 }

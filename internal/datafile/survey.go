@@ -62,6 +62,9 @@ func (s *survey) gather(wary bool) (suspect bool, err error) {
 				s.see(i, cellRef{s.path, line, cell})
 			}
 		}
+		if wary {
+			s.skipOrdinaryRows()
+		}
 		return true
 	})
 	return suspect, err
