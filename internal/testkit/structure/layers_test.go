@@ -81,6 +81,15 @@ func sourceFiles(p listed) []string {
 	return slices.DeleteFunc(slices.Concat(p.GoFiles, p.IgnoredGoFiles), isTest)
 }
 
+func TestFoldersAreSmall(t *testing.T) {
+	const most = 25
+	for _, p := range goList(t, "./...") {
+		if count := len(sourceFiles(p)); count > most {
+			t.Errorf("%s has %d source files, and may have %d", p.ImportPath, count, most)
+		}
+	}
+}
+
 // The executor runs plans. It sees trees only to hand them to the planner.
 func TestFewFilesOfTheExecutorSeeTrees(t *testing.T) {
 	const most = 3
