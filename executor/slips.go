@@ -22,7 +22,8 @@ func (r *run) confirmSlip(warnings []string, verb plan.Verb) error {
 	return nil
 }
 
-// confirmItemNames warns of {'State': ...} where state is declared, and asks. A plan cannot, since a map's keys are values.
+// confirmItemNames warns of {'State': ...} where state is declared, and asks.
+// A plan cannot, since a map's keys are values.
 func (r *run) confirmItemNames(p *plan.Insert) error {
 	for i := range p.Rows {
 		if p.Rows[i].Item == nil {
@@ -42,16 +43,20 @@ func (r *run) warnAndConfirm(warning string, verb plan.Verb) error {
 	return r.confirmSlip([]string{warning}, verb)
 }
 
-// checkUndeclared refuses a bound write whose condition has a name that no item has, and that was surely meant otherwise.
+// checkUndeclared refuses a bound write whose condition has a name that no item has, and that was surely meant
+// otherwise.
 func (r *run) checkUndeclared(ctx context.Context, a *plan.Access) error {
-	unseen := slices.DeleteFunc(slices.Clone(a.Undeclared), func(u plan.Undeclared) bool { return r.engine.HasSeen(a.Table, u.Name) })
+	unseen := slices.DeleteFunc(slices.Clone(a.Undeclared), func(u plan.Undeclared) bool {
+		return r.engine.HasSeen(a.Table, u.Name)
+	})
 	if len(unseen) == 0 {
 		return nil
 	}
 	survey := r.engine.NewSurvey(a.Table)
 	defer func() {
 		if units := survey.ReadUnits(); units > 0 {
-			r.summary.Notes = append(r.summary.Notes, capacity.Decimal(units)+" RCU more to check the names in the condition")
+			r.summary.Notes = append(r.summary.Notes,
+				capacity.Decimal(units)+" RCU more to check the names in the condition")
 		}
 	}()
 
@@ -83,6 +88,8 @@ func slipOf(table *schema.Table, name plan.Undeclared, others []string) error {
 		advice = "did you mean " + quote.Name(meant) + "?"
 	}
 	written := quote.Clip(quote.Name(name.Name), 60)
-	return diag.New(diag.InvalidExpression, "no item of %s has an attribute %s, so nothing was changed", table.Owner(nil), written).
-		WithHint("%s\nif you do mean that attribute, declare it, or test both its presence and its value, as in: (%s IS MISSING OR %[2]s IS NULL)", advice, written)
+	return diag.New(diag.InvalidExpression, "no item of %s has an attribute %s, so nothing was changed",
+		table.Owner(nil), written).
+		WithHint("%s\nif you do mean that attribute, declare it, or test both its presence and its value, as in: "+
+			"(%s IS MISSING OR %[2]s IS NULL)", advice, written)
 }

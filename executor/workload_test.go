@@ -35,7 +35,8 @@ func newForecastWorld(t *testing.T, seed int) forecastWorld {
 		"LOCAL INDEX l (n NUMBER) PROJECTION KEYS_ONLY, GLOBAL INDEX g (colour STRING))")
 	w.rows("CREATE TABLE b (p NUMBER PARTITION KEY, s STRING SORT KEY, GLOBAL INDEX g (colour STRING, " +
 		"n NUMBER) PROJECTION KEYS_ONLY)")
-	w.rows(`INSERT INTO a SELECT i % 8 + 1 AS p, 's' || floor(i / 8) AS s, random_int(1, 50) AS n, 'c' || zipf(6) AS colour,
+	w.rows(`INSERT INTO a SELECT i % 8 + 1 AS p, 's' || floor(i / 8) AS s,
+		random_int(1, 50) AS n, 'c' || zipf(6) AS colour,
 		repeat('x', pick(10, 10, 900, 5000)) AS body FROM generate_series(0, 399) AS i`)
 	w.rows("INSERT INTO b SELECT * FROM a")
 	return w

@@ -3,7 +3,6 @@ package executor
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor/internal/resume"
@@ -33,11 +32,12 @@ func explainFailure(err error, writes []backend.Write) error {
 	if w.Verb != backend.Put {
 		return err
 	}
-	remoteWords := strings.TrimPrefix(diag.From(err, diag.Remote).Message, fault.Of(err).Error())
-	duplicate := diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s%s",
-		w.Table.Owner(nil), w.Key(), remoteWords)
-	return backend.AboutItem(failed.Position, duplicate.WithHint("INSERT never overwrites; REPLACE INTO %s does",
-		quote.Name(w.Table.Name)))
+	duplicate := diag.New(diag.DuplicateKey, "%s already has an item with the key %.200s", w.Table.Owner(nil), w.Key()).
+		WithHint("INSERT never overwrites; REPLACE INTO %s does", quote.Name(w.Table.Name))
+	if refused, ok := errors.AsType[*backend.RefusedError](err); ok {
+		duplicate = backend.Refused(duplicate, refused.Answer)
+	}
+	return backend.AboutItem(failed.Position, duplicate)
 }
 
 // write sends the batch.

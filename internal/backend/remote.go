@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 
+	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/report"
@@ -76,4 +78,21 @@ func Together(n int, usage *capacity.Usage, do func(job int, usage *capacity.Usa
 		return failed[i]
 	}
 	return cmp.Or(failed...)
+}
+
+// RefusedError is a broken rule that DynamoDB reported: in our words, and in the service's own.
+type RefusedError struct {
+	Ours   *diag.Error
+	Answer error
+}
+
+func (e *RefusedError) Error() string {
+	return fmt.Sprintf("%s (DynamoDB: %s)", e.Ours.Message, e.Answer)
+}
+
+func (e *RefusedError) Unwrap() []error { return []error{e.Answer, e.Ours} }
+
+// Refused returns an error of ours, followed by what DynamoDB answered.
+func Refused(ours *diag.Error, answer error) *diag.Error {
+	return diag.New(ours.Code, "%w", &RefusedError{ours, answer}).WithHint("%s", ours.Hint)
 }

@@ -3,7 +3,6 @@ package dynamo
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/fault"
 )
 
@@ -170,13 +170,10 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 // reworded returns an error of ours, followed by what the service said.
 func reworded(ours, theirs error) error {
-	err, refused := diag.From(ours, diag.Remote), refusalIn(theirs)
-	if refused == nil {
-		return ours
+	if refused := refusalIn(theirs); refused != nil {
+		return backend.Refused(diag.From(ours, diag.Remote), refused)
 	}
-	both := diag.New(err.Code, "%w", errors.Join(refused, err))
-	both.Message = fmt.Sprintf("%s (DynamoDB: %s)", err.Message, refused)
-	return both.WithHint("%s", err.Hint)
+	return ours
 }
 
 // reasonNames turns the reasons for cancelling a transaction into the exceptions of a single write.
