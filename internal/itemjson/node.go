@@ -16,7 +16,8 @@ import (
 
 // MayHoldNodeForms is a quick test of JSON text, which spares most items a walk.
 func MayHoldNodeForms(text string) bool {
-	return strings.Contains(text, `"Buffer"`) || strings.Contains(text, `"wrapperName"`) || strings.Contains(text, `"0"`)
+	return strings.Contains(text, `"Buffer"`) || strings.Contains(text, `"wrapperName"`) ||
+		strings.Contains(text, `"0"`)
 }
 
 // FromNode replaces the Buffers and set wrappers in a value, at any depth. A Uint8Array

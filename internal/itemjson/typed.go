@@ -47,7 +47,10 @@ func typedValue(typed value.Value, room Depth) (value.Value, *jsontext.Problem) 
 	kind, content := splitTyped(typed)
 	switch {
 	case kind == value.KindMissing:
-		return value.Value{}, jsontext.Problemf(`expected a value with one type, such as {"S": "text"}, but found %.60s`, value.AppendJSON(nil, typed))
+		return value.Value{}, jsontext.Problemf(
+			`expected a value with one type, such as {"S": "text"}, but found %.60s`,
+			value.AppendJSON(nil, typed),
+		)
 	case kind == value.KindNull && content.Bool():
 		return value.Null(), nil
 	case kind == value.KindNull:
@@ -100,7 +103,8 @@ func Convert(v value.Value, kind value.Kind) (value.Value, error) {
 	case v.Kind() == value.KindString && kind == value.KindBinary:
 		data, err := base64.StdEncoding.DecodeString(v.Text())
 		if err != nil {
-			return value.Value{}, diag.New(diag.InvalidValue, "%.40q is not base64, which is how a BINARY is written", v.Text())
+			return value.Value{}, diag.New(diag.InvalidValue, "%.40q is not base64, which is how a BINARY is written",
+				v.Text())
 		}
 		return value.Binary(data), nil
 	case v.Kind() == value.KindList && kind.Member() != value.KindMissing:
@@ -135,7 +139,10 @@ func ParseTypedContent(text string) (value.Value, error) {
 	if bad != nil {
 		return value.Value{}, bad.Err()
 	}
-	v, bad := typedValue(value.Map(value.NewItem(value.Attribute{Name: content.Kind().Code(), Value: content})), PlainDepth)
+	v, bad := typedValue(
+		value.Map(value.NewItem(value.Attribute{Name: content.Kind().Code(), Value: content})),
+		PlainDepth,
+	)
 	if bad != nil {
 		return value.Value{}, bad.Err()
 	}

@@ -11,7 +11,8 @@ import (
 	"github.com/keyql/keyql/internal/wire"
 )
 
-const signature = "AWS4-HMAC-SHA256 Credential=key/20260101/us-east-1/dynamodb/aws4_request, SignedHeaders=host, Signature=0"
+const signature = "AWS4-HMAC-SHA256 Credential=key/20260101/us-east-1/dynamodb/aws4_request, SignedHeaders=host, " +
+	"Signature=0"
 
 // client has both doors to one store, which is on the manual clock, with a fixed date and seed.
 type client struct {

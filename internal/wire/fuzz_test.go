@@ -70,8 +70,10 @@ func FuzzStatement(f *testing.F) {
 
 func FuzzExpression(f *testing.F) {
 	for _, expression := range []string{
-		"singer = :s AND n BETWEEN :n AND :n", "NOT (size(l) > :n OR #a.b[0] IN (:s, :l)) AND attribute_type(n, :s)", "begins_with(genre, :s)",
-		"SET n = if_not_exists(n, :n) + :n, l = list_append(l, :l) REMOVE l2[1].k ADD tags :t DELETE #a :t", "n, l[1].k, #a",
+		"singer = :s AND n BETWEEN :n AND :n", "NOT (size(l) > :n OR #a.b[0] IN (:s, :l)) AND attribute_type(n, :s)",
+		"begins_with(genre, :s)",
+		"SET n = if_not_exists(n, :n) + :n, l = list_append(l, :l) REMOVE l2[1].k ADD tags :t DELETE #a :t",
+		"n, l[1].k, #a",
 	} {
 		f.Add(expression)
 	}

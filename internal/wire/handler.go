@@ -157,7 +157,12 @@ func (h *Handler) answer(c *api.Call, r *http.Request, body string) (encoded []b
 
 func send(w http.ResponseWriter, status int, contentType string, body []byte) {
 	header := w.Header()
-	values := []string{contentType, strconv.Itoa(len(body)), requestID(), strconv.FormatUint(uint64(crc32.ChecksumIEEE(body)), 10)}
+	values := []string{
+		contentType,
+		strconv.Itoa(len(body)),
+		requestID(),
+		strconv.FormatUint(uint64(crc32.ChecksumIEEE(body)), 10),
+	}
 	for i, name := range [...]string{"Content-Type", "Content-Length", "X-Amzn-Requestid", "X-Amz-Crc32"} {
 		header[name] = values[i : i+1 : i+1] // one allocation for them all
 	}

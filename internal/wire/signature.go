@@ -80,7 +80,8 @@ func verify(r *http.Request, body string, secrets []string) error {
 	bodyHash := hex.EncodeToString(sum[:])
 	for _, secret := range secrets {
 		again, key := signedPart(r, names), aws.Credentials{SecretAccessKey: secret}
-		// A signer is not shared, since it would keep the first secret's key, and one for each region that callers name.
+		// A signer is not shared, since it would keep the first secret's key, and one for each region that
+		// callers name.
 		err := v4.NewSigner().SignHTTP(r.Context(), key, again, bodyHash, "dynamodb", given.signedRegion(), signedAt)
 		if err != nil {
 			return err

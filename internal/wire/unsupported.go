@@ -12,7 +12,8 @@ var refusals = map[string][]string{
 		"StartBulkPutItems", "DescribeBulkOperation", "CancelBulkOperation",
 	},
 	"it has one region, and so no global tables": {
-		"CreateGlobalTable", "UpdateGlobalTable", "DescribeGlobalTable", "DescribeGlobalTableSettings", "UpdateGlobalTableSettings",
+		"CreateGlobalTable", "UpdateGlobalTable", "DescribeGlobalTable",
+		"DescribeGlobalTableSettings", "UpdateGlobalTableSettings",
 		"DescribeTableReplicaAutoScaling", "UpdateTableReplicaAutoScaling",
 	},
 	"it does not use Kinesis; DynamoDB Streams work": {

@@ -42,7 +42,8 @@ func (o Object) violation(name, constraint string) string {
 }
 
 func (o Object) clause(name, shown, constraint string) string {
-	return fmt.Sprintf("Value %s at '%s%s' failed to satisfy constraint: %s", shown, o.path, lowerFirst(name), constraint)
+	return fmt.Sprintf("Value %s at '%s%s' failed to satisfy constraint: %s",
+		shown, o.path, lowerFirst(name), constraint)
 }
 
 // show writes a JSON value as the service's messages do, which is Java's way. It leaves out most of a long one.
@@ -155,7 +156,8 @@ func (o Object) Name(member string) string {
 	return name
 }
 
-// TableName returns the table that TableName gives by name or by ARN. At the top of a request, a bad one is reported alone.
+// TableName returns the table that TableName gives by name or by ARN.
+// At the top of a request, a bad one is reported alone.
 func (o Object) TableName() string {
 	const member = "TableName"
 	name := tableOf(o.Text(member))
@@ -192,8 +194,10 @@ func CheckTableName(name string) error {
 func (o Object) TableKey(key string) string {
 	name := tableOf(key)
 	if len(nameConstraints(name, shortestName)) > 0 {
-		o.Violate("RequestItems", "Map keys must satisfy constraint: [Member must have length less than or equal to 255, "+
-			"Member must have length greater than or equal to 3, Member must satisfy regular expression pattern: [a-zA-Z0-9_.-]+]")
+		o.Violate("RequestItems", "Map keys must satisfy constraint: "+
+			"[Member must have length less than or equal to 255, "+
+			"Member must have length greater than or equal to 3, Member must satisfy regular expression pattern: "+
+			"[a-zA-Z0-9_.-]+]")
 	}
 	return name
 }

@@ -103,7 +103,8 @@ func Cancellation(failures []*Error) *Error {
 		}
 		codes[i] = reasons[i].Code
 	}
-	cancelled := Errorf(transactionCanceled, "Transaction cancelled, please refer cancellation reasons for specific reasons [%s]", strings.Join(codes, ", "))
+	cancelled := Errorf(transactionCanceled, "Transaction cancelled, please refer cancellation reasons for specific "+
+		"reasons [%s]", strings.Join(codes, ", "))
 	cancelled.CancellationReasons = reasons
 	return cancelled
 }
@@ -134,7 +135,10 @@ func (e *Error) MarshalJSON() ([]byte, error) {
 	body.Type = e.namespace() + "#" + e.Name
 	body.Item, body.CancellationReasons = e.Item, e.CancellationReasons
 	switch e.Name {
-	case transactionCanceled, "TransactionInProgressException", "IdempotentParameterMismatchException", serializationException:
+	case transactionCanceled,
+		"TransactionInProgressException",
+		"IdempotentParameterMismatchException",
+		serializationException:
 		body.Message = e.Message
 	case throttling:
 		body.LowerMessage, body.LowerReasons = e.Message, e.ThrottlingReasons

@@ -82,13 +82,18 @@ func (o Object) Err() error {
 }
 
 func violated(violations ...string) error {
-	return Validation("%s detected: %s", quote.Count(len(violations), "validation error"), strings.Join(violations, "; "))
+	return Validation(
+		"%s detected: %s",
+		quote.Count(len(violations), "validation error"),
+		strings.Join(violations, "; "),
+	)
 }
 
 // Refuse notes an error that needs no table. It yields to those of the model's constraints.
 func (o Object) Refuse(err error) { o.found.invalid = cmp.Or(o.found.invalid, err) }
 
-// Doomed reports whether the request is sure to be refused for what has been found, so that costly checks can be left out.
+// Doomed reports whether the request is sure to be refused for what has been found, so that costly checks
+// can be left out.
 func (o Object) Doomed() bool {
 	f := o.found
 	return f.mistyped != nil || f.invalid != nil || len(f.violations) > 0
@@ -109,8 +114,16 @@ func (o Object) member(name string, want value.Kind) value.Value {
 }
 
 var (
-	jsonTokens = map[value.Kind]string{value.KindString: "STRING_VALUE", value.KindNumber: "NUMBER_VALUE", value.KindBool: "TRUE_VALUE"}
-	javaTypes  = map[value.Kind]string{value.KindString: "String", value.KindNumber: "Integer", value.KindBool: "Boolean"}
+	jsonTokens = map[value.Kind]string{
+		value.KindString: "STRING_VALUE",
+		value.KindNumber: "NUMBER_VALUE",
+		value.KindBool:   "TRUE_VALUE",
+	}
+	javaTypes = map[value.Kind]string{
+		value.KindString: "String",
+		value.KindNumber: "Integer",
+		value.KindBool:   "Boolean",
+	}
 )
 
 func (o Object) typed(v value.Value, want value.Kind) value.Value {
@@ -184,7 +197,8 @@ func (o Object) Len(name string) (length int) {
 	return length
 }
 
-// maxListed is more than any list of structures may hold. Those after it are left unread, as the list is refused anyway.
+// maxListed is more than any list of structures may hold.
+// Those after it are left unread, as the list is refused anyway.
 const maxListed = 1000
 
 // Objects returns a list of structures.

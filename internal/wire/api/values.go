@@ -72,7 +72,8 @@ func (o Object) value(typed value.Value, depth int) value.Value {
 			continue
 		}
 		if kind != value.KindMissing {
-			o.Refuse(Validation("Supplied AttributeValue has more than one datatypes set, must contain exactly one of the supported datatypes"))
+			o.Refuse(Validation("Supplied AttributeValue has more than one datatypes set, must contain exactly one " +
+				"of the supported datatypes"))
 		}
 		kind, content = named, v
 	}
@@ -93,7 +94,8 @@ func (o Object) decode(kind value.Kind, content value.Value, depth int) (value.V
 	}
 	switch kind {
 	case value.KindMissing:
-		return value.Value{}, Validation("Supplied AttributeValue is empty, must contain exactly one of the supported datatypes")
+		return value.Value{}, Validation("Supplied AttributeValue is empty, must contain exactly one of the " +
+			"supported datatypes")
 	case value.KindNull:
 		if !o.typed(content, value.KindBool).Bool() {
 			return value.Value{}, InvalidParameter("Null attribute value types must have the value of true")

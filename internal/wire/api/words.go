@@ -26,7 +26,8 @@ func (c *Call) Explain(err error) *Error {
 	return Validation("%s", ours.Message)
 }
 
-// ExplainItem words a broken rule of items and their values, for which no call is needed. It is nil for any other error.
+// ExplainItem words a broken rule of items and their values, for which no call is needed.
+// It is nil for any other error.
 func ExplainItem(err error) *Error {
 	if cause := fault.Of(err); cause != nil {
 		return itemWords(cause)
@@ -68,12 +69,15 @@ func (c *Call) throttleWords(cause *fault.Cause) *Error {
 	case t.Budget == fault.MaximumBudget:
 		worded = Errorf(throttling, "Throughput exceeds the maximum OnDemandThroughput configured on table or index")
 	case t.OnDemand:
-		worded = Errorf(throttling, "Throughput exceeds the current capacity of your table or index. DynamoDB is automatically scaling your table or index "+
+		worded = Errorf(throttling, "Throughput exceeds the current capacity of your table or index. "+
+			"DynamoDB is automatically scaling your table or index "+
 			"so please try again shortly. If exceptions persist, check if you have a hot key: "+
 			"https://docs.aws.amazon.com/amazondynamodb/latest/developerguide/bp-partition-key-design.html")
 	case onIndex && t.Write && t.Budget == fault.ProvisionedBudget:
-		worded.Message = "The level of configured provisioned throughput for one or more global secondary indexes of the table was exceeded. " +
-			"Consider increasing your provisioning level for the under-provisioned global secondary indexes with the UpdateTable API"
+		worded.Message = "The level of configured provisioned throughput for one or more global secondary indexes of " +
+			"the table was exceeded. " +
+			"Consider increasing your provisioning level for the under-provisioned global secondary indexes with the " +
+			"UpdateTable API"
 	}
 	owner, kind := "Table", "Read"
 	if onIndex {
@@ -82,8 +86,12 @@ func (c *Call) throttleWords(cause *fault.Cause) *Error {
 	if t.Write {
 		kind = "Write"
 	}
-	budget := [...]string{fault.ProvisionedBudget: "Provisioned", fault.PartitionBudget: "KeyRange", fault.MaximumBudget: "MaxOnDemand"}[t.Budget]
-	worded.ThrottlingReasons = []ThrottlingReason{{Reason: owner + kind + budget + "ThroughputExceeded", Resource: c.ARNOf(cause.Owner)}}
+	budget := [...]string{
+		fault.ProvisionedBudget: "Provisioned", fault.PartitionBudget: "KeyRange", fault.MaximumBudget: "MaxOnDemand",
+	}[t.Budget]
+	worded.ThrottlingReasons = []ThrottlingReason{
+		{Reason: owner + kind + budget + "ThroughputExceeded", Resource: c.ARNOf(cause.Owner)},
+	}
 	return worded
 }
 
@@ -101,7 +109,8 @@ func itemWords(cause *fault.Cause) *Error {
 	case fault.NumberUnderflow:
 		return Validation("Number underflow. Attempting to store a number with magnitude smaller than supported range")
 	case fault.TooDeep:
-		return Validation("Nesting Levels have exceeded supported limits: Attributes in the item have nested levels beyond supported limit")
+		return Validation("Nesting Levels have exceeded supported limits: " +
+			"Attributes in the item have nested levels beyond supported limit")
 	case fault.AttributeNameLength:
 		if cause.Actual == 0 {
 			return InvalidParameter("Empty attribute name")
@@ -133,14 +142,17 @@ func tableKeyWords(cause *fault.Cause) *Error {
 	case fault.KeyMissing:
 		return InvalidParameter("Missing the key %s in the item", cause.Attribute)
 	case fault.KeyType:
-		return InvalidParameter("Type mismatch for key %s expected: %s actual: %s", cause.Attribute, cause.Want.Code(), cause.Got.Code())
+		return InvalidParameter("Type mismatch for key %s expected: %s actual: %s",
+			cause.Attribute, cause.Want.Code(), cause.Got.Code())
 	case fault.KeyEmpty:
-		return Validation("One or more parameter values are not valid. The AttributeValue for a key attribute cannot contain an empty %s value. Key: %s",
+		return Validation("One or more parameter values are not valid. "+
+			"The AttributeValue for a key attribute cannot contain an empty %s value. Key: %s",
 			strings.ToLower(cause.Got.String()), cause.Attribute)
 	case fault.PartitionKeySize:
 		return InvalidParameter("Size of hashkey has exceeded the maximum size limit of%d bytes", cause.Limit)
 	case fault.SortKeySize:
-		return InvalidParameter("Aggregated size of all range keys has exceeded the size limit of %d bytes", cause.Limit)
+		return InvalidParameter("Aggregated size of all range keys has exceeded the size limit of %d bytes",
+			cause.Limit)
 	}
 	return nil
 }
@@ -149,13 +161,16 @@ func indexKeyWords(cause *fault.Cause) *Error {
 	index := cause.Owner.Index
 	switch cause.Reason {
 	case fault.KeyType:
-		return InvalidParameter("Type mismatch for Index Key %s Expected: %s Actual: %s IndexName: %s", cause.Attribute, cause.Want.Code(), cause.Got.Code(), index)
+		return InvalidParameter("Type mismatch for Index Key %s Expected: %s Actual: %s IndexName: %s",
+			cause.Attribute, cause.Want.Code(), cause.Got.Code(), index)
 	case fault.KeyEmpty:
-		return Validation("One or more parameter values are not valid. A value specified for a secondary index key is not supported. "+
+		return Validation("One or more parameter values are not valid. "+
+			"A value specified for a secondary index key is not supported. "+
 			"The AttributeValue for a key attribute cannot contain an empty %s value. IndexName: %s, IndexKey: %s",
 			strings.ToLower(cause.Got.String()), index, cause.Attribute)
 	case fault.PartitionKeySize, fault.SortKeySize:
-		return InvalidParameter("Size limit exceeded for Index Key %s Actual Size: %d bytes Max Size: %d bytes IndexName: %s", cause.Attribute, cause.Actual, cause.Limit, index)
+		return InvalidParameter("Size limit exceeded for Index Key %s Actual Size: %d bytes Max Size: "+
+			"%d bytes IndexName: %s", cause.Attribute, cause.Actual, cause.Limit, index)
 	case fault.IndexNotFound, fault.IndexDropped:
 		return Validation("The table does not have the specified index: %s", index)
 	case fault.IndexNotActive:
@@ -163,7 +178,8 @@ func indexKeyWords(cause *fault.Cause) *Error {
 	case fault.GlobalConsistent:
 		return Validation("Consistent reads are not supported on global secondary indexes")
 	case fault.NotProjected:
-		return InvalidParameter("Global secondary index %s does not project [%s]", index, strings.Join(cause.Names, ", "))
+		return InvalidParameter("Global secondary index %s does not project [%s]",
+			index, strings.Join(cause.Names, ", "))
 	}
 	return nil
 }

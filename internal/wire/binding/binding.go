@@ -94,7 +94,8 @@ func newTest(op expr.Op, operands []expr.Operand, args expr.Args) (*expr.Conditi
 	built := expr.NewTest(op, operands...)
 	err := built.CheckTest(args.KindOf)
 	// Unlike SQL, the protocol may look for an attribute within a value.
-	if fault.Is(err, fault.NeedsPath) && (op == expr.Contains || op == expr.BeginsWith) && operands[0].Form == expr.Literal {
+	if fault.Is(err, fault.NeedsPath) && (op == expr.Contains || op == expr.BeginsWith) &&
+		operands[0].Form == expr.Literal {
 		return built, nil
 	}
 	if err == nil && op == expr.HasType {
@@ -106,10 +107,12 @@ func newTest(op expr.Op, operands []expr.Operand, args expr.Args) (*expr.Conditi
 // checkTypeName takes only the codes, where SQL also takes the types' words.
 func checkTypeName(name value.Value) error {
 	if name.Kind() != value.KindString {
-		return Refusal("Incorrect operand type for operator or function; operator or function: attribute_type, operand type: " + name.Kind().Code())
+		return Refusal("Incorrect operand type for operator or function; operator or function: " +
+			"attribute_type, operand type: " + name.Kind().Code())
 	}
 	if itemjson.KindOfCode(name.Text()) == value.KindMissing {
-		return Refusef("Invalid attribute type name found; type: %.200s, valid types: {B,NULL,SS,BOOL,L,BS,N,NS,S,M}", name.Text())
+		return Refusef("Invalid attribute type name found; type: %.200s, valid types: {B,NULL,SS,BOOL,L,BS,N,NS,S,M}",
+			name.Text())
 	}
 	return nil
 }
@@ -122,7 +125,8 @@ func lookUp(name string, arguments int) (expr.Function, error) {
 	}
 	f := expr.Functions[i]
 	if arguments != f.Arguments {
-		return f, Refusef("Incorrect number of operands for operator or function; operator or function: %s, number of operands: %d", f.Name, arguments)
+		return f, Refusef("Incorrect number of operands for operator or function; operator or function: "+
+			"%s, number of operands: %d", f.Name, arguments)
 	}
 	return f, nil
 }

@@ -36,9 +36,11 @@ func Explain(err error) string {
 	case fault.NeedsTypeName:
 		return fmt.Sprintf(wrongType, cause.Other, "{NS,SS,L,BS,N,M,B,BOOL,NULL,S}")
 	case fault.DeltaType:
-		return fmt.Sprintf("Incorrect operand type for operator or function; operator: %s, operand type: %s, typeSet: ALLOWED_FOR_%[1]s_OPERAND", cause.Other, cause.Got)
+		return fmt.Sprintf("Incorrect operand type for operator or function; operator: %s, operand type: "+
+			"%s, typeSet: ALLOWED_FOR_%[1]s_OPERAND", cause.Other, cause.Got)
 	case fault.SelfTest, fault.OwnDefault:
-		return fmt.Sprintf("The first operand must be distinct from the remaining operands for this operator or function; operator: %s, first operand: %s",
+		return fmt.Sprintf("The first operand must be distinct from the remaining operands for this operator or "+
+			"function; operator: %s, first operand: %s",
 			cause.Other, showPath(cause.Value.(expr.Path)))
 	case fault.NestedListAppend:
 		return MisplacedError{Function: "list_append"}.Error()
@@ -47,7 +49,8 @@ func Explain(err error) string {
 		if cause.Reason == fault.PathsConflict {
 			verb = "conflict"
 		}
-		return fmt.Sprintf("Two document paths %s with each other; must remove or rewrite one of these paths; path one: %s, path two: %s", verb, showPath(paths[0]), showPath(paths[1]))
+		return fmt.Sprintf("Two document paths %s with each other; must remove or rewrite one of these paths; "+
+			"path one: %s, path two: %s", verb, showPath(paths[0]), showPath(paths[1]))
 	case fault.Bounds:
 		return explainBounds(slices.Collect(cause.Value.(value.Value).Elements()))
 	}
@@ -59,7 +62,8 @@ func explainBounds(bounds []value.Value) string {
 	if bounds[0].Kind() != bounds[1].Kind() {
 		rule = "same data type for lower and upper bounds"
 	}
-	return fmt.Sprintf("The BETWEEN operator requires %s; lower bound operand: AttributeValue: {%s:%.200s}, upper bound operand: AttributeValue: {%s:%.200s}",
+	return fmt.Sprintf("The BETWEEN operator requires %s; lower bound operand: AttributeValue: "+
+		"{%s:%.200s}, upper bound operand: AttributeValue: {%s:%.200s}",
 		rule, bounds[0].Kind().Code(), bounds[0].Text(), bounds[1].Kind().Code(), bounds[1].Text())
 }
 

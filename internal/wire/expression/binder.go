@@ -52,7 +52,8 @@ const (
 	valuesMember = "ExpressionAttributeValues"
 	// maxPlaceholderBytes limits a placeholder's own length.
 	maxPlaceholderBytes = 255
-	// maxNameBytes is DynamoDB's limit on all substitutions. We count a name each time it is used, since each use is a copy.
+	// maxNameBytes is DynamoDB's limit on all substitutions.
+	// We count a name each time it is used, since each use is a copy.
 	maxNameBytes = 2 << 20
 )
 
@@ -68,35 +69,45 @@ func NewBinder(request api.Object, members *Members, unusedRule UnusedRule) Bind
 func (b *Binder) checkKinds(members *Members) {
 	r := b.request
 	given := func(names []string) string {
-		return strings.Join(slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.Has(name) }), ", ")
+		return strings.Join(
+			slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.Has(name) }),
+			", ",
+		)
 	}
 	hasExpression := slices.ContainsFunc(members.Expressions, r.Has)
 	switch {
 	case hasExpression && slices.ContainsFunc(members.Legacy, r.Has):
 		r.Refuse(api.Validation("Can not use both expression and non-expression parameters in the same request: "+
-			"Non-expression parameters: {%s} Expression parameters: {%s}", given(members.Legacy), given(members.Expressions)))
+			"Non-expression parameters: {%s} Expression parameters: {%s}",
+			given(members.Legacy), given(members.Expressions)))
 	case hasExpression || b.unusedRule == AllowUnused:
 	case r.Has(namesMember):
 		r.Refuse(api.Validation("%s can only be specified when using expressions", namesMember))
 	case r.Has(valuesMember):
-		withValues := slices.DeleteFunc(slices.Clone(members.Expressions), func(name string) bool { return name == projectionMember })
+		withValues := slices.DeleteFunc(
+			slices.Clone(members.Expressions),
+			func(name string) bool { return name == projectionMember },
+		)
 		verb := "is"
 		if len(withValues) > 1 {
 			verb = "are"
 		}
-		r.Refuse(api.Validation("%s can only be specified when using expressions: %s %s null", valuesMember, strings.Join(withValues, " and "), verb))
+		r.Refuse(api.Validation("%s can only be specified when using expressions: %s %s null",
+			valuesMember, strings.Join(withValues, " and "), verb))
 	}
 }
 
 func (b *Binder) placeholders(member string, mark byte, given value.Item) placeholders {
 	p := placeholders{member: member}
 	for key, v := range given.All() {
-		isWord := len(key) > 1 && !strings.ContainsFunc(key[1:], func(r rune) bool { return r == '-' || r == '.' || !schema.PortableRune(r) })
+		isWord := len(key) > 1 &&
+			!strings.ContainsFunc(key[1:], func(r rune) bool { return r == '-' || r == '.' || !schema.PortableRune(r) })
 		switch {
 		case !isWord || key[0] != mark:
 			b.request.Refuse(api.Validation(`%s contains invalid key: Syntax error; key: "%.300s"`, member, key))
 		case len(key) > maxPlaceholderBytes:
-			b.request.Refuse(api.Validation("%s contains invalid key: The expression attribute map contains a key that is too long; size of key: %d", member, len(key)))
+			b.request.Refuse(api.Validation("%s contains invalid key: "+
+				"The expression attribute map contains a key that is too long; size of key: %d", member, len(key)))
 		case mark == '#' && v.Text() == "":
 			b.request.Refuse(api.Validation("%s contains invalid value: Empty attribute name for key %s", member, key))
 		}
@@ -110,7 +121,11 @@ func (b *Binder) placeholders(member string, mark byte, given value.Item) placeh
 
 // use returns a placeholder's value, or a missing one.
 func (p *placeholders) use(key string) value.Value {
-	i, found := slices.BinarySearchFunc(p.entries, key, func(e placeholder, key string) int { return strings.Compare(e.key, key) })
+	i, found := slices.BinarySearchFunc(
+		p.entries,
+		key,
+		func(e placeholder, key string) int { return strings.Compare(e.key, key) },
+	)
 	if !found {
 		return value.Value{}
 	}
@@ -131,13 +146,19 @@ func (b *Binder) Finish() {
 			}
 		}
 		if unused != nil {
-			b.request.Refuse(api.Validation("Value provided in %s unused in expressions: keys: {%.2000s}", p.member, strings.Join(unused, ", ")))
+			b.request.Refuse(api.Validation("Value provided in %s unused in expressions: keys: {%.2000s}",
+				p.member, strings.Join(unused, ", ")))
 		}
 	}
 }
 
 // bind parses a member, if it is given, and builds its tree.
-func bind[Tree, Built any](b *Binder, member string, parser *cachedParser[Tree], build func(*Tree) (Built, error)) (built Built) {
+func bind[Tree, Built any](
+	b *Binder,
+	member string,
+	parser *cachedParser[Tree],
+	build func(*Tree) (Built, error),
+) (built Built) {
 	text := b.request.Text(member)
 	if !b.request.Has(member) || b.request.Doomed() {
 		return built
@@ -157,7 +178,8 @@ func (b *Binder) literal(v value.Value) expr.Operand { return binding.Literal(&b
 func (b *Binder) value(placeholder string) (expr.Operand, error) {
 	v := b.values.use(placeholder)
 	if v.Missing() {
-		return expr.Operand{}, binding.Refusal("An expression attribute value used in expression is not defined; attribute value: " + placeholder)
+		return expr.Operand{}, binding.Refusal("An expression attribute value used in expression is not defined; " +
+			"attribute value: " + placeholder)
 	}
 	return b.literal(v), nil
 }
@@ -171,7 +193,8 @@ func (b *Binder) name(written string) (string, error) {
 	}
 	v := b.names.use(written)
 	if v.Missing() {
-		return "", binding.Refusal("An expression attribute name used in the document path is not defined; attribute name: " + written)
+		return "", binding.Refusal("An expression attribute name used in the document path is not defined; " +
+			"attribute name: " + written)
 	}
 	b.nameBytes += len(v.Text())
 	if b.nameBytes > maxNameBytes {

@@ -154,11 +154,13 @@ func (b *Binder) compare(attribute string, given api.Object, values []value.Valu
 	test := expr.NewTest(c.op, operands...)
 	switch err := cmp.Or(test.CheckTest(b.Args.KindOf), test.Prepare(b.Args)); {
 	case fault.Is(err, fault.Bounds) && values[0].Kind() == values[1].Kind():
-		given.Refuse(api.Validation("The BETWEEN condition was provided a range where the lower bound is greater than the upper bound"))
+		given.Refuse(api.Validation("The BETWEEN condition was provided a range where the lower bound is greater " +
+			"than the upper bound"))
 	case fault.Is(err, fault.Bounds):
 		given.Refuse(api.InvalidParameter("AttributeValues inside AttributeValueList must be of same type"))
 	case err != nil:
-		given.Refuse(api.InvalidParameter("ComparisonOperator %s is not valid for %s AttributeValue type", c.name, fault.Of(err).Got.Code()))
+		given.Refuse(api.InvalidParameter("ComparisonOperator %s is not valid for %s AttributeValue type",
+			c.name, fault.Of(err).Got.Code()))
 	}
 	if c.negated {
 		return test.Negated()
@@ -178,7 +180,12 @@ func (b *Binder) attributesToGet() *expr.Projection {
 	}
 	built, err := expr.NewProjection(paths)
 	if err != nil {
-		b.request.Refuse(api.InvalidParameter("Duplicate value in attribute name: %s", fault.Of(err).Value.(expr.PathPair)[0].Attribute))
+		b.request.Refuse(
+			api.InvalidParameter(
+				"Duplicate value in attribute name: %s",
+				fault.Of(err).Value.(expr.PathPair)[0].Attribute,
+			),
+		)
 	}
 	return built
 }
@@ -196,12 +203,17 @@ func (b *Binder) attributeUpdates() (update expr.Update) {
 		case v.Missing():
 			given.Refuse(api.InvalidParameter("Only DELETE action is allowed when no attribute value is specified"))
 		case verb == "ADD" && v.Kind() == value.KindList:
-			stored := expr.Operand{Form: expr.IfNotExists, Path: action.Path, Operands: []expr.Operand{b.literal(value.List())}}
+			stored := expr.Operand{
+				Form:     expr.IfNotExists,
+				Path:     action.Path,
+				Operands: []expr.Operand{b.literal(value.List())},
+			}
 			action.Value = expr.Operand{Form: expr.ListAppend, Operands: []expr.Operand{stored, action.Value}}
 		case verb == "ADD" && expr.Add.CheckDelta(v.Kind()) != nil:
 			given.Refuse(api.InvalidParameter("ADD action is not supported for the type %s", v.Kind().Code()))
 		case verb == "DELETE" && expr.Delete.CheckDelta(v.Kind()) != nil:
-			given.Refuse(api.InvalidParameter("DELETE action with value is not supported for the type %s", v.Kind().Code()))
+			given.Refuse(api.InvalidParameter("DELETE action with value is not supported for the type %s",
+				v.Kind().Code()))
 		case verb == "ADD" || verb == "DELETE":
 			action.Verb = expr.Verb(verb)
 		}

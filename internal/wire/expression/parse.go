@@ -20,7 +20,11 @@ type cachedParser[Tree any] struct {
 
 func newParser[Tree any]() *cachedParser[Tree] {
 	return &cachedParser[Tree]{parser: sync.OnceValue(func() *participle.Parser[Tree] {
-		return participle.MustBuild[Tree](participle.Lexer(tokens()), participle.CaseInsensitive("Keyword", "Word"), participle.UseLookahead(0))
+		return participle.MustBuild[Tree](
+			participle.Lexer(tokens()),
+			participle.CaseInsensitive("Keyword", "Word"),
+			participle.UseLookahead(0),
+		)
 	})}
 }
 
@@ -37,7 +41,8 @@ func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
 	case text == "":
 		return nil, binding.Refusal("The expression can not be empty;")
 	case len(text) > expr.MaxExpressionBytes:
-		return nil, binding.Refusef("Expression size has exceeded the maximum allowed size; expression size: %d", len(text))
+		return nil, binding.Refusef("Expression size has exceeded the maximum allowed size; expression size: %d",
+			len(text))
 	case nesting(text) > maxNesting:
 		return nil, binding.Refusef("The expression has too many nested parentheses; nesting levels: %d", nesting(text))
 	}
@@ -50,7 +55,8 @@ func (p *cachedParser[Tree]) parse(text string) (*Tree, error) {
 	return tree, nil
 }
 
-// maxNesting is more than any legal expression has: parentheses may not be doubled, so each further pair takes an operator.
+// maxNesting is more than any legal expression has: parentheses may not be doubled, so each further pair
+// takes an operator.
 const maxNesting = expr.MaxOperators + 2
 
 func nesting(text string) (deepest int) {

@@ -48,7 +48,8 @@ func abridgedItem(item value.Item) string {
 	return value.NewItem(shown...).String()
 }
 
-// sql returns the nearest statement. SQL has no condition on a whole item but that it is new, so any other is left as a comment.
+// sql returns the nearest statement.
+// SQL has no condition on a whole item but that it is new, so any other is left as a comment.
 func (w *write) sql() string {
 	table := quote.Name(w.Table.Name)
 	byKey, args := keyCondition(w.Table, w.Item, abridgedArgs(w.Args))
@@ -66,10 +67,12 @@ func (w *write) sql() string {
 		return "INSERT INTO " + table + " VALUES " + abridgedItem(w.Item) + " ON CONFLICT DO NOTHING"
 	case w.Condition == nil:
 		return "REPLACE INTO " + table + " VALUES " + abridgedItem(w.Item)
-	case w.Condition.Op == expr.Not && w.Condition.Terms[0].Op == expr.Exists && w.Table.Key.Has(w.Condition.Attributes()[0]):
+	case w.Condition.Op == expr.Not && w.Condition.Terms[0].Op == expr.Exists &&
+		w.Table.Key.Has(w.Condition.Attributes()[0]):
 		return "INSERT INTO " + table + " VALUES " + abridgedItem(w.Item)
 	}
-	return "REPLACE INTO " + table + " VALUES " + abridgedItem(w.Item) + " /* if " + strings.ReplaceAll(w.Condition.Format(args), "*/", "* /") + " */"
+	comment := "/* if " + strings.ReplaceAll(w.Condition.Format(args), "*/", "* /") + " */"
+	return "REPLACE INTO " + table + " VALUES " + abridgedItem(w.Item) + " " + comment
 }
 
 func (s *search) sample() workload.Sample {

@@ -55,7 +55,8 @@ func readBatchGets(c *api.Call) (gets []batchedGet) {
 		shared := get{tableName: c.Body.TableKey(given), projection: readProjection(wanted, expression.RefuseUnused)}
 		shared.Consistent = wanted.Bool("ConsistentRead")
 		keys := wanted.Objects("Keys")
-		const tooMany = "Value at 'RequestItems.%s.member.Keys' failed to satisfy constraint: Member must have length %s"
+		const tooMany = "Value at 'RequestItems.%s.member.Keys' failed to satisfy constraint: " +
+			"Member must have length %s"
 		switch {
 		case len(keys) == 0:
 			wanted.ViolateAs(fmt.Sprintf(tooMany, given, "greater than or equal to 1"))

@@ -31,7 +31,8 @@ func readBatchWrites(c *api.Call) (writes []batchedWrite) {
 		switch {
 		case len(requests) == 0 || len(requests) > backend.MaxBatchWrites:
 			c.Body.Violate("RequestItems", "Map value must satisfy constraint: "+
-				"[Member must have length less than or equal to 25, Member must have length greater than or equal to 1]")
+				"[Member must have length less than or equal to 25, Member must have length greater than or "+
+				"equal to 1]")
 			return nil
 		case len(writes)+len(requests) > backend.MaxBatchWrites:
 			c.Body.Refuse(api.Validation("Too many items requested for the BatchWriteItem call"))
@@ -44,7 +45,8 @@ func readBatchWrites(c *api.Call) (writes []batchedWrite) {
 				w.Verb, member, item = backend.Delete, "DeleteRequest", "Key"
 			}
 			if request.Has("PutRequest") == request.Has("DeleteRequest") {
-				request.Refuse(api.Validation("Supplied AttributeValue has more than one datatypes set, must contain exactly one of the supported datatypes"))
+				request.Refuse(api.Validation("Supplied AttributeValue has more than one datatypes set, must contain " +
+					"exactly one of the supported datatypes"))
 				continue
 			}
 			request.Object(member).Require(item)
@@ -145,6 +147,9 @@ func (reply *batchWriteReply) applyAll(c *api.Call, writes []batchedWrite, toTry
 
 func (reply *batchWriteReply) leave(writes ...batchedWrite) {
 	for _, w := range writes {
-		reply.UnprocessedItems[w.tableAsGiven] = append(reply.UnprocessedItems[w.tableAsGiven], value.AppendJSON(nil, w.given))
+		reply.UnprocessedItems[w.tableAsGiven] = append(
+			reply.UnprocessedItems[w.tableAsGiven],
+			value.AppendJSON(nil, w.given),
+		)
 	}
 }

@@ -111,7 +111,8 @@ func (r reporting) collectionsOf(c *api.Call, writes []backend.Write) map[string
 	byTable := map[string][]collectionMetrics{}
 	for i := range writes {
 		name := writes[i].Table.Name
-		if metrics := r.collection(c, &writes[i]); metrics != nil && writes[i].Verb != backend.Check && !slices.Contains(byTable[name], *metrics) {
+		if metrics := r.collection(c, &writes[i]); metrics != nil && writes[i].Verb != backend.Check &&
+			!slices.Contains(byTable[name], *metrics) {
 			byTable[name] = append(byTable[name], *metrics)
 		}
 	}

@@ -29,11 +29,13 @@ func query(c *api.Call) (api.Task, error) {
 	s.Descending = request.Has("ScanIndexForward") && !request.Bool("ScanIndexForward")
 	s.Limit = request.Int("Limit")
 	if request.Has("Limit") && s.Limit < 1 {
-		request.ViolateAs("Value at 'Limit' failed to satisfy constraint: Member must have value greater than or equal to 1")
+		request.ViolateAs("Value at 'Limit' failed to satisfy constraint: " +
+			"Member must have value greater than or equal to 1")
 	}
 	binder := expression.NewBinder(request, queryMembers(request), expression.RefuseUnused)
 	if !request.Has("KeyConditions") && !request.Has("KeyConditionExpression") {
-		request.Refuse(api.Validation("Either the KeyConditions or KeyConditionExpression parameter must be specified in the request."))
+		request.Refuse(api.Validation("Either the KeyConditions or KeyConditionExpression parameter must be " +
+			"specified in the request."))
 	}
 	s.keyCondition = binder.KeyCondition()
 	s.Filter = binder.Filter("QueryFilter")
@@ -60,7 +62,10 @@ func query(c *api.Call) (api.Task, error) {
 func checkKeyTests(request api.Object, keyCondition *expr.Condition) error {
 	tested := map[string]bool{}
 	for _, test := range keyCondition.Split(expr.And) {
-		isKeyOperator := !slices.Contains([]expr.Op{expr.Or, expr.Not, expr.In, expr.NotEqual, expr.Contains, expr.Exists, expr.HasType}, test.Op)
+		isKeyOperator := !slices.Contains(
+			[]expr.Op{expr.Or, expr.Not, expr.In, expr.NotEqual, expr.Contains, expr.Exists, expr.HasType},
+			test.Op,
+		)
 		switch {
 		case !isKeyOperator && request.Has("KeyConditions"):
 			return api.Validation("Attempted conditional constraint is not an indexable operation")
@@ -73,7 +78,8 @@ func checkKeyTests(request api.Object, keyCondition *expr.Condition) error {
 		case test.Operands[0].Form == expr.Literal:
 			return api.Validation("Invalid condition in KeyConditionExpression: No key attribute specified")
 		case test.KeyTest() == nil:
-			return api.Validation("Invalid condition in KeyConditionExpression: Multiple attribute names used in one condition")
+			return api.Validation("Invalid condition in KeyConditionExpression: " +
+				"Multiple attribute names used in one condition")
 		case tested[test.Operands[0].Path.Attribute]:
 			return api.Validation("KeyConditionExpressions must only contain one condition per key")
 		}
@@ -97,7 +103,8 @@ func (s *search) findRange() error {
 		case i < key.Partitions && tests[at].Op != expr.Equal:
 			return api.Validation("Query key condition not supported")
 		case more && i < len(key.Attributes)-1 && (at < 0 || tests[at].Op != expr.Equal):
-			return api.Validation("RANGE key attributes %s must have equality conditions specified in the query", a.Name)
+			return api.Validation("RANGE key attributes %s must have equality conditions specified in the query",
+				a.Name)
 		}
 	}
 	if len(ordered) < len(tests) {
@@ -119,7 +126,12 @@ func (s *search) checkKeyValues(tests []*expr.Condition) error {
 		}
 		for _, literal := range test.Operands[1:] {
 			if v := s.Args[literal.Slot]; v.Size() == 0 {
-				return fault.Cause{Reason: fault.KeyEmpty, Owner: s.Table.Owner(nil), Attribute: test.Operands[0].Path.Attribute, Got: v.Kind()}.Err()
+				return fault.Cause{
+					Reason:    fault.KeyEmpty,
+					Owner:     s.Table.Owner(nil),
+					Attribute: test.Operands[0].Path.Attribute,
+					Got:       v.Kind(),
+				}.Err()
 			}
 		}
 	}
@@ -129,14 +141,16 @@ func (s *search) checkKeyValues(tests []*expr.Condition) error {
 func (s *search) checkQueryFilter() error {
 	tested := s.Filter.Attributes()
 	if at := slices.IndexFunc(tested, s.Table.KeyOf(s.Index).Has); at >= 0 {
-		return api.Validation("Filter Expression can only contain non-primary key attributes: Primary key attribute: %s", tested[at])
+		return api.Validation("Filter Expression can only contain non-primary key attributes: "+
+			"Primary key attribute: %s", tested[at])
 	}
 	return s.checkFilterProjected()
 }
 
 func (s *search) checkFilterProjected() error {
 	if lacking := s.unprojected(s.Filter.Attributes()); len(lacking) > 0 {
-		return api.InvalidParameter("Secondary index %s does not project one or more filter attributes: [%s]", s.indexName, strings.Join(lacking, ", "))
+		return api.InvalidParameter("Secondary index %s does not project one or more filter attributes: [%s]",
+			s.indexName, strings.Join(lacking, ", "))
 	}
 	return nil
 }

@@ -43,23 +43,30 @@ func (s scanTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
 		return nil, api.Validation("The provided starting key is invalid: " + keyMismatch)
 	case fault.Is(err, fault.StartKeyOutside):
 		return nil, api.Validation("The provided starting key is invalid: Invalid ExclusiveStartKey. "+
-			"Please use ExclusiveStartKey with correct Segment. TotalSegments: %d Segment: %d", s.Segment.Total, s.Segment.Number)
+			"Please use ExclusiveStartKey with correct Segment. TotalSegments: %d Segment: %d",
+			s.Segment.Total, s.Segment.Number)
 	}
 	return reply, err
 }
 
 // readSegment takes a whole scan for one segment of one, so that it is as unsorted as the service's.
 func readSegment(request api.Object) backend.Segment {
-	segment := backend.Segment{Number: request.IntIn("Segment", 0, maxSegments-1), Total: request.IntIn("TotalSegments", 1, maxSegments)}
+	segment := backend.Segment{
+		Number: request.IntIn("Segment", 0, maxSegments-1),
+		Total:  request.IntIn("TotalSegments", 1, maxSegments),
+	}
 	switch hasNumber, hasTotal := request.Has("Segment"), request.Has("TotalSegments"); {
 	case !hasNumber && !hasTotal:
 		return backend.Segment{Total: 1}
 	case !hasTotal:
-		request.Refuse(api.Validation("The TotalSegments parameter is required but was not present in the request when Segment parameter is present"))
+		request.Refuse(api.Validation("The TotalSegments parameter is required but was not present in the request " +
+			"when Segment parameter is present"))
 	case !hasNumber:
-		request.Refuse(api.Validation("The Segment parameter is required but was not present in the request when parameter TotalSegments is present"))
+		request.Refuse(api.Validation("The Segment parameter is required but was not present in the request when " +
+			"parameter TotalSegments is present"))
 	case segment.Number >= segment.Total:
-		request.Refuse(api.Validation("The Segment parameter is zero-based and must be less than parameter TotalSegments: "+
+		request.Refuse(api.Validation("The Segment parameter is zero-based and must be less than parameter "+
+			"TotalSegments: "+
 			"Segment: %d is not less than TotalSegments: %d", segment.Number, segment.Total))
 	}
 	return segment

@@ -47,7 +47,8 @@ func (s *search) checkSelection(request api.Object) {
 	}
 	switch {
 	case s.selection == selectSpecific && !request.Has(given):
-		request.Refuse(api.Validation("Must specify the AttributesToGet or ProjectionExpression when choosing to get SPECIFIC_ATTRIBUTES"))
+		request.Refuse(api.Validation("Must specify the AttributesToGet or ProjectionExpression when choosing to get " +
+			"SPECIFIC_ATTRIBUTES"))
 	case s.selection == selectCount && request.Has(given):
 		request.Refuse(api.Validation("Cannot specify the %s when choosing to get only the Count", given))
 	case s.selection != "" && s.selection != selectSpecific && request.Has(given):
@@ -79,11 +80,15 @@ func (s *search) resolve(c *api.Call) (err error) {
 	case len(lacking) > 0:
 		return fault.Cause{Reason: fault.NotProjected, Owner: s.Table.Owner(s.Index), Names: lacking}.Err()
 	}
-	return api.InvalidParameter("Select type ALL_ATTRIBUTES is not supported for global secondary index %s because its projection type is not ALL", s.indexName)
+	return api.InvalidParameter("Select type ALL_ATTRIBUTES is not supported for global secondary index %s because "+
+		"its projection type is not ALL", s.indexName)
 }
 
 func (s *search) unprojected(attributes []string) []string {
-	return slices.DeleteFunc(attributes, func(name string) bool { return s.Index == nil || s.Table.Projects(s.Index, name) })
+	return slices.DeleteFunc(
+		attributes,
+		func(name string) bool { return s.Index == nil || s.Table.Projects(s.Index, name) },
+	)
 }
 
 type searchReply struct {

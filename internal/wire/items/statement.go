@@ -82,7 +82,8 @@ func (s *statement) asGet(c *api.Call) (get, error) {
 	case s.Index != "":
 		return g, api.Validation("Reads on indices are not supported within %s.", c.Operation)
 	case errors.Is(err, errKeyNotGiven):
-		return g, api.Validation("Select statements within %s must specify the primary key in the where clause.", c.Operation)
+		return g, api.Validation("Select statements within %s must specify the primary key in the where clause.",
+			c.Operation)
 	case err != nil:
 		return g, err
 	}

@@ -61,7 +61,13 @@ func (s *selector) Run(c *api.Call, _ api.Allowance) (any, error) {
 func (s *selector) plan(where *expr.Condition, order []access.Ordering) error {
 	key := s.Table.KeyOf(s.Index)
 	// Fetch keeps Choose from judging the filter's attributes, which a scan takes for missing.
-	pattern := access.Pattern{Index: s.indexName, Primary: s.Index == nil, Fetch: true, Where: where, Order: inOneDirection(key, order)}
+	pattern := access.Pattern{
+		Index:   s.indexName,
+		Primary: s.Index == nil,
+		Fetch:   true,
+		Where:   where,
+		Order:   inOneDirection(key, order),
+	}
 	route, err := access.Choose(s.Table, &pattern)
 	if err != nil {
 		return err
@@ -101,18 +107,24 @@ func inOneDirection(key schema.Key, order []access.Ordering) []access.Ordering {
 
 func checkOrder(route *access.Route, order []access.Ordering) error {
 	key := route.Table.KeyOf(route.Index)
-	at := slices.IndexFunc(order, func(o access.Ordering) bool { return len(o.Path.Steps) > 0 || !key.Has(o.Path.Attribute) })
+	at := slices.IndexFunc(
+		order,
+		func(o access.Ordering) bool { return len(o.Path.Steps) > 0 || !key.Has(o.Path.Attribute) },
+	)
 	switch {
 	case route.Sorted:
 		return nil
 	case route.Where == nil:
 		return api.Validation("Must have WHERE clause in the statement when using ORDER BY clause.")
 	case route.Method == access.Scan:
-		return api.Validation("Must have at least one non-optional hash key condition in WHERE clause when using ORDER BY clause.")
+		return api.Validation("Must have at least one non-optional hash key condition in WHERE clause when using " +
+			"ORDER BY clause.")
 	case at >= 0:
-		return api.Validation("Variable reference %s in ORDER BY clause must be part of the primary key", order[at].Path)
+		return api.Validation("Variable reference %s in ORDER BY clause must be part of the primary key",
+			order[at].Path)
 	}
-	return api.Validation("Must have hash key in ORDER BY clause when more than one hash key condition specified in WHERE clause.")
+	return api.Validation("Must have hash key in ORDER BY clause when more than one hash key condition specified in " +
+		"WHERE clause.")
 }
 
 func (s *selector) checkKeyTests(where *expr.Condition) error {

@@ -25,7 +25,8 @@ func (s *Service) executeTransaction(c *api.Call) (api.Task, error) {
 		}
 	}
 	if slices.ContainsFunc(statements, func(other statement) bool { return other.reads() != statements[0].reads() }) {
-		return nil, api.Validation("ExecuteTransaction API does not support both read and write operations in the same request.")
+		return nil, api.Validation("ExecuteTransaction API does not support both read and write operations in the " +
+			"same request.")
 	}
 	if statements[0].reads() {
 		gets, err := resolveAll(c, statements, (*statement).asGet)
@@ -49,7 +50,11 @@ func (t transactStatementsTask) Run(c *api.Call, _ api.Allowance) (any, error) {
 	return &transactGetReply{Responses: []itemResponse{}, ConsumedCapacity: t.report.consumedByAll(c, t.tables)}, err
 }
 
-func resolveAll[Action any](c *api.Call, statements []statement, resolve func(*statement, *api.Call) (Action, error)) ([]Action, error) {
+func resolveAll[Action any](
+	c *api.Call,
+	statements []statement,
+	resolve func(*statement, *api.Call) (Action, error),
+) ([]Action, error) {
 	resolved := make([]Action, len(statements))
 	for i := range statements {
 		var err error

@@ -68,9 +68,11 @@ func (t *tokens) claim(token clientToken, now time.Time) (capacity.Usage, error)
 		t.byName[token.name] = tokenUse{request: token.request}
 		return nil, nil
 	case use.request != token.request:
-		return nil, api.Errorf("IdempotentParameterMismatchException", "The request uses the same client token as a previous, but non-identical request")
+		return nil, api.Errorf("IdempotentParameterMismatchException", "The request uses the same client token as a "+
+			"previous, but non-identical request")
 	case use.replayCost == nil:
-		return nil, api.Errorf("TransactionInProgressException", "The transaction with the given request token is already in progress")
+		return nil, api.Errorf("TransactionInProgressException", "The transaction with the given request token is "+
+			"already in progress")
 	}
 	return use.replayCost, nil
 }

@@ -32,7 +32,10 @@ func recorderOf(c *api.Call, key []byte, action func() workload.Action) *workloa
 	if recorder := c.Engine.Workload.Find(key); recorder != nil {
 		return recorder
 	}
-	return c.Engine.Workload.Recorder(string(key), workload.Shape{Source: workload.API, Operation: c.Operation, Action: action()})
+	return c.Engine.Workload.Recorder(
+		string(key),
+		workload.Shape{Source: workload.API, Operation: c.Operation, Action: action()},
+	)
 }
 
 // keyCondition returns the condition that picks one item, and the args with its values appended.
@@ -45,12 +48,24 @@ func (g *get) record(c *api.Call, found int) {
 	key := shapeKey(make([]byte, 0, shapeKeyRoom), c, g.Table, columnsOf(g.projection), consistencyOf(g.Consistent))
 	recorder := recorderOf(c, key, func() workload.Action {
 		where, _ := keyCondition(g.Table, g.key, nil)
-		find := &access.Pattern{Table: g.Table.Name, Where: where, Needs: g.projection.Attributes(), NeedsAll: g.projection == nil, Consistent: g.Consistent}
+		find := &access.Pattern{
+			Table:      g.Table.Name,
+			Where:      where,
+			Needs:      g.projection.Attributes(),
+			NeedsAll:   g.projection == nil,
+			Consistent: g.Consistent,
+		}
 		return workload.Action{Verb: workload.Read, Table: g.Table.Name, Find: find}
 	})
 	recorder.Add(workload.Run{Read: found, Matched: found, Returned: found, Usage: c.Usage}, func() workload.Sample {
 		where, args := keyCondition(g.Table, g.key, nil)
-		text := fmt.Sprintf("SELECT %s FROM %s WHERE %s%s", columnsOf(g.projection), quote.Name(g.Table.Name), where.Format(args), consistencyOf(g.Consistent))
+		text := fmt.Sprintf(
+			"SELECT %s FROM %s WHERE %s%s",
+			columnsOf(g.projection),
+			quote.Name(g.Table.Name),
+			where.Format(args),
+			consistencyOf(g.Consistent),
+		)
 		return workload.Sample{Text: text, Args: args}
 	})
 }
@@ -87,27 +102,43 @@ func (w *write) action() workload.Action {
 	}
 	if w.Verb != backend.Put {
 		byKey, _ := keyCondition(w.Table, w.Item, w.Args)
-		action.Find = &access.Pattern{Table: w.Table.Name, Where: expr.Join(expr.And, []*expr.Condition{byKey, w.Condition}), Writes: true}
+		action.Find = &access.Pattern{
+			Table:  w.Table.Name,
+			Where:  expr.Join(expr.And, []*expr.Condition{byKey, w.Condition}),
+			Writes: true,
+		}
 	}
 	return action
 }
 
 // record counts one page of a query or a scan.
 func (s *search) record(c *api.Call, page *backend.Page) {
-	key := shapeKey(make([]byte, 0, shapeKeyRoom), c, s.Table,
-		s.indexName, s.selection, columnsOf(s.projection), consistencyOf(s.Consistent), strconv.FormatBool(s.Descending))
+	key := shapeKey(make([]byte, 0, shapeKeyRoom), c, s.Table, s.indexName, s.selection,
+		columnsOf(s.projection), consistencyOf(s.Consistent), strconv.FormatBool(s.Descending))
 	key = s.Filter.AppendShape(s.keyCondition.AppendShape(key))
-	run := workload.Run{Index: s.indexName, Read: page.Read, Matched: len(page.Items), Returned: len(page.Items), Usage: c.Usage}
+	run := workload.Run{
+		Index:    s.indexName,
+		Read:     page.Read,
+		Matched:  len(page.Items),
+		Returned: len(page.Items),
+		Usage:    c.Usage,
+	}
 	recorderOf(c, key, s.action).Add(run, s.sample)
 }
 
 func (s *search) action() workload.Action {
-	return workload.Action{Verb: workload.Read, Table: s.Table.Name, Find: s.pattern(), OneRow: s.selection == selectCount}
+	return workload.Action{
+		Verb:   workload.Read,
+		Table:  s.Table.Name,
+		Find:   s.pattern(),
+		OneRow: s.selection == selectCount,
+	}
 }
 
 func (s *search) pattern() *access.Pattern {
 	pattern := &access.Pattern{
-		Table: s.Table.Name, Index: schema.NameOf(s.Index), Primary: s.Index == nil, Fetch: s.Fetch, Consistent: s.Consistent,
+		Table: s.Table.Name, Index: schema.NameOf(s.Index), Primary: s.Index == nil,
+		Fetch: s.Fetch, Consistent: s.Consistent,
 		Where: expr.Join(expr.And, []*expr.Condition{s.keyCondition, s.Filter}),
 		Needs: s.projection.Attributes(), NeedsAll: s.projection == nil && s.selection != selectCount,
 		Scans: s.keyCondition == nil,

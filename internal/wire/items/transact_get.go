@@ -94,7 +94,11 @@ func (t *transactGetTask) Run(c *api.Call, _ api.Allowance) (any, error) {
 		bytes += item.Size()
 	}
 	if bytes > backend.MaxTransactionBytes {
-		return nil, fault.Cause{Reason: fault.TransactionTooLarge, Limit: backend.MaxTransactionBytes, Actual: int64(bytes)}.Err()
+		return nil, fault.Cause{
+			Reason: fault.TransactionTooLarge,
+			Limit:  backend.MaxTransactionBytes,
+			Actual: int64(bytes),
+		}.Err()
 	}
 	return reply, nil
 }

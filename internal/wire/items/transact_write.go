@@ -73,7 +73,8 @@ func (s *Service) transactWriteItems(c *api.Call) (api.Task, error) {
 	return s.newTransactWrite(writes, token, report), nil
 }
 
-// resolveInTransaction tells a key of the wrong shape, which cancels the transaction, from what refuses the whole request.
+// resolveInTransaction tells a key of the wrong shape, which cancels the transaction, from what refuses the
+// whole request.
 func (w *write) resolveInTransaction(c *api.Call) (failure *api.Error, err error) {
 	err = w.resolve(c)
 	if err == nil {

@@ -9,8 +9,11 @@ import (
 )
 
 var (
-	conditionMembers = expression.Members{Legacy: []string{"Expected", "ConditionalOperator"}, Expressions: []string{"ConditionExpression"}}
-	updateMembers    = expression.Members{
+	conditionMembers = expression.Members{
+		Legacy:      []string{"Expected", "ConditionalOperator"},
+		Expressions: []string{"ConditionExpression"},
+	}
+	updateMembers = expression.Members{
 		Legacy:      []string{"AttributeUpdates", "Expected", "ConditionalOperator"},
 		Expressions: []string{"UpdateExpression", "ConditionExpression"},
 	}
@@ -96,7 +99,8 @@ func (w *write) failure(c *api.Call, outcome backend.Outcome) *api.Error {
 	return failed
 }
 
-// explain knows that an update's result is worded apart from an item that was sent, and AttributeUpdates apart from an expression.
+// explain knows that an update's result is worded apart from an item that was sent, and AttributeUpdates
+// apart from an expression.
 func (w *write) explain(c *api.Call, err error) *api.Error {
 	if c.Body.Has("AttributeUpdates") && (fault.Is(err, fault.StoredType) || fault.Is(err, fault.OperandType)) {
 		return api.Validation("Type mismatch for attribute to update")

@@ -13,7 +13,11 @@ import (
 )
 
 var parser = sync.OnceValue(func() *participle.Parser[statement] {
-	return participle.MustBuild[statement](participle.Lexer(definition()), participle.CaseInsensitive("Keyword", "Word"), participle.UseLookahead(0))
+	return participle.MustBuild[statement](
+		participle.Lexer(definition()),
+		participle.CaseInsensitive("Keyword", "Word"),
+		participle.UseLookahead(0),
+	)
 })
 
 var trees shapecache.Cache[statement]
@@ -54,8 +58,12 @@ var definition = sync.OnceValue(func() *lexer.StatefulDefinition {
 		{Name: "space", Pattern: `\s+|--[^\n]*|/\*(?s:.*?)\*/`},
 		{Name: "Literal", Pattern: `\?|'(?:[^']|'')*'|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`},
 		{Name: "Quoted", Pattern: `"(?:[^"]|"")+"`},
-		{Name: "Keyword", Pattern: `(?i:AND|ASC|AS|BETWEEN|BY|DELETE|DESC|EXISTS|FALSE|FROM|GROUP|INSERT|INTO|IN|IS|JOIN|LIKE|LIMIT|MISSING|NOT|NULL|` +
-			`ORDER|OR|REMOVE|RETURNING|SELECT|SET|TRUE|UPDATE|VALUES|VALUE|WHERE)\b`},
+		{
+			Name: "Keyword",
+			Pattern: `(?i:AND|ASC|AS|BETWEEN|BY|DELETE|DESC|EXISTS|FALSE|FROM|GROUP|INSERT|INTO|IN|IS|` +
+				`JOIN|LIKE|LIMIT|MISSING|NOT|NULL|` +
+				`ORDER|OR|REMOVE|RETURNING|SELECT|SET|TRUE|UPDATE|VALUES|VALUE|WHERE)\b`,
+		},
 		{Name: "Word", Pattern: `[A-Za-z_$][\w$]*`},
 		{Name: "Bag", Pattern: `<<|>>`},
 		{Name: "Comparator", Pattern: `<>|!=|<=|>=|[=<>]`},

@@ -122,7 +122,8 @@ func (b *binder) statement(tree *statement) error {
 	case tree.Update != nil:
 		return b.update(tree.Update)
 	case tree.From != nil:
-		return b.update(&update{Table: tree.From.Table, Clauses: tree.From.Clauses, Where: tree.From.Where, Returning: tree.From.Returning})
+		f := tree.From
+		return b.update(&update{Table: f.Table, Clauses: f.Clauses, Where: f.Where, Returning: f.Returning})
 	}
 	return b.deletion(tree.Delete)
 }
@@ -195,7 +196,8 @@ func (b *binder) insertion(tree *insertion) error {
 		return err
 	}
 	if item.Kind() != value.KindMap {
-		return api.Validation("Unsupported operation: Inserting multiple items in a single statement is not supported, " +
+		return api.Validation("Unsupported operation: " +
+			"Inserting multiple items in a single statement is not supported, " +
 			`use "INSERT INTO tableName VALUE item" instead`)
 	}
 	b.Item = item.Item()

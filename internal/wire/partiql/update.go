@@ -59,7 +59,8 @@ func (b *binder) changeSet(changed expr.Path, tree *call) (expr.Action, error) {
 	case err != nil:
 		return expr.Action{}, err
 	case len(arguments) != 2 || arguments[0].Form != expr.Stored || !arguments[0].Path.Equal(changed):
-		return expr.Action{}, api.Validation("%s takes two arguments, and the first must be the path that it is assigned to", name)
+		return expr.Action{}, api.Validation("%s takes two arguments, and the first must be the path that it is "+
+			"assigned to", name)
 	case arguments[1].Form != expr.Literal || b.Args.KindOf(&arguments[1]).Member() == value.KindMissing:
 		return expr.Action{}, api.Validation("The second argument to %s must be a value with type SET", name)
 	}

@@ -30,7 +30,8 @@ func (it iterator) issue(c *api.Call) string {
 
 var (
 	errIterator = api.Validation("Invalid ShardIterator")
-	errTrimmed  = api.Errorf("TrimmedDataAccessException", "The operation attempted to read past the oldest stream record in a shard.")
+	errTrimmed  = api.Errorf("TrimmedDataAccessException", "The operation attempted to read past the oldest stream "+
+		"record in a shard.")
 )
 
 // parseIterator undoes issue.
@@ -47,7 +48,8 @@ func parseIterator(text string, now time.Time) (iterator, error) {
 		return iterator{}, errIterator
 	}
 	if now.Sub(time.UnixMilli(issued)) > iteratorLife {
-		return iterator{}, api.Errorf("ExpiredIteratorException", "Iterator expired. It was created more than 15 minutes ago.")
+		return iterator{}, api.Errorf("ExpiredIteratorException", "Iterator expired. "+
+			"It was created more than 15 minutes ago.")
 	}
 	return it, nil
 }
@@ -79,7 +81,10 @@ type start struct {
 
 func readStart(request api.Object) start {
 	request.Length("SequenceNumber", shortestSequence, longestSequence)
-	at := start{request.Enum("ShardIteratorType", afterSequence, latest, atSequence, trimHorizon), request.Text("SequenceNumber")}
+	at := start{
+		request.Enum("ShardIteratorType", afterSequence, latest, atSequence, trimHorizon),
+		request.Text("SequenceNumber"),
+	}
 	switch needed := at.kind == atSequence || at.kind == afterSequence; {
 	case needed && at.sequence == "":
 		request.Refuse(api.Validation("Must specify a SequenceNumber for ShardIteratorType %s", at.kind))

@@ -45,7 +45,8 @@ type identity struct {
 func recordOf(c *api.Call, stream backend.Stream, sequence uint64, changed backend.Change) record {
 	id := sha256.Sum256(fmt.Appendf(nil, "%s %d", stream.Label, sequence))
 	r := record{
-		EventID: hex.EncodeToString(id[:16]), EventName: changed.Event, EventVersion: "1.1", EventSource: "aws:dynamodb", Region: c.Region,
+		EventID:   hex.EncodeToString(id[:16]),
+		EventName: changed.Event, EventVersion: "1.1", EventSource: "aws:dynamodb", Region: c.Region,
 		Change: change{
 			ApproximateCreationDateTime: changed.At.Unix(),
 			Keys:                        api.Item(changed.Keys),

@@ -8,7 +8,8 @@ import (
 	"github.com/keyql/keyql/internal/wire/api"
 )
 
-// shard is one of a stream's runs of shardSize sequence numbers, counted from 0. Each is the only child of the one before.
+// shard is one of a stream's runs of shardSize sequence numbers, counted from 0.
+// Each is the only child of the one before.
 type shard uint64
 
 const shardSize = 10_000

@@ -54,7 +54,8 @@ func (name streamName) read(c *api.Call, from uint64, most int) (backend.Stream,
 	c.Table = name.table
 	stream, changes, err := c.Engine.Simulator().ReadStream(c.Context, name.table, name.label, from, most)
 	if fault.Is(err, fault.StreamNotFound) {
-		err = api.Errorf(api.ResourceNotFound, "Requested resource not found: Stream: %s not found", c.StreamARN(name.table, name.label))
+		err = api.Errorf(api.ResourceNotFound, "Requested resource not found: Stream: %s not found",
+			c.StreamARN(name.table, name.label))
 	}
 	return stream, changes, err
 }
@@ -122,7 +123,8 @@ func readParent(request api.Object) string {
 
 func describeStream(c *api.Call) (any, error) {
 	c.Body.Require("StreamArn")
-	limit, after, parent := c.Body.Limit("Limit", maxPage), readShardID(c.Body, "ExclusiveStartShardId"), readParent(c.Body)
+	limit := c.Body.Limit("Limit", maxPage)
+	after, parent := readShardID(c.Body, "ExclusiveStartShardId"), readParent(c.Body)
 	stream, err := readStreamName(c.Body, "StreamArn").find(c)
 	if err != nil {
 		return nil, err

@@ -61,7 +61,8 @@ func (r *creation) checkBilling() error {
 	case onDemand && given:
 		return errTableOnDemand
 	case !onDemand && !given:
-		return api.InvalidParameter("ReadCapacityUnits and WriteCapacityUnits must both be specified when BillingMode is PROVISIONED")
+		return api.InvalidParameter("ReadCapacityUnits and WriteCapacityUnits must both be specified when " +
+			"BillingMode is PROVISIONED")
 	}
 	return nil
 }
@@ -88,7 +89,8 @@ func checkAllUsed(table *schema.Table) error {
 	case len(used) == len(table.Attributes):
 		return nil
 	case len(table.Indexes) == 0:
-		return api.InvalidParameter("Number of attributes in KeySchema does not exactly match number of attributes defined in AttributeDefinitions")
+		return api.InvalidParameter("Number of attributes in KeySchema does not exactly match number of attributes " +
+			"defined in AttributeDefinitions")
 	}
 	return api.InvalidParameter("Some AttributeDefinitions are not used. AttributeDefinitions: %s, keys used: %s",
 		listNames(table.Attributes), listNames(used))

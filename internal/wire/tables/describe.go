@@ -102,14 +102,20 @@ func describe(c *api.Call, table *schema.Table) (*tableDescription, error) {
 		SSEDescription:            encryptionOf(c, options.Encryption),
 		DeletionProtectionEnabled: options.DeletionProtection,
 	}
-	slices.SortFunc(d.AttributeDefinitions, func(a, b awsform.AttributeDefinition) int { return strings.Compare(a.AttributeName, b.AttributeName) })
+	slices.SortFunc(
+		d.AttributeDefinitions,
+		func(a, b awsform.AttributeDefinition) int { return strings.Compare(a.AttributeName, b.AttributeName) },
+	)
 	d.BillingModeSummary.BillingMode = awsform.BillingModeOf(table.Throughput)
 	d.TableClassSummary.TableClass = cmp.Or(options.Class, schema.StandardClass)
 	if table.StreamLabel != "" {
 		d.LatestStreamLabel, d.LatestStreamArn = table.StreamLabel, c.StreamARN(table.Name, table.StreamLabel)
 	}
 	for _, ix := range table.LocalIndexes() {
-		d.LocalSecondaryIndexes = append(d.LocalSecondaryIndexes, describeIndex(c.ARNOf(table.Owner(&ix)), &ix, sizes[ix.Name]))
+		d.LocalSecondaryIndexes = append(
+			d.LocalSecondaryIndexes,
+			describeIndex(c.ARNOf(table.Owner(&ix)), &ix, sizes[ix.Name]),
+		)
 	}
 	for _, ix := range table.GlobalIndexes() {
 		d.GlobalSecondaryIndexes = append(d.GlobalSecondaryIndexes, globalDescription{
@@ -123,12 +129,20 @@ func describe(c *api.Call, table *schema.Table) (*tableDescription, error) {
 }
 
 func describeIndex(arn string, ix *schema.Index, size backend.Size) indexDescription {
-	return indexDescription{ix.Name, arn, awsform.KeyOf(ix.Key), awsform.ProjectionOf(ix.Projection), size.Items, size.Bytes}
+	return indexDescription{
+		ix.Name,
+		arn,
+		awsform.KeyOf(ix.Key),
+		awsform.ProjectionOf(ix.Projection),
+		size.Items,
+		size.Bytes,
+	}
 }
 
 func ratesOf(limits schema.Limits, throughput schema.Throughput) (r rates) {
 	warm := warmth(limits, throughput)
-	r.ProvisionedThroughput.ReadCapacityUnits, r.ProvisionedThroughput.WriteCapacityUnits = throughput.Read, throughput.Write
+	r.ProvisionedThroughput.ReadCapacityUnits = throughput.Read
+	r.ProvisionedThroughput.WriteCapacityUnits = throughput.Write
 	r.OnDemandThroughput = maximums{limits.Maximum.Read, limits.Maximum.Write}
 	r.WarmThroughput.ReadUnitsPerSecond, r.WarmThroughput.WriteUnitsPerSecond = warm.Read, warm.Write
 	r.WarmThroughput.Status = active

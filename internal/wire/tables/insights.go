@@ -91,7 +91,10 @@ func listContributorInsights(c *api.Call) (any, error) {
 			all = append(all, insightsOf(table, ix.Name))
 		}
 	}
-	all = slices.DeleteFunc(all, func(in insights) bool { return in.ContributorInsightsStatus == disabled || in.position() <= after })
+	all = slices.DeleteFunc(
+		all,
+		func(in insights) bool { return in.ContributorInsightsStatus == disabled || in.position() <= after },
+	)
 	if limit > 0 && len(all) > limit {
 		return insightsReply{all[:limit], all[limit-1].position()}, err
 	}

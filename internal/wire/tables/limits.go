@@ -18,14 +18,18 @@ type limitsRequest struct{ maximum, warm schema.Throughput }
 func readLimits(owner api.Object) limitsRequest {
 	maximum, warm := owner.Object("OnDemandThroughput"), owner.Object("WarmThroughput")
 	r := limitsRequest{
-		maximum: schema.Throughput{Read: readMaximum(maximum, "MaxReadRequestUnits"), Write: readMaximum(maximum, "MaxWriteRequestUnits")},
+		maximum: schema.Throughput{
+			Read:  readMaximum(maximum, "MaxReadRequestUnits"),
+			Write: readMaximum(maximum, "MaxWriteRequestUnits"),
+		},
 		warm: schema.Throughput{
 			Read:  int64(warm.IntIn("ReadUnitsPerSecond", 1, math.MaxInt)),
 			Write: int64(warm.IntIn("WriteUnitsPerSecond", 1, math.MaxInt)),
 		},
 	}
 	if owner.Has("WarmThroughput") && r.warm == (schema.Throughput{}) {
-		owner.Refuse(api.InvalidParameter("WarmThroughput must have at least one of ReadUnitsPerSecond or WriteUnitsPerSecond specified"))
+		owner.Refuse(api.InvalidParameter("WarmThroughput must have at least one of ReadUnitsPerSecond or " +
+			"WriteUnitsPerSecond specified"))
 	}
 	return r
 }
@@ -33,7 +37,8 @@ func readLimits(owner api.Object) limitsRequest {
 func readMaximum(o api.Object, member string) int64 {
 	units := int64(o.Int(member))
 	if o.Has(member) && units != awsform.NoMaximum && (units < 1 || units > schema.MaxUnits) {
-		o.Refuse(api.InvalidParameter("Requested %s for OnDemandThroughput for table is outside of valid range", member))
+		o.Refuse(api.InvalidParameter("Requested %s for OnDemandThroughput for table is outside of valid range",
+			member))
 	}
 	return units
 }
@@ -45,7 +50,8 @@ func (r limitsRequest) applyTo(limits *schema.Limits, index string, throughput s
 		if r.maximum.Read == 0 {
 			member = "MaxWriteRequestUnits"
 		}
-		return api.InvalidParameter("%s for OnDemandThroughput cannot be specified when the table BillingMode is PROVISIONED", member)
+		return api.InvalidParameter("%s for OnDemandThroughput cannot be specified when the table BillingMode is "+
+			"PROVISIONED", member)
 	}
 	warm := warmth(*limits, throughput)
 	if r.warm.Read != 0 && r.warm.Read < warm.Read {
@@ -65,7 +71,8 @@ func errCooling(member, index string) error {
 	if index != "" {
 		owner = "index " + index
 	}
-	return api.InvalidParameter("Requested %s for WarmThroughput for %s is lower than current WarmThroughput, decreasing WarmThroughput is not supported", member, owner)
+	return api.InvalidParameter("Requested %s for WarmThroughput for %s is lower than current WarmThroughput, "+
+		"decreasing WarmThroughput is not supported", member, owner)
 }
 
 // warmth returns the warm throughput of a table or an index.

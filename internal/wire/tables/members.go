@@ -51,7 +51,10 @@ func readAttributes(request api.Object) (definitions []awsform.AttributeDefiniti
 			o.Refuse(api.Validation("Cannot have two attributes with the same name"))
 		}
 		seen[name] = true
-		definitions = append(definitions, awsform.AttributeDefinition{AttributeName: name, AttributeType: o.Enum("AttributeType", "B", "N", "S")})
+		definitions = append(
+			definitions,
+			awsform.AttributeDefinition{AttributeName: name, AttributeType: o.Enum("AttributeType", "B", "N", "S")},
+		)
 	}
 	return definitions
 }
@@ -61,12 +64,20 @@ func readKey(owner api.Object, most int) (key []awsform.KeyElement) {
 	var shown []string
 	for _, o := range owner.Objects("KeySchema") {
 		o.Require("KeyType")
-		element := awsform.KeyElement{AttributeName: readAttributeName(o), KeyType: o.Enum("KeyType", awsform.HashKey, awsform.RangeKey)}
+		element := awsform.KeyElement{
+			AttributeName: readAttributeName(o),
+			KeyType:       o.Enum("KeyType", awsform.HashKey, awsform.RangeKey),
+		}
 		key = append(key, element)
-		shown = append(shown, fmt.Sprintf("KeySchemaElement(attributeName=%.255s, keyType=%s)", element.AttributeName, element.KeyType))
+		shown = append(shown, fmt.Sprintf("KeySchemaElement(attributeName=%.255s, keyType=%s)",
+			element.AttributeName, element.KeyType))
 	}
 	if len(key) > most {
-		owner.ViolateShowing("KeySchema", fmt.Sprintf("[%.2048s]", strings.Join(shown, ", ")), fmt.Sprintf("Member must have length less than or equal to %d", most))
+		owner.ViolateShowing(
+			"KeySchema",
+			fmt.Sprintf("[%.2048s]", strings.Join(shown, ", ")),
+			fmt.Sprintf("Member must have length less than or equal to %d", most),
+		)
 	} else {
 		owner.Length("KeySchema", 1, most)
 	}
@@ -88,7 +99,8 @@ func checkKeyOrder(key []awsform.KeyElement) error {
 func checkKeyDefined(key []awsform.KeyElement, attributes []schema.Attribute) error {
 	keys := awsform.Key(key, attributes).Attributes
 	if slices.ContainsFunc(keys, func(a schema.Attribute) bool { return a.Kind == value.KindMissing }) {
-		return api.InvalidParameter("Some index key attributes are not defined in AttributeDefinitions. Keys: %s, AttributeDefinitions: %s",
+		return api.InvalidParameter("Some index key attributes are not defined in AttributeDefinitions. Keys: "+
+			"%s, AttributeDefinitions: %s",
 			listNames(keys), listNames(attributes))
 	}
 	return nil
@@ -115,7 +127,11 @@ func readProjection(index api.Object) awsform.Projection {
 
 func readIndex(o api.Object, keyLength int) awsform.Index {
 	o.Require("IndexName")
-	return awsform.Index{IndexName: o.Name("IndexName"), KeySchema: readKey(o, keyLength), Projection: readProjection(o)}
+	return awsform.Index{
+		IndexName:  o.Name("IndexName"),
+		KeySchema:  readKey(o, keyLength),
+		Projection: readProjection(o),
+	}
 }
 
 // globalRequest is a global index to make.
@@ -144,10 +160,12 @@ func (g *globalRequest) check(attributes []schema.Attribute, table schema.Throug
 	return nil
 }
 
-var errTableOnDemand = api.InvalidParameter("Neither ReadCapacityUnits nor WriteCapacityUnits can be specified when BillingMode is PAY_PER_REQUEST")
+var errTableOnDemand = api.InvalidParameter("Neither ReadCapacityUnits nor WriteCapacityUnits can be specified when " +
+	"BillingMode is PAY_PER_REQUEST")
 
 func errIndexOnDemand(index string) error {
-	return api.InvalidParameter("ProvisionedThroughput should not be specified for index: %s when BillingMode is PAY_PER_REQUEST", index)
+	return api.InvalidParameter("ProvisionedThroughput should not be specified for index: "+
+		"%s when BillingMode is PAY_PER_REQUEST", index)
 }
 
 func errIndexUnprovisioned(index string) error {
@@ -177,7 +195,13 @@ func readStream(request api.Object) schema.StreamView {
 	}
 	o := request.Object("StreamSpecification")
 	o.Require("StreamEnabled")
-	view := o.Enum("StreamViewType", string(schema.OldImage), string(schema.KeysOnly), string(schema.NewAndOldImages), string(schema.NewImage))
+	view := o.Enum(
+		"StreamViewType",
+		string(schema.OldImage),
+		string(schema.KeysOnly),
+		string(schema.NewAndOldImages),
+		string(schema.NewImage),
+	)
 	switch on := o.Bool("StreamEnabled"); {
 	case on && view == "":
 		o.Refuse(api.InvalidParameter("If stream is being enabled, then stream view type is required"))

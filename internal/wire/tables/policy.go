@@ -45,7 +45,8 @@ func revisionOf(policy string) string {
 }
 
 func errNoPolicy(c *api.Call) error {
-	return api.Errorf("PolicyNotFoundException", "Resource-based policy not found for the provided ResourceArn: %s", c.Body.Text("ResourceArn"))
+	return api.Errorf("PolicyNotFoundException", "Resource-based policy not found for the provided ResourceArn: %s",
+		c.Body.Text("ResourceArn"))
 }
 
 func getResourcePolicy(c *api.Call) (any, error) {

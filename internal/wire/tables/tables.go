@@ -99,7 +99,8 @@ func globalIndex(table *schema.Table, name string) (*schema.Index, error) {
 	if ix := table.Index(name); ix != nil && !ix.Local {
 		return ix, nil
 	}
-	return nil, api.Errorf(api.ResourceNotFound, "Requested resource not found: Index: %s not found for table: %s", name, table.Name)
+	return nil, api.Errorf(api.ResourceNotFound, "Requested resource not found: Index: %s not found for table: %s",
+		name, table.Name)
 }
 
 // changeReply is the reply of a call that makes, changes or deletes a table.
@@ -118,7 +119,8 @@ func deleteTable(c *api.Call) (any, error) {
 	}
 	if table.Backfilling() != "" {
 		return nil, api.Errorf(api.ResourceInUse,
-			"Attempt to change a resource which is still in use: Cannot delete table while indexes are being created, updated, or deleted.")
+			"Attempt to change a resource which is still in use: "+
+				"Cannot delete table while indexes are being created, updated, or deleted.")
 	}
 	description, err := describe(c, table)
 	if err != nil {

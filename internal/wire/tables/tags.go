@@ -18,7 +18,8 @@ func readResource(request api.Object) target {
 	case ok && suffix == "":
 		return named(table)
 	case strings.HasPrefix(suffix, "/stream/"):
-		request.Refuse(api.Validation("keyql does not support a stream as ResourceArn: it keeps tags and policies only for tables"))
+		request.Refuse(api.Validation("keyql does not support a stream as ResourceArn: " +
+			"it keeps tags and policies only for tables"))
 	default:
 		request.Refuse(api.Validation("Invalid TableArn: Invalid ResourceArn provided as input %s", arn))
 	}
@@ -70,7 +71,10 @@ func untagResource(c *api.Call) (any, error) {
 		c.Body.Refuse(api.Validation("Atleast one Tag Key needs to be provided as Input."))
 	}
 	return api.Empty{}, t.alter(c, func(table *schema.Table) error {
-		table.Options.Tags = slices.DeleteFunc(slices.Clone(table.Options.Tags), func(tag schema.Tag) bool { return slices.Contains(keys, tag.Key) })
+		table.Options.Tags = slices.DeleteFunc(
+			slices.Clone(table.Options.Tags),
+			func(tag schema.Tag) bool { return slices.Contains(keys, tag.Key) },
+		)
 		return nil
 	})
 }

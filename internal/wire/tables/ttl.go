@@ -43,7 +43,8 @@ func updateTimeToLive(c *api.Call) (any, error) {
 	err := t.alter(c, func(table *schema.Table) error {
 		switch current := table.Options.TTL; {
 		case current != "" && current != asked.AttributeName:
-			return api.Validation("TimeToLive is active on a different AttributeName: current AttributeName is %s", current)
+			return api.Validation("TimeToLive is active on a different AttributeName: current AttributeName is %s",
+				current)
 		case asked.Enabled && current != "":
 			return api.Validation("TimeToLive is already enabled")
 		case asked.Enabled:

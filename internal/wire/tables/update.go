@@ -69,14 +69,18 @@ func (u *update) dropIndex(c *api.Call, table *schema.Table) (*tableDescription,
 func (u *update) createIndex(c *api.Call, table *schema.Table) (*tableDescription, error) {
 	c.Index = u.create.IndexName
 	ix := u.create.Definition(u.attributes)
-	if err := cmp.Or(u.create.check(u.attributes, table.Throughput), u.create.limits.applyTo(&ix.Limits, ix.Name, ix.Throughput)); err != nil {
+	if err := cmp.Or(
+		u.create.check(u.attributes, table.Throughput),
+		u.create.limits.applyTo(&ix.Limits, ix.Name, ix.Throughput),
+	); err != nil {
 		return nil, err
 	}
 	switch _, err := c.Engine.CreateIndex(c.Context, u.name, ix, &c.Usage); {
 	case fault.Is(err, fault.IndexExists):
 		return nil, api.Validation("Attempting to create an index which already exists")
 	case fault.Is(err, fault.GlobalQuota):
-		return nil, api.Errorf(api.LimitExceeded, "Subscriber limit exceeded: Number of global secondary indexes exceeds per-table limit of %d", fault.Of(err).Limit)
+		return nil, api.Errorf(api.LimitExceeded, "Subscriber limit exceeded: "+
+			"Number of global secondary indexes exceeds per-table limit of %d", fault.Of(err).Limit)
 	case err != nil:
 		return nil, err
 	}
@@ -155,7 +159,8 @@ func (u *update) checkProvision(table *schema.Table) error {
 	case u.billingMode == awsform.Provisioned && u.throughput == nil && (units.OnDemand() || u.indexes == nil):
 		return api.InvalidParameter("ProvisionedThroughput must be specified when BillingMode is PROVISIONED")
 	case u.throughput != nil && u.throughput.Definition() == units && u.indexes == nil:
-		return api.Validation("The provisioned throughput for the table will not change. The requested value equals the current value. "+unchangedUnits,
+		return api.Validation("The provisioned throughput for the table will not change. "+
+			"The requested value equals the current value. "+unchangedUnits,
 			units.Read, units.Write)
 	}
 	for _, change := range u.indexes {
@@ -166,7 +171,8 @@ func (u *update) checkProvision(table *schema.Table) error {
 		case onDemand:
 			return errIndexOnDemand(ix.Name)
 		case change.throughput.Definition() == ix.Throughput:
-			return api.Validation("The provisioned throughput for the index %[3]s will not change. The requested value equals the current value. "+unchangedUnits,
+			return api.Validation("The provisioned throughput for the index %[3]s will not change. "+
+				"The requested value equals the current value. "+unchangedUnits,
 				ix.Throughput.Read, ix.Throughput.Write, ix.Name)
 		}
 	}

@@ -59,11 +59,13 @@ func readUpdate(request api.Object) *update {
 	return u
 }
 
-var errOneIndexAtOnce = api.Errorf(api.LimitExceeded, "Subscriber limit exceeded: Only 1 online index can be created or deleted simultaneously per table")
+var errOneIndexAtOnce = api.Errorf(api.LimitExceeded, "Subscriber limit exceeded: "+
+	"Only 1 online index can be created or deleted simultaneously per table")
 
 func (u *update) readIndexAction(action api.Object) {
 	if len(given(action, "Create", "Update", "Delete")) != 1 {
-		action.Refuse(api.InvalidParameter("One of GlobalSecondaryIndexUpdate.Update, GlobalSecondaryIndexUpdate.Create, GlobalSecondaryIndexUpdate.Delete must not be null"))
+		action.Refuse(api.InvalidParameter("One of GlobalSecondaryIndexUpdate.Update, " +
+			"GlobalSecondaryIndexUpdate.Create, GlobalSecondaryIndexUpdate.Delete must not be null"))
 		return
 	}
 	if u.changesIndexSet() && !action.Has("Update") {
@@ -85,10 +87,12 @@ func (u *update) readIndexUpdate(o api.Object) {
 	o.Require("IndexName")
 	change := rateChange{o.Name("IndexName"), readThroughput(o), readLimits(o)}
 	if change == (rateChange{index: change.index}) {
-		o.Refuse(api.InvalidParameter("One of ProvisionedThroughput, OnDemandThroughput or WarmThroughput must be specified for index: %s", change.index))
+		o.Refuse(api.InvalidParameter("One of ProvisionedThroughput, OnDemandThroughput or WarmThroughput must be "+
+			"specified for index: %s", change.index))
 	}
 	if u.indexChange(change.index) != nil {
-		o.Refuse(api.InvalidParameter("Only one global secondary index update per index is allowed simultaneously. Index: %s", change.index))
+		o.Refuse(api.InvalidParameter("Only one global secondary index update per index is allowed "+
+			"simultaneously. Index: %s", change.index))
 	}
 	u.indexes = append(u.indexes, change)
 }
@@ -132,9 +136,11 @@ func (u *update) checkCombination(request api.Object) error {
 	changesRates := u.throughput != nil || u.indexes != nil
 	switch {
 	case len(changes) == 0:
-		return api.Validation("At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, GlobalSecondaryIndexUpdates or SSESpecification or ReplicaUpdates is required")
+		return api.Validation("At least one of ProvisionedThroughput, BillingMode, UpdateStreamEnabled, " +
+			"GlobalSecondaryIndexUpdates or SSESpecification or ReplicaUpdates is required")
 	case len(changes) > 1 && soleChanges[changes[0]] != "":
-		return api.InvalidParameter("%s modification must be the only operation in the request", soleChanges[changes[0]])
+		return api.InvalidParameter("%s modification must be the only operation in the request",
+			soleChanges[changes[0]])
 	case u.billingMode == awsform.PayPerRequest && u.throughput != nil:
 		return errTableOnDemand
 	case request.Has("OnDemandThroughput") && (touchesIndexes || u.stream != nil):
