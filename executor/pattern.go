@@ -3,6 +3,7 @@ package executor
 import (
 	"bytes"
 	"context"
+	"time"
 
 	"github.com/keyql/keyql/executor/internal/patterns"
 	"github.com/keyql/keyql/executor/internal/rows"
@@ -20,7 +21,7 @@ import (
 func (r *run) patterns() patterns.Source {
 	return patterns.Source{
 		Engine: r.engine, Set: &r.db.patterns, Select: r.selectFree,
-		Prices: r.settings.Prices, Samples: r.settings.Samples, Usage: r.usage(), Progress: r.client.Progress,
+		Horizon: 365 * 24 * time.Hour, Prices: r.settings.Prices, Samples: r.settings.Samples, Usage: r.usage(), Progress: r.client.Progress,
 	}
 }
 

@@ -223,6 +223,8 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 		return r.send(r.patterns().ShowWorkload(ctx, p))
 	case *plan.Advise:
 		return r.send(r.patterns().Advise(ctx))
+	case *plan.Design:
+		return r.send(r.patterns().Design(ctx, p))
 	case *plan.Assert:
 		return r.assert(ctx, p)
 	}

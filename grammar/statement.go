@@ -30,6 +30,7 @@ type Statement struct {
 	Export        *Export      `parser:" | @@"`
 	Assert        *Assert      `parser:" | @@"`
 	Advise        bool         `parser:" | @'ADVISE'"`
+	Design        *Design      `parser:" | @@"`
 	Help          *Help        `parser:" | @@ ) ';'?"`
 }
 

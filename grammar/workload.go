@@ -28,6 +28,14 @@ type DropPattern struct {
 	Name     Name `parser:"@@"`
 }
 
+// Design searches for the best keys and indexes.
+//
+//	DESIGN orders, users AS SCRIPT
+type Design struct {
+	Tables []Name `parser:"'DESIGN' ((?! 'AS' 'SCRIPT') @@ (',' @@)*)?"`
+	Script bool   `parser:"@('AS' 'SCRIPT')?"`
+}
+
 // Assert fails unless every row of a statement meets a condition.
 //
 //	ASSERT headroom > 2 FROM (SHOW WORKLOAD BY INDEX)

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/hex"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -218,6 +219,25 @@ func (s *Statement) Filled(span source.Span) string {
 		return s.text.Text[start:end]
 	}
 	return filled.String() + s.text.Text[start:end]
+}
+
+// Replacement is a text to stand in the place of a span. An empty span is the place just after the token before it.
+type Replacement struct {
+	Span source.Span
+	Text string
+}
+
+// Replaced returns the statement's text with some spans replaced. They must not overlap.
+func (s *Statement) Replaced(replacements []Replacement) string {
+	byPlace := func(a, b Replacement) int { return cmp.Or(a.Span.First-b.Span.First, a.Span.End-b.Span.End) }
+	var text strings.Builder
+	copied, last := s.offsets(s.Span())
+	for _, r := range slices.SortedStableFunc(slices.Values(replacements), byPlace) {
+		start, end := s.offsets(r.Span)
+		text.WriteString(s.text.Text[copied:start] + r.Text)
+		copied = end
+	}
+	return text.String() + s.text.Text[copied:last]
 }
 
 // Span returns all the statement's tokens but its semicolon.

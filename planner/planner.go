@@ -105,6 +105,8 @@ func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 		return &plan.ResetCapacity{}, nil
 	case tree.Advise:
 		return &plan.Advise{}, nil
+	case tree.Design != nil:
+		return planDesign(tree.Design), nil
 	case tree.Help != nil:
 		return &plan.Help{Topic: strings.Join(tree.Help.Topic, " ")}, nil
 	}

@@ -199,10 +199,10 @@ func (s *selection) openSeries(tree *grammar.Series) error {
 func (p *planner) planRows(tree *grammar.Statement, outer source.Span) (plan.Plan, error) {
 	explains := tree.Explain != nil && (!tree.Explain.Analyze || tree.Explain.Select != nil)
 	if !explains && tree.Select == nil && tree.Show == nil && tree.Describe == nil &&
-		tree.Check == nil && tree.Help == nil && !tree.Advise {
+		tree.Check == nil && tree.Help == nil && !tree.Advise && tree.Design == nil {
 		return nil, source.At(outer,
 			diag.New(diag.Unsupported, "FROM takes a statement that gives rows and changes nothing").
-				WithHint("those are SELECT, SHOW, DESCRIBE, CHECK TABLE, EXPLAIN, ADVISE and HELP"))
+				WithHint("those are SELECT, SHOW, DESCRIBE, CHECK TABLE, EXPLAIN, ADVISE, DESIGN and HELP"))
 	}
 	planned, err := p.plan(tree)
 	p.table, p.typed, p.keys = nil, nil, nil // the outer statement's names are not the table's

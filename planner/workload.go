@@ -41,7 +41,7 @@ func (p *planner) planPattern(tree *grammar.NewPattern) (plan.Plan, error) {
 		Select: body.Select, Insert: body.Insert, Update: body.Update, Delete: body.Delete,
 	})
 	if err == nil && body.Insert != nil && body.Insert.Select != nil &&
-		body.Insert.Select.Inner != nil && !readsATable(body.Insert.Select) {
+		!onlySelects(body.Insert.Select) {
 		err = source.At(body.Span(),
 			diag.New(diag.Unsupported, "a pattern stores the rows of a table, and not those of SHOW or the like"))
 	}
@@ -51,11 +51,23 @@ func (p *planner) planPattern(tree *grammar.NewPattern) (plan.Plan, error) {
 	}, err
 }
 
+func onlySelects(tree *grammar.Select) bool {
+	return tree.Inner == nil || tree.Inner.Select != nil && onlySelects(tree.Inner.Select)
+}
+
 func readsATable(tree *grammar.Select) bool {
 	if tree.Inner != nil {
 		return tree.Inner.Select != nil && readsATable(tree.Inner.Select)
 	}
 	return tree.HasFrom && tree.Series == nil
+}
+
+func planDesign(tree *grammar.Design) plan.Plan {
+	design := &plan.Design{Script: tree.Script}
+	for _, name := range tree.Tables {
+		design.Tables = append(design.Tables, nameOf(name))
+	}
+	return design
 }
 
 func (p *planner) planAssert(tree *grammar.Assert) (plan.Plan, error) {

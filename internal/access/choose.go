@@ -56,6 +56,17 @@ func Choose(table *schema.Table, pattern *Pattern) (Route, error) {
 	return route, nil
 }
 
+// Through returns the route by one index, if that needs no scan and is sure to hold every match.
+func Through(table *schema.Table, pattern *Pattern, ix *schema.Index) (Route, bool) {
+	c := chooser{Pattern: pattern, table: table}
+	candidate := path{index: ix, match: matchKey(ix.Key, c.Where.Split(expr.And))}
+	if candidate.score == 0 {
+		return Route{}, false
+	}
+	c.findObstacle(&candidate)
+	return c.routeBy(&candidate), candidate.obstacle == ""
+}
+
 func (c *chooser) findNamedIndex() (err error) {
 	if c.Index == "" {
 		return nil

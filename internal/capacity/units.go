@@ -111,3 +111,6 @@ const (
 	PartitionReadUnits  = 3000
 	PartitionWriteUnits = 1000
 )
+
+// TableQuota is the read units, and the write units, that a table or a global index may use in a second until AWS raises it.
+const TableQuota = 40_000

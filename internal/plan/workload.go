@@ -27,6 +27,13 @@ type ShowWorkload struct {
 // Advise says which indexes to add, change or drop.
 type Advise struct{ Common }
 
+// Design searches for the best keys and indexes.
+type Design struct {
+	Common
+	Tables []Name // or nil for all that a pattern uses
+	Script bool   // whether the result is one text, to be run
+}
+
 // Assert tests each row of a statement.
 type Assert struct {
 	Common

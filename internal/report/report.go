@@ -41,6 +41,7 @@ const (
 	Bars            // a grid with a bar for each row's "bytes"; the first row is the largest
 	Document        // one column of text with line breaks, shown as it is
 	Findings        // ADVISE: a paragraph for each row
+	Designs         // DESIGN: a definition with its reasons for each row
 )
 
 // Progress is how far some long work has come.

@@ -68,6 +68,9 @@ func (d *Definition) keySQL(key Key) string {
 	})
 }
 
+// Spelt returns the names of a key's attributes, as CREATE INDEX has them.
+func (k Key) Spelt() string { return k.format(func(a Attribute) string { return quote.Name(a.Name) }) }
+
 // format returns a key in its parentheses.
 func (k Key) format(spell func(Attribute) string) string {
 	parts := make([]string, len(k.Attributes))

@@ -1,10 +1,12 @@
 package workload
 
 import (
+	"math"
 	"slices"
 	"time"
 
 	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/value"
 )
@@ -55,7 +57,8 @@ type Action struct {
 // Step is an action with the calls that were drawn of it.
 type Step struct {
 	Action
-	Calls []Call
+	Statement int // its position among the pattern's
+	Calls     []Call
 	// Spreads says how the values of some attributes are drawn: of those that it stores, or else of those that it looks up.
 	Spreads map[string]Spread
 }
@@ -125,9 +128,11 @@ func (p *Pattern) Thinned(draws int) *Pattern {
 				kept.Calls = append(kept.Calls, call)
 			}
 		}
-		if kept.Calls != nil {
-			thin.Steps = append(thin.Steps, &kept)
+		if kept.Calls == nil { // a rare step keeps its place, and counts for nothing
+			kept.Calls = []Call{step.Calls[0]}
+			kept.Calls[0].Times = 0
 		}
+		thin.Steps = append(thin.Steps, &kept)
 	}
 	return &thin
 }
@@ -147,4 +152,47 @@ func (a *Action) Apply(call *Call, item value.Item) (after value.Item, err error
 		return a.Update.Apply(item, args)
 	}
 	return item, nil
+}
+
+// Repeated returns the pattern with each of its calls drawn so many times over, each as a call of its own.
+func (p *Pattern) Repeated(times int) *Pattern {
+	repeated := *p
+	repeated.Draws, repeated.Steps = p.Draws*times, nil
+	for _, step := range p.Steps {
+		again := *step
+		again.Calls = slices.Repeat(step.Calls, times)
+		repeated.Steps = append(repeated.Steps, &again)
+	}
+	return &repeated
+}
+
+// WithArgs returns the step with more values after each call's own.
+func (s *Step) WithArgs(more func(call int) []value.Value) *Step {
+	changed := *s
+	changed.Calls = slices.Clone(s.Calls)
+	for i := range changed.Calls {
+		call := &changed.Calls[i]
+		call.Args = slices.Concat(call.Args, more(i))
+		if compute := call.Compute; compute != nil {
+			call.Compute = func(item value.Item) (expr.Args, error) {
+				args, err := compute(item)
+				return slices.Concat(args, more(i)), err
+			}
+		}
+	}
+	return &changed
+}
+
+// FormatRate returns calls a second as RATE takes them, in the shortest period that has a whole number of them.
+func FormatRate(perSecond float64) string {
+	periods := []struct {
+		name    string
+		seconds float64
+	}{{"s", 1}, {"min", 60}, {"h", 3600}, {"day", 86400}}
+	for _, period := range periods {
+		if calls := perSecond * period.seconds; math.Abs(calls-math.Round(calls)) < 1e-12*calls {
+			return capacity.Decimal(math.Round(calls)) + "/" + period.name
+		}
+	}
+	return capacity.Decimal(perSecond) + "/s"
 }

@@ -85,7 +85,12 @@ func (r *Recorder) keepable(sample Sample) (Sample, bool) {
 	switch {
 	case size <= maxSampleBytes:
 		args := slices.Collect(value.List(sample.Args...).Elements())
-		return Sample{strings.Clone(sample.Text), args, sample.Limit, value.Item(strings.Clone(string(sample.Item)))}, true
+		return Sample{
+			strings.Clone(sample.Text),
+			args,
+			sample.Limit,
+			value.Item(strings.Clone(string(sample.Item))),
+		}, true
 	case r.record.Find == nil:
 		return Sample{Text: fmt.Sprintf("%.200s…", sample.Text)}, true
 	}

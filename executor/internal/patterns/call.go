@@ -53,7 +53,9 @@ func (d *drawer) drawSelect(s *statement, outer *plan.Select, env *calc.Env) err
 	action.ReadsAll, call.Limit = false, 1
 	for _, end := range p.Grouping.Ends {
 		action.Find = new(*action.Find)
-		action.Find.Order = []access.Ordering{{Path: p.Grouping.Aggregates[0].Children[0].Path, Descending: end == plan.HighEnd}}
+		action.Find.Order = []access.Ordering{
+			{Path: p.Grouping.Aggregates[0].Children[0].Path, Descending: end == plan.HighEnd},
+		}
 		d.add(s, action, call, spreads)
 	}
 	return nil
@@ -117,7 +119,12 @@ func (d *drawer) drawInsert(ctx context.Context, s *statement, p *plan.Insert, e
 	if len(items) > maxItemsOfCall {
 		return diag.New(diag.TooComplex, "one call of a pattern stores at most %d items", maxItemsOfCall)
 	}
-	d.add(s, plan.ActionOf(p), workload.Call{Items: items}, func() map[string]workload.Spread { return spreadsOfItem(p, s.Values) })
+	d.add(
+		s,
+		plan.ActionOf(p),
+		workload.Call{Items: items},
+		func() map[string]workload.Spread { return spreadsOfItem(p, s.Values) },
+	)
 	return nil
 }
 

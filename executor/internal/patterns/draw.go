@@ -59,7 +59,13 @@ type callKey struct {
 }
 
 // draw makes so many calls of a pattern, at even times over a window that ends now.
-func (s Source) draw(ctx context.Context, definition Definition, now time.Time, draws int, window time.Duration) (*workload.Pattern, error) {
+func (s Source) draw(
+	ctx context.Context,
+	definition Definition,
+	now time.Time,
+	draws int,
+	window time.Duration,
+) (*workload.Pattern, error) {
 	d := drawer{
 		Source: s, definition: definition, now: now,
 		// Each pattern has numbers of its own, so its figures do not rest on the others, or on what has been run.
@@ -127,7 +133,12 @@ func (d *drawer) parse(ctx context.Context, position int, text string) (*stateme
 }
 
 // add counts a call of an action. Spreads is called only for an action's first.
-func (d *drawer) add(s *statement, action workload.Action, call workload.Call, spreads func() map[string]workload.Spread) {
+func (d *drawer) add(
+	s *statement,
+	action workload.Action,
+	call workload.Call,
+	spreads func() map[string]workload.Spread,
+) {
 	shape := action.Update.AppendShape([]byte(action.Verb))
 	if find := action.Find; find != nil {
 		shape = find.Where.AppendShape(shape)
@@ -139,7 +150,7 @@ func (d *drawer) add(s *statement, action workload.Action, call workload.Call, s
 	step := d.steps[key]
 	if step == nil {
 		action.Transactional = d.definition.Transaction
-		step = &workload.Step{Action: action, Spreads: spreads()}
+		step = &workload.Step{Action: action, Statement: s.position, Spreads: spreads()}
 		d.steps[key], d.pattern.Steps = step, append(d.pattern.Steps, step)
 	}
 

@@ -66,7 +66,9 @@ func (s Source) priced(load forecast.Load) page.Load {
 	priced := page.Load{
 		Table: load.Table.Name, Index: schema.NameOf(load.Index), Local: load.Index != nil && load.Index.Local,
 		RCU: load.Units.Read, WCU: load.Units.Write,
-		OnDemand: s.Prices.OnDemandMonth(load.Units), Provisioned: s.Prices.ProvisionedMonth(load.Units), Storage: s.Prices.StorageMonth(int64(load.Size.Stored())),
+		OnDemand: s.Prices.OnDemandMonth(
+			load.Units,
+		), Provisioned: s.Prices.ProvisionedMonth(load.Units), Storage: s.Prices.StorageMonth(int64(load.Size.Stored())),
 	}
 	if priced.Local { // its keys are drawn with its table
 		return priced

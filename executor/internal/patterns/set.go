@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
 )
 
 // maxPatterns bounds the work of one forecast.
@@ -30,6 +31,15 @@ func (d Definition) Text() string {
 		return "(" + strings.Join(d.Statements, "; ") + ")"
 	}
 	return d.Statements[0]
+}
+
+// SQL returns the statement that makes the pattern, or changes it to this.
+func (d Definition) SQL() string {
+	return "CREATE OR REPLACE PATTERN " + quote.Name(
+		d.Name,
+	) + " RATE " + workload.FormatRate(
+		d.Rate,
+	) + " AS " + d.Text() + ";"
 }
 
 // Set is a database's patterns, in the order of their making. It is safe for concurrent use, and the zero Set is empty.
@@ -54,7 +64,8 @@ func (s *Set) create(pattern Definition) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.position(pattern.Name) >= 0 {
-		return diag.New(diag.PatternExists, "pattern %s already exists", quote.Name(pattern.Name)).WithHint("CREATE OR REPLACE PATTERN changes it")
+		return diag.New(diag.PatternExists, "pattern %s already exists", quote.Name(pattern.Name)).
+			WithHint("CREATE OR REPLACE PATTERN changes it")
 	}
 	return s.add(pattern)
 }
@@ -85,7 +96,8 @@ func (s *Set) drop(name string) error {
 	defer s.mu.Unlock()
 	at := s.position(name)
 	if at < 0 {
-		return diag.New(diag.PatternNotFound, "there is no pattern %s", quote.Name(name)).WithHint("SHOW WORKLOAD lists the patterns")
+		return diag.New(diag.PatternNotFound, "there is no pattern %s", quote.Name(name)).
+			WithHint("SHOW WORKLOAD lists the patterns")
 	}
 	s.all = slices.Delete(s.all, at, at+1)
 	return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/capacity"
@@ -21,6 +22,7 @@ type Source struct {
 	Set      *Set
 	Select   Selector
 	Prices   capacity.Prices
+	Horizon  time.Duration   // how far ahead ADVISE and DESIGN look
 	Samples  int             // how many calls of each pattern are drawn
 	Usage    *capacity.Usage // gets what a remote back end charges for a look at its items
 	Progress func(report.Progress)
@@ -31,7 +33,11 @@ func (s Source) workload(ctx context.Context) (*forecast.Workload, error) {
 	if s.Engine.IsRemote() {
 		return nil, s.refuseSampling(ctx)
 	}
-	w := &forecast.Workload{Prices: s.Prices, CollectionLimit: s.Engine.Simulation().CollectionLimit, Samples: s.Samples}
+	w := &forecast.Workload{
+		Prices:          s.Prices,
+		CollectionLimit: s.Engine.Simulation().CollectionLimit,
+		Samples:         s.Samples,
+	}
 	now, definitions := s.Engine.Now(), s.Set.All()
 	byTable := map[string][]*workload.Pattern{}
 	for i, definition := range definitions {
@@ -73,9 +79,15 @@ func (s Source) refuseSampling(ctx context.Context) error {
 	if names, err := s.Engine.Tables(ctx); err == nil && len(names) == 1 {
 		table = quote.Name(names[0])
 	}
-	return diag.New(diag.Unsupported, "sampling patterns on DynamoDB would spend real units").WithHint(`copy a sample to the embedded store. Here:
+	return diag.New(diag.Unsupported, "sampling patterns on DynamoDB would spend real units").
+		WithHint(`copy a sample to the embedded store. Here:
 SHOW CREATE TABLE %s;
 EXPORT (SELECT * FROM %[1]s LIMIT 10000) TO 'sample.ddbjson';
 then, in keyql without --aws or --endpoint-url, that CREATE TABLE, your patterns, and:
 IMPORT INTO %[1]s FROM 'sample.ddbjson';`, table)
+}
+
+// period returns the time that ADVISE and DESIGN price.
+func (s Source) period() forecast.Period {
+	return forecast.Period{Seconds: s.Horizon.Seconds(), Prices: s.Prices}
 }

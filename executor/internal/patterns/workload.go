@@ -68,7 +68,11 @@ func (s Source) listLoads(loads []forecast.Load) *report.Listing {
 		}
 		if len(load.Hottest) > 0 {
 			hot := load.Hottest[0]
-			cells = append(cells, value.Attribute{Name: "hot_key", Value: hot.Key}, report.Rounded("hot_share", hot.Share))
+			cells = append(
+				cells,
+				value.Attribute{Name: "hot_key", Value: hot.Key},
+				report.Rounded("hot_share", hot.Share),
+			)
 		}
 		if load.Filling != nil {
 			cells = append(cells, report.Rounded("days_to_limit", load.Filling.Days))
@@ -80,7 +84,11 @@ func (s Source) listLoads(loads []forecast.Load) *report.Listing {
 }
 
 func (s Source) findings(ctx context.Context, w *forecast.Workload) ([]advisor.Finding, error) {
-	return advisor.Advise(ctx, advisor.Evidence{Engine: s.Engine, Over: forecast.Period{Prices: s.Prices}, Rated: w}, s.Usage)
+	return advisor.Advise(
+		ctx,
+		advisor.Evidence{Engine: s.Engine, Over: forecast.Period{Prices: s.Prices}, Rated: w},
+		s.Usage,
+	)
 }
 
 // Advise runs ADVISE.

@@ -139,9 +139,16 @@ func onceBuilt(table *schema.Table) *schema.Table {
 
 // upkeep says what an index of a size costs.
 func (r *review) upkeep(size cost.Size, throughput schema.Throughput) string {
-	text := fmt.Sprintf("%s of storage (%s a month)", capacity.RoughSize(int64(size.Stored())), capacity.Dollars(r.Over.Prices.StorageMonth(int64(size.Stored()))))
+	text := fmt.Sprintf(
+		"%s of storage (%s a month)",
+		capacity.RoughSize(int64(size.Stored())),
+		capacity.Dollars(r.Over.Prices.StorageMonth(int64(size.Stored()))),
+	)
 	if !throughput.OnDemand() {
-		text += fmt.Sprintf(" and its own throughput (%s a month)", capacity.Dollars(r.Over.Prices.ThroughputMonth(throughput.Read, throughput.Write)))
+		text += fmt.Sprintf(
+			" and its own throughput (%s a month)",
+			capacity.Dollars(r.Over.Prices.ThroughputMonth(throughput.Read, throughput.Write)),
+		)
 	}
 	return text
 }

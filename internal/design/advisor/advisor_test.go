@@ -232,7 +232,9 @@ func TestFindings(t *testing.T) {
 			}
 			got := findings[0]
 			fix := field(got, "fix")
-			if field(got, "code") != c.code || !strings.Contains(field(got, "finding"), c.text) || !strings.Contains(fix, c.fix) || (fix == "") != (c.fix == "") {
+			if field(got, "code") != c.code || !strings.Contains(field(got, "finding"), c.text) ||
+				!strings.Contains(fix, c.fix) ||
+				(fix == "") != (c.fix == "") {
 				t.Errorf("got %v\nwant %s, saying %q, with the fix %q", got, c.code, c.text, c.fix)
 			}
 			s.script(fix)

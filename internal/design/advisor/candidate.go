@@ -131,7 +131,11 @@ func (r *review) try(index schema.Index, needs []*need) *candidate {
 	c.crowded = r.crowdingOf(key).isCrowded()
 	table := r.with(c.index)
 	for _, n := range needs {
-		if table == nil || n.now.pattern.Consistent != index.Local || !slices.ContainsFunc(n.keys, func(k schema.Key) bool { return slices.Equal(k.Partition(), key.Partition()) }) {
+		if table == nil || n.now.pattern.Consistent != index.Local ||
+			!slices.ContainsFunc(
+				n.keys,
+				func(k schema.Key) bool { return slices.Equal(k.Partition(), key.Partition()) },
+			) {
 			continue
 		}
 		rt, ok := r.route(n.query, table)
@@ -178,7 +182,10 @@ func narrowest(table *schema.Table, index *schema.Index, wanted [][]string) sche
 		include = append(include, attributes...)
 	}
 	slices.Sort(include)
-	include = slices.DeleteFunc(slices.Compact(include), func(name string) bool { return table.Key.Has(name) || index.Key.Has(name) })
+	include = slices.DeleteFunc(
+		slices.Compact(include),
+		func(name string) bool { return table.Key.Has(name) || index.Key.Has(name) },
+	)
 	room := min(schema.IncludeQuota, schema.ProjectedQuota-table.Without(index.Name).ProjectedCount())
 	if len(include) > room {
 		return schema.Projection{All: true}

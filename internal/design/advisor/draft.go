@@ -74,7 +74,17 @@ func (r *review) findings() (findings []Finding) {
 		d := r.drafts[next]
 		r.drafts = slices.Delete(r.drafts, next, next+1)
 		sql := r.writeFix(d)
-		findings = append(findings, Finding{Code: d.code, Table: r.table.Name, Index: d.index, Text: strings.Join(d.lines, "\n"), Fix: sql, NetMonth: d.net})
+		findings = append(
+			findings,
+			Finding{
+				Code:     d.code,
+				Table:    r.table.Name,
+				Index:    d.index,
+				Text:     strings.Join(d.lines, "\n"),
+				Fix:      sql,
+				NetMonth: d.net,
+			},
+		)
 	}
 	return findings
 }
@@ -135,7 +145,11 @@ func (r *review) writeFix(d *draft) string {
 	if changed.Live {
 		way = "into it"
 	}
-	d.say("Local indexes are fixed when a table is created, so the fix makes a new table%s, and copies the items %s.", including, way)
+	d.say(
+		"Local indexes are fixed when a table is created, so the fix makes a new table%s, and copies the items %s.",
+		including,
+		way,
+	)
 	r.fixed = changed.Rebuilt()
 	return changed.RebuildSQL()
 }

@@ -48,7 +48,12 @@ func (r *review) unused(index *schema.Index, users []*query) bool {
 	if r.IsRemote() {
 		reader = "No statement of this run"
 	}
-	d.say("%s has read %s, in a workload with %s on the table.", reader, r.table.Owner(index), quote.Count(len(r.queries), "distinct lookup"))
+	d.say(
+		"%s has read %s, in a workload with %s on the table.",
+		reader,
+		r.table.Owner(index),
+		quote.Count(len(r.queries), "distinct lookup"),
+	)
 	r.drop(d, index)
 	return true
 }
@@ -56,7 +61,10 @@ func (r *review) unused(index *schema.Index, users []*query) bool {
 // nearlyUsed reports whether a statement that scans or was refused had the index's key, or its name.
 func (r *review) nearlyUsed(index *schema.Index) bool {
 	return r.wanted[index.Name] ||
-		slices.ContainsFunc(r.queries, func(q *query) bool { return q.now.Method == access.Scan && q.Find.Binds(index.Key) }) ||
+		slices.ContainsFunc(
+			r.queries,
+			func(q *query) bool { return q.now.Method == access.Scan && q.Find.Binds(index.Key) },
+		) ||
 		slices.ContainsFunc(r.refused, func(q *query) bool { return q.names(index.Name) || q.Find.Binds(index.Key) })
 }
 
@@ -68,7 +76,10 @@ func (r *review) duplicate(index *schema.Index, users []*query) bool {
 	d := &draft{code: DuplicateIndex, index: index.Name}
 	d.say("Whatever %s can look up, %s can too.", r.table.Owner(index), r.table.Owner(rival))
 	if r.wanted[index.Name] || slices.ContainsFunc(users, func(q *query) bool { return q.names(index.Name) }) {
-		d.say("It costs %s. Statements name it, so change their USING clauses before you drop it.", r.upkeep(r.sizeOf(index), index.Throughput))
+		d.say(
+			"It costs %s. Statements name it, so change their USING clauses before you drop it.",
+			r.upkeep(r.sizeOf(index), index.Throughput),
+		)
 		r.report(d)
 		return true
 	}
@@ -81,7 +92,8 @@ func (r *review) duplicate(index *schema.Index, users []*query) bool {
 
 // rivalOf returns the index, or nil for the table, that makes this one needless.
 func (r *review) rivalOf(index *schema.Index) (rival *schema.Index, found bool) {
-	if r.covers(&schema.Index{Key: r.table.Key, Local: true, Projection: schema.Projection{All: true}}, index) && index.Projection.All {
+	if r.covers(&schema.Index{Key: r.table.Key, Local: true, Projection: schema.Projection{All: true}}, index) &&
+		index.Projection.All {
 		return nil, true
 	}
 	named := func(ix *schema.Index) bool {
@@ -93,7 +105,8 @@ func (r *review) rivalOf(index *schema.Index) (rival *schema.Index, found bool) 
 			continue
 		}
 		// Of twins, the one that statements name stays, or else the one that the planner takes.
-		if !r.covers(index, other) || named(other) && !named(index) || named(other) == named(index) && other.Name < index.Name {
+		if !r.covers(index, other) || named(other) && !named(index) ||
+			named(other) == named(index) && other.Name < index.Name {
 			return other, true
 		}
 	}
@@ -103,11 +116,15 @@ func (r *review) rivalOf(index *schema.Index) (rival *schema.Index, found bool) 
 // covers reports whether one index has the other's items, attributes, order and consistency.
 func (r *review) covers(wide, narrow *schema.Index) bool {
 	length := len(narrow.Key.Attributes)
-	if narrow.Local && !wide.Local || narrow.Projection.All && !wide.Projection.All || len(wide.Key.Attributes) < length {
+	if narrow.Local && !wide.Local || narrow.Projection.All && !wide.Projection.All ||
+		len(wide.Key.Attributes) < length {
 		return false
 	}
 	return narrow.Key.Equal(schema.Key{Attributes: wide.Key.Attributes[:length], Partitions: wide.Key.Partitions}) &&
-		!slices.ContainsFunc(wide.Key.Attributes[length:], func(a schema.Attribute) bool { return !r.table.Key.Has(a.Name) }) &&
+		!slices.ContainsFunc(
+			wide.Key.Attributes[length:],
+			func(a schema.Attribute) bool { return !r.table.Key.Has(a.Name) },
+		) &&
 		!slices.ContainsFunc(narrow.Projection.Include, func(name string) bool { return !r.table.Projects(wide, name) })
 }
 
@@ -122,11 +139,17 @@ func (r *review) drop(d *draft, index *schema.Index) {
 	without := r.fixed.Without(index.Name)
 	switch {
 	case r.IsRemote():
-		d.say("Other clients may read it, and keyql cannot see them, so there is no fix. Its ConsumedReadCapacityUnits in CloudWatch, or their code, will tell.")
+		d.say(
+			"Other clients may read it, and keyql cannot see them, so there is no fix. Its ConsumedReadCapacityUnits in CloudWatch, or their code, will tell.",
+		)
 	case index.Local:
 		r.rebuild(d, without)
 	default:
-		r.fix(d, without, func(t *schema.Table) string { return "DROP INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name) })
+		r.fix(
+			d,
+			without,
+			func(t *schema.Table) string { return "DROP INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name) },
+		)
 	}
 	r.report(d)
 }
@@ -190,9 +213,16 @@ func (r *review) paidSoFar(d *draft, table *schema.Table, users []*query) bool {
 	wide := table.Index(d.index)
 	before := r.sizeOf(r.table.Index(d.index))
 	after := r.sizeOf(wide)
-	added := capacity.Units{Write: r.Meter.Of(r.table.Name, d.index).Write * (unitsPerWrite(after)/unitsPerWrite(before) - 1)}
-	d.say("PROJECTION %s would have saved them %s RCU so far, for %s WCU more on the writes so far and %s more storage.",
-		wide.Projection, units(saved.Read), units(added.Write), capacity.RoughSize(int64(after.Bytes-before.Bytes)))
+	added := capacity.Units{
+		Write: r.Meter.Of(r.table.Name, d.index).Write * (unitsPerWrite(after)/unitsPerWrite(before) - 1),
+	}
+	d.say(
+		"PROJECTION %s would have saved them %s RCU so far, for %s WCU more on the writes so far and %s more storage.",
+		wide.Projection,
+		units(saved.Read),
+		units(added.Write),
+		capacity.RoughSize(int64(after.Bytes-before.Bytes)),
+	)
 	return r.Over.Prices.Requests(saved) > r.Over.Prices.Requests(added)
 }
 
@@ -212,7 +242,11 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 	if r.priced() {
 		reads = "is read by no pattern or statement that is"
 	}
-	d.say("The %s %s CONSISTENT, so a global index would serve, and could be changed or dropped later.", r.table.Owner(index), reads)
+	d.say(
+		"The %s %s CONSISTENT, so a global index would serve, and could be changed or dropped later.",
+		r.table.Owner(index),
+		reads,
+	)
 	limit := capacity.FormatSize(r.limits.CollectionLimit)
 	if len(r.fixed.LocalIndexes()) == 1 {
 		d.say("That also lifts the limit of %s on each partition.", limit)
@@ -252,8 +286,17 @@ func (r *review) writeCapacity(index *schema.Index) {
 		return
 	}
 	d := &draft{code: GSIWriteCapacity, index: index.Name}
-	d.say("Writes have taken %s WCU from %s for %s from the table's budget. At the table's %d WCU it needs %d, but it has %d, so it throttles writes to the table.",
-		units(used.Write), r.table.Owner(index), units(tableUnits), r.table.Throughput.Write, raised.Write, index.Throughput.Write)
+	d.say(
+		"Writes have taken %s WCU from %s for %s from the table's budget. At the table's %d WCU it needs %d, but it has %d, so it throttles writes to the table.",
+		units(
+			used.Write,
+		),
+		r.table.Owner(index),
+		units(tableUnits),
+		r.table.Throughput.Write,
+		raised.Write,
+		index.Throughput.Write,
+	)
 	if used.Throttled > 0 {
 		d.say("It has throttled %s so far.", quote.Count(used.Throttled, "request"))
 	}

@@ -35,13 +35,23 @@ func (r *review) complaint(n *need) string {
 	if n.runs() > 1 {
 		text += " on average"
 	}
-	return text + fmt.Sprintf(" it reads %s (%s RCU) to find %d.", quote.Count(n.before.read, "item"), units(n.before.units), n.before.returned)
+	return text + fmt.Sprintf(
+		" it reads %s (%s RCU) to find %d.",
+		quote.Count(n.before.read, "item"),
+		units(n.before.units),
+		n.before.returned,
+	)
 }
 
 // sayGain says what a query would cost by a better route.
 func (r *review) sayGain(d *draft, n *need, rt route) {
 	if after := rt.reading; after.units < n.before.units {
-		d.say("With the index it reads %d (%s RCU), which saves %s RCU a run.", after.read, units(after.units), units(n.before.units-after.units))
+		d.say(
+			"With the index it reads %d (%s RCU), which saves %s RCU a run.",
+			after.read,
+			units(after.units),
+			units(n.before.units-after.units),
+		)
 	} else if len(r.items.Sample.Items()) > 0 {
 		d.say("With the index it reads %d (%s RCU), which saves nothing until the table grows.", after.read, units(after.units))
 	}
@@ -52,21 +62,34 @@ func (d *draft) remark(rt route) {
 	if rt.limit > 0 && len(rt.pattern.Order) == 0 {
 		d.say("It has a LIMIT and no ORDER BY, so the index may give it other matches first.")
 	}
-	if ordered := rt.orderedBy().Name; rt.limit > 0 && !rt.Sorted && ordered != "" && !slices.Contains(rt.Where.Attributes(), ordered) {
-		d.say("It still reads every match to sort them. If it also said AND %s IS NOT MISSING, an index sorted by %[1]s could stop at the LIMIT.", quote.Name(ordered))
+	if ordered := rt.orderedBy().Name; rt.limit > 0 && !rt.Sorted && ordered != "" &&
+		!slices.Contains(rt.Where.Attributes(), ordered) {
+		d.say(
+			"It still reads every match to sort them. If it also said AND %s IS NOT MISSING, an index sorted by %[1]s could stop at the LIMIT.",
+			quote.Name(ordered),
+		)
 	}
 }
 
 func (r *review) describeCost(d *draft, table *schema.Table, index *schema.Index) {
 	size, census := r.sizeOf(index), r.items.Sample.Census(index.Key)
-	d.say("The %s %s adds %s WCU to each write that changes what it holds, and %s for %s.", table.Owner(index), table.IndexSQL(index),
-		units(unitsPerWrite(size)), r.upkeep(size, index.Throughput), r.entries(size))
+	d.say(
+		"The %s %s adds %s WCU to each write that changes what it holds, and %s for %s.",
+		table.Owner(index),
+		table.IndexSQL(index),
+		units(unitsPerWrite(size)),
+		r.upkeep(size, index.Throughput),
+		r.entries(size),
+	)
 	if index.KeysTogether {
 		d.sayPromise(index)
 	}
 	d.sayCrowding(index, r.crowdingOf(index.Key))
 	if leftOut := census.Mistyped + census.Missized; leftOut > 0 {
-		d.say("It leaves out %s whose key would be of another type, empty or too long, and the table will refuse new ones.", quote.Count(leftOut, "item"))
+		d.say(
+			"It leaves out %s whose key would be of another type, empty or too long, and the table will refuse new ones.",
+			quote.Count(leftOut, "item"),
+		)
 	}
 }
 
@@ -79,7 +102,10 @@ func (r *review) explainUnserved(n *need) {
 	}
 	switch {
 	case n.tooDear != "" && n.record != nil:
-		d.say("It has no rate, so nothing is known to pay for an index; CREATE PATTERN gives it one. The index %s.", n.tooDear)
+		d.say(
+			"It has no rate, so nothing is known to pay for an index; CREATE PATTERN gives it one. The index %s.",
+			n.tooDear,
+		)
 	case n.tooDear != "":
 		d.say("No index is advised, as it would cost more than it saves. The index %s.", n.tooDear)
 	case n.misread != "":
@@ -95,16 +121,27 @@ func (r *review) explainUnserved(n *need) {
 		d.say("Without its USING clause it would be a %s on %s.", n.now.Method, r.table.Owner(n.now.Index))
 	case n.now.pattern.Consistent && n.now.Method == access.Scan:
 		d.code = ConsistentScan
-		d.say("A consistent read across partitions cannot be had from any index: a global one is only eventually consistent, and a local one stays within a partition. Add %s = ..., or drop CONSISTENT and ask again.",
-			quote.Name(r.table.Key.Attributes[0].Name))
+		d.say(
+			"A consistent read across partitions cannot be had from any index: a global one is only eventually consistent, and a local one stays within a partition. Add %s = ..., or drop CONSISTENT and ask again.",
+			quote.Name(r.table.Key.Attributes[0].Name),
+		)
 	case n.now.pattern.Consistent && len(r.fixed.LocalIndexes()) == schema.LocalQuota:
-		d.say("Only a local index can be read CONSISTENT, and the table has all %d that it may. Drop CONSISTENT and ask again.", schema.LocalQuota)
+		d.say(
+			"Only a local index can be read CONSISTENT, and the table has all %d that it may. Drop CONSISTENT and ask again.",
+			schema.LocalQuota,
+		)
 	case len(n.keys) == 0 && n.now.Where != nil && n.now.Where.Op == expr.Or:
-		d.say("No one index can serve it, because the sides of its OR have no = or IN on the same attribute. Run each side as a statement of its own, and ask again.")
+		d.say(
+			"No one index can serve it, because the sides of its OR have no = or IN on the same attribute. Run each side as a statement of its own, and ask again.",
+		)
 	case len(n.keys) == 0:
-		d.say("No index can serve it: a lookup needs = or IN on a string, number or binary attribute. Store one to look up by, such as a month, or a flag that only the wanted items have.")
+		d.say(
+			"No index can serve it: a lookup needs = or IN on a string, number or binary attribute. Store one to look up by, such as a month, or a flag that only the wanted items have.",
+		)
 	default:
-		d.say("No index would read fewer and be sure to give the same rows. Store what it filters or sorts by in an attribute that a key can test.")
+		d.say(
+			"No index would read fewer and be sure to give the same rows. Store what it filters or sorts by in an attribute that a key can test.",
+		)
 	}
 	r.report(d)
 }

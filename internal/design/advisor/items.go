@@ -104,16 +104,29 @@ func (r *review) kindOf(attribute string) value.Kind {
 func (r *review) misread(rt route) string {
 	equalities, ranges := rt.keyable()
 	for _, a := range slices.Concat(equalities, ranges) {
-		if slices.ContainsFunc(r.items.Sample.Items(), func(item value.Item) bool { return item.Get(a.Name).Kind() == a.Kind }) {
+		if slices.ContainsFunc(
+			r.items.Sample.Items(),
+			func(item value.Item) bool { return item.Get(a.Name).Kind() == a.Kind },
+		) {
 			continue
 		}
 		if i := slices.IndexFunc(r.items.Sample.Items(), func(item value.Item) bool { return item.Get(a.Name).Kind().Ordered() }); i >= 0 {
 			stored := r.items.Sample.Items()[i].Get(a.Name)
-			return fmt.Sprintf("It compares %s with a %s, but the items hold a %s such as %.40s, so that test is never true. "+
-				"Change the value, or store the other type, as IMPORT does with COLUMNS.", quote.Name(a.Name), a.Kind, stored.Kind(), stored)
+			return fmt.Sprintf(
+				"It compares %s with a %s, but the items hold a %s such as %.40s, so that test is never true. "+
+					"Change the value, or store the other type, as IMPORT does with COLUMNS.",
+				quote.Name(a.Name),
+				a.Kind,
+				stored.Kind(),
+				stored,
+			)
 		}
 		if stored := r.otherCaseOf(a.Name); stored != "" {
-			return fmt.Sprintf("It tests %s, but the items have %s. Names are case-sensitive, so that test is never true.", quote.Name(a.Name), quote.Name(stored))
+			return fmt.Sprintf(
+				"It tests %s, but the items have %s. Names are case-sensitive, so that test is never true.",
+				quote.Name(a.Name),
+				quote.Name(stored),
+			)
 		}
 	}
 	return ""

@@ -46,7 +46,8 @@ func TestNetsAreTheChangeOfTheBillAndComeLargestFirst(t *testing.T) {
 		promised += s.number(finding, "net_month")
 		s.script(field(finding, "fix"))
 	}
-	if want := []string{"by_status", "idle", "spare", "by_day"}; !slices.Equal(indexes, want) || !slices.IsSorted(nets) {
+	if want := []string{"by_status", "idle", "spare", "by_day"}; !slices.Equal(indexes, want) ||
+		!slices.IsSorted(nets) {
 		t.Errorf("got %v at costs of %v, want %v", indexes, nets, want)
 	}
 	if saved := before - s.bill(); math.Abs(saved-promised) > 0.001*saved {
@@ -99,9 +100,16 @@ func TestLocalAndGlobalSideBySideMatchTheRealIndexes(t *testing.T) {
 		return built.rows("SHOW WORKLOAD BY INDEX")[1]
 	}
 	local, global := loadOf("LOCAL"), loadOf("GLOBAL")
-	s.wantText(s.rows("ADVISE")[0], "finding",
-		fmt.Sprintf("headroom %v on the table's key; 'c1' meets the limit of 10GB in %v days; only a new table", local.Get("headroom"), local.Get("days_to_limit")),
-		fmt.Sprintf("headroom %v on its own key; no limit of size; it can be dropped", global.Get("headroom")))
+	s.wantText(
+		s.rows("ADVISE")[0],
+		"finding",
+		fmt.Sprintf(
+			"headroom %v on the table's key; 'c1' meets the limit of 10GB in %v days; only a new table",
+			local.Get("headroom"),
+			local.Get("days_to_limit"),
+		),
+		fmt.Sprintf("headroom %v on its own key; no limit of size; it can be dropped", global.Get("headroom")),
+	)
 }
 
 func TestNoIndexThatWouldRefuseAPatternsWrites(t *testing.T) {
@@ -116,7 +124,12 @@ func TestNoIndexThatWouldRefuseAPatternsWrites(t *testing.T) {
 func TestANetCountsStorage(t *testing.T) {
 	netAt := func(price int) float64 {
 		s := newShop(t, "", "")
-		s.script(fmt.Sprintf("SET price_storage = %d; CREATE PATTERN daily RATE 50/s AS SELECT * FROM orders WHERE day = 3", price))
+		s.script(
+			fmt.Sprintf(
+				"SET price_storage = %d; CREATE PATTERN daily RATE 50/s AS SELECT * FROM orders WHERE day = 3",
+				price,
+			),
+		)
 		net, _ := strconv.ParseFloat(s.only().Get("net_month").Text(), 64)
 		return net
 	}

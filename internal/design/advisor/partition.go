@@ -61,8 +61,20 @@ func (r *review) hot(d *draft, owner *schema.Index, partitions []backend.Partiti
 		}
 		hottest := slices.MaxFunc(partitions, func(a, b backend.Partition) int { return cmp.Compare(t.of(a), t.of(b)) })
 		if share := t.of(hottest) / total; total >= fewestUnits && share > 0.5 {
-			d.say("The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). One partition serves at most %.0f %[6]s a second, so at that share throttling starts at %.0[9]f in all.",
-				backend.PartitionValue(hottest.Key), r.table.Owner(owner), quote.Count(len(partitions), "partition"), units(t.of(hottest)), units(total), t.unit, 100*share, t.ceiling, t.ceiling/share)
+			d.say(
+				"The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). One partition serves at most %.0f %[6]s a second, so at that share throttling starts at %.0[9]f in all.",
+				backend.PartitionValue(
+					hottest.Key,
+				),
+				r.table.Owner(owner),
+				quote.Count(len(partitions), "partition"),
+				units(t.of(hottest)),
+				units(total),
+				t.unit,
+				100*share,
+				t.ceiling,
+				t.ceiling/share,
+			)
 		}
 	}
 	if d.lines != nil {
@@ -83,8 +95,16 @@ func (r *review) cramped(d *draft) {
 		return
 	}
 	key := load.Hottest[0]
-	d.say("At the patterns' rates, the partition %.100s of %s takes %s RCU and %s WCU a second. One partition serves at most %d and %d, so its headroom is %s.",
-		key.Key, r.table.Owner(load.Index), units(key.Read), units(key.Write), capacity.PartitionReadUnits, capacity.PartitionWriteUnits, units(key.Headroom))
+	d.say(
+		"At the patterns' rates, the partition %.100s of %s takes %s RCU and %s WCU a second. One partition serves at most %d and %d, so its headroom is %s.",
+		key.Key,
+		r.table.Owner(load.Index),
+		units(key.Read),
+		units(key.Write),
+		capacity.PartitionReadUnits,
+		capacity.PartitionWriteUnits,
+		units(key.Headroom),
+	)
 	for _, caveat := range load.Caveats() {
 		d.say("Note that %s.", caveat)
 	}
@@ -97,7 +117,10 @@ func (r *review) cramped(d *draft) {
 }
 
 func (r *review) large(partitions []backend.Partition) {
-	partitions = slices.DeleteFunc(partitions, func(p backend.Partition) bool { return p.Collection == 0 || p.Collection < r.limits.CollectionLimit/2 })
+	partitions = slices.DeleteFunc(
+		partitions,
+		func(p backend.Partition) bool { return p.Collection == 0 || p.Collection < r.limits.CollectionLimit/2 },
+	)
 	if len(partitions) == 0 {
 		return
 	}
@@ -105,8 +128,15 @@ func (r *review) large(partitions []backend.Partition) {
 		return cmp.Or(cmp.Compare(a.Collection, b.Collection), slices.CompareFunc(b.Key, a.Key, value.Compare))
 	})
 	d := &draft{code: LargePartition}
-	d.say("The partition %.100s holds %s with its local index entries, %.0f%% of the limit of %s; at the limit, writes that add to it fail.",
-		backend.PartitionValue(largest.Key), capacity.RoughSize(largest.Collection), 100*float64(largest.Collection)/float64(r.limits.CollectionLimit), capacity.FormatSize(r.limits.CollectionLimit))
+	d.say(
+		"The partition %.100s holds %s with its local index entries, %.0f%% of the limit of %s; at the limit, writes that add to it fail.",
+		backend.PartitionValue(
+			largest.Key,
+		),
+		capacity.RoughSize(largest.Collection),
+		100*float64(largest.Collection)/float64(r.limits.CollectionLimit),
+		capacity.FormatSize(r.limits.CollectionLimit),
+	)
 	if len(partitions) > 1 {
 		d.say("In all, %d partitions are past half of it.", len(partitions))
 	}

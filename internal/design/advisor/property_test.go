@@ -29,12 +29,23 @@ func (w world) table() string {
 			w.skewed(20), id, w.skewed(6), w.skewed(60), id, strings.Repeat("x", 100+w.IntN(500)), due)
 	}
 	return "CREATE TABLE app (org NUMBER PARTITION KEY, id NUMBER SORT KEY, status NUMBER, owner NUMBER, day NUMBER, due NUMBER" +
-		indexes[w.IntN(len(indexes))] + "); INSERT INTO app VALUES " + strings.Join(items, ", ")
+		indexes[w.IntN(len(indexes))] + "); INSERT INTO app VALUES " + strings.Join(
+		items,
+		", ",
+	)
 }
 
 // shape returns a statement with a marker in place of each value. Any LIMIT follows a total order, so it has one answer.
 func (w world) shape() string {
-	tests := []string{"org = <org>", "org = <org>", "status = <status>", "owner = <owner>", "day > <day>", "due < 9", "id >= 0"}
+	tests := []string{
+		"org = <org>",
+		"org = <org>",
+		"status = <status>",
+		"owner = <owner>",
+		"day > <day>",
+		"due < 9",
+		"id >= 0",
+	}
 	var chosen []string
 	for _, i := range w.Perm(len(tests))[:1+w.IntN(3)] {
 		if !slices.Contains(chosen, tests[i]) {
@@ -48,7 +59,8 @@ func (w world) shape() string {
 
 func (w world) fill(shape string) string {
 	draw := func(n int) string { return fmt.Sprint(w.IntN(n)) }
-	return strings.NewReplacer("<org>", draw(12), "<status>", draw(5), "<owner>", draw(40), "<day>", draw(500)).Replace(shape)
+	return strings.NewReplacer("<org>", draw(12), "<status>", draw(5), "<owner>", draw(40), "<day>", draw(500)).
+		Replace(shape)
 }
 
 func TestFixesKeepRowsAndCostNoMoreWithFreshValues(t *testing.T) {

@@ -21,7 +21,10 @@ func (r *review) addIndexes(ctx context.Context) error {
 	served := map[*need]bool{}
 	for {
 		for _, c := range candidates {
-			c.helps = slices.DeleteFunc(c.helps, func(h help) bool { return served[h.need] || h.after.wasteful() && h.after.read > h.least })
+			c.helps = slices.DeleteFunc(
+				c.helps,
+				func(h help) bool { return served[h.need] || h.after.wasteful() && h.after.read > h.least },
+			)
 		}
 		candidates = slices.DeleteFunc(candidates, func(c *candidate) bool { return len(c.helps) == 0 })
 		if len(candidates) == 0 {
@@ -85,7 +88,8 @@ func (r *review) candidates(ctx context.Context, needs []*need) (candidates []*c
 			index := schema.Index{Key: key, Local: n.now.pattern.Consistent, Projection: schema.Projection{All: true}}
 			index.KeysTogether = r.needsPromise(n, index)
 			if !slices.ContainsFunc(candidates, func(c *candidate) bool {
-				return c.index.Local == index.Local && c.index.KeysTogether == index.KeysTogether && c.index.Key.Equal(key)
+				return c.index.Local == index.Local && c.index.KeysTogether == index.KeysTogether &&
+					c.index.Key.Equal(key)
 			}) {
 				candidates = append(candidates, r.try(index, needs))
 			}
@@ -119,7 +123,10 @@ func (r *review) propose(c *candidate) bool {
 	}
 	if r.net(table) < 0 {
 		for _, h := range c.helps {
-			h.tooDear = cmp.Or(h.tooDear, fmt.Sprintf("%s would serve, but %s", table.IndexSQL(&index), r.balance(table)))
+			h.tooDear = cmp.Or(
+				h.tooDear,
+				fmt.Sprintf("%s would serve, but %s", table.IndexSQL(&index), r.balance(table)),
+			)
 		}
 		return false
 	}
@@ -144,7 +151,11 @@ func (r *review) propose(c *candidate) bool {
 		d.say("It must be local, because only a local index can be read CONSISTENT.")
 		r.rebuild(d, table)
 	case table.CheckGlobalQuota(r.limits.GSIQuota) != nil:
-		d.say("But the table has all the %d global indexes of its quota; drop one, and then: %s;", r.limits.GSIQuota, r.fixed.CreateIndexSQL(&index))
+		d.say(
+			"But the table has all the %d global indexes of its quota; drop one, and then: %s;",
+			r.limits.GSIQuota,
+			r.fixed.CreateIndexSQL(&index),
+		)
 	default:
 		r.fix(d, table, func(t *schema.Table) string { return t.CreateIndexSQL(&index) })
 	}

@@ -61,7 +61,10 @@ func (r *review) reuseByPromise(n *need) bool {
 	d.say("The %s has the key that it needs. The planner passes it over only because an item might lack %s.",
 		r.table.Owner(index), quote.Names(schema.Names(index.Key.Sort())))
 	if r.partial {
-		d.say("None in the sample does. If CHECK TABLE finds the promise kept, it will serve: %s;", table.PromiseSQL(promise))
+		d.say(
+			"None in the sample does. If CHECK TABLE finds the promise kept, it will serve: %s;",
+			table.PromiseSQL(promise),
+		)
 	} else {
 		d.sayPromise(index)
 		r.fix(d, table, func(t *schema.Table) string { return t.PromiseSQL(promise) })
@@ -75,7 +78,8 @@ func (r *review) reuseByName(n *need) bool {
 	var best *query
 	for i := range r.fixed.Indexes {
 		index := &r.fixed.Indexes[i]
-		if !n.Find.Binds(index.Key) || r.fixed.StateOf(index).Mistyped || r.fixed.StateOf(index).Missized || r.lacking(index) > 0 {
+		if !n.Find.Binds(index.Key) || r.fixed.StateOf(index).Mistyped || r.fixed.StateOf(index).Missized ||
+			r.lacking(index) > 0 {
 			continue
 		}
 		named, ok := r.using(n.query, r.fixed, index)
@@ -97,7 +101,10 @@ func (r *review) reuseByName(n *need) bool {
 	} else {
 		d.say("No new index is needed: write %s after the table's name.", clause)
 	}
-	d.say("It then sees only the items that have the whole key of %s, as all that were looked at do.", r.table.Owner(best.now.Index))
+	d.say(
+		"It then sees only the items that have the whole key of %s, as all that were looked at do.",
+		r.table.Owner(best.now.Index),
+	)
 	r.report(d)
 	return true
 }
@@ -116,6 +123,9 @@ func (r *review) draftReuse(n *need, rt route) *draft {
 func (r *review) lacking(index *schema.Index) int { return r.items.Sample.Census(index.Key).Incomplete }
 
 func (d *draft) sayPromise(index *schema.Index) {
-	d.say("Every item with %s has %s. KEYS TOGETHER promises that, and SQL writes that would break it are then refused.",
-		quote.Names(schema.Names(index.Key.Partition())), quote.Names(schema.Names(index.Key.Sort())))
+	d.say(
+		"Every item with %s has %s. KEYS TOGETHER promises that, and SQL writes that would break it are then refused.",
+		quote.Names(schema.Names(index.Key.Partition())),
+		quote.Names(schema.Names(index.Key.Sort())),
+	)
 }

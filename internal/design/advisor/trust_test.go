@@ -98,7 +98,8 @@ func TestAnIndexForOneStatementDoesNotLureAnother(t *testing.T) {
 	s.rows(fmt.Sprintf(urgent, 100, 2))
 	s.attempt("SELECT * FROM app WHERE priority = 4 AND status = 'new'")
 	fixes := s.applyFixes()
-	if got := s.run(fmt.Sprintf(urgent, 149, 2)).ReadUnits; got > 1.5 || !strings.Contains(fixes, "CREATE GLOBAL INDEX") {
+	if got := s.run(fmt.Sprintf(urgent, 149, 2)).ReadUnits; got > 1.5 ||
+		!strings.Contains(fixes, "CREATE GLOBAL INDEX") {
 		t.Errorf("the last tenant takes %v RCU, where its whole partition takes 1.5, after:\n%s", got, fixes)
 	}
 }
@@ -107,7 +108,13 @@ func TestOneOddRunDoesNotSetTheFigures(t *testing.T) {
 	s := newShop(t, "", "")
 	s.attempt("SELECT id FROM orders WHERE city = 'city1'")
 	s.attempt("SELECT id FROM orders WHERE city = 'nowhere'")
-	s.wantText(s.only(), "finding", "on average it reads 400 items (12.5 RCU) to find 67", "city, has 3 values", "holds 34% of the entries")
+	s.wantText(
+		s.only(),
+		"finding",
+		"on average it reads 400 items (12.5 RCU) to find 67",
+		"city, has 3 values",
+		"holds 34% of the entries",
+	)
 }
 
 const overloaded = `CREATE TABLE app (PK STRING PARTITION KEY, SK STRING SORT KEY, GLOBAL INDEX GSI1 (GSI1PK STRING, GSI1SK STRING));

@@ -87,9 +87,29 @@ func (w *world) globalIndexes() []string {
 }
 
 func (w *world) condition() string {
-	lookup := one(w, "p = 'p1'", "p = 'p5'", "p = 'none'", "p IN ('p1', 'p2', 'p6', 'none')", "k = 'k1'", "k IN ('k2', 'k7')",
-		"rare = 'r1'", "p = 'p1' AND s IN (1, 2, 3, 4, 5, 6, 7, 8)", "(p = 'p2' OR p = 'p3' AND s < 30)", "n < 20")
-	return lookup + one(w, "", "", " AND n > 30", " AND n = 7", " AND s BETWEEN 10 AND 90", " AND k <> 'k1'", " AND size(pad) > 100")
+	lookup := one(
+		w,
+		"p = 'p1'",
+		"p = 'p5'",
+		"p = 'none'",
+		"p IN ('p1', 'p2', 'p6', 'none')",
+		"k = 'k1'",
+		"k IN ('k2', 'k7')",
+		"rare = 'r1'",
+		"p = 'p1' AND s IN (1, 2, 3, 4, 5, 6, 7, 8)",
+		"(p = 'p2' OR p = 'p3' AND s < 30)",
+		"n < 20",
+	)
+	return lookup + one(
+		w,
+		"",
+		"",
+		" AND n > 30",
+		" AND n = 7",
+		" AND s BETWEEN 10 AND 90",
+		" AND k <> 'k1'",
+		" AND size(pad) > 100",
+	)
 }
 
 func (w *world) read(indexes bool) string {
@@ -149,7 +169,13 @@ func (w *world) wantNear(statement string, got, want map[string]capacity.Units) 
 	for _, units := range []map[string]capacity.Units{got, want} {
 		for name := range units {
 			if !near(got[name].Read, want[name].Read) || !near(got[name].Write, want[name].Write) {
-				w.Fatalf("%s\npriced:  %v\nmetered: %v\n%s", statement, got, want, w.rows("SHOW CREATE TABLE things")[0].Get("definition").Text())
+				w.Fatalf(
+					"%s\npriced:  %v\nmetered: %v\n%s",
+					statement,
+					got,
+					want,
+					w.rows("SHOW CREATE TABLE things")[0].Get("definition").Text(),
+				)
 			}
 		}
 	}
@@ -218,7 +244,10 @@ func (w *world) sample() *cost.Sample {
 // priceRecorded prices a statement that has been run, from the record of it.
 func (w *world) priceRecorded(model *cost.Model, statement string) map[string]capacity.Units {
 	for _, record := range w.db.Engine().Workload.Records() {
-		at := slices.IndexFunc(record.Samples, func(s workload.Sample) bool { return strings.TrimSpace(s.Text) == statement })
+		at := slices.IndexFunc(
+			record.Samples,
+			func(s workload.Sample) bool { return strings.TrimSpace(s.Text) == statement },
+		)
 		if at < 0 {
 			continue
 		}

@@ -35,10 +35,17 @@ type readingKey struct {
 	index, table layout
 }
 
-func (m *Model) reading(ctx context.Context, pattern *workload.Pattern, step *workload.Step, route *access.Route) (*reading, error) {
+func (m *Model) reading(
+	ctx context.Context,
+	pattern *workload.Pattern,
+	step *workload.Step,
+	route *access.Route,
+) (*reading, error) {
 	key := readingKey{step: step}
 	if route != nil {
-		key.method, key.consistent, key.fetch, key.index = route.Method, route.Consistent, route.Fetch, m.layoutOf(route.Index)
+		key.method, key.consistent, key.fetch, key.index = route.Method, route.Consistent, route.Fetch, m.layoutOf(
+			route.Index,
+		)
 	}
 	if key.fetch || step.Verb != workload.Read {
 		key.table = m.layoutOf(nil)
@@ -61,9 +68,20 @@ func (m *Model) reading(ctx context.Context, pattern *workload.Pattern, step *wo
 // leastEffort is how many items any call may examine.
 const leastEffort = 16
 
-func (m *Model) callAll(ctx context.Context, pattern *workload.Pattern, step *workload.Step, route *access.Route) (*reading, error) {
+func (m *Model) callAll(
+	ctx context.Context,
+	pattern *workload.Pattern,
+	step *workload.Step,
+	route *access.Route,
+) (*reading, error) {
 	r := &reading{}
-	c := caller{Model: m, step: step, route: route, result: r, effort: max(leastEffort, m.statistics.Effort/len(step.Calls))}
+	c := caller{
+		Model:  m,
+		step:   step,
+		route:  route,
+		result: r,
+		effort: max(leastEffort, m.statistics.Effort/len(step.Calls)),
+	}
 	if route != nil {
 		c.key = signed(m.Table.KeyOf(route.Index))
 		c.entryFilter = route.EntryFilter()

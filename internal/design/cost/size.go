@@ -55,7 +55,10 @@ func (s *Statistics) breaks(definition *schema.Definition, promise schema.Promis
 	return slices.ContainsFunc(s.Cohorts, func(c *Cohort) bool {
 		broken, known := c.broken[promise]
 		if !known {
-			broken = slices.ContainsFunc(c.items, func(item value.Item) bool { return definition.Breaks(item, promise) })
+			broken = slices.ContainsFunc(
+				c.items,
+				func(item value.Item) bool { return definition.Breaks(item, promise) },
+			)
 			c.broken[promise] = broken
 		}
 		return broken
@@ -136,7 +139,11 @@ func (g *grouping) fullest() []value.Value {
 		for _, item := range members.items {
 			next.bytes += len(item) + capacity.StorageOverhead
 		}
-		at, _ := slices.BinarySearchFunc(best, next, func(a, b sized) int { return cmp.Or(b.bytes-a.bytes, value.Compare(a.key, b.key)) })
+		at, _ := slices.BinarySearchFunc(
+			best,
+			next,
+			func(a, b sized) int { return cmp.Or(b.bytes-a.bytes, value.Compare(a.key, b.key)) },
+		)
 		if at < kept {
 			best = slices.Insert(best, at, next)
 			best = best[:min(len(best), kept)]

@@ -24,7 +24,10 @@ func (c *caller) record(before, after value.Item, count float64) {
 	if before != after {
 		c.changed += count
 	}
-	c.result.changes = append(c.result.changes, Change{Before: before, After: after, Rate: count * c.rate, draws: c.draws})
+	c.result.changes = append(
+		c.result.changes,
+		Change{Before: before, After: after, Rate: count * c.rate, draws: c.draws},
+	)
 }
 
 // putAll stores the call's items. An INSERT is taken to succeed, as a pattern's rate is that of calls that do their work.
@@ -200,4 +203,21 @@ func (m *Model) filed(ix *schema.Index, item value.Item) (schema.Filed, value.Va
 	}
 	filed := schema.Filed{Item: item, Key: string(ix.Key.Item(key)), Size: m.entrySize(ix, item)}
 	return filed, backend.PartitionValue(key[:ix.Key.Partitions])
+}
+
+// LoadUnits returns the write units that it takes to put all the items in the table and its indexes.
+func (m *Model) LoadUnits() float64 {
+	const mostExamined = 2000
+	var all Charge
+	for _, c := range m.statistics.Cohorts {
+		some := evenly(c.items, mostExamined, 0)
+		for _, item := range some {
+			change := Change{After: item, Rate: c.Count / float64(len(some))}
+			m.chargeTable(&all, change, false)
+			for i := range m.Table.Indexes {
+				m.chargeIndex(&all, change, &m.Table.Indexes[i])
+			}
+		}
+	}
+	return all.Write
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -47,7 +49,33 @@ func (l *Load) Caveats() (caveats []string) {
 	if len(l.Hottest) > 0 && l.Hottest[0].Draws < fewestDraws && l.Hottest[0].Headroom <= l.Headroom {
 		caveats = append(caveats, fmt.Sprintf(
 			"the hottest key of %s came up in only %s, perhaps by chance, so its headroom is probably greater than shown",
-			l.Table.Owner(l.Index), quote.Count(l.Hottest[0].Draws, "sampled call")))
+			l.Table.Owner(l.Index),
+			quote.Count(l.Hottest[0].Draws, "sampled call"),
+		))
 	}
 	return caveats
+}
+
+// Assumptions words some guesses, each once, with the clause of ASSUME that would settle it.
+func Assumptions(guesses []cost.Guess) (lines []string) {
+	said := map[[2]string]bool{}
+	for _, g := range guesses {
+		if said[[2]string{g.Table, g.Attribute}] {
+			continue
+		}
+		said[[2]string{g.Table, g.Attribute}] = true
+		values := "values that grow in number with the table, to about " + capacity.Decimal(
+			math.Round(capacity.Round(g.Distinct)),
+		)
+		if g.Closed {
+			values = "only the sample's " + quote.Count(int(math.Round(g.Distinct)), "value")
+		}
+		name := quote.Name(g.Attribute)
+		lines = append(
+			lines,
+			fmt.Sprintf("The figures assume that %s in %s has %s; if not, give ASSUME the clause AND n DISTINCT %s.",
+				name, quote.Name(g.Table), values, name),
+		)
+	}
+	return lines
 }

@@ -64,7 +64,11 @@ func (t *Table) itemsOf(step *workload.Step) (items []value.Item, err error) {
 	return items, nil
 }
 
-func (t *Table) madeByKey(step *workload.Step, call *workload.Call, route *access.Route) (made []value.Item, err error) {
+func (t *Table) madeByKey(
+	step *workload.Step,
+	call *workload.Call,
+	route *access.Route,
+) (made []value.Item, err error) {
 	ranges, err := route.Ranges(nil, call.Args)
 	for _, keys := range ranges {
 		item := t.Key.Item(keys.Equal)
@@ -112,7 +116,10 @@ func spreadOf(step *workload.Step, attributes []string, items []value.Item) work
 		}
 		distinct := cost.EstimateDistinct(drawn)
 		if parts[i].Fresh = math.IsInf(distinct, 1); !parts[i].Fresh {
-			parts[i] = workload.Spread{Template: "?", Axes: []workload.Axis{{Low: 1, High: int64(math.Round(distinct))}}}
+			parts[i] = workload.Spread{
+				Template: "?",
+				Axes:     []workload.Axis{{Low: 1, High: int64(math.Round(distinct))}},
+			}
 		}
 	}
 	return workload.Join(parts...)

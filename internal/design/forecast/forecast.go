@@ -66,7 +66,7 @@ func (w *Workload) After(ctx context.Context, seconds float64) (*Forecast, error
 		}
 
 		loads := loadsOf(model, bills)
-		addHeadroom(loads, model, bills)
+		addHeadroom(loads, model, table.Patterns, bills)
 		filling, err := table.FirstToFill(ctx, table.Definition, w.CollectionLimit)
 		if err != nil {
 			return nil, err
@@ -87,7 +87,12 @@ func (w *Workload) After(ctx context.Context, seconds float64) (*Forecast, error
 }
 
 // price returns the bill of each pattern on a definition, after so many seconds.
-func (t *Table) price(ctx context.Context, definition schema.Definition, patterns []*workload.Pattern, seconds float64) (*cost.Model, []*cost.Bill, error) {
+func (t *Table) price(
+	ctx context.Context,
+	definition schema.Definition,
+	patterns []*workload.Pattern,
+	seconds float64,
+) (*cost.Model, []*cost.Bill, error) {
 	statistics, err := t.After(ctx, seconds)
 	if err != nil {
 		return nil, nil, err

@@ -194,8 +194,17 @@ func (g *growth) statistics(seconds float64) (*cost.Statistics, error) {
 }
 
 // cohorts gives a population its items. Where some attributes hold the time of a write, they get a spread of times.
-func (g *growth) cohorts(p *population, stored *cost.Sample, seconds float64, timed []string) (*cost.Statistics, error) {
-	statistics := &cost.Statistics{Cohorts: []*cost.Cohort{g.stored(stored, p.stored)}, Overwrites: p.overwrites, Effort: g.Effort}
+func (g *growth) cohorts(
+	p *population,
+	stored *cost.Sample,
+	seconds float64,
+	timed []string,
+) (*cost.Statistics, error) {
+	statistics := &cost.Statistics{
+		Cohorts:    []*cost.Cohort{g.stored(stored, p.stored)},
+		Overwrites: p.overwrites,
+		Effort:     g.Effort,
+	}
 	for _, f := range g.creators {
 		count, window := p.made[f], 0.0
 		if count <= 0 {

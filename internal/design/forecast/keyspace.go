@@ -107,7 +107,10 @@ func (g *growth) takenAtFirst(s *keySpace, classes []workload.Class) []float64 {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(classes[b].Chances[widest], classes[a].Chances[widest]) })
+	slices.SortStableFunc(
+		order,
+		func(a, b int) int { return cmp.Compare(classes[b].Chances[widest], classes[a].Chances[widest]) },
+	)
 
 	taken, items, chance := make([]float64, len(classes)), g.Count(), g.overlap(s.flows[widest], most)
 	for _, c := range order {

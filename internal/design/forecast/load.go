@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"math"
-	"slices"
 
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/design/cost"
@@ -27,10 +26,24 @@ type Load struct {
 	Size  cost.Size
 
 	// The rest is of the partitions that it lives in, so a local index has its table's.
-	Hottest  []HotKey // the least headroom first
-	Headroom float64  // how many times the rates could grow before a limit is met
-	Filling  *Filling // the first item collection to reach its limit, if any will
+	Hottest   []HotKey       // the least headroom first
+	Spent     capacity.Units // a second
+	Headroom  float64        // how many times the rates could grow before a limit is met
+	LimitedBy Limit          // that limit, or "" if there is no traffic
+	Heaviest  string         // the pattern that does most toward it
+	Filling   *Filling       // the first item collection to reach its limit, if any will
 }
+
+// Limit is something that bounds the traffic.
+type Limit string
+
+// The limits.
+const (
+	Partition   Limit = "partition"
+	Provisioned Limit = "provisioned"
+	Maximum     Limit = "maximum"
+	Quota       Limit = "quota"
+)
 
 // HotKey is the traffic on one partition key.
 type HotKey struct {
@@ -72,71 +85,6 @@ func chargesOf(bills []*cost.Bill) iter.Seq[cost.Charge] {
 	}
 }
 
-// isLocal reports whether the load falls on its table's partitions and budget.
-func (l *Load) isLocal() bool { return l.Index == nil || l.Index.Local }
-
-// addHeadroom works out how far each load can grow.
-func addHeadroom(loads []Load, model *cost.Model, bills []*cost.Bill) {
-	for i := range loads {
-		load := &loads[i]
-		if i > 0 && load.isLocal() {
-			load.Hottest, load.Headroom = loads[0].Hottest, loads[0].Headroom
-			continue
-		}
-		load.Hottest, load.Headroom = hottest(load.unitsByKey(model, bills)), MaxHeadroom
-		if len(load.Hottest) > 0 {
-			load.Headroom = load.Hottest[0].Headroom
-		}
-	}
-}
-
-// unitsByKey adds up the traffic on each partition of a table or a global index.
-func (l *Load) unitsByKey(model *cost.Model, bills []*cost.Bill) map[value.Value]cost.KeyUnits {
-	keys, spread := map[value.Value]cost.KeyUnits{}, 0.0
-	for charge := range chargesOf(bills) {
-		ix := l.Table.Index(charge.Index)
-		if ix != l.Index && (l.Index != nil || !ix.Local) {
-			continue
-		}
-		spread += charge.Spread
-		for key, units := range charge.Keys {
-			keys[key] = keys[key].Plus(units)
-		}
-	}
-	if spread > 0 && l.Size.Items > 0 {
-		largest := model.Largest(l.Index)
-		scanned := cost.KeyUnits{Read: spread * min(1, largest.Items/l.Size.Items), Draws: cost.Certain}
-		keys[largest.Key] = keys[largest.Key].Plus(scanned)
-	}
-	return keys
-}
-
-func hottest(units map[value.Value]cost.KeyUnits) []HotKey {
-	var all cost.KeyUnits
-	keys := make([]HotKey, 0, len(units))
-	for key, u := range units {
-		headroom := min(capacity.PartitionReadUnits/u.Read, capacity.PartitionWriteUnits/u.Write)
-		keys = append(keys, HotKey{Key: key, KeyUnits: u, Headroom: headroom})
-		all = all.Plus(u)
-	}
-	slices.SortFunc(keys, func(a, b HotKey) int {
-		if math.Abs(a.Headroom-b.Headroom) > 1e-9*a.Headroom { // sums in another order differ in their last digits
-			return cmp.Compare(a.Headroom, b.Headroom)
-		}
-		return value.Compare(a.Key, b.Key)
-	})
-	keys = slices.Clone(keys[:min(len(keys), hottestKept)])
-	for i := range keys {
-		key := &keys[i]
-		key.Headroom = min(key.Headroom, MaxHeadroom)
-		key.Share = key.Write / all.Write
-		if key.Read/capacity.PartitionReadUnits > key.Write/capacity.PartitionWriteUnits {
-			key.Share = key.Read / all.Read
-		}
-	}
-	return keys
-}
-
 // Filling is an item collection on its way to the limit.
 type Filling struct {
 	cost.Partition
@@ -171,6 +119,21 @@ func (t *Table) FirstToFill(ctx context.Context, definition schema.Definition, l
 		}
 	}
 	return first, nil
+}
+
+// LargestAfter returns the largest item collection of a definition, today or after so many seconds.
+func (t *Table) LargestAfter(
+	ctx context.Context, definition schema.Definition, seconds float64,
+) (cost.Partition, error) {
+	if _, err := t.After(ctx, 0); err != nil {
+		return cost.Partition{}, err
+	}
+	today, todayErr := t.largestAfter(definition, 0)
+	later, err := t.largestAfter(definition, seconds)
+	if today.Stored > later.Stored {
+		later = today
+	}
+	return later, cmp.Or(todayErr, err)
 }
 
 func (t *Table) largestAfter(definition schema.Definition, seconds float64) (cost.Partition, error) {

@@ -33,7 +33,12 @@ func (p Period) Moments() []float64 {
 }
 
 // Month prices some patterns on a definition of the table, over a period. It also returns their bills at its last moment.
-func (t *Table) Month(ctx context.Context, definition schema.Definition, patterns []*workload.Pattern, over Period) (month Month, bills []*cost.Bill, err error) {
+func (t *Table) Month(
+	ctx context.Context,
+	definition schema.Definition,
+	patterns []*workload.Pattern,
+	over Period,
+) (month Month, bills []*cost.Bill, err error) {
 	moments := over.Moments()
 	share := 1 / float64(len(moments))
 	for _, seconds := range moments {
@@ -52,14 +57,19 @@ func (t *Table) Month(ctx context.Context, definition schema.Definition, pattern
 
 // Worst returns the loads of some patterns on a definition of the table, each as it is when it has least headroom:
 // today, or after so many seconds.
-func (t *Table) Worst(ctx context.Context, definition schema.Definition, patterns []*workload.Pattern, seconds float64) (worst []Load, err error) {
+func (t *Table) Worst(
+	ctx context.Context,
+	definition schema.Definition,
+	patterns []*workload.Pattern,
+	seconds float64,
+) (worst []Load, err error) {
 	for _, at := range slices.Compact([]float64{0, seconds}) {
 		model, bills, err := t.price(ctx, definition, patterns, at)
 		if err != nil {
 			return nil, err
 		}
 		loads := loadsOf(model, bills)
-		addHeadroom(loads, model, bills)
+		addHeadroom(loads, model, patterns, bills)
 		for i := range worst {
 			if worst[i].Headroom < loads[i].Headroom {
 				loads[i] = worst[i]
@@ -73,4 +83,10 @@ func (t *Table) Worst(ctx context.Context, definition schema.Definition, pattern
 // LoadOn returns the load on the named index, or on the table for "".
 func LoadOn(loads []Load, index string) *Load {
 	return &loads[slices.IndexFunc(loads, func(l Load) bool { return schema.NameOf(l.Index) == index })]
+}
+
+// CopyCost returns the dollars that it takes to read today's items and write them to a new table of a definition.
+func (t *Table) CopyCost(definition schema.Definition, prices capacity.Prices) float64 {
+	model := cost.NewModel(definition, t.today())
+	return prices.Requests(capacity.Units{Read: model.Size(nil).Bytes / capacity.ReadBlock, Write: model.LoadUnits()})
 }

@@ -92,7 +92,10 @@ func (t *Table) After(ctx context.Context, seconds float64) (*cost.Statistics, e
 // Grows reports whether the patterns can add items.
 func (t *Table) Grows() bool {
 	return slices.ContainsFunc(t.Patterns, func(p *workload.Pattern) bool {
-		return slices.ContainsFunc(p.Steps, func(s *workload.Step) bool { return s.Table == t.Name && s.Verb.Creates() })
+		return slices.ContainsFunc(
+			p.Steps,
+			func(s *workload.Step) bool { return s.Table == t.Name && s.Verb.Creates() },
+		)
 	})
 }
 
@@ -100,7 +103,12 @@ func (t *Table) Grows() bool {
 const maxRemoteBytes = 4 << 20
 
 // Read returns a table's items: all of them, or the start of a remote table. Usage gets what that costs.
-func Read(ctx context.Context, from backend.Backend, table *schema.Table, usage *capacity.Usage) (sample *cost.Sample, partial bool, err error) {
+func Read(
+	ctx context.Context,
+	from backend.Backend,
+	table *schema.Table,
+	usage *capacity.Usage,
+) (sample *cost.Sample, partial bool, err error) {
 	request := backend.Read{Table: table, Consistent: !table.Live, Billing: backend.Free}
 	var page backend.Page
 	var items []value.Item

@@ -70,7 +70,8 @@ func (t transition) move(cohort *cost.Cohort, most float64) float64 {
 	changed, distinct := t.Update.Projection().Attributes(), cohort.Distinct
 	cohort.Sample = cost.NewSample(moved)
 	cohort.Distinct = func(attributes []string) float64 {
-		if cohort.Drawn && slices.ContainsFunc(attributes, func(name string) bool { return slices.Contains(changed, name) }) {
+		if cohort.Drawn &&
+			slices.ContainsFunc(attributes, func(name string) bool { return slices.Contains(changed, name) }) {
 			return 0 // the pattern that made the items no longer tells
 		}
 		return distinct(attributes)

@@ -64,6 +64,8 @@ func (d *display) drawBlock() error {
 		d.drawEach(d.drawPlan)
 	case layout == report.Findings:
 		d.drawEach(d.drawFinding)
+	case layout == report.Designs:
+		d.drawEach(d.drawDesign)
 	default:
 		if !d.drawBox() {
 			d.drawEach(d.drawRecord)
@@ -158,7 +160,6 @@ func (d *display) drawDocument(_ int, row value.Item) {
 
 // drawFinding wraps the prose but never the fix, which is there to be pasted.
 func (d *display) drawFinding(number int, row value.Item) {
-	const indent, proseWidth = "  ", 100
 	if number > 1 {
 		d.println()
 	}
@@ -173,16 +174,48 @@ func (d *display) drawFinding(number int, row value.Item) {
 		title += " · net " + net + " dollars a month"
 	}
 	d.println(title)
-	width := proseWidth
+	d.drawProse(row.Get("finding"), plain)
+	d.drawSQL(row.Get("fix"))
+}
+
+func (d *display) drawDesign(number int, row value.Item) {
+	if number > 1 {
+		d.println()
+	}
+	title := d.paint(yellow, textOf(row, "table"))
+	if month := textOf(row, "month"); month != "" {
+		title += " · " + month + " dollars a month, against " + textOf(row, "was_month") +
+			" · headroom " + textOf(row, "headroom")
+	}
+	d.println(title)
+	d.drawSQL(row.Get("definition"))
+	d.drawProse(row.Get("reasons"), plain)
+	if unserved := row.Get("unserved"); !unserved.Missing() {
+		d.println(proseIndent, "Unserved:")
+		d.drawProse(unserved, yellow)
+	}
+	if fix := row.Get("fix"); !fix.Missing() {
+		d.println(proseIndent, "To get there:")
+		d.drawSQL(fix)
+	}
+}
+
+const proseIndent = "  "
+
+func (d *display) drawProse(text value.Value, s style) {
+	width := 100
 	if screen := d.width(); screen > 0 {
 		width = min(width, screen)
 	}
-	for _, paragraph := range valueLines(row.Get("finding")) {
-		for line := range wrap(paragraph, width-len(indent)) {
-			d.println(indent, line)
+	for _, paragraph := range valueLines(text) {
+		for line := range wrap(paragraph, width-len(proseIndent)) {
+			d.println(proseIndent, d.paint(s, line))
 		}
 	}
-	for _, line := range valueLines(row.Get("fix")) {
-		d.println(indent, indent, d.paint(cyan, line))
+}
+
+func (d *display) drawSQL(text value.Value) {
+	for _, line := range valueLines(text) {
+		d.println(proseIndent, proseIndent, d.paint(cyan, line))
 	}
 }

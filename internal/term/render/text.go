@@ -17,6 +17,7 @@ func init() { pretty.OverrideRuneWidthEastAsianWidth(false) }
 type style string
 
 const (
+	plain  style = ""
 	bold   style = "1"
 	dim    style = "2"
 	red    style = "1;31"
@@ -25,7 +26,7 @@ const (
 )
 
 func (s style) paint(text string, color bool) string {
-	if !color || text == "" {
+	if !color || s == plain || text == "" {
 		return text
 	}
 	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"

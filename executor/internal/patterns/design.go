@@ -1,0 +1,156 @@
+package patterns
+
+import (
+	"context"
+	"slices"
+
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/design/search"
+	"github.com/keyql/keyql/internal/plan"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// proposal is what the search makes of one table.
+type proposal struct {
+	table *schema.Table // as it is
+	// result is nil if there was too little to design from, and lack then says what to give.
+	result *search.Result
+	lack   string
+	fix    []string
+}
+
+// designs is the proposals for some tables, and the patterns as they read on all of them.
+type designs struct {
+	proposals []proposal
+	patterns  []Definition
+	complete  []string // the patterns that use no other table
+}
+
+// Design runs DESIGN.
+func (s Source) Design(ctx context.Context, p *plan.Design) (*report.Listing, error) {
+	w, err := s.workload(ctx)
+	if err != nil {
+		return nil, err
+	}
+	tables, err := s.tablesToDesign(ctx, w, p.Tables)
+	if err != nil {
+		return nil, err
+	}
+	all, err := s.designAll(ctx, w, tables)
+	if err != nil {
+		return nil, err
+	}
+
+	l := all.list()
+	if p.Script {
+		l = report.NewListing(report.Document, "script")
+		l.Add(report.Text("script", all.script()))
+	}
+	l.Message, l.Warnings = all.summary(), all.warnings()
+	return l, nil
+}
+
+// tablesToDesign returns the named tables, or else those that a pattern uses, or else all.
+func (s Source) tablesToDesign(ctx context.Context, w *forecast.Workload, names []plan.Name) ([]*schema.Table, error) {
+	var tables []*schema.Table
+	if names == nil {
+		for _, table := range w.Tables {
+			tables = append(tables, table.Table)
+		}
+	}
+	if names == nil && tables == nil {
+		all, err := s.Engine.Tables(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range all {
+			names = append(names, plan.Name{Text: name})
+		}
+	}
+	for _, name := range names {
+		table, err := s.Engine.Describe(ctx, name.Text)
+		if err != nil {
+			return nil, source.At(name.Span, err)
+		}
+		if !slices.ContainsFunc(tables, func(t *schema.Table) bool { return t.Name == table.Name }) {
+			tables = append(tables, table)
+		}
+	}
+	return tables, nil
+}
+
+func (s Source) designAll(ctx context.Context, w *forecast.Workload, tables []*schema.Table) (*designs, error) {
+	all := &designs{patterns: s.Set.All()}
+	isLeftOut := func(name string) bool {
+		return !slices.ContainsFunc(tables, func(t *schema.Table) bool { return t.Name == name })
+	}
+	for _, pattern := range w.Patterns {
+		if !slices.ContainsFunc(pattern.Tables(), isLeftOut) {
+			all.complete = append(all.complete, pattern.Name)
+		}
+	}
+
+	limits := s.Engine.Simulation()
+	for i, table := range tables {
+		s.Progress(
+			report.Progress{Task: "designing " + quote.Name(table.Name), Done: int64(i), Total: int64(len(tables))},
+		)
+		used := w.Table(table.Name)
+		p := proposal{table: table, lack: lackOf(table, used)}
+		if p.lack == "" {
+			var err error
+			p.result, err = search.Run(ctx, search.Problem{
+				Table: used, Over: s.period(), CollectionLimit: limits.CollectionLimit, GlobalQuota: limits.GSIQuota,
+			})
+			if err != nil {
+				return nil, err
+			}
+			if p.fix, err = fixOf(p.result, used, all.patterns); err != nil {
+				return nil, err
+			}
+		}
+		all.proposals = append(all.proposals, p)
+	}
+	return all, nil
+}
+
+// lackOf says what must be given before a table can be designed, or returns "".
+func lackOf(table *schema.Table, used *forecast.Table) string {
+	name := quote.Name(table.Name)
+	switch {
+	case used == nil:
+		return "No pattern uses " + name + ", so there is nothing to design it for. " +
+			"Give each read and write with its rate, as in CREATE PATTERN latest RATE 50/s AS SELECT ... FROM " + name + " WHERE ..."
+	case len(used.Sample.Items()) == 0:
+		return name + " has no items, and a design rests on their sizes and on how their values are spread. " +
+			"INSERT or IMPORT a few hundred, and give the real number with ASSUME " + name + " HAS n ITEMS."
+	}
+	return ""
+}
+
+// fixOf returns the statements that lead to a result's best design, and changes the patterns to read as they do on it.
+// So where a transaction spans two tables, the second fix builds on the first.
+func fixOf(result *search.Result, table *forecast.Table, definitions []Definition) ([]string, error) {
+	fix, last := result.Fix()
+	for _, pattern := range table.Patterns {
+		at := slices.IndexFunc(definitions, func(d Definition) bool { return d.Name == pattern.Name })
+		if at < 0 {
+			continue // another session has dropped it
+		}
+		statements := slices.Clone(definitions[at].Statements)
+		for i, text := range statements {
+			var err error
+			if statements[i], err = rewrite(text, result.Edit(pattern, i)); err != nil {
+				return nil, err
+			}
+		}
+		if !slices.Equal(statements, definitions[at].Statements) {
+			definitions[at].Statements = statements
+			fix = append(fix, definitions[at].SQL())
+		}
+	}
+	return append(fix, last...), nil
+}

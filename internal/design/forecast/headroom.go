@@ -1,0 +1,149 @@
+package forecast
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/workload"
+	"github.com/keyql/keyql/value"
+)
+
+// addHeadroom works out how far each load can grow. The bills are those of the patterns, in their order.
+func addHeadroom(loads []Load, model *cost.Model, patterns []*workload.Pattern, bills []*cost.Bill) {
+	for i := range loads {
+		load := &loads[i]
+		if load.Index != nil && load.Index.Local {
+			table := &loads[0]
+			load.Hottest, load.Spent = table.Hottest, table.Spent
+			load.Headroom, load.LimitedBy, load.Heaviest = table.Headroom, table.LimitedBy, table.Heaviest
+			continue
+		}
+		load.Hottest, load.Spent = hottest(load.unitsByKey(model, bills)), load.spentBy(bills)
+		load.findLimit()
+		load.Heaviest = load.heaviest(patterns, bills)
+	}
+}
+
+// bears reports whether a charge falls on the partitions and the budget of a table or a global index.
+func (l *Load) bears(charge cost.Charge) bool {
+	ix := l.Table.Index(charge.Index)
+	return ix == l.Index || l.Index == nil && ix.Local
+}
+
+func (l *Load) spentBy(bills []*cost.Bill) (spent capacity.Units) {
+	for charge := range chargesOf(bills) {
+		if l.bears(charge) {
+			spent.Read += charge.Read
+			spent.Write += charge.Write
+		}
+	}
+	return spent
+}
+
+// findLimit finds the limit that growing rates meet first.
+func (l *Load) findLimit() {
+	l.Headroom = MaxHeadroom
+	meet := func(limit Limit, headroom float64) {
+		if l.LimitedBy == "" && !math.IsInf(headroom, 1) || headroom < l.Headroom {
+			l.Headroom, l.LimitedBy = min(headroom, MaxHeadroom), limit
+		}
+	}
+	if len(l.Hottest) > 0 {
+		meet(Partition, l.Hottest[0].Headroom)
+	}
+	provisioned, maximum := l.Table.Throughput, l.Table.Options.Limits.Maximum
+	if l.Index != nil {
+		provisioned, maximum = l.Index.Throughput, l.Index.Limits.Maximum
+	}
+	meet(Provisioned, l.roomIn(provisioned))
+	meet(Maximum, l.roomIn(maximum))
+	// Whoever has provisioned more than the quota has had it raised.
+	meet(Quota, l.roomIn(schema.Throughput{
+		Read: max(capacity.TableQuota, provisioned.Read), Write: max(capacity.TableQuota, provisioned.Write),
+	}))
+}
+
+// roomIn returns how many times the load fits in a budget. A part of that which is not set is no limit.
+func (l *Load) roomIn(budget schema.Throughput) float64 {
+	room := math.Inf(1)
+	if budget.Read > 0 {
+		room = float64(budget.Read) / l.Spent.Read
+	}
+	if budget.Write > 0 {
+		room = min(room, float64(budget.Write)/l.Spent.Write)
+	}
+	return room
+}
+
+// heaviest names the pattern that spends most on the hottest key or, if that is not the limit, in all.
+func (l *Load) heaviest(patterns []*workload.Pattern, bills []*cost.Bill) (name string) {
+	most := 0.0
+	for i, bill := range bills {
+		weight := 0.0
+		for _, charge := range bill.Charges {
+			switch {
+			case !l.bears(charge):
+			case l.LimitedBy == Partition:
+				units := charge.Keys[l.Hottest[0].Key]
+				weight += (units.Read+charge.Spread*l.Hottest[0].Share)/capacity.PartitionReadUnits +
+					units.Write/capacity.PartitionWriteUnits
+			default:
+				weight += charge.Read + charge.Write
+			}
+		}
+		if weight > most {
+			name, most = patterns[i].Name, weight
+		}
+	}
+	return name
+}
+
+// unitsByKey adds up the traffic on each partition of a table or a global index.
+func (l *Load) unitsByKey(model *cost.Model, bills []*cost.Bill) map[value.Value]cost.KeyUnits {
+	keys, spread := map[value.Value]cost.KeyUnits{}, 0.0
+	for charge := range chargesOf(bills) {
+		if !l.bears(charge) {
+			continue
+		}
+		spread += charge.Spread
+		for key, units := range charge.Keys {
+			keys[key] = keys[key].Plus(units)
+		}
+	}
+	if spread > 0 && l.Size.Items > 0 {
+		largest := model.Largest(l.Index)
+		scanned := cost.KeyUnits{Read: spread * min(1, largest.Items/l.Size.Items), Draws: cost.Certain}
+		keys[largest.Key] = keys[largest.Key].Plus(scanned)
+	}
+	return keys
+}
+
+func hottest(units map[value.Value]cost.KeyUnits) []HotKey {
+	var all cost.KeyUnits
+	keys := make([]HotKey, 0, len(units))
+	for key, u := range units {
+		headroom := min(capacity.PartitionReadUnits/u.Read, capacity.PartitionWriteUnits/u.Write)
+		keys = append(keys, HotKey{Key: key, KeyUnits: u, Headroom: headroom})
+		all = all.Plus(u)
+	}
+	slices.SortFunc(keys, func(a, b HotKey) int {
+		if math.Abs(a.Headroom-b.Headroom) > 1e-9*a.Headroom { // sums in another order differ in their last digits
+			return cmp.Compare(a.Headroom, b.Headroom)
+		}
+		return value.Compare(a.Key, b.Key)
+	})
+	keys = slices.Clone(keys[:min(len(keys), hottestKept)])
+	for i := range keys {
+		key := &keys[i]
+		key.Headroom = min(key.Headroom, MaxHeadroom)
+		key.Share = key.Write / all.Write
+		if key.Read/capacity.PartitionReadUnits > key.Write/capacity.PartitionWriteUnits {
+			key.Share = key.Read / all.Read
+		}
+	}
+	return keys
+}

@@ -1,0 +1,94 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// Fix returns the statements that turn the present table and its items into the best design, or nil if that is the present one.
+// Those in before come ahead of the patterns' new text, and those in after behind it.
+func (r *Result) Fix() (before, after []string) {
+	present, best := r.Present.Table, r.Best.Table
+	if r.Best == r.Present {
+		return nil, nil
+	}
+	before = r.Backfill()
+	if r.Best.NeedsNewTable(present.Definition) {
+		return append(before, best.RebuildSQL()), nil
+	}
+
+	name := quote.Name(best.Name)
+	if best.Throughput != present.Throughput {
+		before = append(before, "ALTER TABLE "+name+" SET "+best.Throughput.String()+";")
+	}
+	if maximum := best.Options.Limits.Maximum; maximum != present.Options.Limits.Maximum {
+		options := schema.Options{Limits: schema.Limits{Maximum: maximum}}
+		before = append(before, "ALTER TABLE "+name+" SET ("+strings.Join(options.SQL(), ", ")+");")
+	}
+
+	// The old indexes go last, unless the quota leaves no room for both.
+	excess := len(present.GlobalIndexes()) - r.problem.GlobalQuota
+	for _, ix := range best.GlobalIndexes() {
+		if present.Index(ix.Name) == nil {
+			excess++
+		}
+	}
+	for _, ix := range present.GlobalIndexes() {
+		drop := "DROP INDEX " + quote.Name(ix.Name) + " ON " + name + ";"
+		switch {
+		case best.Index(ix.Name) != nil:
+		case excess > 0:
+			before, excess = append(before, drop), excess-1
+		default:
+			after = append(after, drop)
+		}
+	}
+	for _, ix := range best.Indexes {
+		before = append(before, changeOfIndex(best, present.Index(ix.Name), &ix)...)
+	}
+	if slices.ContainsFunc(before, func(statement string) bool { return strings.HasPrefix(statement, "CREATE") }) {
+		before = append(before, "WAIT FOR INDEXES;")
+	}
+	return before, after
+}
+
+func changeOfIndex(table *schema.Table, old, ix *schema.Index) (statements []string) {
+	if old == nil {
+		return []string{table.CreateIndexSQL(ix) + ";"}
+	}
+	if ix.Throughput != old.Throughput {
+		statements = append(
+			statements,
+			fmt.Sprintf("ALTER INDEX %s ON %s SET %s;", quote.Name(ix.Name), quote.Name(table.Name), ix.Throughput),
+		)
+	}
+	if ix.KeysTogether && !old.KeysTogether {
+		statements = append(statements, table.PromiseSQL(schema.Promise{KeysTogether: ix.Name})+";")
+	}
+	return statements
+}
+
+// Backfill returns the statements that give the present items the attributes that the best design derives.
+func (r *Result) Backfill() (statements []string) {
+	table := r.Present.Table
+	for _, d := range r.Best.Derived {
+		statements = append(statements, d.Backfill(&table.Definition))
+	}
+	if statements != nil && (!table.Throughput.OnDemand() || !table.Options.Limits.Maximum.OnDemand()) {
+		statements = slices.Concat([]string{"SET throttle = FALSE;"}, statements, []string{"SET throttle = PREVIOUS;"})
+	}
+	return statements
+}
+
+// Backfill returns the statement that gives a table's items the attribute.
+func (d *Derived) Backfill(table *schema.Definition) string {
+	update := "UPDATE " + quote.Name(table.Name) + " USING PRIMARY SET " + quote.Name(d.Name)
+	if d.Shards > 0 {
+		return fmt.Sprintf("%s = random_int(0, %d) ALLOW SCAN;", update, d.Shards-1)
+	}
+	return fmt.Sprintf("%s = %s WHERE %s ALLOW SCAN;", update, mark, d.Condition())
+}

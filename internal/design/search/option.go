@@ -1,0 +1,240 @@
+package search
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/workload"
+)
+
+// candidate is an index that a design might have, whatever its projection.
+type candidate struct {
+	key     schema.Key
+	local   bool
+	derived []*Derived
+	serves  int // how many lookups have an option on it
+}
+
+// option is a way to serve a lookup.
+type option struct {
+	*lookup
+	index   *candidate        // nil for the table, or for an index that stays anyway
+	needs   schema.Projection // of that index
+	fetch   bool
+	promise bool // whether it takes KEYS TOGETHER to be sure of every row
+
+	read, upkeep score // with just what it needs projected
+}
+
+// explorer searches the designs that add indexes to one definition.
+type explorer struct {
+	*searcher
+	table      schema.Definition
+	candidates []*candidate
+	options    [][]*option // for each lookup
+	base       score       // of the writes and the storage, without a new index
+	prices     map[priceKey]score
+
+	chosen         []*newIndex
+	byTable        []*option
+	found          []*Design // the best first
+	nodes, designs int
+}
+
+// trialName is the name of an index that is priced by itself.
+const trialName = "\x00trial"
+
+func (e *explorer) listOptions(ctx context.Context) error {
+	for _, l := range e.lookups {
+		e.addCandidates(l)
+	}
+	e.options = make([][]*option, len(e.lookups))
+	for i, l := range e.lookups {
+		o, err := e.tableOption(ctx, l)
+		if err != nil {
+			return err
+		}
+		if o != nil {
+			e.options[i] = []*option{o}
+		}
+	}
+	for c := 0; c < len(e.candidates); c++ { // a hot one adds its sharded twin
+		for i, l := range e.lookups {
+			options, err := e.optionsOn(ctx, l, e.candidates[c])
+			if err != nil {
+				return err
+			}
+			e.options[i] = append(e.options[i], options...)
+		}
+	}
+	return nil
+}
+
+func (e *explorer) addCandidates(l *lookup) {
+	if l.mustGet() || l.find.Pinned() {
+		return
+	}
+	for _, key := range e.attributesOf(l, l.find, l.Calls[0].Args).keys() {
+		e.addCandidate(&candidate{key: key, local: l.find.Consistent})
+	}
+	for _, d := range l.marks {
+		a := e.attributesOf(l, l.find, l.Calls[0].Args)
+		isMarked := func(other schema.Attribute) bool { return other.Name == d.of }
+		a.equal, a.bounded = slices.DeleteFunc(a.equal, isMarked), slices.DeleteFunc(a.bounded, isMarked)
+		a.equal = append(a.equal[:min(len(a.equal), mostOfAKind-1)], d.attribute())
+		for _, key := range a.keys() {
+			if key.Has(d.Name) && (len(a.equal) == 1 || key.Attributes[0].Name != d.Name) {
+				e.addCandidate(&candidate{key: key, local: l.find.Consistent, derived: []*Derived{d}})
+			}
+		}
+	}
+}
+
+// addCandidate leaves out an index that the table may not have, or that would refuse a write or a lookup.
+func (e *explorer) addCandidate(c *candidate) {
+	known := func(other *candidate) bool { return other.local == c.local && other.key.Equal(c.key) }
+	if slices.ContainsFunc(e.candidates, known) || c.local && c.key.Equal(e.table.Key) {
+		return
+	}
+	if _, err := e.table.WithIndex(c.index(trialName, schema.Projection{})); err != nil {
+		return
+	}
+	stored, written := e.fit(e.variant(c.derived), c.key)
+	if written.Mistyped+written.Missized > 0 || c.local && stored.Mistyped+stored.Missized > 0 ||
+		stored.Mistyped > 0 && stored.Entries == 0 {
+		return
+	}
+	if !slices.ContainsFunc(
+		e.lookups,
+		func(l *lookup) bool { return !l.find.Pinned() && !e.comparesRightly(l, c.key) },
+	) {
+		e.candidates = append(e.candidates, c)
+	}
+}
+
+func (c *candidate) index(name string, projection schema.Projection) schema.Index {
+	return schema.Index{Name: name, Local: c.local, Key: c.key, Projection: projection}
+}
+
+// tableOption returns the option of adding no index for a lookup, or nil if it would then get other rows.
+func (e *explorer) tableOption(ctx context.Context, l *lookup) (*option, error) {
+	route, err := access.Choose(&schema.Table{Definition: e.table}, l.find)
+	if err != nil || !l.accepts(route) {
+		return nil, nil //nolint:nilerr // an option that is refused is no option
+	}
+	o := &option{lookup: l}
+	if o.read, err = e.readPrice(ctx, o, schema.Projection{}); err != nil {
+		return nil, err
+	}
+	headroom, err := e.headroomWith(ctx, o)
+	if headroom < LeastHeadroom {
+		o.read.faults++
+	}
+	return o, err
+}
+
+// optionsOn returns the ways in which an index can serve a lookup: with all that it needs, and by fetching the items.
+func (e *explorer) optionsOn(ctx context.Context, l *lookup, c *candidate) (options []*option, err error) {
+	covering := e.coveringOption(l, c)
+	if covering == nil {
+		return nil, nil
+	}
+	options = []*option{covering}
+	fetching := *covering
+	fetching.fetch, fetching.needs = true, e.projectionOf(c, l.find.Where.Attributes())
+	if e.Extend == nil && !sameProjection(fetching.needs, covering.needs) {
+		options = append(options, &fetching)
+	}
+
+	c.serves++
+	for _, o := range options {
+		if o.read, err = e.readPrice(ctx, o, o.needs); err != nil {
+			return nil, err
+		}
+		if o.upkeep, err = e.upkeepPrice(ctx, c, o.needs); err != nil {
+			return nil, err
+		}
+		headroom, err := e.headroomWith(ctx, o)
+		if err != nil {
+			return nil, err
+		}
+		if headroom < LeastHeadroom {
+			o.read.faults++
+			e.addSharded(c, headroom)
+		}
+	}
+	return options, nil
+}
+
+// coveringOption returns nil unless the planner would take the index for the lookup, were it the only way.
+func (e *explorer) coveringOption(l *lookup, c *candidate) *option {
+	if l.mustGet() || l.find.Pinned() || l.find.Consistent && !c.local || !e.hasMarksOf(l, c) {
+		return nil
+	}
+	find := e.rewritten(l.Step, c.derived, workload.Path{}).Find
+	stored, written := e.fit(e.variant(c.derived), c.key)
+	for _, promise := range []bool{false, true} {
+		if promise && stored.Incomplete+written.Incomplete > 0 {
+			break
+		}
+		ix := c.index(trialName, schema.Projection{All: true})
+		ix.KeysTogether = promise
+		table := &schema.Table{Definition: e.table}
+		table.Indexes = []schema.Index{ix}
+		table.SetStateOf(trialName, schema.IndexState{Mistyped: stored.Mistyped > 0, Missized: stored.Missized > 0})
+		if route, ok := access.Through(table, find, &table.Indexes[0]); ok && l.accepts(route) {
+			o := &option{lookup: l, index: c, promise: promise, needs: schema.Projection{All: true}}
+			if !find.NeedsAll {
+				o.needs = e.projectionOf(c, slices.Concat(find.Needs, find.Where.Attributes()))
+			}
+			return o
+		}
+	}
+	return nil
+}
+
+// hasMarksOf reports whether the lookup asks only for items that a sparse index has.
+func (e *explorer) hasMarksOf(l *lookup, c *candidate) bool {
+	return !slices.ContainsFunc(
+		c.derived,
+		func(d *Derived) bool { return d.Shards == 0 && !slices.Contains(l.marks, d) },
+	)
+}
+
+// projectionOf returns the narrowest projection with which an index holds some attributes.
+func (e *explorer) projectionOf(c *candidate, attributes []string) schema.Projection {
+	include := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(attributes))), func(name string) bool {
+		return e.table.Key.Has(name) || c.key.Has(name)
+	})
+	if len(include) > schema.IncludeQuota {
+		return schema.Projection{All: true}
+	}
+	return schema.Projection{Include: include}
+}
+
+func sameProjection(a, b schema.Projection) bool {
+	return a.All == b.All && slices.Equal(a.Include, b.Include)
+}
+
+// addSharded adds a twin of a hot index, with enough shards to cool it if its traffic spreads over them.
+func (e *explorer) addSharded(c *candidate, headroom float64) {
+	const mostShards, unevenness = 96, 1.35 // an IN takes up to 100 values
+	isShard := func(d *Derived) bool { return d.Shards > 0 }
+	if c.local || e.Unrated || slices.ContainsFunc(c.derived, isShard) {
+		return
+	}
+	shards := math.Ceil(unevenness * LeastHeadroom / headroom)
+	if shards > mostShards {
+		return
+	}
+	if d := e.shardFor(c.key, int(shards)); d != nil {
+		key := schema.Key{
+			Attributes: slices.Insert(slices.Clone(c.key.Attributes), c.key.Partitions, d.attribute()),
+			Partitions: c.key.Partitions + 1,
+		}
+		e.addCandidate(&candidate{key: key, derived: append(slices.Clone(c.derived), d)})
+	}
+}

@@ -1,0 +1,242 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/workload"
+	"github.com/keyql/keyql/value"
+)
+
+// priceKey names a part of a design: an option's reads or, without an option, an index's upkeep.
+type priceKey struct {
+	option     *option
+	index      *candidate
+	projection string
+}
+
+// alone returns the definition with only one index added, or none.
+func (e *explorer) alone(c *candidate, projection schema.Projection) schema.Definition {
+	definition := onDemand(e.table)
+	if c == nil {
+		return definition
+	}
+	with, err := definition.WithIndex(c.index(trialName, projection))
+	if err != nil { // the table's projected attributes are at their quota
+		with, _ = definition.WithIndex(c.index(trialName, schema.Projection{All: true}))
+	}
+	return with
+}
+
+// onDemand returns a definition without the budgets that can be raised at any time.
+func onDemand(definition schema.Definition) schema.Definition {
+	definition = definition.Clone()
+	definition.Throughput, definition.Options.Limits = schema.Throughput{}, schema.Limits{}
+	for i := range definition.Indexes {
+		definition.Indexes[i].Throughput, definition.Indexes[i].Limits = schema.Throughput{}, schema.Limits{}
+	}
+	return definition
+}
+
+func (c *candidate) derivedIfAny() []*Derived {
+	if c == nil {
+		return nil
+	}
+	return c.derived
+}
+
+// trial returns an option's lookup as a pattern of its own, which names the index that is being priced.
+func (e *explorer) trial(table *forecast.Table, o *option) *workload.Pattern {
+	pattern, step := o.in(table)
+	path := pathOf(o.find)
+	if o.index != nil {
+		path = workload.Path{Index: trialName, Fetch: o.fetch}
+	}
+	return pattern.Only(e.rewritten(step, o.index.derivedIfAny(), path))
+}
+
+// writesOf returns a variant's writes, each as a pattern of its own, but for that of one lookup.
+func (e *explorer) writesOf(table *forecast.Table, except *lookup) (patterns []*workload.Pattern) {
+	for _, w := range e.writes {
+		pattern, step := w.in(table)
+		if except != nil && except.place == w.place {
+			continue
+		}
+		if step.Find != nil {
+			at := slices.IndexFunc(e.lookups, func(l *lookup) bool { return l.place == w.place })
+			step = e.rewritten(step, nil, pathOf(e.lookups[at].find))
+		}
+		patterns = append(patterns, pattern.Only(step))
+	}
+	return patterns
+}
+
+// readPrice returns what an option's reads cost, if its index has a projection.
+func (e *explorer) readPrice(ctx context.Context, o *option, projection schema.Projection) (score, error) {
+	key := priceKey{o, o.index, projection.String()}
+	if price, known := e.prices[key]; known {
+		return price, nil
+	}
+	table := e.variant(o.index.derivedIfAny()).rough
+	month, bills, err := table.Month(ctx, e.alone(o.index, projection), []*workload.Pattern{e.trial(table, o)}, e.Over)
+	if err != nil {
+		return score{}, err
+	}
+	price := e.scoreOfRead(bills[0].Routes[0], bills[0].Read, bills[0].Matched)
+	if !e.Unrated {
+		price.dollars = month.Reads
+	}
+	e.prices[key] = price
+	return price, nil
+}
+
+// Without rates, an index counts for 1, and these decide among as many indexes.
+const (
+	unsortedWeight  = 1e-2
+	crowdedWeight   = 1e-3
+	longKeyWeight   = 1e-4
+	readWeight      = 1e-6
+	attributeWeight = 1e-8
+)
+
+// scoreOfRead judges a lookup by its route, apart from its price.
+func (s *searcher) scoreOfRead(route access.Route, read, matched float64) (judged score) {
+	scans := route.Method == access.Scan && route.Where != nil
+	if scans && (s.Extend == nil || s.Unrated) {
+		judged.faults++
+	}
+	if !s.Unrated {
+		return judged
+	}
+	if scans || IsWasteful(read, matched) {
+		judged.faults++
+	}
+	if !route.Sorted {
+		judged.dollars += unsortedWeight
+	}
+	judged.dollars += readWeight * (math.Log1p(read) + float64(len(route.Filter.Split(expr.And)))/10)
+	return judged
+}
+
+// IsWasteful reports whether a lookup reads far more items than it has a use for.
+func IsWasteful(read, used float64) bool {
+	const ratio, fewest = 5, 10
+	return read >= max(fewest, ratio*used)
+}
+
+// upkeepPrice returns what an index adds to the writes and the storage.
+func (e *explorer) upkeepPrice(ctx context.Context, c *candidate, projection schema.Projection) (score, error) {
+	if e.Unrated {
+		return score{dollars: e.weightOf(c.key)}, nil
+	}
+	key := priceKey{nil, c, projection.String()}
+	if price, known := e.prices[key]; known {
+		return price, nil
+	}
+	with, err := e.writesAndStorage(ctx, c, projection)
+	e.prices[key] = score{dollars: max(0, with-e.base.dollars)}
+	return e.prices[key], err
+}
+
+func (s *searcher) weightOf(key schema.Key) float64 {
+	length := float64(len(key.Attributes))
+	weight := 1 + longKeyWeight*max(0, length-2) + attributeWeight*length
+	if CrowdingOf(s.Table.Sample, key).IsCrowded() {
+		weight += crowdedWeight
+	}
+	return weight
+}
+
+func (e *explorer) writesAndStorage(ctx context.Context, c *candidate, projection schema.Projection) (float64, error) {
+	table := e.variant(c.derivedIfAny()).rough
+	month, _, err := table.Month(ctx, e.alone(c, projection), e.writesOf(table, nil), e.Over)
+	return month.Writes + month.Storage, err
+}
+
+// headroomWith returns the headroom of what an option reads, under its own reads and all the writes.
+func (e *explorer) headroomWith(ctx context.Context, o *option) (float64, error) {
+	if e.Unrated {
+		return forecast.MaxHeadroom, nil
+	}
+	name := ""
+	if o.index != nil {
+		name = trialName
+	}
+	loads, err := e.worst(
+		ctx,
+		e.variant(o.index.derivedIfAny()),
+		e.alone(o.index, o.needs),
+		func(table *forecast.Table) []*workload.Pattern {
+			return append(e.writesOf(table, o.lookup), e.trial(table, o))
+		},
+	)
+	if err != nil || loads == nil {
+		return forecast.MaxHeadroom, err
+	}
+	return forecast.LoadOn(loads, name).Headroom, nil
+}
+
+// worst returns the loads on a definition when they have least headroom, or nil if all of them surely have enough.
+// The few calls of the rough table decide, unless a key is too near its limit for them to tell.
+func (s *searcher) worst(
+	ctx context.Context,
+	v *variant,
+	definition schema.Definition,
+	patterns func(*forecast.Table) []*workload.Pattern,
+) ([]forecast.Load, error) {
+	const growthAfterLastMoment, doubt = 1.5, 1.6
+	_, bills, err := v.rough.Month(ctx, definition, patterns(v.rough), s.Over)
+	var all capacity.Units
+	for _, bill := range bills {
+		all.Read, all.Write = all.Read+bill.Units().Read, all.Write+bill.Units().Write
+	}
+	if onOneKey := min(capacity.PartitionReadUnits/all.Read, capacity.PartitionWriteUnits/all.Write); err != nil ||
+		onOneKey >= growthAfterLastMoment*LeastHeadroom {
+		return nil, err
+	}
+
+	loads, err := v.rough.Worst(ctx, definition, patterns(v.rough), s.Over.Seconds)
+	inDoubt := func(l forecast.Load) bool {
+		const enoughDraws = roughDraws / 2
+		return l.Headroom < doubt*LeastHeadroom && l.LimitedBy == forecast.Partition && l.Hottest[0].Draws < enoughDraws
+	}
+	if err != nil || !slices.ContainsFunc(loads, inDoubt) {
+		return loads, err
+	}
+	return v.full.Worst(ctx, definition, patterns(v.full), s.Over.Seconds)
+}
+
+// Crowding is how items fall on the values of a partition key.
+type Crowding struct {
+	Values  int
+	Fullest value.Value
+	Share   float64 // of the items, that the fullest has
+}
+
+// CrowdingOf counts a sample's items.
+func CrowdingOf(sample *cost.Sample, key schema.Key) (c Crowding) {
+	most, all := 0, 0
+	for partition, items := range sample.Groups(schema.Names(key.Partition())) {
+		c.Values++
+		all += len(items)
+		if cmp.Or(len(items)-most, value.Compare(c.Fullest, partition)) > 0 {
+			c.Fullest, most = partition, len(items)
+		}
+	}
+	c.Share = float64(most) / float64(max(1, all))
+	return c
+}
+
+// IsCrowded reports whether the key has only a few values, or one with much of the whole.
+func (c Crowding) IsCrowded() bool {
+	const fewestValues, largestShare = 10, 0.2
+	return c.Values > 0 && (c.Values < fewestValues || c.Share > largestShare)
+}

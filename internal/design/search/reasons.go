@@ -1,0 +1,156 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
+)
+
+// Reasons returns the case for the best design, a sentence or two on each line.
+func (r *Result) Reasons() (lines []string) {
+	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	best, present := r.Best, r.Present
+	if len(r.Unserved) > 0 {
+		say(
+			"No design is sound for all these patterns, so this is only the best for the rest. Settle the unserved ones first.",
+		)
+	}
+	if r.CutShort {
+		say("There were too many designs to try them all, so the search was cut short, and a cheaper one may exist.")
+	}
+	for _, use := range best.Uses {
+		if line := use.reason(); !slices.Contains(lines, line) {
+			say("%s", line)
+		}
+	}
+	if other := r.Alternative; other != nil {
+		say("The best alternative, %s, would cost %s a month, against %s.",
+			other.outline(), capacity.Dollars(other.Month.Total()), capacity.Dollars(best.Month.Total()))
+	} else {
+		say("No design with other keys is as sound.")
+	}
+
+	lines = append(lines, r.Duties()...)
+	if best.NeedsNewTable(present.Table.Definition) {
+		say("This takes a new table. Copying the items into it costs about %s, once.", capacity.Dollars(r.Move))
+	}
+	return append(lines, forecast.Assumptions(slices.Concat(best.Guesses, present.Guesses))...)
+}
+
+func (u *Use) reason() string {
+	route, name := u.Route, quote.Name(u.Pattern.Name)
+	key := route.Table.KeyOf(route.Index).Spelt()
+	switch {
+	case route.Method == access.Scan && route.Where == nil:
+		return fmt.Sprintf("%s reads all of %s, as it has no WHERE.", name, route.Table.Owner(route.Index))
+	case route.Method == access.Scan:
+		return fmt.Sprintf("%s scans %s.", name, route.Table.Owner(route.Index))
+	case route.Method == access.Get:
+		return fmt.Sprintf("%s goes straight to its item by the table's key %s.", name, key)
+	case route.Index == nil:
+		return fmt.Sprintf("%s is a query on the table's key %s.", name, key)
+	}
+	reason := fmt.Sprintf("%s is a query on %s %s", name, route.Table.Owner(route.Index), key)
+	switch {
+	case route.Index.Local && u.Step.Find.Consistent:
+		reason += ", since no global index can be read CONSISTENT"
+	case route.Fetch:
+		reason += ", and fetches each item, which costs less than copying them all into the index"
+	}
+	return reason + "."
+}
+
+// outline names a design's keys.
+func (d *Design) outline() string {
+	parts := []string{"the key " + d.Table.Key.Spelt()}
+	for _, ix := range d.Table.Indexes {
+		parts = append(parts, "a "+ix.Kind()+" index on "+ix.Key.Spelt())
+	}
+	if len(parts) == 1 {
+		return parts[0] + " with no index"
+	}
+	return parts[0] + " with " + strings.Join(parts[1:], " and ")
+}
+
+// Duties returns what the application must write or check on the best design, and need not on the present one.
+func (r *Result) Duties() (lines []string) {
+	best, present := r.Best.Table, r.Present.Table
+	if !best.Key.Equal(present.Key) {
+		lines = append(lines, keyDuty(present.Key, best.Key))
+	}
+	for _, d := range r.Best.Derived {
+		lines = append(lines, d.Duty())
+	}
+	for _, ix := range best.Indexes {
+		if old := present.Index(ix.Name); ix.KeysTogether && (old == nil || !old.KeysTogether) {
+			lines = append(lines, fmt.Sprintf(
+				"Every item with %s must also have %s, or %s misses it.",
+				quote.Names(
+					schema.Names(ix.Key.Partition()),
+				),
+				quote.Names(schema.Names(ix.Key.Sort())),
+				quote.Name(ix.Name),
+			))
+		}
+	}
+	for i, use := range r.Best.Uses {
+		was := r.Present.Uses[i].Route
+		if ix := use.Route.Index; ix != nil && !ix.Local && (was.Index == nil || was.Index.Local) &&
+			use.Step.Verb != workload.Read {
+			lines = append(
+				lines,
+				quote.Name(
+					use.Pattern.Name,
+				)+" finds its items through a global index, so it may miss one that another client has just written.",
+			)
+		}
+		if limited := use.Step.Calls[0].Limit > 0; limited && len(use.Step.Find.Order) == 0 &&
+			was.Method == access.Scan &&
+			use.Route.Method != access.Scan {
+			lines = append(
+				lines,
+				quote.Name(use.Pattern.Name)+" has a LIMIT and no ORDER BY, so it may get other matches first.",
+			)
+		}
+	}
+	return lines
+}
+
+func keyDuty(old, key schema.Key) string {
+	added := slices.DeleteFunc(schema.Names(key.Attributes), old.Has)
+	if len(added) == 0 {
+		return "The key has the same attributes as before, in another order."
+	}
+	return fmt.Sprintf(
+		"Every item must have %s, and never change it. The table no longer keeps %s unique, and keeps %s so instead.",
+		quote.Names(added),
+		old.Spelt(),
+		key.Spelt(),
+	)
+}
+
+// Duty says what the application must do about the attribute.
+func (d *Derived) Duty() string {
+	name := quote.Name(d.Name)
+	if d.Shards > 0 {
+		return fmt.Sprintf(
+			"Every new item must get %s, a random number from 0 to %d, which spreads a hot key; a read asks for all %d and merges them.",
+			name,
+			d.Shards-1,
+			d.Shards,
+		)
+	}
+	return fmt.Sprintf(
+		"Writes must set %s = %s while %s, and remove it otherwise, so that the index is sparse: it holds only those items.",
+		name,
+		mark,
+		d.Condition(),
+	)
+}

@@ -1,0 +1,194 @@
+// Package search finds the cheapest sound design of a table for its items and patterns.
+//
+// For each key that the table could have, it lists the ways to serve each lookup: by the table, or by an index
+// on what the lookup tests. Package cost prices each on a few of the patterns' calls. Branch and bound then
+// finds the cheapest assignments, and those few are priced on all the calls.
+package search
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/workload"
+)
+
+// LeastHeadroom is how many times the rates of a sound design can grow.
+const LeastHeadroom = 2
+
+// tolerance is the share by which a design may cost more than the cheapest, and win for being simpler.
+const tolerance = 0.02
+
+// Problem is a table to design.
+type Problem struct {
+	Table           *forecast.Table
+	Over            forecast.Period
+	CollectionLimit int64
+	GlobalQuota     int
+
+	// Extend, if set, is a definition to which the search may only add indexes. A scan is then judged by its price alone.
+	Extend *schema.Definition
+	// Unrated says that the rates are mere counts, so nothing has a price. The search then adds the fewest indexes
+	// that end every scan and waste. It goes with Extend.
+	Unrated bool
+}
+
+// Result is what a search found.
+type Result struct {
+	Present     *Design
+	Best        *Design // which is Present if that is the choice
+	Alternative *Design // the next best with other keys, if there is one
+	Unserved    []Unserved
+	CutShort    bool    // whether there were too many designs to try them all
+	Move        float64 // dollars to copy the items, if Best needs a new table
+
+	problem Problem
+}
+
+// searcher holds what one search has worked out.
+type searcher struct {
+	Problem
+	lookups  []*lookup
+	writes   []*write
+	derived  map[string]*Derived // by name
+	variants map[string]*variant
+	steps    map[stepKey]*workload.Step
+	cutShort bool
+}
+
+// Run searches. The table's patterns must all run on it as it is, or as Extend has it.
+func Run(ctx context.Context, problem Problem) (*Result, error) {
+	s := &searcher{
+		Problem: problem,
+		derived: map[string]*Derived{}, variants: map[string]*variant{}, steps: map[stepKey]*workload.Step{},
+	}
+	if err := s.readPatterns(ctx); err != nil {
+		return nil, err
+	}
+	present := s.present()
+	if err := s.assess(ctx, present); err != nil {
+		return nil, err
+	}
+
+	tables, err := s.tables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var found []*Design
+	for _, table := range tables {
+		designs, err := s.explore(ctx, table)
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, designs...)
+	}
+
+	result := &Result{Present: present, problem: problem}
+	if result.Best, err = s.choose(ctx, present, found); err != nil {
+		return nil, err
+	}
+	if result.Alternative, err = s.alternative(ctx, result.Best, found); err != nil {
+		return nil, err
+	}
+	result.Unserved, result.CutShort = s.unserved(result.Best), s.cutShort
+	if best := result.Best; best.NeedsNewTable(s.start()) {
+		result.Move = s.variant(best.Derived).full.CopyCost(best.Table.Definition, s.Over.Prices)
+	}
+	return result, nil
+}
+
+// start returns the definition that the patterns run on today.
+func (s *searcher) start() schema.Definition {
+	if s.Extend != nil {
+		return *s.Extend
+	}
+	return s.Table.Definition
+}
+
+// choose prices the most promising designs in full, and returns the simplest of those that cost about the least.
+func (s *searcher) choose(ctx context.Context, present *Design, found []*Design) (*Design, error) {
+	designs := []*Design{present}
+	for _, design := range finalists(found) {
+		for _, d := range s.withPresentIndexes(design) {
+			if err := s.assess(ctx, d); err != nil {
+				return nil, err
+			}
+			if !d.isThrottled(s.start()) || s.Extend == nil {
+				designs = append(designs, d)
+			}
+		}
+	}
+
+	least := slices.MinFunc(designs, func(a, b *Design) int { return a.score.compare(b.score) }).score
+	designs = slices.DeleteFunc(designs, func(d *Design) bool { return !d.score.isWithin(s.tolerance(), least) })
+	best := slices.MinFunc(designs, func(a, b *Design) int {
+		return cmp.Or(
+			cmp.Compare(len(a.Table.Indexes), len(b.Table.Indexes)),
+			cmp.Compare(a.distanceFrom(s.start()), b.distanceFrom(s.start())),
+			a.compareCosts(b))
+	})
+	if s.Extend == nil {
+		var err error
+		if best, err = s.provisioned(ctx, best); err != nil {
+			return nil, err
+		}
+	}
+	if best.distanceFrom(s.start()) == 0 && best.Table.Equal(present.Table.Definition) {
+		return present, s.measureHeadroom(ctx, present)
+	}
+	return best, s.measureHeadroom(ctx, best)
+}
+
+func (s *searcher) tolerance() float64 {
+	if s.Unrated {
+		return 0
+	}
+	return tolerance
+}
+
+// finalists returns the designs that may win once they are priced in full: the cheapest few, and the cheapest of each size.
+func finalists(found []*Design) (kept []*Design) {
+	const most = 4
+	slices.SortStableFunc(found, func(a, b *Design) int { return a.score.compare(b.score) })
+	fewest := math.MaxInt
+	for _, d := range found {
+		if d.score.isWithin(uncertainty, found[0].score) && (len(kept) < most || len(d.Table.Indexes) < fewest) {
+			kept, fewest = append(kept, d), min(fewest, len(d.Table.Indexes))
+		}
+	}
+	return kept
+}
+
+// alternative returns the cheapest design whose keys are not the best one's, if it is as sound.
+func (s *searcher) alternative(ctx context.Context, best *Design, found []*Design) (*Design, error) {
+	for _, d := range found {
+		if d.keys() != best.keys() {
+			if err := s.assess(ctx, d); err != nil || d.score.faults <= best.score.faults {
+				return d, err
+			}
+			break
+		}
+	}
+	return nil, nil
+}
+
+// score is how bad a design, or a part of one, is.
+type score struct {
+	faults  int // the conditions of a sound design that it breaks
+	dollars float64
+}
+
+func (s score) plus(more score) score { return score{s.faults + more.faults, s.dollars + more.dollars} }
+
+func (s score) compare(other score) int {
+	return cmp.Or(cmp.Compare(s.faults, other.faults), cmp.Compare(s.dollars, other.dollars))
+}
+
+// isWithin reports whether the score is no worse than another, but for a share more dollars.
+func (s score) isWithin(share float64, other score) bool {
+	other.dollars *= 1 + share
+	return s.compare(other) <= 0
+}
