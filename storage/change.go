@@ -7,7 +7,6 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/keys"
-	"github.com/keyql/keyql/value"
 )
 
 // itemChange is what one write makes of one item. Either entry may be zero; a write that changes nothing has two alike.
@@ -95,20 +94,6 @@ func (e *entryChange) operation(at keys.Slot) keys.Operation {
 func (e *entryChange) charge(usage *capacity.Usage) {
 	if e.units > 0 {
 		usage.Add(capacity.Units{Table: e.tree.def.Name, Index: e.tree.name(), Write: e.units})
-	}
-}
-
-// itemized takes the key that was written to, for a write that found no item and left none.
-func (e *entryChange) itemized(written value.Item) backend.Charge {
-	tr := e.tree
-	key := tr.def.KeyOf(tr.index)
-	partition := key.Values(nil, cmp.Or(e.entry().item, written))[:key.Partitions]
-	return backend.Charge{
-		Table:     tr.def,
-		Index:     tr.index,
-		Partition: backend.PartitionValue(partition),
-		Write:     e.units,
-		Growth:    e.growth().Stored(),
 	}
 }
 

@@ -100,7 +100,6 @@ func TestGoroutinesThatBuildOnAFailedFlushFailToo(t *testing.T) {
 		"a large batch": {func(table *schema.Table) backend.Batch {
 			return backend.Batch{Writes: slices.Repeat(again(table), 200)}
 		}, 1 << 30},
-		"a dry run":    {func(table *schema.Table) backend.Batch { return backend.Batch{Writes: again(table), DryRun: true} }, 1 << 30},
 		"near a limit": {func(table *schema.Table) backend.Batch { return backend.Batch{Writes: again(table)} }, 500},
 	} {
 		t.Run(name, func(t *testing.T) {

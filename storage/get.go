@@ -54,9 +54,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 	}
 	for i := range request.Lookups {
 		lookup := &request.Lookups[i]
-		if request.Billing != backend.Quoted {
-			tableOf(tables, lookup).primary().countRead(lookup.Key, costs[i])
-		}
+		tableOf(tables, lookup).primary().countRead(lookup.Key, costs[i])
 		usage.Add(capacity.Units{Table: lookup.Table.Name, Read: costs[i]})
 	}
 	return nil

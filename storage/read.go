@@ -230,7 +230,7 @@ func (r *pageReader) pay(ctx context.Context, s *store, usage *capacity.Usage) e
 	if err := due.payForPage(usage); err != nil {
 		return err
 	}
-	if r.Range != nil && r.Billing != backend.Quoted {
+	if r.Range != nil {
 		tr.countRead(r.Range.Equal, units+fetches)
 	}
 	usage.Add(capacity.Units{Table: t.name, Index: tr.name(), Read: units})

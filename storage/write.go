@@ -215,17 +215,6 @@ func (w *stagedBatch) units(write *backend.Write, change *itemChange) float64 {
 
 // finish checks the changes against the limits, and makes them.
 func (w *stagedBatch) finish(usage *capacity.Usage) error {
-	if w.batch.DryRun {
-		for i := range w.changes {
-			w.changes[i].eachEntry(func(e entryChange) {
-				e.charge(usage)
-				if w.batch.Itemize != nil && e.units > 0 {
-					w.batch.Itemize(e.itemized(w.batch.At(i).Item))
-				}
-			})
-		}
-		return w.awaitPending() // the outcomes may show a write that is not yet safe
-	}
 	if err := w.checkCollections(&itemStore{}); err != nil {
 		return err
 	}

@@ -55,21 +55,6 @@ func TestACheckGuardsATransactionAndChangesNothing(t *testing.T) {
 	s.wantItems(s.scan(log), point(1, 1, 1))
 }
 
-func TestADryRunTellsWhatTheWriteWouldDo(t *testing.T) {
-	s := seamOnFile(t)
-	table := s.create("points", globalByN)
-	s.put(table, point(1, 1, 1))
-	batch := backend.Batch{Writes: []backend.Write{increment(table, keyAt(1, 1))}, DryRun: true}
-	want := backend.Outcome{Status: backend.Made, Old: point(1, 1, 1), New: point(1, 1, 2)}
-	s.disk.Fail("write")
-	foreseen := s.wantOutcomes(batch, want)
-	s.disk.Fail()
-	batch.DryRun = false
-	if spent := s.wantOutcomes(batch, want); !slices.Equal(foreseen, spent) {
-		t.Errorf("it foresaw the units %v, and spent %v", foreseen, spent)
-	}
-}
-
 func TestACancelledTransactionPaysForEveryWrite(t *testing.T) {
 	s := seamInMemory(t)
 	table := s.create("points", globalByN)

@@ -37,7 +37,6 @@ type Billing uint8
 const (
 	Throttled Billing = iota // metered, and paid from the provisioned throughput
 	Metered                  // only metered, as an EXPORT is
-	Quoted                   // priced, but counted nowhere
 	Free                     // keyql's own look at the data
 )
 
@@ -87,3 +86,11 @@ type Page struct {
 
 // Reset empties the page.
 func (p *Page) Reset() { *p = Page{Items: p.Items[:0]} }
+
+// PartitionValue returns the values of a partition key as one: a list, if there are several.
+func PartitionValue(key []value.Value) value.Value {
+	if len(key) == 1 {
+		return key[0]
+	}
+	return value.List(key...)
+}

@@ -89,9 +89,6 @@ type Batch struct {
 	Vary   func(target int, write *Write)
 	Mode   Mode
 	Return Image
-	DryRun bool // whether the embedded store only works out the outcomes and the units
-	// Itemize, if set, is told what a DryRun would spend on each partition.
-	Itemize func(Charge)
 }
 
 // Len returns the number of writes.
