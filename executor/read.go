@@ -3,8 +3,10 @@ package executor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
+	"github.com/keyql/keyql/executor/internal/rows"
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/background"
@@ -35,6 +37,8 @@ type search struct {
 	reverse bool
 	after   value.Item // the position to go on after, if any
 	demand
+	// each, if not 0, is how many items to visit of each range of keys.
+	each int
 	// gathering means that the visitor takes every item and passes nothing on, so the next page may be read meanwhile.
 	gathering bool
 	visit     func(value.Item) error
@@ -69,9 +73,29 @@ func (r *run) find(ctx context.Context, s *search) error {
 		})
 	case s.Method == access.Scan:
 		return r.readRange(ctx, s, nil)
+	case s.each > 0:
+		return r.readStarts(ctx, s)
 	}
 	for i := range r.ranges {
 		if err := r.readRange(ctx, s, r.nthRange(s, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readStarts visits the first few matches of each range.
+func (r *run) readStarts(ctx context.Context, s *search) error {
+	for i := range r.ranges {
+		start, visited := *s, 0
+		start.wanted = min(s.each, maxPageItems)
+		start.visit = func(item value.Item) error {
+			if visited++; visited == s.each {
+				return cmp.Or(s.visit(item), rows.ErrEnough)
+			}
+			return s.visit(item)
+		}
+		if err := r.readRange(ctx, &start, &r.ranges[i]); err != nil && !errors.Is(err, rows.ErrEnough) {
 			return err
 		}
 	}

@@ -132,6 +132,9 @@ func (r *run) searchOf(p *plan.Select, limit int, options readOptions) search {
 	if p.Page != nil {
 		s.after = r.after
 	}
+	if p.Merged {
+		s.each = limit
+	}
 	s.gathering = takesEveryPage(p)
 	if p.Grouping != nil && p.Grouping.Ends != nil {
 		s.wanted, s.reverse = 1, p.Grouping.Ends[0] == plan.HighEnd

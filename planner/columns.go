@@ -155,6 +155,17 @@ func (s *selection) attributeOrder() ([]access.Ordering, bool) {
 	return order, true
 }
 
+// planMerge lets a LIMIT end the read of each partition, if each gives the order.
+func (s *selection) planMerge() {
+	order, byAttributes := s.attributeOrder()
+	if s.Access == nil || s.Limit == nil || !byAttributes || s.Grouping != nil || s.Distinct != nil || s.Filter != nil {
+		return
+	}
+	if merges, reverse := s.Access.Merges(order); merges {
+		s.Merged, s.Access.Reverse = true, reverse
+	}
+}
+
 // planTies makes the order total: by the keys of groups, or by the table's key.
 func (s *selection) planTies() {
 	switch {
@@ -165,9 +176,10 @@ func (s *selection) planTies() {
 		// Groups that were gathered from everywhere are sorted even unasked, or their order would be the path's.
 		s.Sorted = len(s.Order) == 0 && (s.Grouping.Adjacent || len(s.Ties) == 0)
 	case s.Access != nil:
+		descending := s.reversesLocalIndex() || s.Merged && s.Access.Reverse
 		for _, a := range s.Access.Table.Key.Attributes {
 			key := &calc.Node{Kind: calc.Attribute, Path: expr.Path{Attribute: a.Name}}
-			s.Ties = append(s.Ties, plan.Ordering{Value: key, Descending: s.reversesLocalIndex()})
+			s.Ties = append(s.Ties, plan.Ordering{Value: key, Descending: descending})
 		}
 	}
 }

@@ -52,6 +52,7 @@ func (p *planner) planNamedSelect(tree *grammar.Select, names []grammar.Name) (*
 	if err != nil {
 		return nil, err
 	}
+	s.planMerge()
 	s.planTies()
 	p.keep(s.trees()...)
 	return s.Select, s.checkPage()

@@ -89,6 +89,21 @@ func (r *Route) readsInOrder(order []Ordering) (sorted, reverse bool) {
 	if r.Method == Scan {
 		return len(order) == 0, false
 	}
+	return r.followsKey(order, r.fixes)
+}
+
+// Merges reports whether the route reads several partitions that each give an order, though together they do not.
+// A limit then ends the read of each.
+func (r *Route) Merges(order []Ordering) (merges, reverse bool) {
+	key := r.Table.KeyOf(r.Index)
+	inPartition := func(o Ordering) bool { return key.Position(o.Path.Attribute) < key.Partitions }
+	if r.Method != Query || r.Sorted || slices.ContainsFunc(order, inPartition) {
+		return false, false
+	}
+	return r.followsKey(order, func(position int) bool { return position < key.Partitions || r.fixes(position) })
+}
+
+func (r *Route) followsKey(order []Ordering, fixed func(position int) bool) (sorted, reverse bool) {
 	key := r.Table.KeyOf(r.Index)
 	next, directed := 0, false
 	for _, ordering := range order {
@@ -96,10 +111,10 @@ func (r *Route) readsInOrder(order []Ordering) (sorted, reverse bool) {
 		if position < 0 || len(ordering.Path.Steps) > 0 {
 			return false, false
 		}
-		if r.fixes(position) {
+		if fixed(position) {
 			continue
 		}
-		for next < position && r.fixes(next) {
+		for next < position && fixed(next) {
 			next++
 		}
 		if next != position || directed && ordering.Descending != reverse {

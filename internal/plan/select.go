@@ -25,6 +25,7 @@ type Select struct {
 	Order    []Ordering
 	Ties     []Ordering // what decides after Order, so that the answer does not depend on the path
 	Sorted   bool       // whether the rows already come in that order
+	Merged   bool       // whether those of each range of keys do, so that the limit ends the read of each
 	Limit    *grammar.Literal
 	Page     *grammar.Page
 

@@ -85,6 +85,8 @@ func (s *steps) addSelect(p *plan.Select) {
 		s.byKeyql("stop at the end of the page")
 	case p.Limit != nil && p.Sorted:
 		s.byKeyql("stop at the limit")
+	case p.Merged:
+		s.byKeyql("stop each partition at the limit, and keep only the rows within it, while sorting")
 	case p.Limit != nil:
 		s.byKeyql("keep only the rows within the limit, while sorting")
 	}

@@ -85,6 +85,10 @@ func (m *Model) callAll(
 	if route != nil {
 		c.key = signed(m.Table.KeyOf(route.Index))
 		c.entryFilter = route.EntryFilter()
+		if merges, reverse := route.Merges(step.Find.Order); merges && step.Find.Limited && step.Calls[0].Keep == nil {
+			c.route = new(*route)
+			c.merges, c.route.Reverse = true, reverse
+		}
 	}
 
 	var mean, squares float64
@@ -119,7 +123,8 @@ type caller struct {
 	route       *access.Route
 	key         signedKey // that the route reads
 	entryFilter *expr.Condition
-	effort      int // how many items one call may examine
+	merges      bool // whether the limit ends the read of each range
+	effort      int  // how many items one call may examine
 	result      *reading
 	progress
 }
@@ -168,7 +173,7 @@ func (c *caller) call() error {
 }
 
 // stops reports whether the limit ends the read.
-func (c *caller) stops() bool { return c.Limit > 0 && c.route.Sorted && !c.step.ReadsAll }
+func (c *caller) stops() bool { return c.Limit > 0 && (c.route.Sorted || c.merges) && !c.step.ReadsAll }
 
 // wanted returns how many more matches would end the read.
 func (c *caller) wanted() float64 {
@@ -176,6 +181,9 @@ func (c *caller) wanted() float64 {
 		return math.Inf(1)
 	}
 	const roundingError = 1e-9
+	if c.merges {
+		return float64(c.Limit) - roundingError
+	}
 	return float64(c.Limit) - c.matched - roundingError
 }
 
