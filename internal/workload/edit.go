@@ -8,6 +8,8 @@ type Edit struct {
 	Tests   []string // to add to its condition
 	Stores  []Store
 	Removes []string // attributes
+	// Eventual says that a read is to give up CONSISTENT.
+	Eventual bool
 }
 
 // Path is what follows a table's name. The zero Path leaves the choice to the planner.
@@ -25,7 +27,9 @@ type Store struct {
 }
 
 // IsZero reports whether the edit changes nothing.
-func (e Edit) IsZero() bool { return e.Path == nil && len(e.Tests)+len(e.Stores)+len(e.Removes) == 0 }
+func (e Edit) IsZero() bool {
+	return e.Path == nil && len(e.Tests)+len(e.Stores)+len(e.Removes) == 0 && !e.Eventual
+}
 
 // SQL returns the clause, after a space, or "" if there is none.
 func (p Path) SQL() string {

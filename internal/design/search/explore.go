@@ -29,12 +29,11 @@ type newIndex struct {
 // explore returns the best designs that add indexes to a definition.
 func (s *searcher) explore(ctx context.Context, table schema.Definition) ([]*Design, error) {
 	e := &explorer{searcher: s, table: table, prices: map[priceKey]score{}}
-	var err error
-	if e.base.dollars, err = e.writesAndStorage(ctx, nil, schema.Projection{}); err != nil {
-		return nil, err
-	}
-	if s.Unrated {
-		e.base.dollars = 0
+	if !s.Unrated {
+		var err error
+		if e.base.dollars, err = e.writesAndStorage(ctx, nil, schema.Projection{}); err != nil {
+			return nil, err
+		}
 	}
 	if err := e.listOptions(ctx); err != nil {
 		return nil, err
@@ -111,7 +110,7 @@ func (e *explorer) assign(ctx context.Context, left [][]*option, spent score) er
 	if e.nodes++; !e.mayMatter(bound) {
 		return nil
 	}
-	if len(e.found) > 0 && (e.nodes > maxNodes || e.designs > maxDesigns) {
+	if (len(e.found) > 0 || e.Extend != nil) && (e.nodes > maxNodes || e.designs > maxDesigns) {
 		e.cutShort = true
 		return nil
 	}
@@ -217,7 +216,7 @@ func (e *explorer) consider(ctx context.Context, estimate score) error {
 	}
 	e.designs++
 	d := e.build()
-	if d == nil {
+	if d == nil || e.Allows != nil && !e.Allows(d.Table) {
 		return nil
 	}
 	if err := e.findFaults(ctx, d); err != nil {

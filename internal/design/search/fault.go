@@ -95,7 +95,7 @@ func (s *searcher) provisioned(ctx context.Context, d *Design) (*Design, error) 
 			}
 		}
 		for _, budget := range []*schema.Throughput{throughput, maximum} {
-			budget.Read, budget.Write = raised(budget.Read, load.Spent.Read), raised(budget.Write, load.Spent.Write)
+			budget.Read, budget.Write = Raised(budget.Read, load.Spent.Read), Raised(budget.Write, load.Spent.Write)
 		}
 	}
 	changed := *d
@@ -103,8 +103,8 @@ func (s *searcher) provisioned(ctx context.Context, d *Design) (*Design, error) 
 	return &changed, nil
 }
 
-// raised returns a budget that leaves room for so many units a second. A budget of 0 is none.
-func raised(budget int64, units float64) int64 {
+// Raised returns a budget that leaves room for so many units a second. A budget of 0 is none.
+func Raised(budget int64, units float64) int64 {
 	const spare = 1.1 // so that chance does not take the headroom just below what it must be
 	if budget == 0 || float64(budget) >= LeastHeadroom*units {
 		return budget

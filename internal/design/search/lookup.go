@@ -74,7 +74,7 @@ func (s *searcher) readPatterns(ctx context.Context) error {
 		}
 	}
 	for _, l := range s.lookups {
-		if !l.mustGet() && !l.find.Pinned() {
+		if s.isOpen(l) {
 			l.marks = s.marksFor(l)
 		}
 	}
@@ -83,12 +83,15 @@ func (s *searcher) readPatterns(ctx context.Context) error {
 
 func (s *searcher) newLookup(at place, step *workload.Step, route access.Route) *lookup {
 	l := &lookup{place: at, Step: step, find: step.Find, present: route}
-	if s.Extend != nil {
+	if s.Extend != nil && !slices.Contains(s.Serve, step) {
 		return l
 	}
-	if step.Find.Pinned() && !s.decidesRows(step.Find, route) {
+	if step.Find.Pinned() && (s.Extend != nil || !s.decidesRows(step.Find, route)) {
 		l.find = new(*step.Find)
 		l.find.Primary, l.find.Index, l.find.Fetch, l.find.Scans = false, "", false, false
+	}
+	if s.Extend != nil {
+		return l
 	}
 	if step.Calls[0].Limit > 0 && len(step.Find.Order) == 0 && !step.ReadsAll && route.Method == access.Query {
 		l.order = firstUnfixed(route)

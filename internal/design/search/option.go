@@ -74,10 +74,10 @@ func (e *explorer) listOptions(ctx context.Context) error {
 }
 
 func (e *explorer) addCandidates(l *lookup) {
-	if l.mustGet() || l.find.Pinned() {
+	if !e.isOpen(l) {
 		return
 	}
-	for _, key := range e.attributesOf(l, l.find, l.Calls[0].Args).keys() {
+	for _, key := range e.keysFor(l) {
 		e.addCandidate(&candidate{key: key, local: l.find.Consistent})
 	}
 	for _, d := range l.marks {
@@ -103,8 +103,9 @@ func (e *explorer) addCandidate(c *candidate) {
 		return
 	}
 	stored, written := e.fit(e.variant(c.derived), c.key)
-	if written.Mistyped+written.Missized > 0 || c.local && stored.Mistyped+stored.Missized > 0 ||
-		stored.Mistyped > 0 && stored.Entries == 0 {
+	// Whoever extends a table is told which item stands in a local index's way.
+	losesItems := c.local && e.Extend == nil && stored.Mistyped+stored.Missized > 0
+	if written.Mistyped+written.Missized > 0 || losesItems || stored.Mistyped > 0 && stored.Entries == 0 {
 		return
 	}
 	if !slices.ContainsFunc(
@@ -171,7 +172,7 @@ func (e *explorer) optionsOn(ctx context.Context, l *lookup, c *candidate) (opti
 
 // coveringOption returns nil unless the planner would take the index for the lookup, were it the only way.
 func (e *explorer) coveringOption(l *lookup, c *candidate) *option {
-	if l.mustGet() || l.find.Pinned() || l.find.Consistent && !c.local || !e.hasMarksOf(l, c) {
+	if !e.isOpen(l) || l.find.Consistent && !c.local || !e.hasMarksOf(l, c) {
 		return nil
 	}
 	find := e.rewritten(l.Step, c.derived, workload.Path{}).Find

@@ -134,12 +134,13 @@ func IsWasteful(read, used float64) bool {
 
 // upkeepPrice returns what an index adds to the writes and the storage.
 func (e *explorer) upkeepPrice(ctx context.Context, c *candidate, projection schema.Projection) (score, error) {
-	if e.Unrated {
-		return score{dollars: e.weightOf(c.key)}, nil
-	}
 	key := priceKey{nil, c, projection.String()}
 	if price, known := e.prices[key]; known {
 		return price, nil
+	}
+	if e.Unrated {
+		e.prices[key] = score{dollars: e.weightOf(c.key)}
+		return e.prices[key], nil
 	}
 	with, err := e.writesAndStorage(ctx, c, projection)
 	e.prices[key] = score{dollars: max(0, with-e.base.dollars)}
@@ -148,7 +149,7 @@ func (e *explorer) upkeepPrice(ctx context.Context, c *candidate, projection sch
 
 func (s *searcher) weightOf(key schema.Key) float64 {
 	length := float64(len(key.Attributes))
-	weight := 1 + longKeyWeight*max(0, length-2) + attributeWeight*length
+	weight := 1 + longKeyWeight*max(0, length-2, float64(key.Partitions-1)) + attributeWeight*length
 	if CrowdingOf(s.Table.Sample, key).IsCrowded() {
 		weight += crowdedWeight
 	}

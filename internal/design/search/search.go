@@ -31,6 +31,10 @@ type Problem struct {
 
 	// Extend, if set, is a definition to which the search may only add indexes. A scan is then judged by its price alone.
 	Extend *schema.Definition
+	// Serve is the steps that those indexes may be for. Any USING clause of theirs must change no row, as it is dropped.
+	Serve []*workload.Step
+	// Allows, if set, may refuse a design for the sake of statements that are not among the table's patterns.
+	Allows func(*schema.Table) bool
 	// Unrated says that the rates are mere counts, so nothing has a price. The search then adds the fewest indexes
 	// that end every scan and waste. It goes with Extend.
 	Unrated bool
@@ -45,7 +49,8 @@ type Result struct {
 	CutShort    bool    // whether there were too many designs to try them all
 	Move        float64 // dollars to copy the items, if Best needs a new table
 
-	problem Problem
+	problem  Problem
+	searcher *searcher
 }
 
 // searcher holds what one search has worked out.
@@ -86,12 +91,14 @@ func Run(ctx context.Context, problem Problem) (*Result, error) {
 		found = append(found, designs...)
 	}
 
-	result := &Result{Present: present, problem: problem}
+	result := &Result{Present: present, problem: problem, searcher: s}
 	if result.Best, err = s.choose(ctx, present, found); err != nil {
 		return nil, err
 	}
-	if result.Alternative, err = s.alternative(ctx, result.Best, found); err != nil {
-		return nil, err
+	if s.Extend == nil {
+		if result.Alternative, err = s.alternative(ctx, result.Best, found); err != nil {
+			return nil, err
+		}
 	}
 	result.Unserved, result.CutShort = s.unserved(result.Best), s.cutShort
 	if best := result.Best; best.NeedsNewTable(s.start()) {
@@ -130,11 +137,12 @@ func (s *searcher) choose(ctx context.Context, present *Design, found []*Design)
 			cmp.Compare(a.distanceFrom(s.start()), b.distanceFrom(s.start())),
 			a.compareCosts(b))
 	})
-	if s.Extend == nil {
-		var err error
-		if best, err = s.provisioned(ctx, best); err != nil {
-			return nil, err
-		}
+	if s.Extend != nil {
+		return best, nil
+	}
+	best, err := s.provisioned(ctx, best)
+	if err != nil {
+		return nil, err
 	}
 	if best.distanceFrom(s.start()) == 0 && best.Table.Equal(present.Table.Definition) {
 		return present, s.measureHeadroom(ctx, present)
