@@ -8,11 +8,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// DynamoDB's limits on one read.
-const (
-	MaxLookups = 100 // in one Get
-	PageBytes  = capacity.PageBytes
-)
+// MaxLookups is DynamoDB's limit on one Get.
+const MaxLookups = 100
 
 // Get reads items by their full table keys.
 type Get struct {

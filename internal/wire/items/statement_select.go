@@ -6,6 +6,7 @@ import (
 
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/keyrange"
@@ -171,7 +172,7 @@ func (s *selector) readPage(c *api.Call) (*position, error) {
 		reads = 1
 	}
 	for bytes := 0; at.read < reads; at = (position{read: at.read + 1}) {
-		if bytes >= backend.PageBytes || s.Limit > 0 && whole.Read == s.Limit {
+		if bytes >= capacity.PageBytes || s.Limit > 0 && whole.Read == s.Limit {
 			return &at, nil
 		}
 		read := s.Read
