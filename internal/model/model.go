@@ -19,13 +19,36 @@ import (
 type Model struct {
 	Tables   []Table  // at least one, each with a name of its own
 	Warnings []string // what was ignored or assumed
+	Format   Format
+	// Moves gives the present address of each table that Terraform's moved blocks know by an earlier one.
+	Moves map[string]string
+	// Released lists the addresses that Terraform's removed blocks stop managing, and do not destroy.
+	Released []string
 }
 
 // Table is a definition that schema.Build has passed, with its sample items.
 type Table struct {
 	Definition schema.Definition
 	Items      []value.Item // no key twice; each passes Definition.CheckItem
+	// Address is what the deploying tool knows it by: a logical id, or a resource's whole address. It may be empty.
+	Address string
+	// Unmodelled has what the file says of it and Definition does not hold, by the property's name.
+	// Two values are equal texts if they mean the same.
+	Unmodelled map[string]string
 }
+
+// Format is a way to define tables.
+type Format string
+
+// The formats. A script, a database file and a live account are read elsewhere.
+const (
+	SQL            Format = "sql"
+	Live           Format = "live"
+	JSON           Format = "json" // of create-table or describe-table
+	Workbench      Format = "workbench"
+	CloudFormation Format = "cloudformation"
+	Terraform      Format = "terraform"
+)
 
 const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormation template, " +
 	"serverless.yml, Terraform,\n" +
