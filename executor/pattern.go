@@ -3,7 +3,6 @@ package executor
 import (
 	"bytes"
 	"context"
-	"time"
 
 	"github.com/keyql/keyql/executor/internal/patterns"
 	"github.com/keyql/keyql/executor/internal/rows"
@@ -21,7 +20,8 @@ import (
 func (r *run) patterns() patterns.Source {
 	return patterns.Source{
 		Engine: r.engine, Set: &r.db.patterns, Select: r.selectFree,
-		Horizon: 365 * 24 * time.Hour, Prices: r.settings.Prices, Samples: r.settings.Samples, Usage: r.usage(), Progress: r.client.Progress,
+		Horizon: r.settings.Horizon, Prices: r.settings.Prices, Samples: r.settings.Samples,
+		Usage: r.usage(), Progress: r.client.Progress,
 	}
 }
 
@@ -45,6 +45,12 @@ func (r *run) selectFree(
 func (r *run) say(message string, err error) error {
 	r.summary.Message = message
 	return err
+}
+
+func (r *run) assume(ctx context.Context, p *plan.Assume) error {
+	warnings, err := r.patterns().Assume(ctx, p)
+	r.summary.Warnings = append(r.summary.Warnings, warnings...)
+	return r.say("forecasts take "+quote.Name(p.Table.Name)+" to have "+quote.Count(int(p.Items), "item"), err)
 }
 
 func (r *run) exportDesign(ctx context.Context, p *plan.ExportDesign) error {

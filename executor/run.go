@@ -219,6 +219,8 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 		return r.say(r.db.patterns.Create(p))
 	case *plan.DropPattern:
 		return r.say(r.db.patterns.Drop(p))
+	case *plan.Assume:
+		return r.assume(ctx, p)
 	case *plan.ShowWorkload:
 		return r.send(r.patterns().ShowWorkload(ctx, p))
 	case *plan.Advise:

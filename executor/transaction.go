@@ -8,11 +8,9 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/diag"
-	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
@@ -57,20 +55,8 @@ func (r *run) outsideTransaction(what string) error {
 }
 
 func (r *run) enqueueChange(ctx context.Context, p *plan.Change) error {
-	switch {
-	case p.Method != access.Get:
-		return diag.New(diag.TransactionInvalid, "in a transaction, WHERE must give the full key of %s: %s",
-			p.Table.Owner(nil), quote.Names(schema.Names(p.Table.Key.Attributes))).
-			WithHint("find the keys with SELECT before BEGIN")
-	case p.ReturnOld || p.ReturnNew:
-		return diag.New(diag.TransactionInvalid, "a transaction returns no items, so it takes no RETURNING").
-			WithHint("read them with SELECT after COMMIT")
-	case len(r.ranges) == 0:
-		return diag.New(diag.TransactionCancelled, "no key meets this condition, so the transaction cannot succeed")
-	}
-	if p.Verb == plan.CheckVerb && len(r.ranges) > 1 {
-		return diag.New(diag.TransactionInvalid, "EXISTS is about one item, and this gives %d keys", len(r.ranges)).
-			WithHint("write an EXISTS for each")
+	if err := p.CheckInTransaction(len(r.ranges)); err != nil {
+		return err
 	}
 	if p.Computes() {
 		return r.enqueueComputed(ctx, p)

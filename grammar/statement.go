@@ -29,6 +29,7 @@ type Statement struct {
 	Import        *Import      `parser:" | @@"`
 	Export        *Export      `parser:" | @@"`
 	Assert        *Assert      `parser:" | @@"`
+	Assume        *Assume      `parser:" | @@"`
 	Advise        bool         `parser:" | @'ADVISE'"`
 	Design        *Design      `parser:" | @@"`
 	Help          *Help        `parser:" | @@ ) ';'?"`
@@ -59,6 +60,7 @@ type Show struct {
 	Changes    *ShowChanges    `parser:"| @@"`
 	Workload   bool            `parser:"| @'WORKLOAD'"`
 	ByIndex    bool            `parser:"  @('BY' 'INDEX')?"`
+	After      *Amount         `parser:"  ('AFTER' @@)?"`
 	Traffic    bool            `parser:"| @'TRAFFIC'"`
 	All        bool            `parser:"| @'ALL'?"`
 	Settings   bool            `parser:"  @'SETTINGS' )"`

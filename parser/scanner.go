@@ -149,6 +149,7 @@ type splitter struct {
 	depth    int    // open parentheses
 	started  bool   // whether there has been more than space and comments
 	command  bool
+	compound bool   // whether the statement is known to hold others
 	complete bool   // whether the last statement had its terminator
 	opening  string // the start of a statement that is too long
 }
@@ -193,7 +194,10 @@ func (s *splitter) find(data []byte) int {
 		c := data[s.offset]
 		switch {
 		case c == ';':
-			return s.offset + 1
+			s.compound = s.depth > 0 && (s.compound || opensTransaction(string(data[:s.offset])))
+			if !s.compound {
+				return s.offset + 1
+			}
 		case (c == '-' || c == '/') && s.offset+1 == len(data):
 			return 0 // the next byte decides whether a comment starts
 		case c == '-' && data[s.offset+1] == '-':
@@ -207,6 +211,22 @@ func (s *splitter) find(data []byte) int {
 		s.offset++
 	}
 	return 0
+}
+
+// opensTransaction reports whether text starts as CREATE PATTERN ... AS ( does. It asks no more than that,
+// since the writes in a pattern with a slip in it must not be cut loose and run.
+func opensTransaction(text string) bool {
+	var words []string
+	for offset := 0; ; {
+		token, _ := grammar.Next(text, offset) // Read reports a bad token
+		if int(token.End) <= offset || token.In(text) == "(" {
+			break
+		}
+		words, offset = append(words, strings.ToUpper(token.In(text))), int(token.End)
+	}
+	opening := strings.Join(words, " ")
+	return strings.HasSuffix(opening, " AS") &&
+		(strings.HasPrefix(opening, "CREATE PATTERN ") || strings.HasPrefix(opening, "CREATE OR REPLACE PATTERN "))
 }
 
 // indexAwaited is like bytes.Index, but lets a CR end a line too.

@@ -30,7 +30,7 @@ func (p *planner) planShow(tree *grammar.Show) (plan.Plan, error) {
 		limit, err := plan.LimitOf(tree.Changes.Limit, p.statement.Values)
 		return &plan.ShowChanges{Table: nameOf(tree.Changes.Table), Limit: limit}, err
 	case tree.Workload:
-		return &plan.ShowWorkload{ByIndex: tree.ByIndex}, nil
+		return p.planShowWorkload(tree)
 	case tree.Traffic:
 		return &plan.ShowTraffic{}, nil
 	case tree.Settings:

@@ -103,6 +103,8 @@ func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 		return p.planWait(tree.Wait)
 	case tree.Reset:
 		return &plan.ResetCapacity{}, nil
+	case tree.Assume != nil:
+		return p.planAssume(tree.Assume)
 	case tree.Advise:
 		return &plan.Advise{}, nil
 	case tree.Design != nil:

@@ -1,5 +1,7 @@
 package capacity
 
+import "math"
+
 // Prices are in US dollars.
 type Prices struct {
 	Region, Date          string  // where and when they held
@@ -40,7 +42,9 @@ func (p Prices) OnDemandMonth(perSecond Units) float64 {
 	return p.Requests(perSecond) * hoursInMonth * 3600
 }
 
-// ProvisionedMonth prices the throughput of which so many units a second are the share Utilization.
+// ProvisionedMonth prices the whole units of throughput of which so many a second are at most the share Utilization.
 func (p Prices) ProvisionedMonth(perSecond Units) float64 {
-	return (perSecond.Read*p.RCUHour + perSecond.Write*p.WCUHour) * hoursInMonth / p.Utilization
+	const roundingError = 1e-9
+	bought := func(used float64) float64 { return math.Ceil(used / p.Utilization * (1 - roundingError)) }
+	return (bought(perSecond.Read)*p.RCUHour + bought(perSecond.Write)*p.WCUHour) * hoursInMonth
 }

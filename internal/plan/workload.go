@@ -1,14 +1,20 @@
 package plan
 
-import "github.com/keyql/keyql/internal/plan/calc"
+import (
+	"time"
 
-// CreatePattern adds a pattern, whose statement has been found sound.
+	"github.com/keyql/keyql/internal/plan/calc"
+	"github.com/keyql/keyql/internal/schema"
+)
+
+// CreatePattern adds a pattern, whose statements have been found sound.
 type CreatePattern struct {
 	Common
-	Name      Name
-	Replace   bool
-	Rate      float64 // calls a second
-	Statement string
+	Name        Name
+	Replace     bool
+	Rate        float64 // calls a second
+	Statements  []string
+	Transaction bool
 }
 
 // DropPattern removes a pattern.
@@ -22,6 +28,15 @@ type DropPattern struct {
 type ShowWorkload struct {
 	Common
 	ByIndex bool
+	After   time.Duration // for which the patterns run first
+}
+
+// Assume makes a table's items a sample of a table of some size.
+type Assume struct {
+	Common
+	Table    *schema.Table
+	Items    float64
+	Distinct map[string]float64 // how many values some attributes have
 }
 
 // Advise says which indexes to add, change or drop.

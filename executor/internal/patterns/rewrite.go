@@ -34,6 +34,8 @@ func rewrite(text string, edit workload.Edit) (string, error) {
 		return "", err
 	case tree.Select != nil:
 		r.editSelect(tree.Select)
+	case tree.Exists != nil:
+		r.editSelect(&tree.Exists.Select)
 	case tree.Update != nil:
 		r.editLookup(&tree.Update.Table, tree.Update.Scope.Where)
 		r.editUpdate(tree.Update)

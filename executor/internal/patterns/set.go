@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -42,10 +43,13 @@ func (d Definition) SQL() string {
 	) + " AS " + d.Text() + ";"
 }
 
-// Set is a database's patterns, in the order of their making. It is safe for concurrent use, and the zero Set is empty.
+// Set is a database's patterns, in the order of their making, and what is assumed of its tables.
+// It is safe for concurrent use, and the zero Set is empty.
 type Set struct {
 	mu  sync.Mutex
 	all []Definition
+	// An assumption goes by its table's name, as a pattern does, so it holds for a table that is rebuilt.
+	assumed map[string]forecast.Assumption
 }
 
 // All returns a copy of the patterns.
@@ -109,7 +113,7 @@ func (s *Set) Create(p *plan.CreatePattern) (string, error) {
 	if p.Replace {
 		add = s.replace
 	}
-	err := add(Definition{Name: p.Name.Text, Rate: p.Rate, Statements: []string{p.Statement}})
+	err := add(Definition{Name: p.Name.Text, Rate: p.Rate, Statements: p.Statements, Transaction: p.Transaction})
 	return "created pattern " + quote.Name(p.Name.Text), source.At(p.Name.Span, err)
 }
 

@@ -53,7 +53,7 @@ func (s Source) workload(ctx context.Context) (*forecast.Workload, error) {
 	}
 
 	for _, name := range slices.Sorted(maps.Keys(byTable)) {
-		table := &forecast.Table{Patterns: byTable[name], Now: now, Effort: cost.FullEffort}
+		table := &forecast.Table{Patterns: byTable[name], Now: now, Assumed: s.Set.Assumed(name), Effort: cost.FullEffort}
 		var err error
 		if table.Table, err = s.Engine.Describe(ctx, name); err != nil {
 			return nil, err

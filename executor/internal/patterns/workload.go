@@ -3,6 +3,7 @@ package patterns
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/design/advisor"
@@ -20,7 +21,7 @@ func (s Source) ShowWorkload(ctx context.Context, p *plan.ShowWorkload) (*report
 	if err != nil {
 		return nil, err
 	}
-	expected, err := w.After(ctx, 0)
+	expected, err := w.After(ctx, p.After.Seconds())
 	if err != nil {
 		return nil, err
 	}
@@ -33,9 +34,13 @@ func (s Source) ShowWorkload(ctx context.Context, p *plan.ShowWorkload) (*report
 	}
 	l.Message = "0 patterns; CREATE PATTERN makes one"
 	if units := expected.Units(); len(expected.Estimates) > 0 {
+		provisioned := 0.0
+		for _, load := range expected.Loads {
+			provisioned += s.Prices.ProvisionedMonth(load.Units)
+		}
 		l.Message = fmt.Sprintf("%s · their requests cost %s a month on demand, or %s provisioned",
 			quote.Count(len(expected.Estimates), "pattern"),
-			capacity.Dollars(s.Prices.OnDemandMonth(units)), capacity.Dollars(s.Prices.ProvisionedMonth(units)))
+			capacity.Dollars(s.Prices.OnDemandMonth(units)), capacity.Dollars(provisioned))
 	}
 	return l, nil
 }
@@ -56,7 +61,7 @@ func (s Source) listEstimates(estimates []forecast.Estimate) *report.Listing {
 
 func (s Source) listLoads(loads []forecast.Load) *report.Listing {
 	l := report.NewListing(report.Grid, "table", "index", "rcu", "wcu", "on_demand_month", "provisioned_month",
-		"storage_month", "hot_key", "hot_share", "headroom", "days_to_limit")
+		"items", "bytes", "storage_month", "hot_key", "hot_share", "headroom", "limited_by", "days_to_limit")
 	for _, load := range loads {
 		cells := []value.Attribute{
 			report.Text("table", load.Table.Name), report.Text("index", schema.NameOf(load.Index)),
@@ -64,7 +69,8 @@ func (s Source) listLoads(loads []forecast.Load) *report.Listing {
 			report.Rounded("on_demand_month", s.Prices.OnDemandMonth(load.Units)),
 			report.Rounded("provisioned_month", s.Prices.ProvisionedMonth(load.Units)),
 			report.Rounded("storage_month", s.Prices.StorageMonth(int64(load.Size.Stored()))),
-			report.Rounded("headroom", load.Headroom),
+			report.Amount("items", math.Round(load.Size.Items)), report.Amount("bytes", math.Round(load.Size.Bytes)),
+			report.Rounded("headroom", load.Headroom), report.Text("limited_by", string(load.LimitedBy)),
 		}
 		if len(load.Hottest) > 0 {
 			hot := load.Hottest[0]

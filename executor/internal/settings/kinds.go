@@ -16,6 +16,7 @@ import (
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/isotime"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
 )
 
@@ -89,6 +90,11 @@ var (
 		"a time of up to a year, with its unit, such as '250ms', '2s' or '1h30m'",
 		parseDuration,
 		func(d time.Duration) value.Value { return value.String(d.String()) },
+	}
+	horizonKind = kind[time.Duration]{
+		workload.Horizons + ", such as '365 days'",
+		workload.ParseHorizon,
+		func(d time.Duration) value.Value { return value.String(workload.FormatHorizon(d)) },
 	}
 	sizeKind = kind[int64]{
 		"a size such as '4KB' or '10GB'",

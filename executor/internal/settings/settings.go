@@ -13,6 +13,7 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/suggest"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
 )
 
@@ -20,7 +21,8 @@ import (
 type Own struct {
 	AllowScan bool
 	Prices    capacity.Prices
-	Samples   int // how many calls of each pattern a forecast makes
+	Samples   int           // how many calls of each pattern a forecast makes
+	Horizon   time.Duration // how far ahead ADVISE and DESIGN look
 }
 
 // Session is the settings as one session sees them.
@@ -32,7 +34,7 @@ type Session struct {
 
 // New returns the settings of a new session.
 func New(e *engine.Engine) Session {
-	return Session{Own: Own{Prices: capacity.ListPrices, Samples: 1000}, engine: e}
+	return Session{Own: Own{Prices: capacity.ListPrices, Samples: 1000, Horizon: workload.Year}, engine: e}
 }
 
 // values is a copy of all that SET can change.
@@ -114,6 +116,8 @@ func bind(s *values) []setting {
 			"how many calls of each pattern are sampled"},
 		{"price_utilization", ofSession, utilizationKind.at(&s.Prices.Utilization),
 			"the share of provisioned throughput that a workload uses"},
+		{"horizon", ofSession, horizonKind.at(&s.Horizon),
+			"how far ahead ADVISE and DESIGN look"},
 	}
 }
 

@@ -238,7 +238,11 @@ func (c *caller) get(key []value.Value) {
 	if item == "" && c.statistics.isSampled() {
 		item = c.typical() // the sample lacks most keys that the table has
 	}
-	c.pay(&c.result.entries, key[0], capacity.ReadUnits(item.Size(), c.route.Consistency()))
+	consistency := c.route.Consistency()
+	if c.step.Transactional {
+		consistency = capacity.Transactional
+	}
+	c.pay(&c.result.entries, key[0], capacity.ReadUnits(item.Size(), consistency))
 	if item == "" {
 		return
 	}
