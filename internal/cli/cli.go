@@ -65,6 +65,7 @@ func subcommands() map[string]command {
 		"serve":   &serveCommand{},
 		"test":    &testCommand{},
 		"advise":  &adviseCommand{},
+		"design":  &designCommand{},
 		"salvage": &salvageCommand{},
 	}
 }

@@ -86,6 +86,7 @@ Other commands, each with its own --help:
 
     keyql serve [-- COMMAND...]     answer DynamoDB's protocol, for an AWS SDK
     keyql test [--update] PATH...   compare scripts with their golden files
+    keyql design SCRIPT...          choose the keys and indexes for patterns
     keyql advise SCRIPT...          find the indexes that scripts need
     keyql salvage FILE NEW          copy what can be read of a damaged file`
 }

@@ -18,15 +18,20 @@ import (
 	"github.com/keyql/keyql/repl"
 )
 
-// sessionFlags belong to every command that runs the user's scripts.
+// sessionFlags belong to every command that runs the user's scripts and shows rows.
 type sessionFlags struct {
-	Format    string   `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
+	Format string `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
+	scriptFlags
+}
+
+// scriptFlags say how the user's scripts run.
+type scriptFlags struct {
 	KeepGoing bool     `help:"Go on after a failed statement (the exit status is still 1)."`
 	Settings  []string `name:"set" sep:"none" placeholder:"NAME=VALUE" help:"As SET, before anything runs (repeatable)."`
 }
 
 // Validate is called by kong.
-func (f *sessionFlags) Validate() error {
+func (f *scriptFlags) Validate() error {
 	for _, setting := range f.Settings {
 		if !strings.Contains(setting, "=") {
 			return fmt.Errorf("--set needs NAME=VALUE, not %q", setting)
@@ -35,7 +40,7 @@ func (f *sessionFlags) Validate() error {
 	return nil
 }
 
-func (f *sessionFlags) apply(session *executor.Session) error {
+func (f *scriptFlags) apply(session *executor.Session) error {
 	for _, setting := range f.Settings {
 		name, text, _ := strings.Cut(setting, "=")
 		if err := session.Set(strings.TrimSpace(name), strings.TrimSpace(text)); err != nil {

@@ -46,11 +46,24 @@ func (s Source) Design(ctx context.Context, p *plan.Design) (*report.Listing, er
 
 	l := all.list()
 	if p.Script {
-		l = report.NewListing(report.Document, "script")
-		l.Add(report.Text("script", all.script()))
+		l = all.document()
 	}
 	l.Message, l.Warnings = all.summary(), all.warnings()
 	return l, nil
+}
+
+// document returns the script, with the numbers of patterns and tables that it does not provide for.
+func (d *designs) document() *report.Listing {
+	unserved, undesigned := 0, 0
+	for _, p := range d.proposals {
+		unserved += len(p.unserved())
+		if p.result == nil {
+			undesigned++
+		}
+	}
+	l := report.NewListing(report.Document, "script", "unserved", "undesigned")
+	l.Add(report.Text("script", d.script()), report.Count("unserved", unserved), report.Count("undesigned", undesigned))
+	return l
 }
 
 // tablesToDesign returns the named tables, or else those that a pattern uses, or else all.

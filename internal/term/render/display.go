@@ -150,11 +150,10 @@ func (d *display) drawRecord(number int, row value.Item) {
 	}
 }
 
+// drawDocument draws the first column. Any others are for programs.
 func (d *display) drawDocument(_ int, row value.Item) {
-	for _, v := range row.All() {
-		for _, line := range valueLines(v) {
-			d.println(line)
-		}
+	for _, line := range valueLines(row.Get(d.header.Columns[0])) {
+		d.println(line)
 	}
 }
 
