@@ -127,3 +127,22 @@ func TestDesignPricesThePatterns(t *testing.T) {
 func TestDesignGoesToAFileOfAnyName(t *testing.T) {
 	wantWords(t, designOf(t).exported("EXPORT DESIGN TO ?", "review"), "Design review")
 }
+
+func TestThePageComparesTheChosenDesignWithThePresentOne(t *testing.T) {
+	w := designOf(t,
+		"SET samples = 50",
+		"CREATE TABLE notes (id NUMBER PARTITION KEY, owner STRING)",
+		"CREATE TABLE drafts (id NUMBER PARTITION KEY)",
+		"INSERT INTO notes SELECT n AS id, 'o' || n % 50 AS owner FROM generate_series(1, 200) AS n",
+		"CREATE PATTERN mine RATE 100/s AS SELECT * FROM notes WHERE owner = 'o' || random_int(0, 49) LIMIT 3",
+		"CREATE PATTERN draft RATE 1/s AS SELECT * FROM drafts WHERE id = 1",
+	)
+	// 100 reads a second of half a unit each, at $0.125 a million.
+	wantWords(t, w.designPage(), "The design for drafts drafts has no items", "the 200 items at hand as the whole table",
+		"PRIMARY KEY (id) ); chosen A month $16.43", "mine is a query on", "The SQL that leads from",
+		"today 183 days 365 days present $", "chosen $16.43 $16.43 $16.43")
+
+	w.must("DROP PATTERN mine")
+	w.must("CREATE PATTERN one RATE 100/s AS SELECT * FROM notes WHERE id = random_int(1, 200)")
+	wantWords(t, w.designPage(), "present and chosen A month $16.43")
+}

@@ -46,13 +46,43 @@ func (t *Table) Month(
 		if model, bills, err = t.price(ctx, definition, patterns, seconds); err != nil {
 			return Month{}, nil, err
 		}
-		for _, load := range loadsOf(model, bills) {
-			month.Reads += share * over.Prices.OnDemandMonth(capacity.Units{Read: load.Units.Read})
-			month.Writes += share * over.Prices.OnDemandMonth(capacity.Units{Write: load.Units.Write})
-			month.Storage += share * over.Prices.StorageMonth(int64(load.Size.Stored()))
-		}
+		then := momentOf(loadsOf(model, bills), over.Prices).Month
+		month.Reads += share * then.Reads
+		month.Writes += share * then.Writes
+		month.Storage += share * then.Storage
 	}
 	return month, bills, nil
+}
+
+// Moment is a table and its indexes at one time.
+type Moment struct {
+	Month Month   // if they stayed so
+	Bytes float64 // that are billed as storage
+}
+
+// At prices some patterns on a definition of the table, after so many seconds.
+func (t *Table) At(
+	ctx context.Context,
+	definition schema.Definition,
+	patterns []*workload.Pattern,
+	seconds float64,
+	prices capacity.Prices,
+) (Moment, error) {
+	model, bills, err := t.price(ctx, definition, patterns, seconds)
+	if err != nil {
+		return Moment{}, err
+	}
+	return momentOf(loadsOf(model, bills), prices), nil
+}
+
+func momentOf(loads []Load, prices capacity.Prices) (m Moment) {
+	for _, load := range loads {
+		m.Month.Reads += prices.OnDemandMonth(capacity.Units{Read: load.Units.Read})
+		m.Month.Writes += prices.OnDemandMonth(capacity.Units{Write: load.Units.Write})
+		m.Month.Storage += prices.StorageMonth(int64(load.Size.Stored()))
+		m.Bytes += load.Size.Stored()
+	}
+	return m
 }
 
 // Worst returns the loads of some patterns on a definition of the table, each as it is when it has least headroom:

@@ -18,6 +18,7 @@ type Review struct {
 	Live     bool     // the tables are on DynamoDB, where patterns are not sampled
 	Tables   []Table  // those that are drawn; see Full
 	Others   []string // the names of the rest
+	Choices  []Choice // for those of Tables that a pattern uses
 	Patterns []Pattern
 	Loads    []Load
 	Findings []Finding
@@ -78,6 +79,8 @@ const (
 	maxKeys       = 5   // of a load
 	maxWord       = 40  // characters of a value or of an attribute's name
 	maxPassage    = 2000
+	maxScript     = 10_000 // bytes of a definition, or of the fix that leads to it
+	maxReasons    = 60
 )
 
 // Full reports whether the page has no room to draw another table.
@@ -106,6 +109,7 @@ type page struct {
 	Style    template.CSS
 	Live     bool
 	Count    int // of all tables
+	Choices  []comparison
 	Tables   []section
 	Others   excerpt[string]
 	Patterns excerpt[Pattern]
@@ -127,6 +131,9 @@ func (r *Review) Write(out io.Writer) error {
 		Findings: first(maxListed, r.Findings),
 		Caveats:  first(maxListed, r.Caveats),
 		Totals:   totalsOf(r.Loads),
+	}
+	for _, c := range r.Choices {
+		p.Choices = append(p.Choices, comparisonOf(c))
 	}
 	for _, t := range r.Tables {
 		p.Tables = append(p.Tables, sectionOf(t))

@@ -26,7 +26,14 @@ func reviewOf(text string, count int) *page.Review {
 	}}}
 	load := page.Load{Table: text, Index: text, OnDemand: 1234.5, Provisioned: 308.625, Headroom: 0.5, DaysToLimit: new(12.34)}
 	load.Keys = slices.Repeat([]page.Heat{{Key: value.String(text), RCU: 300, WCU: 800, Share: 0.4}}, count)
+	outlook := outlookOf(1, 2)
+	outlook.Definition = strings.Repeat(text, 10)
+	choice := page.Choice{
+		Table: text, Horizon: year, Present: outlook, Chosen: &outlook, Fix: outlook.Definition,
+		Reasons: slices.Repeat([]string{text}, count), Unserved: slices.Repeat([]string{text}, count),
+	}
 	return &page.Review{
+		Choices:  []page.Choice{choice, {Table: text, Lack: text}},
 		Tables:   []page.Table{{Definition: table, Sample: []value.Item{value.NewItem(attributes...)}}},
 		Others:   slices.Repeat([]string{text}, count),
 		Patterns: slices.Repeat([]page.Pattern{{Name: text, Statement: text, Access: text, Table: text, Index: text}}, count),

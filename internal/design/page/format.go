@@ -15,6 +15,7 @@ var formats = template.FuncMap{
 	"word":    word,
 	"plain":   plain,
 	"passage": passage,
+	"script":  script,
 	"count":   quote.Count[int],
 	"number":  number,
 	"dollars": dollars,
@@ -28,6 +29,14 @@ func word(text string) string { return quote.Printable(clip(text, maxWord)) }
 // passage is like word for a longer text, whose lines it keeps.
 func passage(text string) string {
 	return quote.PrintableLines(clip(strings.ReplaceAll(text, "\r\n", "\n"), maxPassage))
+}
+
+// script returns SQL whole, or else "": half of a fix may drop a table and not make it again.
+func script(sql string) string {
+	if len(sql) > maxScript {
+		return ""
+	}
+	return quote.PrintableLines(sql)
 }
 
 func clip(text string, characters int) string {
@@ -62,6 +71,14 @@ func dollars(amount float64) string {
 		return "<$0.01"
 	}
 	return "$" + grouped(amount, 2)
+}
+
+// abbreviated writes a figure for an axis, in the largest of some units that are each step times the one before.
+func abbreviated(n, step float64, units ...string) string {
+	for len(units) > 1 && n >= step {
+		n, units = n/step, units[1:]
+	}
+	return number(n) + units[0]
 }
 
 // grouped puts commas between the thousands.

@@ -28,6 +28,10 @@ type Design struct {
 	read      float64 // items a second
 	assessed  bool
 	signature string
+
+	// What it was priced on.
+	contents *forecast.Table
+	patterns []*workload.Pattern
 }
 
 // Use is how a design serves one step of a pattern.
@@ -201,6 +205,7 @@ func (s *searcher) assess(ctx context.Context, d *Design) error {
 		d.Guesses = append(d.Guesses, bill.Guesses...)
 	}
 	d.Month, d.assessed = month, true
+	d.contents, d.patterns = table, patterns
 	if s.Unrated {
 		return s.assessUnrated(ctx, d)
 	}
