@@ -4,29 +4,24 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
-	"strconv"
 	"time"
 
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/keys"
-	"github.com/keyql/keyql/value"
 )
 
 const (
-	never = math.MaxInt64
-	// oldestExpiry is how far in the past DynamoDB still takes a number for a time of expiry.
-	oldestExpiry = 5 * 365 * 24 * time.Hour
-	expiryLen    = 8
+	never     = math.MaxInt64
+	expiryLen = 8
 )
 
 // expiryOf returns when an entry expires, in milliseconds, and its key among the table's expiries.
 // That is empty if it never does.
 func (t *table) expiryOf(e entry) (at int64, key string) {
-	const farthest = 1e15 // seconds; more would overflow, and the clock never gets there
-	v := e.item.Get(t.def.Options.TTL)
-	seconds, _ := strconv.ParseFloat(v.Text(), 64)
-	if v.Kind() != value.KindNumber || seconds < 0 || seconds > farthest {
+	seconds, ok := t.def.Options.ExpiryOf(e.item)
+	if !ok {
 		return never, ""
 	}
 	at = int64(seconds * 1000)
@@ -37,7 +32,7 @@ func expiryKey(at int64) string { return string(binary.BigEndian.AppendUint64(ni
 
 func (t *table) addExpiry(e entry, now time.Time) {
 	at, key := t.expiryOf(e)
-	if key == "" || at < now.Add(-oldestExpiry).UnixMilli() {
+	if key == "" || at < now.Add(-schema.OldestExpiry).UnixMilli() {
 		return
 	}
 	t.expiries.Set(key, "")

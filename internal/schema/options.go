@@ -2,15 +2,17 @@ package schema
 
 import (
 	"cmp"
-	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/value"
 )
 
 // Options are a table's settings besides its keys, indexes and throughput. The zero Options is DynamoDB's default.
@@ -155,41 +157,71 @@ func (d *Definition) CheckDroppable() error {
 	return nil
 }
 
-// SQL returns the options that SQL has words for and that are set, as in: ttl = 'expires'.
-func (o Options) SQL() []string {
-	var set []string
-	if o.TTL != "" {
-		set = append(set, "ttl = "+quote.String(o.TTL))
-	}
-	if o.Stream != "" {
-		set = append(set, "stream = "+quote.String(string(o.Stream)))
-	}
-	if len(o.Tags) > 0 {
-		pairs := make([]string, len(o.Tags))
-		for i, tag := range o.Tags {
-			pairs[i] = quote.String(tag.Key) + ": " + quote.String(tag.Value)
+// Option is one that SQL has words for, with its value as a statement spells it.
+type Option struct{ Name, Value string }
+
+// List returns the options that SQL has words for and that are set.
+func (o Options) List() (set []Option) {
+	addIf := func(isSet bool, name, spelt string) {
+		if isSet {
+			set = append(set, Option{name, spelt})
 		}
-		set = append(set, "tags = {"+strings.Join(pairs, ", ")+"}")
 	}
-	if o.DeletionProtection {
-		set = append(set, "deletion_protection = TRUE")
+	pairs := make([]string, len(o.Tags))
+	for i, tag := range o.Tags {
+		pairs[i] = quote.String(tag.Key) + ": " + quote.String(tag.Value)
 	}
-	if o.PointInTimeRecovery {
-		set = append(set, "point_in_time_recovery = TRUE")
-	}
-	if units := o.Limits.Maximum.Read; units > 0 {
-		set = append(set, fmt.Sprintf("max_read_units = %d", units))
-	}
-	if units := o.Limits.Maximum.Write; units > 0 {
-		set = append(set, fmt.Sprintf("max_write_units = %d", units))
-	}
-	if ClassOf(o.Class) != "" {
-		set = append(set, "table_class = "+quote.String(o.Class))
-	}
-	if o.Encryption != "" {
-		set = append(set, "encryption_key = "+quote.String(o.Encryption))
-	}
+	maximum := o.Limits.Maximum
+	addIf(o.TTL != "", "ttl", quote.String(o.TTL))
+	addIf(o.Stream != "", "stream", quote.String(string(o.Stream)))
+	addIf(len(o.Tags) > 0, "tags", "{"+strings.Join(pairs, ", ")+"}")
+	addIf(o.DeletionProtection, "deletion_protection", "TRUE")
+	addIf(o.PointInTimeRecovery, "point_in_time_recovery", "TRUE")
+	addIf(maximum.Read > 0, "max_read_units", strconv.FormatInt(maximum.Read, 10))
+	addIf(maximum.Write > 0, "max_write_units", strconv.FormatInt(maximum.Write, 10))
+	addIf(ClassOf(o.Class) != "", "table_class", quote.String(o.Class))
+	addIf(o.Encryption != "", "encryption_key", quote.String(o.Encryption))
 	return set
+}
+
+// SQL returns the options of List, as in: ttl = 'expires'.
+func (o Options) SQL() []string { return Options{}.ChangesTo(o) }
+
+// ChangesTo returns what ALTER TABLE must set to turn the options into others.
+func (o Options) ChangesTo(wanted Options) (changes []string) {
+	before, after := o.List(), wanted.List()
+	for _, option := range after {
+		if !slices.Contains(before, option) {
+			changes = append(changes, option.Name+" = "+option.Value)
+		}
+	}
+	for _, option := range before {
+		if !slices.ContainsFunc(after, func(other Option) bool { return other.Name == option.Name }) {
+			changes = append(changes, option.Name+" = NULL")
+		}
+	}
+	return changes
+}
+
+// OldestExpiry is how far in the past DynamoDB still takes a number for a time of expiry.
+const OldestExpiry = 5 * 365 * 24 * time.Hour
+
+// ExpiryOf returns the seconds since 1970 in an item's TTL attribute, if it has such a number.
+func (o *Options) ExpiryOf(item value.Item) (seconds float64, ok bool) {
+	const farthest = 1e15 // more would overflow, and no clock gets there
+	v := item.Get(o.TTL)
+	if o.TTL == "" || v.Kind() != value.KindNumber {
+		return 0, false
+	}
+	seconds, _ = strconv.ParseFloat(v.Text(), 64)
+	return seconds, seconds >= 0 && seconds <= farthest
+}
+
+// HasExpired reports whether DynamoDB may delete an item at some time.
+func (o *Options) HasExpired(item value.Item, now time.Time) bool {
+	seconds, ok := o.ExpiryOf(item)
+	age := float64(now.UnixMilli())/1000 - seconds
+	return ok && age >= 0 && age <= OldestExpiry.Seconds()
 }
 
 // Unwritten names the settings that are set, and that SQL has no words for.

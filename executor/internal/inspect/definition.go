@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/engine"
@@ -78,9 +77,8 @@ func Describe(ctx context.Context, e *engine.Engine, p *plan.Describe) (*report.
 		}
 		add("promise", cmp.Or(promise.NotNull, promise.KeysTogether), detail)
 	}
-	for _, option := range t.Options.SQL() {
-		name, setting, _ := strings.Cut(option, " = ")
-		add("option", name, setting)
+	for _, option := range t.Options.List() {
+		add("option", option.Name, option.Value)
 	}
 	add("quota", "local indexes", fmt.Sprintf("%d of %d", len(t.LocalIndexes()), schema.LocalQuota))
 	add("quota", "global indexes", fmt.Sprintf("%d of %d", len(t.GlobalIndexes()), e.Simulation().GSIQuota))

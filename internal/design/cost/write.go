@@ -205,19 +205,18 @@ func (m *Model) filed(ix *schema.Index, item value.Item) (schema.Filed, value.Va
 	return filed, backend.PartitionValue(key[:ix.Key.Partitions])
 }
 
-// LoadUnits returns the write units that it takes to put all the items in the table and its indexes.
-func (m *Model) LoadUnits() float64 {
-	const mostExamined = 2000
-	var all Charge
+// LoadUnits returns the write units that it takes to put all the items in an index or, if that is nil, in the table.
+func (m *Model) LoadUnits(ix *schema.Index) (units float64) {
 	for _, c := range m.statistics.Cohorts {
-		some := evenly(c.items, mostExamined, 0)
+		some := evenly(c.items, m.statistics.Effort, 0)
 		for _, item := range some {
-			change := Change{After: item, Rate: c.Count / float64(len(some))}
-			m.chargeTable(&all, change, false)
-			for i := range m.Table.Indexes {
-				m.chargeIndex(&all, change, &m.Table.Indexes[i])
+			each := capacity.WriteUnits(item.Size())
+			if ix != nil {
+				entry, _ := m.filed(ix, item)
+				_, each = m.Table.IndexUnits(ix, schema.Filed{}, entry)
 			}
+			units += each * c.Count / float64(len(some))
 		}
 	}
-	return all.Write
+	return units
 }

@@ -59,7 +59,7 @@ func (w *Workload) After(ctx context.Context, seconds float64) (*Forecast, error
 			return nil, err
 		}
 		for i, pattern := range table.Patterns {
-			if err := checkChanges(table.Table, bills[i]); err != nil {
+			if err := CheckChanges(table.Table, bills[i]); err != nil {
 				return nil, Blame(pattern, err)
 			}
 			forecast.Estimates[slices.Index(w.Patterns, pattern)].add(pattern, table.Name, bills[i])
@@ -106,8 +106,8 @@ func (t *Table) price(
 	return model, bills, nil
 }
 
-// checkChanges refuses a pattern that stores what its table would refuse.
-func checkChanges(table *schema.Table, bill *cost.Bill) error {
+// CheckChanges refuses a pattern that stores what its table would refuse.
+func CheckChanges(table *schema.Table, bill *cost.Bill) error {
 	for _, change := range bill.Changes {
 		if change.After != "" && change.After != change.Before {
 			if err := table.CheckItemAndPromises(change.Before, change.After); err != nil {

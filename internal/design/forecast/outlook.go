@@ -118,5 +118,14 @@ func LoadOn(loads []Load, index string) *Load {
 // CopyCost returns the dollars that it takes to read today's items and write them to a new table of a definition.
 func (t *Table) CopyCost(definition schema.Definition, prices capacity.Prices) float64 {
 	model := cost.NewModel(definition, t.today())
-	return prices.Requests(capacity.Units{Read: model.Size(nil).Bytes / capacity.ReadBlock, Write: model.LoadUnits()})
+	units := capacity.Units{Read: math.Ceil(model.Size(nil).Bytes / capacity.ReadBlock), Write: model.LoadUnits(nil)}
+	for i := range definition.Indexes {
+		units.Write += model.LoadUnits(&definition.Indexes[i])
+	}
+	return prices.Requests(units)
+}
+
+// BackfillCost returns the dollars that it takes to build one of a definition's indexes from today's items.
+func (t *Table) BackfillCost(definition schema.Definition, ix *schema.Index, prices capacity.Prices) float64 {
+	return prices.Requests(capacity.Units{Write: cost.NewModel(definition, t.today()).LoadUnits(ix)})
 }

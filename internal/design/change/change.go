@@ -1,0 +1,117 @@
+// Package change says what deploying one set of definitions over another will destroy, break or cost.
+//
+// Compare matches the tables as the deploying tool does, lists their differences, and judges each by the rules
+// in rules.go. Weigh then adds what items and patterns show, and Steps writes the safest way from one to the other.
+package change
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/keyql/keyql/internal/model"
+)
+
+// Tool is what deploys a definition.
+type Tool string
+
+// The tools.
+const (
+	API            Tool = "api"
+	CloudFormation Tool = "cloudformation"
+	Terraform      Tool = "terraform"
+)
+
+// ToolOf returns the tool that usually deploys a format.
+func ToolOf(format model.Format) Tool {
+	switch format {
+	case model.CloudFormation:
+		return CloudFormation
+	case model.Terraform:
+		return Terraform
+	}
+	return API
+}
+
+// Risk is the worst that a change does. A greater one is worse.
+type Risk uint8
+
+// The risks.
+const (
+	Safe     Risk = iota
+	Disrupts      // for a time or for good, a read or a write that works today fails, scans or misses items
+	Rejected      // the deployment fails
+	Destroys      // items are lost, or left behind in a table that is no longer used
+)
+
+// RiskNames has the name of each risk, at its number.
+var RiskNames = []string{"safe", "disrupts", "rejected", "destroys"}
+
+func (r Risk) String() string { return RiskNames[r] }
+
+// Change is one difference between two definitions, and what comes of it.
+type Change struct {
+	Table, Index string
+	Summary      string
+	Risk         Risk
+	Why          []string // sentences
+	Instead      string   // the safe way to the same end, if this is not safe
+	// Once is dollars for a backfill or a copy, and Month the change in a month's bill. Each is nil if not known.
+	Once, Month *float64
+
+	kind   kind
+	effect effect
+}
+
+// raise makes the change at least so risky, for a reason.
+func (c *Change) raise(risk Risk, why, instead string) {
+	c.Why = append(c.Why, why)
+	if risk > c.Risk {
+		c.Risk, c.Instead = risk, instead
+	}
+}
+
+// Diff is all the changes from one side to another.
+type Diff struct {
+	pairs []*pair
+}
+
+// pair is a table on both sides, or on one.
+type pair struct {
+	old, new *model.Table
+	changes  []*Change
+	// readdressed means that the tool takes the two for different tables, though people would not.
+	readdressed bool
+	released    bool // whether the tool is to forget the old one, and leave it standing
+	sameFormat  bool // whether both sides can state the same things
+}
+
+// Compare returns what a tool would do to go from one side to the other.
+func Compare(old, new *model.Model, via Tool) *Diff {
+	d := &Diff{pairs: match(old, new, via)}
+	for _, p := range d.pairs {
+		if p.old != nil && p.new != nil {
+			p.new = completed(p.new, new.Format, p.old)
+			p.old = completed(p.old, old.Format, p.new)
+		}
+		p.sameFormat = old.Format == new.Format
+		p.listChanges()
+		p.judge(via)
+	}
+	return d
+}
+
+// Changes returns the changes, table by table.
+func (d *Diff) Changes() (changes []*Change) {
+	for _, p := range d.pairs {
+		changes = append(changes, p.changes...)
+	}
+	return changes
+}
+
+// name returns what the table is called today or, if it is new, what it will be.
+func (p *pair) name() string { return cmp.Or(p.old, p.new).Definition.Name }
+
+// needsNewTable reports whether no tool could make the changes to the table that there is.
+func (p *pair) needsNewTable() bool {
+	return slices.ContainsFunc(p.changes, func(c *Change) bool { return c.kind.needsNewTable() })
+}

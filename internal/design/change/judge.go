@@ -1,0 +1,130 @@
+package change
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// judge gives each change its risk, by the rules and by what guards the table.
+func (p *pair) judge(via Tool) {
+	if via == Terraform && p.old != nil && p.new != nil && !p.readdressed {
+		p.dropIgnored()
+	}
+	for _, c := range p.changes {
+		p.apply(c, c.kind, via)
+	}
+	if slices.ContainsFunc(p.changes, func(c *Change) bool { return c.effect == replaces }) {
+		for _, c := range p.changes {
+			if c.effect != replaces && c.kind != unmodelled {
+				*c = Change{Table: c.Table, Index: c.Index, Summary: c.Summary, kind: c.kind, effect: inPlace}
+				c.Why = []string{"The new table is made with this change."}
+			}
+		}
+		return
+	}
+
+	p.applyIfSeveral(severalIndexes, via, kind.changesGlobalIndex)
+	p.applyIfSeveral(severalReplicas, via, func(k kind) bool { return k == addReplica || k == removeReplica })
+	for _, c := range p.changes {
+		if c.kind == changeStreamView && via == CloudFormation && len(p.old.Definition.Options.Replicas) > 0 {
+			c.raise(Rejected, "A global table's stream can change only while it has one replica.",
+				"Remove the other replicas first, or keep the view.")
+		}
+	}
+}
+
+// dropIgnored leaves out the changes that Terraform has been told to ignore.
+func (p *pair) dropIgnored() {
+	ignored := strings.FieldsFunc(p.new.Definition.Options.Resource.IgnoreChanges, func(r rune) bool {
+		return r == '[' || r == ']' || r == ',' || unicode.IsSpace(r)
+	})
+	p.changes = slices.DeleteFunc(p.changes, func(c *Change) bool {
+		argument := rules[c.kind].argument
+		return argument != "" && (slices.Contains(ignored, argument) || slices.Equal(ignored, []string{"all"}))
+	})
+}
+
+func (p *pair) applyIfSeveral(several kind, via Tool, counts func(kind) bool) {
+	changes := slices.DeleteFunc(slices.Clone(p.changes), func(c *Change) bool { return !counts(c.kind) })
+	if len(changes) < 2 {
+		return
+	}
+	for _, c := range changes {
+		p.apply(c, several, via)
+	}
+}
+
+// apply holds a change to one rule.
+func (p *pair) apply(c *Change, k kind, via Tool) {
+	rule := &rules[k]
+	cell := rule.cellFor(via, cmp.Or(p.new, p.old).Definition.Options.Resource.Region != "")
+	if k == c.kind {
+		c.effect = cell.effect
+	}
+
+	risk, why := Safe, cell.why
+	if cell.unsure {
+		why += " This is not certain; it is the worse of what has been reported."
+	}
+	switch cell.effect {
+	case inPlace:
+	case interrupts, endsIndex:
+		risk = Disrupts
+	case refuses:
+		risk = Rejected
+	case replaces:
+		var guard string
+		risk, guard = p.replacement(via)
+		why += guard
+	case deletes:
+		if p.isKept(via) && k == removeTable {
+			why = "The table and its items stay, and the tool no longer manages them."
+			break
+		}
+		risk = Destroys
+		if p.old.Definition.Options.DeletionProtection {
+			risk, why = Rejected, why+" Only its deletion protection stops that, so the deployment fails."
+		}
+	}
+	c.raise(risk, why, rule.instead)
+}
+
+// isKept reports whether the tool leaves a table standing when it is no longer in the definition.
+func (p *pair) isKept(via Tool) bool {
+	return via == Terraform && p.released ||
+		via == CloudFormation && strings.HasPrefix(p.old.Definition.Options.Resource.DeletionPolicy, "Retain")
+}
+
+// replacement returns what comes of a tool's attempt to replace the table, with a sentence to follow the rule's.
+func (p *pair) replacement(via Tool) (Risk, string) {
+	const (
+		nameIsTaken = " The new table is made first, and its name is taken, so the deployment fails."
+		leftBehind  = " The items stay in the old table, which is no longer used."
+	)
+	old, resource := p.old.Definition.Options, p.new.Definition.Options.Resource
+	keepsName := !p.renames() && !resource.GeneratedName
+	kept := p.readdressed && p.isKept(via)
+	if via == CloudFormation {
+		switch {
+		case keepsName:
+			return Rejected, nameIsTaken
+		case kept, old.DeletionProtection, !p.readdressed && resource.UpdateReplacePolicy == "Retain":
+			return Destroys, leftBehind
+		}
+		return Destroys, " Every item is lost."
+	}
+
+	switch {
+	case keepsName && (kept || resource.CreateBeforeDestroy && !p.readdressed):
+		return Rejected, nameIsTaken
+	case kept:
+		return Destroys, leftBehind
+	case resource.PreventDestroy && !p.readdressed:
+		return Rejected, " Only prevent_destroy stops that, so the plan fails."
+	case old.DeletionProtection:
+		return Rejected, " Only its deletion protection stops that, so the deployment fails."
+	}
+	return Destroys, " Every item is lost."
+}

@@ -1,0 +1,269 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+func (p *pair) add(k kind, index, format string, args ...any) {
+	p.changes = append(
+		p.changes,
+		&Change{Table: p.name(), Index: index, kind: k, Summary: fmt.Sprintf(format, args...)},
+	)
+}
+
+// listChanges finds the differences. Promises and declared types are keyql's own, so they are none.
+func (p *pair) listChanges() {
+	switch {
+	case p.old == nil:
+		p.add(addTable, "", "add the table")
+	case p.new == nil:
+		p.add(removeTable, "", "remove the table")
+	default:
+		p.listIdentity()
+		p.listIndexes()
+		p.listCapacity("", p.old.Definition.Throughput, p.new.Definition.Throughput,
+			p.old.Definition.Options.Limits, p.new.Definition.Options.Limits)
+		p.listOptions()
+		p.listReplicas()
+		p.listUnmodelled()
+	}
+}
+
+func (p *pair) listIdentity() {
+	old, new := &p.old.Definition, &p.new.Definition
+	from, to := old.Options.Resource, new.Options.Resource
+	if p.readdressed {
+		p.add(changeAddress, "", "address %s becomes %s", p.old.Address, p.new.Address)
+	}
+	if p.renames() {
+		p.add(rename, "", "rename to %s", quote.Name(new.Name))
+	}
+	if from.ID != "" && to.ID != "" && from.Type != to.Type {
+		p.add(changeType, "", "type %s becomes %s", from.Type, to.Type)
+	}
+	switch {
+	case old.Key.Spelt() != new.Key.Spelt():
+		p.add(changeKey, "", "key %s becomes %s", old.Key.Spelt(), new.Key.Spelt())
+	case !old.Key.Equal(new.Key):
+		p.add(changeKeyType, "", "key %s becomes %s", typed(old.Key), typed(new.Key))
+	}
+}
+
+// renames reports whether the table gets another name. One that the tool makes up is no name of its own.
+func (p *pair) renames() bool {
+	old, new := &p.old.Definition, &p.new.Definition
+	from, to := old.Options.Resource, new.Options.Resource
+	if from.ID != "" && to.ID != "" && (from.GeneratedName || to.GeneratedName) {
+		return from.GeneratedName != to.GeneratedName
+	}
+	return old.Name != new.Name
+}
+
+func typed(key schema.Key) string {
+	parts := make([]string, len(key.Attributes))
+	for i, a := range key.Attributes {
+		parts[i] = a.String()
+	}
+	return "(" + strings.Join(parts, ", ") + ")"
+}
+
+func (p *pair) listIndexes() {
+	old, new := &p.old.Definition, &p.new.Definition
+	for _, ix := range new.Indexes {
+		if was := old.Index(ix.Name); was == nil {
+			p.add(ifLocal(addIndex, &ix), ix.Name, "add a %s index on %s", ix.Kind(), ix.Key.Spelt())
+		} else {
+			p.listIndex(was, &ix)
+		}
+	}
+	for _, ix := range old.Indexes {
+		if new.Index(ix.Name) == nil {
+			p.add(ifLocal(dropIndex, &ix), ix.Name, "drop the %s index", ix.Kind())
+		}
+	}
+}
+
+// ifLocal returns the kind of a change to an index that is global on every side, or else that for a local one.
+func ifLocal(global kind, sides ...*schema.Index) kind {
+	if slices.ContainsFunc(sides, func(ix *schema.Index) bool { return ix.Local }) {
+		return changeLocalIndex
+	}
+	return global
+}
+
+func (p *pair) listIndex(old, new *schema.Index) {
+	alter := ifLocal(alterIndex, old, new)
+	switch {
+	case old.Local != new.Local:
+		p.add(alter, new.Name, "the %s index becomes %s", old.Kind(), new.Kind())
+	case old.Key.Spelt() != new.Key.Spelt():
+		p.add(alter, new.Name, "key %s becomes %s", old.Key.Spelt(), new.Key.Spelt())
+	case !old.Key.Equal(new.Key):
+		p.add(ifLocal(changeIndexKeyType, new), new.Name, "key %s becomes %s", typed(old.Key), typed(new.Key))
+	case !sameProjection(old.Projection, new.Projection):
+		p.add(alter, new.Name, "projection %s becomes %s", old.Projection, new.Projection)
+	case !new.Local:
+		p.listCapacity(new.Name, old.Throughput, new.Throughput, old.Limits, new.Limits)
+	}
+}
+
+func sameProjection(a, b schema.Projection) bool {
+	sorted := func(p schema.Projection) []string { return slices.Sorted(slices.Values(p.Include)) }
+	return a.All == b.All && slices.Equal(sorted(a), sorted(b))
+}
+
+// listCapacity is for a global index or, if index is empty, for the table.
+func (p *pair) listCapacity(index string, old, new schema.Throughput, oldLimits, newLimits schema.Limits) {
+	switch {
+	case old.OnDemand() != new.OnDemand() && index != "": // the table's change says it
+		return
+	case old.OnDemand() != new.OnDemand():
+		p.add(changeBilling, "", "%s becomes %s", old, new)
+		return
+	case new.Read < old.Read || new.Write < old.Write:
+		p.add(lowerCapacity, index, "%s becomes %s", old, new)
+	case old != new:
+		p.add(raiseCapacity, index, "%s becomes %s", old, new)
+	}
+	if old, new := oldLimits.Maximum, newLimits.Maximum; old != new {
+		p.add(changeMaximum, index, "maximum %s becomes %s", units(old), units(new))
+	}
+
+	// A table is always warm to some degree, so a side that names none asks for no change.
+	switch old, new := oldLimits.Warm, newLimits.Warm; {
+	case 0 < new.Read && new.Read < old.Read, 0 < new.Write && new.Write < old.Write:
+		lower := lowerWarm
+		if index != "" {
+			lower = lowerIndexWarm
+		}
+		p.add(lower, index, "warm throughput %s becomes %s", units(old), units(new))
+	case new.Read > old.Read || new.Write > old.Write:
+		p.add(raiseWarm, index, "warm throughput %s becomes %s", units(old), units(new))
+	}
+}
+
+func units(t schema.Throughput) string {
+	spell := func(n int64) string {
+		if n == 0 {
+			return "none"
+		}
+		return strconv.FormatInt(n, 10)
+	}
+	return "(READ " + spell(t.Read) + ", WRITE " + spell(t.Write) + ")"
+}
+
+func (p *pair) listOptions() {
+	old, new := p.old.Definition.Options, p.new.Definition.Options
+	switch {
+	case old.TTL == new.TTL:
+	case old.TTL == "":
+		p.add(enableTTL, "", "turn TTL on, by %s", quote.Name(new.TTL))
+	case new.TTL == "":
+		p.add(disableTTL, "", "turn TTL off")
+	default:
+		p.add(moveTTL, "", "TTL by %s becomes TTL by %s", quote.Name(old.TTL), quote.Name(new.TTL))
+	}
+	switch {
+	case old.Stream == new.Stream:
+	case old.Stream == "":
+		p.add(enableStream, "", "turn the stream on, with %s", new.Stream)
+	case new.Stream == "":
+		p.add(disableStream, "", "turn the stream off")
+	default:
+		p.add(changeStreamView, "", "stream %s becomes %s", old.Stream, new.Stream)
+	}
+
+	if old.Class != new.Class {
+		p.add(changeClass, "", "class becomes %s", cmp.Or(new.Class, schema.StandardClass))
+	}
+	if old.DeletionProtection != new.DeletionProtection {
+		p.add(changeProtection, "", "turn deletion protection %s", onOrOff(new.DeletionProtection))
+	}
+	if old.Encryption != new.Encryption {
+		p.add(changeEncryption, "", "encryption key becomes %s", cmp.Or(new.Encryption, "the service's own"))
+	}
+	if old.PointInTimeRecovery != new.PointInTimeRecovery {
+		p.add(changeRecovery, "", "turn point-in-time recovery %s", onOrOff(new.PointInTimeRecovery))
+	}
+	if !slices.Equal(old.Tags, new.Tags) {
+		p.add(changeTags, "", "change the tags")
+	}
+	if from, to := old.Resource, new.Resource; p.sameFormat && guards(from) != guards(to) {
+		p.add(changeGuards, "", "%s becomes %s", guards(from), guards(to))
+	}
+}
+
+func onOrOff(on bool) string {
+	if on {
+		return "on"
+	}
+	return "off"
+}
+
+// guards words what keeps a tool from deleting a table.
+func guards(r schema.Resource) string {
+	var set []string
+	if policy := r.DeletionPolicy; policy != "" && policy != "Delete" {
+		set = append(set, "DeletionPolicy "+policy)
+	}
+	if policy := r.UpdateReplacePolicy; policy != "" && policy != "Delete" {
+		set = append(set, "UpdateReplacePolicy "+policy)
+	}
+	if r.PreventDestroy {
+		set = append(set, "prevent_destroy")
+	}
+	return cmp.Or(strings.Join(set, " and "), "no guard against deletion")
+}
+
+func (p *pair) listReplicas() {
+	old, new := p.old.Definition.Options, p.new.Definition.Options
+	before, after := replicasOf(old, new), replicasOf(new, old)
+	for _, region := range slices.Sorted(maps.Keys(after)) {
+		switch was, existed := before[region]; {
+		case !existed:
+			p.add(addReplica, "", "add a replica in %s", region)
+		case region == old.Resource.Region || region == new.Resource.Region: // its settings are the table's
+		case was.StronglyConsistent != after[region].StronglyConsistent:
+			p.add(changeReplicaConsistency, "", "change the consistency of the replica in %s", region)
+		case was.Encryption != after[region].Encryption:
+			p.add(changeReplicaKey, "", "change the encryption key of the replica in %s", region)
+		case was != after[region] && p.sameFormat:
+			p.add(changeReplicaSettings, "", "change the settings of the replica in %s", region)
+		}
+	}
+	for _, region := range slices.Sorted(maps.Keys(before)) {
+		if _, stays := after[region]; !stays {
+			p.add(removeReplica, "", "remove the replica in %s", region)
+		}
+	}
+}
+
+// replicasOf returns a side's replicas by Region. The table's own is among them if both sides name theirs.
+func replicasOf(side, other schema.Options) map[string]schema.Replica {
+	replicas := map[string]schema.Replica{}
+	if side.Resource.Region != "" && other.Resource.Region != "" {
+		replicas[side.Resource.Region] = schema.Replica{}
+	}
+	for _, replica := range side.Replicas {
+		replicas[replica.Region] = replica
+	}
+	return replicas
+}
+
+func (p *pair) listUnmodelled() {
+	names := slices.Concat(slices.Collect(maps.Keys(p.old.Unmodelled)), slices.Collect(maps.Keys(p.new.Unmodelled)))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if p.old.Unmodelled[name] != p.new.Unmodelled[name] {
+			p.add(unmodelled, "", "%s differs", name)
+		}
+	}
+}

@@ -1,0 +1,110 @@
+package change
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
+)
+
+// Steps returns a script that takes the old side's tables to the new side's in the safest order. It deletes no item.
+func (d *Diff) Steps() string {
+	s := script{taken: map[string]bool{}}
+	for _, p := range d.pairs {
+		if p.old != nil {
+			s.taken[p.old.Definition.Name] = true
+		}
+	}
+	for _, p := range d.pairs {
+		if p.changes == nil {
+			continue
+		}
+		if s.text.Len() > 0 {
+			s.text.WriteString("\n")
+		}
+		switch {
+		case p.old == nil:
+			s.create(s.named(p.new.Definition))
+		case p.new == nil:
+			name := quote.Name(p.name())
+			s.remark("%s is left as it is. Once nothing needs its items: DROP TABLE %s;", name, name)
+		case p.needsNewTable():
+			s.copy(p)
+		default:
+			s.alter(p.old.Definition, p.new.Definition)
+		}
+		s.remarkOnRest(p)
+	}
+	return s.text.String()
+}
+
+type script struct {
+	text  strings.Builder
+	taken map[string]bool // the tables' names
+}
+
+func (s *script) run(statement string) { s.text.WriteString(statement + ";\n") }
+
+// remark writes a comment, on one line whatever the names in it hold.
+func (s *script) remark(format string, args ...any) {
+	s.text.WriteString("-- " + strings.Join(strings.Fields(quote.Printable(fmt.Sprintf(format, args...))), " ") + "\n")
+}
+
+// named returns a definition under a name that no table has.
+func (s *script) named(definition schema.Definition) schema.Definition {
+	for s.taken[definition.Name] {
+		definition.Name += "_new"
+	}
+	s.taken[definition.Name] = true
+	return definition
+}
+
+func (s *script) create(definition schema.Definition) {
+	s.run((&schema.Table{Definition: definition}).SQL())
+}
+
+// copy fills a new table. It starts bare and on demand, so that nothing throttles, refuses or reports the copy.
+func (s *script) copy(p *pair) {
+	target := s.named(p.new.Definition)
+	bare := target.Clone()
+	bare.Indexes, bare.Throughput = bare.LocalIndexes(), schema.Throughput{}
+	bare.Options.TTL, bare.Options.Stream, bare.Options.Limits = "", "", schema.Limits{}
+
+	from, to := quote.Name(p.name()), quote.Name(target.Name)
+	s.remark("%s needs a new table. Pause its writers, as the copy may miss their changes.", from)
+	s.create(bare)
+	s.run("INSERT INTO " + to + " SELECT * FROM " + from + " CONSISTENT")
+	s.alter(bare, target)
+	s.remark("Point the application at %s. Once nothing needs the old table: DROP TABLE %s;", to, from)
+}
+
+// alter makes the changes that a table allows. Capacity rises first and falls last.
+func (s *script) alter(from, to schema.Definition) {
+	to.Name = from.Name
+	a := alteration{script: s, table: &schema.Table{Definition: from}, to: to}
+	a.setThroughput(func(now, wanted schema.Throughput) schema.Throughput {
+		if now.OnDemand() || wanted.OnDemand() {
+			return schema.Throughput{}
+		}
+		return schema.Throughput{Read: max(now.Read, wanted.Read), Write: max(now.Write, wanted.Write)}
+	})
+	a.changeIndexes()
+	a.setThroughput(func(_, wanted schema.Throughput) schema.Throughput { return wanted })
+	a.setOptions()
+}
+
+// remarkOnRest tells of the changes that SQL has no words for.
+func (s *script) remarkOnRest(p *pair) {
+	for _, c := range p.changes {
+		switch c.kind {
+		case changeAddress, changeType, changeGuards, raiseWarm, lowerWarm, lowerIndexWarm, unmodelled,
+			addReplica, removeReplica, changeReplicaKey, changeReplicaConsistency, changeReplicaSettings:
+			s.remark("Not done here, on %s: %s. %s", quote.Name(c.Table), c.Summary, c.Instead)
+		case changeMaximum:
+			if c.Index != "" {
+				s.remark("Not done here, on index %s: %s.", quote.Name(c.Index), c.Summary)
+			}
+		}
+	}
+}
