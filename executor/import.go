@@ -144,7 +144,7 @@ func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 	if err != nil {
 		return err
 	}
-	m, err := model.Read(ctx, from.path, p.Given...)
+	m, err := model.Read(ctx, from.path, model.Options{Given: p.Given})
 	if err != nil {
 		return source.At(from.span, from.locate(err))
 	}

@@ -27,6 +27,7 @@ func (r *reader) apiDocument(root *node) {
 			withHint("import the output of describe-table, then change the table with ALTER TABLE or CREATE " +
 				"GLOBAL INDEX"))
 	case n != nil:
+		r.model.Format = JSON
 		r.unkept = nil
 		r.apiTable(n, r.text(n, "TableName"), dialect{throughput: r.capacityUnits})
 		if n == root && n.property("TableStatus") == nil { // and so no description

@@ -40,6 +40,7 @@ func aroundFragment(fragment *node, file string) *node {
 
 // stack reads the tables of a template that comes in parts, of which some may be nil.
 func (r *reader) stack(root *node, parts []*node) {
+	r.model.Format = CloudFormation
 	t := r.template
 	t.parameters, t.mappings = r.section(parts, "Parameters"), r.section(parts, "Mappings")
 	t.conditions = r.section(parts, "Conditions")
@@ -53,7 +54,7 @@ func (r *reader) stack(root *node, parts []*node) {
 		r.warnOutsideSections(part, resources)
 	}
 	r.warnStrayTables(root)
-	if len(r.model.Tables) == 0 {
+	if len(r.model.Tables) == 0 && !r.comparing {
 		r.fail(faultAt(0, "the template creates no table").withHint("%s", strings.Join(append(r.model.Warnings,
 			"a table is a resource of the type "+plainTable+", "+globalTable+" or "+simpleTable), "\n")))
 	}
@@ -195,6 +196,9 @@ func (r *reader) resource(member *node) {
 	}
 	r.warnIgnored(n, "resource "+member.label())
 	r.keep(from)
+	if r.fault == nil {
+		r.model.Tables[len(r.model.Tables)-1].Address = from.ID
+	}
 }
 
 // loseTemplating notes what makes a resource depend on the rest of its template.

@@ -17,7 +17,7 @@ import (
 
 // Model is what one file defines.
 type Model struct {
-	Tables   []Table  // at least one, each with a name of its own
+	Tables   []Table  // each with a name of its own; at least one, unless comparing
 	Warnings []string // what was ignored or assumed
 	Format   Format
 	// Moves gives the present address of each table that Terraform's moved blocks know by an earlier one.
@@ -54,23 +54,33 @@ const formatsHint = "IMPORT MODEL reads a NoSQL Workbench model, a CloudFormatio
 	"serverless.yml, Terraform,\n" +
 	"and create-table or describe-table JSON; IMPORT INTO reads items"
 
+// Options says how to read a definition.
+type Options struct {
+	Given    []value.Attribute // values of parameters and variables
+	VarFiles []string          // files of Terraform variables; a later one wins
+	// Comparing is set for one side of a comparison. It may have no table, or thousands, and need not use
+	// what is given. A value that a table depends on and that cannot be worked out is an error.
+	Comparing bool
+}
+
 // Read reads Terraform, a CloudFormation template, serverless.yml, a NoSQL Workbench model, or the JSON of
 // create-table or describe-table. An error has the code diag.IO, diag.Import or
 // that of the rule which a definition breaks.
-func Read(ctx context.Context, path string, given ...value.Attribute) (*Model, error) {
+func Read(ctx context.Context, path string, options Options) (*Model, error) {
 	if terraform.Recognizes(path) {
-		return readTerraform(ctx, path, given)
+		return readTerraform(ctx, path, options)
 	}
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	return decode(path, text, given...)
+	return decode(path, text, options)
 }
 
-func decode(path string, text []byte, given ...value.Attribute) (*Model, error) {
+func decode(path string, text []byte, options Options) (*Model, error) {
 	file := filepath.Base(path)
-	r := &reader{file: file, given: newGivenValues(given)}
+	r := newReader(options)
+	r.file = file
 	r.includes = includes{dir: filepath.Dir(path), lastLine: lineCount(text)}
 	var root *node
 	root, r.fault = parse(file, text)
@@ -82,14 +92,16 @@ func decode(path string, text []byte, given ...value.Attribute) (*Model, error) 
 
 // finish returns what was read, or the first fault.
 func (r *reader) finish() (*Model, error) {
-	if len(r.model.Tables) == 0 {
+	if len(r.model.Tables) == 0 && (!r.comparing || r.model.Format == "") {
 		r.fail(faultAt(0, "the file defines no table").withHint(formatsHint))
 	}
 	if bad := r.fault; bad != nil {
 		return nil, diag.New(bad.cause.Code, "%s: %s", r.place(bad.line), bad.cause.Message).
 			WithHint("%s", bad.cause.Hint)
 	}
-	r.model.Warnings = append(r.model.Warnings, r.given.warnings()...)
+	if !r.comparing {
+		r.model.Warnings = append(r.model.Warnings, r.given.warnings()...)
+	}
 	return &r.model, nil
 }
 
@@ -101,6 +113,7 @@ func (r *reader) document(root *node) {
 			r.apiDocument(entry)
 		}
 	case root.property("DataModel") != nil:
+		r.model.Format = Workbench
 		r.workbench(root)
 	case isServerless(root):
 		r.serverless(root)

@@ -29,7 +29,7 @@ func fixture(t testing.TB, name string) string {
 // summary is a model on one line: its tables and their items, then its warnings.
 func summary(t *testing.T, text string) string {
 	t.Helper()
-	model, err := decode("m", []byte(text))
+	model, err := decode("m", []byte(text), Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -46,7 +46,7 @@ func summary(t *testing.T, text string) string {
 
 func wantRefusal(t *testing.T, text string, code diag.Code, message string) {
 	t.Helper()
-	_, err := decode("m", []byte(text))
+	_, err := decode("m", []byte(text), Options{})
 	if !errors.Is(err, code) || !strings.Contains(err.Error(), message) {
 		t.Errorf("got %v\nwant error[%s] with %q", err, code, message)
 	}
@@ -223,7 +223,7 @@ func TestBrokenRuleKeepsItsCode(t *testing.T) {
 
 func TestUnreadableFile(t *testing.T) {
 	for _, path := range []string{filepath.Join(t.TempDir(), "absent.json"), t.TempDir()} {
-		if _, err := Read(t.Context(), path); !errors.Is(err, diag.IO) {
+		if _, err := Read(t.Context(), path, Options{}); !errors.Is(err, diag.IO) {
 			t.Errorf("Read(%s) = %v, want an io error", path, err)
 		}
 	}
@@ -231,7 +231,7 @@ func TestUnreadableFile(t *testing.T) {
 
 func TestSavedOnWindows(t *testing.T) {
 	for _, name := range []string{"ferries.json", "parcels.yaml"} {
-		want, err := Read(t.Context(), filepath.Join(fixtures, name))
+		want, err := Read(t.Context(), filepath.Join(fixtures, name), Options{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -242,7 +242,7 @@ func TestSavedOnWindows(t *testing.T) {
 			if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if got, err := Read(t.Context(), path); err != nil || !reflect.DeepEqual(got, want) {
+			if got, err := Read(t.Context(), path, Options{}); err != nil || !reflect.DeepEqual(got, want) {
 				t.Errorf("%s starting %q: got %v, %v", name, text[:4], got, err)
 			}
 		}
@@ -257,7 +257,7 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(replicated)
 	f.Fuzz(func(t *testing.T, text string) {
-		model, err := decode("m", []byte(text))
+		model, err := decode("m", []byte(text), Options{})
 		if err != nil {
 			if _, coded := errors.AsType[*diag.Error](err); !coded {
 				t.Fatalf("the error has no code: %v", err)
@@ -277,7 +277,7 @@ func BenchmarkReadItems(b *testing.B) {
 	text := []byte(workbench(`, "TableData": [` + items + "]"))
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		if _, err := decode("m", text); err != nil {
+		if _, err := decode("m", text, Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}

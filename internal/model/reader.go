@@ -16,14 +16,20 @@ const maxWarnings = 50
 // on finds nothing, so that its callers need not check each step. A nil node is
 // an absent value.
 type reader struct {
-	file     string
-	given    *givenValues
-	template *template // nil unless the document is one
-	includes includes
-	loops    loopBudget
-	model    Model
-	unkept   []string // of the table being read
-	fault    *fault
+	file      string
+	given     *givenValues
+	comparing bool
+	template  *template // nil unless the document is one
+	includes  includes
+	loops     loopBudget
+	model     Model
+	names     map[string]bool // of the model's tables
+	unkept    []string        // of the table being read
+	fault     *fault
+}
+
+func newReader(options Options) *reader {
+	return &reader{given: newGivenValues(options.Given), comparing: options.Comparing, names: map[string]bool{}}
 }
 
 func (r *reader) fail(bad *fault) {

@@ -41,7 +41,7 @@ func readService(t *testing.T, expression string, given ...value.Attribute) (*Mo
 			t.Fatal(err)
 		}
 	}
-	return decode(filepath.Join(dir, "serverless.yml"), []byte(serviceWithKey(expression)), given...)
+	return decode(filepath.Join(dir, "serverless.yml"), []byte(serviceWithKey(expression)), Options{Given: given})
 }
 
 func TestVariables(t *testing.T) {
@@ -106,7 +106,7 @@ func TestWithSuppliesEachUnknown(t *testing.T) {
 		`${self:custom.k}`: "self:custom.k",
 	} {
 		model, err := decode("m", []byte(keyNamed(expression)),
-			value.Attribute{Name: name, Value: value.String("given")})
+			Options{Given: []value.Attribute{{Name: name, Value: value.String("given")}}})
 		if err != nil || model.Tables[0].Definition.Key.Attributes[0].Name != "given" || model.Warnings != nil {
 			t.Errorf("%s: got %v, %v", expression, model, err)
 		}

@@ -13,7 +13,8 @@ import (
 
 // Limits that bound the work of checking and creating tables.
 const (
-	maxTables     = 500 // as many resources as a template may have
+	maxTables     = 500    // as many resources as a template may have
+	maxCompared   = 10_000 // tables that are only compared, and never created
 	maxAttributes = 500
 	maxIndexes    = 100 // far above DynamoDB's quotas
 )
@@ -158,12 +159,17 @@ func (r *reader) add(n *node, table Table) {
 	}
 	name := table.Definition.Name
 	owner := table.Definition.Owner(nil).String()
+	most := maxTables
+	if r.comparing {
+		most = maxCompared
+	}
 	switch {
-	case len(r.model.Tables) == maxTables:
-		r.fail(faultAt(n.line, "the file has more than %d tables", maxTables))
-	case slices.ContainsFunc(r.model.Tables, func(t Table) bool { return t.Definition.Name == name }):
+	case len(r.model.Tables) == most:
+		r.fail(faultAt(n.line, "the file has more than %d tables", most))
+	case r.names[name]:
 		r.fail(faultAt(n.line, "%s is defined twice", owner))
 	}
+	r.names[name] = true
 	r.warnUnportable(n, name)
 	r.warnIgnored(n, owner)
 	r.model.Tables = append(r.model.Tables, table)

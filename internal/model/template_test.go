@@ -53,7 +53,7 @@ func TestFunctions(t *testing.T) {
 		`!If [Either, a, b]`:                         "a",
 		`!FindInMap [Keys, x, y, {DefaultValue: z}]`: "z",
 	} {
-		model, err := decode("m", []byte(keyNamed(expression)))
+		model, err := decode("m", []byte(keyNamed(expression)), Options{})
 		if err != nil {
 			t.Errorf("%s: %v", expression, err)
 		} else if got := model.Tables[0].Definition.Key.Attributes[0].Name; got != want {

@@ -10,13 +10,13 @@ import (
 	"github.com/keyql/keyql/internal/model/terraform"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
-	"github.com/keyql/keyql/value"
 )
 
 // readTerraform reads the tables of a file or a folder as it would those of a template.
-func readTerraform(ctx context.Context, path string, given []value.Attribute) (*Model, error) {
+func readTerraform(ctx context.Context, path string, options Options) (*Model, error) {
 	whole := filepath.Base(path)
-	r := &reader{given: newGivenValues(given)}
+	r := newReader(options)
+	r.model.Format = Terraform
 	module, err := terraform.Read(ctx, path, r.given.lookup, readText)
 	if bad, ok := errors.AsType[*terraform.Remark](err); ok {
 		r.file = quote.Printable(cmp.Or(bad.File, whole))
@@ -34,7 +34,7 @@ func readTerraform(ctx context.Context, path string, given []value.Attribute) (*
 		}
 		r.warn(&node{line: warning.Line}, "%s", printableRemark(text))
 	}
-	if len(module.Tables) == 0 {
+	if len(module.Tables) == 0 && !options.Comparing {
 		r.file = whole
 		r.fail(faultAt(0, "the Terraform creates no table").withHint("%s", strings.Join(append(r.model.Warnings,
 			"a table is a resource of the type aws_dynamodb_table"), "\n")))

@@ -23,7 +23,7 @@ func readModule(t *testing.T, files map[string]string, given ...value.Attribute)
 			t.Fatal(err)
 		}
 	}
-	return Read(t.Context(), folder, given...)
+	return Read(t.Context(), folder, Options{Given: given})
 }
 
 // tableResource has more arguments from line 5 on.

@@ -98,7 +98,7 @@ func TestWrittenDefinitionReadsBack(t *testing.T) {
 			if LeftOut(table, format) != nil {
 				table.Options.TTL, table.Options.PointInTimeRecovery = "", false
 			}
-			model, err := decode(format, []byte(text))
+			model, err := decode(format, []byte(text), Options{})
 			if err != nil || !reflect.DeepEqual(model.Tables, []Table{{Definition: table.Definition}}) {
 				t.Fatalf("seed %d: %s\nwas written as\n%s\nand read as %v, %v", seed, table.SQL(), text, model, err)
 			}

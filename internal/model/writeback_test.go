@@ -13,7 +13,7 @@ import (
 // readAs returns the first table of a definition in one of Write's formats.
 func readAs(t *testing.T, format, text string) *schema.Table {
 	t.Helper()
-	model, err := decode("m", []byte(text))
+	model, err := decode("m", []byte(text), Options{})
 	if format == "terraform" {
 		model, err = readModule(t, map[string]string{"main.tf": text})
 	}
