@@ -93,10 +93,10 @@ func (t *Table) WithThroughput(index string, throughput Throughput) (*Table, err
 		changed.Throughput = throughput
 		if throughput.OnDemand() != t.Throughput.OnDemand() {
 			globals := changed.GlobalIndexes()
-			changed.Options.Limits.Maximum = Throughput{}
+			changed.Options.Limits = Limits{Warm: t.Options.Limits.Warm}
 			for i := range globals {
 				globals[i].Throughput = throughput
-				globals[i].Limits.Maximum = Throughput{}
+				globals[i].Limits = Limits{Warm: globals[i].Limits.Warm}
 			}
 		}
 		return &changed, throughput.check()

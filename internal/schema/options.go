@@ -57,6 +57,7 @@ const ManagedKey = "alias/aws/dynamodb"
 type Limits struct {
 	Maximum Throughput // on demand
 	Warm    Throughput // the most that it has been readied for
+	Scaled  Throughput // the most that autoscaling may provision
 }
 
 // StreamView says which images of an item its stream records have, besides its key.

@@ -2,6 +2,7 @@ package format
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/keyql/keyql/diag"
@@ -49,7 +50,9 @@ type storedAttribute struct {
 
 // version returns the oldest version, among those that are still written, that can hold the definition.
 func (stored *storedTable) version() journal.Version {
-	if len(stored.Options.Replicas) > 0 || stored.Options.Resource.storedDeployment != (storedDeployment{}) {
+	scaled := stored.Options.Limits.scaled() ||
+		slices.ContainsFunc(stored.Indexes, func(ix storedIndex) bool { return ix.Limits.scaled() })
+	if scaled || len(stored.Options.Replicas) > 0 || stored.Options.Resource.storedDeployment != (storedDeployment{}) {
 		return journal.LatestVersion
 	}
 	return journal.BaseVersion

@@ -23,10 +23,12 @@ type storedOptions struct {
 }
 
 type storedLimits struct {
-	MaxRead   int64 `json:"max_read,omitempty"`
-	MaxWrite  int64 `json:"max_write,omitempty"`
-	WarmRead  int64 `json:"warm_read,omitempty"`
-	WarmWrite int64 `json:"warm_write,omitempty"`
+	MaxRead     int64 `json:"max_read,omitempty"`
+	MaxWrite    int64 `json:"max_write,omitempty"`
+	WarmRead    int64 `json:"warm_read,omitempty"`
+	WarmWrite   int64 `json:"warm_write,omitempty"`
+	ScaledRead  int64 `json:"scaled_read,omitempty"`
+	ScaledWrite int64 `json:"scaled_write,omitempty"`
 }
 
 func storedOptionsOf(o schema.Options) storedOptions {
@@ -62,14 +64,18 @@ func (stored storedOptions) options() schema.Options {
 	return o
 }
 
+// scaled reports whether the limits take version 3.
+func (stored storedLimits) scaled() bool { return stored.ScaledRead != 0 || stored.ScaledWrite != 0 }
+
 func storedLimitsOf(l schema.Limits) storedLimits {
-	return storedLimits{l.Maximum.Read, l.Maximum.Write, l.Warm.Read, l.Warm.Write}
+	return storedLimits{l.Maximum.Read, l.Maximum.Write, l.Warm.Read, l.Warm.Write, l.Scaled.Read, l.Scaled.Write}
 }
 
 func (stored storedLimits) limits() schema.Limits {
 	return schema.Limits{
 		Maximum: schema.Throughput{Read: stored.MaxRead, Write: stored.MaxWrite},
 		Warm:    schema.Throughput{Read: stored.WarmRead, Write: stored.WarmWrite},
+		Scaled:  schema.Throughput{Read: stored.ScaledRead, Write: stored.ScaledWrite},
 	}
 }
 
