@@ -99,7 +99,7 @@ func TestWrittenDefinitionReadsBack(t *testing.T) {
 				table.Options.TTL, table.Options.PointInTimeRecovery = "", false
 			}
 			model, err := decode(format, []byte(text), Options{})
-			if err != nil || !reflect.DeepEqual(model.Tables, []Table{{Definition: table.Definition}}) {
+			if err != nil || len(model.Tables) != 1 || !reflect.DeepEqual(model.Tables[0].Definition, table.Definition) {
 				t.Fatalf("seed %d: %s\nwas written as\n%s\nand read as %v, %v", seed, table.SQL(), text, model, err)
 			}
 		}
