@@ -31,6 +31,7 @@ type run struct {
 	wantedRows int  // by LIMIT, or 0
 	matched    int  // the items that met the condition
 	returned   int  // the rows made of them
+	existed    bool // whether its last write was made, on an item that was there
 
 	calc     calc.Env
 	after    value.Item // what AFTER gave
@@ -59,7 +60,7 @@ func (s *Session) run(
 		r = s.newRun()
 	}
 	r.text, r.client = text, client
-	r.bound, r.wantedRows, r.matched, r.returned = false, 0, 0, 0
+	r.bound, r.wantedRows, r.matched, r.returned, r.existed = false, 0, 0, 0, false
 	r.calc.Reset(ctx)
 	r.summary = report.Summary{Units: r.summary.Units[:0]}
 
@@ -67,7 +68,7 @@ func (s *Session) run(
 	if err == nil {
 		r.summary.Warnings = slices.Clip(p.plan.Shared().Warnings)
 		err = r.execute(ctx, p.plan)
-		r.record(p.recorders)
+		r.record(p.recorders, p.plan)
 	}
 	s.engine.Meter.Add(r.summary.Units)
 	s.failedExport = ""
@@ -182,6 +183,8 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 		return r.importModel(ctx, p)
 	case *plan.Export:
 		return r.export(ctx, p)
+	case *plan.ExportTraffic:
+		return r.exportTraffic(ctx, p)
 	case *plan.ExportDesign:
 		return r.exportDesign(ctx, p)
 

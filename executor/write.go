@@ -58,6 +58,7 @@ func (r *run) sendBatch(ctx context.Context) ([]backend.Outcome, error) {
 	for i := range outcomes {
 		if outcomes[i].Status == backend.Made {
 			r.summary.Count++
+			r.existed = outcomes[i].Old != ""
 		}
 	}
 	if err != nil {

@@ -111,7 +111,10 @@ func (p *planner) planExport(tree *grammar.Export) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.namesDesign(tree) {
+	if p.exportsWord(tree, "traffic") {
+		return &plan.ExportTraffic{To: to}, nil
+	}
+	if p.exportsWord(tree, "design") {
 		return &plan.ExportDesign{To: to}, nil
 	}
 	query := tree.Select
@@ -124,12 +127,12 @@ func (p *planner) planExport(tree *grammar.Export) (plan.Plan, error) {
 	return &plan.Export{Rows: rows, Whole: tree.Select == nil, To: to, Format: formatOf(tree.Format)}, err
 }
 
-// namesDesign reports whether an EXPORT is of the design.
+// exportsWord reports whether an EXPORT is of the design or the traffic, whichever the word is.
 // The word is not reserved, so a table of that name comes first.
-func (p *planner) namesDesign(tree *grammar.Export) bool {
+func (p *planner) exportsWord(tree *grammar.Export, word string) bool {
 	from := tree.Table
 	if from == nil || from.Table.Quoted || from.Primary || from.Index != nil || tree.Format != nil ||
-		!strings.EqualFold(from.Table.Text, "design") {
+		!strings.EqualFold(from.Table.Text, word) {
 		return false
 	}
 	// Any other failure leaves it open whether there is such a table, and a page must not take the place of its rows.

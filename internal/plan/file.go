@@ -34,6 +34,12 @@ type Export struct {
 	Format string
 }
 
+// ExportTraffic writes the patterns of SHOW TRAFFIC as a script.
+type ExportTraffic struct {
+	Common
+	To Name
+}
+
 // ExportDesign writes the page for a design review.
 type ExportDesign struct {
 	Common

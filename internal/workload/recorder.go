@@ -2,6 +2,7 @@ package workload
 
 import (
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,15 +14,19 @@ import (
 // Recorder adds to one record. Each has its own lock, so that different requests do not wait for each other.
 type Recorder struct {
 	workload *Workload
+	id       uint32 // a checksum of its key
 
 	mu       sync.Mutex
 	record   Record
 	mostRead int      // -1 until there is a sample
 	random   rand.PCG // never seeded, so that a script's advice is the same each time
+
+	uses        map[string]*reservoir
+	usesInOrder []*reservoir
 }
 
-func newRecorder(w *Workload, shape Shape) *Recorder {
-	return &Recorder{workload: w, record: Record{Shape: shape}, mostRead: -1}
+func newRecorder(w *Workload, key string, shape Shape) *Recorder {
+	return &Recorder{workload: w, id: crc32.ChecksumIEEE([]byte(key)), record: Record{Shape: shape}, mostRead: -1}
 }
 
 // Add counts one more run, and asks for its sample only if it may keep that. A nil Recorder counts nothing.

@@ -88,13 +88,13 @@ func (a Axis) share(low, high float64) float64 {
 	case low < float64(a.Low) || low > float64(a.High):
 		return 0
 	case a.Zipf:
-		return (harmonic(high-1) - harmonic(low-1)) / harmonic(float64(a.High))
+		return (Harmonic(high-1) - Harmonic(low-1)) / Harmonic(float64(a.High))
 	}
 	return (high - low) / (float64(a.High) - float64(a.Low) + 1)
 }
 
-// harmonic returns 1 + 1/2 + ... + 1/n, to within a few thousandths.
-func harmonic(n float64) float64 {
+// Harmonic returns 1 + 1/2 + ... + 1/n, to within a few thousandths.
+func Harmonic(n float64) float64 {
 	const eulerGamma = 0.5772156649
 	if n < 1 {
 		return 0

@@ -24,6 +24,9 @@ type Workload struct {
 	all     []*Recorder // in the order of first use
 	lookups int
 	partial atomic.Bool
+
+	uses, observedBytes atomic.Int64
+	unobserved          atomic.Bool // whether a use was left out
 }
 
 // Source is the door that a request came by.
@@ -99,7 +102,7 @@ func (w *Workload) Recorder(key string, shape Shape) *Recorder {
 	if shape.Find != nil {
 		w.lookups++
 	}
-	recorder := newRecorder(w, shape)
+	recorder := newRecorder(w, key, shape)
 	w.byKey[key] = recorder
 	w.all = append(w.all, recorder)
 	return recorder

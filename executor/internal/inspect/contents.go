@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
@@ -100,29 +99,4 @@ func image(column string, item value.Item) value.Attribute {
 		return value.Attribute{Name: column}
 	}
 	return value.Attribute{Name: column, Value: value.Map(item)}
-}
-
-// Traffic is SHOW TRAFFIC.
-func Traffic(e *engine.Engine) *report.Listing {
-	l := report.NewListing(report.Grid,
-		"source", "operation", "table", "index", "statement", "calls", "read", "returned", "rcu", "wcu", "throttled")
-	for _, record := range e.Workload.Records() {
-		l.Add(
-			report.Text("source", string(record.Source)),
-			report.Text("operation", record.Operation),
-			report.Text("table", record.Table),
-			report.Text("index", record.Index),
-			report.Text("statement", strings.TrimSuffix(strings.TrimSpace(record.Text), ";")),
-			report.Count("calls", record.Runs),
-			report.Count("read", record.Read),
-			report.Count("returned", record.Returned),
-			report.Amount("rcu", record.ReadUnits),
-			report.Amount("wcu", record.WriteUnits),
-			report.Count("throttled", record.Throttled),
-		)
-	}
-	if e.Workload.Partial() {
-		l.Warnings = []string{"some statements were too long or too many to record"}
-	}
-	return l
 }

@@ -18,16 +18,17 @@ type Env struct {
 	// HeldBytes is the memory that all its sorts and groupings keep.
 	HeldBytes int
 
-	now    value.Value
-	random *rand.Rand
-	stack  []value.Value // the arguments of the calls under way
+	now      value.Value
+	random   *rand.Rand
+	together *float64      // the one draw of pick_together
+	stack    []value.Value // the arguments of the calls under way
 	// stackBytes is their size. Each has a limit of its own, but a call may have thousands.
 	stackBytes int
 }
 
 // Reset readies the Env for another statement.
 func (env *Env) Reset(ctx context.Context) {
-	env.Context, env.now, env.random = ctx, value.Value{}, nil
+	env.Context, env.now, env.random, env.together = ctx, value.Value{}, nil, nil
 }
 
 // Drew reports whether the statement has used a random function.

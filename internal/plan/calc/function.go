@@ -103,6 +103,8 @@ var Functions = []*Function{
 	named("random_int(low, high)", "a whole number from low to high, both included",
 		2, 2, randomInt, anInteger).drawn(),
 	named("pick(a, b, ...)", "one of its arguments, each as likely", 1, Any, pick, anything).drawn(),
+	named("pick_together(a, b, ...)", "as pick, but the same position throughout a statement or a pattern's call",
+		1, Any, pickTogether, anything).drawn(),
 	named("zipf(n)", "a whole number k from 1 to n, with the weight 1/k", 1, 1, zipf, anInteger).drawn(),
 	named("coalesce(a, b, ...)", "the first that is neither missing nor NULL", 1, Any, nil).firstThatIs(isKnown),
 	named("if_not_exists(path, default)", "the attribute, or the default if it is missing",

@@ -53,6 +53,14 @@ func pick(env *Env, choices []value.Value) (value.Value, error) {
 	return choices[env.dice().IntN(len(choices))], nil
 }
 
+// pickTogether goes as far along its choices as every other call of it in the statement.
+func pickTogether(env *Env, choices []value.Value) (value.Value, error) {
+	if env.together == nil {
+		env.together = new(env.dice().Float64())
+	}
+	return choices[int(*env.together*float64(len(choices)))], nil
+}
+
 // zipf draws k with the weight ln(1 + 1/k), which takes one logarithm, and then rejects enough draws to leave 1/k.
 func zipf(env *Env, arguments []value.Value) (value.Value, error) {
 	const most = 1e15

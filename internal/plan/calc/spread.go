@@ -61,6 +61,8 @@ func spreadOfDraw(call *Node) (workload.Spread, bool) {
 		spread.Axes = []workload.Axis{{Low: argument(0), High: argument(1)}}
 	case "zipf":
 		spread.Axes = []workload.Axis{{Low: 1, High: argument(0), Zipf: true}}
+	case "pick_together": // its values are not drawn apart from others
+		return spread, false
 	case "pick":
 		choices := map[value.Value]bool{}
 		for _, choice := range call.Children {

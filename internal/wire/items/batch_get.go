@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/expression"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
 )
 
@@ -122,10 +123,12 @@ func (t *batchGetTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
 }
 
 func (t *batchGetTask) RecordTraffic(c *api.Call) {
+	var recorder *workload.Recorder
 	for i, g := range t.gets {
 		if i == 0 || g.tableAsGiven != t.gets[i-1].tableAsGiven {
-			g.record(c, len(t.reply.Responses[g.tableAsGiven]))
+			recorder = g.record(c, len(t.reply.Responses[g.tableAsGiven]))
 		}
+		g.observe(c, recorder)
 	}
 }
 

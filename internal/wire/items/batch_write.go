@@ -8,6 +8,7 @@ import (
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/wire/api"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
 )
 
@@ -105,10 +106,12 @@ func (t *batchWriteTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
 }
 
 func (t *batchWriteTask) RecordTraffic(c *api.Call) {
+	var recorder *workload.Recorder
 	for i, w := range t.writes {
 		if i == 0 || w.tableName != t.writes[i-1].tableName {
-			w.record(c)
+			recorder = w.record(c)
 		}
+		w.observe(c, recorder)
 	}
 }
 
@@ -120,15 +123,19 @@ func (reply *batchWriteReply) applyAll(c *api.Call, writes []batchedWrite, toTry
 		made = append(made, w.Write)
 	}
 	var usage capacity.Usage
-	if _, err := c.Engine.Write(c.Context, &backend.Batch{Writes: made}, &usage); !fault.Is(err, fault.Throttled) {
+	outcomes, err := c.Engine.Write(c.Context, &backend.Batch{Writes: made}, &usage)
+	if !fault.Is(err, fault.Throttled) {
+		for i, outcome := range outcomes {
+			writes[i].existed = outcome.Old != ""
+		}
 		c.Usage = usage
 		reply.leave(writes[toTry:]...)
 		return made, err
 	}
 	made = nil
 	var throttled error
-	for _, w := range writes[:toTry] {
-		switch _, err := w.apply(c); {
+	for i, w := range writes[:toTry] {
+		switch _, err := writes[i].apply(c); {
 		case err == nil:
 			made = append(made, w.Write)
 		case c.Explain(err).IsThrottle():

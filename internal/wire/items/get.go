@@ -94,4 +94,4 @@ func (t *getTask) Run(c *api.Call, _ api.Allowance) (_ any, err error) {
 	return &t.reply, err
 }
 
-func (t *getTask) RecordTraffic(c *api.Call) { t.record(c, min(1, len(t.item))) }
+func (t *getTask) RecordTraffic(c *api.Call) { t.observe(c, t.record(c, min(1, len(t.item)))) }

@@ -120,4 +120,6 @@ func (s *search) Run(c *api.Call, _ api.Allowance) (any, error) {
 	return reply, nil
 }
 
-func (s *search) RecordTraffic(c *api.Call) { s.record(c, &s.page) }
+func (s *search) RecordTraffic(c *api.Call) {
+	s.observe(c, s.record(c, &s.page), s.Start != "" || s.Segment.Number > 0)
+}

@@ -146,9 +146,9 @@ func (t *batchStatementTask) RecordTraffic(c *api.Call) {
 		switch {
 		case !b.ran:
 		case b.reads():
-			b.get.record(c.WithUsage(b.usage), min(1, len(b.item)))
+			b.get.observe(c, b.get.record(c.WithUsage(b.usage), min(1, len(b.item))))
 		default:
-			b.write.record(c.WithUsage(b.usage))
+			b.write.observe(c, b.write.record(c.WithUsage(b.usage)))
 		}
 	}
 }

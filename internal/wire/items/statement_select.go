@@ -58,6 +58,10 @@ func (s *selector) Run(c *api.Call, _ api.Allowance) (any, error) {
 	return reply, nil
 }
 
+func (s *selector) RecordTraffic(c *api.Call) {
+	s.observe(c, s.record(c, &s.page), s.from != position{})
+}
+
 // plan finds the ranges. Whatever does not give the partition key is a scan, without a word, as in the service.
 func (s *selector) plan(where *expr.Condition, order []access.Ordering) error {
 	key := s.Table.KeyOf(s.Index)

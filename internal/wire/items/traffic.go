@@ -44,19 +44,8 @@ func keyCondition(table *schema.Table, key value.Item, args expr.Args) (*expr.Co
 }
 
 // record counts the call as one like this get, which found so many items in its table.
-func (g *get) record(c *api.Call, found int) {
-	key := shapeKey(make([]byte, 0, shapeKeyRoom), c, g.Table, columnsOf(g.projection), consistencyOf(g.Consistent))
-	recorder := recorderOf(c, key, func() workload.Action {
-		where, _ := keyCondition(g.Table, g.key, nil)
-		find := &access.Pattern{
-			Table:      g.Table.Name,
-			Where:      where,
-			Needs:      g.projection.Attributes(),
-			NeedsAll:   g.projection == nil,
-			Consistent: g.Consistent,
-		}
-		return workload.Action{Verb: workload.Read, Table: g.Table.Name, Find: find}
-	})
+func (g *get) record(c *api.Call, found int) *workload.Recorder {
+	recorder := recorderOf(c, g.appendShape(make([]byte, 0, shapeKeyRoom), c), g.action)
 	recorder.Add(workload.Run{Read: found, Matched: found, Returned: found, Usage: c.Usage}, func() workload.Sample {
 		where, args := keyCondition(g.Table, g.key, nil)
 		text := fmt.Sprintf(
@@ -68,19 +57,40 @@ func (g *get) record(c *api.Call, found int) {
 		)
 		return workload.Sample{Text: text, Args: args}
 	})
+	return recorder
+}
+
+func (g *get) appendShape(dst []byte, c *api.Call) []byte {
+	return shapeKey(dst, c, g.Table, columnsOf(g.projection), consistencyOf(g.Consistent))
+}
+
+func (g *get) action() workload.Action {
+	where, _ := keyCondition(g.Table, g.key, nil)
+	find := &access.Pattern{
+		Table:      g.Table.Name,
+		Where:      where,
+		Needs:      g.projection.Attributes(),
+		NeedsAll:   g.projection == nil,
+		Consistent: g.Consistent,
+	}
+	return workload.Action{Verb: workload.Read, Table: g.Table.Name, Find: find}
 }
 
 // record counts the call as one like this write.
-func (w *write) record(c *api.Call) {
-	key := append(shapeKey(make([]byte, 0, shapeKeyRoom), c, w.Table), byte(w.Verb))
-	key = w.Update.AppendShape(w.Condition.AppendShape(key))
-	recorderOf(c, key, w.action).Add(workload.Run{Usage: c.Usage}, func() workload.Sample {
+func (w *write) record(c *api.Call) *workload.Recorder {
+	recorder := recorderOf(c, w.appendShape(make([]byte, 0, shapeKeyRoom), c), w.action)
+	recorder.Add(workload.Run{Usage: c.Usage}, func() workload.Sample {
 		if w.Verb == backend.Put {
 			return workload.Sample{Text: w.sql(), Item: w.Item}
 		}
 		_, args := keyCondition(w.Table, w.Item, w.Args)
 		return workload.Sample{Text: w.sql(), Args: args}
 	})
+	return recorder
+}
+
+func (w *write) appendShape(dst []byte, c *api.Call) []byte {
+	return w.Update.AppendShape(w.Condition.AppendShape(append(shapeKey(dst, c, w.Table), byte(w.Verb))))
 }
 
 func (w *write) action() workload.Action {
@@ -112,7 +122,7 @@ func (w *write) action() workload.Action {
 }
 
 // record counts one page of a query or a scan.
-func (s *search) record(c *api.Call, page *backend.Page) {
+func (s *search) record(c *api.Call, page *backend.Page) *workload.Recorder {
 	key := shapeKey(make([]byte, 0, shapeKeyRoom), c, s.Table, s.indexName, s.selection,
 		columnsOf(s.projection), consistencyOf(s.Consistent), strconv.FormatBool(s.Descending))
 	key = s.Filter.AppendShape(s.keyCondition.AppendShape(key))
@@ -123,7 +133,9 @@ func (s *search) record(c *api.Call, page *backend.Page) {
 		Returned: len(page.Items),
 		Usage:    c.Usage,
 	}
-	recorderOf(c, key, s.action).Add(run, s.sample)
+	recorder := recorderOf(c, key, s.action)
+	recorder.Add(run, s.sample)
+	return recorder
 }
 
 func (s *search) action() workload.Action {

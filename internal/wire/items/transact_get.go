@@ -108,8 +108,9 @@ func (t *transactGetTask) RecordTraffic(c *api.Call) {
 	for i, item := range t.page.Items {
 		found[t.gets[i].tableName] += min(1, len(item))
 	}
+	observeTransaction(c, t.gets[0].record(c, found[t.gets[0].tableName]), t.gets)
 	for i, g := range t.gets {
-		if slices.Index(t.tables, g.Table) == i {
+		if i > 0 && slices.Index(t.tables, g.Table) == i {
 			g.record(c, found[g.tableName])
 		}
 	}

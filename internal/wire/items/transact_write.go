@@ -129,8 +129,9 @@ func (t *transactWriteTask) Run(c *api.Call, _ api.Allowance) (any, error) {
 }
 
 func (t *transactWriteTask) RecordTraffic(c *api.Call) {
+	observeTransaction(c, t.writes[0].record(c), t.writes)
 	for i, w := range t.writes {
-		if slices.Index(t.tables, w.Table) == i {
+		if i > 0 && slices.Index(t.tables, w.Table) == i {
 			w.record(c)
 		}
 	}
@@ -150,6 +151,7 @@ func (t *transactWriteTask) commit(c *api.Call, request *backend.Batch) error {
 		return cancellation(c, err, t.writes, outcomes)
 	}
 	for i, outcome := range outcomes {
+		t.writes[i].existed = outcome.Old != ""
 		size := max(outcome.Old.Size(), outcome.New.Size())
 		replayCost.Add(capacity.Units{Table: t.tables[i].Name, Read: capacity.ReadUnits(size, capacity.Transactional)})
 	}

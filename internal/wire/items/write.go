@@ -25,6 +25,7 @@ type write struct {
 	tableName     string
 	showOnFailure bool // whether a failed condition returns the stored item
 	inserts       bool // whether it is PartiQL's INSERT, whose condition fails under another name
+	existed       bool // whether it has been made, on an item that was there
 }
 
 func readShowOnFailure(request api.Object) bool {
@@ -81,6 +82,7 @@ func (w *write) apply(c *api.Call) (backend.Outcome, error) {
 	case outcomes[0].Status == backend.Failed:
 		return outcomes[0], w.failure(c, outcomes[0])
 	}
+	w.existed = outcomes[0].Old != ""
 	return outcomes[0], nil
 }
 
@@ -171,4 +173,4 @@ func (t *writeTask) Run(c *api.Call, _ api.Allowance) (any, error) {
 	return &t.reply, nil
 }
 
-func (t *writeTask) RecordTraffic(c *api.Call) { t.record(c) }
+func (t *writeTask) RecordTraffic(c *api.Call) { t.observe(c, t.record(c)) }
