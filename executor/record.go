@@ -114,6 +114,9 @@ func (r *run) useOf(planned plan.Plan, text source.Span) workload.Use {
 	switch p := planned.(type) {
 	case *plan.Insert:
 		statement.Definition, computes = p.Table, p.Select != nil
+	case *plan.Select:
+		grouping := p.Innermost().Grouping
+		computes = grouping != nil && grouping.Ends != nil // MIN or MAX of the key, which its action does not show
 	case *plan.Change:
 		computes = len(p.Computed) > 0 || p.Filter != nil
 	}

@@ -163,10 +163,10 @@ func TestPatternsCostWhatTheirTrafficDid(t *testing.T) {
 		{"batch get", "BatchGetItem", 200, func(r *caller) string {
 			return `{"RequestItems":{"users":{"Keys":[` + userKey(1+r.IntN(100)) + "," + userKey(101+r.IntN(100)) + `]}}}`
 		}, "RATE 40/s", 0},
-		{"batch write", "BatchWriteItem", 400, func(r *caller) string {
-			return fmt.Sprintf(`{"RequestItems":{"orders":[{"PutRequest":{"Item":%s}},
-				{"DeleteRequest":{"Key":{"customer":{"S":"c%d"},"n":{"N":"%d"}}}}]}}`, r.newOrder(), r.call%200+1, r.call)
-		}, "RATE 40/s AS DELETE", 0},
+		{"batch write", "BatchWriteItem", 100, func(r *caller) string {
+			return fmt.Sprintf(`{"RequestItems":{"users":[{"PutRequest":{"Item":{"id":{"S":"%x"},"bio":{"S":"%s"}}}},
+				{"DeleteRequest":{"Key":%s}}]}}`, r.Uint64(), strings.Repeat("b", 5000), userKey(r.call+1))
+		}, "RATE 10/s AS DELETE", 0},
 		{"transaction", "TransactWriteItems", 400, func(r *caller) string {
 			return `{"TransactItems":[{"Put":{"TableName":"orders","Item":` + r.newOrder() + `}},{"Update":` +
 				visit(1+r.IntN(100)) + `},{"ConditionCheck":{"TableName":"users","Key":` + userKey(200) +
