@@ -32,6 +32,7 @@ func (s Source) ShowWorkload(ctx context.Context, p *plan.ShowWorkload) (*report
 		l = s.listLoads(expected.Loads)
 		l.Warnings = append(warnings, l.Warnings...)
 	}
+	l.Warnings = append(l.Warnings, expected.Guesses...)
 	l.Message = "0 patterns; CREATE PATTERN makes one"
 	if units := expected.Units(); len(expected.Estimates) > 0 {
 		provisioned := 0.0

@@ -28,13 +28,18 @@ func (f *frequencies) add(count int) {
 // closed reports whether the sample seems to have all the values that there are: hardly any item has one of its own.
 func (f *frequencies) closed() bool { return 20*f.seen[1] <= f.items }
 
-// estimateDistinct returns how many values there are in so many times the items. It is Chao and Lin's estimator.
+// estimateDistinct returns how many values there are in so many times the items. It is Chao and Lin's estimator
+// or, since skew makes that too low, the second-order jackknife.
 func (f *frequencies) estimateDistinct(scale float64) float64 {
 	if scale <= 1 || f.closed() {
 		return f.distinct
 	}
 	once, twice := f.seen[1], f.seen[2]
-	return f.distinct + once*once/(2*twice+once/(scale-1))
+	unseen := once * once / (2*twice + once/(scale-1))
+	if !f.isEven(f.distinct + unseen) {
+		unseen = max(unseen, min(2*once-twice, once*(scale-1)))
+	}
+	return f.distinct + unseen
 }
 
 // couldBeRandom reports whether so many times the items, with so many values, could give the sample by chance.

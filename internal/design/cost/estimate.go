@@ -51,8 +51,10 @@ type totals struct {
 // estimate prices the read of a range from some of its items, or from items like them.
 func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 	attributes := c.equalAttributes(keys)
-	if c.number == 0 && len(attributes) > 0 {
-		c.result.guesses = c.statistics.guesses(c.Table.Name, attributes)
+	filtered, isFiltered := c.filterLookup(keys)
+	if c.number == 0 {
+		c.result.guesses = slices.Concat(
+			c.statistics.guesses(c.Table.Name, attributes), c.statistics.guesses(c.Table.Name, filtered.attributes))
 	}
 
 	var all totals
@@ -69,11 +71,19 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 		all.bytes = c.Size(c.route.Index).Bytes // which is known exactly
 	}
 
-	part := 1.0 // of the range that is read before the limit is met
-	if all.matched > c.wanted() {
-		part = math.Ceil(c.wanted()) / all.matched
+	if isFiltered {
+		all.matched, cost.targets = c.matchesOf(filtered, keys)
+		all.matched = min(all.matched, all.entries)
 	}
-	cost.read, cost.matched, cost.fetchUnits = part*all.entries, part*all.matched, part*all.fetchUnits
+
+	part := 1.0 // of the range that is read before the limit is met
+	cost.matched = all.matched
+	if all.matched > c.wanted() {
+		// So many matches, at random places, cut the entries into one more stretch than that.
+		cost.matched = math.Ceil(c.wanted())
+		part = min(1, cost.matched/(all.matched+1)*(all.entries+1)/all.entries)
+	}
+	cost.read, cost.fetchUnits = part*all.entries, part*all.fetchUnits
 	cost.entryUnits = c.pagedUnits(part*all.bytes, cost.read, cost.fetchUnits)
 	return cost
 }

@@ -89,6 +89,11 @@ func (m *Model) Largest(ix *schema.Index) Partition {
 	return largest
 }
 
+// PartitionGuesses returns what the sizes of the table's partitions rest on.
+func (m *Model) PartitionGuesses() []Guess {
+	return m.statistics.guesses(m.Table.Name, schema.Names(m.Table.Key.Partition()))
+}
+
 func (m *Model) partition(ix *schema.Index, attributes []string, key value.Value) Partition {
 	const mostSized = 64
 	p := Partition{Key: key}

@@ -6,7 +6,7 @@ import "github.com/keyql/keyql/internal/workload"
 // so that many designs cost little more than one. It is not safe for concurrent use.
 type Statistics struct {
 	Cohorts []*Cohort
-	// Overwrites is the share of each step's calls that find an item under their key, besides those that find one of a sample's.
+	// Overwrites is the share of each step's calls that find an item under their key.
 	Overwrites map[*workload.Step]float64
 	// Effort is how many items the calls of one step may examine in all. Past that, some stand for the rest.
 	Effort int

@@ -45,18 +45,35 @@ func (c *caller) putAll() error {
 	return nil
 }
 
-// overwrites reports whether this call finds an item that no sample has.
-func (c *caller) overwrites() bool { return scatter(c.number) < c.statistics.Overwrites[c.step] }
+// overwritten returns the item that a REPLACE or an UPSERT finds under a key, and whether it finds one.
+// It may find one that no sample has, for which the caller then picks a likeness.
+func (c *caller) overwritten(key []value.Value) (item value.Item, found bool) {
+	share, modelled := c.statistics.Overwrites[c.step]
+	if !modelled {
+		item = c.stored(key)
+		return item, item != ""
+	}
+	if scatter(c.number) >= share {
+		return "", false
+	}
+	names := schema.Names(c.Table.Key.Attributes)
+	for _, cohort := range c.statistics.Cohorts {
+		switch members := cohort.groupedBy(names).groups[backend.PartitionValue(key)]; {
+		case members == nil:
+		case cohort.Drawn: // its item may be this very call's, so another call's stands in
+			return withValues(evenly(cohort.items, 1, c.number)[0], names, key), true
+		default:
+			return members.items[0], true
+		}
+	}
+	return "", true
+}
 
 // replaced returns what a REPLACE finds under an item's key.
 func (c *caller) replaced(item value.Item) value.Item {
 	key := c.Table.Key.Values(nil, item)
-	earlier := c.stored(key)
-	if earlier != "" && earlier != item || earlier == item && len(c.step.Calls) == 1 {
+	if earlier, found := c.overwritten(key); earlier != "" || !found {
 		return earlier
-	}
-	if !c.overwrites() {
-		return "" // a sample that has this very item was drawn from this step
 	}
 	other := c.step.Calls[(c.number+1)%len(c.step.Calls)].Items
 	if len(other) == 0 {
@@ -93,7 +110,7 @@ func (c *caller) itemToWrite(key []value.Value) (value.Item, error) {
 	item := c.stored(key)
 	switch {
 	case c.step.Verb == workload.Upsert:
-		return c.itemToUpsert(item, key)
+		return c.itemToUpsert(key)
 	case item != "" && c.matches(item):
 		return item, nil
 	}
@@ -108,13 +125,9 @@ func (c *caller) itemToWrite(key []value.Value) (value.Item, error) {
 	return c.madeToMatch(withValues(cmp.Or(item, c.typical()), names, key)), nil
 }
 
-func (c *caller) itemToUpsert(stored value.Item, key []value.Value) (value.Item, error) {
-	share, modelled := c.statistics.Overwrites[c.step]
-	switch {
-	case modelled && scatter(c.number) >= share:
-		return "", nil
-	case !modelled || stored != "":
-		return stored, nil
+func (c *caller) itemToUpsert(key []value.Value) (value.Item, error) {
+	if earlier, found := c.overwritten(key); earlier != "" || !found {
+		return earlier, nil
 	}
 	if other := c.typical(); other != "" {
 		return withValues(other, schema.Names(c.Table.Key.Attributes), key), nil

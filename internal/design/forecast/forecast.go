@@ -37,6 +37,7 @@ func (w *Workload) Table(name string) *Table {
 type Forecast struct {
 	Estimates []Estimate // one for each pattern
 	Loads     []Load     // of each table, followed by those of its indexes
+	Guesses   []string   // what the figures rest on that nobody has said
 }
 
 // Estimate is what one pattern would do.
@@ -78,6 +79,7 @@ func (w *Workload) After(ctx context.Context, seconds float64) (*Forecast, error
 			loads[i].Filling = filling
 		}
 		forecast.Loads = append(forecast.Loads, loads...)
+		forecast.Guesses = append(forecast.Guesses, table.guessesBehind(model, bills, seconds)...)
 	}
 	for i := range forecast.Estimates {
 		forecast.Estimates[i].Pattern = w.Patterns[i]

@@ -105,8 +105,7 @@ func (g *growth) populationAfter(seconds float64) (*population, error) {
 	}
 	deleted := g.purged
 	for _, f := range g.deleters {
-		// Nobody can write out the keys of items yet to be made, or of those that a sample lacks. So such a delete finds one.
-		if f.key.Fresh || len(fresh) > 0 || g.Assumed.Items > 0 {
+		if g.alwaysFinds(f, fresh) {
 			deleted += f.rate
 		} else {
 			spaces = addToSpace(spaces, f, f.key)
@@ -117,6 +116,12 @@ func (g *growth) populationAfter(seconds float64) (*population, error) {
 	}
 	p.addFresh(fresh, deleted, seconds)
 	return p, nil
+}
+
+// alwaysFinds reports whether every call of a delete is taken to remove an item, beside some flows of new keys.
+// Nobody can write out the keys of items yet to be made, or of those that a sample lacks.
+func (g *growth) alwaysFinds(deleter *flow, fresh []*flow) bool {
+	return deleter.key.Fresh || len(fresh) > 0 || g.Assumed.Items > 0
 }
 
 // keySpaces divides the creators into those that draw from each set of keys, and those whose keys are always new.

@@ -38,8 +38,13 @@ func (t *Table) With(sample *cost.Sample, patterns []*workload.Pattern, effort i
 	return &Table{Table: t.Table, Sample: sample, Patterns: patterns, Now: t.Now, Assumed: t.Assumed, Effort: effort}
 }
 
-// Count returns how many items the table has today.
-func (t *Table) Count() float64 { return cmp.Or(t.Assumed.Items, float64(len(t.Sample.Items()))) }
+// Count returns how many items the table has today. Without a sample, nothing is known of those that are assumed.
+func (t *Table) Count() float64 {
+	if len(t.Sample.Items()) == 0 {
+		return 0
+	}
+	return cmp.Or(t.Assumed.Items, float64(len(t.Sample.Items())))
+}
 
 // today returns the statistics of the stored items, or of so many like them.
 func (t *Table) today() *cost.Statistics {
