@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/internal/model/terraform"
@@ -54,8 +55,28 @@ func readTerraform(ctx context.Context, path string, options Options) (*Model, e
 			PreventDestroy: from.PreventDestroy, CreateBeforeDestroy: from.CreateBeforeDestroy,
 			KeySchemaBlocks: from.KeySchemaBlocks,
 		})
+		if r.fault == nil {
+			r.model.Tables[len(r.model.Tables)-1].complete(table)
+		}
 	}
+	r.model.Moves, r.model.Released = module.Moves, module.Released
 	return r.finish()
+}
+
+// complete adds what a template's properties have no place for.
+func (t *Table) complete(from terraform.Table) {
+	t.Address, t.Unmodelled = from.Address, from.Unmodelled
+	t.Definition.Options.Limits.Warm = schema.Throughput(from.Warm[""])
+	for i := range t.Definition.Indexes {
+		ix := &t.Definition.Indexes[i]
+		ix.Limits.Warm = schema.Throughput(from.Warm[ix.Name])
+	}
+}
+
+// Releases reports whether a removed block keeps the table at an address from being destroyed.
+// Such a block names a whole resource or module, and so none of its instances.
+func (m *Model) Releases(address string) bool {
+	return slices.ContainsFunc(m.Released, func(outer string) bool { return terraform.Within(address, outer) })
 }
 
 func nodeOfTerraform(from *terraform.Node) *node {

@@ -41,7 +41,7 @@ func TestTerraformReadsBack(t *testing.T) {
 			t.Fatalf("seed %d: %v", seed, err)
 		}
 		model, err := readModule(t, map[string]string{"main.tf": text})
-		if err != nil || !reflect.DeepEqual(model.Tables, []Table{{Definition: table.Definition}}) {
+		if err != nil || !reflect.DeepEqual(model.Tables[0].Definition, table.Definition) {
 			t.Fatalf("seed %d: %s\nwas written as\n%s\nand read as %v, %v", seed, table.SQL(), text, model, err)
 		}
 	}

@@ -109,7 +109,7 @@ func (b *block) setIndex(ix *schema.Index, inBlocks bool) {
 		b.set("non_key_attributes", "["+strings.Join(names, ", ")+"]")
 	}
 	b.setCapacity(ix.Throughput)
-	b.setMaximum(ix.Limits.Maximum)
+	b.setLimits(ix.Limits)
 }
 
 func (b *block) setOptions(options schema.Options) {
@@ -135,7 +135,7 @@ func (b *block) setOptions(options schema.Options) {
 	encryption := b.nest("server_side_encryption")
 	encryption.setFlag("enabled", options.Encryption != "")
 	encryption.setText("kms_key_arn", ownKey(options.Encryption))
-	b.setMaximum(options.Limits.Maximum)
+	b.setLimits(options.Limits)
 }
 
 // setKey uses key_schema only where it is asked to, or must: providers before 6.29 lack it.
@@ -157,10 +157,12 @@ func (b *block) setCapacity(throughput schema.Throughput) {
 	b.setUnits("write_capacity", throughput.Write)
 }
 
-func (b *block) setMaximum(maximum schema.Throughput) {
-	nested := b.nest("on_demand_throughput")
-	nested.setUnits("max_read_request_units", maximum.Read)
-	nested.setUnits("max_write_request_units", maximum.Write)
+func (b *block) setLimits(limits schema.Limits) {
+	maximum, warm := b.nest("on_demand_throughput"), b.nest("warm_throughput")
+	maximum.setUnits("max_read_request_units", limits.Maximum.Read)
+	maximum.setUnits("max_write_request_units", limits.Maximum.Write)
+	warm.setUnits("read_units_per_second", limits.Warm.Read)
+	warm.setUnits("write_units_per_second", limits.Warm.Write)
 }
 
 func (b *block) setReplica(replica schema.Replica) {

@@ -243,7 +243,7 @@ func TestAWriteBackThatWouldLoseSomethingIsRefused(t *testing.T) {
 		{"terraform", tableResource(`"t"`, "count = 1"), "count"},
 		{"terraform", tableResource(`"t"`, `region = "eu-west-1"`), "region"},
 		{"terraform", tableResource(`"t"`, `tags = yamldecode("")`), "could not be read"},
-		{"terraform", tableResource(`"t"`, "warm_throughput { read_units_per_second = 20000 }"), "warm_throughput"},
+		{"terraform", tableResource(`"t"`, "import_table {}"), "import_table"},
 		{"terraform",
 			tableResource(`"t"`, "server_side_encryption {\nenabled = true\nkms_key_arn = aws_kms_key.k.arn\n}"),
 			"the expression in kms_key_arn"},

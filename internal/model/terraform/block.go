@@ -13,12 +13,14 @@ import (
 // block is one instance of a block. It remembers what was asked of it, so that the rest can be named.
 type block struct {
 	*evaluator
-	body     *hclsyntax.Body
-	at       hcl.Range
-	path     string // such as aws_dynamodb_table.orders.ttl
-	scope    scope
-	report   func(*Remark) // told of what cannot be read
-	declared *Resource     // that the block is, or is part of
+	body        *hclsyntax.Body
+	at          hcl.Range
+	path        string // such as aws_dynamodb_table.orders.ttl
+	scope       scope
+	report      func(*Remark) // told of what cannot be read
+	table       *Table        // that the block is, or is part of
+	within      string        // the path from the table, such as "ttl."
+	isLifecycle bool
 
 	askedArguments, askedBlocks []string
 }
@@ -36,6 +38,7 @@ func (b *block) argument(name string) (result, hcl.Range) {
 // convert reports false for a result that is null or cannot be read.
 func (b *block) convert(name string, r result, at hcl.Range, want cty.Type) (cty.Value, bool) {
 	if !r.value.IsWhollyKnown() {
+		b.note(name, r.canonical())
 		b.report(b.unresolved(at, name, r))
 		return cty.NilVal, false
 	}
@@ -129,7 +132,7 @@ func (b *block) inner(written *hclsyntax.Block, name string, in scope) *block {
 	path := strings.TrimPrefix(b.path+"."+name, ".")
 	return &block{
 		evaluator: b.evaluator, body: written.Body, at: written.TypeRange, path: path, scope: in,
-		report: b.report, declared: b.declared,
+		report: b.report, table: b.table, within: b.within + name + ".",
 	}
 }
 
@@ -172,6 +175,7 @@ func (b *block) forEach() []result {
 	for key, v := range r.value.Elements() {
 		elements = append(elements, result{
 			value: cty.ObjectVal(map[string]cty.Value{"key": key, "value": v}), lacks: r.lacks,
+			origin: r.origin,
 		})
 	}
 	return elements
@@ -180,24 +184,30 @@ func (b *block) forEach() []result {
 // warnIgnored names what nothing has asked for: settings that keyql does not keep, and mistakes.
 func (b *block) warnIgnored() {
 	for _, a := range inOrder(b.body.Attributes) {
-		if !slices.Contains(b.askedArguments, a.Name) && !b.evaluate(a.Expr, b.scope).value.IsNull() {
-			b.lose(a.Name)
-			b.warn(remarkAt(a.NameRange, "%s: ignored %s", b.path, a.Name))
+		if slices.Contains(b.askedArguments, a.Name) {
+			continue
 		}
+		r := b.evaluate(a.Expr, b.scope)
+		if r.value.IsNull() {
+			continue
+		}
+		if r.bad != nil {
+			r.origin = b.originOf(a.Expr, nil)
+		}
+		b.lose(a.Name)
+		b.note(a.Name, r.canonical())
+		b.warn(remarkAt(a.NameRange, "%s: ignored %s", b.path, a.Name))
 	}
 	for _, written := range b.body.Blocks {
-		if kind := kindOf(written); !slices.Contains(b.askedBlocks, kind) && !b.expandsToNothing(written) {
+		kind := kindOf(written)
+		if slices.Contains(b.askedBlocks, kind) {
+			continue
+		}
+		b.askedBlocks = append(b.askedBlocks, kind)
+		if text := b.canonicalBlocks(kind); text != "" {
 			b.lose(kind)
+			b.note(kind, text)
 			b.warn(remarkAt(written.TypeRange, "%s: ignored the block %s", b.path, kind))
 		}
 	}
-}
-
-func (b *block) expandsToNothing(written *hclsyntax.Block) bool {
-	each := written.Body.Attributes["for_each"]
-	if written.Type != "dynamic" || each == nil {
-		return false
-	}
-	v := b.evaluate(each.Expr, b.scope).value
-	return v.IsKnown() && !v.IsNull() && v.CanIterateElements() && v.LengthInt() == 0
 }

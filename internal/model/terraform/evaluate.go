@@ -23,6 +23,11 @@ type evaluator struct {
 	given     Given
 	functions map[string]function.Function
 
+	prefix  string // of addresses
+	sources map[string][]byte
+	moves   []*move
+	traced  int
+
 	results map[string]result // of variables and locals, by reference
 	pending []string          // the references being evaluated
 	work    int
@@ -41,6 +46,7 @@ func newEvaluator(ctx context.Context, given Given) *evaluator {
 		variables: map[string]*hclsyntax.Block{}, locals: hclsyntax.Attributes{}, assigned: hclsyntax.Attributes{},
 		given: given, interrupted: ctx.Err, results: map[string]result{}, warned: map[Remark]bool{},
 	}
+	e.sources, e.module.Moves = map[string][]byte{}, map[string]string{}
 	e.functions = e.library()
 	return e
 }
@@ -67,13 +73,14 @@ func (e *evaluator) assume(cause *Remark, assumption string) {
 
 // result is a value, of which parts may be unknown.
 type result struct {
-	value cty.Value
-	lacks []string // the references and functions that leave it unknown
-	bad   *Remark
+	value  cty.Value
+	lacks  []string // the references and functions that leave it unknown
+	bad    *Remark
+	origin func() string // spells what an unknown value comes from
 }
 
 func unknown(reference string) result {
-	return result{value: cty.DynamicVal, lacks: []string{reference}}
+	return result{value: cty.DynamicVal, lacks: []string{reference}, origin: func() string { return reference }}
 }
 func failed(bad *Remark) result { return result{value: cty.DynamicVal, bad: bad} }
 
@@ -94,16 +101,20 @@ func (e *evaluator) evaluate(expr hclsyntax.Expression, in scope) result {
 	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: e.functions}
 	lacks := e.prepare(expr, ctx)
 	members := map[string]map[string]cty.Value{}
+	var inputs []result
 	for _, traversal := range expr.Variables() {
 		root, member := traversal.RootName(), memberOf(traversal)
 		found, bound := in[root]
 		if !bound {
-			found = e.reference(traversal)
+			found = e.resolve(traversal)
 		}
 		if found.bad != nil {
 			return found
 		}
 		lacks = append(lacks, found.lacks...)
+		if bound || root == "var" || root == "local" {
+			inputs = append(inputs, found)
+		}
 		if bound || member == "" {
 			ctx.Variables[root] = found.value
 			continue
@@ -124,7 +135,7 @@ func (e *evaluator) evaluate(expr hclsyntax.Expression, in scope) result {
 		return result{value: v}
 	}
 	slices.Sort(lacks)
-	return result{value: v, lacks: slices.Compact(lacks)}
+	return result{value: v, lacks: slices.Compact(lacks), origin: e.originOf(expr, inputs)}
 }
 
 // prepare meters an expression, and returns the functions in it that are not evaluated.
@@ -156,8 +167,8 @@ func memberOf(traversal hcl.Traversal) string {
 	return ""
 }
 
-// reference evaluates the first two steps of a traversal, once.
-func (e *evaluator) reference(traversal hcl.Traversal) result {
+// resolve evaluates the first two steps of a traversal, once.
+func (e *evaluator) resolve(traversal hcl.Traversal) result {
 	root, member, at := traversal.RootName(), memberOf(traversal), traversal.SourceRange()
 	name := strings.TrimSuffix(root+"."+member, ".")
 	if found, ok := e.results[name]; ok {

@@ -15,6 +15,7 @@ const (
 	maxDepth       = 100     // of brackets, and of locals that use locals
 	maxOperators   = 10_000  // in a file; a chain of them nests as brackets do
 	maxBlocks      = 20_000  // made by count, for_each and dynamic
+	maxTraced      = 200_000 // earlier addresses
 	maxWork        = 32 << 20
 	valueWork      = 32 // what any value counts towards maxWork, beside the bytes of its text
 )

@@ -37,6 +37,7 @@ func (e *evaluator) load(path string, readText func(string) ([]byte, error)) err
 		if bad := checkSource(text, name); bad != nil {
 			return bad
 		}
+		e.sources[name] = text
 		parsed, diagnostics := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
 		if bad := remarkOf(diagnostics, hcl.Range{Filename: name}); bad != nil {
 			return bad
@@ -120,7 +121,9 @@ func (e *evaluator) declare(body *hclsyntax.Body) {
 					e.warn(remarkAt(nested.TypeRange, "ignored the provider's default_tags"))
 				}
 			}
-		case "terraform", "data", "output", "moved", "import", "removed", "check", "ephemeral", "action":
+		case "moved", "removed":
+			e.refactor(b)
+		case "terraform", "data", "output", "import", "check", "ephemeral", "action":
 		default:
 			e.warn(remarkAt(b.TypeRange, "ignored %s, which is outside any resource", b.Type))
 		}

@@ -2,6 +2,7 @@ package terraform
 
 import (
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/gocty"
 )
 
 // leniently reads what a table is of use without, so that what cannot be read is only a warning.
@@ -86,7 +87,8 @@ func (b *block) tags() *Node {
 	}
 	tags := b.node(List, "Tags")
 	for key, v := range r.value.Elements() {
-		if text, ok := b.convert("the tag "+key.AsString(), result{value: v, lacks: r.lacks}, at, cty.String); ok {
+		tag := result{value: v, lacks: r.lacks, origin: r.origin}
+		if text, ok := b.convert("the tag "+key.AsString(), tag, at, cty.String); ok {
 			tags.Children = append(tags.Children,
 				b.node(Object, "", b.scalar("Key", key.AsString()), b.scalar("Value", text.AsString())))
 		}
@@ -107,9 +109,27 @@ func (b *block) maximum() *Node {
 		b.text("max_write_request_units", "MaxWriteRequestUnits"))
 }
 
+// warm notes the warm throughput of a global index or, if index is empty, of the table.
+func (b *block) warm(index string) {
+	b.single("warm_throughput", func(w *block) *Node {
+		b.table.Warm[index] = Units{w.units("read_units_per_second"), w.units("write_units_per_second")}
+		return w.node(Object, "")
+	})
+}
+
+// units returns 0 for an argument that is absent.
+func (b *block) units(name string) (units int64) {
+	r, at := b.argument(name)
+	if v, ok := b.convert(name, r, at, cty.Number); ok && (gocty.FromCtyValue(v, &units) != nil || units < 0) {
+		b.report(remarkAt(at, "%s must be a whole number that is not negative", name))
+		return 0
+	}
+	return units
+}
+
 // replica has the names that describe-table gives, and more, since a plain table's template has no replicas.
 func (b *block) replica() *Node {
-	region := b.required("region_name", "RegionName")
+	region := b.identify(b.required("region_name", "RegionName"))
 	if region == nil {
 		return nil
 	}

@@ -27,7 +27,7 @@ type Resource struct {
 }
 
 // lose notes something that a definition written from the result would lack.
-func (b *block) lose(what string) { b.declared.Unkept = append(b.declared.Unkept, what) }
+func (b *block) lose(what string) { b.table.Resource.Unkept = append(b.table.Resource.Unkept, what) }
 
 // loseExpressions notes the arguments of a body whose values come from elsewhere, and may differ in a deployment.
 func (b *block) loseExpressions(body *hclsyntax.Body, except ...string) {
@@ -54,19 +54,20 @@ func (b *block) deployment() {
 	}
 	b.loseExpressions(b.body, own...)
 	if provider := b.body.Attributes["provider"]; provider != nil {
-		b.declared.Provider = b.referenceText(provider.Name, provider.Expr)
+		b.table.Resource.Provider = b.referenceText(provider.Name, provider.Expr)
 	}
 	b.nested("lifecycle", (*block).lifecycle)
 }
 
 // lifecycle yields no property.
 func (b *block) lifecycle() *Node {
+	b.isLifecycle = true
 	b.loseExpressions(b.body, "ignore_changes")
-	b.declared.PreventDestroy = b.isTrue("prevent_destroy")
-	b.declared.CreateBeforeDestroy = b.isTrue("create_before_destroy")
+	b.table.Resource.PreventDestroy = b.isTrue("prevent_destroy")
+	b.table.Resource.CreateBeforeDestroy = b.isTrue("create_before_destroy")
 	b.askedArguments = append(b.askedArguments, "ignore_changes")
 	if ignored := b.body.Attributes["ignore_changes"]; ignored != nil {
-		b.declared.IgnoreChanges = b.ignoreChanges(ignored)
+		b.table.Resource.IgnoreChanges = b.ignoreChanges(ignored)
 	}
 	return nil
 }
@@ -87,8 +88,16 @@ func (b *block) ignoreChanges(a *hclsyntax.Attribute) string {
 	return "[" + strings.Join(texts, ", ") + "]"
 }
 
-// referenceText spells a reference in an argument, such as tags["Name"]. Older modules put it in quotes.
 func (b *block) referenceText(argument string, expr hcl.Expression) string {
+	text, ok := b.reference(expr)
+	if !ok {
+		b.lose(argument)
+	}
+	return text
+}
+
+// reference spells one such as tags["Name"]. Older modules put it in quotes.
+func (b *block) reference(expr hcl.Expression) (string, bool) {
 	traversal, diagnostics := hcl.AbsTraversalForExpr(expr)
 	if quoted, ok := expr.(*hclsyntax.TemplateExpr); ok && quoted.IsStringLiteral() {
 		if v := b.evaluate(quoted, nil).value; v.IsKnown() && v.Type() == cty.String {
@@ -96,8 +105,7 @@ func (b *block) referenceText(argument string, expr hcl.Expression) string {
 		}
 	}
 	if diagnostics.HasErrors() {
-		b.lose(argument)
-		return ""
+		return "", false
 	}
 	text := traversal.RootName()
 	for _, step := range traversal[1:] {
@@ -112,11 +120,11 @@ func (b *block) referenceText(argument string, expr hcl.Expression) string {
 			case gocty.FromCtyValue(step.Key, &position) == nil:
 				text += fmt.Sprintf("[%d]", position)
 			default:
-				b.lose(argument)
+				return "", false
 			}
 		}
 	}
-	return text
+	return text, true
 }
 
 // Quote returns a literal in which nothing is interpolated. The escapes that AppendString uses are all Terraform's too.

@@ -24,16 +24,19 @@ func (e *evaluator) resource(written *hclsyntax.Block) {
 		if e.failure != nil {
 			return
 		}
-		table.declared = &Resource{Label: written.Labels[1]}
-		properties := table.table(written.Labels[1] + each.suffix)
-		e.module.Tables = append(e.module.Tables,
-			Table{File: table.at.Filename, Resource: *table.declared, Properties: properties})
+		table.within, table.table = "", &Table{
+			File: table.at.Filename, Address: e.prefix + address + each.key, Resource: Resource{Label: written.Labels[1]},
+			Warm: map[string]Units{},
+		}
+		table.table.Properties = table.properties(written.Labels[1] + each.suffix)
+		e.module.Tables = append(e.module.Tables, *table.table)
 	}
 }
 
 type instance struct {
 	scope  scope
 	suffix string // tells it from the others
+	key    string // as its address ends
 }
 
 func (b *block) instances() []instance {
@@ -45,16 +48,25 @@ func (b *block) instances() []instance {
 		for i := range b.count() {
 			index := cty.NumberIntVal(int64(i))
 			count := result{value: cty.ObjectVal(map[string]cty.Value{"index": index})}
-			instances = append(instances, instance{scope{"count": count}, suffixOf(index)})
+			instances = append(instances, instance{scope{"count": count}, suffixOf(index), keyOf(index)})
 		}
 	case iterated:
 		for _, each := range b.forEach() {
-			instances = append(instances, instance{scope{"each": each}, suffixOf(each.value.GetAttr("key"))})
+			key := each.value.GetAttr("key")
+			instances = append(instances, instance{scope{"each": each}, suffixOf(key), keyOf(key)})
 		}
 	default:
 		instances = []instance{{}}
 	}
 	return instances
+}
+
+// keyOf spells an instance's key as an address does.
+func keyOf(key cty.Value) string {
+	if key.Type() == cty.Number && !key.IsNull() {
+		return "[" + key.AsBigFloat().Text('f', -1) + "]"
+	}
+	return "[" + canonicalValue(key) + "]"
 }
 
 func suffixOf(key cty.Value) string {
@@ -83,7 +95,7 @@ func (b *block) count() int {
 	return count
 }
 
-func (b *block) table(fallbackName string) *Node {
+func (b *block) properties(fallbackName string) *Node {
 	b.leniently(b.deployment)
 	hash := b.required("hash_key", "AttributeName")
 	properties := []*Node{
@@ -99,6 +111,7 @@ func (b *block) table(fallbackName string) *Node {
 		})...),
 	}
 	b.leniently(func() { properties = append(properties, b.options()...) })
+	b.leniently(func() { b.warm("") })
 	b.warnIgnored()
 	return b.node(Object, "", properties...)
 }
@@ -149,6 +162,7 @@ func (b *block) throughput() *Node {
 }
 
 func (b *block) globalIndex() *Node {
+	name := b.identify(b.required("name", "IndexName"))
 	hash, sort := b.text("hash_key", "AttributeName"), b.text("range_key", "AttributeName")
 	key := b.nested("key_schema", func(element *block) *Node {
 		return element.node(Object, "", element.required("attribute_name", "AttributeName"),
@@ -162,12 +176,21 @@ func (b *block) globalIndex() *Node {
 	case key == nil:
 		key = []*Node{b.keyElement(hash, "HASH"), b.keyElement(sort, "RANGE")}
 	case len(key) == 1 || len(key) == 2 && slices.ContainsFunc(key, isSortKey):
-		b.declared.KeySchemaBlocks = true
+		b.table.Resource.KeySchemaBlocks = true
 	}
-	var maximum *Node
-	b.leniently(func() { maximum = b.single("on_demand_throughput", (*block).maximum) })
-	return b.node(Object, "", b.required("name", "IndexName"), b.node(List, "KeySchema", key...),
-		b.projection(), b.throughput(), maximum)
+	return b.node(Object, "", name, b.node(List, "KeySchema", key...), b.projection(), b.throughput(),
+		b.indexLimits(name))
+}
+
+// indexLimits notes a global index's warm throughput, and returns its maximum.
+func (b *block) indexLimits(name *Node) (maximum *Node) {
+	if name != nil {
+		b.leniently(func() {
+			b.warm(name.Text)
+			maximum = b.single("on_demand_throughput", (*block).maximum)
+		})
+	}
+	return maximum
 }
 
 func isSortKey(element *Node) bool {
@@ -175,9 +198,10 @@ func isSortKey(element *Node) bool {
 }
 
 func (b *block) localIndex(tableHash *Node) *Node {
+	name := b.identify(b.required("name", "IndexName"))
 	key := b.node(List, "KeySchema", b.keyElement(tableHash, "HASH"),
 		b.keyElement(b.required("range_key", "AttributeName"), "RANGE"))
-	return b.node(Object, "", b.required("name", "IndexName"), key, b.projection())
+	return b.node(Object, "", name, key, b.projection())
 }
 
 func (b *block) projection() *Node {

@@ -21,6 +21,8 @@ import (
 type Module struct {
 	Tables   []Table
 	Warnings []*Remark
+	Moves    map[string]string // the present address of a table, by each earlier one
+	Released []string          // resources and modules that are no longer managed, and are not destroyed
 }
 
 // Table is one instance of an aws_dynamodb_table resource.
@@ -28,7 +30,13 @@ type Table struct {
 	File       string
 	Resource   Resource
 	Properties *Node
+	Address    string            // with its modules and keys
+	Unmodelled map[string]string // what nothing else here holds, as text that does not depend on layout
+	Warm       map[string]Units  // by global index, and under "" for the table
 }
+
+// Units is a rate of reads and one of writes.
+type Units struct{ Read, Write int64 }
 
 // Kind is what a Node holds.
 type Kind int
@@ -101,6 +109,7 @@ func Read(ctx context.Context, path string, given Given, readText func(path stri
 	for _, resource := range e.resources {
 		e.resource(resource)
 	}
+	e.followMoves()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
