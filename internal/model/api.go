@@ -28,8 +28,9 @@ func (r *reader) apiDocument(root *node) {
 				"GLOBAL INDEX"))
 	case n != nil:
 		r.model.Format = JSON
-		r.unkept = nil
+		r.beginTable()
 		r.apiTable(n, r.text(n, "TableName"), dialect{throughput: r.capacityUnits})
+		r.endTable()
 		if n == root && n.property("TableStatus") == nil { // and so no description
 			r.keep(schema.Resource{Type: apiInput})
 		}

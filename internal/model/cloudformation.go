@@ -13,7 +13,7 @@ import (
 func (r *reader) cloudFormation(root *node) {
 	r.template = r.newTemplate()
 	if root.property("AWSTemplateFormatVersion") == nil {
-		r.template.variables = &variables{template: r.template, warn: r.warn}
+		r.template.variables = &variables{template: r.template, reader: r}
 	}
 	r.stack(root, []*node{root})
 }
@@ -47,20 +47,36 @@ func (r *reader) stack(root *node, parts []*node) {
 	r.expandLoops(t.conditions)
 	resources := r.section(parts, "Resources")
 	r.expandLoops(resources)
+	r.applyExtensions(resources, r.section(parts, "extensions"))
+	t.resources = resources
+	tables := map[string]int{}
 	for _, resource := range resources.children {
-		r.resource(resource)
+		if name, isTable := r.resource(resource); isTable {
+			last := len(r.model.Tables) - 1
+			tables[name], tables[symbolOf(resource.name)] = last, last
+		}
+	}
+	for _, member := range resources.children {
+		if resource := r.resolved(member); isScalableTarget(resource) {
+			r.scalableTarget(resource, tables)
+		}
 	}
 	for _, part := range parts {
-		r.warnOutsideSections(part, resources)
+		r.warnOutsideSections(part)
 	}
 	r.warnStrayTables(root)
-	if len(r.model.Tables) == 0 && !r.comparing {
-		r.fail(faultAt(0, "the template creates no table").withHint("%s", strings.Join(append(r.model.Warnings,
-			"a table is a resource of the type "+plainTable+", "+globalTable+" or "+simpleTable), "\n")))
+}
+
+// applyExtensions applies what a Serverless service adds to its resources.
+func (r *reader) applyExtensions(resources, extensions *node) {
+	for i, resource := range resources.children {
+		if extension := extensions.member(resource.name); extension != nil {
+			resources.children[i] = r.extended(resource, extension)
+		}
 	}
 }
 
-// section gathers the members of one section from all the parts. Functions are
+// section merges the members of one section from all the parts. Functions are
 // not evaluated here, since a resource may be called Ref.
 func (r *reader) section(parts []*node, name string) *node {
 	gathered := &node{shape: object}
@@ -72,10 +88,7 @@ func (r *reader) section(parts []*node, name string) *node {
 		if found.shape != object {
 			r.fail(faultAt(found.line, "%s must be %s, but is %s", name, object, found.shape))
 		}
-		gathered.children = append(gathered.children, found.children...)
-	}
-	if bad := checkNames(gathered); bad != nil {
-		r.fail(bad)
+		gathered.children = overlay(gathered.children, found.children, object, r.merged)
 	}
 	return gathered
 }
@@ -89,7 +102,7 @@ func (r *reader) resolved(n *node) *node {
 	n.visited = true
 	found, err := r.template.variables.resolve(n)
 	if err != nil {
-		r.warn(n, "cannot resolve %s (%v), so any tables in it are left out%s", n.label(), err, advice(err))
+		r.doWithout(n, n.label(), err, "any tables in it are left out")
 		return nil
 	}
 	if found.shape == null {
@@ -98,7 +111,7 @@ func (r *reader) resolved(n *node) *node {
 	return found
 }
 
-func (r *reader) warnOutsideSections(part, resources *node) {
+func (r *reader) warnOutsideSections(part *node) {
 	if part == nil {
 		return
 	}
@@ -108,7 +121,6 @@ func (r *reader) warnOutsideSections(part, resources *node) {
 	}
 	harmless := []string{
 		"AWSTemplateFormatVersion", "Description", "Metadata", "Outputs", "Rules", "Transform", "Hooks", "Globals",
-		"extensions",
 	}
 	for _, child := range part.children {
 		// YAML anchors are kept at the top, in no section.
@@ -117,13 +129,6 @@ func (r *reader) warnOutsideSections(part, resources *node) {
 	r.warnIgnored(part, "outside the template's sections")
 	if shared := part.member("Globals").member("SimpleTable"); shared != nil {
 		r.warnIgnored(shared, "Globals")
-	}
-	if extensions := part.member("extensions"); extensions != nil {
-		for _, extension := range extensions.children {
-			if tableType(resources.member(extension.name)) != "" {
-				r.warn(extension, "the extension of %s is not applied", extension.label())
-			}
-		}
 	}
 }
 
@@ -150,40 +155,58 @@ func (r *reader) warnOtherResource(n *node) {
 		r.warn(n, "the nested stack %s is not read", n.label())
 	case strings.HasPrefix(strings.ToLower(kind), "aws::dynamo"):
 		r.warn(n, "%s has the unknown type %s, so it is left out", n.label(), brief(kind))
-	case n.property("Properties").property("ServiceNamespace").textOrEmpty() == "dynamodb":
-		r.warn(n, "%s is left out, since auto scaling is not simulated", n.label())
 	}
+}
+
+// isUnread reports whether a node is a template's outputs, or a resource that has no bearing on a table.
+func isUnread(n *node) bool {
+	if n.parent == nil || strings.EqualFold(n.parent.name, "Parameters") {
+		return false
+	}
+	if n.name == "Outputs" && n.parent.member("Resources") != nil {
+		return true
+	}
+	kind := n.property("Type")
+	return strings.Contains(kind.textOrEmpty(), "::") && kind.repeated == nil && tableType(n) == "" &&
+		!isScalableTarget(n)
 }
 
 // The types of resource that are tables.
 const (
-	plainTable  = "AWS::DynamoDB::Table"
-	globalTable = "AWS::DynamoDB::GlobalTable"
-	simpleTable = "AWS::Serverless::SimpleTable"
+	plainTable          = "AWS::DynamoDB::Table"
+	globalTable         = "AWS::DynamoDB::GlobalTable"
+	simpleTable         = "AWS::Serverless::SimpleTable"
+	amplifyTable        = "Custom::AmplifyDynamoDBTable"
+	adoptedAmplifyTable = "Custom::ImportedAmplifyDynamoDBTable"
 )
 
-// resource reads a member of Resources, if it is a table that the stack has.
-func (r *reader) resource(member *node) {
+// resource reads a member of Resources, if it is a table that the stack has. It returns the table's name as
+// the template has it, with symbols.
+func (r *reader) resource(member *node) (spelt string, isTable bool) {
 	n := r.resolved(member)
 	if n == nil {
-		return
+		return "", false
 	}
 	from := schema.Resource{ID: member.name, Type: tableType(n)}
 	if from.Type == "" {
 		r.warnOtherResource(n)
-		return
+		return "", false
 	}
 	pass(n, "Type", "Metadata", "DependsOn")
 	if !r.created(n) {
-		return
+		return "", false
 	}
-	r.unkept = nil
+	r.beginTable()
 	r.loseTemplating(member, n)
 	from.DeletionPolicy, from.UpdateReplacePolicy = r.policy(n, "DeletionPolicy"), r.policy(n, "UpdateReplacePolicy")
 	properties := r.properties(n, from.Type)
 	name, named := r.tableName(member, properties)
-	from.Unnamed, from.GeneratedName = !named, properties.property("TableName") == nil
+	from.Unnamed, from.GeneratedName = !named, properties.property("TableName") == nil || r.comparing && !named
+	var amplify *Amplify
 	switch from.Type {
+	case amplifyTable, adoptedAmplifyTable:
+		amplify = r.amplify(properties)
+		r.apiTable(properties, name, dialect{throughput: r.capacityUnits})
 	case plainTable:
 		r.apiTable(properties, name, dialect{throughput: r.capacityUnits})
 	case globalTable:
@@ -196,15 +219,35 @@ func (r *reader) resource(member *node) {
 	}
 	r.warnIgnored(n, "resource "+member.label())
 	r.keep(from)
-	if r.fault == nil {
-		r.model.Tables[len(r.model.Tables)-1].Address = from.ID
+	table := r.endTable()
+	if table == nil {
+		return "", false
 	}
+	table.Address, table.Amplify = from.ID, amplify
+	if stated := properties.property("TableName"); stated != nil && !named {
+		r.template.withSymbols(func() { name, _ = r.template.text(stated) }) // tableName has told of any error
+	}
+	return name, true
+}
+
+// amplify reads the properties that Amplify's table has besides those of a plain one.
+func (r *reader) amplify(properties *node) *Amplify {
+	pass(properties, "ServiceToken", "ServiceTimeout", "isImported")
+	var a Amplify
+	r.leniently(properties, "resource "+properties.label(), "what Amplify may replace", func() {
+		a.MayReplace = r.isTrue(r.optional(scalar, properties, "allowDestructiveGraphqlSchemaUpdates"))
+		a.ReplaceForIndexes = r.isTrue(r.optional(scalar, properties, "replaceTableUponGsiUpdate"))
+	})
+	return &a
 }
 
 // loseTemplating notes what makes a resource depend on the rest of its template.
 func (r *reader) loseTemplating(member, resource *node) {
 	if member.looped {
 		r.lose("Fn::ForEach")
+	}
+	if resource.inParts {
+		r.lose("its division into parts")
 	}
 	if member.idMadeUp {
 		r.lose("the logical id, which is in another file")
@@ -239,27 +282,30 @@ func (r *reader) created(resource *node) bool {
 	holds, err := r.template.condition(condition.text)
 	switch {
 	case err != nil:
-		r.warn(condition, "cannot resolve the condition %s (%v), so %s is taken to exist%s", brief(condition.text), err,
-			resource.label(), advice(err))
+		r.fail(r.cannotResolve(condition, "the condition "+brief(condition.text)+" of "+resource.label(), err))
 	case !holds:
 		r.warn(condition, "the condition %s is false, so %s is left out", brief(condition.text), resource.label())
 	}
-	return holds || err != nil
+	return holds && err == nil
 }
 
-// tableName falls back on the logical id, since a name so often depends on the stack's.
+// tableName falls back on the logical id, since a name so often depends on the stack's. A comparison has
+// symbols in the name instead.
 func (r *reader) tableName(resource, properties *node) (name string, known bool) {
+	name = resource.name
 	stated := properties.property("TableName")
 	if stated == nil {
-		return resource.name, false
+		return name, false
 	}
 	stated.visited = true
-	if _, err := r.template.evaluate(stated); err != nil {
-		r.warn(stated, "cannot resolve TableName (%v), so the table is called %s%s", err, resource.label(), advice(err))
-	} else if name := r.as(scalar, stated); name != nil {
-		return name.text, true
-	}
-	return resource.name, false
+	r.withSymbols(func() {
+		if _, err := r.template.evaluate(stated); err != nil {
+			r.doWithout(stated, "TableName", err, "the table is called "+resource.label())
+		} else if found := r.as(scalar, stated); found != nil {
+			name, known = found.text, true
+		}
+	})
+	return name, known
 }
 
 func (r *reader) simpleTable(properties *node, name string) {
@@ -285,7 +331,8 @@ func (r *reader) globalTableDialect(properties *node) dialect {
 	if replicas := r.objects(properties, "Replicas"); len(replicas) > 0 {
 		replica = replicas[0]
 	}
-	return dialect{replica: replica, throughput: func(of *node, index *schema.Index) schema.Throughput {
+	scaled := map[*node]schema.Throughput{}
+	return dialect{replica: replica, scaled: scaled, throughput: func(of *node, index *schema.Index) schema.Throughput {
 		writes := r.optional(object, of, "WriteProvisionedThroughputSettings")
 		if writes == nil {
 			return schema.Throughput{}
@@ -294,15 +341,20 @@ func (r *reader) globalTableDialect(properties *node) dialect {
 		if reads == nil {
 			r.fail(faultAt(of.line, "the first replica has no ReadProvisionedThroughputSettings for %s", of.label()))
 		}
-		return schema.Throughput{Read: r.startingUnits(reads, "Read"), Write: r.startingUnits(writes, "Write")}
+		var least, most schema.Throughput
+		least.Read, most.Read = r.scaledUnits(reads, "Read")
+		least.Write, most.Write = r.scaledUnits(writes, "Write")
+		scaled[of] = most
+		return least
 	}}
 }
 
 // warnUnreadInReplica warns of a replica's settings that were not read.
 func (r *reader) warnUnreadInReplica(replica *node) {
 	for _, index := range r.objects(replica, "GlobalSecondaryIndexes") {
-		pass(index, "IndexName")
+		leave := r.enterScope(r.optional(scalar, index, "IndexName").textOrEmpty())
 		r.warnUnread(index)
+		leave()
 	}
 	r.warnUnread(replica)
 }
@@ -318,17 +370,4 @@ func (r *reader) inReplica(replica *node, index *schema.Index) *node {
 		}
 	}
 	return nil
-}
-
-// startingUnits returns fixed "Read" or "Write" capacity, or the least that auto scaling allows.
-func (r *reader) startingUnits(settings *node, use string) int64 {
-	scaling := r.optional(object, settings, use+"CapacityAutoScalingSettings")
-	defer r.warnUnread(settings)
-	if scaling == nil {
-		return r.units(settings, use+"CapacityUnits")
-	}
-	units := r.units(scaling, "MinCapacity")
-	r.lose("auto scaling")
-	r.warn(scaling, "%s capacity is fixed at its MinCapacity, %d", strings.ToLower(use), units)
-	return units
 }

@@ -24,7 +24,7 @@ import (
 // Limits on a file, which is held whole.
 const (
 	maxFileBytes = 16 << 20
-	maxYAMLBytes = 1 << 20 // CloudFormation's own limit on a template
+	maxYAMLBytes = 4 << 20
 	maxValues    = 1_000_000
 	maxAliased   = 100_000 // values that YAML aliases stand for
 	maxDepth     = 100     // room for an item of 32 levels, which takes 64 in DynamoDB JSON
@@ -68,6 +68,28 @@ func readText(path string) ([]byte, error) {
 
 // parse reads JSON or YAML. The file's name only settles what the text leaves open.
 func parse(name string, text []byte) (*node, *fault) {
+	root, bad := parseText(name, text)
+	if bad != nil {
+		return nil, bad
+	}
+	return root, findRepeat(root)
+}
+
+// findRepeat returns the first name that an object has twice, wherever that may matter to a table.
+// In a Workbench model's items it costs only the item.
+func findRepeat(n *node) *fault {
+	if n.repeated != nil || n.name == "TableData" || isUnread(n) {
+		return n.repeated
+	}
+	for _, child := range n.children {
+		if bad := findRepeat(child); bad != nil {
+			return bad
+		}
+	}
+	return nil
+}
+
+func parseText(name string, text []byte) (*node, *fault) {
 	if len(text) > maxFileBytes {
 		return nil, faultAt(0, "the file is over the limit of %d MB", maxFileBytes>>20).withHint(tooLargeHint)
 	}
@@ -97,7 +119,6 @@ type jsonParser struct {
 	tokens       *json.Decoder
 	offset, line int // of the end of the last token
 	values       int
-	inSamples    bool // in a Workbench model's items, where a fault costs only the item
 }
 
 func parseJSON(text string) (*node, *fault) {
@@ -150,10 +171,7 @@ func (p *jsonParser) collection(shape shape, depth int) (*node, *fault) {
 		if shape == object {
 			name, _ = p.next().(string)
 		}
-		outer := p.inSamples
-		p.inSamples = outer || name == "TableData"
 		child, bad := p.value(depth + 1)
-		p.inSamples = outer
 		if bad != nil {
 			return nil, bad
 		}
@@ -161,17 +179,14 @@ func (p *jsonParser) collection(shape shape, depth int) (*node, *fault) {
 	}
 	p.next()
 	n.text = p.text[start:p.offset]
-	twice := checkNames(n)
-	if !p.inSamples {
-		return n, twice
-	}
+	markRepeats(n)
 	return n, nil
 }
 
-// checkNames drops a member that an object has twice alike. It refuses two that differ, since one would be lost.
-func checkNames(n *node) (bad *fault) {
+// markRepeats drops a member that an object has twice alike, and marks the first of two that differ.
+func markRepeats(n *node) {
 	if n.shape != object {
-		return nil
+		return
 	}
 	first := make(map[string]*node, len(n.children))
 	n.children = slices.DeleteFunc(n.children, func(child *node) bool {
@@ -181,12 +196,11 @@ func checkNames(n *node) (bad *fault) {
 			first[child.name] = child
 		case earlier.alike(child):
 			return true
-		case bad == nil:
-			bad = faultAt(child.line, "%s is given twice", child.label())
+		case earlier.repeated == nil:
+			earlier.repeated = faultAt(child.line, "%s is given twice", child.label())
 		}
 		return false
 	})
-	return bad
 }
 
 func messageOf(err error) string { return diag.From(err, diag.Import).Message }
@@ -304,9 +318,7 @@ func (c *yamlConverter) fillObject(n *node, from *yaml.Node, depth int) *fault {
 			merged = append(merged, child)
 		}
 	}
-	if bad := checkNames(n); bad != nil {
-		return bad
-	}
+	markRepeats(n)
 	for _, source := range merged {
 		if source.shape != object {
 			return faultAt(source.line, "<< merges objects, but this is %s", source.shape)

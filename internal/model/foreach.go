@@ -25,8 +25,9 @@ func (r *reader) expandLoops(n *node) {
 	members := n.children
 	n.children, n.byName = nil, nil
 	r.addExpanded(n, members)
-	if bad := checkNames(n); bad != nil {
-		r.fail(bad)
+	markRepeats(n)
+	for _, member := range n.children {
+		r.fail(member.repeated)
 	}
 }
 
@@ -54,8 +55,7 @@ func (r *reader) runLoop(to, loop *node) {
 		texts, err = r.template.texts(elements)
 	}
 	if err != nil {
-		r.warn(loop, "cannot resolve the collection of %s (%v), so what it makes is left out%s", loop.label(), err,
-			advice(err))
+		r.doWithout(loop, "the collection of "+loop.label(), err, "what it makes is left out")
 		return
 	}
 	for _, text := range texts {

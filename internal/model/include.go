@@ -96,3 +96,65 @@ func (in *includes) read(name string) (*node, error) {
 	in.lastLine += lineCount(text)
 	return root, nil
 }
+
+// merged combines what two parts of a Serverless service say of one thing, as the framework does:
+// objects by name, lists by position, and otherwise the later wins.
+func (r *reader) merged(earlier, later *node) *node {
+	defer r.template.leave()
+	if err := r.template.enter(); err != nil {
+		r.fail(r.cannotResolve(later, later.label(), err))
+		return later
+	}
+	return r.overlaid(earlier, later, r.merged)
+}
+
+// extended applies an entry of a service's extensions, each of whose attributes and properties replaces another.
+func (r *reader) extended(resource, extension *node) *node {
+	return r.overlaid(resource, extension, func(earlier, later *node) *node {
+		if later.name != "Properties" {
+			return later
+		}
+		return r.overlaid(earlier, later, func(_, later *node) *node { return later })
+	})
+}
+
+// overlaid returns the children of two objects or two lists together. Those that both have are combined.
+// If either cannot be resolved it returns that one, which is then reported only if a table depends on it.
+func (r *reader) overlaid(earlier, later *node, combine func(earlier, later *node) *node) *node {
+	earlier.visited = true
+	over, err := r.template.variables.resolve(later)
+	if err != nil || over.shape != object && over.shape != list {
+		return later
+	}
+	under, err := r.template.variables.resolve(earlier)
+	if err != nil {
+		return earlier
+	}
+	if under.shape != over.shape {
+		return later
+	}
+	both := earlier.computed("")
+	both.shape, both.inParts = over.shape, true
+	both.children = overlay(under.children, over.children, over.shape, combine)
+	return both
+}
+
+func overlay(under, over []*node, of shape, combine func(earlier, later *node) *node) []*node {
+	children := slices.Clone(under)
+	places := make(map[string]int, len(under))
+	for i, child := range under {
+		places[child.name] = i
+	}
+	for i, child := range over {
+		at, shared := places[child.name]
+		if of == list {
+			at, shared = i, i < len(under)
+		}
+		if shared {
+			children[at] = combine(children[at], child)
+		} else {
+			children = append(children, child)
+		}
+	}
+	return children
+}

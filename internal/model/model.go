@@ -7,7 +7,9 @@ package model
 
 import (
 	"context"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/model/terraform"
@@ -35,6 +37,13 @@ type Table struct {
 	// Unmodelled has what the file says of it and Definition does not hold, by the property's name.
 	// Two values are equal texts if they mean the same.
 	Unmodelled map[string]string
+	Amplify    *Amplify // nil unless it is Amplify's resource, whose own code makes the changes
+}
+
+// Amplify is what a table lets Amplify do to make a change.
+type Amplify struct {
+	MayReplace        bool // delete it and make it again, for a new key
+	ReplaceForIndexes bool // if it may, do so for a change of indexes too, as in a sandbox
 }
 
 // Format is a way to define tables.
@@ -61,15 +70,25 @@ type Options struct {
 	// Comparing is set for one side of a comparison. It may have no table, or thousands, and need not use
 	// what is given. A value that a table depends on and that cannot be worked out is an error.
 	Comparing bool
+	// Lasting is set if the tables will outlast the process. Each then keeps its resource, even the usual one,
+	// to show that it was imported.
+	Lasting bool
 }
 
 // Read reads Terraform, a CloudFormation template, serverless.yml, a NoSQL Workbench model, or the JSON of
-// create-table or describe-table. An error has the code diag.IO, diag.Import or
+// create-table or describe-table, from a file or a folder. An error has the code diag.IO, diag.Import or
 // that of the rule which a definition breaks.
 func Read(ctx context.Context, path string, options Options) (*Model, error) {
 	if terraform.Recognizes(path) {
 		return readTerraform(ctx, path, options)
 	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return readFolder(ctx, path, options)
+	}
+	return readFile(path, options)
+}
+
+func readFile(path string, options Options) (*Model, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
@@ -78,21 +97,29 @@ func Read(ctx context.Context, path string, options Options) (*Model, error) {
 }
 
 func decode(path string, text []byte, options Options) (*Model, error) {
-	file := filepath.Base(path)
 	r := newReader(options)
-	r.file = file
+	r.decode(path, text)
+	return r.finish()
+}
+
+func (r *reader) decode(path string, text []byte) {
+	r.file, r.template = filepath.Base(path), nil
 	r.includes = includes{dir: filepath.Dir(path), lastLine: lineCount(text)}
 	var root *node
-	root, r.fault = parse(file, text)
+	root, r.fault = parse(r.file, text)
 	if r.fault == nil {
 		r.document(root)
 	}
-	return r.finish()
 }
 
 // finish returns what was read, or the first fault.
 func (r *reader) finish() (*Model, error) {
-	if len(r.model.Tables) == 0 && (!r.comparing || r.model.Format == "") {
+	switch {
+	case len(r.model.Tables) > 0, r.comparing && r.model.Format != "":
+	case r.model.Format == CloudFormation:
+		r.fail(faultAt(0, "the template creates no table").withHint("%s", strings.Join(append(r.model.Warnings,
+			"a table is a resource of the type "+plainTable+", "+globalTable+" or "+simpleTable), "\n")))
+	default:
 		r.fail(faultAt(0, "the file defines no table").withHint(formatsHint))
 	}
 	if bad := r.fault; bad != nil {
@@ -109,6 +136,7 @@ func (r *reader) finish() (*Model, error) {
 func (r *reader) document(root *node) {
 	switch {
 	case root.shape == list:
+		r.model.Format = JSON
 		for _, entry := range root.children {
 			r.apiDocument(entry)
 		}

@@ -28,14 +28,17 @@ type node struct {
 	quoted   bool // a JSON string
 	anchored bool // a YAML anchor names it
 	looped   bool // Fn::ForEach made it
+	inParts  bool // a Serverless service has it in several places
 	idMadeUp bool // it is a resource alone in its file, whose name it has taken
 
 	parent *node
 	name   string // in a parent that is an object
 	line   int
 
-	byName  map[string]*node // made at the first lookup
-	visited bool             // so that what is never read can be reported
+	repeated *fault           // if its parent has the name again, with another value
+	readAs   string           // the name of the property that it was last the value of
+	byName   map[string]*node // made at the first lookup
+	visited  bool             // so that what is never read can be reported
 }
 
 func (n *node) add(name string, child *node) {

@@ -34,7 +34,9 @@ func (r *reader) withOptions(table *schema.Table, n, replica *node) *schema.Tabl
 	var tags []*node
 	read(local.property("Tags"), func(*schema.Options) { tags = r.tagEntries(local.property("Tags")) })
 	for _, entry := range tags {
-		read(entry, func(o *schema.Options) { o.Tags = schema.WithTags(o.Tags, r.tag(entry)...) })
+		r.withSymbols(func() {
+			read(entry, func(o *schema.Options) { o.Tags = schema.WithTags(o.Tags, r.tag(entry)...) })
+		})
 	}
 	class := cmp.Or(local.property("TableClass"), n.property("TableClassSummary"))
 	encryption := cmp.Or(n.property("SSESpecification"), n.property("SSEDescription"))
@@ -50,12 +52,13 @@ func (r *reader) withOptions(table *schema.Table, n, replica *node) *schema.Tabl
 }
 
 // leniently leaves out an option that cannot be read, since the table is of use without it.
+// A comparison is not.
 func (r *reader) leniently(at *node, owner, option string, read func()) {
 	if r.fault != nil {
 		return
 	}
 	read()
-	if bad := r.fault; bad != nil {
+	if bad := r.fault; bad != nil && !r.comparing {
 		r.fault = nil
 		r.lose(option)
 		r.warn(at, "%s: left out %s: %s", owner, option, bad.cause.Message+advice(bad.cause))
@@ -74,7 +77,7 @@ func (r *reader) class(n *node) string {
 func (r *reader) encryption(n, replica *node) string {
 	pass(n, "SSEType")
 	defer r.warnUnread(n)
-	key := cmp.Or(r.optional(scalar, n, "KMSMasterKeyId"), r.optional(scalar, n, "KMSMasterKeyArn")).textOrEmpty()
+	key := cmp.Or(r.symbolic(n, "KMSMasterKeyId"), r.symbolic(n, "KMSMasterKeyArn"))
 	enabled := r.isTrue(cmp.Or(r.optional(scalar, n, "SSEEnabled"), r.optional(scalar, n, "Enabled")))
 	if status := r.optional(scalar, n, "Status"); status != nil {
 		enabled = !strings.HasPrefix(status.text, "DISABL")
@@ -83,6 +86,29 @@ func (r *reader) encryption(n, replica *node) string {
 		return ""
 	}
 	return cmp.Or(key, r.replicaKey(replica), schema.ManagedKey)
+}
+
+// symbolic returns an optional property's text, which in a comparison may hold symbols.
+func (r *reader) symbolic(parent *node, name string) (text string) {
+	r.withSymbols(func() { text = r.optional(scalar, parent, name).textOrEmpty() })
+	return text
+}
+
+// warmth reads the WarmThroughput of a table or a global index.
+func (r *reader) warmth(of *node, owner string) (warm schema.Throughput) {
+	const name = "WarmThroughput"
+	if stated := of.property(name); stated != nil {
+		r.leniently(stated, owner, name, func() {
+			n := r.as(object, stated)
+			pass(n, "Status")
+			warm.Read, warm.Write = r.mostUnits(n, "ReadUnitsPerSecond"), r.mostUnits(n, "WriteUnitsPerSecond")
+			r.warnUnread(n)
+		})
+	}
+	if warm != (schema.Throughput{}) {
+		r.lose(name) // no writer has words for it
+	}
+	return warm
 }
 
 // maximum reads the on-demand maximum of an index or, if index is nil, of the table.
@@ -188,7 +214,10 @@ func (r *reader) region(replica *node) string {
 	if isOwnRegion(stated) {
 		return ownRegion
 	}
-	region, _ := r.template.text(stated) // an expression is noted as unkept, whether or not it has a value
+	region, err := r.template.text(stated)
+	if err != nil { // an expression is noted as unkept, whether or not it has a value
+		r.failIfComparing(stated, "Region", err)
+	}
 	return region
 }
 
@@ -212,7 +241,9 @@ func (r *reader) replicas(table *schema.Table, n, first *node) (replicas []schem
 		replica.DeletionProtection = r.isTrue(r.optional(scalar, entry, "DeletionProtectionEnabled"))
 		stated := cmp.Or(r.optional(scalar, entry, "MultiRegionConsistency"), consistency)
 		replica.StronglyConsistent = r.oneOf(stated, eventual, strong) == strong
+		leave := r.enterScope(replica.Region)
 		r.warnUnreadInReplica(entry)
+		leave()
 		// A description may list the table's own Region too.
 		if !strings.Contains(n.property("TableArn").textOrEmpty(), ":"+replica.Region+":") {
 			replicas = append(replicas, replica)
@@ -235,10 +266,12 @@ func (r *reader) describedReplica(n *node) schema.Replica {
 func (r *reader) templateReplica(table *schema.Table, n *node) schema.Replica {
 	var tags []schema.Tag
 	for _, entry := range r.objects(n, "Tags") {
-		tags = schema.WithTags(tags, schema.Tag{Key: r.text(entry, "Key"), Value: r.text(entry, "Value")})
+		tags = schema.WithTags(tags, schema.Tag{Key: r.text(entry, "Key"), Value: r.symbolic(entry, "Value")})
 	}
+	region := r.region(n)
+	defer r.enterScope(region)()
 	replica := schema.Replica{
-		Region:              r.region(n),
+		Region:              region,
 		Encryption:          r.replicaKey(n),
 		PointInTimeRecovery: r.recovery(r.optional(object, n, "PointInTimeRecoverySpecification"), n.label()),
 		SharesTags:          tags != nil,
@@ -251,7 +284,10 @@ func (r *reader) templateReplica(table *schema.Table, n *node) schema.Replica {
 	if r.class(n.property("TableClass")) != first.Class || tags != nil && !slices.Equal(tags, first.Tags) ||
 		r.readMaximum(n, nil) != first.Limits.Maximum.Read || slices.ContainsFunc(table.GlobalIndexes(), otherMaximum) {
 		r.lose("a replica's own class, tags or maximum")
-		r.warn(n, "the replica in %s is taken to have the class, tags and maximums of the first", brief(replica.Region))
+		for _, name := range []string{"TableClass", "Tags", "ReadOnDemandThroughputSettings", "GlobalSecondaryIndexes"} {
+			r.noteUnmodelled(n, n.property(name))
+		}
+		r.warn(n, "the replica in %s has its own class, tags or maximums, which are not kept", brief(replica.Region))
 	}
 	return replica
 }
@@ -259,7 +295,7 @@ func (r *reader) templateReplica(table *schema.Table, n *node) schema.Replica {
 func (r *reader) replicaKey(replica *node) string {
 	encryption := r.optional(object, replica, "SSESpecification")
 	defer r.warnUnread(encryption)
-	return r.optional(scalar, encryption, "KMSMasterKeyId").textOrEmpty()
+	return r.symbolic(encryption, "KMSMasterKeyId")
 }
 
 // readMaximum returns a replica's on-demand maximum of reads for an index or, if index is nil, for the table.

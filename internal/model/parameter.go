@@ -66,11 +66,17 @@ func (t *template) reference(at, target *node) (*node, error) {
 	fallback := parameter.member("Default")
 	switch {
 	case strings.HasPrefix(name, "AWS::"):
-		return nil, unknown(name, "%s is known only in AWS", brief(name))
+		return t.symbol(at, name, unknown(name, "%s is known only in AWS", brief(name)))
+	case parameter == nil && t.symbolic && t.resources.member(name) != nil:
+		return t.symbol(at, name, nil)
 	case parameter == nil:
 		return nil, unknown(name, "%s is not a parameter", brief(name))
 	case strings.HasPrefix(kind, "AWS::SSM::Parameter::Value"): // its Default is a name in Parameter Store
-		return nil, unknown(name, "the parameter %s is known only in AWS", brief(name))
+		err := unknown(name, "the parameter %s is known only in AWS", brief(name))
+		if key := fallback.textOrEmpty(); key != "" {
+			return t.symbol(at, "ssm:"+key, err)
+		}
+		return nil, err
 	case fallback == nil || fallback.shape == null:
 		return nil, unknown(name, "the parameter %s has no Default", brief(name))
 	}
@@ -111,7 +117,45 @@ func (t *template) outside(at *node, function string, arguments []*node) (*node,
 	if given := t.given.node(at, name); given != nil {
 		return given, nil
 	}
-	return nil, unknown(name, "%s %s is known only in AWS", function, brief(strings.Join(texts, " ")))
+	err = unknown(name, "%s %s is known only in AWS", function, brief(strings.Join(texts, " ")))
+	if function == "Fn::ImportValue" {
+		name = "import:" + name
+	}
+	return t.symbol(at, name, err)
+}
+
+// symbol returns ${name} for a value that only AWS knows or, where the value itself is needed, the error.
+func (t *template) symbol(at *node, name string, err error) (*node, error) {
+	if !t.symbolic {
+		return nil, err
+	}
+	return at.computed(symbolOf(name)), nil
+}
+
+// symbolOf spells a symbol as Fn::Sub does, but so that it is never taken for a Serverless variable.
+func symbolOf(name string) string {
+	if symbol := "${" + name + "}"; !variableStart.MatchString(symbol) {
+		return symbol
+	}
+	return "${AWS::" + name + "}"
+}
+
+// withSymbols lets text hold symbols while it is read.
+func (t *template) withSymbols(read func()) {
+	outer := t.symbolic
+	t.symbolic = true
+	read()
+	t.symbolic = outer
+}
+
+// withSymbols is for text that a comparison needs only to tell from other text. What only AWS knows is the same
+// for both sides, so a symbol will do for it.
+func (r *reader) withSymbols(read func()) {
+	if r.comparing && r.template != nil {
+		r.template.withSymbols(read)
+	} else {
+		read()
+	}
 }
 
 // withoutDynamicReferences replaces each {{resolve:service:key}} with what WITH gives for service:key.
@@ -121,7 +165,10 @@ func (t *template) withoutDynamicReferences(n *node) (*node, error) {
 		name, rest, _ := strings.Cut(parts[i], "}}")
 		given := t.given.node(n, name)
 		if given == nil || given.shape != scalar {
-			return nil, unknown(name, "%s is known only in AWS", brief(n.text))
+			var err error
+			if given, err = t.symbol(n, name, unknown(name, "%s is known only in AWS", brief(n.text))); err != nil {
+				return nil, err
+			}
 		}
 		parts[i] = given.text + rest
 	}
@@ -140,6 +187,8 @@ func unknown(name, format string, args ...any) error {
 	return &unknownError{name, fmt.Sprintf(format, args...)}
 }
 
+func isUnknown(err error) bool { return remedy(err) != "" }
+
 // remedy returns the clause that supplies an unknown value, or "" for any other error.
 func remedy(err error) string {
 	if missing, ok := errors.AsType[*unknownError](err); ok {
@@ -156,12 +205,27 @@ func advice(err error) string {
 	return ""
 }
 
-func cannotResolve(n *node, err error) *fault {
-	bad := faultAt(n.line, "cannot resolve %s: %w", n.label(), err)
-	if clause := remedy(err); clause != "" {
-		return bad.withHint("give the value after the file's name: %s", clause)
+func (r *reader) cannotResolve(at *node, what string, err error) *fault {
+	bad := faultAt(at.line, "cannot resolve %s: %w", what, err)
+	switch missing, ok := errors.AsType[*unknownError](err); {
+	case !ok:
+		return bad.withHint("write the value in its place")
+	case r.comparing:
+		return bad.withHint("give the value with --var %s=VALUE", brief(missing.name))
 	}
-	return bad.withHint("write the value in its place")
+	return bad.withHint("give the value after the file's name: %s", remedy(err))
+}
+
+func (r *reader) failIfComparing(at *node, what string, err error) {
+	if r.comparing {
+		r.fail(r.cannotResolve(at, what, err))
+	}
+}
+
+// doWithout warns of a value that cannot be resolved, and of the result. A comparison cannot do without one.
+func (r *reader) doWithout(at *node, what string, err error, result string) {
+	r.failIfComparing(at, what, err)
+	r.warn(at, "cannot resolve %s (%v), so %s%s", what, err, result, advice(err))
 }
 
 // node returns the named value as a node in the place of at, or nil if it was not given.

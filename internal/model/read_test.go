@@ -179,7 +179,7 @@ func TestReadRefuses(t *testing.T) {
 			`{"TableName": "notes", "GlobalSecondaryIndexUpdates": []}`, "this is the input of update-table",
 		},
 		"large file":  {"{" + strings.Repeat(" ", maxFileBytes), "over the limit of 16 MB"},
-		"large YAML":  {"a: " + strings.Repeat("x", maxYAMLBytes), "over the limit of 1 MB for YAML"},
+		"large YAML":  {"a: " + strings.Repeat("x", maxYAMLBytes), "over the limit of 4 MB for YAML"},
 		"many values": {"[" + strings.Repeat("0,", maxValues) + "0]", "more than 1000000 values"},
 		"many indexes": {
 			api(onDemand + `, "GlobalSecondaryIndexes": [` + strings.Repeat("{},", maxIndexes) + "{}]"),
@@ -222,10 +222,8 @@ func TestBrokenRuleKeepsItsCode(t *testing.T) {
 }
 
 func TestUnreadableFile(t *testing.T) {
-	for _, path := range []string{filepath.Join(t.TempDir(), "absent.json"), t.TempDir()} {
-		if _, err := Read(t.Context(), path, Options{}); !errors.Is(err, diag.IO) {
-			t.Errorf("Read(%s) = %v, want an io error", path, err)
-		}
+	if _, err := Read(t.Context(), filepath.Join(t.TempDir(), "absent.json"), Options{}); !errors.Is(err, diag.IO) {
+		t.Errorf("got %v, want an io error", err)
 	}
 }
 

@@ -19,17 +19,25 @@ type reader struct {
 	file      string
 	given     *givenValues
 	comparing bool
+	lasting   bool
 	template  *template // nil unless the document is one
 	includes  includes
 	loops     loopBudget
 	model     Model
 	names     map[string]bool // of the model's tables
-	unkept    []string        // of the table being read
 	fault     *fault
+
+	// Of the table being read.
+	unkept     []string
+	unmodelled map[string][]string // nil between tables
+	scope      string              // starts the names in unmodelled
 }
 
 func newReader(options Options) *reader {
-	return &reader{given: newGivenValues(options.Given), comparing: options.Comparing, names: map[string]bool{}}
+	return &reader{
+		given: newGivenValues(options.Given), comparing: options.Comparing, lasting: options.Lasting,
+		names: map[string]bool{},
+	}
 }
 
 func (r *reader) fail(bad *fault) {
@@ -78,7 +86,7 @@ func (r *reader) as(want shape, n *node) *node {
 		var err error
 		found, err = r.template.evaluate(n)
 		if err != nil {
-			r.fail(cannotResolve(n, err))
+			r.fail(r.cannotResolve(n, n.label(), err))
 			return nil
 		}
 	}
@@ -89,6 +97,7 @@ func (r *reader) as(want shape, n *node) *node {
 		r.fail(faultAt(n.line, "%s must be %s, but is %s", n.label(), want, found.shape))
 		return nil
 	}
+	found.readAs = n.name
 	return found
 }
 
@@ -177,6 +186,7 @@ func (r *reader) warnIgnored(n *node, owner string) {
 	for _, child := range n.children {
 		if !child.visited && !r.isUnset(child, 0) {
 			names = append(names, brief(child.name))
+			r.noteUnmodelled(n, child)
 		}
 	}
 	r.lose(names...)

@@ -28,7 +28,7 @@ func isServerless(root *node) bool {
 // serverless reads a serverless.yml, whose resources are a template or a list of parts of one.
 func (r *reader) serverless(root *node) {
 	r.template = r.newTemplate()
-	r.template.variables = &variables{template: r.template, config: root, warn: r.warn}
+	r.template.variables = &variables{template: r.template, config: root, reader: r}
 	var parts []*node
 	if found := r.resolved(root.property("resources")); found != nil && found.shape == list {
 		for _, entry := range found.children {
@@ -44,7 +44,7 @@ func (r *reader) serverless(root *node) {
 type variables struct {
 	*template
 	config *node // nil in a file that a serverless.yml includes, read alone
-	warn   func(at *node, format string, args ...any)
+	reader *reader
 }
 
 // absentError is an unknown value that gives way to a default without a warning.
@@ -257,12 +257,15 @@ func (v *variables) firstOf(at *node, choices []string) (*node, error) {
 	for _, choice := range choices {
 		found, err := v.choice(at, choice)
 		if err == nil {
+			if doubt != nil && v.reader.comparing {
+				return nil, doubt
+			}
 			if doubt != nil {
-				v.warn(at, "%v, so its default is used%s", doubt, advice(doubt))
+				v.reader.warn(at, "%v, so its default is used%s", doubt, advice(doubt))
 			}
 			return found, nil
 		}
-		if remedy(err) == "" {
+		if !isUnknown(err) {
 			return nil, err
 		}
 		if first == nil {

@@ -29,6 +29,8 @@ type dialect struct {
 	throughputOptional bool
 	// replica is the first one of a global table.
 	replica *node
+	// scaled has the most that a global table lets auto scaling provision, once throughput has read that object.
+	scaled map[*node]schema.Throughput
 }
 
 // table completes a definition that has its name and attributes, and checks it.
@@ -39,6 +41,7 @@ func (r *reader) table(n *node, definition schema.Definition, d dialect) *schema
 	}
 	definition.Key = d.key(n)
 	definition.Throughput = r.billing(n, &definition, d)
+	definition.Options.Limits = schema.Limits{Warm: r.warmth(n, definition.Owner(nil).String()), Scaled: d.scaled[n]}
 	table, err := schema.Build(definition)
 	r.check(n, definition.Owner(nil).String(), err)
 
@@ -108,6 +111,7 @@ func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dial
 		r.warn(n, "%s is being deleted, so it is left out", owner)
 		return table
 	}
+	defer r.enterScope(ix.Name)()
 	ix.Key = d.key(n)
 	ix.Projection = r.projection(n, owner)
 	switch {
@@ -121,6 +125,9 @@ func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dial
 		}
 	default:
 		r.leniently(n, owner, "its maximum", func() { ix.Limits.Maximum = r.maximum(n, d.replica, &ix) })
+	}
+	if !ix.Local {
+		ix.Limits.Warm, ix.Limits.Scaled = r.warmth(n, owner), d.scaled[n]
 	}
 	r.warnUnportable(n, ix.Name)
 	r.warnIgnored(n, owner)
@@ -176,7 +183,7 @@ func (r *reader) add(n *node, table Table) {
 }
 
 func (r *reader) warnUnportable(at *node, name string) {
-	if !schema.Portable(name) {
+	if hasSymbol := r.comparing && strings.Contains(name, "${"); !schema.Portable(name) && !hasSymbol {
 		r.warn(at, "DynamoDB refuses the name %s: it takes %s", brief(quote.Name(name)), schema.PortableNames)
 	}
 }

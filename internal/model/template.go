@@ -21,15 +21,20 @@ const dynamicReference = "{{resolve:"
 // template evaluates CloudFormation's intrinsic functions as they would be in a
 // stack with the given or default parameters. Its errors say what could not be known.
 type template struct {
-	parameters, mappings, conditions *node
-	given                            *givenValues
-	includes                         *includes
-	variables                        *variables // nil if the file cannot be part of a Serverless service
-	calls, depth                     int
+	parameters, mappings, conditions, resources *node
+	given                                       *givenValues
+	includes                                    *includes
+	variables                                   *variables // nil if the file cannot be part of a Serverless service
+	calls, mostCalls, depth                     int
+	symbolic                                    bool // whether a symbol may stand for what only AWS knows
 }
 
 func (r *reader) newTemplate() *template {
-	return &template{given: r.given, includes: &r.includes}
+	t := &template{given: r.given, includes: &r.includes, mostCalls: maxCalls}
+	if r.comparing {
+		t.mostCalls *= maxCompared / maxTables
+	}
+	return t
 }
 
 // evaluate returns what n stands for. The children of the result may still be calls.
@@ -57,8 +62,8 @@ func (t *template) enter() error {
 	switch {
 	case t.depth > maxCallDepth:
 		return fmt.Errorf("functions call each other more than %d levels deep", maxCallDepth)
-	case t.calls > maxCalls:
-		return fmt.Errorf("the template takes more than %d calls of functions", maxCalls)
+	case t.calls > t.mostCalls:
+		return fmt.Errorf("the template takes more than %d calls of functions", t.mostCalls)
 	}
 	return nil
 }
@@ -75,7 +80,12 @@ func (t *template) call(at *node, function string, argument *node) (*node, error
 	if err := t.enter(); err != nil {
 		return nil, err
 	}
+	// The other functions decide by their arguments, which a symbol does not tell.
+	symbolic := t.symbolic
+	t.symbolic = symbolic && slices.Contains([]string{"Ref", "Fn::GetAtt", "Fn::ImportValue", "Fn::Join", "Fn::Sub"},
+		function)
 	result, err := t.apply(at, function, argument)
+	t.symbolic = symbolic
 	if err != nil {
 		return nil, err
 	}
@@ -255,8 +265,11 @@ func (t *template) substitute(pattern, variables *node) (string, error) {
 			t.calls++
 			text, err = t.text(variable)
 		} else {
-			call := &node{shape: object, line: pattern.line}
-			call.add("Ref", pattern.computed(name))
+			call, function := &node{shape: object, line: pattern.line}, "Ref"
+			if strings.Contains(name, ".") && t.parameters.member(name) == nil {
+				function = "Fn::GetAtt"
+			}
+			call.add(function, pattern.computed(name))
 			text, err = t.text(call)
 		}
 		result.WriteString(before + text)

@@ -121,11 +121,6 @@ func TestResources(t *testing.T) {
 			simple + " | m:1: cannot resolve TableName (AWS::StackName is known only in AWS), so the table is called Notes" +
 				`; WITH ("AWS::StackName" = '...') supplies the value`,
 		},
-		"unknown condition": {
-			"Resources: {Notes: {Type: AWS::Serverless::SimpleTable, Condition: C}}\nConditions: {C: !Equals [a, !Ref AWS::Region]}",
-			simple + " | m:1: cannot resolve the condition C (AWS::Region is known only in AWS), so Notes is taken to exist" +
-				`; WITH ("AWS::Region" = '...') supplies the value`,
-		},
 		"loop": {
 			`Resources: {"Fn::ForEach::A": [X, [a-b], {"Fn::ForEach::B": [Y, [c], {"T&{X}${Y}": {Type: AWS::Serverless::SimpleTable, ` +
 				`Properties: {PrimaryKey: {Type: String, Name: !Join ["", [!Ref X, !Sub "+${Y}"]]}}}}]}]}`,

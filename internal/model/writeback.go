@@ -14,7 +14,7 @@ import (
 // tableType returns a resource's type if that is a table's, and otherwise "".
 func tableType(resource *node) string {
 	stated := strings.TrimSpace(resource.property("Type").textOrEmpty())
-	for _, kind := range []string{plainTable, globalTable, simpleTable} {
+	for _, kind := range []string{plainTable, globalTable, simpleTable, amplifyTable, adoptedAmplifyTable} {
 		if strings.EqualFold(stated, kind) {
 			return kind
 		}
@@ -23,28 +23,13 @@ func tableType(resource *node) string {
 }
 
 // policy reads a DeletionPolicy or an UpdateReplacePolicy.
-func (r *reader) policy(resource *node, name string) string {
-	stated := resource.property(name)
-	if stated == nil {
-		return ""
+func (r *reader) policy(resource *node, name string) (policy string) {
+	if stated := resource.property(name); stated != nil {
+		r.leniently(stated, "resource "+resource.label(), name, func() {
+			policy = r.oneOf(r.as(scalar, stated), "Delete", "Retain", "RetainExceptOnCreate", "Snapshot")
+		})
 	}
-	stated.visited = true
-	if _, err := r.template.evaluate(stated); err != nil {
-		r.warn(stated, "cannot resolve %s (%v), so it is taken to be Retain%s", name, err, advice(err))
-		return "Retain"
-	}
-	found := r.as(scalar, stated)
-	if found == nil {
-		return ""
-	}
-	for _, policy := range []string{"Delete", "Retain", "RetainExceptOnCreate", "Snapshot"} {
-		if strings.EqualFold(found.text, policy) {
-			return policy
-		}
-	}
-	r.lose(name)
-	r.warn(stated, "%s is no %s, so it is taken to be Retain", brief(found.text), name)
-	return "Retain"
+	return policy
 }
 
 // lose notes what the table being read has in its file, and a definition written later would lack.
@@ -94,13 +79,13 @@ func (r *reader) keep(from schema.Resource) {
 		{Type: terraform.TableType, Label: resourceName(table.Name)},
 		{Type: apiInput},
 	}
-	if !slices.Contains(usual, from) || len(table.Options.Replicas) > 0 {
+	if !slices.Contains(usual, from) || r.lasting && from.Type != apiInput || len(table.Options.Replicas) > 0 {
 		table.Options.Resource = from
 	}
 }
 
-// formatOf returns the format that a resource was read from, or "" for none.
-func formatOf(from schema.Resource) string {
+// FormatOf returns the format of Write's that a resource was read from, or "" for none.
+func FormatOf(from schema.Resource) string {
 	switch from.Type {
 	case "":
 		return ""
@@ -117,8 +102,8 @@ func unkept(from schema.Resource) string {
 	switch {
 	case from.Unkept != "":
 		return from.Unkept
-	case from.Type == simpleTable:
-		return "the type " + simpleTable
+	case from.Type == simpleTable, from.Type == amplifyTable, from.Type == adoptedAmplifyTable:
+		return "the type " + from.Type
 	case from.Type == globalTable && from.Region == "":
 		return "Replicas"
 	case from.Unnamed && !from.GeneratedName:
@@ -130,7 +115,7 @@ func unkept(from schema.Resource) string {
 // checkWriteBack refuses to write a table in the format that it was read from, unless it would be the same resource.
 func checkWriteBack(table *schema.Definition, format string) error {
 	from := table.Options.Resource
-	if formatOf(from) != format || unkept(from) == "" {
+	if FormatOf(from) != format || unkept(from) == "" {
 		return nil
 	}
 	return notTheSame(table, format, "it would lose "+unkept(from))
@@ -149,7 +134,7 @@ func notTheSame(table *schema.Definition, format, why string) error {
 
 // resourceWarnings tells what a table had in the format that it was read from, and lacks in another.
 func resourceWarnings(from schema.Resource, format string) (warnings []string) {
-	origin := formatOf(from)
+	origin := FormatOf(from)
 	if origin == format {
 		return nil
 	}
