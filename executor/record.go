@@ -49,7 +49,7 @@ func (r *run) recordersOf(known *shape, planned plan.Plan) (of recorders) {
 }
 
 // record counts a run of a plan that has been bound.
-func (r *run) record(to recorders, planned plan.Plan) {
+func (r *run) record(to recorders, planned plan.Plan, err error) {
 	if !r.bound {
 		return
 	}
@@ -69,7 +69,9 @@ func (r *run) record(to recorders, planned plan.Plan) {
 		did = workload.Run{Usage: did.Usage} // the rows count once
 	}
 	to.written.Add(did, sample)
-	r.observe(cmp.Or(to.read, to.written), planned)
+	if err == nil || len(r.summary.Units) > 0 { // the values of an invalid run would spoil the pattern of the others
+		r.observe(cmp.Or(to.read, to.written), planned)
+	}
 }
 
 // observe keeps the values of a run, for SHOW TRAFFIC's pattern. Each row of an INSERT counts as a call.
@@ -144,7 +146,7 @@ func (r *run) recordRefused(ctx context.Context, known *shape) {
 		return
 	}
 	if err := trial.bindOnly(scanning); err == nil {
-		trial.record(r.recordersOf(known, scanning), scanning)
+		trial.record(r.recordersOf(known, scanning), scanning, nil)
 	}
 }
 

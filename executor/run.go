@@ -68,7 +68,7 @@ func (s *Session) run(
 	if err == nil {
 		r.summary.Warnings = slices.Clip(p.plan.Shared().Warnings)
 		err = r.execute(ctx, p.plan)
-		r.record(p.recorders, p.plan)
+		r.record(p.recorders, p.plan, err)
 	}
 	s.engine.Meter.Add(r.summary.Units)
 	s.failedExport = ""

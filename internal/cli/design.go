@@ -32,7 +32,8 @@ table lacks the items or patterns to design it from. What the scripts export is 
 
 func (c *designCommand) run() int {
 	var row bytes.Buffer
-	status := trial{scriptFlags: c.scriptFlags, scripts: c.Scripts, question: "DESIGN AS SCRIPT", format: "jsonl"}.run(&row)
+	t := trial{scriptFlags: c.scriptFlags, scripts: c.Scripts, question: "DESIGN AS SCRIPT", format: "jsonl"}
+	status := t.run(&row)
 	if row.Len() == 0 {
 		return status
 	}
@@ -44,7 +45,8 @@ func (c *designCommand) run() int {
 		return exit(failure, err)
 	}
 	if design.Script == "" {
-		warn("nothing to design: CREATE TABLE for each kind of item, INSERT some, and CREATE PATTERN for each use of them")
+		warn("nothing to design: CREATE TABLE for each kind of item, INSERT some, " +
+			"and CREATE PATTERN for each use of them")
 		return cmp.Or(status, undesigned)
 	}
 	if _, err := fmt.Println(design.Script); err != nil {

@@ -22,6 +22,7 @@ func (op operation) call(c *api.Call) (reply any, err error) {
 	}
 	defer func() {
 		c.Engine.Meter.Add(c.Usage)
+		c.Invalid = err != nil && c.Explain(err).Name == api.ValidationException
 		task.RecordTraffic(c)
 	}()
 	allowed, err := drawFault(c, task.Scope())

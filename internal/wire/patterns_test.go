@@ -251,3 +251,15 @@ func TestPatternNamesDoNotRestOnOrder(t *testing.T) {
 		t.Errorf("the patterns differ: %q", scripts)
 	}
 }
+
+func TestInvalidRequestsStayOutOfPatterns(t *testing.T) {
+	c := newShop(t)
+	for _, id := range []string{`{"S":"a"}`, `{"N":"1"}`} {
+		c.send(signed("PutItem", `{"TableName":"users","Item":{"id":`+id+`}}`))
+		c.send(signed("BatchExecuteStatement", `{"Statements":[{"Parameters":[`+id+`],
+			"Statement":"UPDATE orders SET state = ? WHERE customer = 'c1' AND n = 0"}]}`))
+	}
+	if script := c.adoptPatterns(t); strings.Contains(script, "pick") || strings.Count(script, "RATE 6/min") != 2 {
+		t.Errorf("the patterns are not those of the two valid requests:\n%s", script)
+	}
+}

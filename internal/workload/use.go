@@ -24,7 +24,7 @@ const (
 	fieldOverhead = 64
 )
 
-// Use is what one pattern would say of a record's runs: a statement, the writes of one kind in a batch, or a transaction.
+// Use is what one pattern would say of a record's runs: a statement, a batch's writes of one kind, or a transaction.
 type Use struct {
 	Statements  []Statement
 	Transaction bool

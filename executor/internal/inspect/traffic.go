@@ -74,8 +74,8 @@ func TrafficScript(ctx context.Context, e *engine.Engine) (Script, error) {
 			continue
 		}
 		for j, pattern := range patterns {
-			dropped, err := droppedTable(ctx, e, &records[i].Uses[j])
-			warning := "table " + quote.Name(dropped) + " has been dropped, so its patterns are left out"
+			dropped, err := droppedPart(ctx, e, &records[i].Uses[j])
+			warning := dropped + " has been dropped, so its patterns are left out"
 			switch {
 			case err != nil:
 				return Script{}, err
@@ -91,13 +91,17 @@ func TrafficScript(ctx context.Context, e *engine.Engine) (Script, error) {
 	return script, nil
 }
 
-// droppedTable returns a table of the use that is there no more, or "".
-func droppedTable(ctx context.Context, e *engine.Engine, use *workload.Use) (string, error) {
+// droppedPart names a table or an index of the use that is there no more, or returns "".
+func droppedPart(ctx context.Context, e *engine.Engine, use *workload.Use) (string, error) {
 	for _, statement := range use.Statements {
-		if _, err := e.Describe(ctx, statement.Table); errors.Is(err, diag.TableNotFound) {
-			return statement.Table, nil
-		} else if err != nil {
+		table, err := e.Describe(ctx, statement.Table)
+		switch find := statement.Find; {
+		case errors.Is(err, diag.TableNotFound):
+			return "table " + quote.Name(statement.Table), nil
+		case err != nil:
 			return "", err
+		case find != nil && find.Index != "" && table.Index(find.Index) == nil:
+			return "index " + quote.Name(find.Index), nil
 		}
 	}
 	return "", nil

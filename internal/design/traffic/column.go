@@ -160,10 +160,11 @@ func (c *column) freshText(isKey bool) string {
 	}
 	parts, rest := []string{spread(prefixes, nil, fewChoices)}, mean(rests)
 	if isKey || rest >= uuidBytes {
-		parts, rest = append(slices.DeleteFunc(parts, func(p string) bool { return p == "''" }), "uuid()"), rest-uuidBytes
+		parts = append(slices.DeleteFunc(parts, func(p string) bool { return p == "''" }), "uuid()")
+		rest -= uuidBytes
 	} else {
 		zeros := min(max(rest, fewestDigits), mostDigits) - 1
-		parts = append(parts, fmt.Sprintf("random_int(1%s, 9%s)", strings.Repeat("0", zeros), strings.Repeat("9", zeros)))
+		parts = append(parts, "random_int(1"+strings.Repeat("0", zeros)+", "+strings.Repeat("9", zeros+1)+")")
 		rest -= zeros + 1
 	}
 	if rest > 0 {
@@ -193,7 +194,7 @@ func (c *column) bulk() string {
 	return filler(c.fields[0].Kind, less)
 }
 
-// filler returns a value of a kind, or else a string. Its size is what length gives, plus the overhead that it is told.
+// filler returns a value of a kind, or else a string. Length is told how many bytes the kind itself takes.
 func filler(kind value.Kind, length func(overhead int) string) string {
 	switch kind {
 	case value.KindList:
@@ -208,7 +209,7 @@ func filler(kind value.Kind, length func(overhead int) string) string {
 	}
 }
 
-// amounts returns a choice among the means of equal parts of the sorted numbers, which keeps their mean and their range.
+// amounts returns a choice among the means of equal parts of the sorted numbers, so it keeps their mean and range.
 func amounts(numbers []int) string {
 	sorted, parts := slices.Sorted(slices.Values(numbers)), min(len(numbers), fewChoices)
 	var means []string

@@ -26,6 +26,8 @@ type Call struct {
 	Table, Index string // the first that it used, for the log
 	Usage        capacity.Usage
 	LoseReply    bool // whether the connection is to be dropped, though the work is done
+	// Invalid is set once the call has been answered with a ValidationException.
+	Invalid bool
 }
 
 // Describe returns a table that a call on items names.

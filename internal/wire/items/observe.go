@@ -17,9 +17,16 @@ func observerOf(c *api.Call, statement func() workload.Statement, values func() 
 	}
 }
 
+// observeValid leaves out an invalid call, since its values would spoil the pattern of the others.
+func observeValid(c *api.Call, recorder *workload.Recorder, key []byte, observer workload.Observer) {
+	if !c.Invalid {
+		recorder.Observe(key, observer)
+	}
+}
+
 // observe keeps the get's values for SHOW TRAFFIC's pattern.
 func (g *get) observe(c *api.Call, recorder *workload.Recorder) {
-	recorder.Observe(nil, observerOf(c, g.observedStatement, g.observedValues))
+	observeValid(c, recorder, nil, observerOf(c, g.observedStatement, g.observedValues))
 }
 
 func (g *get) observedStatement() workload.Statement {
@@ -33,7 +40,9 @@ func (g *get) observedValues() workload.Values {
 
 // observe keeps the write's values. A batch's puts and deletes share a recorder.
 func (w *write) observe(c *api.Call, recorder *workload.Recorder) {
-	recorder.Observe([]byte{byte(w.Verb)}, observerOf(c, w.observedStatement, w.observedValues))
+	if !w.invalid {
+		observeValid(c, recorder, []byte{byte(w.Verb)}, observerOf(c, w.observedStatement, w.observedValues))
+	}
 }
 
 func (w *write) observedStatement() workload.Statement {
@@ -62,7 +71,7 @@ func observeTransaction[T any, P transactionAction[T]](c *api.Call, recorder *wo
 	for i := range actions {
 		key = P(&actions[i]).appendShape(key, c)
 	}
-	recorder.Observe(key, workload.Observer{
+	observeValid(c, recorder, key, workload.Observer{
 		Now: c.Engine.Now,
 		Use: func() workload.Use {
 			use := workload.Use{Transaction: true}
@@ -99,7 +108,7 @@ func (s *search) observe(c *api.Call, recorder *workload.Recorder, continues boo
 		}
 		return workload.Statement{Action: action, Definition: s.Table}
 	}
-	recorder.Observe(key, observerOf(c, statement, s.observedValues))
+	observeValid(c, recorder, key, observerOf(c, statement, s.observedValues))
 }
 
 func (s *search) observedValues() workload.Values {

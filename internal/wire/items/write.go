@@ -26,6 +26,7 @@ type write struct {
 	showOnFailure bool // whether a failed condition returns the stored item
 	inserts       bool // whether it is PartiQL's INSERT, whose condition fails under another name
 	existed       bool // whether it has been made, on an item that was there
+	invalid       bool // whether the engine has refused it, which in a batch does not fail the call
 }
 
 func readShowOnFailure(request api.Object) bool {
@@ -78,7 +79,9 @@ func (w *write) apply(c *api.Call) (backend.Outcome, error) {
 	outcomes, err := c.Engine.Write(c.Context, &backend.Batch{Writes: []backend.Write{w.Write}}, &c.Usage)
 	switch {
 	case err != nil:
-		return outcomes[0], w.explain(c, err)
+		refusal := w.explain(c, err)
+		w.invalid = refusal.Name == api.ValidationException
+		return outcomes[0], refusal
 	case outcomes[0].Status == backend.Failed:
 		return outcomes[0], w.failure(c, outcomes[0])
 	}
