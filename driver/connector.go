@@ -4,8 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"database/sql/driver"
-	"net/url"
-	"strings"
 	"sync"
 
 	"github.com/keyql/keyql/diag"
@@ -18,7 +16,7 @@ type keyql struct{}
 
 // OpenConnector is what sql.Open calls.
 func (keyql) OpenConnector(source string) (driver.Connector, error) {
-	options, err := parseSource(source)
+	options, err := executor.ParseSource(source)
 	if err != nil {
 		return nil, err
 	}
@@ -27,7 +25,7 @@ func (keyql) OpenConnector(source string) (driver.Connector, error) {
 
 // Open returns a connection with a database of its own, for callers that use no connector.
 func (keyql) Open(source string) (driver.Conn, error) {
-	options, err := parseSource(source)
+	options, err := executor.ParseSource(source)
 	if err != nil {
 		return nil, err
 	}
@@ -36,37 +34,6 @@ func (keyql) Open(source string) (driver.Conn, error) {
 		return nil, err
 	}
 	return &conn{session: db.Session(), owned: db}, nil
-}
-
-func parseSource(source string) (executor.Options, error) {
-	refusal := diag.New(diag.InvalidSetting,
-		`a data source is "", ":memory:", a file's path or dynamodb://?region=NAME&profile=NAME&endpoint=URL`)
-	// SQLite's other spellings of memory would make a file with an odd name.
-	if strings.HasPrefix(source, ":memory:?") || strings.HasPrefix(source, "file:") {
-		return executor.Options{}, refusal.WithHint("for a file of that very name, put ./ before it")
-	}
-	if !strings.Contains(source, "://") {
-		return executor.Options{Path: source}, nil
-	}
-	base, query, _ := strings.Cut(source, "?")
-	parameters, err := url.ParseQuery(query)
-	if err != nil || base != "dynamodb://" {
-		return executor.Options{}, refusal
-	}
-	options := executor.Options{AWS: true}
-	fields := map[string]*string{"region": &options.Region, "profile": &options.Profile, "endpoint": &options.Endpoint}
-	for name, given := range parameters {
-		// To pass over a misspelt endpoint would send a test's writes to AWS.
-		if fields[name] == nil || len(given) > 1 {
-			return executor.Options{}, refusal.WithHint("%.60q is unknown, or is given twice", name)
-		}
-		*fields[name] = given[0]
-	}
-	if parameters.Has("endpoint") && options.Endpoint == "" { // as from a variable that is not set
-		return executor.Options{}, diag.New(diag.InvalidSetting, "the data source's endpoint is empty").
-			WithHint("give a URL such as http://localhost:8000, or leave endpoint out to use AWS")
-	}
-	return options, nil
 }
 
 // connector is one sql.DB's database, which its first connection opens.

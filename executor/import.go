@@ -156,6 +156,7 @@ func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 	for i, t := range m.Tables {
 		created[i] = t.Definition.Owner(nil).String() + withIndexes(&schema.Table{Definition: t.Definition})
 	}
+	r.remember(*m)
 	r.summary.Message = "created " + strings.Join(created, ", ")
 	r.summary.Warnings = m.Warnings
 	if r.engine.IsRemote() {

@@ -66,6 +66,7 @@ func subcommands() map[string]command {
 		"test":    &testCommand{},
 		"advise":  &adviseCommand{},
 		"design":  &designCommand{},
+		"diff":    &diffCommand{},
 		"salvage": &salvageCommand{},
 	}
 }

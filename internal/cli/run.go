@@ -88,6 +88,7 @@ Other commands, each with its own --help:
     keyql test [--update] PATH...   compare scripts with their golden files
     keyql design SCRIPT...          choose the keys and indexes for patterns
     keyql advise SCRIPT...          find the indexes that scripts need
+    keyql diff OLD NEW              say what a change will destroy, break or cost
     keyql salvage FILE NEW          copy what can be read of a damaged file`
 }
 

@@ -42,6 +42,7 @@ const (
 	Document        // one column of text with line breaks, shown as it is
 	Findings        // ADVISE: a paragraph for each row
 	Designs         // DESIGN: a definition with its reasons for each row
+	Changes         // keyql diff: a paragraph for each row
 )
 
 // Progress is how far some long work has come.

@@ -1,15 +1,20 @@
 package change
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
 )
 
 // alteration writes the statements that alter one table, and follows what they do to it.
 type alteration struct {
 	*script
+	findings
 	table *schema.Table // as the statements so far leave it
 	to    schema.Definition
 }
@@ -32,33 +37,97 @@ func (a *alteration) setThroughput(choose func(now, wanted schema.Throughput) sc
 	}
 }
 
-// changeIndexes adds before it drops. An index that changes under its name has a stand-in while it is built again.
+// makePromises comes first, as a pattern may rest on a promise to do without an index that goes.
+func (a *alteration) makePromises() {
+	for _, p := range a.to.Promises() {
+		ix := a.table.Index(p.KeysTogether)
+		stays := ix != nil && isSameIndex(ix, a.to.Index(ix.Name))
+		if (p.NotNull != "" || stays) && !slices.Contains(a.table.Promises(), p) {
+			a.run(a.table.PromiseSQL(p))
+		}
+	}
+}
+
+func isSameIndex(a, b *schema.Index) bool {
+	return b != nil && a.Key.Equal(b.Key) && sameProjection(a.Projection, b.Projection)
+}
+
+// changeIndexes adds before it drops. An index that must wait for another to go has a stand-in until it is built.
 func (a *alteration) changeIndexes() {
-	var rebuilt, obsolete []string
-	for _, ix := range a.table.GlobalIndexes() {
-		switch wanted := a.to.Index(ix.Name); {
-		case wanted == nil:
-			obsolete = append(obsolete, ix.Name)
-		case !wanted.Key.Equal(ix.Key) || !sameProjection(wanted.Projection, ix.Projection):
-			rebuilt = append(rebuilt, ix.Name)
-		}
-	}
 	a.addMissing()
-	for _, name := range rebuilt {
-		standIn := *a.to.Index(name)
-		for a.table.Index(standIn.Name) != nil || a.to.Index(standIn.Name) != nil {
-			standIn.Name += "_next"
+	doomed := slices.DeleteFunc(slices.Clone(a.table.GlobalIndexes()), func(ix schema.Index) bool {
+		return isSameIndex(&ix, a.to.Index(ix.Name))
+	})
+	standIns := map[string]string{}
+	for _, ix := range a.to.GlobalIndexes() {
+		if isSameIndex(&ix, a.table.Index(ix.Name)) {
+			continue
 		}
-		if a.add(standIn) {
-			obsolete = append(obsolete, standIn.Name)
-			a.remark("Until %s is back, whatever names it must read %s.", quote.Name(name), quote.Name(standIn.Name))
+		name := quote.Name(ix.Name)
+		if standIn := a.addStandIn(ix); standIn == "" {
+			a.remark("No index can stand in for %s, so its readers fail or scan until it is built.", name)
+		} else {
+			standIns[ix.Name] = standIn
+			a.remark("Until %s is built, whatever names it must read %s.", name, quote.Name(standIn))
 		}
-		a.drop(name)
+	}
+
+	a.repoint(standIns, false)
+	for _, ix := range doomed {
+		a.drop(ix.Name)
 		a.addMissing()
 	}
-	for _, name := range obsolete {
-		a.drop(name)
-		a.addMissing()
+	// Only at a quota does a stand-in take the room of the index that it stands for.
+	for _, name := range slices.Sorted(maps.Keys(standIns)) {
+		if a.table.Index(name) == nil {
+			a.remark("There is no room for both, so the readers of %s fail until it is built.", quote.Name(name))
+			a.drop(standIns[name])
+			a.addMissing()
+		}
+	}
+	a.repoint(standIns, true)
+	for _, name := range slices.Sorted(maps.Values(standIns)) {
+		if a.table.Index(name) != nil {
+			a.drop(name)
+			a.addMissing()
+		}
+	}
+}
+
+// addStandIn adds an index under another name, and returns that, or "" if the table cannot have it.
+// It does without the sort attributes that have another type for now.
+func (a *alteration) addStandIn(ix schema.Index) string {
+	ix.Name = freeName(ix.Name, "_next", func(name string) bool {
+		return a.table.Index(name) != nil || a.to.Index(name) != nil
+	})
+	for len(ix.Key.Attributes) >= ix.Key.Partitions {
+		if a.add(ix) {
+			return ix.Name
+		}
+		ix.Key.Attributes = ix.Key.Attributes[:len(ix.Key.Attributes)-1]
+		ix.Projection = schema.Projection{All: true}
+	}
+	return ""
+}
+
+// repoint makes the patterns that name an index read its stand-in, or else puts them back as they were.
+func (a *alteration) repoint(standIns map[string]string, back bool) {
+	for _, pattern := range a.working {
+		edits := map[int]workload.Edit{}
+		for _, step := range pattern.Steps {
+			if find := step.Find; find != nil && step.Table == a.table.Name && standIns[find.Index] != "" {
+				edits[step.Statement] = workload.Edit{Path: &workload.Path{Index: standIns[find.Index], Fetch: find.Fetch}}
+			}
+		}
+		if len(edits) == 0 {
+			continue
+		}
+		if back {
+			clear(edits)
+		}
+		sql, err := a.rewrite(pattern.Name, edits)
+		a.err = cmp.Or(a.err, err)
+		a.text.WriteString(sql + "\n")
 	}
 }
 
@@ -95,6 +164,11 @@ func (a *alteration) drop(index string) {
 
 func (a *alteration) setOptions() {
 	now, wanted := a.table.Options, a.to.Options
+	if a.expired > 0 {
+		a.remark("TTL by %s would delete %s of those at hand at once. If that is meant: ALTER TABLE %s SET (ttl = %s);",
+			quote.Name(wanted.TTL), quote.Count(a.expired, "item"), a.name(), quote.String(wanted.TTL))
+		wanted.TTL = ""
+	}
 	if now.TTL != "" && wanted.TTL != "" && now.TTL != wanted.TTL {
 		a.run("ALTER TABLE " + a.name() + " SET (ttl = NULL)")
 		a.remark("DynamoDB takes another TTL attribute only after up to an hour.")

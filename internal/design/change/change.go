@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/model"
+	"github.com/keyql/keyql/internal/schema"
 )
 
 // Tool is what deploys a definition.
@@ -72,7 +73,8 @@ func (c *Change) raise(risk Risk, why, instead string) {
 
 // Diff is all the changes from one side to another.
 type Diff struct {
-	pairs []*pair
+	pairs   []*pair
+	rewrite Rewriter
 }
 
 // pair is a table on both sides, or on one.
@@ -83,6 +85,9 @@ type pair struct {
 	readdressed bool
 	released    bool // whether the tool is to forget the old one, and leave it standing
 	sameFormat  bool // whether both sides can state the same things
+
+	promised *schema.Definition // the old one with the promises that scripts have made, if any have run
+	found    findings
 }
 
 // Compare returns what a tool would do to go from one side to the other.
@@ -92,6 +97,9 @@ func Compare(old, new *model.Model, via Tool) *Diff {
 		if p.old != nil && p.new != nil {
 			p.new = completed(p.new, new.Format, p.old)
 			p.old = completed(p.old, old.Format, p.new)
+			if via == Terraform && !p.readdressed {
+				p.keepIgnored()
+			}
 		}
 		p.sameFormat = old.Format == new.Format
 		p.listChanges()
@@ -106,6 +114,16 @@ func (d *Diff) Changes() (changes []*Change) {
 		changes = append(changes, p.changes...)
 	}
 	return changes
+}
+
+// Tables returns the sorted names of the old side's tables that change.
+func (d *Diff) Tables() (names []string) {
+	for _, p := range d.pairs {
+		if p.old != nil && len(p.changes) > 0 {
+			names = append(names, p.name())
+		}
+	}
+	return names
 }
 
 // name returns what the table is called today or, if it is new, what it will be.

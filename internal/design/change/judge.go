@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 )
+
+const isProtected = " Only its deletion protection stops that, so the deletion fails."
 
 // judge gives each change its risk, by the rules and by what guards the table.
 func (p *pair) judge(via Tool) {
-	if via == Terraform && p.old != nil && p.new != nil && !p.readdressed {
-		p.dropIgnored()
-	}
 	for _, c := range p.changes {
 		p.apply(c, c.kind, via)
 	}
@@ -35,17 +33,6 @@ func (p *pair) judge(via Tool) {
 	}
 }
 
-// dropIgnored leaves out the changes that Terraform has been told to ignore.
-func (p *pair) dropIgnored() {
-	ignored := strings.FieldsFunc(p.new.Definition.Options.Resource.IgnoreChanges, func(r rune) bool {
-		return r == '[' || r == ']' || r == ',' || unicode.IsSpace(r)
-	})
-	p.changes = slices.DeleteFunc(p.changes, func(c *Change) bool {
-		argument := rules[c.kind].argument
-		return argument != "" && (slices.Contains(ignored, argument) || slices.Equal(ignored, []string{"all"}))
-	})
-}
-
 func (p *pair) applyIfSeveral(several kind, via Tool, counts func(kind) bool) {
 	changes := slices.DeleteFunc(slices.Clone(p.changes), func(c *Change) bool { return !counts(c.kind) })
 	if len(changes) < 2 {
@@ -59,7 +46,7 @@ func (p *pair) applyIfSeveral(several kind, via Tool, counts func(kind) bool) {
 // apply holds a change to one rule.
 func (p *pair) apply(c *Change, k kind, via Tool) {
 	rule := &rules[k]
-	cell := rule.cellFor(via, cmp.Or(p.new, p.old).Definition.Options.Resource.Region != "")
+	cell := rule.cellFor(via, cmp.Or(p.new, p.old).Definition.Options.Resource)
 	if k == c.kind {
 		c.effect = cell.effect
 	}
@@ -85,10 +72,10 @@ func (p *pair) apply(c *Change, k kind, via Tool) {
 		}
 		risk = Destroys
 		if p.old.Definition.Options.DeletionProtection {
-			risk, why = Rejected, why+" Only its deletion protection stops that, so the deployment fails."
+			risk, why = Rejected, why+isProtected
 		}
 	}
-	c.raise(risk, why, rule.instead)
+	c.raise(risk, why, cmp.Or(cell.instead, rule.instead))
 }
 
 // isKept reports whether the tool leaves a table standing when it is no longer in the definition.
@@ -106,7 +93,8 @@ func (p *pair) replacement(via Tool) (Risk, string) {
 	old, resource := p.old.Definition.Options, p.new.Definition.Options.Resource
 	keepsName := !p.renames() && !resource.GeneratedName
 	kept := p.readdressed && p.isKept(via)
-	if via == CloudFormation {
+	// Amplify's own code replaces a table, and deletes before it creates.
+	if via == CloudFormation && (resource.Type != amplifyType || p.readdressed) {
 		switch {
 		case keepsName:
 			return Rejected, nameIsTaken
@@ -117,14 +105,16 @@ func (p *pair) replacement(via Tool) (Risk, string) {
 	}
 
 	switch {
-	case keepsName && (kept || resource.CreateBeforeDestroy && !p.readdressed):
+	case keepsName && kept:
+		return Rejected, " The old one is kept, so its name is taken, and the deployment fails unless it imports the table."
+	case keepsName && resource.CreateBeforeDestroy && !p.readdressed:
 		return Rejected, nameIsTaken
 	case kept:
 		return Destroys, leftBehind
 	case resource.PreventDestroy && !p.readdressed:
 		return Rejected, " Only prevent_destroy stops that, so the plan fails."
 	case old.DeletionProtection:
-		return Rejected, " Only its deletion protection stops that, so the deployment fails."
+		return Rejected, isProtected
 	}
 	return Destroys, " Every item is lost."
 }

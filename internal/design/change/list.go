@@ -13,10 +13,8 @@ import (
 )
 
 func (p *pair) add(k kind, index, format string, args ...any) {
-	p.changes = append(
-		p.changes,
-		&Change{Table: p.name(), Index: index, kind: k, Summary: fmt.Sprintf(format, args...)},
-	)
+	summary := fmt.Sprintf(format, args...)
+	p.changes = append(p.changes, &Change{Table: p.name(), Index: index, kind: k, Summary: summary})
 }
 
 // listChanges finds the differences. Promises and declared types are keyql's own, so they are none.
@@ -137,6 +135,10 @@ func (p *pair) listCapacity(index string, old, new schema.Throughput, oldLimits,
 		p.add(changeMaximum, index, "maximum %s becomes %s", units(old), units(new))
 	}
 
+	if old, new := oldLimits.Scaled, newLimits.Scaled; old != new && p.sameFormat {
+		p.add(changeScaled, index, "autoscaling's maximum %s becomes %s", units(old), units(new))
+	}
+
 	// A table is always warm to some degree, so a side that names none asks for no change.
 	switch old, new := oldLimits.Warm, newLimits.Warm; {
 	case 0 < new.Read && new.Read < old.Read, 0 < new.Write && new.Write < old.Write:
@@ -195,6 +197,9 @@ func (p *pair) listOptions() {
 	}
 	if !slices.Equal(old.Tags, new.Tags) {
 		p.add(changeTags, "", "change the tags")
+	}
+	if p.sameFormat && old.Policy != new.Policy {
+		p.add(unmodelled, "", "the resource policy differs")
 	}
 	if from, to := old.Resource, new.Resource; p.sameFormat && guards(from) != guards(to) {
 		p.add(changeGuards, "", "%s becomes %s", guards(from), guards(to))

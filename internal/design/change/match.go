@@ -7,28 +7,29 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/internal/model"
+	"github.com/keyql/keyql/internal/schema"
 )
 
 // match pairs the tables of two sides as a tool does: by address if it keeps them, and otherwise by name.
 func match(old, new *model.Model, via Tool) []*pair {
-	byAddress := via != API && ToolOf(old.Format) == via && ToolOf(new.Format) == via
-	m := matcher{}
+	m := matcher{
+		oldAddress: func(t *model.Table) string { return addressOf(t, old.Format, via) },
+		newAddress: func(t *model.Table) string { return addressOf(t, new.Format, via) },
+	}
 	for i := range old.Tables {
-		table := &old.Tables[i]
-		m.pairs = append(m.pairs, &pair{old: table, released: slices.Contains(new.Released, table.Address)})
+		m.pairs = append(m.pairs, &pair{old: &old.Tables[i], released: isReleased(old.Tables[i].Address, new)})
 	}
 	for i := range new.Tables {
 		m.unmatched = append(m.unmatched, &new.Tables[i])
 	}
 
-	if byAddress {
-		m.pairBy(func(t *model.Table) string { return cmp.Or(new.Moves[t.Address], t.Address) },
-			func(t *model.Table) string { return t.Address }, false)
-	}
-	m.pairBy(nameOf, nameOf, byAddress)
-	if byAddress {
-		m.pairBy(generatedKey, generatedKey, true)
-	}
+	moved := func(t *model.Table) string { return cmp.Or(new.Moves[m.oldAddress(t)], m.oldAddress(t)) }
+	m.pairBy(moved, m.newAddress, false)
+	// Terraform itself moves a resource that gains or loses a count.
+	m.pairBy(func(t *model.Table) string { return strings.TrimSuffix(moved(t), "[0]") },
+		func(t *model.Table) string { return strings.TrimSuffix(m.newAddress(t), "[0]") }, false)
+	m.pairBy(nameOf, nameOf, true)
+	m.pairBy(generatedKey(m.oldAddress), generatedKey(m.newAddress), true)
 	for _, table := range m.unmatched {
 		m.pairs = append(m.pairs, &pair{new: table})
 	}
@@ -36,13 +37,39 @@ func match(old, new *model.Model, via Tool) []*pair {
 	return m.pairs
 }
 
+// addressOf returns what a tool knows a table by, or "" if the side does not say.
+func addressOf(t *model.Table, format model.Format, via Tool) string {
+	owner := ToolOf(format)
+	switch {
+	case owner != API:
+	case t.Definition.Options.Resource.ID != "": // as when a script has imported it
+		owner = CloudFormation
+	default:
+		owner = Terraform
+	}
+	if owner != via {
+		return ""
+	}
+	return t.Address
+}
+
+// isReleased reports whether a side has a removed block for an address, or for its resource or its module.
+func isReleased(address string, side *model.Model) bool {
+	return slices.ContainsFunc(side.Released, func(released string) bool {
+		rest, found := strings.CutPrefix(address, released)
+		return found && (rest == "" || rest[0] == '[' || rest[0] == '.')
+	})
+}
+
 type matcher struct {
+	oldAddress, newAddress func(*model.Table) string
+
 	pairs     []*pair        // one for each old table
 	unmatched []*model.Table // of the new side
 }
 
 // pairBy pairs the tables that are left and have the same identity. An empty one is nobody's.
-func (m *matcher) pairBy(ofOld, ofNew func(*model.Table) string, readdressed bool) {
+func (m *matcher) pairBy(ofOld, ofNew func(*model.Table) string, despiteAddress bool) {
 	waiting := map[string]*pair{}
 	for _, p := range slices.Backward(m.pairs) {
 		if identity := ofOld(p.old); p.new == nil && identity != "" {
@@ -54,7 +81,8 @@ func (m *matcher) pairBy(ofOld, ofNew func(*model.Table) string, readdressed boo
 		if p == nil || p.new != nil {
 			return false
 		}
-		p.new, p.readdressed = table, readdressed
+		p.new = table
+		p.readdressed = despiteAddress && m.oldAddress(p.old) != "" && m.newAddress(table) != ""
 		return true
 	})
 }
@@ -62,11 +90,13 @@ func (m *matcher) pairBy(ofOld, ofNew func(*model.Table) string, readdressed boo
 func nameOf(t *model.Table) string { return t.Definition.Name }
 
 // generatedKey is the identity of a table whose name is left to the tool: all that people can know it by is its key.
-func generatedKey(t *model.Table) string {
-	if !t.Definition.Options.Resource.GeneratedName {
-		return ""
+func generatedKey(address func(*model.Table) string) func(*model.Table) string {
+	return func(t *model.Table) string {
+		if !t.Definition.Options.Resource.GeneratedName || address(t) == "" {
+			return ""
+		}
+		return fmt.Sprint(t.Definition.Key)
 	}
-	return fmt.Sprint(t.Definition.Key)
 }
 
 // completed returns a table with the other side's value of whatever its own format cannot state.
@@ -90,5 +120,8 @@ func completed(table *model.Table, format model.Format, other *model.Table) *mod
 			ix.Limits = cmp.Or(ix.Limits, twin.Limits)
 		}
 	}
+	own.Tags = slices.DeleteFunc(slices.Clone(own.Tags), func(tag schema.Tag) bool { // AWS gives these
+		return strings.HasPrefix(tag.Key, schema.ReservedTagPrefix)
+	})
 	return &whole
 }

@@ -24,6 +24,7 @@ type use struct {
 	later   []string // that it reads afterwards
 	harm    string   // what goes wrong with it afterwards, or ""
 	fails   bool
+	named   bool          // whether a change has told of that
 	changes []cost.Change // that it makes to items
 }
 
@@ -96,17 +97,33 @@ func (w *weigher) missesItems(was, bill *cost.Bill) bool {
 // notePatterns names the patterns that a change breaks. The end of an index that none of them reads is safe.
 func (w *weigher) notePatterns(c *Change) {
 	harmed := false
-	for _, u := range w.uses {
+	for i, u := range w.uses {
 		if harm := w.harmOf(c, u); harm != "" {
-			harmed = true
-			c.raise(Disrupts, "Pattern "+quote.Name(u.Name)+" "+harm+".",
-				cmp.Or(rules[c.kind].instead, "Change that pattern first."))
+			harmed, w.uses[i].named = true, true
+			c.harms(u, harm)
 		}
 	}
 	if c.effect == endsIndex && !harmed && len(w.uses) > 0 {
-		c.Why = append(c.Why, "No pattern reads it.")
+		c.Why = append(c.Why, "No pattern needs it.")
 		if c.Risk == Disrupts {
 			c.Risk, c.Instead = Safe, ""
+		}
+	}
+}
+
+func (c *Change) harms(u use, harm string) {
+	c.raise(Disrupts, "Pattern "+quote.Name(u.Name)+" "+harm+".",
+		cmp.Or(rules[c.kind].instead, "Change that pattern first."))
+}
+
+// noteOtherPatterns gives the first change of a key or an index the patterns that no single change breaks.
+func (w *weigher) noteOtherPatterns() {
+	at := slices.IndexFunc(w.changes, func(c *Change) bool {
+		return c.kind.needsNewTable() || c.kind.changesGlobalIndex()
+	})
+	for _, u := range w.uses {
+		if u.harm != "" && !u.named {
+			w.changes[max(at, 0)].harms(u, u.harm)
 		}
 	}
 }
@@ -176,12 +193,9 @@ func (w *weigher) noteThrottling(ctx context.Context) error {
 			if load.LimitedBy == forecast.Partition {
 				instead = "Spread that key over more partitions; DESIGN finds how."
 			}
-			c.raise(
-				Disrupts,
-				fmt.Sprintf("At the patterns' rates %s is throttled, with headroom %s against its %s limit.",
-					load.Table.Owner(load.Index), capacity.Decimal(capacity.Round(load.Headroom)), load.LimitedBy),
-				instead,
-			)
+			why := fmt.Sprintf("At the patterns' rates %s is throttled, with headroom %s against its %s limit.",
+				load.Table.Owner(load.Index), capacity.Decimal(capacity.Round(load.Headroom)), load.LimitedBy)
+			c.raise(Disrupts, why, instead)
 		}
 	}
 	return err
@@ -193,7 +207,9 @@ func demand(load forecast.Load) string {
 
 // causeOfLoad returns the change that most likely throttles an index or the table, or nil if none can.
 func (w *weigher) causeOfLoad(index string) *Change {
-	limits := func(c *Change) bool { return c.kind == lowerCapacity || c.kind == changeMaximum }
+	limits := func(c *Change) bool {
+		return c.kind == lowerCapacity || c.kind == changeMaximum || c.kind == changeScaled
+	}
 	for _, causes := range []func(*Change) bool{
 		func(c *Change) bool { return c.Index == index && (limits(c) || c.kind.changesGlobalIndex()) },
 		func(c *Change) bool { return c.kind == changeBilling },

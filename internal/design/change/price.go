@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/workload"
 )
@@ -18,6 +19,9 @@ func (w *weigher) price(ctx context.Context) error {
 	}
 	copied := false
 	for _, c := range w.changes {
+		if !c.kind.isPriced() && c.effect != replaces {
+			continue
+		}
 		c.Once, c.Month = new(0.0), new(0.0)
 		switch ix := w.after.Index(c.Index); {
 		case copied:
@@ -40,7 +44,15 @@ func (w *weigher) price(ctx context.Context) error {
 			*c.Month, bill = later-bill, later
 		}
 	}
+	if at := slices.IndexFunc(w.changes, func(c *Change) bool { return c.Month != nil && *c.Month != 0 }); at >= 0 {
+		w.changes[at].Why = append(w.changes[at].Why, forecast.Assumptions(w.guesses)...)
+	}
 	return nil
+}
+
+// isPriced reports whether the cost model knows what such a change does to the bill.
+func (k kind) isPriced() bool {
+	return k.needsNewTable() || k.changesGlobalIndex() || k == changeBilling || k == raiseCapacity || k == lowerCapacity
 }
 
 // made returns a definition with one change made, as far as that bears on the bill.
@@ -72,11 +84,12 @@ func (w *weigher) made(c *Change, definition schema.Definition) schema.Definitio
 
 // bill returns a mean month's dollars for storage, and for requests or for the capacity that is provisioned.
 func (w *weigher) bill(
-	ctx context.Context,
-	definition schema.Definition,
-	patterns []*workload.Pattern,
+	ctx context.Context, definition schema.Definition, patterns []*workload.Pattern,
 ) (float64, error) {
-	month, _, err := w.table.Month(ctx, definition, patterns, w.over)
+	month, bills, err := w.table.Month(ctx, definition, patterns, w.over)
+	for _, bill := range bills {
+		w.guesses = append(w.guesses, bill.Guesses...)
+	}
 	if definition.Throughput.OnDemand() {
 		return month.Total(), err
 	}

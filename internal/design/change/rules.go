@@ -1,6 +1,10 @@
 package change
 
-import "cmp"
+import (
+	"cmp"
+
+	"github.com/keyql/keyql/internal/schema"
+)
 
 // kind is a row of the rules.
 type kind uint8
@@ -23,6 +27,7 @@ const (
 	raiseCapacity
 	lowerCapacity
 	changeMaximum
+	changeScaled
 	raiseWarm
 	lowerWarm
 	lowerIndexWarm
@@ -70,21 +75,29 @@ const (
 
 // cell is what one tool does about one kind of change.
 type cell struct {
-	effect effect
-	why    string
-	unsure bool // no primary source says, so this is the worse of the outcomes that are reported
+	effect  effect
+	why     string
+	instead string // in place of the rule's
+	unsure  bool   // no primary source says, so this is the worse of the outcomes that are reported
 }
 
 // rule is what each tool does about one kind of change.
 type rule struct {
 	api, cloudFormation, terraform cell
-	globalTable                    cell   // CloudFormation's for that type, where it differs
-	argument                       string // Terraform's name for what changes, as ignore_changes has it
+	globalTable                    cell // CloudFormation's for that type, where it differs
+	amplify                        cell // and for Amplify's
 	instead                        string
 }
 
 func does(e effect, why string) cell  { return cell{effect: e, why: why} }
 func mayDo(e effect, why string) cell { return cell{effect: e, why: why, unsure: true} }
+
+// or returns the cell with a safe way of its own.
+func (c cell) or(instead string) cell {
+	c.instead = instead
+	return c
+}
+
 func everyTool(c cell, r rule) rule {
 	r.api, r.cloudFormation, r.terraform = cmp.Or(r.api, c), cmp.Or(r.cloudFormation, c), cmp.Or(r.terraform, c)
 	return r
@@ -95,6 +108,8 @@ const (
 		"Remove the first in a later change."
 	swapInstead = "Add the index under a new name, wait until it is active, and move its readers over. " +
 		"Drop the old one in a later change."
+	isDeleted      = "The table is deleted, with its items."
+	inSandbox      = " In a sandbox, it replaces the table with an empty one instead."
 	replicaInstead = "Move that Region's clients elsewhere, remove the replica, and add it again in a later change."
 )
 
@@ -102,35 +117,35 @@ const (
 // Terraform's AWS provider.
 var rules = [kinds]rule{
 	addTable: everyTool(does(inPlace, "It starts empty."), rule{}),
-	removeTable: everyTool(does(deletes, "The table is deleted, with its items."), rule{
-		instead: "To keep the items, set DeletionPolicy: Retain in an earlier deployment, or write a removed block " +
-			"with destroy = false. To be rid of them, take a backup first.",
+	removeTable: everyTool(does(deletes, isDeleted), rule{
+		cloudFormation: does(deletes, isDeleted).or("To keep it, deploy DeletionPolicy: Retain first."),
+		terraform:      does(deletes, isDeleted).or("To keep it, write a removed block with destroy = false."),
+		instead:        "Take a backup first.",
 	}),
 	changeAddress: {
 		api: does(inPlace, "The API knows a table by its name alone."),
 		cloudFormation: does(
 			replaces,
 			"CloudFormation takes a new logical id for a new table, and deletes the old one.",
-		),
+		).or("Keep the logical id."),
 		terraform: does(replaces, "Terraform takes a new address for a new table, and destroys the old one."),
-		instead:   "Keep the logical id or, in Terraform, add a moved block from the old address to the new.",
+		instead:   "Add a moved block from the old address to the new.",
 	},
 	rename: everyTool(does(replaces, "A table cannot be renamed, so a new, empty one takes its place."), rule{
-		api: does(refuses, "A table cannot be renamed."), argument: "name", instead: copyInstead,
+		api: does(refuses, "A table cannot be renamed."), instead: copyInstead,
 	}),
 	changeType: everyTool(does(inPlace, "Only CloudFormation knows a resource's type."), rule{
 		cloudFormation: mayDo(deletes, "A change of a resource's type deletes the table."),
 		instead:        "Retain the table, remove it from the stack, and import it under the new type.",
 	}),
 	changeKey: everyTool(does(replaces, "A table's key cannot change, so a new, empty table takes its place."), rule{
-		api: does(refuses, "A table's key cannot change."), argument: "hash_key", instead: copyInstead,
+		api: does(refuses, "A table's key cannot change."), instead: copyInstead,
 	}),
 	changeKeyType: {
 		api:            does(refuses, "The type of a table's key cannot change."),
 		cloudFormation: does(replaces, "A key's type cannot change, so a new, empty table takes its place."),
 		terraform: does(interrupts,
-			"Terraform leaves the table's key as it is without a word, so requests with the new type fail."),
-		argument: "attribute", instead: copyInstead,
+			"Terraform leaves the table's key as it is without a word, so requests with the new type fail."), instead: copyInstead,
 	},
 	changeLocalIndex: everyTool(
 		does(replaces, "Local indexes are fixed when a table is made, so a new, empty table takes its place."), rule{
@@ -141,7 +156,6 @@ var rules = [kinds]rule{
 			),
 			globalTable: does(replaces,
 				"Local indexes are fixed when a table is made, so a new, empty table takes its place."),
-			argument: "local_secondary_index",
 			instead: "Leave the local indexes as they are and add a global one, unless it must be read consistently. " +
 				"Otherwise: " + copyInstead,
 		}),
@@ -150,15 +164,14 @@ var rules = [kinds]rule{
 		api: does(inPlace, "It is built online, and cannot be read until it is active."),
 		cloudFormation: does(inPlace,
 			"It is built online, and the stack does not wait for that, so deploy its readers later."),
+		amplify: does(inPlace, "It is built online, and Amplify waits for that."+inSandbox),
 		terraform: does(
 			inPlace,
 			"It is built online, and Terraform waits for that, up to an hour unless told otherwise.",
 		),
-		argument: "global_secondary_index",
 	},
 	dropIndex: everyTool(does(endsIndex, "The index is dropped in place, and every read of it then fails."), rule{
-		argument: "global_secondary_index",
-		instead:  "Move its readers to another key first, and drop it in a later change.",
+		instead: "Move its readers to another key first, and drop it in a later change.",
 	}),
 	alterIndex: {
 		api: does(
@@ -166,9 +179,9 @@ var rules = [kinds]rule{
 			"An index's key and projection cannot change, so it is dropped, and cannot be read until it is built again.",
 		),
 		cloudFormation: does(refuses, "CloudFormation cannot change an index's key or projection."),
+		amplify:        does(endsIndex, "Amplify drops the index, which cannot be read until it is built again."+inSandbox),
 		terraform: does(endsIndex,
-			"Terraform plans an update in place, but drops the index, which cannot be read until it is built again."),
-		argument: "global_secondary_index", instead: swapInstead,
+			"Terraform plans an update in place, but drops the index, which cannot be read until it is built again."), instead: swapInstead,
 	},
 	changeIndexKeyType: {
 		api: does(endsIndex, "A key's type cannot change, so the index is dropped and built again."),
@@ -177,19 +190,19 @@ var rules = [kinds]rule{
 			"A change to the type of an attribute that is already defined makes a new, empty table take this one's place.",
 		),
 		terraform: mayDo(refuses, "Terraform plans the new type, but the index that has the old one stays."),
-		argument:  "attribute",
 		instead:   "Store the new type under another attribute. " + swapInstead,
 	},
 	severalIndexes: {
 		api:            does(inPlace, "Each call may add or drop one global index, so this takes several."),
 		cloudFormation: does(refuses, "One update may add or drop only one global index, and this has more."),
+		amplify:        does(inPlace, "Amplify changes the indexes one by one, and drops before it adds."),
 		terraform:      does(inPlace, "Terraform changes the indexes one by one, and drops before it adds."),
 		instead:        "Deploy one index at a time, new before old, and wait until each is active.",
 	},
 
 	changeBilling: everyTool(
 		does(inPlace, "The mode changes in place. A table may switch to on demand four times in 24 hours."),
-		rule{argument: "billing_mode"}),
+		rule{}),
 	raiseCapacity: everyTool(does(inPlace, "Capacity may rise at any time."), rule{
 		terraform: does(inPlace, "Capacity may rise at any time. Without ignore_changes, this undoes autoscaling."),
 	}),
@@ -199,58 +212,51 @@ var rules = [kinds]rule{
 			"Capacity may fall four times a day, and then once an hour. Without ignore_changes, this undoes autoscaling.",
 		),
 	}),
-	changeMaximum: everyTool(does(inPlace, "The maximum changes in place."), rule{argument: "on_demand_throughput"}),
+	changeMaximum: everyTool(does(inPlace, "The maximum changes in place."), rule{}),
+	changeScaled:  everyTool(does(inPlace, "Autoscaling takes the new bound at once."), rule{}),
 	raiseWarm: everyTool(does(inPlace, "Warm throughput rises in place, for a charge, and cannot be lowered again."),
-		rule{argument: "warm_throughput"}),
+		rule{}),
 	lowerWarm: everyTool(does(refuses, "Warm throughput cannot be lowered."), rule{
-		terraform: does(replaces, "Warm throughput cannot be lowered, so a new, empty table takes this one's place."),
-		argument:  "warm_throughput", instead: "Leave it as it is, which costs nothing more.",
+		terraform: does(replaces, "Warm throughput cannot be lowered, so a new, empty table takes this one's place."), instead: "Leave it as it is, which costs nothing more.",
 	}),
 	lowerIndexWarm: everyTool(does(refuses, "Warm throughput cannot be lowered."), rule{
-		terraform: does(endsIndex, "Warm throughput cannot be lowered, so the index is dropped and built again."),
-		argument:  "global_secondary_index", instead: "Leave it as it is, which costs nothing more.",
+		terraform: does(endsIndex, "Warm throughput cannot be lowered, so the index is dropped and built again."), instead: "Leave it as it is, which costs nothing more.",
 	}),
 
 	enableTTL: everyTool(
 		does(inPlace, "Items are deleted once that time has passed. TTL cannot change again for up to an hour."),
-		rule{argument: "ttl"}),
+		rule{}),
 	disableTTL: {
 		api:            does(inPlace, "TTL cannot change again for up to an hour."),
 		cloudFormation: does(inPlace, "Keep AttributeName beside Enabled: false, as the call needs it."),
 		terraform: does(inPlace,
 			"Keep attribute_name beside enabled = false; to remove the block leaves TTL on."),
-		argument: "ttl",
 	},
 	moveTTL: {
 		api:            does(refuses, "TTL must be turned off before it can take another attribute."),
 		cloudFormation: mayDo(refuses, "TTL must be turned off first, so the update is rolled back or has no effect."),
 		terraform:      mayDo(refuses, "TTL must be turned off first, and Terraform makes only one call."),
-		argument:       "ttl",
 		instead:        "Turn TTL off, wait an hour, and turn it on with the new attribute in a second change.",
 	},
-	enableStream: everyTool(does(inPlace, "It holds the changes from then on."), rule{argument: "stream_enabled"}),
-	disableStream: everyTool(does(interrupts, "The stream's readers get no more changes."), rule{
-		argument: "stream_enabled", instead: "Remove the stream's readers first.",
-	}),
+	enableStream:  everyTool(does(inPlace, "It holds the changes from then on."), rule{}),
+	disableStream: everyTool(does(interrupts, "The stream's readers get no more changes."), rule{instead: "Remove the stream's readers first."}),
 	changeStreamView: everyTool(
 		does(interrupts, "The stream ends and another begins, with a new ARN, so its readers miss changes."), rule{
 			cloudFormation: mayDo(interrupts,
 				"The stream ends and another begins, with a new ARN, so its readers miss changes."),
-			argument: "stream_view_type",
-			instead:  "Pause the writers, let the readers finish the old stream, and point them at the new one.",
+			instead: "Pause the writers, let the readers finish the old stream, and point them at the new one.",
 		}),
 	changeClass: everyTool(does(inPlace, "The class changes online, at most twice in 30 days."),
-		rule{argument: "table_class"}),
-	changeProtection: everyTool(does(inPlace, "It changes in place."), rule{argument: "deletion_protection_enabled"}),
+		rule{}),
+	changeProtection: everyTool(does(inPlace, "It changes in place."), rule{}),
 	changeEncryption: everyTool(does(inPlace, "The key changes in place. Clients must be allowed to use it."), rule{
 		cloudFormation: does(interrupts, "CloudFormation lists this as an update with some interruption."),
 		globalTable:    does(inPlace, "The key changes in place. Clients must be allowed to use it."),
-		argument:       "server_side_encryption",
 		instead:        "Let every client use both keys first, and deploy at a quiet time.",
 	}),
 	changeRecovery: everyTool(does(inPlace, "It changes in place. To turn it off forgets every earlier point in time."),
-		rule{argument: "point_in_time_recovery"}),
-	changeTags: everyTool(does(inPlace, "They change in place."), rule{argument: "tags"}),
+		rule{}),
+	changeTags: everyTool(does(inPlace, "They change in place."), rule{}),
 	changeGuards: everyTool(
 		does(inPlace, "The table stays as it is; this decides what a later change may do to it."),
 		rule{},
@@ -258,25 +264,20 @@ var rules = [kinds]rule{
 
 	addReplica: everyTool(does(inPlace, "It is copied online, and every write is then paid for there too."), rule{
 		cloudFormation: does(refuses, "Only the type AWS::DynamoDB::GlobalTable has replicas."),
-		globalTable:    does(inPlace, "It is copied online, and every write is then paid for there too."),
-		argument:       "replica", instead: "Retain the table, and import it as a global table first.",
+		globalTable:    does(inPlace, "It is copied online, and every write is then paid for there too."), instead: "Retain the table, and import it as a global table first.",
 	}),
-	removeReplica: everyTool(does(interrupts, "That Region's copy is deleted, so its clients fail."), rule{
-		argument: "replica", instead: "Move that Region's clients first. A stack's own Region must stay.",
-	}),
+	removeReplica: everyTool(does(interrupts, "That Region's copy is deleted, so its clients fail."), rule{instead: "Move that Region's clients first. A stack's own Region must stay."}),
 	severalReplicas: everyTool(does(inPlace, "The replicas change one after another."), rule{
 		cloudFormation: does(refuses, "One update may add or remove only one replica, and this has more."),
 		instead:        "Deploy one replica at a time.",
 	}),
 	changeReplicaKey: everyTool(does(inPlace, "The key changes in place."), rule{
-		terraform: does(interrupts, "Terraform deletes the replica and makes it again."),
-		argument:  "replica", instead: replicaInstead,
+		terraform: does(interrupts, "Terraform deletes the replica and makes it again."), instead: replicaInstead,
 	}),
 	changeReplicaConsistency: everyTool(does(refuses, "A replica's consistency is fixed when it is made."), rule{
-		terraform: does(interrupts, "Terraform deletes the replica and makes it again."),
-		argument:  "replica", instead: replicaInstead,
+		terraform: does(interrupts, "Terraform deletes the replica and makes it again."), instead: replicaInstead,
 	}),
-	changeReplicaSettings: everyTool(does(inPlace, "They change in place."), rule{argument: "replica"}),
+	changeReplicaSettings: everyTool(does(inPlace, "They change in place."), rule{}),
 
 	unmodelled: everyTool(
 		does(interrupts, "keyql does not model this property, so it cannot call the change safe."),
@@ -286,12 +287,17 @@ var rules = [kinds]rule{
 	),
 }
 
-// cellFor returns what a tool does to a table, which is a global table's resource or is not.
-func (r *rule) cellFor(via Tool, global bool) cell {
+// amplifyType is the resource whose changes Amplify's own code makes, one call after another.
+const amplifyType = "Custom::AmplifyDynamoDBTable"
+
+// cellFor returns what a tool does to a resource.
+func (r *rule) cellFor(via Tool, resource schema.Resource) cell {
 	switch {
 	case via == Terraform:
 		return r.terraform
-	case via == CloudFormation && global:
+	case via == CloudFormation && resource.Type == amplifyType:
+		return cmp.Or(r.amplify, r.cloudFormation)
+	case via == CloudFormation && resource.Region != "":
 		return cmp.Or(r.globalTable, r.cloudFormation)
 	case via == CloudFormation:
 		return r.cloudFormation

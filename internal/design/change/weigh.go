@@ -3,9 +3,9 @@ package change
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -15,15 +15,24 @@ import (
 
 // Evidence is the items and patterns of the old side.
 type Evidence struct {
-	Tables map[string]*forecast.Table // by name; one that is left out has neither
-	Over   forecast.Period
+	Tables  map[string]*forecast.Table // by name; one that is left out has neither
+	Over    forecast.Period
+	Rewrite Rewriter
 }
+
+// A Rewriter returns the statement that changes a pattern, by edits to the statements at some positions.
+type Rewriter func(pattern string, edits map[int]workload.Edit) (string, error)
 
 // Weigh adds to the changes what they cost, and which items and patterns they harm.
 func (d *Diff) Weigh(ctx context.Context, evidence Evidence) error {
+	d.rewrite = evidence.Rewrite
 	for _, p := range d.pairs {
 		table := evidence.Tables[p.name()]
-		if p.old == nil || p.changes == nil || table == nil || len(table.Sample.Items())+len(table.Patterns) == 0 {
+		if p.old == nil || p.changes == nil || table == nil {
+			continue
+		}
+		p.promised = &table.Definition
+		if len(table.Sample.Items())+len(table.Patterns) == 0 {
 			continue
 		}
 		w := weigher{pair: p, table: table, over: evidence.Over}
@@ -34,6 +43,13 @@ func (d *Diff) Weigh(ctx context.Context, evidence Evidence) error {
 	return nil
 }
 
+// findings is what the evidence shows that the steps must heed.
+type findings struct {
+	working  []*workload.Pattern // that run on both sides
+	expired  int                 // items that the new TTL would delete at once
+	uncopied int                 // items that the new key could not take
+}
+
 // weigher weighs the changes of one table.
 type weigher struct {
 	*pair
@@ -42,14 +58,16 @@ type weigher struct {
 
 	before, after schema.Definition
 	uses          []use
+	guesses       []cost.Guess // that the bills rest on
 }
 
 func (w *weigher) weigh(ctx context.Context) (err error) {
-	w.before = w.table.Definition // with any promise that the scripts have made
+	w.before = w.present()
 	if w.new == nil {
 		return w.weighRemoval(ctx)
 	}
-	w.after = w.withPromises(w.new.Definition)
+	w.after = w.wanted()
+	w.after.Name = w.before.Name
 	if w.uses, err = w.tryPatterns(ctx); err != nil {
 		return err
 	}
@@ -57,23 +75,12 @@ func (w *weigher) weigh(ctx context.Context) (err error) {
 		w.notePatterns(c) // first, as it may find the change safe
 		w.noteItems(c)
 	}
+	w.noteOtherPatterns()
+	w.found.working = w.working()
 	if err := w.noteThrottling(ctx); err != nil {
 		return err
 	}
 	return w.price(ctx)
-}
-
-// withPromises returns a definition under the table's present name, and with the promises that it makes today.
-// They say what the application writes, and no tool deploys them.
-func (w *weigher) withPromises(definition schema.Definition) schema.Definition {
-	definition = definition.Clone()
-	definition.Name, definition.NotNull = w.before.Name, slices.Concat(definition.NotNull, w.before.NotNull)
-	for i := range definition.Indexes {
-		ix := &definition.Indexes[i]
-		promised := func(old schema.Index) bool { return old.KeysTogether && old.Key.Equal(ix.Key) }
-		ix.KeysTogether = ix.KeysTogether || slices.ContainsFunc(w.before.Indexes, promised)
-	}
-	return definition
 }
 
 func (w *weigher) weighRemoval(ctx context.Context) error {
@@ -87,6 +94,7 @@ func (w *weigher) weighRemoval(ctx context.Context) error {
 	}
 	bill, err := w.bill(ctx, w.before, w.table.Patterns)
 	c.Month = new(-bill)
+	c.Why = append(c.Why, forecast.Assumptions(w.guesses)...)
 	return err
 }
 
@@ -111,7 +119,7 @@ func (w *weigher) count(items int) string {
 // noteItems counts the items that a change leaves out or deletes.
 func (w *weigher) noteItems(c *Change) {
 	switch ix := w.after.Index(c.Index); {
-	case c.kind == enableTTL:
+	case c.kind == enableTTL || c.kind == moveTTL:
 		w.noteExpired(c)
 	case c.kind == changeKey || c.kind == changeKeyType:
 		w.noteUncopied(c)
@@ -142,6 +150,7 @@ func (w *weigher) noteUncopied(c *Change) {
 			fitting++
 		}
 	}
+	w.found.uncopied = len(items) - len(keys)
 	if unfit := len(items) - fitting; unfit > 0 {
 		c.Why = append(c.Why, "A copy could not take "+w.count(unfit)+" without a fit value for the new key.")
 	}
@@ -151,14 +160,13 @@ func (w *weigher) noteUncopied(c *Change) {
 }
 
 func (w *weigher) noteExpired(c *Change) {
-	expired := 0
 	for _, item := range w.table.Sample.Items() {
 		if w.after.Options.HasExpired(item, w.table.Now) {
-			expired++
+			w.found.expired++
 		}
 	}
-	if expired > 0 {
-		c.raise(Destroys, "That time has already passed for "+w.count(expired)+".",
+	if w.found.expired > 0 {
+		c.raise(Destroys, "That time has already passed for "+w.count(w.found.expired)+".",
 			"Check that the attribute is a time of expiry, and remove it from the items that must stay.")
 	}
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -20,7 +21,7 @@ const (
 	blockBytes = 1 << 20
 )
 
-// display writes the two formats for people, table and vertical, a block of rows at a time.
+// display writes the formats for people, table, vertical and markdown, a block of rows at a time.
 type display struct {
 	out     io.Writer
 	options Options
@@ -56,6 +57,8 @@ func (d *display) drawBlock() error {
 		return nil
 	}
 	switch layout := d.header.Layout; {
+	case d.options.Format == "markdown":
+		d.drawMarkdown()
 	case layout == report.Document:
 		d.drawEach(d.drawDocument)
 	case d.options.Format == "vertical":
@@ -66,6 +69,8 @@ func (d *display) drawBlock() error {
 		d.drawEach(d.drawFinding)
 	case layout == report.Designs:
 		d.drawEach(d.drawDesign)
+	case layout == report.Changes:
+		d.drawEach(d.drawChange)
 	default:
 		if !d.drawBox() {
 			d.drawEach(d.drawRecord)
@@ -196,6 +201,28 @@ func (d *display) drawDesign(number int, row value.Item) {
 	if fix := row.Get("fix"); !fix.Missing() {
 		d.println(proseIndent, "To get there:")
 		d.drawSQL(fix)
+	}
+}
+
+func (d *display) drawChange(number int, row value.Item) {
+	if number > 1 {
+		d.println()
+	}
+	risk, title := textOf(row, "risk"), textOf(row, "table")
+	if risk != "safe" {
+		risk = d.paint(red, risk)
+	}
+	if index := textOf(row, "index"); index != "" {
+		title += ", index " + index
+	}
+	d.println(risk, " · ", title, ": ", textOf(row, "change"))
+	d.drawProse(row.Get("why"), plain)
+	if instead := row.Get("instead"); !instead.Missing() {
+		d.drawProse(value.String("Instead: "+instead.Text()), cyan)
+	}
+	once, month := cmp.Or(textOf(row, "once"), "0"), cmp.Or(textOf(row, "month"), "0")
+	if once != "0" || month != "0" {
+		d.println(proseIndent, "Dollars: ", once, " once, and ", month, " a month.")
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // Formats lists the output formats, the default first.
-var Formats = []string{"table", "vertical", "json", "jsonl", "csv", "ddbjson"}
+var Formats = []string{"table", "vertical", "json", "jsonl", "csv", "ddbjson", "markdown"}
 
 // Options say how output is to look.
 type Options struct {
@@ -45,6 +45,8 @@ func New(out io.Writer, options Options) *Writer {
 		w.encoder = rowformat.NewTypedJSON(out)
 	case "csv":
 		w.encoder = rowformat.NewCSV(out, rowformat.CSVOptions{Printable: options.Terminal})
+	case "markdown":
+		w.encoder = &display{out: out, options: options}
 	default:
 		w.encoder = &display{out: out, options: options}
 		w.showStatus = true
