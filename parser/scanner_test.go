@@ -103,6 +103,9 @@ func TestPending(t *testing.T) {
 		"": "", "a;": "", "a; -- b": "", ".tables": "", "/* a */": "",
 		"a": ";", "a; b": ";", "a -- ;": ";", "a (b)": ";", "a -": ";",
 		"a (": "(", "a 'b;": "'", `a "b''`: `"`, "a; /* b": "/*",
+		"a (b;": "", "CREATE PATTERN p RATE 1/s AS SELECT (1;": "", "SELECT a AS (b;": "",
+		"create pattern p rate 1/s as (a;": "(", "CREATE OR REPLACE PATTERN p AS /* ( */ (a (b; c);": "(",
+		"CREATE PATTERN p RATE 1/s AS (a; b)": ";", "CREATE PATTERN p RATE 1/s AS (a; b); c (d;": "",
 	} {
 		if got := parser.Pending(text); got != want {
 			t.Errorf("Pending(%q) = %q, want %q", text, got, want)

@@ -13,8 +13,8 @@ import (
 )
 
 // verbs are the keywords that can start a statement.
-var verbs = strings.Fields(`ADVISE ALTER ASSERT BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DROP EXISTS EXPLAIN EXPORT
-	HELP IMPORT INSERT NOT REPLACE RESET ROLLBACK SELECT SET SHOW UPDATE UPSERT WAIT`)
+var verbs = strings.Fields(`ADVISE ALTER ASSERT ASSUME BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DESIGN DROP EXISTS
+	EXPLAIN EXPORT HELP IMPORT INSERT NOT REPLACE RESET ROLLBACK SELECT SET SHOW UPDATE UPSERT WAIT`)
 
 // keywordsAfterVerb are the keywords that can follow each of these verbs.
 var keywordsAfterVerb = map[string]string{
@@ -93,6 +93,8 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 		keywordChoices = strings.Fields(keywordsAfterVerb[previous])
 	case len(words) == 1 && previous == "EXPORT" && typed != "":
 		nameChoices, keywordChoices = names.tableNames(), []string{"DESIGN"}
+	case len(words) == 1 && (previous == "ASSUME" || previous == "DESIGN"):
+		nameChoices = names.tableNames()
 	case previous == "FROM" && typed != "":
 		nameChoices = append(names.tableNames(), calls(typed, series)...)
 	case slices.Contains([]string{"FROM", "INTO", "UPDATE", "UPSERT", "ON", "TABLE", "DESCRIBE", "EXPORT"}, previous):

@@ -87,10 +87,10 @@ func TestComplete(t *testing.T) {
 	for text, want := range map[string]string{
 		"SEL|":                               "SELECT ",
 		"sel|":                               "select ",
-		"SHOW TABLES; de|":                   "delete ,describe ",
+		"SHOW TABLES; de|":                   "delete ,describe ,design ",
 		"show w|":                            "workload ",
 		"create pa|":                         "pattern ",
-		"ass|":                               "assert ",
+		"ass|":                               "assert ,assume ",
 		"EXPORT D|":                          "DESIGN ",
 		"show t|":                            "tables ,traffic ",
 		"SELECT CASE a WH|":                  "WHEN ,WHERE ",

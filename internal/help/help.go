@@ -45,7 +45,7 @@ var aliases = map[string]string{
 	"tags": "options", "ttl": "options", "ttl delay": "options", "with": "options",
 	"constraint": "promises", "keys together": "promises", "not null": "promises", "promise": "promises",
 	"assert": "workload", "create pattern": "workload", "drop pattern": "workload",
-	"headroom": "workload", "pattern": "workload",
+	"assume": "workload", "headroom": "workload", "horizon": "settings", "pattern": "workload",
 	"patterns": "workload", "samples": "workload", "show workload": "workload", "workloads": "workload",
 	"cloudformation": "model", "import model": "model", "serverless": "model",
 	"terraform": "model", "workbench": "model",
