@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
@@ -15,7 +16,7 @@ import (
 func ActionOf(planned Plan) workload.Action {
 	switch p := planned.(type) {
 	case *Insert:
-		return workload.Action{Verb: p.Verb.inPatterns(), Table: p.Table.Name}
+		return workload.Action{Verb: p.Verb.inPatterns(), Table: p.Table.Name, PassesOver: p.PassOver}
 	case *Change:
 		return workload.Action{
 			Verb: p.Verb.inPatterns(), Table: p.Table.Name, Find: p.Pattern, Update: p.Update,
@@ -76,15 +77,7 @@ func (p *Insert) Attributes(tokens []value.Value) iter.Seq2[string, *calc.Node] 
 		if len(p.Rows) != 1 {
 			return
 		}
-		computed := map[string]*calc.Node{}
-		for i := range p.Rows[0].Values {
-			computed[p.Columns[i]] = p.Computed[&p.Rows[0].Values[i]]
-		}
-		if whole := p.Computed[p.Rows[0].Item]; whole != nil && whole.Folded != nil {
-			for pair := range slices.Chunk(whole.Folded.Children, 2) {
-				computed[pair[0].Value.Text()] = pair[1]
-			}
-		}
+		computed := p.expressions()
 		item, _ := p.Item(0, tokens) // the caller has had its error
 		for name, v := range item.All() {
 			if !yield(name, cmp.Or(computed[name], &calc.Node{Kind: calc.Fixed, Value: v})) {
@@ -92,4 +85,52 @@ func (p *Insert) Attributes(tokens []value.Value) iter.Seq2[string, *calc.Node] 
 			}
 		}
 	}
+}
+
+// expressions returns what computes each attribute of the first row. A literal has nil, or no entry.
+func (p *Insert) expressions() map[string]*calc.Node {
+	computed := map[string]*calc.Node{}
+	for i := range p.Rows[0].Values {
+		computed[p.Columns[i]] = p.Computed[&p.Rows[0].Values[i]]
+	}
+	if whole := p.Computed[p.Rows[0].Item]; whole != nil && whole.Folded != nil {
+		for pair := range slices.Chunk(whole.Folded.Children, 2) {
+			computed[pair[0].Value.Text()] = pair[1]
+		}
+	}
+	return computed
+}
+
+// VaryingOf returns the attributes that an update, or an INSERT of one row, need not give the same value each time.
+func VaryingOf(planned Plan) (names []string) {
+	switch p := planned.(type) {
+	case *Insert:
+		if len(p.Rows) != 1 {
+			return nil
+		}
+		for name, tree := range p.expressions() {
+			if varies(tree) {
+				names = append(names, name)
+			}
+		}
+	case *Change:
+		for _, c := range p.Computed {
+			names = append(names, c.Action.Path.Attribute)
+		}
+		for _, a := range p.Update {
+			sets := a.Verb == expr.Set && a.Value.Form == expr.Literal && !varies(p.Slots[a.Value.Slot].Tree)
+			if len(a.Path.Steps) > 0 || !sets && a.Verb != expr.Remove {
+				names = append(names, a.Path.Attribute)
+			}
+		}
+	}
+	return names
+}
+
+func varies(tree *calc.Node) bool {
+	if tree == nil {
+		return false
+	}
+	spread, known := tree.Spread()
+	return !known || spread.Fresh || len(spread.Axes) > 0
 }

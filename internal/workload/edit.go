@@ -8,6 +8,7 @@ type Edit struct {
 	Tests   []string // to add to its condition
 	Stores  []Store
 	Removes []string // attributes
+	Columns []string // that an INSERT means if it names none
 	// Eventual says that a read is to give up CONSISTENT.
 	Eventual bool
 }

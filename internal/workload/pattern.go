@@ -52,6 +52,7 @@ type Action struct {
 	ReadsFirst    bool // whether a write by key must read its item, to compute from it
 	ReadsAll      bool // whether a limit cannot stop the read, as when the rows are grouped
 	OneRow        bool // whether it returns one row, however many items match
+	PassesOver    bool // whether an Insert counts on the table's key to leave out what is there already
 }
 
 // Step is an action with the calls that were drawn of it.
@@ -61,6 +62,8 @@ type Step struct {
 	Calls     []Call
 	// Spreads says how the values of some attributes are drawn: of those that it stores, or else of those that it looks up.
 	Spreads map[string]Spread
+	// Varying lists the attributes that an update, or an insert of one item, need not give the same value each time.
+	Varying []string
 }
 
 // Call is the values of one call of a step.

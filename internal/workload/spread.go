@@ -12,6 +12,7 @@ type Spread struct {
 	Template string // equal for two spreads in which equal numbers give equal values
 	Axes     []Axis
 	Fresh    bool // whether no value ever comes twice, as with uuid()
+	Unique   bool // whether that holds for any number of values, as it does not with random()
 }
 
 // Axis is a random whole number from Low to High.
@@ -25,7 +26,7 @@ func Join(spreads ...Spread) (joint Spread) {
 	for _, s := range spreads {
 		joint.Template += s.Template + "\x00"
 		joint.Axes = append(joint.Axes, s.Axes...)
-		joint.Fresh = joint.Fresh || s.Fresh
+		joint.Fresh, joint.Unique = joint.Fresh || s.Fresh, joint.Unique || s.Unique
 	}
 	return joint
 }

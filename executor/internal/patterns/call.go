@@ -43,9 +43,9 @@ func (d *drawer) drawSelect(s *statement, outer *plan.Select, env *calc.Env) err
 	if call.Args, err = p.Access.Bind(nil, s.Values); err != nil {
 		return err
 	}
-	spreads := func() map[string]workload.Spread { return spreadsOfTests(p.Access) }
+	describe := func(step *workload.Step) { step.Spreads = spreadsOfTests(p.Access) }
 	if p.Grouping == nil || p.Grouping.Ends == nil {
-		d.add(s, action, call, spreads)
+		d.add(s, action, call, describe)
 		return nil
 	}
 
@@ -56,7 +56,7 @@ func (d *drawer) drawSelect(s *statement, outer *plan.Select, env *calc.Env) err
 		action.Find.Order = []access.Ordering{
 			{Path: p.Grouping.Aggregates[0].Children[0].Path, Descending: end == plan.HighEnd},
 		}
-		d.add(s, action, call, spreads)
+		d.add(s, action, call, describe)
 	}
 	return nil
 }
@@ -97,7 +97,9 @@ func (d *drawer) drawChange(s *statement, p *plan.Change, env *calc.Env) error {
 	} else if call.Args, err = compute(env, ""); err != nil {
 		return err
 	}
-	d.add(s, plan.ActionOf(p), call, func() map[string]workload.Spread { return spreadsOfTests(&p.Access) })
+	d.add(s, plan.ActionOf(p), call, func(step *workload.Step) {
+		step.Spreads, step.Varying = spreadsOfTests(&p.Access), plan.VaryingOf(p)
+	})
 	return nil
 }
 
@@ -119,12 +121,9 @@ func (d *drawer) drawInsert(ctx context.Context, s *statement, p *plan.Insert, e
 	if len(items) > maxItemsOfCall {
 		return diag.New(diag.TooComplex, "one call of a pattern stores at most %d items", maxItemsOfCall)
 	}
-	d.add(
-		s,
-		plan.ActionOf(p),
-		workload.Call{Items: items},
-		func() map[string]workload.Spread { return spreadsOfItem(p, s.Values) },
-	)
+	d.add(s, plan.ActionOf(p), workload.Call{Items: items}, func(step *workload.Step) {
+		step.Spreads, step.Varying = spreadsOfItem(p, s.Values), plan.VaryingOf(p)
+	})
 	return nil
 }
 

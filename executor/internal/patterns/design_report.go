@@ -19,16 +19,12 @@ func (d *designs) list() *report.Listing {
 			report.Text("table", p.table.Name), report.Text("reasons", strings.Join(p.reasons(), "\n")),
 		}
 		if r := p.result; r != nil {
-			cells = append(
-				cells,
+			cells = append(cells,
 				report.Text("definition", r.Best.Table.SQL()+";"),
 				report.Rounded("month", r.Best.Month.Total()),
 				report.Rounded("was_month", r.Present.Month.Total()),
 				report.Rounded("headroom", r.Best.Headroom()),
-				report.Text(
-					"fix",
-					strings.Join(p.fix, "\n"),
-				),
+				report.Text("fix", strings.Join(p.fix, "\n")),
 				report.Text("unserved", strings.Join(p.unserved(), "\n")),
 			)
 		}
@@ -77,7 +73,7 @@ func (d *designs) warnings() (warnings []string) {
 		name := quote.Name(p.table.Name)
 		switch {
 		case p.result == nil:
-			warnings = append(warnings, name+" was not designed. "+p.lack)
+			warnings = append(warnings, p.lack)
 			continue
 		case p.result.CutShort:
 			warnings = append(warnings, "the search for "+name+" was cut short, so a cheaper design may exist")

@@ -132,13 +132,8 @@ func (d *drawer) parse(ctx context.Context, position int, text string) (*stateme
 	return s, err
 }
 
-// add counts a call of an action. Spreads is called only for an action's first.
-func (d *drawer) add(
-	s *statement,
-	action workload.Action,
-	call workload.Call,
-	spreads func() map[string]workload.Spread,
-) {
+// add counts a call of an action. At the first, describe adds to the step what the text says of its values.
+func (d *drawer) add(s *statement, action workload.Action, call workload.Call, describe func(*workload.Step)) {
 	shape := action.Update.AppendShape([]byte(action.Verb))
 	if find := action.Find; find != nil {
 		shape = find.Where.AppendShape(shape)
@@ -150,7 +145,8 @@ func (d *drawer) add(
 	step := d.steps[key]
 	if step == nil {
 		action.Transactional = d.definition.Transaction
-		step = &workload.Step{Action: action, Statement: s.position, Spreads: spreads()}
+		step = &workload.Step{Action: action, Statement: s.position}
+		describe(step)
 		d.steps[key], d.pattern.Steps = step, append(d.pattern.Steps, step)
 	}
 

@@ -113,22 +113,41 @@ func (r *rewriter) editInsert(tree *grammar.Insert) {
 		r.replace(source.Span{First: tree.Into.Span().End, End: row.Span.End}, r.selectOf(tree, row))
 		return
 	}
+	columns := r.columnsOf(tree)
 	for _, store := range r.Stores {
-		name := quote.Name(store.Attribute)
 		if row.Item != nil {
-			r.insert(row.Item.Elements[len(row.Item.Elements)-1].Span.End, ", "+name+": "+store.Value)
+			r.insert(row.Item.Elements[len(row.Item.Elements)-1].Span.End, ", "+quote.Name(store.Attribute)+": "+store.Value)
 			continue
 		}
-		r.insert(tree.Columns[len(tree.Columns)-1].Span().End, ", "+name)
+		columns = append(columns, store.Attribute)
 		r.insert(row.Values[len(row.Values)-1].Span.End, ", "+store.Value)
 	}
+	if row.Item != nil {
+		return
+	}
+	if tree.Columns == nil {
+		r.insert(tree.Into.Span().End, " ("+quote.Names(columns)+")")
+		return
+	}
+	r.insert(tree.Columns[len(tree.Columns)-1].Span().End, ", "+quote.Names(columns[len(tree.Columns):]))
+}
+
+// columnsOf returns the attributes that an INSERT's values go to.
+func (r *rewriter) columnsOf(tree *grammar.Insert) (names []string) {
+	if tree.Columns == nil {
+		return slices.Clone(r.Columns)
+	}
+	for _, column := range tree.Columns {
+		names = append(names, column.Text)
+	}
+	return names
 }
 
 // selectOf returns a SELECT that gives a row's item with the attributes to store. Unlike VALUES, it can test the item.
 func (r *rewriter) selectOf(tree *grammar.Insert, row *grammar.Row) string {
 	var given []string
 	for i, v := range row.Values {
-		given = append(given, r.Excerpt(v.Span)+" AS "+quote.Name(tree.Columns[i].Text))
+		given = append(given, r.Excerpt(v.Span)+" AS "+quote.Name(r.columnsOf(tree)[i]))
 	}
 	if row.Item != nil {
 		for _, v := range row.Item.Elements {

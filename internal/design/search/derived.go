@@ -39,6 +39,8 @@ const (
 // mark is the value of a sparse index's attribute.
 var mark = value.Int(1)
 
+func isShard(d *Derived) bool { return d.Shards > 0 }
+
 // Condition returns the condition of a mark, as SQL.
 func (d *Derived) Condition() string { return d.condition.Format(d.args) }
 
@@ -146,14 +148,17 @@ func (s *searcher) planMark(d *Derived) bool {
 				met++
 			}
 		}
+		// A read tests the condition too, so a mark too many does no harm. One too few would hide an item,
+		// so it is not enough that no drawn call meets the condition.
+		mayMeet := met > 0 || slices.Contains(w.Varying, d.of)
 		switch {
-		case len(w.changes) == 0, met > 0 && storesItems && !w.isOneRow():
+		case len(w.changes) == 0, storesItems && !w.isOneRow():
 			return false
 		case met == len(w.changes):
 			d.upkeep[w.place] = setAlways
-		case met > 0 && (!storesItems || w.Transactional):
+		case mayMeet && (!storesItems || w.Transactional):
 			return false
-		case met > 0:
+		case mayMeet:
 			d.upkeep[w.place] = setIfMet
 		case !storesItems:
 			d.upkeep[w.place] = remove
@@ -213,7 +218,9 @@ func (s *searcher) register(d *Derived, name string) *Derived {
 
 func (s *searcher) isTaken(name string) bool {
 	has := func(item value.Item) bool { return !item.Get(name).Missing() }
+	isTested := func(l *lookup) bool { return slices.Contains(l.find.Where.Attributes(), name) }
 	return schema.KindOf(s.Table.TypedAttributes(), name) != value.KindMissing ||
+		slices.ContainsFunc(s.lookups, isTested) ||
 		slices.ContainsFunc(s.Table.Sample.Items(), has) || slices.ContainsFunc(s.variant(nil).written.Items(), has)
 }
 

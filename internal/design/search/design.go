@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -23,11 +22,10 @@ type Design struct {
 	Loads   []forecast.Load // each as it is with least headroom; only the best design has them
 	Guesses []cost.Guess    // that its figures rest on
 
-	score     score
-	faults    []fault
-	read      float64 // items a second
-	assessed  bool
-	signature string
+	score    score
+	faults   []fault
+	read     float64 // items a second
+	assessed bool
 
 	// What it was priced on.
 	contents *forecast.Table
@@ -90,18 +88,22 @@ func (e *explorer) build() *Design {
 		}
 		d.Derived = distinct(slices.Concat(d.Derived, chosen.derived))
 	}
-	slices.SortFunc(
-		d.Uses,
-		func(a, b Use) int { return slices.Index(e.lookups, a.lookup) - slices.Index(e.lookups, b.lookup) },
-	)
+	position := func(use Use) int { return slices.Index(e.lookups, use.lookup) }
+	slices.SortFunc(d.Uses, func(a, b Use) int { return position(a) - position(b) })
 	return e.routed(d, definition)
 }
 
-// nameFor gives an index the name of one that is just like it, or else a name that neither design has.
+// nameFor gives an index the name of one that is just like it, or else of one that it replaces under the same key,
+// or else a name that neither design has.
 func (e *explorer) nameFor(definition *schema.Definition, chosen *newIndex) string {
 	wanted, present := chosen.index("", chosen.projection), e.start()
 	for _, ix := range present.Indexes {
 		if ix.Local == wanted.Local && ix.SameEntries(&wanted) && definition.Index(ix.Name) == nil {
+			return ix.Name
+		}
+	}
+	for _, ix := range present.Indexes {
+		if ix.Local == wanted.Local && ix.Key.Equal(wanted.Key) && definition.Index(ix.Name) == nil {
 			return ix.Name
 		}
 	}
@@ -148,7 +150,8 @@ func (s *searcher) withPresentIndexes(d *Design) []*Design {
 		at := slices.IndexFunc(s.start().Indexes, func(old schema.Index) bool {
 			holds := func(name string) bool { return !definition.Projects(&old, name) }
 			wider := old.Projection.All || !ix.Projection.All && !slices.ContainsFunc(ix.Projection.Include, holds)
-			return old.Local == ix.Local && old.Key.Equal(ix.Key) && wider && definition.Index(old.Name) == nil
+			return old.Local == ix.Local && old.Key.Equal(ix.Key) && wider && !old.SameEntries(&ix) &&
+				(old.Name == ix.Name || definition.Index(old.Name) == nil)
 		})
 		if at < 0 || s.Extend != nil {
 			continue
@@ -239,17 +242,26 @@ func (s *searcher) measureHeadroom(ctx context.Context, d *Design) (err error) {
 	return err
 }
 
-// keys returns a text that is equal for two designs whose table and indexes have the same keys.
-func (d *Design) keys() string {
-	if d.signature == "" {
-		keys := []string{}
-		for _, ix := range d.Table.Indexes {
-			keys = append(keys, fmt.Sprint(ix.Local, ix.Key))
+// isAlternativeTo reports whether the design does without one of the ways in which another divides the items.
+// One that only sorts them otherwise, or adds an index, would tell a reader nothing.
+func (d *Design) isAlternativeTo(other *Design) bool {
+	own, others := d.divisions(), other.divisions()
+	return own[0] != others[0] || slices.ContainsFunc(others, func(s string) bool { return !slices.Contains(own, s) })
+}
+
+// divisions names the table's partition key, and then each index's derived attribute, or else its first.
+func (d *Design) divisions() []string {
+	names := []string{d.Table.Key.Attributes[0].Name}
+	for _, ix := range d.Table.Indexes {
+		name := ix.Key.Attributes[0].Name
+		for _, derived := range d.Derived {
+			if ix.Key.Has(derived.Name) {
+				name = derived.Name
+			}
 		}
-		slices.Sort(keys)
-		d.signature = fmt.Sprint(d.Table.Key, slices.Compact(keys))
+		names = append(names, name)
 	}
-	return d.signature
+	return names
 }
 
 // distanceFrom counts the work of going from a definition to the design. A new table outweighs all else.
@@ -313,6 +325,7 @@ func (r *Result) Edit(pattern *workload.Pattern, statement int) (edit workload.E
 	for i, step := range pattern.Steps {
 		if step.Statement == statement && step.Verb != workload.Read && step.Table == r.Best.Table.Name {
 			for _, d := range r.Best.Derived {
+				edit.Columns = schema.Names(r.Present.Table.Attributes)
 				d.addTo(&edit, place{slices.Index(r.problem.Table.Patterns, pattern), i})
 			}
 			break

@@ -86,11 +86,16 @@ func (e *explorer) mayMatter(s score) bool {
 	if e.Unrated {
 		return s.compare(e.found[0].score) < 0
 	}
-	other := slices.IndexFunc(e.found, func(d *Design) bool { return d.keys() != e.found[0].keys() })
-	if other < 0 {
-		return s.faults <= e.found[0].score.faults
+	best := e.found[0].score
+	if other := e.alternative(); other >= 0 {
+		return s.isWithin(uncertainty, best) || s.compare(e.found[other].score) < 0
 	}
-	return s.isWithin(uncertainty, e.found[0].score) || s.compare(e.found[other].score) < 0
+	return s.isWithin(uncertainty, best) || s.faults <= best.faults && e.designs < mostKept
+}
+
+// alternative returns where the best alternative to the first design stands, or -1.
+func (e *explorer) alternative() int {
+	return slices.IndexFunc(e.found, func(d *Design) bool { return d.isAlternativeTo(e.found[0]) })
 }
 
 // move is one way to serve the next lookup.
@@ -233,7 +238,7 @@ func (e *explorer) consider(ctx context.Context, estimate score) error {
 
 // withoutLeastUseful drops the dearest design that is neither the best with so few indexes nor the alternative.
 func (e *explorer) withoutLeastUseful() []*Design {
-	alternative := slices.IndexFunc(e.found, func(d *Design) bool { return d.keys() != e.found[0].keys() })
+	alternative := e.alternative()
 	for i := len(e.found) - 1; i > 0; i-- {
 		asSmall := func(d *Design) bool { return len(d.Table.Indexes) <= len(e.found[i].Table.Indexes) }
 		if i != alternative && slices.ContainsFunc(e.found[:i], asSmall) {

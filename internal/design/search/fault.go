@@ -46,12 +46,8 @@ func (s *searcher) findFaults(ctx context.Context, d *Design) error {
 	}
 
 	v := s.variant(d.Derived)
-	loads, err := s.worst(
-		ctx,
-		v,
-		onDemand(d.Table.Definition),
-		func(t *forecast.Table) []*workload.Pattern { return s.patternsOn(d, t) },
-	)
+	patterns := func(t *forecast.Table) []*workload.Pattern { return s.patternsOn(d, t) }
+	loads, err := s.worst(ctx, v, onDemand(d.Table.Definition), patterns)
 	for i, load := range loads {
 		if load.Headroom < LeastHeadroom && (load.Index == nil || !load.Index.Local) {
 			d.faults = append(d.faults, fault{hot: &loads[i]})
@@ -128,7 +124,8 @@ func (s *searcher) unserved(best *Design) (all []Unserved) {
 		case f.full != nil:
 			all = append(all, Unserved{s.heaviest(best, nil), fmt.Sprintf(
 				"it needs a local index, with which the partition %.60s passes %s before the horizon; "+
-					"give that key more values, expire its items, or drop CONSISTENT", f.full.Key, capacity.FormatSize(s.CollectionLimit))})
+					"give that key more values, expire its items, or drop CONSISTENT",
+				f.full.Key, capacity.FormatSize(s.CollectionLimit))})
 		}
 	}
 	return all
@@ -144,9 +141,7 @@ func (s *searcher) whyItScans(l *lookup, best *Design) string {
 	case len(a.equal) == 0:
 		return "a lookup needs = or IN on a string, number or binary attribute; store one to look up by, such as a month"
 	case !l.find.Consistent:
-		return "no index on " + quote.Names(
-			schema.Names(a.equal),
-		) + " can hold all its rows within the table's limits; " +
+		return "no index on " + quote.Names(schema.Names(a.equal)) + " can hold all its rows within the table's limits; " +
 			"check that the items and the writes give those attributes the types that it compares them with"
 	}
 
@@ -154,33 +149,23 @@ func (s *searcher) whyItScans(l *lookup, best *Design) string {
 	for _, use := range best.Uses {
 		if other := use.lookup; other != l && use.Route.Method != access.Scan &&
 			(other.mustGet() || other.find.Consistent) {
-			return fmt.Sprintf(
-				"%s, and pattern %s needs it to be %s; drop CONSISTENT, or give both patterns one such attribute",
-				cause,
-				quote.Name(use.Pattern.Name),
-				quote.Name(best.Table.Key.Attributes[0].Name),
-			)
+			return fmt.Sprintf("%s, and pattern %s needs it to be %s; "+
+				"drop CONSISTENT, or give both patterns one such attribute",
+				cause, quote.Name(use.Pattern.Name), quote.Name(best.Table.Key.Attributes[0].Name))
 		}
 	}
-	return cause + ", and none can be: a key must be in every item, never be updated, and tell items apart with one other attribute; drop CONSISTENT"
+	return cause + ", and none can be: a key must be in every item, never be updated, " +
+		"and tell items apart with one other attribute; drop CONSISTENT"
 }
 
 func whyItIsHot(load *forecast.Load) string {
 	owner, headroom := load.Table.Owner(load.Index), capacity.Decimal(capacity.Round(load.Headroom))
 	if load.LimitedBy == forecast.Quota {
-		return fmt.Sprintf(
-			"%s has headroom %s within the quota of %d units a second; ask AWS to raise that, or lower the rates",
-			owner,
-			headroom,
-			capacity.TableQuota,
-		)
+		return fmt.Sprintf("%s has headroom %s within the quota of %d units a second; "+
+			"ask AWS to raise that, or lower the rates", owner, headroom, capacity.TableQuota)
 	}
-	return fmt.Sprintf(
-		"the partition %.60s of %s has headroom %s, and no other key does better; spread its calls over more keys, or cache it",
-		load.Hottest[0].Key,
-		owner,
-		headroom,
-	)
+	return fmt.Sprintf("the partition %.60s of %s has headroom %s, and no other key does better; "+
+		"spread its calls over more keys, or cache it", load.Hottest[0].Key, owner, headroom)
 }
 
 // heaviest names the pattern that does most to a load or, for nil, the first that is consistent.

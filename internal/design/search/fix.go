@@ -18,7 +18,11 @@ func (r *Result) Fix() (before, after []string) {
 	}
 	before = r.Backfill()
 	if r.Best.NeedsNewTable(present.Definition) {
-		return append(before, best.RebuildSQL()), nil
+		before = append(before, best.RebuildSQL())
+		if _, late := best.AroundItems(); late != nil {
+			before = append(before, "WAIT FOR INDEXES;")
+		}
+		return before, nil
 	}
 
 	name := quote.Name(best.Name)
@@ -39,8 +43,10 @@ func (r *Result) Fix() (before, after []string) {
 	}
 	for _, ix := range present.GlobalIndexes() {
 		drop := "DROP INDEX " + quote.Name(ix.Name) + " ON " + name + ";"
-		switch {
-		case best.Index(ix.Name) != nil:
+		switch kept := best.Index(ix.Name); {
+		case kept != nil && isRebuilt(&ix, kept):
+			before = append(before, drop)
+		case kept != nil:
 		case excess > 0:
 			before, excess = append(before, drop), excess-1
 		default:
@@ -56,15 +62,18 @@ func (r *Result) Fix() (before, after []string) {
 	return before, after
 }
 
+// isRebuilt reports whether an index replaces an old one of its name, as no ALTER leads from one to the other.
+func isRebuilt(old, ix *schema.Index) bool {
+	return old != nil && (!old.SameEntries(ix) || old.Limits.Maximum != ix.Limits.Maximum)
+}
+
 func changeOfIndex(table *schema.Table, old, ix *schema.Index) (statements []string) {
-	if old == nil {
+	if old == nil || isRebuilt(old, ix) {
 		return []string{table.CreateIndexSQL(ix) + ";"}
 	}
+	alter := "ALTER INDEX " + quote.Name(ix.Name) + " ON " + quote.Name(table.Name) + " SET "
 	if ix.Throughput != old.Throughput {
-		statements = append(
-			statements,
-			fmt.Sprintf("ALTER INDEX %s ON %s SET %s;", quote.Name(ix.Name), quote.Name(table.Name), ix.Throughput),
-		)
+		statements = append(statements, alter+ix.Throughput.String()+";")
 	}
 	if ix.KeysTogether && !old.KeysTogether {
 		statements = append(statements, table.PromiseSQL(schema.Promise{KeysTogether: ix.Name})+";")

@@ -49,7 +49,7 @@ func (s *searcher) fit(v *variant, key schema.Key) (stored, written cost.Census)
 }
 
 // tables returns the definitions to add indexes to: one for each key that the table could have.
-func (s *searcher) tables(ctx context.Context) ([]schema.Definition, error) {
+func (s *searcher) tables(ctx context.Context, present *Design) ([]schema.Definition, error) {
 	if s.Extend != nil {
 		return []schema.Definition{*s.Extend}, nil
 	}
@@ -63,7 +63,11 @@ func (s *searcher) tables(ctx context.Context) ([]schema.Definition, error) {
 	if len(bare.Indexes) > 0 { // what such an index shows rests on the table's key
 		return tables, nil
 	}
-	for _, key := range s.tableKeys() {
+	keys := s.tableKeys()
+	if slices.ContainsFunc(present.faults, func(f fault) bool { return f.hot != nil && f.hot.Index == nil }) {
+		keys = append(keys, s.coolerKeys()...)
+	}
+	for _, key := range keys {
 		known := slices.ContainsFunc(tables, func(d schema.Definition) bool { return d.Key.Equal(key) })
 		if !known && s.canBeTableKey(key) {
 			tables = append(tables, withKey(bare, key))
@@ -83,10 +87,7 @@ func (s *searcher) tableKeys() (keys []schema.Key) {
 			}
 			for _, sort := range slices.Concat(identity, a.ordered, a.bounded, a.equal) {
 				key := schema.Key{Attributes: []schema.Attribute{partition, sort}, Partitions: 1}
-				holdsIdentity := !slices.ContainsFunc(
-					identity,
-					func(a schema.Attribute) bool { return !key.Has(a.Name) },
-				)
+				holdsIdentity := !slices.ContainsFunc(identity, func(a schema.Attribute) bool { return !key.Has(a.Name) })
 				if sort.Name != partition.Name && !s.isUnique(partition) && (holdsIdentity || s.isUnique(sort)) {
 					keys = append(keys, key)
 				}
@@ -96,8 +97,17 @@ func (s *searcher) tableKeys() (keys []schema.Key) {
 	return keys
 }
 
+// coolerKeys returns a key that spreads a hot table by its sort key, and leaves the lookups to an index.
+func (s *searcher) coolerKeys() []schema.Key {
+	key := s.Table.Key
+	if len(key.Sort()) == 0 {
+		return nil
+	}
+	return []schema.Key{{Attributes: slices.Concat(key.Sort(), key.Partition()), Partitions: 1}}
+}
+
 // isUnique reports whether no two items can share a value of an attribute. That none at hand do is not enough:
-// it must be the key, or be drawn afresh for every new item, or be assumed to have as many values as there are items.
+// it must be the key, or be a uuid() in every new item, or be assumed to have as many values as there are items.
 func (s *searcher) isUnique(a schema.Attribute) bool {
 	if key := s.Table.Key.Attributes; len(key) == 1 && key[0] == a {
 		return true
@@ -108,11 +118,11 @@ func (s *searcher) isUnique(a schema.Attribute) bool {
 		}
 	}
 	creators := slices.DeleteFunc(slices.Clone(s.writes), func(w *write) bool { return !w.Verb.Creates() })
-	if len(creators) == 0 {
-		assumed := s.Table.Assumed
-		return assumed.Items > 0 && assumed.Distinct[a.Name] >= assumed.Items
+	assumed := s.Table.Assumed
+	if distinct := assumed.Distinct[a.Name]; len(creators) == 0 || distinct > 0 && distinct < assumed.Items {
+		return assumed.Items > 0 && distinct >= assumed.Items
 	}
-	return !slices.ContainsFunc(creators, func(w *write) bool { return !w.Spreads[a.Name].Fresh })
+	return !slices.ContainsFunc(creators, func(w *write) bool { return !w.Spreads[a.Name].Unique })
 }
 
 // canBeTableKey reports whether every item has a key, no write changes it, and each write by key still gives one.
@@ -123,6 +133,9 @@ func (s *searcher) canBeTableKey(key schema.Key) bool {
 		return false
 	}
 	for _, w := range s.writes {
+		if w.PassesOver {
+			return false
+		}
 		for _, a := range key.Attributes {
 			// Under another key, a REPLACE that gives an item another value would leave the old one too.
 			if !s.Table.Key.Has(a.Name) && (w.sets(a.Name) || w.Verb == workload.Replace && !s.makesOnlyNewItems(w)) {
@@ -138,7 +151,7 @@ func (s *searcher) canBeTableKey(key schema.Key) bool {
 }
 
 func (s *searcher) makesOnlyNewItems(w *write) bool {
-	return slices.ContainsFunc(s.Table.Key.Attributes, func(a schema.Attribute) bool { return w.Spreads[a.Name].Fresh })
+	return slices.ContainsFunc(s.Table.Key.Attributes, func(a schema.Attribute) bool { return w.Spreads[a.Name].Unique })
 }
 
 // comparesRightly reports whether a lookup compares a key's attributes only with values of their types, as it must.

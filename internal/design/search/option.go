@@ -86,7 +86,7 @@ func (e *explorer) addCandidates(l *lookup) {
 		a.equal, a.bounded = slices.DeleteFunc(a.equal, isMarked), slices.DeleteFunc(a.bounded, isMarked)
 		a.equal = append(a.equal[:min(len(a.equal), mostOfAKind-1)], d.attribute())
 		for _, key := range a.keys() {
-			if key.Has(d.Name) && (len(a.equal) == 1 || key.Attributes[0].Name != d.Name) {
+			if key.Has(d.Name) {
 				e.addCandidate(&candidate{key: key, local: l.find.Consistent, derived: []*Derived{d}})
 			}
 		}
@@ -108,10 +108,8 @@ func (e *explorer) addCandidate(c *candidate) {
 	if written.Mistyped+written.Missized > 0 || losesItems || stored.Mistyped > 0 && stored.Entries == 0 {
 		return
 	}
-	if !slices.ContainsFunc(
-		e.lookups,
-		func(l *lookup) bool { return !l.find.Pinned() && !e.comparesRightly(l, c.key) },
-	) {
+	isRefused := func(l *lookup) bool { return !l.find.Pinned() && !e.comparesRightly(l, c.key) }
+	if !slices.ContainsFunc(e.lookups, isRefused) {
 		e.candidates = append(e.candidates, c)
 	}
 }
@@ -144,10 +142,13 @@ func (e *explorer) optionsOn(ctx context.Context, l *lookup, c *candidate) (opti
 		return nil, nil
 	}
 	options = []*option{covering}
-	fetching := *covering
-	fetching.fetch, fetching.needs = true, e.projectionOf(c, l.find.Where.Attributes())
-	if e.Extend == nil && !sameProjection(fetching.needs, covering.needs) {
-		options = append(options, &fetching)
+	// An entry that holds what is tested saves fetches, but one without it is not written when that changes.
+	for _, needs := range []schema.Projection{e.projectionOf(c, l.find.Where.Attributes()), {}} {
+		if e.Extend == nil && !sameProjection(needs, options[len(options)-1].needs) {
+			fetching := *covering
+			fetching.fetch, fetching.needs = true, needs
+			options = append(options, &fetching)
+		}
 	}
 
 	c.serves++
@@ -175,6 +176,9 @@ func (e *explorer) coveringOption(l *lookup, c *candidate) *option {
 	if !e.isOpen(l) || l.find.Consistent && !c.local || !e.hasMarksOf(l, c) {
 		return nil
 	}
+	if l.order != "" && slices.ContainsFunc(c.derived, isShard) {
+		return nil // without an ORDER BY, the shards' rows are not merged
+	}
 	find := e.rewritten(l.Step, c.derived, workload.Path{}).Find
 	stored, written := e.fit(e.variant(c.derived), c.key)
 	for _, promise := range []bool{false, true} {
@@ -199,10 +203,7 @@ func (e *explorer) coveringOption(l *lookup, c *candidate) *option {
 
 // hasMarksOf reports whether the lookup asks only for items that a sparse index has.
 func (e *explorer) hasMarksOf(l *lookup, c *candidate) bool {
-	return !slices.ContainsFunc(
-		c.derived,
-		func(d *Derived) bool { return d.Shards == 0 && !slices.Contains(l.marks, d) },
-	)
+	return !slices.ContainsFunc(c.derived, func(d *Derived) bool { return !isShard(d) && !slices.Contains(l.marks, d) })
 }
 
 // projectionOf returns the narrowest projection with which an index holds some attributes.
@@ -223,7 +224,6 @@ func sameProjection(a, b schema.Projection) bool {
 // addSharded adds a twin of a hot index, with enough shards to cool it if its traffic spreads over them.
 func (e *explorer) addSharded(c *candidate, headroom float64) {
 	const mostShards, unevenness = 96, 1.35 // an IN takes up to 100 values
-	isShard := func(d *Derived) bool { return d.Shards > 0 }
 	if c.local || e.Unrated || slices.ContainsFunc(c.derived, isShard) {
 		return
 	}

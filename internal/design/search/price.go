@@ -171,14 +171,10 @@ func (e *explorer) headroomWith(ctx context.Context, o *option) (float64, error)
 	if o.index != nil {
 		name = trialName
 	}
-	loads, err := e.worst(
-		ctx,
-		e.variant(o.index.derivedIfAny()),
-		e.alone(o.index, o.needs),
-		func(table *forecast.Table) []*workload.Pattern {
-			return append(e.writesOf(table, o.lookup), e.trial(table, o))
-		},
-	)
+	patterns := func(table *forecast.Table) []*workload.Pattern {
+		return append(e.writesOf(table, o.lookup), e.trial(table, o))
+	}
+	loads, err := e.worst(ctx, e.variant(o.index.derivedIfAny()), e.alone(o.index, o.needs), patterns)
 	if err != nil || loads == nil {
 		return forecast.MaxHeadroom, err
 	}

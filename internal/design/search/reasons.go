@@ -13,14 +13,15 @@ import (
 	"github.com/keyql/keyql/internal/workload"
 )
 
+const cent = 0.01
+
 // Reasons returns the case for the best design, a sentence or two on each line.
 func (r *Result) Reasons() (lines []string) {
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	best, present := r.Best, r.Present
 	if len(r.Unserved) > 0 {
-		say(
-			"No design is sound for all these patterns, so this is only the best for the rest. Settle the unserved ones first.",
-		)
+		say("No design is sound for all these patterns, so this is only the best for the rest. " +
+			"Settle the unserved ones first.")
 	}
 	if r.CutShort {
 		say("There were too many designs to try them all, so the search was cut short, and a cheaper one may exist.")
@@ -33,13 +34,22 @@ func (r *Result) Reasons() (lines []string) {
 	if other := r.Alternative; other != nil {
 		say("The best alternative, %s, would cost %s a month, against %s.",
 			other.outline(), capacity.Dollars(other.Month.Total()), capacity.Dollars(best.Month.Total()))
+		if best.Month.Total()-other.Month.Total() >= cent {
+			say("That saves less than 2%%, so the simpler design, or the nearer to the present one, is the choice.")
+		}
 	} else {
-		say("No design with other keys is as sound.")
+		say("The search found no other partition keys that are as sound.")
 	}
 
 	lines = append(lines, r.Duties()...)
 	if best.NeedsNewTable(present.Table.Definition) {
 		say("This takes a new table. Copying the items into it costs about %s, once.", capacity.Dollars(r.Move))
+	} else {
+		for _, ix := range best.Table.Indexes {
+			if isRebuilt(present.Table.Index(ix.Name), &ix) {
+				say("The fix drops %s and builds it again, and it cannot be read meanwhile.", quote.Name(ix.Name))
+			}
+		}
 	}
 	return append(lines, forecast.Assumptions(slices.Concat(best.Guesses, present.Guesses))...)
 }
@@ -90,35 +100,28 @@ func (r *Result) Duties() (lines []string) {
 	}
 	for _, ix := range best.Indexes {
 		if old := present.Index(ix.Name); ix.KeysTogether && (old == nil || !old.KeysTogether) {
-			lines = append(lines, fmt.Sprintf(
-				"Every item with %s must also have %s, or %s misses it.",
-				quote.Names(
-					schema.Names(ix.Key.Partition()),
-				),
-				quote.Names(schema.Names(ix.Key.Sort())),
-				quote.Name(ix.Name),
-			))
+			partition, sort := schema.Names(ix.Key.Partition()), schema.Names(ix.Key.Sort())
+			lines = append(lines, fmt.Sprintf("Every item with %s must also have %s, or %s misses it.",
+				quote.Names(partition), quote.Names(sort), quote.Name(ix.Name)))
 		}
 	}
 	for i, use := range r.Best.Uses {
-		was := r.Present.Uses[i].Route
-		if ix := use.Route.Index; ix != nil && !ix.Local && (was.Index == nil || was.Index.Local) &&
-			use.Step.Verb != workload.Read {
-			lines = append(
-				lines,
-				quote.Name(
-					use.Pattern.Name,
-				)+" finds its items through a global index, so it may miss one that another client has just written.",
-			)
-		}
-		if limited := use.Step.Calls[0].Limit > 0; limited && len(use.Step.Find.Order) == 0 &&
-			was.Method == access.Scan &&
-			use.Route.Method != access.Scan {
-			lines = append(
-				lines,
-				quote.Name(use.Pattern.Name)+" has a LIMIT and no ORDER BY, so it may get other matches first.",
-			)
-		}
+		lines = append(lines, use.differencesFrom(r.Present.Uses[i].Route)...)
+	}
+	return lines
+}
+
+// differencesFrom returns how a step may act otherwise than it did by another route.
+func (u *Use) differencesFrom(was access.Route) (lines []string) {
+	name := quote.Name(u.Pattern.Name)
+	lags := func(route access.Route) bool { return route.Index != nil && !route.Index.Local }
+	if u.Step.Verb != workload.Read && lags(u.Route) && !lags(was) {
+		lines = append(lines,
+			name+" finds its items through a global index, so it may miss one that another client has just written.")
+	}
+	takesAny := u.Step.Calls[0].Limit > 0 && len(u.Step.Find.Order) == 0
+	if takesAny && was.Method == access.Scan && u.Route.Method != access.Scan {
+		lines = append(lines, name+" has a LIMIT and no ORDER BY, so it may get other matches first.")
 	}
 	return lines
 }
@@ -128,29 +131,17 @@ func keyDuty(old, key schema.Key) string {
 	if len(added) == 0 {
 		return "The key has the same attributes as before, in another order."
 	}
-	return fmt.Sprintf(
-		"Every item must have %s, and never change it. The table no longer keeps %s unique, and keeps %s so instead.",
-		quote.Names(added),
-		old.Spelt(),
-		key.Spelt(),
-	)
+	return fmt.Sprintf("Every item must have %s, and never change it. "+
+		"The table no longer keeps %s unique, and keeps %s so instead.", quote.Names(added), old.Spelt(), key.Spelt())
 }
 
 // Duty says what the application must do about the attribute.
 func (d *Derived) Duty() string {
 	name := quote.Name(d.Name)
 	if d.Shards > 0 {
-		return fmt.Sprintf(
-			"Every new item must get %s, a random number from 0 to %d, which spreads a hot key; a read asks for all %d and merges them.",
-			name,
-			d.Shards-1,
-			d.Shards,
-		)
+		return fmt.Sprintf("Every new item must get %s, a random number from 0 to %d, which spreads a hot key; "+
+			"a read asks for all %d and merges them.", name, d.Shards-1, d.Shards)
 	}
-	return fmt.Sprintf(
-		"Writes must set %s = %s while %s, and remove it otherwise, so that the index is sparse: it holds only those items.",
-		name,
-		mark,
-		d.Condition(),
-	)
+	return fmt.Sprintf("Writes must set %s = %s while %s, and remove it otherwise, "+
+		"so that the index is sparse: it holds only those items.", name, mark, d.Condition())
 }

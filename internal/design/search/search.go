@@ -44,7 +44,7 @@ type Problem struct {
 type Result struct {
 	Present     *Design
 	Best        *Design // which is Present if that is the choice
-	Alternative *Design // the next best with other keys, if there is one
+	Alternative *Design // the next best with other partition keys, if there is one
 	Unserved    []Unserved
 	CutShort    bool    // whether there were too many designs to try them all
 	Move        float64 // dollars to copy the items, if Best needs a new table
@@ -78,7 +78,7 @@ func Run(ctx context.Context, problem Problem) (*Result, error) {
 		return nil, err
 	}
 
-	tables, err := s.tables(ctx)
+	tables, err := s.tables(ctx, present)
 	if err != nil {
 		return nil, err
 	}
@@ -170,10 +170,10 @@ func finalists(found []*Design) (kept []*Design) {
 	return kept
 }
 
-// alternative returns the cheapest design whose keys are not the best one's, if it is as sound.
+// alternative returns the cheapest real alternative to the best design, if it is as sound.
 func (s *searcher) alternative(ctx context.Context, best *Design, found []*Design) (*Design, error) {
 	for _, d := range found {
-		if d.keys() != best.keys() {
+		if d.isAlternativeTo(best) {
 			if err := s.assess(ctx, d); err != nil || d.score.faults <= best.score.faults {
 				return d, err
 			}

@@ -72,7 +72,7 @@ func spreadOfDraw(call *Node) (workload.Spread, bool) {
 		spread.Axes = []workload.Axis{{Low: 1, High: int64(len(call.Children))}}
 		return spread, len(choices) == len(call.Children)
 	default:
-		spread.Fresh = true
+		spread.Fresh, spread.Unique = true, call.Function.Name == "uuid"
 	}
 	return spread, true
 }
