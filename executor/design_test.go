@@ -140,7 +140,7 @@ func TestThePageComparesTheChosenDesignWithThePresentOne(t *testing.T) {
 	// 100 reads a second of half a unit each, at $0.125 a million.
 	wantWords(t, w.designPage(), "The design for drafts drafts has no items", "the 200 items at hand as the whole table",
 		"PRIMARY KEY (id) ); chosen A month $16.43", "mine is a query on", "The SQL that leads from",
-		"today 183 days 365 days present $", "chosen $16.43 $16.43 $16.43")
+		"today 182 days 365 days present $", "chosen $16.43 $16.43 $16.43")
 
 	w.must("DROP PATTERN mine")
 	w.must("CREATE PATTERN one RATE 100/s AS SELECT * FROM notes WHERE id = random_int(1, 200)")

@@ -13,6 +13,7 @@ type measure struct {
 	title  string
 	series func(Outlook) []float64
 	base   float64 // of its units, each of which is so many times the one before
+	factor float64 // whose powers are round figures in those units
 	least  float64 // the smallest figure that is worth telling from 0
 	label  func(float64) string
 	exact  func(float64) string
@@ -20,12 +21,12 @@ type measure struct {
 
 var (
 	bill = measure{
-		title: "Dollars a month", series: func(o Outlook) []float64 { return o.Months }, base: 1000, least: 0.01,
-		label: shortDollars, exact: roundDollars,
+		title: "Dollars a month", series: func(o Outlook) []float64 { return o.Months },
+		base: 1000, factor: 10, least: 0.01, label: shortDollars, exact: roundDollars,
 	}
 	storage = measure{
-		title: "Storage, with indexes", series: func(o Outlook) []float64 { return o.Bytes }, base: 1024, least: 1,
-		label: size, exact: size,
+		title: "Storage, with indexes", series: func(o Outlook) []float64 { return o.Bytes },
+		base: 1024, factor: 32, least: 1, label: size, exact: size,
 	}
 )
 
@@ -56,7 +57,7 @@ func chartOf(m measure, sides []side, horizon time.Duration) chart {
 	const widestRatio = 20
 	y := linearAxis(slices.Max(peaks), m.base)
 	if slices.Max(peaks) > widestRatio*slices.Min(peaks) {
-		y = logarithmicAxis(max(m.least, slices.Min(all)), slices.Max(peaks))
+		y = logarithmicAxis(max(m.least, slices.Min(all)), slices.Max(peaks), m.factor)
 	}
 
 	c := chart{
@@ -103,13 +104,13 @@ func linearAxis(top, base float64) (a axis) {
 	return a
 }
 
-// logarithmicAxis spans two positive figures, with marks at powers of ten.
-func logarithmicAxis(bottom, top float64) axis {
-	low, high := math.Floor(math.Log10(bottom)), math.Ceil(math.Log10(top))
+// logarithmicAxis spans two positive figures, with marks at powers of a factor.
+func logarithmicAxis(bottom, top, factor float64) axis {
+	low, high := math.Floor(math.Log10(bottom)/math.Log10(factor)), math.Ceil(math.Log10(top)/math.Log10(factor))
 	interval := math.Ceil((high - low) / mostIntervals)
 	a := axis{logarithmic: true}
 	for power := low; power < high+interval; power += interval {
-		a.marks = append(a.marks, math.Pow(10, power))
+		a.marks = append(a.marks, math.Pow(factor, power))
 	}
 	return a
 }

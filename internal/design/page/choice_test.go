@@ -45,6 +45,15 @@ func TestAChartIsDrawnToScale(t *testing.T) {
 	}
 }
 
+func TestStorageIsMarkedAtRoundSizes(t *testing.T) {
+	for present, want := range map[float64]string{3 << 30: "<span>3 GB</span>", 1 << 42: "<span>32 GB</span>"} {
+		choice := page.Choice{Horizon: year, Present: outlookOf(present, present), Chosen: new(outlookOf(2e9, 2e9))}
+		if !strings.Contains(pageOf(t, &page.Review{Choices: []page.Choice{choice}}), want) {
+			t.Errorf("the chart of %g bytes lacks %s", present, want)
+		}
+	}
+}
+
 func TestTheFixOfADesignIsNeverShownInPart(t *testing.T) {
 	fix := "DROP TABLE songs; CREATE TABLE songs (" + strings.Repeat("x", 20_000)
 	text := pageOf(t, &page.Review{Choices: []page.Choice{{Fix: fix, Present: page.Outlook{Definition: "CREATE"}}}})
