@@ -30,7 +30,8 @@ func (c *caller) record(before, after value.Item, count float64) {
 	)
 }
 
-// putAll stores the call's items. An INSERT is taken to succeed, as a pattern's rate is that of calls that do their work.
+// putAll stores the call's items. An INSERT is taken to succeed,
+// as a pattern's rate is that of calls that do their work.
 func (c *caller) putAll() error {
 	for _, item := range c.Items {
 		if err := c.Table.CheckKey(item); err != nil {

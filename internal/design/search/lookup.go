@@ -31,8 +31,10 @@ type lookup struct {
 	marks []*Derived // that all its items would have
 }
 
-// mustGet reports whether it writes by the table's key. An index could not stand in for that, as it lags.
-func (l *lookup) mustGet() bool { return l.Verb != workload.Read && l.present.Method == access.Get }
+// mustGet reports whether it writes, or reads in a transaction, by the table's key. No index could stand in for that.
+func (l *lookup) mustGet() bool {
+	return (l.Verb != workload.Read || l.Transactional) && l.present.Method == access.Get
+}
 
 // write is a step that changes items, with a sample of what it does to them.
 type write struct {

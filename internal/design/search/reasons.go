@@ -51,7 +51,11 @@ func (r *Result) Reasons() (lines []string) {
 			}
 		}
 	}
-	return append(lines, forecast.Assumptions(slices.Concat(best.Guesses, present.Guesses))...)
+	lines = append(lines, forecast.Assumptions(slices.Concat(best.Guesses, present.Guesses))...)
+	if r.problem.Over.Seconds > 0 {
+		lines = append(lines, r.problem.Table.GrowthAssumptions()...)
+	}
+	return lines
 }
 
 func (u *Use) reason() string {
