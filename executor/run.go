@@ -11,6 +11,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
+	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
@@ -198,6 +199,8 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 		return r.send(inspect.Partitions(ctx, r.engine, p, r.usage()))
 	case *plan.ShowChanges:
 		return r.showChanges(ctx, p)
+	case *plan.ShowHazards:
+		return r.send(hazard.List(r.engine.Hazards.Findings()), nil)
 	case *plan.ShowTraffic:
 		return r.send(inspect.Traffic(r.engine), nil)
 	case *plan.Describe:

@@ -61,6 +61,7 @@ type Show struct {
 	Workload   bool            `parser:"| @'WORKLOAD'"`
 	ByIndex    bool            `parser:"  @('BY' 'INDEX')?"`
 	After      *Amount         `parser:"  ('AFTER' @@)?"`
+	Hazards    bool            `parser:"| @'HAZARDS'"`
 	Traffic    bool            `parser:"| @'TRAFFIC'"`
 	All        bool            `parser:"| @'ALL'?"`
 	Settings   bool            `parser:"  @'SETTINGS' )"`

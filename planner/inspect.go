@@ -31,6 +31,8 @@ func (p *planner) planShow(tree *grammar.Show) (plan.Plan, error) {
 		return &plan.ShowChanges{Table: nameOf(tree.Changes.Table), Limit: limit}, err
 	case tree.Workload:
 		return p.planShowWorkload(tree)
+	case tree.Hazards:
+		return &plan.ShowHazards{}, nil
 	case tree.Traffic:
 		return &plan.ShowTraffic{}, nil
 	case tree.Settings:

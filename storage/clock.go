@@ -6,6 +6,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/report"
 )
 
@@ -84,11 +85,17 @@ func (s *store) MoveTo(date time.Time) error {
 	return nil
 }
 
-func (sim *simulation) lagOf(tr *tree) time.Duration {
-	if tr.global() {
-		return sim.GSILag
-	}
-	return sim.ReadLag
+func (sim *simulation) lagOf(tr *tree) time.Duration { return sim.lag(tr.global()) }
+
+func (sim *simulation) lag(global bool) time.Duration {
+	lag, _ := sim.LagOf(global)
+	return lag
+}
+
+// viewOf returns a tree as a read sees it, which is consistent or is not, and is marked stale or is not.
+func (sim *simulation) viewOf(tr *tree, consistent, stale bool) view {
+	_, forFault := sim.LagOf(tr.global())
+	return tr.view(capacity.StrongIf(consistent || forFault && !stale))
 }
 
 // commitTime is when a commit is applied. Its writes all have one time, so that they arrive together.
@@ -105,10 +112,10 @@ func (s *store) Configure(change func(*backend.Simulation)) {
 	before := s.simulation.Load()
 	after := &simulation{Simulation: before.Simulation, clock: clock{durable: before.durable}}
 	change(&after.Simulation)
-	if after.GSILag > before.GSILag || after.ReadLag > before.ReadLag {
+	if after.lag(true) > before.lag(true) || after.lag(false) > before.lag(false) {
 		s.eachTable(func(t *table) { t.catchUp(before) }) // a longer lag must not take back what has arrived
 	}
-	if after.TTLDelay > before.TTLDelay || before.ManualClock && !after.ManualClock {
+	if after.Lingering() > before.Lingering() || before.ManualClock && !after.ManualClock {
 		s.expireAll()
 	}
 	after.elapsed = before.now()

@@ -188,7 +188,7 @@ func (c *commit) removePending(pending *pendingCommit) {
 func (c *commit) apply(apply func(*commitTime)) {
 	c.withData(func() {
 		at := commitTime{simulation: c.store.simulation.Load()}
-		if at.GSILag > 0 || at.ReadLag > 0 {
+		if at.lag(true) > 0 || at.lag(false) > 0 {
 			at.time = at.now()
 		}
 		for _, t := range c.tables {

@@ -33,7 +33,7 @@ func (s *store) Get(ctx context.Context, request *backend.Get, page *backend.Pag
 		if request.Transaction {
 			consistency = capacity.Transactional
 		}
-		seen := primary.view(consistency)
+		seen := due.sim.viewOf(primary, consistency != capacity.Eventual, lookup.Stale)
 		item := seen.get(string(keys.Append(make([]byte, 0, keys.BufferSize), lookup.Key...)))
 		page.Items = append(page.Items, item)
 		page.Pending = max(page.Pending, seen.pending())

@@ -22,6 +22,7 @@ type pageReader struct {
 	*backend.Read
 	page   *backend.Page
 	layout layout
+	sim    *simulation
 	after  entry // the last one examined, or the start
 
 	bytes         int // of the entries examined
@@ -32,7 +33,7 @@ type pageReader struct {
 func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.Page, usage *capacity.Usage) error {
 	page.Reset()
 	s.expire(ctx, request.Table.Name)
-	r := pageReader{Read: request, page: page, layout: layout{request.Table, request.Index}}
+	r := pageReader{Read: request, page: page, layout: layout{request.Table, request.Index}, sim: s.simulation.Load()}
 	if err := r.start(); err != nil {
 		return err
 	}
@@ -128,7 +129,7 @@ func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err erro
 		more = count == most || room <= 0 && count >= smallestChunk
 		return !more
 	}
-	seen := tr.view(capacity.StrongIf(r.Consistent || r.Current))
+	seen := r.sim.viewOf(tr, r.Consistent || r.Current, r.Stale)
 	span, dir := keys.OfRange(r.Range), keys.Direction(r.Descending)
 	r.page.Pending = seen.pending()
 	switch {

@@ -72,7 +72,7 @@ func (s *store) expire(ctx context.Context, name string) {
 		return
 	}
 	sim := s.simulation.Load()
-	cutoff := sim.agingDate().Add(-sim.TTLDelay).UnixMilli()
+	cutoff := sim.agingDate().Add(-sim.Lingering()).UnixMilli()
 	if t.nextExpiry.Load() >= cutoff {
 		return
 	}

@@ -24,6 +24,7 @@ type Lookup struct {
 	Table      *schema.Table
 	Key        []value.Value // in the order of the table's key
 	Consistent bool
+	Stale      bool     // as in Read
 	Attributes []string // those wanted, or nil for all; more may come
 }
 
@@ -46,6 +47,7 @@ type Read struct {
 	Descending bool
 	Consistent bool
 	Current    bool     // whether the embedded store shows the writes still on their way, at no higher price
+	Stale      bool     // whether it hides those that it holds back for a fault's sake
 	Fetch      bool     // whether a local index gives whole items, not its entries
 	Attributes []string // those wanted, or nil for all; more may come
 	Filter     *expr.Condition

@@ -46,39 +46,13 @@ type Simulation struct {
 	PartitionLimits bool
 	TTLDelay        time.Duration
 
-	// These are for the wire's requests on items.
-	Fault     Fault
-	FaultRate float64
-	FaultOn   FaultTarget
+	Faults FaultSettings
 }
-
-// Fault is a failure that the service sometimes has.
-type Fault string
-
-// The faults.
-const (
-	NoFault          Fault = "none"
-	ThrottleFault    Fault = "throttle"
-	UnprocessedFault Fault = "unprocessed"
-	ConflictFault    Fault = "conflict"
-	ServerErrorFault Fault = "server_error"
-	LostReplyFault   Fault = "lost_reply"
-)
-
-// FaultTarget is the requests that a Fault may strike.
-type FaultTarget string
-
-// The targets.
-const (
-	AllRequests FaultTarget = "all"
-	Reads       FaultTarget = "reads"
-	Writes      FaultTarget = "writes"
-)
 
 // DefaultSimulation is DynamoDB's own limits, with no lag.
 var DefaultSimulation = Simulation{
 	Throttle: true, CollectionLimit: 10 << 30, GSIQuota: schema.DefaultGlobalQuota,
-	Fault: NoFault, FaultRate: 1, FaultOn: AllRequests,
+	Faults: FaultSettings{Rate: 1, On: AllRequests, Pace: Always},
 }
 
 // Sleep waits in real time, or until ctx ends.

@@ -44,8 +44,8 @@ func Main(args []string) int {
 		cmd = named[args[0]]
 		args = args[1:]
 	}
-	if server, ok := cmd.(*serveCommand); ok {
-		args = server.takeProgram(args)
+	if runner, ok := cmd.(interface{ takeProgram([]string) []string }); ok {
+		args = runner.takeProgram(args)
 	}
 	flags := kong.Must(cmd,
 		kong.Name(name),
@@ -65,6 +65,7 @@ func subcommands() map[string]command {
 		"serve":   &serveCommand{},
 		"test":    &testCommand{},
 		"advise":  &adviseCommand{},
+		"hunt":    &huntCommand{},
 		"design":  &designCommand{},
 		"diff":    &diffCommand{},
 		"salvage": &salvageCommand{},

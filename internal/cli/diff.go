@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,9 +13,6 @@ import (
 	"github.com/keyql/keyql/internal/design/change"
 	"github.com/keyql/keyql/internal/model"
 	"github.com/keyql/keyql/internal/report"
-	"github.com/keyql/keyql/internal/term/render"
-	"github.com/keyql/keyql/internal/term/terminal"
-	"github.com/keyql/keyql/internal/text/fileerror"
 	"github.com/keyql/keyql/value"
 )
 
@@ -115,7 +111,6 @@ func (c *diffCommand) compare(ctx context.Context) (*change.Diff, error) {
 }
 
 func (c *diffCommand) print(diff *change.Diff) error {
-	out := bufio.NewWriter(os.Stdout)
 	listing := diff.Listing()
 	if c.Steps {
 		script, err := diff.Steps()
@@ -123,28 +118,14 @@ func (c *diffCommand) print(diff *change.Diff) error {
 			return err
 		}
 		if c.Format != "markdown" {
+			out := bufio.NewWriter(os.Stdout)
 			fmt.Fprint(out, script)
 			return flush(out)
 		}
 		listing = report.NewListing(report.Document, "script")
 		listing.Add(report.Text("script", script))
 	} else if c.Format == "markdown" {
-		fmt.Fprintf(out, "**%s**\n\n", listing.Message) // it holds no text of the user's
+		fmt.Printf("**%s**\n\n", listing.Message) // it holds no text of the user's
 	}
-
-	writer := render.New(out, render.Options{
-		Format: c.Format, Color: terminal.Color(os.Stdout), Terminal: terminal.Is(os.Stdout),
-	})
-	err := writer.Begin(listing.Header)
-	for _, row := range listing.Rows {
-		err = cmp.Or(err, writer.Row(row))
-	}
-	return cmp.Or(err, writer.End(report.Summary{Message: listing.Message}), flush(out))
-}
-
-func flush(out *bufio.Writer) error {
-	if err := out.Flush(); err != nil {
-		return fileerror.Cannot("write", "the output", err)
-	}
-	return nil
+	return showListing(listing, c.Format)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/keyql/keyql/diag"
@@ -22,6 +23,21 @@ const (
 
 // program is the COMMAND of keyql serve, with its arguments.
 type program []string
+
+// programArgs is part of each command that runs a program.
+type programArgs struct {
+	program program // nil without --
+}
+
+// takeProgram keeps what follows --, and returns the arguments that are keyql's own.
+func (c *programArgs) takeProgram(args []string) []string {
+	dashes := slices.Index(args, "--")
+	if dashes < 0 {
+		return args
+	}
+	c.program = args[dashes+1:]
+	return args[:dashes]
+}
 
 func (p program) find() error {
 	if p == nil {

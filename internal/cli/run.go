@@ -89,6 +89,7 @@ Other commands, each with its own --help:
     keyql design SCRIPT...          choose the keys and indexes for patterns
     keyql advise SCRIPT...          find the indexes that scripts need
     keyql diff OLD NEW              say what a change will destroy, break or cost
+    keyql hunt -- COMMAND...        find a test suite's DynamoDB bugs
     keyql salvage FILE NEW          copy what can be read of a damaged file`
 }
 

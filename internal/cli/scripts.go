@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +16,10 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/examples"
 	"github.com/keyql/keyql/executor"
+	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/term/render"
 	"github.com/keyql/keyql/internal/term/terminal"
+	"github.com/keyql/keyql/internal/text/fileerror"
 	"github.com/keyql/keyql/repl"
 )
 
@@ -26,12 +31,17 @@ type sessionFlags struct {
 
 // scriptFlags say how the user's scripts run.
 type scriptFlags struct {
-	KeepGoing bool     `help:"Go on after a failed statement (the exit status is still 1)."`
-	Settings  []string `name:"set" sep:"none" placeholder:"NAME=VALUE" help:"As SET, before anything runs (repeatable)."`
+	KeepGoing bool `help:"Go on after a failed statement (the exit status is still 1)."`
+	settingFlags
+}
+
+// settingFlags change settings.
+type settingFlags struct {
+	Settings []string `name:"set" sep:"none" placeholder:"NAME=VALUE" help:"As SET, before anything runs (repeatable)."`
 }
 
 // Validate is called by kong.
-func (f *scriptFlags) Validate() error {
+func (f *settingFlags) Validate() error {
 	for _, setting := range f.Settings {
 		if !strings.Contains(setting, "=") {
 			return fmt.Errorf("--set needs NAME=VALUE, not %q", setting)
@@ -40,7 +50,7 @@ func (f *scriptFlags) Validate() error {
 	return nil
 }
 
-func (f *scriptFlags) apply(session *executor.Session) error {
+func (f *settingFlags) apply(session *executor.Session) error {
 	for _, setting := range f.Settings {
 		name, text, _ := strings.Cut(setting, "=")
 		if err := session.Set(strings.TrimSpace(name), strings.TrimSpace(text)); err != nil {
@@ -123,4 +133,25 @@ func explainMissing(path string, err error) error {
 func isProgram(name string) bool {
 	_, err := exec.LookPath(name)
 	return err == nil
+}
+
+// showListing writes rows that no statement has given.
+func showListing(listing *report.Listing, format string) error {
+	out := bufio.NewWriter(os.Stdout)
+	w := render.New(out, render.Options{
+		Format: format, Color: terminal.Color(os.Stdout), Terminal: terminal.Is(os.Stdout),
+		Width: func() int { return terminal.Width(os.Stdout) },
+	})
+	err := w.Begin(listing.Header)
+	for _, row := range listing.Rows {
+		err = cmp.Or(err, w.Row(row))
+	}
+	return cmp.Or(err, w.End(report.Summary{Message: listing.Message}), flush(out))
+}
+
+func flush(out *bufio.Writer) error {
+	if err := out.Flush(); err != nil {
+		return fileerror.Cannot("write", "the output", err)
+	}
+	return nil
 }

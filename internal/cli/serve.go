@@ -25,7 +25,7 @@ type serveCommand struct {
 	Log       bool       `help:"Print a line for each request on standard error."`
 	shellFlags
 
-	program program // nil without --
+	programArgs
 	secrets secrets
 }
 
@@ -41,16 +41,6 @@ The server then stops with COMMAND's exit status:
     keyql serve --realistic schema.sql --finally ADVISE -- npm test
 
 With --db, clients must sign with KEYQL_SECRET if it is set. Beyond loopback, it must be.`
-}
-
-// takeProgram keeps what follows --, and returns the arguments that are keyql's own.
-func (c *serveCommand) takeProgram(args []string) []string {
-	dashes := slices.Index(args, "--")
-	if dashes < 0 {
-		return args
-	}
-	c.program = args[dashes+1:]
-	return args[:dashes]
 }
 
 // Validate is called by kong.

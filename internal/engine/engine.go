@@ -12,6 +12,7 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/dynamo"
 	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/workload"
@@ -23,6 +24,7 @@ type Engine struct {
 	backend.Backend
 	Meter    capacity.Meter
 	Workload workload.Workload
+	Hazards  hazard.Log
 	Random   Random
 
 	remote     backend.Remote    // the Backend if it is DynamoDB, or nil

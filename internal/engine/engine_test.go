@@ -243,26 +243,3 @@ func TestAServerThrottlesOnlyIfAsked(t *testing.T) {
 		t.Error("a choice that was undone still holds")
 	}
 }
-
-func TestFaultsStrikeTheirTargetAndFollowTheSeed(t *testing.T) {
-	e := newFixture(t).embedded
-	e.Simulator().Configure(func(s *backend.Simulation) {
-		s.Fault, s.FaultOn, s.FaultRate = backend.ConflictFault, backend.Writes, 0.25
-	})
-	strikes := func(target backend.FaultTarget) (struck []int) {
-		e.Random.Reseed(7)
-		for i := range 1000 {
-			if e.DrawFault(target) == backend.ConflictFault {
-				struck = append(struck, i)
-			}
-		}
-		return struck
-	}
-	writes := strikes(backend.Writes)
-	if len(writes) < 200 || len(writes) > 300 || !slices.Equal(writes, strikes(backend.Writes)) {
-		t.Errorf("%d of 1000 writes were struck; want about 250, and the same again", len(writes))
-	}
-	if reads := strikes(backend.Reads); reads != nil {
-		t.Errorf("%d reads were struck", len(reads))
-	}
-}

@@ -96,13 +96,3 @@ func (r *Random) Uint64() uint64 {
 	r.ensureSeeded()
 	return r.generator.Uint64()
 }
-
-// DrawFault returns the fault that is to strike a request, which is nearly always none.
-func (e *Engine) DrawFault(request backend.FaultTarget) backend.Fault {
-	settings := e.Simulation()
-	exposed := settings.FaultOn == backend.AllRequests || settings.FaultOn == request
-	if settings.Fault == backend.NoFault || !exposed || rand.New(&e.Random).Float64() >= settings.FaultRate {
-		return backend.NoFault
-	}
-	return settings.Fault
-}

@@ -47,6 +47,9 @@ type ShowChanges struct {
 	Limit int
 }
 
+// ShowHazards lists the bugs that the server's traffic shows.
+type ShowHazards struct{ Common }
+
 // ShowTraffic lists the statements and requests so far.
 type ShowTraffic struct{ Common }
 

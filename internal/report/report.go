@@ -43,6 +43,7 @@ const (
 	Findings        // ADVISE: a paragraph for each row
 	Designs         // DESIGN: a definition with its reasons for each row
 	Changes         // keyql diff: a paragraph for each row
+	Hazards         // a request and its bug for each row
 )
 
 // Progress is how far some long work has come.

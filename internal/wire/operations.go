@@ -25,11 +25,17 @@ func (op operation) call(c *api.Call) (reply any, err error) {
 		c.Invalid = err != nil && c.Explain(err).Name == api.ValidationException
 		task.RecordTraffic(c)
 	}()
-	allowed, err := drawFault(c, task.Scope())
-	if err != nil {
-		return nil, err
+	hazards, settings, scope := &c.Engine.Hazards, c.Engine.Simulation().Faults, task.Scope()
+	hazards.FixTables(func() []string {
+		names, _ := c.Engine.Tables(c.Context) // the embedded store always has the list
+		return names
+	})
+	if scope.Actions == 0 || !hazards.Attends(&settings) {
+		return task.Run(c, api.Allowance{Actions: scope.Actions})
 	}
-	return task.Run(c, allowed)
+	c.Encounter = hazards.Begin(task.Request(c), &settings, &c.Engine.Random)
+	defer hazards.End(c.Encounter)
+	return runWithFaults(c, task)
 }
 
 const (

@@ -150,8 +150,16 @@ var (
 			return value.String(isotime.Format(date))
 		},
 	}
-	faultKind = oneOf(backend.NoFault, backend.ThrottleFault, backend.UnprocessedFault,
-		backend.ConflictFault, backend.ServerErrorFault, backend.LostReplyFault)
+	faultKind = kind[backend.Faults]{
+		"'none', or some of '" + backend.AllFaults.String() + "'",
+		backend.ParseFaults,
+		func(faults backend.Faults) value.Value { return value.String(faults.String()) },
+	}
+	faultPaceKind = oneOf(backend.Always, backend.Gentle)
+	anyTextKind   = kind[string]{
+		"some text, or '' for all",
+		func(text string) (string, bool) { return strings.Clone(text), true }, value.String,
+	}
 	faultTargetKind = oneOf(backend.AllRequests, backend.Reads, backend.Writes)
 	labelKind       = kind[string]{"some text",
 		func(text string) (string, bool) { return strings.Clone(text), text != "" }, value.String}

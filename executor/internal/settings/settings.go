@@ -102,12 +102,22 @@ func bind(s *values) []setting {
 			"whether one partition key is held to 3,000 RCU and 1,000 WCU"},
 		{"ttl_delay", ofSimulation, durationKind.at(&s.TTLDelay),
 			"how long an expired item stays readable"},
-		{"fault", ofSimulation, faultKind.at(&s.Fault),
+		{"fault", ofSimulation, faultKind.at(&s.Faults.Kinds),
 			"what goes wrong with the server's requests on items"},
-		{"fault_rate", ofSimulation, shareKind.at(&s.FaultRate),
+		{"fault_rate", ofSimulation, shareKind.at(&s.Faults.Rate),
 			"the share of those requests that it strikes"},
-		{"fault_on", ofSimulation, faultTargetKind.at(&s.FaultOn),
+		{"fault_on", ofSimulation, faultTargetKind.at(&s.Faults.On),
 			"'all' of them, 'reads' or 'writes'"},
+		{"fault_table", ofSimulation, anyTextKind.at(&s.Faults.Table),
+			"only those on this table"},
+		{"fault_operation", ofSimulation, anyTextKind.at(&s.Faults.Operation),
+			"only those of this operation, such as 'Query'"},
+		{"fault_shapes", ofSimulation, anyTextKind.at(&s.Faults.Shapes),
+			"only those of these shapes, as keyql hunt names them"},
+		{"fault_limit", ofSimulation, countKind.at(&s.Faults.Limit),
+			"how many it strikes in all; 0 is no limit"},
+		{"fault_pace", ofSimulation, faultPaceKind.at(&s.Faults.Pace),
+			"'always', or 'gentle': never a retry, and ever more rarely"},
 		{"seed", ofRandom, seedKind.at(&s.seed),
 			"makes faults and random functions repeatable"},
 		{"now", ofClock, dateKind.at(&s.now),
@@ -162,6 +172,9 @@ func (s *Session) Set(name, given plan.Name) (string, error) {
 			found.set(given.Text)
 			*simulation = wanted.Simulation
 		})
+	}
+	if found.name == "fault" || found.name == "fault_limit" {
+		s.engine.Hazards.RestartCount()
 	}
 	if found.name == "throttle" {
 		s.engine.KeepThrottle()

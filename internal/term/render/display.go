@@ -67,6 +67,8 @@ func (d *display) drawBlock() error {
 		d.drawEach(d.drawPlan)
 	case layout == report.Findings:
 		d.drawEach(d.drawFinding)
+	case layout == report.Hazards:
+		d.drawEach(d.drawHazard)
 	case layout == report.Designs:
 		d.drawEach(d.drawDesign)
 	case layout == report.Changes:
@@ -223,6 +225,24 @@ func (d *display) drawChange(number int, row value.Item) {
 	once, month := cmp.Or(textOf(row, "once"), "0"), cmp.Or(textOf(row, "month"), "0")
 	if once != "0" || month != "0" {
 		d.println(proseIndent, "Dollars: ", once, " once, and ", month, " a month.")
+	}
+}
+
+func (d *display) drawHazard(number int, row value.Item) {
+	if number > 1 {
+		d.println()
+	}
+	title := d.paint(yellow, textOf(row, "code")) + " in " + textOf(row, "operation") + " on " + textOf(row, "table")
+	if index := textOf(row, "index"); index != "" {
+		title += ", index " + index
+	}
+	d.println(title)
+	d.drawSQL(row.Get("statement"))
+	d.drawProse(row.Get("finding"), plain)
+	d.drawProse(row.Get("fix"), bold)
+	if replay := row.Get("replay"); !replay.Missing() {
+		d.println(proseIndent, "To see it again:")
+		d.drawSQL(replay)
 	}
 }
 

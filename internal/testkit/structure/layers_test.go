@@ -26,7 +26,7 @@ var layers = [][]string{
 	{"internal/datafile", "internal/model", "internal/rowformat"},
 	{"internal/engine"},
 	{"storage", "internal/dynamo"},
-	{"internal/backend", "internal/report", "internal/workload"},
+	{"internal/hazard", "internal/backend", "internal/report", "internal/workload"},
 	{
 		"internal/access", "internal/schema", "internal/expr", "internal/keyrange",
 		"internal/itemjson", "internal/source",

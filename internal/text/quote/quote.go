@@ -140,3 +140,22 @@ func Count[N int | int64](n N, noun string) string {
 	}
 	return strconv.FormatInt(int64(n), 10) + " " + noun
 }
+
+// Command returns words as a line that a POSIX shell reads back as just those.
+func Command(words ...string) string {
+	isPlain := func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./=:,@+", r)
+	}
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		switch {
+		case word != "" && strings.TrimFunc(word, isPlain) == "":
+			quoted[i] = word
+		case strings.Contains(word, "'") && !strings.ContainsAny(word, "\"$`\\!"):
+			quoted[i] = `"` + word + `"`
+		default:
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}

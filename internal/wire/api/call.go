@@ -9,6 +9,7 @@ import (
 
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/value"
 )
@@ -21,6 +22,7 @@ type Call struct {
 	Region    string // from the request's signature
 	Host      string // as the client named this server
 	Body      Object
+	Encounter *hazard.Encounter // nil unless it may meet a fault, or a hunt is listening
 
 	// The operation fills these.
 	Table, Index string // the first that it used, for the log

@@ -1,6 +1,9 @@
 package api
 
-import "github.com/keyql/keyql/internal/schema"
+import (
+	"github.com/keyql/keyql/internal/hazard"
+	"github.com/keyql/keyql/internal/schema"
+)
 
 // Prepare reads a call and checks it, and touches no item.
 type Prepare func(*Call) (Task, error)
@@ -8,6 +11,8 @@ type Prepare func(*Call) (Task, error)
 // Task is the work of a call that has been prepared.
 type Task interface {
 	Scope() Scope
+	// Request describes a task that has actions, so that faults can be aimed at it. It is seldom called.
+	Request(c *Call) hazard.Request
 	// Run does the work, adds its cost to the call's Usage, and returns a reply for encoding/json.
 	Run(c *Call, allowed Allowance) (reply any, err error)
 	// RecordTraffic counts the call in the workload. It is called even if a fault kept Run from being called.
@@ -47,6 +52,9 @@ func (op Operation) Prepare(*Call) (Task, error) { return op, nil }
 
 // Scope implements Task.
 func (Operation) Scope() Scope { return Scope{} }
+
+// Request implements Task.
+func (Operation) Request(*Call) hazard.Request { return hazard.Request{} }
 
 // Run implements Task.
 func (op Operation) Run(c *Call, _ Allowance) (any, error) { return op(c) }

@@ -48,6 +48,12 @@ func abridgedItem(item value.Item) string {
 	return value.NewItem(shown...).String()
 }
 
+func (g *get) sql() string {
+	where, args := keyCondition(g.Table, g.key, nil)
+	return "SELECT " + columnsOf(g.projection) + " FROM " + quote.Name(g.Table.Name) +
+		" WHERE " + where.Format(args) + consistencyOf(g.Consistent)
+}
+
 // sql returns the nearest statement.
 // SQL has no condition on a whole item but that it is new, so any other is left as a comment.
 func (w *write) sql() string {

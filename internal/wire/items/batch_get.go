@@ -114,6 +114,7 @@ func (t *batchGetTask) Scope() api.Scope {
 
 func (t *batchGetTask) Run(c *api.Call, allowed api.Allowance) (any, error) {
 	unprocessed, err := t.reply.fill(c, t.gets, allowed.Actions)
+	t.reply.reorder(c.Encounter)
 	for given, keys := range unprocessed {
 		again := c.Body.Object("RequestItems").Raw().Get(given).Item().With("Keys", value.List(keys...))
 		t.reply.UnprocessedKeys[given] = value.AppendJSON(nil, value.Map(again))

@@ -127,6 +127,9 @@ func (reply *batchWriteReply) applyAll(c *api.Call, writes []batchedWrite, toTry
 	if !fault.Is(err, fault.Throttled) {
 		for i, outcome := range outcomes {
 			writes[i].existed = outcome.Old != ""
+			if err == nil {
+				writes[i].judge(c, &outcomes[i])
+			}
 		}
 		c.Usage = usage
 		reply.leave(writes[toTry:]...)

@@ -48,10 +48,14 @@ func (g *get) resolve(c *api.Call) (err error) {
 // fetch reads the item by itself. It is empty if there is none.
 func (g *get) fetch(c *api.Call) (value.Item, error) {
 	var page backend.Page
+	g.Stale = isStale(c, nil, g.Consistent)
 	if err := c.Engine.Get(c.Context, &backend.Get{Lookups: []backend.Lookup{g.Lookup}}, &page, &c.Usage); err != nil {
 		return "", err
 	}
-	return page.Items[0], nil
+	if g.Stale && page.Pending > 0 {
+		c.Encounter.Strike(backend.StaleRead)
+	}
+	return g.deliver(c, page.Items[0]), nil
 }
 
 // projected returns nil for no item, which differs from an item that has none of the attributes.

@@ -104,7 +104,7 @@ func (s *search) Scope() api.Scope { return api.Scope{Table: s.Table, Actions: 1
 // Run reads one page.
 func (s *search) Run(c *api.Call, _ api.Allowance) (any, error) {
 	page := &s.page
-	if err := c.Engine.Read(c.Context, &s.Read, page, &c.Usage); err != nil {
+	if err := s.readPart(c, s.Read, page); err != nil {
 		return nil, err
 	}
 	reply := &searchReply{

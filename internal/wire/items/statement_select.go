@@ -184,7 +184,7 @@ func (s *selector) readPage(c *api.Call) (*position, error) {
 		if s.method != access.Scan {
 			read.Range = &s.ranges[at.read]
 		}
-		if err := c.Engine.Read(c.Context, &read, &part, &c.Usage); err != nil {
+		if err := s.readPart(c, read, &part); err != nil {
 			*whole = backend.Page{}
 			return nil, err
 		}

@@ -23,6 +23,8 @@ type clientToken struct {
 	request uint64 // a hash
 }
 
+func (t clientToken) isGiven() bool { return t.name != "" }
+
 var requestSeed = maphash.MakeSeed()
 
 func readToken(c *api.Call) clientToken {

@@ -1,7 +1,6 @@
 package items
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -9,7 +8,6 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
@@ -47,15 +45,8 @@ func keyCondition(table *schema.Table, key value.Item, args expr.Args) (*expr.Co
 func (g *get) record(c *api.Call, found int) *workload.Recorder {
 	recorder := recorderOf(c, g.appendShape(make([]byte, 0, shapeKeyRoom), c), g.action)
 	recorder.Add(workload.Run{Read: found, Matched: found, Returned: found, Usage: c.Usage}, func() workload.Sample {
-		where, args := keyCondition(g.Table, g.key, nil)
-		text := fmt.Sprintf(
-			"SELECT %s FROM %s WHERE %s%s",
-			columnsOf(g.projection),
-			quote.Name(g.Table.Name),
-			where.Format(args),
-			consistencyOf(g.Consistent),
-		)
-		return workload.Sample{Text: text, Args: args}
+		_, args := keyCondition(g.Table, g.key, nil)
+		return workload.Sample{Text: g.sql(), Args: args}
 	})
 	return recorder
 }
@@ -123,9 +114,6 @@ func (w *write) action() workload.Action {
 
 // record counts one page of a query or a scan.
 func (s *search) record(c *api.Call, page *backend.Page) *workload.Recorder {
-	key := shapeKey(make([]byte, 0, shapeKeyRoom), c, s.Table, s.indexName, s.selection,
-		columnsOf(s.projection), consistencyOf(s.Consistent), strconv.FormatBool(s.Descending))
-	key = s.Filter.AppendShape(s.keyCondition.AppendShape(key))
 	run := workload.Run{
 		Index:    s.indexName,
 		Read:     page.Read,
@@ -133,9 +121,15 @@ func (s *search) record(c *api.Call, page *backend.Page) *workload.Recorder {
 		Returned: len(page.Items),
 		Usage:    c.Usage,
 	}
-	recorder := recorderOf(c, key, s.action)
+	recorder := recorderOf(c, s.appendShape(make([]byte, 0, shapeKeyRoom), c), s.action)
 	recorder.Add(run, s.sample)
 	return recorder
+}
+
+func (s *search) appendShape(dst []byte, c *api.Call) []byte {
+	dst = shapeKey(dst, c, s.Table, s.indexName, s.selection,
+		columnsOf(s.projection), consistencyOf(s.Consistent), strconv.FormatBool(s.Descending))
+	return s.Filter.AppendShape(s.keyCondition.AppendShape(dst))
 }
 
 func (s *search) action() workload.Action {

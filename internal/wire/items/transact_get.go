@@ -85,7 +85,7 @@ func (t *transactGetTask) Run(c *api.Call, _ api.Allowance) (any, error) {
 	}
 	reply, bytes := &transactGetReply{ConsumedCapacity: t.report.consumedByAll(c, t.tables)}, 0
 	for i, item := range t.page.Items {
-		shown := t.gets[i].projected(item)
+		shown := t.gets[i].projected(t.gets[i].deliver(c, item))
 		// Unlike GetItem, TransactGetItems answers for an item that has none of the attributes as for a missing one.
 		if shown != nil && *shown == "" && t.gets[i].statement == nil {
 			shown = nil

@@ -146,12 +146,19 @@ func (t *transactWriteTask) commit(c *api.Call, request *backend.Batch) error {
 	}
 	var replayCost capacity.Usage
 	defer func() { t.tokens.settle(t.token, c.Engine.Now(), replayCost) }()
+	for i := range t.writes {
+		t.writes[i].clearExpired(c)
+	}
 	outcomes, err := c.Engine.Write(c.Context, request, &c.Usage)
 	if err != nil {
 		return cancellation(c, err, t.writes, outcomes)
 	}
 	for i, outcome := range outcomes {
 		t.writes[i].existed = outcome.Old != ""
+		t.writes[i].judge(c, &outcomes[i])
+		if !t.token.isGiven() {
+			t.writes[i].exposeToRetry(c.Encounter, &outcomes[i])
+		}
 		size := max(outcome.Old.Size(), outcome.New.Size())
 		replayCost.Add(capacity.Units{Table: t.tables[i].Name, Read: capacity.ReadUnits(size, capacity.Transactional)})
 	}

@@ -76,6 +76,7 @@ func (w *write) resolve(c *api.Call) (err error) {
 
 // apply runs the write by itself.
 func (w *write) apply(c *api.Call) (backend.Outcome, error) {
+	w.clearExpired(c)
 	outcomes, err := c.Engine.Write(c.Context, &backend.Batch{Writes: []backend.Write{w.Write}}, &c.Usage)
 	switch {
 	case err != nil:
@@ -85,6 +86,8 @@ func (w *write) apply(c *api.Call) (backend.Outcome, error) {
 	case outcomes[0].Status == backend.Failed:
 		return outcomes[0], w.failure(c, outcomes[0])
 	}
+	w.judge(c, &outcomes[0])
+	w.exposeToRetry(c.Encounter, &outcomes[0])
 	w.existed = outcomes[0].Old != ""
 	return outcomes[0], nil
 }

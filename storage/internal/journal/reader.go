@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // Damage is a fault in a file that no crash explains.
@@ -148,14 +148,5 @@ func (r *reader) tornOr(cause string) error {
 func (r *reader) damaged(cause string) error {
 	return diag.New(diag.Corrupt, "%s is %w", r.name, &Damage{r.end, cause}).
 		WithHint("copy what is sound into a new file: keyql salvage %s %s",
-			shellWord(r.name), shellWord(r.name+".salvaged"))
-}
-
-// shellWord quotes a path, if need be, for a command that the user may paste.
-func shellWord(path string) string {
-	const plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-./"
-	if strings.Trim(path, plain) == "" {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+			quote.Command(r.name), quote.Command(r.name+".salvaged"))
 }
