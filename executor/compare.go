@@ -3,10 +3,17 @@ package executor
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/keyql/keyql/internal/design/change"
 	"github.com/keyql/keyql/internal/model"
 )
+
+// imports is what IMPORT MODEL has read, without the items. It outlasts the tables, since a rebuild drops one.
+type imports struct {
+	mu     sync.Mutex
+	models []model.Model
+}
 
 // remember keeps what a deploying tool knows of the tables that were imported, which their definitions do not hold.
 func (s *Session) remember(m model.Model) {
@@ -14,11 +21,19 @@ func (s *Session) remember(m model.Model) {
 	for i := range m.Tables {
 		m.Tables[i].Items = nil
 	}
-	s.imported = append(s.imported, m)
+	all := &s.db.imports
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	all.models = append(all.models, m)
 }
 
-// Imported returns what IMPORT MODEL has read in this session, without the items. It is for keyql diff.
-func (s *Session) Imported() []model.Model { return s.imported }
+// Imported returns what IMPORT MODEL has read since the database was opened, without the items. It is for keyql diff.
+func (s *Session) Imported() []model.Model {
+	all := &s.db.imports
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	return slices.Clip(all.models)
+}
 
 // Evidence returns the items and patterns of some tables. The patterns of another session count too, where this one
 // has none of their name and its tables can run them. It is for keyql diff.

@@ -50,6 +50,7 @@ type DB struct {
 	shapes   shapecache.Cache[shape]
 	patterns patterns.Set
 	scratch  *scratch.Folder // nil unless exports are kept aside
+	imports  imports
 }
 
 // Open opens a database. The caller must close it.

@@ -144,7 +144,9 @@ func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 	if err != nil {
 		return err
 	}
-	m, err := model.Read(ctx, from.path, model.Options{Given: p.Given})
+	m, err := model.Read(ctx, from.path, model.Options{
+		Given: p.Given, Lasting: r.engine.IsPersistent() && !r.engine.IsRemote(),
+	})
 	if err != nil {
 		return source.At(from.span, from.locate(err))
 	}

@@ -194,7 +194,7 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 	case *plan.List:
 		return r.send(inspect.List(ctx, r.engine, r.settings.Prices, p))
 	case *plan.ShowCreate:
-		return r.send(inspect.ShowCreate(ctx, r.engine, p))
+		return r.send(inspect.ShowCreate(ctx, r.engine, p, r.Imported()))
 	case *plan.ShowPartitions:
 		return r.send(inspect.Partitions(ctx, r.engine, p, r.usage()))
 	case *plan.ShowChanges:

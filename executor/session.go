@@ -10,7 +10,6 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor/internal/settings"
 	"github.com/keyql/keyql/internal/engine"
-	"github.com/keyql/keyql/internal/model"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
@@ -25,10 +24,9 @@ type Session struct {
 	engine       *engine.Engine
 	settings     settings.Session
 	transaction  *transaction
-	lastShape    *shape        // spares a run of like statements the database's cache, and its lock
-	failedExport string        // the table of the last statement, if that was an EXPORT that failed
-	idle         *run          // kept for its memory
-	imported     []model.Model // what IMPORT MODEL has read, without the items
+	lastShape    *shape // spares a run of like statements the database's cache, and its lock
+	failedExport string // the table of the last statement, if that was an EXPORT that failed
+	idle         *run   // kept for its memory
 }
 
 // Result is what a statement did.

@@ -87,7 +87,9 @@ func Describe(ctx context.Context, e *engine.Engine, p *plan.Describe) (*report.
 }
 
 // ShowCreate is SHOW CREATE TABLE and SHOW CREATE INDEX.
-func ShowCreate(ctx context.Context, e *engine.Engine, p *plan.ShowCreate) (*report.Listing, error) {
+func ShowCreate(
+	ctx context.Context, e *engine.Engine, p *plan.ShowCreate, imported []model.Model,
+) (*report.Listing, error) {
 	if p.Index != "" {
 		return showCreateIndex(ctx, e, p)
 	}
@@ -97,10 +99,12 @@ func ShowCreate(ctx context.Context, e *engine.Engine, p *plan.ShowCreate) (*rep
 	}
 	definition := table.SQL() + ";"
 	if p.Format != "" {
-		definition, err = model.Write(&table.Definition, p.Format)
+		var risks []string
+		definition, risks, err = writeDefinition(table.Definition, p.Format, imported)
 		if err != nil {
 			return nil, err
 		}
+		warnings = append(warnings, risks...)
 	}
 	return document("definition", definition, append(warnings, model.LeftOut(table, p.Format)...)), nil
 }

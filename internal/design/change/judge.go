@@ -47,6 +47,9 @@ func (p *pair) applyIfSeveral(several kind, via Tool, counts func(kind) bool) {
 func (p *pair) apply(c *Change, k kind, via Tool) {
 	rule := &rules[k]
 	cell := rule.cellFor(via, cmp.Or(p.new, p.old).Definition.Options.Resource)
+	if via == CloudFormation && p.new != nil && p.new.Amplify != nil {
+		cell = cell.asPermitted(k, *p.new.Amplify)
+	}
 	if k == c.kind {
 		c.effect = cell.effect
 	}
@@ -94,7 +97,7 @@ func (p *pair) replacement(via Tool) (Risk, string) {
 	keepsName := !p.renames() && !resource.GeneratedName
 	kept := p.readdressed && p.isKept(via)
 	// Amplify's own code replaces a table, and deletes before it creates.
-	if via == CloudFormation && (resource.Type != amplifyType || p.readdressed) {
+	if via == CloudFormation && (!isAmplify(resource) || p.readdressed) {
 		switch {
 		case keepsName:
 			return Rejected, nameIsTaken

@@ -2,7 +2,9 @@ package change
 
 import (
 	"cmp"
+	"strings"
 
+	"github.com/keyql/keyql/internal/model"
 	"github.com/keyql/keyql/internal/schema"
 )
 
@@ -109,12 +111,11 @@ const (
 	swapInstead = "Add the index under a new name, wait until it is active, and move its readers over. " +
 		"Drop the old one in a later change."
 	isDeleted      = "The table is deleted, with its items."
-	inSandbox      = " In a sandbox, it replaces the table with an empty one instead."
 	replicaInstead = "Move that Region's clients elsewhere, remove the replica, and add it again in a later change."
 )
 
 // rules comes from the DynamoDB API reference, CloudFormation's resource reference, and the source of
-// Terraform's AWS provider.
+// Terraform's AWS provider and of Amplify's table manager.
 var rules = [kinds]rule{
 	addTable: everyTool(does(inPlace, "It starts empty."), rule{}),
 	removeTable: everyTool(does(deletes, isDeleted), rule{
@@ -133,6 +134,7 @@ var rules = [kinds]rule{
 	},
 	rename: everyTool(does(replaces, "A table cannot be renamed, so a new, empty one takes its place."), rule{
 		api: does(refuses, "A table cannot be renamed."), instead: copyInstead,
+		amplify: mayDo(interrupts, "Amplify keeps the table under its old name, so requests with the new one fail."),
 	}),
 	changeType: everyTool(does(inPlace, "Only CloudFormation knows a resource's type."), rule{
 		cloudFormation: mayDo(deletes, "A change of a resource's type deletes the table."),
@@ -144,6 +146,7 @@ var rules = [kinds]rule{
 	changeKeyType: {
 		api:            does(refuses, "The type of a table's key cannot change."),
 		cloudFormation: does(replaces, "A key's type cannot change, so a new, empty table takes its place."),
+		amplify:        mayDo(interrupts, "Amplify leaves the table's key as it is, so requests with the new type fail."),
 		terraform: does(interrupts,
 			"Terraform leaves the table's key as it is without a word, so requests with the new type fail."), instead: copyInstead,
 	},
@@ -156,6 +159,7 @@ var rules = [kinds]rule{
 			),
 			globalTable: does(replaces,
 				"Local indexes are fixed when a table is made, so a new, empty table takes its place."),
+			amplify: mayDo(interrupts, "Amplify leaves the local indexes as they are, so requests that need the change fail."),
 			instead: "Leave the local indexes as they are and add a global one, unless it must be read consistently. " +
 				"Otherwise: " + copyInstead,
 		}),
@@ -164,7 +168,7 @@ var rules = [kinds]rule{
 		api: does(inPlace, "It is built online, and cannot be read until it is active."),
 		cloudFormation: does(inPlace,
 			"It is built online, and the stack does not wait for that, so deploy its readers later."),
-		amplify: does(inPlace, "It is built online, and Amplify waits for that."+inSandbox),
+		amplify: does(inPlace, "It is built online, and Amplify waits for that."),
 		terraform: does(
 			inPlace,
 			"It is built online, and Terraform waits for that, up to an hour unless told otherwise.",
@@ -179,7 +183,7 @@ var rules = [kinds]rule{
 			"An index's key and projection cannot change, so it is dropped, and cannot be read until it is built again.",
 		),
 		cloudFormation: does(refuses, "CloudFormation cannot change an index's key or projection."),
-		amplify:        does(endsIndex, "Amplify drops the index, which cannot be read until it is built again."+inSandbox),
+		amplify:        does(endsIndex, "Amplify drops the index, which cannot be read until it is built again."),
 		terraform: does(endsIndex,
 			"Terraform plans an update in place, but drops the index, which cannot be read until it is built again."), instead: swapInstead,
 	},
@@ -189,6 +193,7 @@ var rules = [kinds]rule{
 			replaces,
 			"A change to the type of an attribute that is already defined makes a new, empty table take this one's place.",
 		),
+		amplify:   mayDo(interrupts, "Amplify leaves the index as it is, so writes with the new type fail."),
 		terraform: mayDo(refuses, "Terraform plans the new type, but the index that has the old one stays."),
 		instead:   "Store the new type under another attribute. " + swapInstead,
 	},
@@ -287,15 +292,29 @@ var rules = [kinds]rule{
 	),
 }
 
-// amplifyType is the resource whose changes Amplify's own code makes, one call after another.
-const amplifyType = "Custom::AmplifyDynamoDBTable"
+// isAmplify reports whether Amplify's own code makes a resource's changes, one call after another.
+func isAmplify(resource schema.Resource) bool {
+	return strings.HasSuffix(resource.Type, "AmplifyDynamoDBTable")
+}
+
+// asPermitted returns what Amplify does in place of a cell, given what the table permits it.
+func (c cell) asPermitted(k kind, permits model.Amplify) cell {
+	switch {
+	case k == changeKey && !permits.MayReplace:
+		return does(refuses, "A table's key cannot change, and Amplify is not allowed to replace the table.")
+	case k.changesGlobalIndex() && k != changeIndexKeyType && permits.MayReplace && permits.ReplaceForIndexes:
+		return does(replaces, "As in a sandbox, Amplify changes an index by replacing the table with an empty one.").
+			or("Set replaceTableUponGsiUpdate to false.")
+	}
+	return c
+}
 
 // cellFor returns what a tool does to a resource.
 func (r *rule) cellFor(via Tool, resource schema.Resource) cell {
 	switch {
 	case via == Terraform:
 		return r.terraform
-	case via == CloudFormation && resource.Type == amplifyType:
+	case via == CloudFormation && isAmplify(resource):
 		return cmp.Or(r.amplify, r.cloudFormation)
 	case via == CloudFormation && resource.Region != "":
 		return cmp.Or(r.globalTable, r.cloudFormation)
