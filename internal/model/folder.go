@@ -34,7 +34,7 @@ func readFolder(ctx context.Context, dir string, options Options) (*Model, error
 	}
 	for _, name := range []string{"serverless.yml", "serverless.yaml", "serverless.json"} {
 		if slices.Contains(files, name) {
-			return readFile(filepath.Join(dir, name), options)
+			return readFile(ctx, filepath.Join(dir, name), options)
 		}
 	}
 
@@ -58,7 +58,7 @@ func readFolder(ctx context.Context, dir string, options Options) (*Model, error
 		return nil, diag.New(diag.Import, "the folder %s has no definition", brief(dir)).
 			WithHint("a folder needs .tf files, a serverless.yml, a template or cdk.out; other subfolders are not read")
 	case 1:
-		return readFile(filepath.Join(dir, defining[0]), options)
+		return readFile(ctx, filepath.Join(dir, defining[0]), options)
 	}
 	return nil, diag.New(diag.Import, "the folder %s has several definitions: %s", brief(dir),
 		printableRemark(strings.Join(defining, ", "))).WithHint("name the one that is meant, in place of the folder")

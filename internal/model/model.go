@@ -85,13 +85,16 @@ func Read(ctx context.Context, path string, options Options) (*Model, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return readFolder(ctx, path, options)
 	}
-	return readFile(path, options)
+	return readFile(ctx, path, options)
 }
 
-func readFile(path string, options Options) (*Model, error) {
+func readFile(ctx context.Context, path string, options Options) (*Model, error) {
 	text, err := readText(path)
 	if err != nil {
 		return nil, err
+	}
+	if terraform.IsShown(text) {
+		return readShown(ctx, path, text, options)
 	}
 	return decode(path, text, options)
 }

@@ -15,10 +15,30 @@ import (
 
 // readTerraform reads the tables of a file or a folder as it would those of a template.
 func readTerraform(ctx context.Context, path string, options Options) (*Model, error) {
+	return terraformModel(path, options, func(with terraform.Options) (*terraform.Module, error) {
+		return terraform.Read(ctx, path, with)
+	})
+}
+
+// readShown reads the output of terraform show -json.
+func readShown(ctx context.Context, path string, text []byte, options Options) (*Model, error) {
+	return terraformModel(path, options, func(with terraform.Options) (*terraform.Module, error) {
+		return terraform.ReadShown(ctx, filepath.Base(path), text, with)
+	})
+}
+
+type terraformReader func(terraform.Options) (*terraform.Module, error)
+
+func terraformModel(path string, options Options, read terraformReader) (*Model, error) {
 	whole := filepath.Base(path)
+	if absolute, err := filepath.Abs(path); err == nil {
+		whole = filepath.Base(absolute) // which names a folder that is given as "."
+	}
 	r := newReader(options)
 	r.model.Format = Terraform
-	module, err := terraform.Read(ctx, path, r.given.lookup, readText)
+	module, err := read(terraform.Options{
+		Given: r.given.lookup, VarFiles: options.VarFiles, Comparing: options.Comparing, ReadText: readText,
+	})
 	if bad, ok := errors.AsType[*terraform.Remark](err); ok {
 		r.file = quote.Printable(cmp.Or(bad.File, whole))
 		r.fail(faultAt(bad.Line, "%s", printableRemark(bad.Message)).withHint("%s", printableRemark(bad.Hint)))
@@ -67,10 +87,20 @@ func readTerraform(ctx context.Context, path string, options Options) (*Model, e
 func (t *Table) complete(from terraform.Table) {
 	t.Address, t.Unmodelled = from.Address, from.Unmodelled
 	t.Definition.Options.Limits.Warm = schema.Throughput(from.Warm[""])
+	t.Definition.Options.Limits.Scaled = scaled(t.Definition.Throughput, from.Scaled[""])
 	for i := range t.Definition.Indexes {
 		ix := &t.Definition.Indexes[i]
 		ix.Limits.Warm = schema.Throughput(from.Warm[ix.Name])
+		ix.Limits.Scaled = scaled(ix.Throughput, from.Scaled[ix.Name])
 	}
+}
+
+// scaled passes over a target for what has no capacity to scale.
+func scaled(stated schema.Throughput, most terraform.Units) schema.Throughput {
+	if stated.OnDemand() {
+		return schema.Throughput{}
+	}
+	return schema.Throughput{Read: most.Read, Write: most.Write}
 }
 
 // Releases reports whether a removed block keeps the table at an address from being destroyed.

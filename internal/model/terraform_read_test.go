@@ -17,13 +17,19 @@ import (
 // readModule reads a folder with the files.
 func readModule(t *testing.T, files map[string]string, given ...value.Attribute) (*Model, error) {
 	t.Helper()
+	return Read(t.Context(), folderOf(t, files), Options{Given: given})
+}
+
+func folderOf(t testing.TB, files map[string]string) string {
+	t.Helper()
 	folder := t.TempDir()
 	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+		path := filepath.Join(folder, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return Read(t.Context(), folder, Options{Given: given})
+	return folder
 }
 
 // tableResource has more arguments from line 5 on.
@@ -87,14 +93,12 @@ func TestTerraformWarns(t *testing.T) {
 		"main: ignored the block import_table":                 plain("import_table {}"),
 		"main.ttl: ignored range_key":                          plain(`ttl { range_key = "at" }`),
 		"ignored attribute_name, as enabled is not set":        plain(`ttl { attribute_name = "at" }`),
-		"module.m, so it is taken to be 1":                     plain("count = module.m.enabled ? 1 : 0"),
 		"lifecycle: ignored the block precondition":            plain("lifecycle {\nprecondition {}\n}"),
 		"module more is not followed":                          plain("") + `module "more" {}`,
 		"ignored aws_dynamodb_table_item.one": plain("") +
 			`resource "aws_dynamodb_table_item" "one" {}`,
 		"ignored range_key, which is outside any block":              plain("") + `range_key = "at"`,
 		"the tag b: there is no value for var.b; add WITH (b = '...": plain(`tags = { a = "x", b = var.b }`),
-		"no value for file(), so the table is called main":           tableResource(`try(file("name"), "other")`, ""),
 	} {
 		model, err := readModule(t, map[string]string{"main.tf": text})
 		if err != nil || len(model.Warnings) != 1 || !strings.Contains(model.Warnings[0], want) {
@@ -123,8 +127,10 @@ func TestTerraformRefuses(t *testing.T) {
 		{tableResource(`"notes"`, "count = 2"), "table notes is defined twice"},
 		{tableResource(`"notes"`, "count = 0"), "creates no table"},
 		{tableResource(`"notes"`, "count = 1e12"), "count must be a whole number"},
-		{tableResource(`"notes"`, "count = 20000"), "more than 20000 blocks"},
-		{strings.Repeat(" ", 2<<20+1), "over the limit of 2 MB"},
+		{tableResource(`"notes"`, "count = 20000"), "more than 10000 tables"},
+		{tableResource(`"notes"`, "count = module.m.enabled ? 1 : 0"), "no value for module.m.enabled"},
+		{tableResource(`try(file("name"), "other")`, ""), "main.tf:2: cannot resolve name: there is no value for file()"},
+		{strings.Repeat(" ", 8<<20+1), "over the limit of 8 MB"},
 		{sorted(strings.Repeat("(", 101)), "nested more than 100 levels"},
 		{sorted(strings.Repeat("!", 10_001)), "more than 10000 operators"},
 		{chain(101, "@"), "nested more than 100 levels"},

@@ -239,7 +239,6 @@ func TestAWriteBackThatWouldLoseSomethingIsRefused(t *testing.T) {
 			strings.Replace(api(onDemand), "notes", "notes-${sls:stage}", 1) + "}}}", "the expression in TableName"},
 		{"terraform", "variable \"stage\" { default = \"dev\" }\n" + tableResource(`"t-${var.stage}"`, ""),
 			"the expression in name"},
-		{"terraform", tableResource(`file("name")`, ""), "the expression in name"},
 		{"terraform", tableResource(`"t"`, "count = 1"), "count"},
 		{"terraform", tableResource(`"t"`, `region = "eu-west-1"`), "region"},
 		{"terraform", tableResource(`"t"`, `tags = yamldecode("")`), "could not be read"},
@@ -277,7 +276,8 @@ func TestAResourceThatWasStoredInPartIsNotWrittenBack(t *testing.T) {
 
 func TestOnlyTheTableWithAnExpressionIsRefused(t *testing.T) {
 	model, err := readModule(t, map[string]string{
-		"a.tf": tableResource(`"a"`, "count = 1"), "b.tf": tableResource(`"b"`, ""),
+		"a.tf": tableResource(`"a"`, "count = 1"),
+		"b.tf": strings.Replace(tableResource(`"b"`, ""), "main", "other", 1),
 	})
 	if err != nil {
 		t.Fatal(err)

@@ -6,3 +6,5 @@ SHOW CREATE TABLE harbour_dev_moorings;
 -- A file alone lacks them.
 IMPORT MODEL FROM 'harbour/main.tf';
 IMPORT MODEL FROM 'harbour/main.tf' WITH (units = 1, tables = {'slips': {'sort': NULL, 'expires': FALSE, 'indexes': []}});
+IMPORT MODEL FROM 'harbour/main.tf'
+  WITH (units = 1, stage = 'x', tables = {'slips': {'sort': NULL, 'expires': FALSE, 'indexes': []}});

@@ -32,7 +32,7 @@ func (b *block) argument(name string) (result, hcl.Range) {
 	if found == nil {
 		return result{value: cty.NullVal(cty.DynamicPseudoType)}, b.at
 	}
-	return b.evaluate(found.Expr, b.scope), found.SrcRange
+	return b.evaluate(found.Expr, b.scope), b.place(found.SrcRange)
 }
 
 // convert reports false for a result that is null or cannot be read.
@@ -127,11 +127,11 @@ func kindOf(written *hclsyntax.Block) string {
 func (b *block) inner(written *hclsyntax.Block, name string, in scope) *block {
 	b.blocks++
 	if b.blocks > maxBlocks {
-		b.fail(remarkAt(written.TypeRange, "the tables expand to more than %d blocks", maxBlocks))
+		b.fail(remarkAt(b.place(written.TypeRange), "the tables expand to more than %d blocks", maxBlocks))
 	}
 	path := strings.TrimPrefix(b.path+"."+name, ".")
 	return &block{
-		evaluator: b.evaluator, body: written.Body, at: written.TypeRange, path: path, scope: in,
+		evaluator: b.evaluator, body: written.Body, at: b.place(written.TypeRange), path: path, scope: in,
 		report: b.report, table: b.table, within: b.within + name + ".",
 	}
 }
@@ -153,6 +153,9 @@ func (b *block) expand(written *hclsyntax.Block) []*block {
 	}
 	var instances []*block
 	for _, element := range outer.forEach() {
+		if b.failure != nil {
+			break
+		}
 		instances = append(instances, b.inner(contents[0], kind, b.scope.with(iterator, element)))
 	}
 	outer.askedArguments, outer.askedBlocks = []string{"for_each", "iterator"}, []string{"content"}

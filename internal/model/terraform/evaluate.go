@@ -3,35 +3,32 @@ package terraform
 import (
 	"context"
 	"maps"
-	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
-
-	"github.com/keyql/keyql/internal/text/quote"
 )
 
-// evaluator keeps the first failure, and from then on evaluates nothing.
-type evaluator struct {
-	resources []*hclsyntax.Block
-	variables map[string]*hclsyntax.Block
-	locals    hclsyntax.Attributes
-	assigned  hclsyntax.Attributes // in .tfvars files
-	given     Given
+// session is one reading. It keeps the first failure, and from then on evaluates nothing.
+type session struct {
+	options   Options
 	functions map[string]function.Function
+	top       *evaluator // of the root module
+	shown     bool       // what is read is a state or a plan
 
-	prefix  string // of addresses
-	sources map[string][]byte
-	moves   []*move
-	traced  int
+	root, repository string             // folders, with links followed
+	configs          map[string]*config // by folder or source
+	sources          map[string][]byte  // by the file's name in messages
+	valueFiles       []string           // that Terraform reads unasked
+	assigned         hclsyntax.Attributes
+	defaulted        []string // the root module's variables whose defaults were used
 
-	results map[string]result // of variables and locals, by reference
-	pending []string          // the references being evaluated
-	work    int
-	blocks  int
+	pending          []string // the references being evaluated
+	indexes, targets []*block
+	moves            []*move
+
+	sourceBytes, work, blocks, instanceCount, traced int // towards the limits
 
 	interrupted func() error
 	stopped     error // why expressions are no longer evaluated
@@ -39,36 +36,53 @@ type evaluator struct {
 	module  Module
 	warned  map[Remark]bool
 	failure *Remark
+	aborted error // the failure, if it is not about the text
 }
 
-func newEvaluator(ctx context.Context, given Given) *evaluator {
-	e := &evaluator{
-		variables: map[string]*hclsyntax.Block{}, locals: hclsyntax.Attributes{}, assigned: hclsyntax.Attributes{},
-		given: given, interrupted: ctx.Err, results: map[string]result{}, warned: map[Remark]bool{},
+// evaluator is one instance of a module.
+type evaluator struct {
+	*session
+	*config
+	prefix   string // of its addresses
+	caller   *block // nil for the root module
+	results  map[string]result
+	expanded map[*hclsyntax.Block][]instance
+}
+
+// newEvaluator starts a session, with a root module that is empty.
+func newEvaluator(ctx context.Context, options Options) *evaluator {
+	s := &session{
+		options: options, interrupted: ctx.Err, configs: map[string]*config{}, sources: map[string][]byte{},
+		assigned: hclsyntax.Attributes{}, warned: map[Remark]bool{}, module: Module{Moves: map[string]string{}},
 	}
-	e.sources, e.module.Moves = map[string][]byte{}, map[string]string{}
-	e.functions = e.library()
-	return e
+	s.top = s.instantiate(newConfig())
+	s.functions = s.top.library()
+	return s.top
 }
 
-func (e *evaluator) fail(bad *Remark) {
-	if e.failure == nil {
-		e.failure = bad
+func (s *session) instantiate(c *config) *evaluator {
+	return &evaluator{session: s, config: c, results: map[string]result{}, expanded: map[*hclsyntax.Block][]instance{}}
+}
+
+// fail and abort do nothing if they are given nil.
+func (s *session) fail(bad *Remark) {
+	if s.failure == nil {
+		s.failure = bad
+	}
+}
+
+func (s *session) abort(err error) {
+	if err != nil && s.failure == nil {
+		s.aborted, s.failure = err, &Remark{Message: err.Error()}
 	}
 }
 
 // warn says a thing once, however many instances of a block give cause.
-func (e *evaluator) warn(warning *Remark) {
-	if !e.warned[*warning] {
-		e.warned[*warning] = true
-		e.module.Warnings = append(e.module.Warnings, warning)
+func (s *session) warn(warning *Remark) {
+	if !s.warned[*warning] {
+		s.warned[*warning] = true
+		s.module.Warnings = append(s.module.Warnings, warning)
 	}
-}
-
-// assume warns of what is done for want of a value.
-func (e *evaluator) assume(cause *Remark, assumption string) {
-	cause.Message += ", so " + assumption
-	e.warn(cause)
 }
 
 // result is a value, of which parts may be unknown.
@@ -98,44 +112,33 @@ func (e *evaluator) evaluate(expr hclsyntax.Expression, in scope) result {
 	if e.failure != nil {
 		return failed(e.failure)
 	}
-	ctx := &hcl.EvalContext{Variables: map[string]cty.Value{}, Functions: e.functions}
-	lacks := e.prepare(expr, ctx)
-	members := map[string]map[string]cty.Value{}
+	ctx := &hcl.EvalContext{Functions: e.functions}
+	uncalled := result{lacks: e.prepare(expr, ctx)}
 	var inputs []result
-	for _, traversal := range expr.Variables() {
-		root, member := traversal.RootName(), memberOf(traversal)
-		found, bound := in[root]
+	var names namespace
+	for _, r := range e.references(expr, in) {
+		found, bound := in[r.path[0]]
 		if !bound {
-			found = e.resolve(traversal)
+			found = e.resolve(r)
 		}
 		if found.bad != nil {
 			return found
 		}
-		lacks = append(lacks, found.lacks...)
-		if bound || root == "var" || root == "local" {
-			inputs = append(inputs, found)
-		}
-		if bound || member == "" {
-			ctx.Variables[root] = found.value
-			continue
-		}
-		if members[root] == nil {
-			members[root] = map[string]cty.Value{}
-		}
-		members[root][member] = found.value
+		inputs = append(inputs, found)
+		names.add(r.path, found.value)
 	}
-	for root, values := range members {
-		ctx.Variables[root] = cty.ObjectVal(values)
-	}
+	ctx.Variables = names.values()
 	v, diagnostics := e.meter(expr).Value(ctx)
 	if bad := remarkOf(diagnostics, expr.Range()); bad != nil {
+		if e.registry {
+			bad = remarkAt(e.caller.at, "the inputs of %s do not fit it: %s", e.caller.path, bad.Message)
+		}
 		return failed(bad)
 	}
 	if v.IsWhollyKnown() {
 		return result{value: v}
 	}
-	slices.Sort(lacks)
-	return result{value: v, lacks: slices.Compact(lacks), origin: e.originOf(expr, inputs)}
+	return result{value: v, lacks: lacksOf(append(inputs, uncalled)), origin: e.originOf(expr, inputs)}
 }
 
 // prepare meters an expression, and returns the functions in it that are not evaluated.
@@ -155,74 +158,4 @@ func (e *evaluator) prepare(expr hclsyntax.Expression, ctx *hcl.EvalContext) (la
 		return nil
 	})
 	return lacks
-}
-
-// memberOf returns the b of a.b.c, or "".
-func memberOf(traversal hcl.Traversal) string {
-	if len(traversal) > 1 {
-		if step, ok := traversal[1].(hcl.TraverseAttr); ok {
-			return step.Name
-		}
-	}
-	return ""
-}
-
-// resolve evaluates the first two steps of a traversal, once.
-func (e *evaluator) resolve(traversal hcl.Traversal) result {
-	root, member, at := traversal.RootName(), memberOf(traversal), traversal.SourceRange()
-	name := strings.TrimSuffix(root+"."+member, ".")
-	if found, ok := e.results[name]; ok {
-		return found
-	}
-	if slices.Contains(e.pending, name) {
-		return failed(remarkAt(at, "%s depends on itself", name))
-	}
-	if len(e.pending) == maxDepth {
-		return failed(remarkAt(at, "locals are nested more than %d levels deep", maxDepth))
-	}
-	e.pending = append(e.pending, name)
-	found := unknown(name)
-	switch {
-	case root == "var" && member != "":
-		found = e.variable(member)
-	case root == "local" && e.locals[member] != nil:
-		found = e.evaluate(e.locals[member].Expr, nil)
-	case name == workspaceName:
-		found = e.workspace(at)
-	}
-	e.pending = e.pending[:len(e.pending)-1]
-	e.results[name] = found
-	return found
-}
-
-// unresolved says why a result is unknown, and what would supply it.
-func (e *evaluator) unresolved(at hcl.Range, what string, r result) *Remark {
-	if r.bad != nil {
-		return r.bad
-	}
-	var settings, remedies []string
-	elsewhere, deployed := false, false
-	for _, reference := range r.lacks {
-		switch root, name, _ := strings.Cut(reference, "."); root {
-		case "var":
-			settings = append(settings, quote.Name(name)+" = "+e.placeholder(name))
-			elsewhere = elsewhere || e.variables[name] == nil
-		case "local":
-			elsewhere = true
-		default:
-			deployed = true
-		}
-	}
-	if settings != nil {
-		remedies = append(remedies, "add WITH ("+strings.Join(settings, ", ")+")")
-	}
-	if elsewhere {
-		remedies = append(remedies, "if another file declares it, import the folder")
-	}
-	if deployed {
-		remedies = append(remedies, "write the value in its place, or take it from a variable")
-	}
-	bad := remarkAt(at, "cannot resolve %s: there is no value for %s", what, strings.Join(r.lacks, ", "))
-	bad.Hint = strings.Join(remedies, "; ")
-	return bad
 }

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"crypto/md5"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,6 +32,7 @@ func (e *evaluator) library() map[string]function.Function {
 		"startswith": textTest(strings.HasPrefix), "endswith": textTest(strings.HasSuffix),
 		"strcontains": textTest(strings.Contains),
 		"format":      stdlib.FormatFunc, "formatlist": stdlib.FormatListFunc, "join": stdlib.JoinFunc,
+		"md5":        md5Func,
 		"replace":    replaceFunc,
 		"jsonencode": stdlib.JSONEncodeFunc, "jsondecode": stdlib.JSONDecodeFunc,
 
@@ -211,6 +213,14 @@ func (e *evaluator) setProduct(args []cty.Value) (_ cty.Value, err error) {
 	}
 	return stdlib.SetProductFunc.Call(args)
 }
+
+var md5Func = function.New(&function.Spec{
+	Params: []function.Parameter{{Name: "text", Type: cty.String}},
+	Type:   function.StaticReturnType(cty.String),
+	Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
+		return cty.StringVal(fmt.Sprintf("%x", md5.Sum([]byte(args[0].AsString())))), nil
+	},
+})
 
 // replaceFunc takes a pattern between slashes for a regular expression.
 var replaceFunc = function.New(&function.Spec{

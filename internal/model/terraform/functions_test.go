@@ -26,7 +26,7 @@ func parseExpression(t *testing.T, text string) hclsyntax.Expression {
 	return expr
 }
 
-func noneGiven(string) (value.Value, bool) { return value.Value{}, false }
+var noneGiven = Options{Given: func(string) (value.Value, bool) { return value.Value{}, false }}
 
 // evaluateText returns an expression's value, or what is wrong with it.
 func evaluateText(t *testing.T, text string) (cty.Value, *Remark) {
@@ -142,8 +142,7 @@ func TestAnInterruptStopsTheEvaluation(t *testing.T) {
 	if calls != 1 || e.failure == nil {
 		t.Errorf("made %d calls, and failed with %v", calls, e.failure)
 	}
-	empty := func(string) ([]byte, error) { return nil, nil }
-	if _, err := Read(ctx, "main.tf", noneGiven, empty); !errors.Is(err, context.Canceled) {
+	if _, err := Read(ctx, "main.tf", noneGiven); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, want the context's error", err)
 	}
 }

@@ -11,18 +11,20 @@ import (
 
 // HCL sets no limits of its own, and a few lines of it can stand for gigabytes.
 const (
-	maxSourceBytes = 2 << 20 // of all files together
+	maxSourceBytes = 8 << 20 // of all files together
 	maxDepth       = 100     // of brackets, and of locals that use locals
-	maxOperators   = 10_000  // in a file; a chain of them nests as brackets do
-	maxBlocks      = 20_000  // made by count, for_each and dynamic
+	maxOperators   = 10_000  // in a block; a chain of them nests as brackets do
+	maxTables      = 10_000
+	maxInstances   = 30_000  // of modules and resources
+	maxBlocks      = 300_000 // made by count, for_each and dynamic
 	maxTraced      = 200_000 // earlier addresses
 	maxWork        = 32 << 20
-	valueWork      = 32 // what any value counts towards maxWork, beside the bytes of its text
+	tableWork      = 64 << 10 // what each table that is read takes off the work
+	valueWork      = 32       // what any value counts towards maxWork, beside the bytes of its text
 )
 
-// checkSource refuses text that would take the parser too deep.
-func checkSource(text []byte, file string) *Remark {
-	tokens, _ := hclsyntax.LexConfig(text, file, hcl.InitialPos) // the parser reports these errors
+// checkTokens refuses text that would take the parser too deep.
+func checkTokens(tokens hclsyntax.Tokens) *Remark {
 	depth, operators := 0, 0
 	for _, token := range tokens {
 		switch token.Type {
@@ -36,13 +38,17 @@ func checkSource(text []byte, file string) *Remark {
 		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenPlus, hclsyntax.TokenStar, hclsyntax.TokenSlash,
 			hclsyntax.TokenQuestion, hclsyntax.TokenAnd, hclsyntax.TokenOr:
 			operators++
+		case hclsyntax.TokenNewline:
+			if depth == 0 {
+				operators = 0
+			}
 		default:
 		}
 		if depth > maxDepth {
 			return remarkAt(token.Range, "brackets are nested more than %d levels deep", maxDepth)
 		}
 		if operators > maxOperators {
-			return remarkAt(token.Range, "the file has more than %d operators", maxOperators)
+			return remarkAt(token.Range, "a block has more than %d operators", maxOperators)
 		}
 	}
 	return nil
@@ -105,7 +111,7 @@ func (m metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 			return v, diagnostics
 		}
 	}
-	e.fail(remarkAt(m.SrcRange, "%v", e.stopped))
+	e.fail(remarkAt(e.place(m.SrcRange), "%v", e.stopped))
 	return cty.DynamicVal, nil
 }
 

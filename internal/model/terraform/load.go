@@ -1,148 +1,173 @@
 package terraform
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/keyql/keyql/internal/text/fileerror"
 )
 
+// hasExtension reports whether a file is of a kind, in either of Terraform's two syntaxes.
+func hasExtension(name, extension string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(strings.ToLower(name), ".json"), extension)
+}
+
 func isConfiguration(name string) bool {
-	return strings.EqualFold(filepath.Ext(name), ".tf") && !strings.HasPrefix(name, ".")
+	return hasExtension(name, ".tf") && !strings.HasPrefix(name, ".")
 }
 
-// load parses the module's files and notes what they declare.
-func (e *evaluator) load(path string, readText func(string) ([]byte, error)) error {
-	total := 0
-	for _, file := range e.files(path) {
-		text, err := readText(file)
-		if err != nil {
-			return err
-		}
-		name := filepath.Base(file)
-		total += len(text)
-		if total > maxSourceBytes {
-			return &Remark{
-				File: name, Message: fmt.Sprintf("the Terraform is over the limit of %d MB", maxSourceBytes>>20),
-			}
-		}
-		// A heredoc would keep a carriage return, and a comment would run past one.
-		text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
-		if bad := checkSource(text, name); bad != nil {
-			return bad
-		}
-		e.sources[name] = text
-		parsed, diagnostics := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
-		if bad := remarkOf(diagnostics, hcl.Range{Filename: name}); bad != nil {
-			return bad
-		}
-		body, _ := parsed.Body.(*hclsyntax.Body) // as ParseConfig promises
-		if strings.HasSuffix(name, ".tfvars") {
-			maps.Copy(e.assigned, body.Attributes)
-		} else {
-			e.declare(body)
-		}
+// load reads the root module, which is a folder or one file, and every module that it calls.
+func (e *evaluator) load(path string) {
+	info, err := os.Stat(path)
+	whole := err == nil && info.IsDir()
+	folder := path
+	if !whole {
+		folder = filepath.Dir(path)
 	}
-	return nil
+	if e.root, err = realPath(folder); err != nil {
+		e.abort(fileerror.Cannot("read", path, err))
+		return
+	}
+	e.repository = repositoryOf(e.root)
+	if whole {
+		e.config = e.loadFolder(e.root)
+	} else {
+		e.config = e.configure(e.root, e.parseFile(path, filepath.Base(path), configurationOf).Blocks)
+	}
+	e.loadValues(whole)
 }
 
-// files lists what to read, with files of values in rising precedence.
-func (e *evaluator) files(path string) []string {
-	entries, err := os.ReadDir(path)
+func realPath(path string) (string, error) {
+	absolute, err := filepath.Abs(path)
 	if err != nil {
-		e.warnOfValuesBeside(path)
-		return []string{path}
+		return "", err
 	}
-	var files []string
+	return filepath.EvalSymlinks(absolute)
+}
+
+// repositoryOf returns the top of the Git repository that holds a folder or, if none does, the folder.
+func repositoryOf(folder string) string {
+	for at := folder; at != filepath.Dir(at); at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return at
+		}
+	}
+	return folder
+}
+
+// confine follows a path's links, and refuses it if it then lies outside the repository.
+func (s *session) confine(path, what string, at hcl.Range) (string, bool) {
+	target, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		s.fail(remarkAt(at, "cannot read %s: %v", what, fileerror.Cause(err)))
+		return "", false
+	}
+	if inner, err := filepath.Rel(s.repository, target); err != nil || !filepath.IsLocal(inner) {
+		bad := remarkAt(at, "%s lies outside the repository, so it is not read", what)
+		bad.Hint = "the repository is the nearest folder above that has .git or, if there is none, the given folder"
+		s.fail(bad)
+		return "", false
+	}
+	return target, true
+}
+
+// nameOf is what messages call a file of the repository.
+func (s *session) nameOf(path string) string {
+	name, err := filepath.Rel(s.root, path)
+	if err != nil {
+		return path
+	}
+	return filepath.ToSlash(name)
+}
+
+// filesIn lists the names of a folder's files, in order.
+func (s *session) filesIn(folder string) (names []string) {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		s.abort(fileerror.Cannot("read", s.nameOf(folder), err))
+	}
 	for _, entry := range entries {
-		name := entry.Name()
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func (s *session) loadFolder(folder string) *config {
+	var blocks, overrides hclsyntax.Blocks
+	for _, name := range s.filesIn(folder) {
 		switch {
-		case entry.IsDir():
-		case name == "terraform.tfvars":
-			files = slices.Insert(files, 0, filepath.Join(path, name))
-		case strings.HasSuffix("_"+name, "_override.tf"):
-			e.warn(&Remark{File: name, Message: "an override file is not read"})
-		case isConfiguration(name), strings.HasSuffix(name, ".auto.tfvars"):
-			files = append(files, filepath.Join(path, name))
-		case strings.HasSuffix(name, ".tfvars"):
-			e.warn(&Remark{
-				File: name, Message: "not read, as only terraform.tfvars and *.auto.tfvars are; " +
-					"WITH (...) gives other values",
-			})
-		case strings.HasSuffix(name, ".tf.json"), strings.HasSuffix(name, ".tfvars.json"):
-			e.warn(&Remark{File: name, Message: "Terraform's JSON syntax is not read"})
-		}
-	}
-	return files
-}
-
-func (e *evaluator) warnOfValuesBeside(file string) {
-	entries, _ := os.ReadDir(filepath.Dir(file)) // the file may be readable where its folder is not
-	for _, entry := range entries {
-		if name := entry.Name(); name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars") {
-			e.warn(&Remark{File: name, Message: "not read; import the folder to use its values"})
-		}
-	}
-}
-
-func (e *evaluator) declare(body *hclsyntax.Body) {
-	for _, stray := range inOrder(body.Attributes) {
-		e.warn(remarkAt(stray.NameRange, "ignored %s, which is outside any block", stray.Name))
-	}
-	for _, b := range body.Blocks {
-		switch b.Type {
-		case "variable":
-			name := strings.Join(b.Labels, ".")
-			if e.variables[name] != nil {
-				e.fail(remarkAt(b.TypeRange, "var.%s is declared twice", name))
-			}
-			e.variables[name] = b
-		case "locals":
-			for _, local := range inOrder(b.Body.Attributes) {
-				if e.locals[local.Name] != nil {
-					e.fail(remarkAt(local.NameRange, "local.%s is defined twice", local.Name))
-				}
-				e.locals[local.Name] = local
-			}
-		case "resource":
-			e.declareResource(b)
-		case "module":
-			e.warn(remarkAt(b.TypeRange, "module %s is not followed, so any tables in it are left out",
-				strings.Join(b.Labels, ".")))
-		case "provider":
-			for _, nested := range b.Body.Blocks {
-				if nested.Type == "default_tags" {
-					e.warn(remarkAt(nested.TypeRange, "ignored the provider's default_tags"))
-				}
-			}
-		case "moved", "removed":
-			e.refactor(b)
-		case "terraform", "data", "output", "import", "check", "ephemeral", "action":
+		case !isConfiguration(name):
+		case hasExtension("_"+name, "_override.tf"):
+			overrides = append(overrides, s.parseFound(filepath.Join(folder, name), configurationOf).Blocks...)
 		default:
-			e.warn(remarkAt(b.TypeRange, "ignored %s, which is outside any resource", b.Type))
+			blocks = append(blocks, s.parseFound(filepath.Join(folder, name), configurationOf).Blocks...)
 		}
 	}
+	override(blocks, overrides)
+	return s.configure(folder, blocks)
 }
 
-func (e *evaluator) declareResource(b *hclsyntax.Block) {
-	switch {
-	case len(b.Labels) != 2:
-		e.fail(remarkAt(b.TypeRange, "a resource needs a type and a name"))
-	case b.Labels[0] == TableType:
-		e.resources = append(e.resources, b)
-	case strings.Contains(b.Labels[0], "_dynamodb_"):
-		e.warn(remarkAt(b.TypeRange, "ignored %s", strings.Join(b.Labels, ".")))
+// parseFound parses a file that the user did not name.
+func (s *session) parseFound(path string, fromJSON jsonSchema) *hclsyntax.Body {
+	at := hcl.Range{Filename: s.nameOf(path)}
+	target, ok := s.confine(path, "the file", at)
+	if !ok {
+		return &hclsyntax.Body{}
 	}
+	if info, err := os.Stat(target); err == nil && !info.Mode().IsRegular() {
+		s.fail(remarkAt(at, "this is not an ordinary file"))
+	}
+	return s.parseFile(target, at.Filename, fromJSON)
 }
 
-func inOrder(attributes hclsyntax.Attributes) []*hclsyntax.Attribute {
-	return slices.SortedFunc(maps.Values(attributes), func(a, b *hclsyntax.Attribute) int {
-		return cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte)
-	})
+// parseFile returns an empty body after a failure.
+func (s *session) parseFile(path, name string, fromJSON jsonSchema) *hclsyntax.Body {
+	s.abort(s.interrupted())
+	if s.failure != nil {
+		return &hclsyntax.Body{}
+	}
+	text, err := s.options.ReadText(path)
+	s.abort(err)
+	if s.sourceBytes += len(text); s.sourceBytes > maxSourceBytes {
+		s.fail(&Remark{File: name, Message: fmt.Sprintf("the Terraform is over the limit of %d MB", maxSourceBytes>>20)})
+	}
+	if strings.EqualFold(filepath.Ext(name), ".json") {
+		return fromJSON(s, s.parseJSON(text, name))
+	}
+	body := s.parse(text, name)
+	if !hasExtension(name, ".tf") {
+		return body
+	}
+	for _, stray := range inOrder(body.Attributes) {
+		s.warn(remarkAt(stray.NameRange, "ignored %s, which is outside any block", stray.Name))
+	}
+	return body
+}
+
+// parse reads the native syntax.
+func (s *session) parse(text []byte, name string) *hclsyntax.Body {
+	// A heredoc would keep a carriage return, and a comment would run past one.
+	text = []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)))
+	if s.failure == nil {
+		tokens, _ := hclsyntax.LexConfig(text, name, hcl.InitialPos) // the parser reports these errors
+		s.fail(checkTokens(tokens))
+	}
+	if s.failure != nil {
+		return &hclsyntax.Body{}
+	}
+	s.sources[name] = text
+	parsed, diagnostics := hclsyntax.ParseConfig(text, name, hcl.InitialPos)
+	if bad := remarkOf(diagnostics, hcl.Range{Filename: name}); bad != nil {
+		s.fail(bad)
+		return &hclsyntax.Body{}
+	}
+	body, _ := parsed.Body.(*hclsyntax.Body) // as ParseConfig promises
+	return body
 }

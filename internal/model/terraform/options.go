@@ -1,12 +1,24 @@
 package terraform
 
 import (
+	"strings"
+
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/gocty"
 )
 
 // leniently reads what a table is of use without, so that what cannot be read is only a warning.
+// A comparison cannot do without it.
 func (b *block) leniently(read func()) {
+	if b.options.Comparing {
+		read()
+	} else {
+		b.tolerantly(read)
+	}
+}
+
+// tolerantly makes a warning of what cannot be read, even in a comparison, which can still compare the expressions.
+func (b *block) tolerantly(read func()) {
 	strict := b.report
 	defer func() { b.report = strict }()
 	b.report = func(bad *Remark) {
@@ -18,13 +30,15 @@ func (b *block) leniently(read func()) {
 	read()
 }
 
-func (b *block) options() []*Node {
+func (b *block) tableOptions() []*Node {
+	var tags *Node
+	b.tolerantly(func() { tags = b.tags() })
 	return []*Node{
 		b.stream(),
 		b.text("deletion_protection_enabled", "DeletionProtectionEnabled"),
 		b.single("ttl", (*block).ttl),
 		b.single("point_in_time_recovery", (*block).recovery),
-		b.tags(),
+		tags,
 		b.text("table_class", "TableClass"),
 		b.single("server_side_encryption", (*block).encryption),
 		b.single("on_demand_throughput", (*block).maximum),
@@ -87,7 +101,7 @@ func (b *block) tags() *Node {
 	}
 	tags := b.node(List, "Tags")
 	for key, v := range r.value.Elements() {
-		tag := result{value: v, lacks: r.lacks, origin: r.origin}
+		tag := result{value: v, lacks: r.lacks, origin: func() string { return strings.Join(r.lacks, ", ") }}
 		if text, ok := b.convert("the tag "+key.AsString(), tag, at, cty.String); ok {
 			tags.Children = append(tags.Children,
 				b.node(Object, "", b.scalar("Key", key.AsString()), b.scalar("Value", text.AsString())))
@@ -100,7 +114,13 @@ func (b *block) encryption() *Node {
 	if !b.switchedOn("enabled", "kms_key_arn") {
 		return nil
 	}
-	return b.node(Object, "SSESpecification", b.scalar("SSEEnabled", "true"), b.text("kms_key_arn", "KMSMasterKeyId"))
+	return b.node(Object, "SSESpecification", b.scalar("SSEEnabled", "true"), b.encryptionKey())
+}
+
+// encryptionKey is most often the ARN of another resource, which only a deployment knows.
+func (b *block) encryptionKey() (key *Node) {
+	b.tolerantly(func() { key = b.text("kms_key_arn", "KMSMasterKeyId") })
+	return key
 }
 
 func (b *block) maximum() *Node {
@@ -134,7 +154,7 @@ func (b *block) replica() *Node {
 		return nil
 	}
 	return b.node(Object, "", region,
-		b.text("kms_key_arn", "KMSMasterKeyId"),
+		b.encryptionKey(),
 		b.text("deletion_protection_enabled", "DeletionProtectionEnabled"),
 		b.text("point_in_time_recovery", "PointInTimeRecoveryEnabled"),
 		b.text("propagate_tags", "PropagateTags"),

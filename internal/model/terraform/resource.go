@@ -27,7 +27,11 @@ type Resource struct {
 }
 
 // lose notes something that a definition written from the result would lack.
-func (b *block) lose(what string) { b.table.Resource.Unkept = append(b.table.Resource.Unkept, what) }
+func (b *block) lose(what string) {
+	if b.table != nil {
+		b.table.Resource.Unkept = append(b.table.Resource.Unkept, what)
+	}
+}
 
 // loseExpressions notes the arguments of a body whose values come from elsewhere, and may differ in a deployment.
 func (b *block) loseExpressions(body *hclsyntax.Body, except ...string) {

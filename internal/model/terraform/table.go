@@ -5,101 +5,63 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
-	"github.com/zclconf/go-cty/cty/gocty"
 )
 
-// resource adds a table for each instance of an aws_dynamodb_table.
+// resource reads each instance of a resource.
 func (e *evaluator) resource(written *hclsyntax.Block) {
-	root := &block{evaluator: e, report: e.fail}
-	address := strings.Join(written.Labels, ".")
-	whole := root.inner(written, address, nil)
-	instances := whole.instances()
-	if len(instances) == 0 {
-		e.warn(remarkAt(whole.at, "%s is left out, as its count or for_each makes none", address))
+	instances, bad := e.instances(written)
+	address := e.prefix + addressOf(written)
+	switch kind := written.Labels[0]; {
+	case bad != nil && kind == targetType:
+		e.warn(&Remark{File: bad.File, Line: bad.Line, Message: "left out autoscaling: " + bad.Message, Hint: bad.Hint})
+	case bad != nil:
+		e.fail(bad)
+	case kind == TableType && e.registry && len(instances) > 0:
+		address = e.prefix + TableType + "." + e.registryLabel()
+	case kind == TableType && len(instances) == 0:
+		e.warn(remarkAt(e.place(written.TypeRange), "%s is left out, as its count or for_each makes none", address))
 	}
 	for _, each := range instances {
-		table := root.inner(written, address, each.scope)
-		if e.failure != nil {
-			return
+		b := e.open(written, each.scope)
+		if e.registry {
+			b.path = e.caller.path
 		}
-		table.within, table.table = "", &Table{
-			File: table.at.Filename, Address: e.prefix + address + each.key, Resource: Resource{Label: written.Labels[1]},
-			Warm: map[string]Units{},
-		}
-		table.table.Properties = table.properties(written.Labels[1] + each.suffix)
-		e.module.Tables = append(e.module.Tables, *table.table)
+		e.add(written, b, address+each.suffix())
 	}
 }
 
-type instance struct {
-	scope  scope
-	suffix string // tells it from the others
-	key    string // as its address ends
-}
-
-func (b *block) instances() []instance {
-	var instances []instance
-	switch counted, iterated := b.body.Attributes["count"] != nil, b.body.Attributes["for_each"] != nil; {
-	case counted && iterated:
-		b.fail(remarkAt(b.at, "%s has both count and for_each", b.path))
-	case counted:
-		for i := range b.count() {
-			index := cty.NumberIntVal(int64(i))
-			count := result{value: cty.ObjectVal(map[string]cty.Value{"index": index})}
-			instances = append(instances, instance{scope{"count": count}, suffixOf(index), keyOf(index)})
-		}
-	case iterated:
-		for _, each := range b.forEach() {
-			key := each.value.GetAttr("key")
-			instances = append(instances, instance{scope{"each": each}, suffixOf(key), keyOf(key)})
-		}
+// add reads a table at once, and keeps a part of one until all the tables are known.
+func (e *evaluator) add(written *hclsyntax.Block, b *block, address string) {
+	switch kind := written.Labels[0]; {
+	case e.failure != nil:
+	case kind == indexType:
+		e.indexes = append(e.indexes, b)
+	case kind == targetType:
+		e.targets = append(e.targets, b)
+	case len(e.module.Tables) == maxTables:
+		e.fail(remarkAt(b.at, "there are more than %d tables", maxTables))
 	default:
-		instances = []instance{{}}
+		b.table = &Table{
+			File: b.at.Filename, Address: address, Resource: Resource{Label: written.Labels[1]},
+			Warm: map[string]Units{}, Scaled: map[string]Units{},
+		}
+		if strings.HasPrefix(address, "module.") || e.shown && address != addressOf(written) {
+			b.lose("its address")
+		}
+		b.table.Properties = b.properties()
+		if e.registry {
+			b.noteInputs()
+		}
+		e.module.Tables = append(e.module.Tables, *b.table)
+		e.work = max(0, e.work-tableWork)
 	}
-	return instances
 }
 
-// keyOf spells an instance's key as an address does.
-func keyOf(key cty.Value) string {
-	if key.Type() == cty.Number && !key.IsNull() {
-		return "[" + key.AsBigFloat().Text('f', -1) + "]"
-	}
-	return "[" + canonicalValue(key) + "]"
-}
-
-func suffixOf(key cty.Value) string {
-	text, err := convert.Convert(key, cty.String)
-	if err != nil || text.IsNull() {
-		return ""
-	}
-	return "_" + text.AsString()
-}
-
-func (b *block) count() int {
-	r, at := b.argument("count")
-	if r.bad == nil && !r.value.IsKnown() { // a count is most often a switch
-		b.assume(b.unresolved(at, "count of "+b.path, r), "it is taken to be 1")
-		return 1
-	}
-	v, ok := b.convert("count of "+b.path, r, at, cty.Number)
-	if !ok {
-		return 1
-	}
-	var count int
-	if err := gocty.FromCtyValue(v, &count); err != nil || count < 0 || count > maxBlocks {
-		b.fail(remarkAt(at, "count must be a whole number from 0 to %d", maxBlocks))
-		return 0
-	}
-	return count
-}
-
-func (b *block) properties(fallbackName string) *Node {
+func (b *block) properties() *Node {
 	b.leniently(b.deployment)
 	hash := b.required("hash_key", "AttributeName")
 	properties := []*Node{
-		b.tableName(fallbackName),
+		b.required("name", "TableName"),
 		b.node(List, "AttributeDefinitions", distinct(b.nested("attribute", (*block).attribute))...),
 		b.node(List, "KeySchema", b.keyElement(hash, "HASH"),
 			b.keyElement(b.text("range_key", "AttributeName"), "RANGE")),
@@ -110,20 +72,10 @@ func (b *block) properties(fallbackName string) *Node {
 			return index.localIndex(hash)
 		})...),
 	}
-	b.leniently(func() { properties = append(properties, b.options()...) })
+	b.leniently(func() { properties = append(properties, b.tableOptions()...) })
 	b.leniently(func() { b.warm("") })
 	b.warnIgnored()
 	return b.node(Object, "", properties...)
-}
-
-// tableName falls back on the resource's own name, since a table's so often depends on the deployment.
-func (b *block) tableName(fallback string) *Node {
-	if r, at := b.argument("name"); r.bad == nil && !r.value.IsKnown() {
-		b.lose("the expression in name")
-		b.assume(b.unresolved(at, "name", r), "the table is called "+fallback)
-		return b.scalar("TableName", fallback)
-	}
-	return b.required("name", "TableName")
 }
 
 func (b *block) attribute() *Node {

@@ -6,10 +6,10 @@
 package terraform
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -33,6 +33,7 @@ type Table struct {
 	Address    string            // with its modules and keys
 	Unmodelled map[string]string // what nothing else here holds, as text that does not depend on layout
 	Warm       map[string]Units  // by global index, and under "" for the table
+	Scaled     map[string]Units  // likewise, the most that autoscaling may provision
 }
 
 // Units is a rate of reads and one of writes.
@@ -86,7 +87,7 @@ func remarkOf(diagnostics hcl.Diagnostics, fallback hcl.Range) *Remark {
 	return nil
 }
 
-// Recognizes reports whether a path is a .tf file or a folder with one.
+// Recognizes reports whether a path is a .tf or .tf.json file, or a folder with one.
 func Recognizes(path string) bool {
 	entries, _ := os.ReadDir(path) // a file has none
 	for _, entry := range entries {
@@ -94,27 +95,36 @@ func Recognizes(path string) bool {
 			return true
 		}
 	}
-	return strings.EqualFold(filepath.Ext(path), ".tf")
+	return hasExtension(path, ".tf")
 }
 
-// Given returns the value that the user gives to a variable, if any.
-type Given func(name string) (value.Value, bool)
+// Options is what a reading takes from outside the files.
+type Options struct {
+	Given    func(name string) (value.Value, bool) // the value that the user gives to a variable or a reference
+	VarFiles []string                              // a later one wins
+	// Comparing makes an error of an option that cannot be worked out, and has messages name flags, not clauses.
+	Comparing bool
+	ReadText  func(path string) ([]byte, error)
+}
 
-// Read evaluates a file or a folder. An error is a *Remark, or comes from ctx or readText.
-func Read(ctx context.Context, path string, given Given, readText func(path string) ([]byte, error)) (*Module, error) {
-	e := newEvaluator(ctx, given)
-	if err := e.load(path, readText); err != nil {
-		return nil, err
+// Read evaluates a file or a folder. An error is a *Remark, or comes from ctx or from reading a file.
+func Read(ctx context.Context, path string, options Options) (*Module, error) {
+	e := newEvaluator(ctx, options)
+	if e.load(path); e.failure == nil {
+		e.walk()
 	}
-	for _, resource := range e.resources {
-		e.resource(resource)
-	}
+	e.attachParts()
 	e.followMoves()
-	if err := ctx.Err(); err != nil {
+	e.warnOfDefaults()
+	return e.finish(ctx)
+}
+
+func (s *session) finish(ctx context.Context) (*Module, error) {
+	if err := cmp.Or(ctx.Err(), s.aborted); err != nil {
 		return nil, err
 	}
-	if e.failure != nil {
-		return nil, e.failure
+	if s.failure != nil {
+		return nil, s.failure
 	}
-	return &e.module, nil
+	return &s.module, nil
 }

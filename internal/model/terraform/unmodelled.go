@@ -112,19 +112,27 @@ func canonicalValue(v cty.Value) string {
 	return "[" + strings.Join(members, ", ") + "]"
 }
 
-// originOf spells an expression, with a digest of the variables and locals that it uses.
+// originOf spells an expression, with a digest of the values that it uses.
 func (e *evaluator) originOf(expr hclsyntax.Expression, inputs []result) func() string {
-	if alias, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok && len(alias.Traversal) == 2 && len(inputs) == 1 {
+	if alias, ok := expr.(*hclsyntax.ScopeTraversalExpr); ok && len(alias.Traversal) == 2 && len(inputs) == 1 &&
+		(alias.Traversal.RootName() == "var" || alias.Traversal.RootName() == "local") {
 		return inputs[0].canonical
 	}
+	return sync.OnceValue(func() string { return digestOf(e.spelling(expr.Range()), inputs)() })
+}
+
+// digestOf adds to a text a digest of the inputs that it does not spell out.
+func digestOf(text string, inputs []result) func() string {
 	return sync.OnceValue(func() string {
-		text := e.spelling(expr.Range())
-		if len(inputs) == 0 {
-			return text
-		}
-		digest := sha256.New()
+		digest, needed := sha256.New(), false
 		for _, input := range inputs {
-			_, _ = fmt.Fprintln(digest, input.canonical()) // a hash takes every write
+			spelt := input.canonical()
+			needed = needed || input.value.IsKnown() || !slices.Equal(input.lacks, []string{spelt}) ||
+				!strings.Contains(text, spelt)
+			_, _ = fmt.Fprintln(digest, spelt) // a hash takes every write
+		}
+		if !needed {
+			return text
 		}
 		return fmt.Sprintf("%s (inputs %.6x)", text, digest.Sum(nil))
 	})

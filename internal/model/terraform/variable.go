@@ -13,25 +13,31 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// variable takes its value from the statement, else from a .tfvars file, else from its default.
-func (e *evaluator) variable(name string) result {
+// variable takes its value from the module's call. In the root module, it takes it from the user,
+// else from a file of variables. Failing those, it has its default.
+func (e *evaluator) variable(name string, at hcl.Range) result {
 	var declared hclsyntax.Attributes
-	if b := e.variables[name]; b != nil {
+	if b := e.declared["var."+name]; b != nil {
 		declared = b.Body.Attributes
 	}
 	want, defaults, bad := typeOf(declared["type"])
 	if bad != nil {
 		return failed(bad)
 	}
-	found := unknown("var." + name)
-	stated, given := e.given(name)
+	found, set := e.input(name, want)
 	switch {
-	case given:
-		found = fromStatement(name, stated)
-	case e.assigned[name] != nil:
-		found = e.evaluate(e.assigned[name].Expr, nil)
+	case set:
 	case declared["default"] != nil:
 		found = e.evaluate(declared["default"].Expr, nil)
+		if e.caller == nil {
+			e.defaulted = append(e.defaulted, "var."+name)
+		}
+	case e.caller == nil:
+		found = unknown("var." + name)
+	case e.declared["var."+name] == nil:
+		return failed(remarkAt(at, "var.%s is not declared", name))
+	default:
+		return failed(remarkAt(e.caller.at, "%s needs a value for %s", e.caller.path, name))
 	}
 	if found.value.IsNull() && declared["nullable"] != nil && declared["default"] != nil &&
 		e.evaluate(declared["nullable"].Expr, nil).value.RawEquals(cty.False) {
@@ -54,6 +60,35 @@ func (e *evaluator) variable(name string) result {
 	return found
 }
 
+// input returns the value that a variable gets from outside its module, if any.
+func (e *evaluator) input(name string, want cty.Type) (result, bool) {
+	if call := e.caller; call != nil {
+		if a := call.body.Attributes[name]; a != nil {
+			return call.evaluate(a.Expr, call.scope), true
+		}
+		return result{}, false
+	}
+	if stated, given := e.options.Given(name); given {
+		if stated.Kind() == value.KindString && want != cty.DynamicPseudoType && !want.IsPrimitiveType() {
+			return e.fromText(name, stated.Text()), true
+		}
+		return fromStatement(name, stated), true
+	}
+	if a := e.assigned[name]; a != nil {
+		return e.evaluate(a.Expr, nil), true
+	}
+	return result{}, false
+}
+
+// fromText reads a list or a map that is given as text, as Terraform's -var does.
+func (e *evaluator) fromText(name, text string) result {
+	body := e.parse([]byte("value = "+text+"\n"), "the value of "+name)
+	if a := body.Attributes["value"]; a != nil {
+		return e.evaluate(a.Expr, nil)
+	}
+	return failed(e.failure)
+}
+
 func typeOf(declared *hclsyntax.Attribute) (cty.Type, *typeexpr.Defaults, *Remark) {
 	if declared == nil {
 		return cty.DynamicPseudoType, nil, nil
@@ -70,7 +105,7 @@ func typeOf(declared *hclsyntax.Attribute) (cty.Type, *typeexpr.Defaults, *Remar
 // placeholder shows how a statement writes a value for the variable.
 func (e *evaluator) placeholder(name string) string {
 	want := cty.DynamicPseudoType
-	if b := e.variables[name]; b != nil {
+	if b := e.declared["var."+name]; b != nil {
 		want, _, _ = typeOf(b.Body.Attributes["type"]) // variable reports a bad type
 	}
 	switch {
@@ -99,8 +134,11 @@ func fromStatement(name string, stated value.Value) result {
 const workspaceName = "terraform.workspace"
 
 func (e *evaluator) workspace(at hcl.Range) result {
-	if stated, given := e.given(workspaceName); given {
+	if stated, given := e.options.Given(workspaceName); given {
 		return fromStatement(workspaceName, stated)
+	}
+	if e.options.Comparing {
+		return unknown(workspaceName)
 	}
 	e.warn(remarkAt(at, `the workspace is taken to be default; to choose another, add WITH ("%s" = '...')`,
 		workspaceName))
