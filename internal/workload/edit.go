@@ -13,6 +13,9 @@ type Edit struct {
 	Eventual bool
 }
 
+// Editor says how the nth statement of a pattern reads on another design.
+type Editor func(pattern *Pattern, statement int) Edit
+
 // Path is what follows a table's name. The zero Path leaves the choice to the planner.
 type Path struct {
 	Primary bool

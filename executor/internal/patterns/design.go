@@ -145,25 +145,8 @@ func lackOf(table *schema.Table, used *forecast.Table) string {
 }
 
 // fixOf returns the statements that lead to a result's best design, and changes the patterns to read as they do on it.
-// So where a transaction spans two tables, the second fix builds on the first.
 func fixOf(result *search.Result, table *forecast.Table, definitions []Definition) ([]string, error) {
-	fix, last := result.Fix()
-	for _, pattern := range table.Patterns {
-		at := slices.IndexFunc(definitions, func(d Definition) bool { return d.Name == pattern.Name })
-		if at < 0 {
-			continue // another session has dropped it
-		}
-		statements := slices.Clone(definitions[at].Statements)
-		for i, text := range statements {
-			var err error
-			if statements[i], err = rewrite(text, result.Edit(pattern, i)); err != nil {
-				return nil, err
-			}
-		}
-		if !slices.Equal(statements, definitions[at].Statements) {
-			definitions[at].Statements = statements
-			fix = append(fix, definitions[at].SQL())
-		}
-	}
-	return append(fix, last...), nil
+	before, after := result.Fix()
+	redefinitions, err := redefine(table, result.Edit, definitions)
+	return slices.Concat(before, redefinitions, after), err
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/grammar"
+	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -17,6 +18,28 @@ type rewriter struct {
 	parser.Statement
 	workload.Edit
 	replacements []parser.Replacement
+}
+
+// redefine edits the definitions of a table's patterns, and returns the statements that do the same.
+// So where a transaction spans two tables, the second fix builds on the first.
+func redefine(table *forecast.Table, edit workload.Editor, definitions []Definition) (sql []string, err error) {
+	for _, pattern := range table.Patterns {
+		at := slices.IndexFunc(definitions, func(d Definition) bool { return d.Name == pattern.Name })
+		if at < 0 {
+			continue // another session has dropped it
+		}
+		statements := slices.Clone(definitions[at].Statements)
+		for i, text := range statements {
+			if statements[i], err = rewrite(text, edit(pattern, i)); err != nil {
+				return nil, err
+			}
+		}
+		if !slices.Equal(statements, definitions[at].Statements) {
+			definitions[at].Statements = statements
+			sql = append(sql, definitions[at].SQL())
+		}
+	}
+	return sql, nil
 }
 
 // rewrite returns a pattern's statement as it reads after an edit.
@@ -46,7 +69,7 @@ func rewrite(text string, edit workload.Edit) (string, error) {
 	case tree.Insert != nil:
 		r.editInsert(tree.Insert)
 	}
-	return r.Replaced(r.replacements), nil
+	return strings.TrimSpace(r.Replaced(r.replacements)), nil
 }
 
 func (r *rewriter) replace(span source.Span, text string) {
@@ -63,6 +86,11 @@ func (r *rewriter) editSelect(tree *grammar.Select) {
 		tree = tree.Inner.Select
 	}
 	r.editLookup(&tree.From, tree.Where)
+	for _, word := range []*grammar.Consistent{tree.Leading, tree.AfterUsing, tree.Trailing} {
+		if r.Eventual && word != nil {
+			r.replace(word.Span(), "")
+		}
+	}
 }
 
 func (r *rewriter) editLookup(from *grammar.Source, where *grammar.Condition) {

@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/keyql/keyql/internal/capacity"
-	"github.com/keyql/keyql/internal/design/advisor"
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
@@ -88,45 +87,4 @@ func (s Source) listLoads(loads []forecast.Load) *report.Listing {
 		l.Warnings = append(l.Warnings, load.Caveats()...)
 	}
 	return l
-}
-
-func (s Source) findings(ctx context.Context, w *forecast.Workload) ([]advisor.Finding, error) {
-	return advisor.Advise(
-		ctx,
-		advisor.Evidence{Engine: s.Engine, Over: forecast.Period{Prices: s.Prices}, Rated: w},
-		s.Usage,
-	)
-}
-
-// Advise runs ADVISE.
-func (s Source) Advise(ctx context.Context) (*report.Listing, error) {
-	w, err := s.workloadIfAny(ctx)
-	if err != nil {
-		return nil, err
-	}
-	findings, err := s.findings(ctx, w)
-	if err != nil {
-		return nil, err
-	}
-
-	l := report.NewListing(report.Findings, "code", "table", "index", "finding", "fix", "net_month")
-	for _, f := range findings {
-		cells := []value.Attribute{
-			report.Text("code", string(f.Code)), report.Text("table", f.Table), report.Text("index", f.Index),
-			report.Text("finding", f.Text), report.Text("fix", f.Fix),
-		}
-		if w != nil {
-			cells = append(cells, report.Rounded("net_month", f.NetMonth))
-		}
-		l.Add(cells...)
-	}
-	l.Message = quote.Count(len(findings), "finding")
-	if s.Engine.Workload.Partial() {
-		l.Warnings = append(l.Warnings,
-			"some statements were too long or too many to record, so no index is called unused or never consistent")
-	}
-	if w == nil && len(s.Set.All()) > 0 {
-		l.Warnings = append(l.Warnings, "patterns are not sampled on DynamoDB, so this advice leaves them out")
-	}
-	return l, nil
 }

@@ -1,7 +1,7 @@
 // Package advisor looks at schemas, data and a workload, and says which indexes to add, change or drop.
 //
-// It never guesses what an index would do: it routes the recorded access patterns through
-// the changed schema, as the planner would, and prices those routes on the items.
+// Package search chooses the new indexes, and package forecast prices each change. The advisor holds
+// them to what a live table allows, judges the indexes that it has, and words the findings.
 package advisor
 
 import (
@@ -16,6 +16,7 @@ import (
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/workload"
 )
 
 // Evidence is what the advisor goes by.
@@ -30,7 +31,8 @@ type Finding struct {
 	Code         Code
 	Table, Index string
 	Text, Fix    string
-	NetMonth     float64 // the dollars that following it saves at the patterns' rates, less those that it costs
+	NetMonth     float64         // the dollars that following it saves at the patterns' rates, less those that it costs
+	Edit         workload.Editor // if set, the fix ends with the patterns as this makes them read
 }
 
 // Code names a kind of finding. Codes never change; docs/advisor.md explains each.
@@ -48,6 +50,8 @@ const (
 	GSIWriteCapacity   Code = "gsi_write_capacity"
 	HotPartition       Code = "hot_partition"
 	LargePartition     Code = "large_partition"
+	Throttled          Code = "throttled"
+	CollectionLimit    Code = "collection_limit"
 )
 
 // review is the advice on one table, in the making.
@@ -56,15 +60,18 @@ type review struct {
 	limits  backend.Simulation
 	table   *schema.Table   // as it is, once its indexes are built
 	fixed   *schema.Table   // as the fixes so far would leave it
-	items   *forecast.Table // with the patterns that use them
+	present *forecast.Table // the items as they are, with the patterns that use them
+	items   *forecast.Table // the same, as the fixes so far would leave them
 	partial bool            // whether those are only the start of a remote table
 	today   *cost.Statistics
-	ctx     context.Context
 	queries []*query
 	refused []*query        // those that cannot run on the table as it is
 	wanted  map[string]bool // the indexes that findings tell a statement to name
 	changes []cost.Change   // that the patterns make
 	drafts  []*draft
+
+	cutShort bool // whether a search had too many designs to try them all
+	harmed   map[detour]bool
 }
 
 // Advise returns the findings table by table or, with patterns, the largest saving first.
@@ -80,16 +87,17 @@ func Advise(ctx context.Context, evidence Evidence, usage *capacity.Usage) ([]Fi
 		if evidence.IsRemote() && queries[name] == nil {
 			continue // an account's other tables are someone else's workload
 		}
-		r := &review{Evidence: &evidence, ctx: ctx, limits: evidence.Simulation(), wanted: map[string]bool{}}
+		r := &review{Evidence: &evidence, limits: evidence.Simulation()}
+		r.wanted, r.harmed = map[string]bool{}, map[detour]bool{}
 		switch err := r.run(ctx, name, queries[name], usage); {
 		case errors.Is(err, diag.TableNotFound): // another session has dropped it
 		case err != nil:
 			return nil, err
 		default:
-			byTable = append(byTable, r.findings())
+			byTable = append(byTable, r.findings(ctx))
 		}
 	}
-	return interleave(byTable), nil
+	return interleave(byTable), ctx.Err() // a forecast that was stopped gives no figures
 }
 
 func (r *review) run(ctx context.Context, name string, queries []*query, usage *capacity.Usage) (err error) {
@@ -101,11 +109,11 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 	}
 	r.table = onceBuilt(r.table)
 	r.fixed = r.table
-	if err := r.readItems(usage); err != nil {
+	if err := r.readItems(ctx, usage); err != nil {
 		return err
 	}
 	for _, q := range queries {
-		if r.settle(q, r.table) {
+		if r.settle(ctx, q, r.table) {
 			q.spread = r.spread(q)
 			r.queries = append(r.queries, q)
 		} else {
@@ -115,7 +123,9 @@ func (r *review) run(ctx context.Context, name string, queries []*query, usage *
 	if err := r.addIndexes(ctx); err != nil {
 		return err
 	}
-	r.reviewIndexes()
+	r.reviewIndexes(ctx)
+	r.reviewCollections(ctx)
+	r.reviewBudgets(ctx)
 	if r.IsRemote() {
 		return ctx.Err() // DynamoDB does not say what each partition has spent
 	}

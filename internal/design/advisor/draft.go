@@ -1,104 +1,86 @@
 package advisor
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
+	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/schema"
 )
 
 // draft is a finding being worded.
 type draft struct {
-	code  Code
-	index string
-	lines []string
-	net   float64 // dollars a month
-	fix   *fix    // nil if there is none
-}
-
-// fix is a change to the draft's index. Its SQL is written last, as that depends on the fixes before it.
-type fix struct {
-	becomes *schema.Index              // nil if it goes
-	sql     func(*schema.Table) string // nil if it takes a new table
+	code    Code
+	index   string
+	lines   []string
+	guesses []cost.Guess // that its figures rest on
+	net     float64      // dollars a month
+	fix     *fix         // nil if there is none
 }
 
 func (d *draft) say(format string, args ...any) {
 	d.lines = append(d.lines, fmt.Sprintf(format, args...))
 }
 
-func (r *review) report(d *draft) { r.drafts = append(r.drafts, d) }
-
-// fix gives a draft the statement that turns the table into a changed one.
-func (r *review) fix(d *draft, changed *schema.Table, sql func(*schema.Table) string) {
-	d.fix = &fix{becomes: changed.Index(d.index), sql: sql}
-	d.net += r.net(changed)
-	r.fixed = changed
-}
-
-// rebuild makes the fix a new table of this definition, unless it could not hold the items.
-func (r *review) rebuild(d *draft, def *schema.Table) {
-	filled, _ := def.AroundItems()
-	for _, item := range r.items.Sample.Items() {
-		if err := filled.CheckItem("", item); err != nil {
-			d.say("That takes a new table, which could not hold the item %.100s: %s.", def.Key.Of(item), message(err))
-			return
+func (r *review) report(ctx context.Context, d *draft) {
+	if r.priced() {
+		for _, s := range []state{r.asIs(), r.on(r.fixed)} {
+			_, bills, _ := s.items.Month(ctx, s.Definition, r.runnable(ctx, s), r.Over)
+			for _, bill := range bills {
+				d.guesses = append(d.guesses, bill.Guesses...)
+			}
 		}
 	}
-	r.fix(d, def, nil)
-}
-
-// applied returns a table with the draft's fix made, or nil if that cannot be yet.
-func (d *draft) applied(table *schema.Table) *schema.Table {
-	without := table.Without(d.index)
-	if d.fix.becomes == nil {
-		return without
-	}
-	changed, err := without.WithIndex(*d.fix.becomes)
-	if err != nil {
-		return nil
-	}
-	return changed
+	r.drafts = append(r.drafts, d)
 }
 
 // findings finishes the drafts, the largest saving first as far as their fixes allow.
-func (r *review) findings() (findings []Finding) {
-	r.fixed = r.table
+func (r *review) findings(ctx context.Context) (findings []Finding) {
+	r.fixed, r.items = r.table, r.present
 	for len(r.drafts) > 0 {
 		next := 0 // the order in which they were made always works
 		for i, d := range r.drafts {
-			if d.net > r.drafts[next].net && r.ready(d, r.drafts[:i]) {
+			if d.net > r.drafts[next].net && r.ready(ctx, d, r.drafts[:i]) {
 				next = i
 			}
 		}
 		d := r.drafts[next]
 		r.drafts = slices.Delete(r.drafts, next, next+1)
-		sql := r.writeFix(d)
-		findings = append(
-			findings,
-			Finding{
-				Code:     d.code,
-				Table:    r.table.Name,
-				Index:    d.index,
-				Text:     strings.Join(d.lines, "\n"),
-				Fix:      sql,
-				NetMonth: d.net,
-			},
-		)
+		findings = append(findings, r.finish(ctx, d))
 	}
 	return findings
 }
 
+func (r *review) finish(ctx context.Context, d *draft) Finding {
+	finding := Finding{Code: d.code, Table: r.table.Name, Index: d.index, NetMonth: d.net}
+	if finding.Fix = r.writeFix(ctx, d); finding.Fix != "" {
+		finding.Edit = d.fix.edit
+	}
+	if r.cutShort && (d.code == Scan || d.code == WastefulRead) {
+		d.say("There were too many designs to try them all, so the search was cut short, and a better one may exist.")
+	}
+	finding.Text = strings.Join(slices.Concat(d.lines, forecast.Assumptions(d.guesses)), "\n")
+	return finding
+}
+
 // ready reports whether a draft's fix may be run before those of some drafts that were made earlier.
-func (r *review) ready(d *draft, earlier []*draft) bool {
+func (r *review) ready(ctx context.Context, d *draft, earlier []*draft) bool {
 	if d.fix == nil {
 		return true
 	}
-	if slices.ContainsFunc(earlier, func(other *draft) bool { return other.fix != nil && other.index == d.index }) {
+	if slices.ContainsFunc(earlier, func(other *draft) bool { return other.fix != nil && d.fix.mustFollow(other.fix) }) {
 		return false
 	}
-	changed := d.applied(r.fixed)
-	return changed != nil && r.withinQuota(changed) && r.spares(changed)
+	changed, ok := d.fix.applied(r.on(r.fixed))
+	if !ok || !r.withinQuota(changed.Table) || !r.spares(ctx, changed.Table) {
+		return false
+	}
+	sustained, objection := r.sustained(ctx, changed, d.fix.rebuilds)
+	return objection == "" && sustained == changed
 }
 
 func (r *review) withinQuota(changed *schema.Table) bool {
@@ -124,32 +106,37 @@ func interleave(byTable [][]Finding) (merged []Finding) {
 }
 
 // writeFix returns the SQL of a draft's fix, for the table as the fixes so far leave it.
-func (r *review) writeFix(d *draft) string {
+func (r *review) writeFix(ctx context.Context, d *draft) string {
 	if d.fix == nil {
 		return ""
 	}
 	before := r.fixed
-	changed := d.applied(before)
-	if changed == nil {
+	changed, ok := d.fix.applied(r.on(before))
+	if !ok {
 		return ""
 	}
-	if d.fix.sql != nil {
-		r.fixed = changed
-		return d.fix.sql(before) + ";"
+	changed, _ = r.sustained(ctx, changed, d.fix.rebuilds) // a fix that has moved ahead of it may have taken some room
+	r.fixed, r.items = changed.Table, changed.items
+	if d.fix.rebuilds {
+		including, way := "", "through a file"
+		if before != r.table {
+			including = ", with the fixes above"
+		}
+		if changed.Live {
+			way = "into it"
+		}
+		d.say("Local indexes are fixed when a table is created, so the fix makes a new table%s, "+
+			"and copies the items %s. %s", including, way, r.moveCost(changed))
+		r.fixed = changed.Rebuilt()
 	}
-	including := ""
-	if before != r.table {
-		including = ", with the fixes above"
+	return d.fix.script(before, changed.Table)
+}
+
+// moveCost says what it costs to copy the items to a new table.
+func (r *review) moveCost(to state) string {
+	dollars := capacity.Dollars(to.items.CopyCost(to.Definition, r.Over.Prices))
+	if r.partial {
+		return fmt.Sprintf("The move costs about %s for each %d items.", dollars, len(to.items.Sample.Items()))
 	}
-	way := "through a file"
-	if changed.Live {
-		way = "into it"
-	}
-	d.say(
-		"Local indexes are fixed when a table is created, so the fix makes a new table%s, and copies the items %s.",
-		including,
-		way,
-	)
-	r.fixed = changed.Rebuilt()
-	return changed.RebuildSQL()
+	return fmt.Sprintf("The move costs about %s, once.", dollars)
 }

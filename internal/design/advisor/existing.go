@@ -1,6 +1,7 @@
 package advisor
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -13,31 +14,31 @@ import (
 
 // reviewIndexes judges the indexes that the table has. The local ones come first, so
 // that their fixes, which make a new table, do not take the dropping of global ones with them.
-func (r *review) reviewIndexes() {
+func (r *review) reviewIndexes(ctx context.Context) {
 	for _, index := range r.table.Indexes {
-		users := r.usersOf(index.Name)
+		users := r.usersOf(ctx, index.Name)
 		switch {
-		case r.duplicate(&index, users), r.unused(&index, users):
+		case r.duplicate(ctx, &index, users), r.unused(ctx, &index, users):
 		case index.Local:
-			r.fetches(&index, users)
-			r.neverConsistent(&index, users)
+			r.fetches(ctx, &index, users)
+			r.neverConsistent(ctx, &index, users)
 		default:
-			r.writeCapacity(&index)
+			r.writeCapacity(ctx, &index)
 		}
 	}
 }
 
 // usersOf returns the queries that read an index now, or would after the fixes so far.
-func (r *review) usersOf(index string) (users []*query) {
+func (r *review) usersOf(ctx context.Context, index string) (users []*query) {
 	for _, q := range r.queries {
-		if later, ok := r.route(q, r.fixed); q.now.IndexName() == index || ok && later.IndexName() == index {
+		if later, ok := r.route(ctx, q, r.fixed); q.now.IndexName() == index || ok && later.IndexName() == index {
 			users = append(users, q)
 		}
 	}
 	return users
 }
 
-func (r *review) unused(index *schema.Index, users []*query) bool {
+func (r *review) unused(ctx context.Context, index *schema.Index, users []*query) bool {
 	used := r.Meter.Of(r.table.Name, index.Name)
 	untouched := len(r.queries) == 0 && len(r.changes) == 0 && used.Write == 0 // then the workload says nothing of it
 	if len(users) > 0 || used.Read > 0 || untouched || r.Workload.Partial() || r.nearlyUsed(index) {
@@ -54,7 +55,7 @@ func (r *review) unused(index *schema.Index, users []*query) bool {
 		r.table.Owner(index),
 		quote.Count(len(r.queries), "distinct lookup"),
 	)
-	r.drop(d, index)
+	r.drop(ctx, d, index)
 	return true
 }
 
@@ -68,7 +69,7 @@ func (r *review) nearlyUsed(index *schema.Index) bool {
 		slices.ContainsFunc(r.refused, func(q *query) bool { return q.names(index.Name) || q.Find.Binds(index.Key) })
 }
 
-func (r *review) duplicate(index *schema.Index, users []*query) bool {
+func (r *review) duplicate(ctx context.Context, index *schema.Index, users []*query) bool {
 	rival, found := r.rivalOf(index)
 	if !found {
 		return false
@@ -78,15 +79,15 @@ func (r *review) duplicate(index *schema.Index, users []*query) bool {
 	if r.wanted[index.Name] || slices.ContainsFunc(users, func(q *query) bool { return q.names(index.Name) }) {
 		d.say(
 			"It costs %s. Statements name it, so change their USING clauses before you drop it.",
-			r.upkeep(r.sizeOf(index), index.Throughput),
+			r.upkeep(r.sizeOf(ctx, index), index.Throughput),
 		)
-		r.report(d)
+		r.report(ctx, d)
 		return true
 	}
-	if !r.spares(r.fixed.Without(index.Name)) {
+	if !r.spares(ctx, r.fixed.Without(index.Name)) {
 		return false
 	}
-	r.drop(d, index)
+	r.drop(ctx, d, index)
 	return true
 }
 
@@ -129,11 +130,13 @@ func (r *review) covers(wide, narrow *schema.Index) bool {
 }
 
 // sizeOf returns the size of an index. DynamoDB's own figure is up to six hours old, so there it is the sample's.
-func (r *review) sizeOf(index *schema.Index) cost.Size { return r.model(r.table).Size(index) }
+func (r *review) sizeOf(ctx context.Context, index *schema.Index) cost.Size {
+	return r.meanSize(ctx, r.asIs(), index)
+}
 
 // drop says what an index costs, and reports the finding with the fix that removes it, if that is safe.
-func (r *review) drop(d *draft, index *schema.Index) {
-	size := r.sizeOf(index)
+func (r *review) drop(ctx context.Context, d *draft, index *schema.Index) {
+	size := r.sizeOf(ctx, index)
 	d.say("It has taken %s WCU so far, and costs %s for %s.",
 		units(r.Meter.Of(r.table.Name, index.Name).Write), r.upkeep(size, index.Throughput), r.entries(size))
 	without := r.fixed.Without(index.Name)
@@ -143,21 +146,19 @@ func (r *review) drop(d *draft, index *schema.Index) {
 			"Other clients may read it, and keyql cannot see them, so there is no fix. Its ConsumedReadCapacityUnits in CloudWatch, or their code, will tell.",
 		)
 	case index.Local:
-		r.rebuild(d, without)
+		r.rebuild(ctx, d, without)
 	default:
-		r.fix(
-			d,
-			without,
-			func(t *schema.Table) string { return "DROP INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name) },
-		)
+		r.alter(ctx, d, without, func(t *schema.Table) string {
+			return "DROP INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name)
+		})
 	}
-	r.report(d)
+	r.report(ctx, d)
 }
 
 // replaced returns the table with another index of the same name, or nil if a query would suffer.
-func (r *review) replaced(index schema.Index) *schema.Table {
+func (r *review) replaced(ctx context.Context, index schema.Index) *schema.Table {
 	table, err := r.fixed.Without(index.Name).WithIndex(index)
-	if err != nil || !r.withinQuota(table) || !r.spares(table) {
+	if err != nil || !r.withinQuota(table) || !r.spares(ctx, table) {
 		return nil
 	}
 	return table
@@ -177,8 +178,27 @@ func (r *review) widened(index schema.Index, users []*query) schema.Index {
 	return index
 }
 
+// narrowest returns the smallest projection that adds these attributes to an index's; a nil list stands for all.
+func narrowest(table *schema.Table, index *schema.Index, wanted [][]string) schema.Projection {
+	include := slices.Clone(index.Projection.Include)
+	for _, attributes := range wanted {
+		if attributes == nil {
+			return schema.Projection{All: true}
+		}
+		include = append(include, attributes...)
+	}
+	slices.Sort(include)
+	isKey := func(name string) bool { return table.Key.Has(name) || index.Key.Has(name) }
+	include = slices.DeleteFunc(slices.Compact(include), isKey)
+	room := min(schema.IncludeQuota, schema.ProjectedQuota-table.Without(index.Name).ProjectedCount())
+	if len(include) > room {
+		return schema.Projection{All: true}
+	}
+	return schema.Projection{Include: include}
+}
+
 // fetches weighs, at on-demand prices, a local index's fetches against the writes of a wider one.
-func (r *review) fetches(index *schema.Index, users []*query) {
+func (r *review) fetches(ctx context.Context, index *schema.Index, users []*query) {
 	wide := r.widened(*r.fixed.Index(index.Name), users)
 	table, err := r.fixed.Without(index.Name).WithIndex(wide)
 	if err != nil || wide.SameEntries(index) {
@@ -187,32 +207,32 @@ func (r *review) fetches(index *schema.Index, users []*query) {
 	d := &draft{code: LSIFetch, index: index.Name}
 	d.say("Reads of %s fetch attributes from the table, at the price of a get for each item.", r.table.Owner(index))
 	if r.priced() {
-		if r.net(table) <= 0 {
+		if r.net(ctx, r.on(table)) <= 0 {
 			return
 		}
-		d.say("With PROJECTION %s, %s.", wide.Projection, r.balance(table))
-	} else if !r.paidSoFar(d, table, users) {
+		d.say("With PROJECTION %s, %s.", wide.Projection, r.balance(ctx, r.on(table)))
+	} else if !r.paidSoFar(ctx, d, table, users) {
 		return
 	}
-	if r.spares(table) {
-		r.rebuild(d, table)
+	if r.spares(ctx, table) {
+		r.rebuild(ctx, d, table)
 	} else {
 		d.say("A SELECT * that names the index would then return more attributes, so list those it needs first.")
 	}
-	r.report(d)
+	r.report(ctx, d)
 }
 
 // paidSoFar reports whether a table's wider index would have paid for itself in this run, and says by how much.
-func (r *review) paidSoFar(d *draft, table *schema.Table, users []*query) bool {
+func (r *review) paidSoFar(ctx context.Context, d *draft, table *schema.Table, users []*query) bool {
 	var saved capacity.Units
 	for _, q := range users {
-		if after, ok := r.route(q, table); ok && q.now.Fetch {
+		if after, ok := r.route(ctx, q, table); ok && q.now.Fetch {
 			saved.Read += float64(q.runs()) * (q.now.units - after.units)
 		}
 	}
 	wide := table.Index(d.index)
-	before := r.sizeOf(r.table.Index(d.index))
-	after := r.sizeOf(wide)
+	before := r.sizeOf(ctx, r.table.Index(d.index))
+	after := r.sizeOf(ctx, wide)
 	added := capacity.Units{
 		Write: r.Meter.Of(r.table.Name, d.index).Write * (unitsPerWrite(after)/unitsPerWrite(before) - 1),
 	}
@@ -226,7 +246,7 @@ func (r *review) paidSoFar(d *draft, table *schema.Table, users []*query) bool {
 	return r.Over.Prices.Requests(saved) > r.Over.Prices.Requests(added)
 }
 
-func (r *review) neverConsistent(index *schema.Index, users []*query) {
+func (r *review) neverConsistent(ctx context.Context, index *schema.Index, users []*query) {
 	runs := 0
 	for _, q := range users {
 		runs += q.runs()
@@ -257,17 +277,17 @@ func (r *review) neverConsistent(index *schema.Index, users []*query) {
 	global.Local = false
 	if r.IsRemote() {
 		d.say("Other clients may read it consistently, and keyql cannot see them, so there is no fix.")
-	} else if table := r.replaced(global); table != nil {
-		r.compareKinds(d, r.fixed, table)
-		if r.net(table) >= 0 {
-			r.rebuild(d, table)
+	} else if table := r.replaced(ctx, global); table != nil {
+		r.compareKinds(ctx, d, r.on(r.fixed), r.on(table))
+		if r.net(ctx, r.on(table)) >= 0 {
+			r.rebuild(ctx, d, table)
 		}
 	}
-	r.report(d)
+	r.report(ctx, d)
 }
 
 // writeCapacity asks whether a global index keeps up when the table's budget is spent in full.
-func (r *review) writeCapacity(index *schema.Index) {
+func (r *review) writeCapacity(ctx context.Context, index *schema.Index) {
 	used := r.Meter.Of(r.table.Name, index.Name)
 	tableUnits := r.Meter.Of(r.table.Name, "").Write
 	for _, local := range r.table.LocalIndexes() {
@@ -300,13 +320,10 @@ func (r *review) writeCapacity(index *schema.Index) {
 	if used.Throttled > 0 {
 		d.say("It has throttled %s so far.", quote.Count(used.Throttled, "request"))
 	}
-	if table, err := r.fixed.WithThroughput(index.Name, raised); err == nil {
-		if r.priced() {
-			d.net = -r.Over.Prices.ThroughputMonth(0, raised.Write-index.Throughput.Write)
-		}
-		r.fix(d, table, func(t *schema.Table) string {
-			return "ALTER INDEX " + quote.Name(d.index) + " ON " + quote.Name(t.Name) + " SET " + raised.String()
-		})
+	has := budgetsOf(r.fixed, index.Name).provisioned // an earlier fix may have raised it
+	raised.Read = has.Read
+	if table, err := r.fixed.WithThroughput(index.Name, raised); err == nil && raised.Write > has.Write {
+		r.raiseTo(ctx, d, table)
 	}
-	r.report(d)
+	r.report(ctx, d)
 }

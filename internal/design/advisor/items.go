@@ -2,14 +2,17 @@ package advisor
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/design/search"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/workload"
@@ -17,20 +20,21 @@ import (
 )
 
 // readItems gets the table's items, and what the patterns do to them.
-func (r *review) readItems(usage *capacity.Usage) (err error) {
+func (r *review) readItems(ctx context.Context, usage *capacity.Usage) (err error) {
 	if r.priced() {
 		r.items = r.Rated.Table(r.table.Name)
 	}
 	if r.items == nil {
 		r.items = &forecast.Table{Table: r.table, Now: r.Now(), Effort: cost.FullEffort}
-		if r.items.Sample, r.partial, err = forecast.Read(r.ctx, r.Engine, r.table, usage); err != nil {
+		if r.items.Sample, r.partial, err = forecast.Read(ctx, r.Engine, r.table, usage); err != nil {
 			return err
 		}
 	}
-	if r.today, err = r.items.After(r.ctx, 0); err != nil {
+	r.present = r.items
+	if r.today, err = r.items.After(ctx, 0); err != nil {
 		return err
 	}
-	_, bills, err := r.items.Month(r.ctx, r.table.Definition, r.items.Patterns, forecast.Period{})
+	_, bills, err := r.items.Month(ctx, r.table.Definition, r.items.Patterns, forecast.Period{})
 	for _, bill := range bills {
 		r.changes = append(r.changes, bill.Changes...)
 	}
@@ -41,11 +45,33 @@ func (r *review) model(table *schema.Table) *cost.Model {
 	return cost.NewModel(table.Definition, r.today)
 }
 
+// modelAfter returns a state's model once its patterns have run for so many seconds.
+func (r *review) modelAfter(ctx context.Context, s state, seconds float64) *cost.Model {
+	statistics, err := s.items.After(ctx, seconds)
+	if err != nil { // ADVISE has been stopped
+		statistics = r.today
+	}
+	return cost.NewModel(s.Definition, statistics)
+}
+
+// halfway returns the time at which a steadily growing table has its mean size.
+func (r *review) halfway() float64 { return r.Over.Seconds / 2 }
+
+// grows reports whether the figures for that time are not today's.
+func (r *review) grows() bool { return r.halfway() > 0 && r.present.Grows() }
+
+func (r *review) meanSize(ctx context.Context, s state, index *schema.Index) cost.Size {
+	return r.modelAfter(ctx, s, r.halfway()).Size(index)
+}
+
 // entries counts an index's entries, for a person.
 func (r *review) entries(size cost.Size) string {
 	text := quote.Count(int(size.Items), "entry")
 	if r.partial {
 		text += " in a sample of " + quote.Count(len(r.items.Sample.Items()), "item")
+	}
+	if r.grows() {
+		text += " halfway to the horizon"
 	}
 	return text
 }
@@ -55,49 +81,13 @@ func unitsPerWrite(size cost.Size) float64 {
 	return capacity.WriteUnits(int(size.Bytes / max(1, size.Items)))
 }
 
-// crowding is how the items fall on the values of a partition key.
-type crowding struct {
-	values  int
-	fullest value.Value
-	share   float64 // of the items, that the fullest has
-}
-
-func (r *review) crowdingOf(key schema.Key) (c crowding) {
-	most, all := 0, 0
-	for partition, items := range r.items.Sample.Groups(schema.Names(key.Partition())) {
-		c.values++
-		all += len(items)
-		if cmp.Or(len(items)-most, value.Compare(c.fullest, partition)) > 0 {
-			c.fullest, most = partition, len(items)
-		}
-	}
-	c.share = float64(most) / float64(max(1, all))
-	return c
-}
-
-// isCrowded reports whether the key has only a few values, or one with much of the whole.
-func (c crowding) isCrowded() bool {
-	const fewestValues, largestShare = 10, 0.2
-	return c.values > 0 && (c.values < fewestValues || c.share > largestShare)
-}
-
-func (d *draft) sayCrowding(index *schema.Index, c crowding) {
-	if c.isCrowded() {
+func (d *draft) sayCrowding(index *schema.Index, c search.Crowding) {
+	if c.IsCrowded() {
 		d.say("Beware: its partition key, %s, has %s, and %.100s holds %.0f%% of the entries. "+
 			"If writes spread likewise, the index stops at %.0f WCU a second, and throttles the table.",
-			quote.Names(schema.Names(index.Key.Partition())), quote.Count(c.values, "value"),
-			c.fullest, 100*c.share, capacity.PartitionWriteUnits/c.share)
+			quote.Names(schema.Names(index.Key.Partition())), quote.Count(c.Values, "value"),
+			c.Fullest, 100*c.Share, capacity.PartitionWriteUnits/c.Share)
 	}
-}
-
-// kindOf returns the type that the first item with an attribute gives it.
-func (r *review) kindOf(attribute string) value.Kind {
-	for _, item := range r.items.Sample.Items() {
-		if v := item.Get(attribute); !v.Missing() {
-			return v.Kind()
-		}
-	}
-	return value.KindMissing
 }
 
 // misread tells of an attribute that the route tests, and that the items have only with another type or in another case.
@@ -147,10 +137,10 @@ func (r *review) otherCaseOf(name string) string {
 // spread returns calls that a query has not had: its values, for partitions from the smallest to the largest.
 func (r *review) spread(q *query) (calls []workload.Call) {
 	const steps = 8
-	bound := q.now.boundPartition()
-	if bound == nil {
+	if q.now.Method == access.Scan || q.now.Method == access.Get {
 		return nil
 	}
+	bound := q.now.Table.KeyOf(q.now.Index).Partition()
 	groups := maps.Collect(r.items.Sample.Groups([]string{bound[0].Name}))
 	bySize := slices.SortedFunc(maps.Keys(groups), func(a, b value.Value) int {
 		return cmp.Or(cmp.Compare(len(groups[a]), len(groups[b])), value.Compare(a, b))

@@ -1,6 +1,7 @@
 package advisor
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
@@ -25,76 +26,75 @@ func (l ledger) String() string {
 }
 
 // net returns the dollars a month that a change saves, or 0 without patterns.
-func (r *review) net(changed *schema.Table) float64 {
+func (r *review) net(ctx context.Context, changed state) float64 {
 	if !r.priced() {
 		return 0
 	}
-	return r.balance(changed).net()
+	return r.balance(ctx, changed).net()
 }
 
 // balance compares the table as the fixes so far leave it with a changed one.
-func (r *review) balance(changed *schema.Table) ledger {
-	was, is := r.month(r.fixed, r.items.Patterns), r.month(changed, r.items.Patterns)
+func (r *review) balance(ctx context.Context, changed state) ledger {
+	was, is := r.month(ctx, r.on(r.fixed)), r.month(ctx, changed)
 	exact := func(dollars float64) float64 { return math.Round(dollars*1e9) / 1e9 } // sums differ in their last digits
 	return ledger{exact(was.Reads - is.Reads), exact(is.Writes - was.Writes), is.Storage - was.Storage}
 }
 
-// month prices those of some patterns that a definition does not refuse.
-func (r *review) month(table *schema.Table, patterns []*workload.Pattern) forecast.Month {
-	month, _, _ := r.items.Month(r.ctx, table.Definition, r.runnable(table, patterns), r.Over)
+// month prices the mean month from today to the horizon.
+func (r *review) month(ctx context.Context, s state) forecast.Month {
+	month, _, _ := s.items.Month(ctx, s.Definition, r.runnable(ctx, s), r.Over)
 	return month
 }
 
-func (r *review) runnable(table *schema.Table, patterns []*workload.Pattern) []*workload.Pattern {
-	return slices.DeleteFunc(slices.Clone(patterns), func(p *workload.Pattern) bool {
-		_, err := r.model(table).Price(r.ctx, p)
+// runnable returns the patterns that a state's table does not refuse.
+func (r *review) runnable(ctx context.Context, s state) []*workload.Pattern {
+	model := r.modelAfter(ctx, s, 0)
+	return slices.DeleteFunc(slices.Clone(s.items.Patterns), func(p *workload.Pattern) bool {
+		_, err := model.Price(ctx, p)
 		return err != nil
 	})
 }
 
 // readSaving returns the dollars a month that a pattern saves by being rewritten.
-func (r *review) readSaving(q, rewritten *query) float64 {
+func (r *review) readSaving(ctx context.Context, q, rewritten *query) float64 {
 	if q.record != nil {
 		return 0
 	}
-	reads := func(q *query) float64 { return r.month(r.fixed, []*workload.Pattern{q.pattern.Only(q.Step)}).Reads }
+	reads := func(q *query) float64 {
+		month, _, _ := r.present.Month(ctx, r.fixed.Definition, []*workload.Pattern{q.pattern.Only(q.Step)}, r.Over)
+		return month.Reads
+	}
 	return reads(q) - reads(rewritten)
 }
 
-// loadWith returns the traffic on one index, or on the table if that is "", were the table so defined.
-func (r *review) loadWith(table *schema.Table, index string) *forecast.Load {
-	loads, err := r.items.Worst(r.ctx, table.Definition, r.runnable(table, r.items.Patterns), r.Over.Seconds)
-	if err != nil { // the statement has been stopped
-		return &forecast.Load{Headroom: forecast.MaxHeadroom}
-	}
-	return forecast.LoadOn(loads, index)
-}
-
 // sayOutlook prices the draft's new index at the patterns' rates, beside a local one if that could serve too.
-func (r *review) sayOutlook(d *draft, table *schema.Table) {
+func (r *review) sayOutlook(ctx context.Context, d *draft, s state) {
 	if !r.priced() {
 		return
 	}
-	index := table.Index(d.index)
-	d.say("At the patterns' rates, %s.", r.balance(table))
+	index := s.Index(d.index)
+	d.say("At the patterns' rates, %s.", r.balance(ctx, s))
+	if r.net(ctx, s) < 0 {
+		d.say("That is a loss, but without it the patterns are at or near a limit that no throughput lifts.")
+	}
 	twin := *index
 	twin.Local, twin.Throughput = true, schema.Throughput{}
-	if local, err := r.fixed.WithIndex(twin); err == nil && !index.Local {
-		r.compareKinds(d, local, table)
+	if local, err := s.Without(d.index).WithIndex(twin); err == nil && !index.Local {
+		r.compareKinds(ctx, d, state{local, s.items}, s)
 	} else {
-		d.say("It would have %s.", r.prospects(table, index))
+		d.say("It would have %s.", r.prospects(ctx, s, index))
 	}
 }
 
 // compareKinds sets the draft's index as one table has it, local, beside the same as another has it, global.
-func (r *review) compareKinds(d *draft, local, global *schema.Table) {
+func (r *review) compareKinds(ctx context.Context, d *draft, local, global state) {
 	if !r.priced() {
 		return
 	}
-	describe := func(table *schema.Table) string {
-		with, without := r.month(table, r.items.Patterns), r.month(table.Without(d.index), r.items.Patterns)
+	describe := func(s state) string {
+		with, without := r.month(ctx, s), r.month(ctx, state{s.Without(d.index), s.items})
 		upkeep := capacity.Dollars(with.Writes + with.Storage - without.Writes - without.Storage)
-		return upkeep + " a month for writes and storage; " + r.prospects(table, table.Index(d.index))
+		return upkeep + " a month for writes and storage; " + r.prospects(ctx, s, s.Index(d.index))
 	}
 	d.say("A local and a global index could both serve.")
 	d.say("Local: consistent if asked; %s; only a new table adds or drops it.", describe(local))
@@ -102,15 +102,15 @@ func (r *review) compareKinds(d *draft, local, global *schema.Table) {
 }
 
 // prospects says how far the patterns could grow, and for how long, with an index.
-func (r *review) prospects(table *schema.Table, index *schema.Index) string {
-	headroom := units(r.loadWith(table, index.Name).Headroom)
+func (r *review) prospects(ctx context.Context, s state, index *schema.Index) string {
+	loads := r.loads(ctx, s)
 	if !index.Local {
-		return fmt.Sprintf("headroom %s on its own key; no limit of size", headroom)
+		return fmt.Sprintf("headroom %s on its own key; no limit of size", units(loadOn(loads, index.Name).Headroom))
 	}
 	limit := "the limit of " + capacity.FormatSize(r.limits.CollectionLimit)
 	filling := "no partition grows toward " + limit
-	if first, _ := r.items.FirstToFill(r.ctx, table.Definition, r.limits.CollectionLimit); first != nil {
+	if first, _ := s.items.FirstToFill(ctx, s.Definition, r.limits.CollectionLimit); first != nil {
 		filling = fmt.Sprintf("%.100s meets %s in %s days", first.Key, limit, units(first.Days))
 	}
-	return fmt.Sprintf("headroom %s on the table's key; %s", headroom, filling)
+	return fmt.Sprintf("headroom %s on the table's key; %s", units(loadOn(loads, "").Headroom), filling)
 }

@@ -27,7 +27,7 @@ func (s *shop) bill() (dollars float64) {
 	return dollars
 }
 
-const newOrders = `CREATE PATTERN buy RATE 50/s AS INSERT INTO orders VALUES
+const newOrders = `SET horizon = '0 days'; CREATE PATTERN buy RATE 50/s AS INSERT INTO orders VALUES
 	{customer: 'c1', id: 1000, status: 's1', day: 1, total: 5, city: 'city1'};`
 
 func TestNetsAreTheChangeOfTheBillAndComeLargestFirst(t *testing.T) {
@@ -60,7 +60,7 @@ func TestNetsAreTheChangeOfTheBillAndComeLargestFirst(t *testing.T) {
 
 func TestAnIndexThatCostsMoreThanItSavesIsNotAdvised(t *testing.T) {
 	s := newShop(t, "", "")
-	s.script(newOrders + "CREATE PATTERN report RATE 1/h AS SELECT id FROM orders WHERE day = 3")
+	s.script(newOrders + "CREATE PATTERN report RATE 1/h AS SELECT id FROM orders WHERE day = zipf(40)")
 	finding := s.only()
 	s.wantText(finding, "finding", "cost more than it saves", "$82.1")
 	if field(finding, "fix") != "" || s.number(finding, "net_month") != 0 {
@@ -83,15 +83,17 @@ func TestAHotPartitionThatAFixCoolsSaysSo(t *testing.T) {
 	s := newShop(t, "", "")
 	s.script("CREATE PATTERN daily RATE 5000/s AS SELECT id FROM orders WHERE day = 3")
 	findings := s.rows("ADVISE")
-	if len(findings) != 2 {
-		t.Fatalf("got %v, want a scan and a hot partition", findings)
+	if len(findings) != 3 {
+		t.Fatalf("got %v, want a scan, the quota and a hot partition", findings)
 	}
 	s.wantText(findings[0], "finding", "headroom 1.2 on its own key")
-	s.wantText(findings[1], "finding", "The other fixes raise that")
+	s.wantText(findings[1], "finding", "Within the quota", "The other fixes raise that")
+	s.wantText(findings[2], "finding", "The other fixes take all its traffic away")
 }
 
 func TestLocalAndGlobalSideBySideMatchTheRealIndexes(t *testing.T) {
-	const patterns = newOrders + "CREATE PATTERN find RATE 2000/s AS SELECT id FROM orders WHERE customer = 'c1' AND status = 's4'"
+	const patterns = newOrders + `CREATE PATTERN find RATE 2000/s AS
+		SELECT id FROM orders WHERE customer = 'c1' AND status = pick('s4', 's5')`
 	s := newShop(t, "", "")
 	s.script(patterns)
 	loadOf := func(kind string) value.Item {
@@ -115,7 +117,7 @@ func TestLocalAndGlobalSideBySideMatchTheRealIndexes(t *testing.T) {
 func TestNoIndexThatWouldRefuseAPatternsWrites(t *testing.T) {
 	s := newShop(t, "", "")
 	s.script(`CREATE PATTERN odd RATE 1/h AS INSERT INTO orders VALUES {customer: 'c1', id: 1000, day: 'soon'};
-		CREATE PATTERN daily RATE 30/s AS SELECT id FROM orders WHERE day = 3`)
+		CREATE PATTERN daily RATE 30/s AS SELECT id FROM orders WHERE day = zipf(40)`)
 	if fix := field(s.only(), "fix"); fix != "" {
 		t.Errorf("got the fix %s", fix)
 	}
@@ -126,7 +128,7 @@ func TestANetCountsStorage(t *testing.T) {
 		s := newShop(t, "", "")
 		s.script(
 			fmt.Sprintf(
-				"SET price_storage = %d; CREATE PATTERN daily RATE 50/s AS SELECT * FROM orders WHERE day = 3",
+				"SET price_storage = %d; CREATE PATTERN daily RATE 50/s AS SELECT * FROM orders WHERE day = zipf(40)",
 				price,
 			),
 		)

@@ -9,6 +9,8 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/design/search"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
@@ -44,16 +46,16 @@ func (r *review) reviewPartitions(ctx context.Context, usage *capacity.Usage) er
 		}
 		d := &draft{code: HotPartition, index: name}
 		if r.priced() {
-			r.cramped(d)
+			r.cramped(ctx, d)
 		} else if len(partitions) > 0 {
-			r.hot(d, owner, partitions)
+			r.hot(ctx, d, owner, partitions)
 		}
-		r.large(partitions)
+		r.large(ctx, partitions)
 	}
 	return nil
 }
 
-func (r *review) hot(d *draft, owner *schema.Index, partitions []backend.Partition) {
+func (r *review) hot(ctx context.Context, d *draft, owner *schema.Index, partitions []backend.Partition) {
 	for _, t := range traffics {
 		total := 0.0
 		for _, p := range partitions {
@@ -78,20 +80,28 @@ func (r *review) hot(d *draft, owner *schema.Index, partitions []backend.Partiti
 		}
 	}
 	if d.lines != nil {
-		d.say(spreadAdvice)
-		r.report(d)
+		r.saySpread(d)
+		r.report(ctx, d)
 	}
 }
 
-const spreadAdvice = "Choose a partition key with more values, or add a shard number to it."
+// saySpread says what cools a hot partition.
+func (r *review) saySpread(d *draft) {
+	d.say("Choose a partition key with more values, or add a shard number to it.")
+	if d.index == "" {
+		d.say("That takes a new table. %s", r.moveCost(r.asIs()))
+	}
+}
 
-// leastHeadroom is how many times the patterns' rates must be able to grow.
-const leastHeadroom = 2
+// isCramped reports whether a load's busiest key has less headroom than a sound design's.
+func isCramped(load *forecast.Load) bool {
+	return len(load.Hottest) > 0 && load.Hottest[0].Headroom < search.LeastHeadroom
+}
 
 // cramped reports a table or index whose busiest key has little headroom at the patterns' rates.
-func (r *review) cramped(d *draft) {
-	load := r.loadWith(r.table, d.index)
-	if load.Headroom >= leastHeadroom {
+func (r *review) cramped(ctx context.Context, d *draft) {
+	load := loadOn(r.loads(ctx, r.asIs()), d.index)
+	if !isCramped(load) {
 		return
 	}
 	key := load.Hottest[0]
@@ -108,15 +118,19 @@ func (r *review) cramped(d *draft) {
 	for _, caveat := range load.Caveats() {
 		d.say("Note that %s.", caveat)
 	}
-	if later := r.loadWith(r.fixed, d.index).Headroom; later >= leastHeadroom {
-		d.say("The other fixes raise that to about %s.", units(later))
-	} else {
-		d.say(spreadAdvice)
+	switch later := loadOn(r.loads(ctx, r.on(r.fixed)), d.index); {
+	case isCramped(later):
+		r.saySpread(d)
+		d.say("DESIGN looks for such a key.")
+	case len(later.Hottest) == 0:
+		d.say("The other fixes take all its traffic away.")
+	default:
+		d.say("The other fixes raise that to about %s.", units(later.Hottest[0].Headroom))
 	}
-	r.report(d)
+	r.report(ctx, d)
 }
 
-func (r *review) large(partitions []backend.Partition) {
+func (r *review) large(ctx context.Context, partitions []backend.Partition) {
 	partitions = slices.DeleteFunc(
 		partitions,
 		func(p backend.Partition) bool { return p.Collection == 0 || p.Collection < r.limits.CollectionLimit/2 },
@@ -141,5 +155,6 @@ func (r *review) large(partitions []backend.Partition) {
 		d.say("In all, %d partitions are past half of it.", len(partitions))
 	}
 	d.say("Split it by a finer partition key, or do without local indexes, which alone bring the limit.")
-	r.report(d)
+	d.say("Either takes a new table. %s", r.moveCost(r.asIs()))
+	r.report(ctx, d)
 }

@@ -1,6 +1,7 @@
 package advisor
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/design/cost"
+	"github.com/keyql/keyql/internal/design/search"
 	"github.com/keyql/keyql/internal/expr"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
@@ -30,6 +32,7 @@ type route struct {
 	pattern *access.Pattern
 	args    expr.Args // of one call
 	limit   int       // 0 for none
+	guesses []cost.Guess
 }
 
 // reading is what one call of a query takes.
@@ -38,11 +41,20 @@ type reading struct {
 	units          float64
 }
 
-// wasteful reports whether a query reads far more than it returns.
-func (r reading) wasteful() bool {
-	const ratio, fewest = 5, 10
-	return r.read >= max(fewest, ratio*r.returned)
+func (rt route) keyable() (equalities, ranges []schema.Attribute) {
+	return access.Keyable(rt.Where, rt.args.KindOf)
 }
+
+// orderedBy returns the first attribute of ORDER BY, or "".
+func (rt route) orderedBy() string {
+	if len(rt.pattern.Order) == 0 || len(rt.pattern.Order[0].Path.Steps) > 0 {
+		return ""
+	}
+	return rt.pattern.Order[0].Path.Attribute
+}
+
+// wasteful reports whether a query reads far more than it returns.
+func (r reading) wasteful() bool { return search.IsWasteful(float64(r.read), float64(r.returned)) }
 
 // queriesByTable returns the steps of the patterns and the recorded statements, by their tables' names.
 func (e *Evidence) queriesByTable() map[string][]*query {
@@ -86,14 +98,23 @@ func (q *query) runs() int {
 func (q *query) isRequest() bool { return q.record != nil && q.record.Source == workload.API }
 
 // settle routes a query through the table as it is. It reports false if that has changed so that it cannot run.
-func (r *review) settle(q *query, table *schema.Table) (ok bool) {
-	q.now, ok = r.route(q, table)
+func (r *review) settle(ctx context.Context, q *query, table *schema.Table) (ok bool) {
+	q.now, ok = r.route(ctx, q, table)
 	return ok
 }
 
 // route prices a query on a definition, by a scan if need be. It reports false if that refuses it.
-func (r *review) route(q *query, table *schema.Table) (route, bool) {
-	bill, err := r.model(table).Price(r.ctx, q.pattern.Only(q.Step))
+func (r *review) route(ctx context.Context, q *query, table *schema.Table) (route, bool) {
+	return r.routeOn(ctx, q, state{table, r.present})
+}
+
+// routeOn prices a statement that was run on today's items, and a pattern on those of the mean month.
+func (r *review) routeOn(ctx context.Context, q *query, s state) (route, bool) {
+	seconds := r.halfway()
+	if q.record != nil {
+		seconds = 0
+	}
+	bill, err := r.modelAfter(ctx, s, seconds).Price(ctx, q.pattern.Only(q.Step))
 	if err != nil {
 		return route{}, false
 	}
@@ -105,7 +126,7 @@ func (r *review) route(q *query, table *schema.Table) (route, bool) {
 	}
 	return route{
 		Route: bill.Routes[0], reading: reading{mean(bill.Read), mean(bill.Matched), bill.Units().Read / rate},
-		pattern: q.Find, args: call.Args, limit: call.Limit,
+		pattern: q.Find, args: call.Args, limit: call.Limit, guesses: bill.Guesses,
 	}, true
 }
 
@@ -115,25 +136,25 @@ func (q *query) pinned() bool { return q.Find.Pinned() }
 func (q *query) names(index string) bool { return q.Find.Index == index }
 
 // unpinned returns a query without its USING clause.
-func (r *review) unpinned(q *query, table *schema.Table) (*query, bool) {
+func (r *review) unpinned(ctx context.Context, q *query, table *schema.Table) (*query, bool) {
 	find := *q.Find
 	find.Primary, find.Index, find.Fetch, find.Scans = false, "", false, false
-	return r.rewritten(q, table, &find)
+	return r.rewritten(ctx, q, table, &find)
 }
 
 // using returns a query with a USING clause that names an index, and fetches what that lacks.
-func (r *review) using(q *query, table *schema.Table, index *schema.Index) (*query, bool) {
+func (r *review) using(ctx context.Context, q *query, table *schema.Table, index *schema.Index) (*query, bool) {
 	find := *q.Find
 	find.Fetch = !find.Covered(table, index)
 	find.Index = index.Name
-	return r.rewritten(q, table, &find)
+	return r.rewritten(ctx, q, table, &find)
 }
 
-func (r *review) rewritten(q *query, table *schema.Table, find *access.Pattern) (*query, bool) {
+func (r *review) rewritten(ctx context.Context, q *query, table *schema.Table, find *access.Pattern) (*query, bool) {
 	other := *q
 	other.Step = new(*q.Step)
 	other.Find = find
-	return &other, r.settle(&other, table)
+	return &other, r.settle(ctx, &other, table)
 }
 
 // wasted reports whether the calls, taken together, read far more than they returned.
@@ -156,20 +177,20 @@ func (q *query) String() string {
 
 // spares reports whether every query and pattern works on the changed table as it does now:
 // none is refused, starts to scan, reads more, or gets other attributes from an index that it names.
-func (r *review) spares(changed *schema.Table) bool {
+func (r *review) spares(ctx context.Context, changed *schema.Table) bool {
 	for _, q := range r.queries {
-		before, ok := r.route(q, r.fixed)
+		before, ok := r.route(ctx, q, r.fixed)
 		if !ok {
 			continue
 		}
-		after, ok := r.route(q, changed)
+		after, ok := r.route(ctx, q, changed)
 		if !ok || after.Method == access.Scan && before.Method != access.Scan {
 			return false
 		}
 		if q.Find.Index != "" && !q.Find.Fetch && after.Attributes == nil && !after.Index.SameEntries(before.Index) {
 			return false
 		}
-		if before.Method != access.Scan && after.IndexName() != before.IndexName() && r.harms(q, q, changed) {
+		if before.Method != access.Scan && after.IndexName() != before.IndexName() && r.isLured(ctx, q, before, after, changed) {
 			return false
 		}
 	}
@@ -178,13 +199,34 @@ func (r *review) spares(changed *schema.Table) bool {
 	})
 }
 
+// detour is a query's change from one index to another.
+type detour struct {
+	query    *query
+	from, to string
+}
+
+// isLured reports whether a query that takes another route on a changed table is harmed. A search asks that often.
+func (r *review) isLured(ctx context.Context, q *query, before, after route, changed *schema.Table) bool {
+	layout := func(rt route) string {
+		if rt.Index == nil {
+			return ""
+		}
+		return rt.Index.Kind() + rt.Table.IndexSQL(rt.Index)
+	}
+	key := detour{q, layout(before), layout(after)}
+	if _, known := r.harmed[key]; !known {
+		r.harmed[key] = r.harms(ctx, q, q, changed)
+	}
+	return r.harmed[key]
+}
+
 // harms reports whether a query, as rewritten and on a changed table, costs more for a call that it has had or might have.
-func (r *review) harms(q, rewritten *query, changed *schema.Table) bool {
+func (r *review) harms(ctx context.Context, q, rewritten *query, changed *schema.Table) bool {
 	const mostCalls = 12
 	price := func(q *query, table *schema.Table, call workload.Call) (float64, bool) {
 		call.Times = 1
 		step := &workload.Step{Action: q.Action, Calls: []workload.Call{call}}
-		bill, err := r.model(table).Price(r.ctx, &workload.Pattern{Rate: 1, Draws: 1, Steps: []*workload.Step{step}})
+		bill, err := r.model(table).Price(ctx, &workload.Pattern{Rate: 1, Draws: 1, Steps: []*workload.Step{step}})
 		if err != nil {
 			return 0, false
 		}

@@ -105,3 +105,13 @@ func TestOnlyACollectionThatKeepsGrowingMeetsTheLimit(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeOfStateIsPricedAsMovingAnItem(t *testing.T) {
+	d := open(t, `
+		CREATE TABLE parcels (id NUMBER PARTITION KEY, GLOBAL INDEX by_stage (stage STRING));
+		INSERT INTO parcels SELECT i AS id, CASE WHEN i <= 20 THEN 'packed' ELSE 'gone' END AS stage
+			FROM generate_series(1, 400) AS i;
+		CREATE PATTERN ship RATE 40/s AS
+			UPDATE parcels SET stage = 'gone' WHERE id = random_int(1, 400) AND stage = 'packed'`)
+	d.wantWithin(0, d.rows("SHOW WORKLOAD")[0], "wcu", 40*(1+2)) // though few parcels at hand are still packed
+}

@@ -147,3 +147,13 @@ func hottest(units map[value.Value]cost.KeyUnits) []HotKey {
 	}
 	return keys
 }
+
+// ApartFromPartitions returns the load with the headroom that it would have if no one partition had a limit.
+func (l *Load) ApartFromPartitions() Load {
+	apart := *l
+	if l.Table != nil {
+		apart.Hottest, apart.LimitedBy = nil, ""
+		apart.findLimit()
+	}
+	return apart
+}

@@ -221,8 +221,12 @@ func (s *searcher) assess(ctx context.Context, d *Design) error {
 func (s *searcher) assessUnrated(ctx context.Context, d *Design) error {
 	d.score = score{}
 	for _, ix := range d.Table.Indexes {
-		if s.Extend.Index(ix.Name) == nil {
-			d.score.dollars += s.weightOf(ix.Key)
+		if s.Extend.Index(ix.Name) != nil {
+			continue
+		}
+		d.score.dollars += s.weightOf(ix.Key)
+		if ix.KeysTogether {
+			d.score.dollars += promiseWeight
 		}
 	}
 	for _, use := range d.Uses {

@@ -93,6 +93,8 @@ func (e *explorer) readPrice(ctx context.Context, o *option, projection schema.P
 	price := e.scoreOfRead(bills[0].Routes[0], bills[0].Read, bills[0].Matched)
 	if !e.Unrated {
 		price.dollars = month.Reads
+	} else if o.promise {
+		price.dollars += promiseWeight
 	}
 	e.prices[key] = price
 	return price, nil
@@ -103,6 +105,7 @@ const (
 	unsortedWeight  = 1e-2
 	crowdedWeight   = 1e-3
 	longKeyWeight   = 1e-4
+	promiseWeight   = 1e-5
 	readWeight      = 1e-6
 	attributeWeight = 1e-8
 )
