@@ -92,7 +92,7 @@ func (d database) adopt(designs []design) {
 	}
 }
 
-var derivedName = regexp.MustCompile(`_(shard|marked|open|failed)|^has_`)
+var derivedName = regexp.MustCompile(`_(shard|marked|open|failed)|^(has|tag|kind)_`)
 
 // contents returns a query's rows as text, without the attributes that a design adds.
 func (d database) contents(query string) (rows []string) {
