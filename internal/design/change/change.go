@@ -84,6 +84,7 @@ type pair struct {
 	// readdressed means that the tool takes the two for different tables, though people would not.
 	readdressed bool
 	released    bool // whether the tool is to forget the old one, and leave it standing
+	newFormat   model.Format
 	sameFormat  bool // whether both sides can state the same things
 
 	promised *schema.Definition // the old one with the promises that scripts have made, if any have run
@@ -101,7 +102,7 @@ func Compare(old, new *model.Model, via Tool) *Diff {
 				p.keepIgnored()
 			}
 		}
-		p.sameFormat = old.Format == new.Format
+		p.newFormat, p.sameFormat = new.Format, old.Format == new.Format
 		p.listChanges()
 		p.judge(via)
 	}

@@ -11,7 +11,15 @@ const isProtected = " Only its deletion protection stops that, so the deletion f
 // judge gives each change its risk, by the rules and by what guards the table.
 func (p *pair) judge(via Tool) {
 	for _, c := range p.changes {
-		p.apply(c, c.kind, via)
+		rule := c.kind
+		if a := cmp.Or(p.new, p.old).Amplify; via == CloudFormation && a != nil && a.MayReplace && a.ReplaceForIndexes &&
+			c.kind.changesGlobalIndex() && c.kind != changeIndexKeyType {
+			rule = sandboxIndex
+		}
+		c.effect = p.apply(c, rule, via)
+		if via == Terraform {
+			p.noteUnplanned(c)
+		}
 	}
 	if slices.ContainsFunc(p.changes, func(c *Change) bool { return c.effect == replaces }) {
 		for _, c := range p.changes {
@@ -33,6 +41,19 @@ func (p *pair) judge(via Tool) {
 	}
 }
 
+// noteUnplanned tells of a change that some versions of Terraform's provider overlook.
+// The risk stays that of the versions which make it.
+func (p *pair) noteUnplanned(c *Change) {
+	if p.old == nil || p.new == nil {
+		return
+	}
+	old, new := p.old.Definition.Index(c.Index), p.new.Definition.Index(c.Index)
+	if c.kind == dropIndex && len(p.new.Definition.GlobalIndexes()) == 0 ||
+		c.kind == changeLocalIndex && old != nil && new != nil && old.Local && new.Local {
+		c.Why = append(c.Why, "Some versions of the provider, such as 6.46, plan nothing and leave the index as it is.")
+	}
+}
+
 func (p *pair) applyIfSeveral(several kind, via Tool, counts func(kind) bool) {
 	changes := slices.DeleteFunc(slices.Clone(p.changes), func(c *Change) bool { return !counts(c.kind) })
 	if len(changes) < 2 {
@@ -44,15 +65,9 @@ func (p *pair) applyIfSeveral(several kind, via Tool, counts func(kind) bool) {
 }
 
 // apply holds a change to one rule.
-func (p *pair) apply(c *Change, k kind, via Tool) {
+func (p *pair) apply(c *Change, k kind, via Tool) effect {
 	rule := &rules[k]
-	cell := rule.cellFor(via, cmp.Or(p.new, p.old).Definition.Options.Resource)
-	if via == CloudFormation && p.new != nil && p.new.Amplify != nil {
-		cell = cell.asPermitted(k, *p.new.Amplify)
-	}
-	if k == c.kind {
-		c.effect = cell.effect
-	}
+	cell := rule.cellFor(via, cmp.Or(p.new, p.old))
 
 	risk, why := Safe, cell.why
 	if cell.unsure {
@@ -79,6 +94,7 @@ func (p *pair) apply(c *Change, k kind, via Tool) {
 		}
 	}
 	c.raise(risk, why, cmp.Or(cell.instead, rule.instead))
+	return cell.effect
 }
 
 // isKept reports whether the tool leaves a table standing when it is no longer in the definition.
@@ -96,9 +112,15 @@ func (p *pair) replacement(via Tool) (Risk, string) {
 	old, resource := p.old.Definition.Options, p.new.Definition.Options.Resource
 	keepsName := !p.renames() && !resource.GeneratedName
 	kept := p.readdressed && p.isKept(via)
-	// Amplify's own code replaces a table, and deletes before it creates.
-	if via == CloudFormation && (!isAmplify(resource) || p.readdressed) {
+	if via == CloudFormation {
+		// Amplify's own code replaces a table, and deletes before it creates.
+		byAmplify := p.new.Amplify != nil && !p.readdressed
 		switch {
+		case byAmplify && !p.new.Amplify.MayReplace:
+			return Rejected, " Amplify refuses that without allowDestructiveGraphqlSchemaUpdates."
+		case byAmplify && old.DeletionProtection:
+			return Rejected, isProtected
+		case byAmplify:
 		case keepsName:
 			return Rejected, nameIsTaken
 		case kept, old.DeletionProtection, !p.readdressed && resource.UpdateReplacePolicy == "Retain":

@@ -17,7 +17,7 @@ func match(old, new *model.Model, via Tool) []*pair {
 		newAddress: func(t *model.Table) string { return addressOf(t, new.Format, via) },
 	}
 	for i := range old.Tables {
-		m.pairs = append(m.pairs, &pair{old: &old.Tables[i], released: isReleased(old.Tables[i].Address, new)})
+		m.pairs = append(m.pairs, &pair{old: &old.Tables[i], released: new.Releases(old.Tables[i].Address)})
 	}
 	for i := range new.Tables {
 		m.unmatched = append(m.unmatched, &new.Tables[i])
@@ -51,14 +51,6 @@ func addressOf(t *model.Table, format model.Format, via Tool) string {
 		return ""
 	}
 	return t.Address
-}
-
-// isReleased reports whether a side has a removed block for an address, or for its resource or its module.
-func isReleased(address string, side *model.Model) bool {
-	return slices.ContainsFunc(side.Released, func(released string) bool {
-		rest, found := strings.CutPrefix(address, released)
-		return found && (rest == "" || rest[0] == '[' || rest[0] == '.')
-	})
 }
 
 type matcher struct {

@@ -2,10 +2,8 @@ package change
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/keyql/keyql/internal/model"
-	"github.com/keyql/keyql/internal/schema"
 )
 
 // kind is a row of the rules.
@@ -25,6 +23,7 @@ const (
 	alterIndex
 	changeIndexKeyType
 	severalIndexes // not a change of its own, but true of each of them
+	sandboxIndex   // like severalIndexes
 	changeBilling
 	raiseCapacity
 	lowerCapacity
@@ -35,6 +34,8 @@ const (
 	lowerIndexWarm
 	enableTTL
 	disableTTL
+	disableUnnamedTTL
+	omitTTL
 	moveTTL
 	enableStream
 	disableStream
@@ -110,6 +111,7 @@ const (
 		"Remove the first in a later change."
 	swapInstead = "Add the index under a new name, wait until it is active, and move its readers over. " +
 		"Drop the old one in a later change."
+	ttlIsOff       = "TTL cannot change again for up to an hour."
 	isDeleted      = "The table is deleted, with its items."
 	replicaInstead = "Move that Region's clients elsewhere, remove the replica, and add it again in a later change."
 )
@@ -193,9 +195,10 @@ var rules = [kinds]rule{
 			replaces,
 			"A change to the type of an attribute that is already defined makes a new, empty table take this one's place.",
 		),
-		amplify:   mayDo(interrupts, "Amplify leaves the index as it is, so writes with the new type fail."),
-		terraform: mayDo(refuses, "Terraform plans the new type, but the index that has the old one stays."),
-		instead:   "Store the new type under another attribute. " + swapInstead,
+		amplify: mayDo(interrupts, "Amplify leaves the index as it is, so writes with the new type fail."),
+		terraform: mayDo(refuses, "Up to version 6.46 of its provider Terraform plans nothing, so writes of the "+
+			"new type fail. Later ones plan it, but the index that has the old type stays."),
+		instead: "Store the new type under another attribute. " + swapInstead,
 	},
 	severalIndexes: {
 		api:            does(inPlace, "Each call may add or drop one global index, so this takes several."),
@@ -204,6 +207,9 @@ var rules = [kinds]rule{
 		terraform:      does(inPlace, "Terraform changes the indexes one by one, and drops before it adds."),
 		instead:        "Deploy one index at a time, new before old, and wait until each is active.",
 	},
+	sandboxIndex: everyTool(
+		does(replaces, "With replaceTableUponGsiUpdate, as in a sandbox, Amplify makes a new, empty table for this."),
+		rule{instead: "Turn replaceTableUponGsiUpdate off."}),
 
 	changeBilling: everyTool(
 		does(inPlace, "The mode changes in place. A table may switch to on demand four times in 24 hours."),
@@ -231,12 +237,15 @@ var rules = [kinds]rule{
 	enableTTL: everyTool(
 		does(inPlace, "Items are deleted once that time has passed. TTL cannot change again for up to an hour."),
 		rule{}),
-	disableTTL: {
-		api:            does(inPlace, "TTL cannot change again for up to an hour."),
-		cloudFormation: does(inPlace, "Keep AttributeName beside Enabled: false, as the call needs it."),
-		terraform: does(inPlace,
-			"Keep attribute_name beside enabled = false; to remove the block leaves TTL on."),
-	},
+	disableTTL: everyTool(does(inPlace, ttlIsOff), rule{}),
+	disableUnnamedTTL: everyTool(does(refuses, "To turn TTL off, DynamoDB must be told its attribute."), rule{
+		api: does(inPlace, ttlIsOff), amplify: does(inPlace, ttlIsOff),
+		instead: "Keep the attribute's name where TTL is disabled.",
+	}),
+	omitTTL: everyTool(does(inPlace, ttlIsOff), rule{
+		terraform: does(inPlace, "Without its block Terraform leaves TTL on, so items go on expiring. "+
+			"To turn it off, keep attribute_name and set enabled = false."),
+	}),
 	moveTTL: {
 		api:            does(refuses, "TTL must be turned off before it can take another attribute."),
 		cloudFormation: mayDo(refuses, "TTL must be turned off first, so the update is rolled back or has no effect."),
@@ -260,7 +269,8 @@ var rules = [kinds]rule{
 		instead:        "Let every client use both keys first, and deploy at a quiet time.",
 	}),
 	changeRecovery: everyTool(does(inPlace, "It changes in place. To turn it off forgets every earlier point in time."),
-		rule{}),
+		rule{terraform: does(inPlace, "It changes in place, unless the block is merely removed. "+
+			"To turn it off forgets every earlier point in time.")}),
 	changeTags: everyTool(does(inPlace, "They change in place."), rule{}),
 	changeGuards: everyTool(
 		does(inPlace, "The table stays as it is; this decides what a later change may do to it."),
@@ -292,31 +302,14 @@ var rules = [kinds]rule{
 	),
 }
 
-// isAmplify reports whether Amplify's own code makes a resource's changes, one call after another.
-func isAmplify(resource schema.Resource) bool {
-	return strings.HasSuffix(resource.Type, "AmplifyDynamoDBTable")
-}
-
-// asPermitted returns what Amplify does in place of a cell, given what the table permits it.
-func (c cell) asPermitted(k kind, permits model.Amplify) cell {
-	switch {
-	case k == changeKey && !permits.MayReplace:
-		return does(refuses, "A table's key cannot change, and Amplify is not allowed to replace the table.")
-	case k.changesGlobalIndex() && k != changeIndexKeyType && permits.MayReplace && permits.ReplaceForIndexes:
-		return does(replaces, "As in a sandbox, Amplify changes an index by replacing the table with an empty one.").
-			or("Set replaceTableUponGsiUpdate to false.")
-	}
-	return c
-}
-
-// cellFor returns what a tool does to a resource.
-func (r *rule) cellFor(via Tool, resource schema.Resource) cell {
+// cellFor returns what a tool does to a table.
+func (r *rule) cellFor(via Tool, table *model.Table) cell {
 	switch {
 	case via == Terraform:
 		return r.terraform
-	case via == CloudFormation && isAmplify(resource):
+	case via == CloudFormation && table.Amplify != nil:
 		return cmp.Or(r.amplify, r.cloudFormation)
-	case via == CloudFormation && resource.Region != "":
+	case via == CloudFormation && table.Definition.Options.Resource.Region != "":
 		return cmp.Or(r.globalTable, r.cloudFormation)
 	case via == CloudFormation:
 		return r.cloudFormation
