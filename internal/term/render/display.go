@@ -159,7 +159,7 @@ func (d *display) drawRecord(number int, row value.Item) {
 
 // drawDocument draws the first column. Any others are for programs.
 func (d *display) drawDocument(_ int, row value.Item) {
-	for _, line := range valueLines(row.Get(d.header.Columns[0])) {
+	for _, line := range valueLines(row.Get(d.names(row)[0])) {
 		d.println(line)
 	}
 }

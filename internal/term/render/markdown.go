@@ -14,7 +14,7 @@ import (
 func (d *display) drawMarkdown() {
 	if d.header.Layout == report.Document {
 		for _, row := range d.block {
-			text := strings.Join(valueLines(row.Get(d.header.Columns[0])), "\n")
+			text := strings.Join(valueLines(row.Get(d.names(row)[0])), "\n")
 			fence := fenceFor(text, 3)
 			d.println(fence, "\n", text, "\n", fence, "\n")
 		}
