@@ -1,0 +1,29 @@
+resource "aws_dynamodb_table" "orders" {
+  name         = "orders"
+  billing_mode = "PAY_PER_REQUEST"
+  hash_key     = "id"
+
+  attribute {
+    name = "id"
+    type = "S"
+  }
+  attribute {
+    name = "customer"
+    type = "S"
+  }
+  attribute {
+    name = "coupon"
+    type = "S"
+  }
+
+  global_secondary_index {
+    name            = "by_customer"
+    hash_key        = "customer"
+    projection_type = "KEYS_ONLY"
+  }
+  global_secondary_index {
+    name            = "by_coupon"
+    hash_key        = "coupon"
+    projection_type = "ALL"
+  }
+}
