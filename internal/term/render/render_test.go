@@ -121,6 +121,8 @@ n,m
 {"Item":{"a":{"L":[{"S":"b"}]},"id":{"S":"y"},"n":{"N":"10"}}}
 {"Item":{"n":{"N":"1"}}}
 `,
+		"markdown": "| id | n | a | z |\n|---|---|---|---|\n| x | 5 |  | TRUE |\n| y | 10 | `['b']` |  |\n\n" +
+			"| n | m |\n|---|---|\n| 1 |  |\n\n",
 	}
 	for _, format := range Formats {
 		t.Run(format, func(t *testing.T) {
