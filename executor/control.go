@@ -25,6 +25,21 @@ func (r *run) resetCapacity() error {
 	return nil
 }
 
+func (r *run) resetDatabase(ctx context.Context) error {
+	if err := r.mayChangeNow("RESET DATABASE"); err != nil {
+		return err
+	}
+	kept, err := r.db.keptStart()
+	if err == nil {
+		err = r.checkExported(r.failedExport, "reset")
+	}
+	if err != nil {
+		return err
+	}
+	r.summary.Message = "the tables are as they were when the server started"
+	return r.engine.Restore(ctx, kept.engine)
+}
+
 func (r *run) wait(ctx context.Context, p *plan.Wait) error {
 	d, err := settings.Duration(p.Duration)
 	if err != nil {

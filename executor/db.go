@@ -13,6 +13,7 @@ package executor
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor/internal/patterns"
@@ -31,6 +32,8 @@ type Options struct {
 	ReadOnly bool         // whether every change is refused
 	Warn     func(string) // told of a repair made while opening the file; may be nil
 
+	// InMemory starts from the tables of the file at Path, which must exist, and never changes that file.
+	InMemory bool
 	// ScratchExports makes EXPORT leave every file as it is. What it writes is kept aside until Close,
 	// and statements that read those files find it.
 	ScratchExports bool
@@ -51,6 +54,16 @@ type DB struct {
 	patterns patterns.Set
 	scratch  *scratch.Folder // nil unless exports are kept aside
 	imports  imports
+
+	start  atomic.Pointer[start] // nil unless a server has kept one
+	isCopy bool                  // whether that belongs to another DB
+}
+
+// start is a database as it was when a server began to answer. Nothing runs on it.
+type start struct {
+	engine   *engine.Engine
+	patterns patterns.Set
+	settings settings.Own
 }
 
 // Open opens a database. The caller must close it.
@@ -60,7 +73,7 @@ func Open(ctx context.Context, options Options) (*DB, error) {
 	}
 	where := engine.Options{
 		Embedded: storage.Options{Path: options.Path, Sync: options.Sync, Warn: options.Warn},
-		ReadOnly: options.ReadOnly,
+		ReadOnly: options.ReadOnly, InMemory: options.InMemory,
 	}
 	switch remote := options.AWS || options.Endpoint != ""; {
 	case remote && options.Path != "":
@@ -88,6 +101,9 @@ func (db *DB) Location() string { return db.engine.Location() }
 
 // Close flushes and closes the database.
 func (db *DB) Close() error {
+	if !db.isCopy {
+		db.replaceStart(nil)
+	}
 	err := db.engine.Close()
 	if left := db.scratch.Close(); left != nil && err == nil {
 		return diag.From(left, diag.IO)
@@ -98,6 +114,65 @@ func (db *DB) Close() error {
 // Session returns a new session. Sessions are cheap, as they share what has been parsed and planned.
 func (db *DB) Session() *Session {
 	return &Session{db: db, engine: db.engine, settings: settings.New(db.engine)}
+}
+
+// KeepStart keeps the database and the session's settings as they are now, for RESET DATABASE and CopyOfStart.
+// It keeps nothing of tables in a file or on DynamoDB, which are never reset. It is for keyql's server.
+func (s *Session) KeepStart() error {
+	if s.engine.IsRemote() || s.engine.IsPersistent() {
+		return nil
+	}
+	copied, err := s.engine.Copy()
+	if err != nil {
+		return err
+	}
+	kept := &start{engine: copied, settings: s.settings.Own}
+	kept.patterns.CopyFrom(&s.db.patterns)
+	s.db.replaceStart(kept)
+	return nil
+}
+
+func (db *DB) replaceStart(kept *start) {
+	if old := db.start.Swap(kept); old != nil {
+		_ = old.engine.Close() // in memory, that cannot fail
+	}
+}
+
+// CopyOfStart opens a copy of what KeepStart kept, and a session on it. The caller must close the copy.
+// It is for keyql's server.
+func (db *DB) CopyOfStart() (*DB, *Session, error) {
+	kept, err := db.keptStart()
+	if err != nil {
+		return nil, nil, err
+	}
+	copied, err := kept.engine.Copy()
+	if err != nil {
+		return nil, nil, err
+	}
+
+	other := &DB{engine: copied, isCopy: true}
+	other.start.Store(kept)
+	other.patterns.CopyFrom(&kept.patterns)
+	session := other.Session()
+	session.settings.Own = kept.settings
+	return other, session, nil
+}
+
+// keptStart says why, if there is none.
+func (db *DB) keptStart() (*start, error) {
+	switch kept := db.start.Load(); {
+	case kept != nil:
+		return kept, nil
+	case db.engine.IsRemote():
+		return nil, diag.New(diag.Unsupported, "RESET DATABASE is not supported on DynamoDB").
+			WithHint("it puts back the tables of keyql serve; send it to that server's /keyql")
+	case db.engine.IsPersistent():
+		return nil, diag.New(diag.Unsupported, "RESET DATABASE would lose what has been stored in the database file").
+			WithHint("keyql serve --isolate works on copies of the file's tables, which can be reset; " +
+				"TRUNCATE empties one table for good")
+	}
+	return nil, diag.New(diag.Unsupported, "RESET DATABASE goes back to the start of a server, and none has started").
+		WithHint("use it under keyql serve, after the start-up scripts; TRUNCATE empties one table")
 }
 
 // Engine is for package server, which answers DynamoDB's protocol on the same tables.

@@ -221,6 +221,10 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 	case *plan.ResetCapacity:
 		return r.resetCapacity()
 
+	case *plan.ResetDatabase:
+		return r.resetDatabase(ctx)
+	case *plan.Truncate:
+		return r.truncate(ctx, p)
 	case *plan.CreatePattern:
 		return r.say(r.db.patterns.Create(p))
 	case *plan.DropPattern:

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -92,12 +93,39 @@ func (r *run) createTable(ctx context.Context, table *schema.Table) error {
 	return r.withSpinner("creating the table", func() error { return r.engine.CreateTable(ctx, table) })
 }
 
+// checkExported keeps the items of a table whose EXPORT has just failed.
+// A paste at the prompt goes on after an error, and so does --keep-going.
+func (r *run) checkExported(table, undone string) error {
+	if r.failedExport == "" || table != r.failedExport {
+		return nil
+	}
+	return diag.New(diag.Cancelled, "table %s was not %s, because the EXPORT just before it failed",
+		quote.Name(table), undone).
+		WithHint("mend the EXPORT first, or the items would be lost")
+}
+
+func (r *run) truncate(ctx context.Context, p *plan.Truncate) error {
+	table := quote.Name(p.Table.Text)
+	if r.engine.IsRemote() {
+		return diag.New(diag.Unsupported, "TRUNCATE is not supported on DynamoDB, which deletes items one by one").
+			WithHint("DELETE FROM %s ALLOW SCAN does that, and pays for each", table)
+	}
+	if err := cmp.Or(r.mayChangeNow("TRUNCATE"), r.checkExported(p.Table.Text, "emptied")); err != nil {
+		return err
+	}
+
+	removed, err := r.engine.Simulator().Truncate(ctx, p.Table.Text)
+	if err != nil {
+		return source.At(p.Table.Span, err)
+	}
+	r.summary.Count = removed
+	r.summary.Message = "removed " + quote.Count(removed, "item") + " from table " + table
+	return nil
+}
+
 func (r *run) dropTable(ctx context.Context, table string) error {
-	// A paste at the prompt goes on after an error, and so does --keep-going.
-	if table == r.failedExport {
-		return diag.New(diag.Cancelled, "table %s was not dropped, because the EXPORT just before it failed",
-			quote.Name(table)).
-			WithHint("mend the EXPORT first, or the items would be lost")
+	if err := r.checkExported(table, "dropped"); err != nil {
+		return err
 	}
 	if err := r.confirm("Drop table " + quote.Name(table) + " and all its items"); err != nil {
 		return err

@@ -25,7 +25,9 @@ type Statement struct {
 	Check         *Name        `parser:" | 'CHECK' 'TABLE' @@"`
 	Set           *Set         `parser:" | @@"`
 	Wait          *Wait        `parser:" | @@"`
-	Reset         bool         `parser:" | @'RESET' 'CAPACITY'"`
+	ResetCapacity bool         `parser:" | 'RESET' ( @'CAPACITY'"`
+	ResetDatabase bool         `parser:"           | @'DATABASE' )"`
+	Truncate      *Name        `parser:" | 'TRUNCATE' ((?= 'TABLE' (Word | NameOnly)) 'TABLE')? @@"`
 	Import        *Import      `parser:" | @@"`
 	Export        *Export      `parser:" | @@"`
 	Assert        *Assert      `parser:" | @@"`

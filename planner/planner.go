@@ -101,8 +101,12 @@ func (p *planner) plan(tree *grammar.Statement) (plan.Plan, error) {
 		return p.planSet(tree.Set)
 	case tree.Wait != nil:
 		return p.planWait(tree.Wait)
-	case tree.Reset:
+	case tree.ResetCapacity:
 		return &plan.ResetCapacity{}, nil
+	case tree.ResetDatabase:
+		return &plan.ResetDatabase{}, nil
+	case tree.Truncate != nil:
+		return &plan.Truncate{Table: nameOf(*tree.Truncate)}, nil
 	case tree.Assume != nil:
 		return p.planAssume(tree.Assume)
 	case tree.Advise:

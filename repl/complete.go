@@ -14,7 +14,7 @@ import (
 
 // verbs are the keywords that can start a statement.
 var verbs = strings.Fields(`ADVISE ALTER ASSERT ASSUME BEGIN CHECK COMMIT CREATE DELETE DESCRIBE DESIGN DROP EXISTS
-	EXPLAIN EXPORT HELP IMPORT INSERT NOT REPLACE RESET ROLLBACK SELECT SET SHOW UPDATE UPSERT WAIT`)
+	EXPLAIN EXPORT HELP IMPORT INSERT NOT REPLACE RESET ROLLBACK SELECT SET SHOW TRUNCATE UPDATE UPSERT WAIT`)
 
 // keywordsAfterVerb are the keywords that can follow each of these verbs.
 var keywordsAfterVerb = map[string]string{
@@ -28,7 +28,7 @@ var keywordsAfterVerb = map[string]string{
 	"INSERT":  "INTO",
 	"NOT":     "EXISTS",
 	"REPLACE": "INTO",
-	"RESET":   "CAPACITY",
+	"RESET":   "CAPACITY DATABASE",
 	"SHOW":    "CAPACITY CHANGES COST CREATE INDEXES PARTITIONS SETTINGS TABLES TRAFFIC WORKLOAD",
 	"WAIT":    "FOR",
 }
@@ -93,6 +93,8 @@ func completeStatement(names *catalog, before, after string) (typed string, endi
 		keywordChoices = strings.Fields(keywordsAfterVerb[previous])
 	case len(words) == 1 && previous == "EXPORT" && typed != "":
 		nameChoices, keywordChoices = names.tableNames(), []string{"DESIGN"}
+	case len(words) == 1 && previous == "TRUNCATE":
+		nameChoices, keywordChoices = names.tableNames(), []string{"TABLE"}
 	case len(words) == 1 && (previous == "ASSUME" || previous == "DESIGN"):
 		nameChoices = names.tableNames()
 	case previous == "FROM" && typed != "":

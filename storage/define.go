@@ -97,6 +97,41 @@ func (s *store) DropTable(ctx context.Context, name string) error {
 	})
 }
 
+// Truncate is logged as the table's drop and its definition, which every version of the file can hold.
+func (s *store) Truncate(ctx context.Context, name string) (int, error) {
+	s.expire(ctx, name)
+	c, t, err := s.beginExclusive(ctx, name)
+	if err != nil {
+		return 0, err
+	}
+	defer c.end()
+
+	count := t.items.len()
+	c.publishRemovals(t.def, &t.items)
+	record := func(p *format.Payload) {
+		p.Drop(name)
+		p.Define(t.def)
+	}
+	if err := c.logAndApply(record, func(*commitTime) { t.empty() }); err != nil {
+		return 0, err
+	}
+	return count, nil
+}
+
+// empty removes every item, and every write that is on its way.
+func (t *table) empty() {
+	t.items = newItemStore(t.def.Key)
+	for _, tr := range t.trees {
+		tr.free()
+		tr.size, tr.mistyped, tr.missized = backend.Size{}, 0, 0
+	}
+	for i := range t.promises {
+		t.promises[i].violations = 0
+	}
+	t.expiries.Close()
+	t.nextExpiry.Store(never)
+}
+
 func (s *store) Alter(ctx context.Context, name string, change func(*schema.Table) (*schema.Table, error)) error {
 	return s.alter(ctx, name, func(t *table) (*schema.Table, error) { return change(t.described.Load()) })
 }

@@ -103,11 +103,16 @@ func (tr *tree) deliver(write delayedWrite) {
 	delete(l.keys, write.key)
 	l.seen.Delete(write.key)
 	l.present.Delete(write.key)
-	op := keys.Operation{Key: write.key, Slot: key.slot, PartitionLen: key.partitionLen, Lagging: -1}
-	if write.item == "" {
+	tr.keys.Add(key.arrival(write.key, write.item), tr.items.len())
+}
+
+// arrival returns the operation that ends a key's lag, given the item of its last write.
+func (k *laggingKey) arrival(key string, item value.Item) keys.Operation {
+	op := keys.Operation{Key: key, Slot: k.slot, PartitionLen: k.partitionLen, Lagging: -1}
+	if item == "" {
 		op.Action = keys.CountOnly
 	}
-	tr.keys.Add(op, tr.items.len())
+	return op
 }
 
 // view is a tree as reads of one consistency see it. It lasts while the table's data is locked.

@@ -68,6 +68,16 @@ func (c *commit) publishInserts(def *schema.Table, fresh *itemStore) {
 	}
 }
 
+// publishRemovals is publishChanges for the deletion of many items.
+func (c *commit) publishRemovals(def *schema.Table, gone *itemStore) {
+	if def.Options.Stream == "" {
+		return
+	}
+	for _, item := range gone.all() {
+		c.publish(def, &itemChange{old: entry{item: item}})
+	}
+}
+
 func (c *commit) publish(def *schema.Table, change *itemChange) {
 	record := recordOf(def, change.old.item, change.new.item)
 	record.At, record.ByTTL = c.store.simulation.Load().timestamp().UnixMilli(), change.expired

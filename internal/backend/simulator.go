@@ -19,6 +19,15 @@ type Simulator interface {
 	CreateAll(ctx context.Context, loads []Load, usage *capacity.Usage) (int, error)
 	// Alter changes a table's definition and state. It may drop global indexes, but add none and change no key.
 	Alter(ctx context.Context, table string, change func(*schema.Table) (*schema.Table, error)) error
+	// Truncate removes all of a table's items in one commit, for no units, and returns how many there were.
+	// Every read sees that at once, and the table's stream gets a record for each item.
+	Truncate(ctx context.Context, table string) (int, error)
+	// Copy returns a Simulator in memory with the same tables, streams, settings and time.
+	// There every write has arrived, every index is active, and nothing has been spent. The caller must close it.
+	Copy(readOnly bool) (Simulator, error)
+	// Restore replaces the tables and streams with what a Copy of another Simulator would have, and gives a
+	// manual clock the other's date. It refuses if the tables are in a file.
+	Restore(ctx context.Context, from Simulator) error
 	// CollectionSize returns the stored bytes of the item collection that an item belongs to.
 	CollectionSize(table *schema.Table, item value.Item) int64
 	// Streams returns the streams that can still be read, oldest first.

@@ -33,6 +33,7 @@ type Engine struct {
 	persistent bool
 
 	throttleChosen atomic.Bool
+	restores       atomic.Uint64
 	seenAttributes sync.Map // a set of attributeOf
 }
 
@@ -41,6 +42,7 @@ type Options struct {
 	Embedded storage.Options
 	Remote   *dynamo.Options
 	ReadOnly bool
+	InMemory bool // whether the embedded store's file is only read, to start from
 }
 
 // Open opens a back end. The caller must close the engine.
@@ -52,6 +54,9 @@ func Open(ctx context.Context, options Options) (*Engine, error) {
 			return nil, err
 		}
 		return &Engine{Backend: remote, remote: remote, readOnly: options.ReadOnly}, nil
+	}
+	if options.InMemory && options.Embedded.Path != "" {
+		return openCopy(options)
 	}
 	options.Embedded.ReadOnly = options.ReadOnly
 	store, err := storage.Open(options.Embedded)

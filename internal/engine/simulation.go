@@ -89,6 +89,14 @@ func (r *Random) Reseed(seed uint64) {
 	r.seed, r.generator = seed, rand.NewPCG(seed, 0)
 }
 
+// follow makes a new Random go on from where another is, so that it repeats none of the numbers drawn so far.
+func (r *Random) follow(other *Random) {
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	other.ensureSeeded()
+	r.seed, r.generator = other.seed, new(*other.generator)
+}
+
 // Uint64 implements rand.Source.
 func (r *Random) Uint64() uint64 {
 	r.mu.Lock()

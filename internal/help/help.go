@@ -51,6 +51,7 @@ var aliases = map[string]string{
 	"terraform": "model", "workbench": "model",
 	"csv": "import", "dates": "import", "json": "import", "s3": "import", "design": "export",
 	"fault": "serve", "faults": "serve",
+	"isolate": "serve", "reset database": "serve", "truncate": "delete",
 	"replace": "insert",
 	"set":     "settings",
 

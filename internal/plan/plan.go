@@ -53,6 +53,15 @@ type WaitForIndexes struct{ Common }
 // ResetCapacity forgets the units spent.
 type ResetCapacity struct{ Common }
 
+// ResetDatabase puts a server's tables back as they were at its start.
+type ResetDatabase struct{ Common }
+
+// Truncate removes all of a table's items.
+type Truncate struct {
+	Common
+	Table Name
+}
+
 // Help explains a topic.
 type Help struct {
 	Common

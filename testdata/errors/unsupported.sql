@@ -9,7 +9,7 @@ WITH RECURSIVE n AS (SELECT 1) SELECT * FROM n;                     -- unsupport
 SELECT * FROM songs LIMIT 5 OFFSET 5;                               -- unsupported
 SELECT row_number() OVER (ORDER BY plays) FROM songs;               -- unsupported
 SELECT COUNT(*) FILTER (WHERE plays > 1) FROM songs;                -- unsupported
-TRUNCATE songs;                                                     -- unsupported
+RESET DATABASE;                                                     -- unsupported
 CREATE TABLE songs (id INT PRIMARY KEY, plays INT DEFAULT 0);       -- unsupported
 CREATE UNIQUE INDEX by_title ON songs (title);                      -- unsupported
 CREATE VIEW hits AS SELECT * FROM songs;                            -- unsupported

@@ -3,6 +3,7 @@
 package patterns
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -57,6 +58,13 @@ func (s *Set) All() []Definition {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.all)
+}
+
+// CopyFrom fills a new set with what another has.
+func (s *Set) CopyFrom(other *Set) {
+	other.mu.Lock()
+	defer other.mu.Unlock()
+	s.all, s.assumed = slices.Clone(other.all), maps.Clone(other.assumed)
 }
 
 func (s *Set) position(name string) int {

@@ -19,8 +19,9 @@ const (
 
 // clientToken is a request's ClientRequestToken, and what the request asked for. The zero one is none.
 type clientToken struct {
-	name    string // with the operation, as each has its own
-	request uint64 // a hash
+	name     string // with the operation, as each has its own
+	request  uint64 // a hash
+	restores uint64 // the engine's, when the request came
 }
 
 func (t clientToken) isGiven() bool { return t.name != "" }
@@ -34,14 +35,17 @@ func readToken(c *api.Call) clientToken {
 		return clientToken{}
 	}
 	asked := c.Body.Raw().With("ReturnConsumedCapacity", value.Value{})
-	return clientToken{c.Operation + " " + c.Body.Text(member), maphash.String(requestSeed, string(asked))}
+	return clientToken{
+		c.Operation + " " + c.Body.Text(member), maphash.String(requestSeed, string(asked)), c.Engine.Restores(),
+	}
 }
 
 // tokens remembers the transactions that are under way, and those that were made.
 type tokens struct {
-	mu     sync.Mutex
-	byName map[string]tokenUse
-	made   []string // their names, oldest first
+	mu       sync.Mutex
+	byName   map[string]tokenUse
+	made     []string // their names, oldest first
+	restores uint64   // that they all have
 }
 
 type tokenUse struct {
@@ -57,6 +61,9 @@ func (t *tokens) claim(token clientToken, now time.Time) (capacity.Usage, error)
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if token.restores > t.restores { // RESET DATABASE has undone them all
+		t.byName, t.made, t.restores = nil, nil, token.restores
+	}
 	for len(t.made) > 0 && (len(t.made) > maxTokens || !now.Before(t.byName[t.made[0]].expires)) {
 		delete(t.byName, t.made[0])
 		t.made = t.made[1:]
@@ -86,7 +93,7 @@ func (t *tokens) settle(token clientToken, now time.Time, replayCost capacity.Us
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if replayCost == nil {
+	if replayCost == nil || token.restores < t.restores {
 		delete(t.byName, token.name)
 		return
 	}

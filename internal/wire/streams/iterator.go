@@ -20,11 +20,11 @@ type iterator struct {
 	next   uint64 // the sequence number to read from
 }
 
-const iteratorLayout = "%d %d %d"
+const iteratorLayout = "%d %d %d %d"
 
 // issue returns the iterator's text, which is good for iteratorLife from now.
 func (it iterator) issue(c *api.Call) string {
-	position := fmt.Appendf(nil, iteratorLayout, it.shard, it.next, c.Engine.Now().UnixMilli())
+	position := fmt.Appendf(nil, iteratorLayout, it.shard, it.next, c.Engine.Now().UnixMilli(), c.Engine.Restores())
 	return c.StreamARN(it.stream.table, it.stream.label) + "|" + base64.RawURLEncoding.EncodeToString(position)
 }
 
@@ -34,8 +34,12 @@ var (
 		"record in a shard.")
 )
 
+func expired(created string) error {
+	return api.Errorf("ExpiredIteratorException", "Iterator expired. It was created %s.", created)
+}
+
 // parseIterator undoes issue.
-func parseIterator(text string, now time.Time) (iterator, error) {
+func parseIterator(c *api.Call, text string) (iterator, error) {
 	bar := strings.LastIndexByte(text, '|')
 	stream, named := parseStreamName(text[:max(bar, 0)])
 	position, err := base64.RawURLEncoding.DecodeString(text[bar+1:])
@@ -44,12 +48,15 @@ func parseIterator(text string, now time.Time) (iterator, error) {
 	}
 	it := iterator{stream: stream}
 	var issued int64
-	if _, err := fmt.Sscanf(string(position), iteratorLayout, &it.shard, &it.next, &issued); err != nil {
+	var restores uint64
+	if _, err := fmt.Sscanf(string(position), iteratorLayout, &it.shard, &it.next, &issued, &restores); err != nil {
 		return iterator{}, errIterator
 	}
-	if now.Sub(time.UnixMilli(issued)) > iteratorLife {
-		return iterator{}, api.Errorf("ExpiredIteratorException", "Iterator expired. "+
-			"It was created more than 15 minutes ago.")
+	switch {
+	case restores != c.Engine.Restores(): // its position would stand for other records
+		return iterator{}, expired("before RESET DATABASE")
+	case c.Engine.Now().Sub(time.UnixMilli(issued)) > iteratorLife:
+		return iterator{}, expired("more than 15 minutes ago")
 	}
 	return it, nil
 }

@@ -79,7 +79,7 @@ func getRecords(c *api.Call) (any, error) {
 	if err := c.Body.Err(); err != nil {
 		return nil, err
 	}
-	it, err := parseIterator(text, c.Engine.Now())
+	it, err := parseIterator(c, text)
 	if err != nil {
 		return nil, err
 	}

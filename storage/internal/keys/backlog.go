@@ -138,6 +138,9 @@ func (b *Backlog) Settled() *Content {
 	return &b.content
 }
 
+// Clone returns a backlog with the same keys and sizes, on which no units have been spent.
+func (b *Backlog) Clone() Backlog { return Backlog{content: b.Settled().clone()} }
+
 // Close releases the memory.
 // It does not report a panic of the last batch, so that a table that met one can still be dropped.
 func (b *Backlog) Close() {

@@ -29,6 +29,16 @@ func (c *Content) Each(span Span, dir Direction, visit func(Slot) bool) {
 	c.entries.each(span, dir, visit)
 }
 
+func (c *Content) clone() Content {
+	partitions := make(map[string]*Partition, len(c.Partitions))
+	totals := make([]Partition, 0, len(c.Partitions)) // one allocation for them all
+	for key, p := range c.Partitions {
+		totals = append(totals, Partition{Size: p.Size, lagging: p.lagging})
+		partitions[key] = &totals[len(totals)-1]
+	}
+	return Content{entries: runs{byBound: c.entries.byBound.Clone()}, Partitions: partitions, emptied: c.emptied}
+}
+
 // apply makes the operations, and clears them.
 func (c *Content) apply(ops []Operation) {
 	sortOperations(ops)

@@ -87,6 +87,15 @@ func (m *Map[V]) Each(s Span, dir Direction, visit func(key string, v V) bool) {
 	}
 }
 
+// Clone returns a map of its own, which shares the bytes of the keys and values.
+func (m *Map[V]) Clone() (clone Map[V]) {
+	m.Each(All, Ascending, func(key string, v V) bool {
+		clone.Set(key, v)
+		return true
+	})
+	return clone
+}
+
 // Close empties the map, and releases its buntdb.
 func (m *Map[V]) Close() {
 	if m.tx != nil {
