@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/fileerror"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -144,11 +146,18 @@ func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 	if err != nil {
 		return err
 	}
+	varFiles, err := r.varFiles(p.VarFiles)
+	if err != nil {
+		return err
+	}
 	m, err := model.Read(ctx, from.path, model.Options{
-		Given: p.Given, Lasting: r.engine.IsPersistent() && !r.engine.IsRemote(),
+		Given: p.Given, VarFiles: varFiles, Lasting: r.engine.IsPersistent() && !r.engine.IsRemote(),
 	})
 	if err != nil {
 		return source.At(from.span, from.locate(err))
+	}
+	if varFiles != nil && m.Format != model.Terraform {
+		m.Warnings = append(m.Warnings, "ignored var_file, which is only for Terraform")
 	}
 	r.summary.Verb = "imported"
 	if err := r.createAll(ctx, m.Tables); err != nil {
@@ -168,6 +177,22 @@ func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 		r.summary.Message += "; imported " + quote.Count(r.summary.Count, "item")
 	}
 	return nil
+}
+
+// varFiles returns the paths of Terraform's files of variables.
+func (r *run) varFiles(names []plan.Name) (paths []string, err error) {
+	for _, name := range names {
+		f, err := r.file(name)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := os.Stat(f.path); err != nil {
+			return nil, source.At(f.span, fileerror.Cannot("read", f.name, err).
+				WithHint("its path starts where the one after FROM does"))
+		}
+		paths = append(paths, f.path)
+	}
+	return paths, nil
 }
 
 // remoteWarnings tells what DynamoDB is not given of some tables.

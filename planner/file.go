@@ -3,7 +3,6 @@ package planner
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
@@ -90,20 +89,44 @@ func (p *planner) planImportModel(tree *grammar.Import) (plan.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	model := &plan.ImportModel{From: from}
+	model, seen := &plan.ImportModel{From: from}, map[string]bool{}
 	for _, option := range cmp.Or(tree.With, &grammar.Options{}).List {
 		name := option.Name.Text
-		if slices.ContainsFunc(model.Given, func(given value.Attribute) bool { return given.Name == name }) {
+		if seen[name] {
 			return nil, source.At(option.Name.Span(), diag.New(diag.InvalidValue, "%s is given twice",
 				quote.Name(name)))
 		}
+		seen[name] = true
 		v, err := plan.Evaluate(&option.Value, p.statement.Values)
 		if err != nil {
 			return nil, err
 		}
-		model.Given = append(model.Given, value.Attribute{Name: name, Value: v})
+		if !strings.EqualFold(name, "var_file") {
+			model.Given = append(model.Given, value.Attribute{Name: name, Value: v})
+			continue
+		}
+		files, err := varFiles(v, option.Name.Span())
+		if err != nil {
+			return nil, err
+		}
+		model.VarFiles = append(model.VarFiles, files...)
 	}
 	return model, nil
+}
+
+// varFiles takes the name of a file, or a list of them.
+func varFiles(v value.Value, at source.Span) (files []plan.Name, err error) {
+	if v.Kind() != value.KindList {
+		v = value.List(v)
+	}
+	for name := range v.Elements() {
+		if name.Kind() != value.KindString || name.Text() == "" {
+			return nil, source.At(at, diag.New(diag.InvalidValue, "var_file takes a file's name, or a list of them").
+				WithHint("write var_file = 'prod.tfvars', or var_file = ['all.tfvars', 'prod.tfvars']"))
+		}
+		files = append(files, plan.Name{Text: name.Text(), Span: at})
+	}
+	return files, nil
 }
 
 func (p *planner) planExport(tree *grammar.Export) (plan.Plan, error) {

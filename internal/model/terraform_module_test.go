@@ -51,6 +51,14 @@ func call(name, source string, arguments ...string) string {
 
 func moved(from, to string) string { return "moved {\nfrom = " + from + "\nto = " + to + "\n}\n" }
 
+func target(argument string) string {
+	return `resource "aws_appautoscaling_target" "reads" {
+		service_namespace = "dynamodb"
+		resource_id = "table/notes"
+		scalable_dimension = "dynamodb:table:ReadCapacityUnits"
+		` + argument + "\n}\n"
+}
+
 var tableModule = "variable \"name\" {}\noutput \"id\" { value = aws_dynamodb_table.main.id }\n" +
 	tableResource("var.name", "")
 
@@ -80,9 +88,12 @@ func TestTerraformRefusesModules(t *testing.T) {
 			"main.tf": call("a", "./a", "count = 9999"), "a/main.tf": call("b", "../b", "count = 9999"),
 			"b/main.tf": tableResource(`"notes"`, "count = 29999"),
 		},
-		"--var stage=...":               {"main.tf": call("a", "./t", "name = var.stage"), "t/main.tf": tableModule},
-		"--var on=...":                  {"main.tf": tableResource(`"notes"`, "stream_enabled = var.on")},
-		"--var terraform.workspace=...": {"main.tf": tableResource("terraform.workspace", "")},
+		"main.tf:1: module a is not followed": {"main.tf": call("a", "example.com/acme/table/aws", `hash_key = "id"`)},
+		"--var most=...":                      {"main.tf": tableResource(`"notes"`, "") + target("max_capacity = var.most")},
+		"--var scales=...":                    {"main.tf": tableResource(`"notes"`, "") + target("count = var.scales ? 1 : 0")},
+		"--var stage=...":                     {"main.tf": call("a", "./t", "name = var.stage"), "t/main.tf": tableModule},
+		"--var on=...":                        {"main.tf": tableResource(`"notes"`, "stream_enabled = var.on")},
+		"--var terraform.workspace=...":       {"main.tf": tableResource("terraform.workspace", "")},
 	} {
 		wantImportError(t, folderOf(t, files), Options{Comparing: true}, want)
 	}
@@ -158,6 +169,14 @@ func TestTerraformUnmodelled(t *testing.T) {
 		return compared(t, tree{"main.tf": tableResource(`"notes"`, more) + "locals {\n" + locals + "\n}"}).
 			Tables[0].Unmodelled
 	}
+	policy := func(label, text string) tree {
+		return compared(t, tree{"main.tf": tableResource("each.key", `for_each = toset(["one", "two"])`) + fmt.Sprintf(`
+			resource "aws_dynamodb_resource_policy" %q {
+				for_each = aws_dynamodb_table.main
+				resource_arn = aws_dynamodb_table.main[each.key].arn
+				policy = %q
+			}`, label, text)}).Tables[1].Unmodelled
+	}
 	const key = "server_side_encryption {\nenabled = true\nkms_key_arn = local.key\n}"
 	for _, c := range []struct {
 		a, b tree
@@ -167,6 +186,10 @@ func TestTerraformUnmodelled(t *testing.T) {
 		{of("x { a = 1 }\nx { a = 2 }", ""), of("x { a = 2 }\nx { a = 1 }", ""), true},
 		{of("x = f(y.a, y.b)", ""), of("x = f(\ny.a, /* and */ y.b,\n)", ""), true},
 		{of("", ""), of("depends_on = [y.a]\ntimeouts { create = \"1m\" }", ""), true},
+		{of("", ""), of("point_in_time_recovery { recovery_period_in_days = 35 }", ""), true},
+		{of("", ""), of("point_in_time_recovery { recovery_period_in_days = 7 }", ""), false},
+		{policy("a", "allow"), policy("b", "allow"), true},
+		{policy("a", "allow"), policy("a", "deny"), false},
 		{of("x { a = 1 }", ""), of("x { a = 2 }", ""), false},
 		{of("x = f(local.a)", "a = 1"), of("x = f(local.a)", "a = 2"), false},
 		{of(key, "key = aws_kms_key.a.arn"), of(key, "key = aws_kms_key.b.arn"), false},
@@ -199,6 +222,25 @@ func TestTerraformVariableFiles(t *testing.T) {
 	wantTables(t, model, "aws_dynamodb_table.main default-plain-json-auto-one-two")
 }
 
+func TestEachSideHasItsOwnVariableFile(t *testing.T) {
+	main := tableResource("var.name", "")
+	t.Chdir(folderOf(t, tree{
+		"old/main.tf": main, "old/env/prod.tfvars": `name = "was"`, "prod.tfvars": `name = "shared"`,
+		"new/main.tf": main, "new/env/prod.tfvars": `name = "will"`,
+	}))
+	for _, c := range []struct{ side, file, want string }{
+		{"old", "env/prod.tfvars", "was"}, {"new", "env/prod.tfvars", "will"},
+		{"old", "new/env/prod.tfvars", "was"}, {"new", "new/env/prod.tfvars", "will"},
+		{"old", "prod.tfvars", "shared"},
+	} {
+		model, err := Read(t.Context(), c.side, Options{Comparing: true, VarFiles: []string{c.file}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantTables(t, model, "aws_dynamodb_table.main "+c.want)
+	}
+}
+
 func TestTerraformTakesAnyReferenceAndOverrides(t *testing.T) {
 	wantTables(t, compared(t, tree{
 		"main.tf":     tableResource(`"lost"`, "") + `variable "parts" { type = list(string) }`,
@@ -210,6 +252,7 @@ func TestTerraformTakesAnyReferenceAndOverrides(t *testing.T) {
 func TestTerraformSeparateResources(t *testing.T) {
 	table := compared(t, tree{
 		"main.tf": strings.Replace(tableResource(`"notes"`, "read_capacity = 1\nwrite_capacity = 2\n"+
+			"lifecycle { ignore_changes = [global_secondary_index, tags] }\n"+
 			"warm_throughput { read_units_per_second = 15000 }"), "PAY_PER_REQUEST", "PROVISIONED", 1),
 		"index.tf": `resource "aws_dynamodb_global_secondary_index" "by" {
 			table_name = aws_dynamodb_table.main.name
@@ -236,6 +279,9 @@ func TestTerraformSeparateResources(t *testing.T) {
 	want := schema.Limits{Warm: schema.Throughput{Read: 15000}, Scaled: schema.Throughput{Read: 90}}
 	if table.Options.Limits != want || table.Throughput != (schema.Throughput{Read: 1, Write: 2}) {
 		t.Errorf("got %+v and %+v", table.Options.Limits, table.Throughput)
+	}
+	if ignored := table.Options.Resource.IgnoreChanges; ignored != "[tags]" {
+		t.Errorf("the table ignores %s, which would hide a change to the index's resource", ignored)
 	}
 	if ix := table.Indexes[0]; ix.Key.Attributes[0] != (schema.Attribute{Name: "day", Kind: value.KindNumber}) ||
 		ix.Throughput != (schema.Throughput{Read: 3, Write: 4}) || ix.Limits.Scaled != (schema.Throughput{Write: 90}) {
@@ -266,6 +312,11 @@ func TestTerraformRegistryModule(t *testing.T) {
 		table := model.Tables[0]
 		got := [2]schema.Throughput{table.Definition.Options.Limits.Scaled, table.Definition.Indexes[0].Limits.Scaled}
 		want := [2]schema.Throughput{{Read: 30}, {Read: 8, Write: 9}}
+		ignored := table.Definition.Options.Resource.IgnoreChanges
+		if strings.Contains(ignored, "read_capacity") != (flags != "") ||
+			strings.Contains(ignored, "global_secondary_index") != strings.Contains(flags, "ignore") {
+			t.Errorf("%s ignores %s", label, ignored)
+		}
 		if flags == "" {
 			want = [2]schema.Throughput{}
 		}
@@ -337,18 +388,20 @@ func TestTerraformShow(t *testing.T) {
 		"values": {"name": "notes", "arn": "a", "billing_mode": "PAY_PER_REQUEST", "hash_key": "${id}", "range_key": null,
 			"read_capacity": 0, "write_capacity": 0, "attribute": [{"name": "${id}", "type": "S"}], "import_table": [],
 			"stream_enabled": false, "stream_view_type": "", "ttl": [{"enabled": false, "attribute_name": ""}],
+			"region": "eu-west-1", "point_in_time_recovery": [{"enabled": true, "recovery_period_in_days": 35}],
 			"timeouts": null, "tags": {}, "global_secondary_index": [{"name": "again", "hash_key": "${id}", "range_key": "",
 				"key_schema": [{"attribute_name": "${id}", "key_type": "HASH"}], "projection_type": "ALL",
 				"non_key_attributes": [], "read_capacity": 0}]}}]}]}}`
 	plan := func(unknown string) string {
 		return `{"format_version": "1.2", "planned_values": ` + values + `, "resource_changes": [
 			{"address": "module.m.aws_dynamodb_table.t[0]", "previous_address": "x.old", "mode": "managed",
-				"type": "aws_dynamodb_table", "change": {"actions": ["no-op"], "after_unknown": {"` + unknown + `": true}}},
+				"type": "aws_dynamodb_table", "change": {"actions": ["no-op"], "after_unknown": {` + unknown + `}}},
 			{"address": "x.kept", "mode": "managed", "type": "aws_dynamodb_table", "change": {"actions": ["forget"]}}]}`
 	}
 	folder := folderOf(t, tree{
-		"state.json": `{"format_version": "1.0", "values": ` + values + "}", "plan.json": plan("arn"),
-		"vague.json": plan("range_key"),
+		"state.json": `{"format_version": "1.0", "values": ` + values + "}", "plan.json": plan(`"arn": true`),
+		"vague.json": plan(`"global_secondary_index": [{"key_schema": true, "range_key": true}]`),
+		"other.json": `{"format_version": "1.0", "valid": true}`,
 	})
 	for _, name := range []string{"state.json", "plan.json"} {
 		model, err := Read(t.Context(), filepath.Join(folder, name), Options{})
@@ -357,12 +410,48 @@ func TestTerraformShow(t *testing.T) {
 		}
 		wantTables(t, model, "module.m.aws_dynamodb_table.t[0] notes")
 		table, planned := model.Tables[0], name == "plan.json"
-		if table.Definition.Indexes[0].Key.Attributes[0].Name != "${id}" || table.Unmodelled != nil ||
+		if table.Definition.Indexes[0].Key.Attributes[0].Name != "${id}" || len(table.Unmodelled) > 0 ||
 			model.Warnings != nil || model.Releases("x.kept") != planned || (model.Moves["x.old"] != "") != planned {
 			t.Errorf("%s: got %+v", name, model)
 		}
 	}
 	wantImportError(t, filepath.Join(folder, "vague.json"), Options{}, "does not know the range_key")
+	wantImportError(t, filepath.Join(folder, "other.json"), Options{Comparing: true}, "neither a state nor a plan")
+}
+
+// In a plan, a table lists an index of another resource as it was before.
+func TestAPlanChangesWhatItsTableDoesNotShow(t *testing.T) {
+	read := func(resource, change string) Table {
+		t.Helper()
+		folder := folderOf(t, tree{"plan.json": `{"format_version": "1.2", "planned_values": {"root_module": {"resources": [
+			` + resource + `{"address": "aws_dynamodb_table.t", "mode": "managed", "type": "aws_dynamodb_table", "name": "t",
+			"values": {"name": "notes", "billing_mode": "PAY_PER_REQUEST", "hash_key": "id",
+				"attribute": [{"name": "id", "type": "S"}, {"name": "day", "type": "S"}],
+				"global_secondary_index": [{"name": "by_day", "hash_key": "day", "projection_type": "ALL"}]}}]}},
+			"resource_changes": [{"address": "aws_dynamodb_table.t", "mode": "managed", ` + change + `}]}`})
+		model, err := Read(t.Context(), filepath.Join(folder, "plan.json"), Options{Comparing: true})
+		if err != nil || model.Warnings != nil {
+			t.Fatal(model, err)
+		}
+		return model.Tables[0]
+	}
+	const index, names = `"type": "aws_dynamodb_global_secondary_index"`, `"table_name": "notes", "index_name": "by_day"`
+	deleted := index + `, "change": {"actions": ["delete"], "before": {` + names + `}}`
+	if got := read("", deleted).Definition.Indexes; len(got) != 0 {
+		t.Errorf("a deleted index is read as %+v", got)
+	}
+	changed := read(`{"mode": "managed", `+index+`, "values": {`+names+`, "projection": [{"projection_type": "KEYS_ONLY"}],
+		"key_schema": [{"attribute_name": "day", "attribute_type": "N", "key_type": "HASH"}]}},`,
+		index+`, "change": {"actions": ["update"]}`).Definition.Indexes
+	if len(changed) != 1 || changed[0].Projection.All || changed[0].Key.Attributes[0].Kind != value.KindNumber {
+		t.Errorf("a changed index is read as %+v", changed)
+	}
+	for paths, want := range map[string]int{`[["region"]]`: 1, "null": 1, `[["hash_key"]]`: 0} {
+		replaced := `"type": "aws_dynamodb_table", "change": {"actions": ["delete", "create"], "replace_paths": ` + paths + "}"
+		if got := read("", replaced).Unmodelled; len(got) != want {
+			t.Errorf("a table that is replaced for %s has %v", paths, got)
+		}
+	}
 }
 
 func BenchmarkTerraformTables(b *testing.B) {

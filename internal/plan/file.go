@@ -21,8 +21,9 @@ type Import struct {
 // ImportModel makes the tables that a file defines.
 type ImportModel struct {
 	Common
-	From  Name
-	Given []value.Attribute // by WITH
+	From     Name
+	Given    []value.Attribute // by WITH
+	VarFiles []Name            // by its var_file
 }
 
 // Export writes rows to a file.

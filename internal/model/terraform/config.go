@@ -64,6 +64,9 @@ func (s *session) declare(c *config, b *hclsyntax.Block) {
 		name("")
 		c.resources, c.matters = append(c.resources, b), true
 	case b.Type == "resource":
+		if settingTypes[b.Labels[0]] != "" {
+			c.resources = append(c.resources, b)
+		}
 		if strings.Contains(b.Labels[0], "_dynamodb_") {
 			s.warn(remarkAt(b.TypeRange, "ignored %s", strings.Join(b.Labels, ".")))
 		}
@@ -98,10 +101,14 @@ func (s *session) declare(c *config, b *hclsyntax.Block) {
 // isRead reports whether a resource may be a table or a part of one.
 func isRead(resource *hclsyntax.Block) bool {
 	if resource.Labels[0] == targetType {
-		service := literal(resource.Body.Attributes["service_namespace"])
-		return service == "" || service == "dynamodb"
+		return serviceOf(resource) == "" || serviceOf(resource) == "dynamodb"
 	}
 	return resource.Labels[0] == TableType || resource.Labels[0] == indexType
+}
+
+// serviceOf returns what an autoscaling target is for, or "" if that is an expression.
+func serviceOf(target *hclsyntax.Block) string {
+	return literal(target.Body.Attributes["service_namespace"])
 }
 
 func mayReleaseTable(b *hclsyntax.Block) bool {

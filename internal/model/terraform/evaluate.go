@@ -24,9 +24,9 @@ type session struct {
 	assigned         hclsyntax.Attributes
 	defaulted        []string // the root module's variables whose defaults were used
 
-	pending          []string // the references being evaluated
-	indexes, targets []*block
-	moves            []*move
+	pending []string // the references being evaluated
+	parts   []part
+	moves   []*move
 
 	sourceBytes, work, blocks, instanceCount, traced int // towards the limits
 

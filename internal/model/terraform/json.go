@@ -138,7 +138,7 @@ func (t translator) blocks(of jsonMember, labels []string, more int) (blocks hcl
 			continue
 		}
 		b := &hclsyntax.Block{Type: of.name, Labels: labels, TypeRange: of.at, Body: &hclsyntax.Body{}}
-		if of.name != "resource" || slices.Contains([]string{TableType, indexType, targetType}, labels[0]) {
+		if of.name != "resource" || isReadType(labels[0]) {
 			b.Body = t.body(of.name, entry)
 		}
 		b.Body.Attributes = orEmpty(b.Body.Attributes)

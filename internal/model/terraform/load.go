@@ -103,6 +103,8 @@ func (s *session) loadFolder(folder string) *config {
 	var blocks, overrides hclsyntax.Blocks
 	for _, name := range s.filesIn(folder) {
 		switch {
+		case hasExtension(name, ".tofu"):
+			s.warn(&Remark{File: s.nameOf(filepath.Join(folder, name)), Message: "not read, as it is no .tf file"})
 		case !isConfiguration(name):
 		case hasExtension("_"+name, "_override.tf"):
 			overrides = append(overrides, s.parseFound(filepath.Join(folder, name), configurationOf).Blocks...)

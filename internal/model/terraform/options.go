@@ -79,7 +79,9 @@ func (b *block) stream() *Node {
 
 func (b *block) ttl() *Node {
 	if !b.switchedOn("enabled", "attribute_name") {
-		return nil
+		// Terraform turns TTL off only for a block that says so, and DynamoDB only if it names the attribute.
+		return b.node(Object, "TimeToLiveSpecification", b.text("attribute_name", "AttributeName"),
+			b.scalar("Enabled", "false"))
 	}
 	name := b.required("attribute_name", "AttributeName")
 	if name == nil {
@@ -89,6 +91,10 @@ func (b *block) ttl() *Node {
 }
 
 func (b *block) recovery() *Node {
+	const period, usual = "recovery_period_in_days", `"35"`
+	if a := b.body.Attributes[period]; a != nil && b.evaluate(a.Expr, b.scope).canonical() == usual {
+		b.askedArguments = append(b.askedArguments, period) // a state has it unasked
+	}
 	return b.node(Object, "PointInTimeRecoverySpecification", b.text("enabled", "PointInTimeRecoveryEnabled"))
 }
 

@@ -37,6 +37,9 @@ func (s *session) loadRemote(source string, call *hclsyntax.Block) *config {
 			warning := remarkAt(call.TypeRange,
 				"module %s is not followed, as it is not local, so any tables in it are left out", call.Labels[0])
 			warning.Hint = "the output of terraform show -json has them"
+			if s.options.Comparing && takesKey(call) { // to pass over it would call any change to it safe
+				s.fail(warning)
+			}
 			s.warn(warning)
 		}
 		return nil
@@ -53,15 +56,24 @@ func (s *session) loadRemote(source string, call *hclsyntax.Block) *config {
 	return s.configs[name]
 }
 
-// registryLabel returns what a known module calls its table, which may depend on its inputs.
-func (e *evaluator) registryLabel() string {
-	call := e.caller
-	label := e.evaluate(e.locals["resource_label"].Expr, nil)
-	if !label.value.IsKnown() {
-		e.fail(e.unresolved(call.at, "the address of the table of "+call.path, label))
+// takesKey reports whether a call has an argument that only a table's module would take.
+func takesKey(call *hclsyntax.Block) bool {
+	for name := range call.Body.Attributes {
+		if strings.HasSuffix(name, "hash_key") || strings.Contains(name, "_secondary_index") {
+			return true
+		}
+	}
+	return false
+}
+
+// registryLocal returns what a known module says of its table's resource, which may depend on its inputs.
+func (e *evaluator) registryLocal(name string) string {
+	r := e.evaluate(e.locals[name].Expr, nil)
+	if !r.value.IsKnown() {
+		e.fail(e.unresolved(e.caller.at, "the resource of the table of "+e.caller.path, r))
 		return ""
 	}
-	return label.value.AsString()
+	return r.value.AsString()
 }
 
 // noteInputs notes what a known module is given and is not known to use, and its version.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -24,6 +25,9 @@ func IsShown(text []byte) bool {
 func ReadShown(ctx context.Context, name string, text []byte, options Options) (*Module, error) {
 	e := newEvaluator(ctx, options)
 	e.shown = true
+	if options.VarFiles != nil && !options.Comparing {
+		e.warn(&Remark{File: name, Message: "ignored var_file, as a state or a plan has no variables left"})
+	}
 	root := e.parseJSON(text, name)
 	values := memberAt(root, "planned_values")
 	if values == absent {
@@ -32,40 +36,115 @@ func ReadShown(ctx context.Context, name string, text []byte, options Options) (
 	if plainValue(memberAt(root, "errored")).RawEquals(cty.True) {
 		e.fail(&Remark{File: name, Message: "the plan ended in an error, so it may lack tables"})
 	}
-	for _, change := range entriesOf(memberAt(root, "resource_changes")) {
-		e.shownChange(change)
+	// The state of nothing has only its versions. Terraform's other commands print other things.
+	if values == absent && slices.ContainsFunc(membersOf(root), func(m jsonMember) bool {
+		return !strings.HasSuffix(m.name, "_version")
+	}) {
+		e.fail(&Remark{File: name, Message: "this is neither a state nor a plan", Hint: "use terraform show -json"})
+	}
+	changes := slices.DeleteFunc(entriesOf(memberAt(root, "resource_changes")), func(change hcl.Expression) bool {
+		return !isShownPart(change)
+	})
+	for _, change := range changes {
+		e.checkKnown(change)
 	}
 	e.shownModule(memberAt(values, "root_module"))
+	if e.failure == nil {
+		e.applyChanges(changes)
+	}
 	e.attachParts()
 	return e.finish(ctx)
 }
 
-// shownChange notes a plan's moves, and refuses a table whose shape the plan does not know.
-func (e *evaluator) shownChange(change hcl.Expression) {
-	if textOf(memberAt(change, "type")) != TableType || textOf(memberAt(change, "mode")) != "managed" {
+// isShownPart reports whether a resource, or a change to one, is a table or a part of one.
+func isShownPart(resource hcl.Expression) bool {
+	return textOf(memberAt(resource, "mode")) == "managed" && memberAt(resource, "deposed") == absent &&
+		isReadType(textOf(memberAt(resource, "type")))
+}
+
+// stated are the arguments and blocks that the provider does not compute, and that a table cannot do without.
+var stated = []string{
+	"attribute", "attribute_name", "attribute_type", "billing_mode", "deletion_protection_enabled", "enabled",
+	"index_name", "key_type", "local_secondary_index", "name", "non_key_attributes", "projection_type", "range_key",
+	"region_name", "replica", "stream_enabled", "table_class", "table_name", "type",
+}
+
+// checkKnown refuses a table or an index whose shape the plan does not know.
+func (e *evaluator) checkKnown(change hcl.Expression) {
+	kind, needed := textOf(memberAt(change, "type")), stated
+	if kind != TableType && kind != indexType {
 		return
 	}
-	address := textOf(memberAt(change, "address"))
-	if earlier := textOf(memberAt(change, "previous_address")); earlier != "" {
-		e.module.Moves[earlier] = address
+	if slices.Equal(actionsOf(change), []string{"update"}) { // a new table has these unknown if it has none
+		needed = slices.Concat(stated, []string{"global_secondary_index", "ttl"})
 	}
-	if actions := entriesOf(memberAt(change, "change", "actions")); len(actions) == 1 && textOf(actions[0]) == "forget" {
-		e.module.Released = append(e.module.Released, address)
-	}
-	for _, m := range membersOf(memberAt(change, "change", "after_unknown")) {
-		needed := []string{"name", "hash_key", "range_key", "billing_mode", "attribute", "local_secondary_index"}
-		if slices.Contains(needed, m.name) && plainValue(m.value).RawEquals(cty.True) {
-			e.fail(remarkAt(m.at, "the plan does not know the %s of %s until it is applied", m.name, address))
+	var check func(name string, unknown hcl.Expression, depth int)
+	check = func(name string, unknown hcl.Expression, depth int) {
+		for _, entry := range entriesOf(unknown) {
+			members := membersOf(entry)
+			if members == nil && slices.Contains(needed, name) && plainValue(entry).RawEquals(cty.True) {
+				e.fail(remarkAt(entry.Range(), "the plan does not know the %s of %s until it is applied",
+					name, textOf(memberAt(change, "address"))))
+			}
+			for _, m := range members {
+				if depth < maxDepth && !strings.HasPrefix(m.name, "tags") {
+					check(m.name, m.value, depth+1)
+				}
+			}
 		}
 	}
+	check("", memberAt(change, "change", "after_unknown"), 0)
+}
+
+func actionsOf(change hcl.Expression) (actions []string) {
+	for _, action := range entriesOf(memberAt(change, "change", "actions")) {
+		actions = append(actions, textOf(action))
+	}
+	return actions
+}
+
+// applyChanges notes what a plan does that its values do not show.
+func (e *evaluator) applyChanges(changes []hcl.Expression) {
+	tables := e.listTables()
+	for _, change := range changes {
+		address, actions := textOf(memberAt(change, "address")), actionsOf(change)
+		switch textOf(memberAt(change, "type")) {
+		case indexType: // the table still lists an index that the plan deletes
+			before := memberAt(change, "change", "before")
+			if table := tables.byName[textOf(memberAt(before, "table_name"))]; table != nil &&
+				slices.Contains(actions, "delete") {
+				table.removeIndex(textOf(memberAt(before, "index_name")))
+			}
+		case TableType:
+			if earlier := textOf(memberAt(change, "previous_address")); earlier != "" {
+				e.module.Moves[earlier] = address
+			}
+			if slices.Equal(actions, []string{"forget"}) {
+				e.module.Released = append(e.module.Released, address)
+			}
+			if table := tables.byAddress[address]; table != nil && slices.Contains(actions, "delete") &&
+				!replacesForShape(change) {
+				table.Unmodelled["the order to destroy the table and make it again"] = "true"
+			}
+		}
+	}
+}
+
+// replacesForShape reports whether a comparison of the values will show why a table is replaced.
+// It will not for one that is tainted, say, or goes to another Region.
+func replacesForShape(change hcl.Expression) bool {
+	shape := []string{"name", "hash_key", "range_key", "local_secondary_index", "warm_throughput"}
+	return slices.ContainsFunc(entriesOf(memberAt(change, "change", "replace_paths")), func(path hcl.Expression) bool {
+		steps := entriesOf(path)
+		return len(steps) > 0 && slices.Contains(shape, textOf(steps[0]))
+	})
 }
 
 func (e *evaluator) shownModule(module hcl.Expression) {
 	for _, resource := range entriesOf(memberAt(module, "resources")) {
 		text := func(name string) string { return textOf(memberAt(resource, name)) }
 		kind, address := text("type"), text("address")
-		if text("mode") != "managed" || text("deposed_key") != "" ||
-			!slices.Contains([]string{TableType, indexType, targetType}, kind) {
+		if !isShownPart(resource) || text("deposed_key") != "" {
 			continue
 		}
 		written := &hclsyntax.Block{
@@ -87,7 +166,7 @@ func (e *evaluator) shownModule(module hcl.Expression) {
 // dropUnset removes what the provider has filled in: what it computes, and zeros for what is not set.
 func dropUnset(body *hclsyntax.Body) {
 	maps.DeleteFunc(body.Attributes, func(name string, a *hclsyntax.Attribute) bool {
-		if slices.Contains([]string{"id", "arn", "stream_arn", "stream_label", "tags_all"}, name) {
+		if slices.Contains([]string{"id", "arn", "region", "stream_arn", "stream_label", "tags_all"}, name) {
 			return true
 		}
 		v := plainValue(a.Expr)

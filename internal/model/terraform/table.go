@@ -12,13 +12,17 @@ func (e *evaluator) resource(written *hclsyntax.Block) {
 	instances, bad := e.instances(written)
 	address := e.prefix + addressOf(written)
 	switch kind := written.Labels[0]; {
-	case bad != nil && kind == targetType:
+	case bad != nil && settingTypes[kind] != "": // a warning has said that it is ignored
+	case bad != nil && kind == targetType && (!e.options.Comparing || serviceOf(written) == ""):
 		e.warn(&Remark{File: bad.File, Line: bad.Line, Message: "left out autoscaling: " + bad.Message, Hint: bad.Hint})
 	case bad != nil:
 		e.fail(bad)
 	case kind == TableType && e.registry && len(instances) > 0:
-		address = e.prefix + TableType + "." + e.registryLabel()
-	case kind == TableType && len(instances) == 0:
+		address = e.prefix + TableType + "." + e.registryLocal("resource_label")
+	case kind == TableType && len(instances) == 0 && !e.options.Comparing:
+		if e.registry {
+			address = "the table of " + e.caller.path
+		}
 		e.warn(remarkAt(e.place(written.TypeRange), "%s is left out, as its count or for_each makes none", address))
 	}
 	for _, each := range instances {
@@ -34,22 +38,21 @@ func (e *evaluator) resource(written *hclsyntax.Block) {
 func (e *evaluator) add(written *hclsyntax.Block, b *block, address string) {
 	switch kind := written.Labels[0]; {
 	case e.failure != nil:
-	case kind == indexType:
-		e.indexes = append(e.indexes, b)
-	case kind == targetType:
-		e.targets = append(e.targets, b)
+	case kind != TableType:
+		e.parts = append(e.parts, part{b, kind, address})
 	case len(e.module.Tables) == maxTables:
 		e.fail(remarkAt(b.at, "there are more than %d tables", maxTables))
 	default:
 		b.table = &Table{
 			File: b.at.Filename, Address: address, Resource: Resource{Label: written.Labels[1]},
-			Warm: map[string]Units{}, Scaled: map[string]Units{},
+			Unmodelled: map[string]string{}, Warm: map[string]Units{}, Scaled: map[string]Units{},
 		}
 		if strings.HasPrefix(address, "module.") || e.shown && address != addressOf(written) {
 			b.lose("its address")
 		}
 		b.table.Properties = b.properties()
 		if e.registry {
+			b.table.Resource.IgnoreChanges = e.registryLocal("ignore_changes")
 			b.noteInputs()
 		}
 		e.module.Tables = append(e.module.Tables, *b.table)

@@ -18,9 +18,6 @@ func (b *block) note(name, text string) {
 	if b.table == nil || b.isLifecycle {
 		return
 	}
-	if b.table.Unmodelled == nil {
-		b.table.Unmodelled = map[string]string{}
-	}
 	b.table.Unmodelled[b.within+name] = text
 }
 
@@ -53,9 +50,12 @@ func (b *block) canonicalBlocks(kind string) string {
 	return strings.Join(texts, ", ")
 }
 
-func (b *block) canonical() string {
+func (b *block) canonical(except ...string) string {
 	var members []string
 	for _, a := range inOrder(b.body.Attributes) {
+		if slices.Contains(except, a.Name) {
+			continue
+		}
 		if r := b.evaluate(a.Expr, b.scope); !r.value.IsNull() {
 			members = append(members, a.Name+" = "+r.canonical())
 		}

@@ -31,12 +31,45 @@ func (s *session) loadValues(whole bool) {
 		}
 	}
 	for _, path := range s.options.VarFiles {
+		if own := s.ownCopy(path); own != "" {
+			s.assign(s.parseFound(own, valuesOf))
+			continue
+		}
 		name := filepath.Base(path)
 		for s.sources[name] != nil { // files in two folders may share a name
 			name = "./" + name
 		}
 		s.assign(s.parseFile(path, name, valuesOf))
 	}
+}
+
+// ownCopy returns this side's copy of a file of variables, or "", since a change may be in that file alone.
+// The path is from the root module, as Terraform takes it, or leads into the other side's.
+func (s *session) ownCopy(path string) string {
+	named, err := filepath.Abs(path)
+	if err != nil || !s.options.Comparing {
+		return ""
+	}
+	var inner []string
+	if !filepath.IsAbs(path) {
+		inner = append(inner, path)
+	}
+	for folder := filepath.Dir(named); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if Recognizes(folder) {
+			inner = append(inner, strings.TrimPrefix(named, folder))
+			break
+		}
+	}
+	for _, name := range inner {
+		own := filepath.Join(s.root, name)
+		if own == named {
+			break
+		}
+		if _, err := os.Stat(own); err == nil {
+			return own
+		}
+	}
+	return ""
 }
 
 func (s *session) assign(values *hclsyntax.Body) {

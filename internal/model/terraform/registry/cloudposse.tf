@@ -32,6 +32,7 @@ variable "autoscaler_tags" { default = null }
 
 locals {
   resource_label = "default"
+  ignore_changes = "[read_capacity, write_capacity]"
   table          = var.table_name == null || var.table_name == "" ? local.id : var.table_name
   provisioned    = var.billing_mode != "PAY_PER_REQUEST"
   keys           = [{ name = var.hash_key, type = var.hash_key_type }, { name = var.range_key, type = var.range_key_type }]
@@ -102,11 +103,11 @@ resource "aws_dynamodb_table" "table" {
     attribute_name = var.ttl_attribute
     enabled        = var.ttl_enabled && var.ttl_attribute != ""
   }
-  lifecycle { ignore_changes = [read_capacity, write_capacity] }
 }
 
 resource "aws_appautoscaling_target" "maximum" {
   for_each           = local.maximums
+  service_namespace  = "dynamodb"
   resource_id        = "table/${local.table}${each.value.index == "" ? "" : "/index/"}${each.value.index}"
   scalable_dimension = "dynamodb:${each.value.index == "" ? "table" : "index"}:${each.value.kind}CapacityUnits"
   max_capacity       = each.value.most

@@ -34,6 +34,8 @@ locals {
   # The module has three resources, so a change of these switches replaces the table.
   scaled_label   = var.ignore_changes_global_secondary_index ? "autoscaled_gsi_ignore" : "autoscaled"
   resource_label = var.autoscaling_enabled ? local.scaled_label : "this"
+  scaled_ignored = "read_capacity, write_capacity${var.ignore_changes_global_secondary_index ? ", global_secondary_index" : ""}"
+  ignore_changes = var.autoscaling_enabled ? "[${local.scaled_ignored}]" : ""
 
   maximums = flatten([
     for kind, own in { Read = var.autoscaling_read, Write = var.autoscaling_write } : [
@@ -138,6 +140,7 @@ resource "aws_dynamodb_table" "table" {
 
 resource "aws_appautoscaling_target" "maximum" {
   for_each           = local.maximums
+  service_namespace  = "dynamodb"
   resource_id        = "table/${var.name}${each.value.index == "" ? "" : "/index/"}${each.value.index}"
   scalable_dimension = "dynamodb:${each.value.index == "" ? "table" : "index"}:${each.value.kind}CapacityUnits"
   max_capacity       = each.value.most
