@@ -146,7 +146,7 @@ func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 	if err != nil {
 		return err
 	}
-	varFiles, err := r.varFiles(p.VarFiles)
+	varFiles, err := r.varFiles(p.VarFiles, from)
 	if err != nil {
 		return err
 	}
@@ -179,16 +179,23 @@ func (r *run) importModel(ctx context.Context, p *plan.ImportModel) error {
 	return nil
 }
 
-// varFiles returns the paths of Terraform's files of variables.
-func (r *run) varFiles(names []plan.Name) (paths []string, err error) {
+// varFiles returns the paths of Terraform's files of variables. Each is found as any file is or, failing that,
+// from the module's folder, as Terraform would find it.
+func (r *run) varFiles(names []plan.Name, module file) (paths []string, err error) {
+	folder := module.path
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		folder = filepath.Dir(folder)
+	}
 	for _, name := range names {
 		f, err := r.file(name)
 		if err != nil {
 			return nil, err
 		}
-		if _, err := os.Stat(f.path); err != nil {
-			return nil, source.At(f.span, fileerror.Cannot("read", f.name, err).
-				WithHint("its path starts where the one after FROM does"))
+		if _, absent := os.Stat(f.path); absent != nil {
+			f.path = source.Resolve(folder, f.name)
+			if _, err := os.Stat(f.path); err != nil {
+				return nil, source.At(f.span, fileerror.Cannot("read", f.name, absent))
+			}
 		}
 		paths = append(paths, f.path)
 	}

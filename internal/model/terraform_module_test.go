@@ -454,6 +454,19 @@ func TestAPlanChangesWhatItsTableDoesNotShow(t *testing.T) {
 	}
 }
 
+// Were each call to walk the whole collection, this would be over the limit on work.
+func TestTerraformPicksFromALargeCollection(t *testing.T) {
+	model := compared(t, tree{"main.tf": `locals {
+		keys = flatten([for a in range(40) : [for b in range(50) : "key-${a}-${b}"]])
+		names = { for key in local.keys : key => "${key}-${format("%090d", 0)}" if key != "key-0-0" }
+	}
+	` + tableResource(`lookup(local.names, element(local.keys, count.index + 1), "other")`, "count = 2000")})
+	if first, last := model.Tables[0].Definition.Name, model.Tables[1999].Definition.Name; last != "other" ||
+		!strings.HasPrefix(first, "key-0-1-0") {
+		t.Errorf("got %s to %s", first, last)
+	}
+}
+
 func BenchmarkTerraformTables(b *testing.B) {
 	for _, count := range []int{200, 2000} {
 		var text strings.Builder

@@ -139,6 +139,7 @@ func (e *evaluator) meterParts(node hclsyntax.Node) {
 	case *hclsyntax.BinaryOpExpr:
 		n.LHS, n.RHS = e.meter(n.LHS), e.meter(n.RHS)
 	case *hclsyntax.FunctionCallExpr:
+		narrow(n)
 		parts = n.Args
 	case *hclsyntax.TemplateExpr:
 		parts = n.Parts

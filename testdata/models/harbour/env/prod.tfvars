@@ -1,0 +1,2 @@
+stage = "prod"
+units = 40
