@@ -81,7 +81,13 @@ func flagsHint(name string, args []string) string {
 	return name + " --help lists the flags"
 }
 
+// release is the version that scripts/release has the linker set.
+var release string
+
 func version() string {
+	if release != "" {
+		return release
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
