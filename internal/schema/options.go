@@ -60,6 +60,14 @@ type Limits struct {
 	Scaled  Throughput // the most that autoscaling may provision
 }
 
+// Reach returns the most that provisioned throughput can become by autoscaling.
+func (l Limits) Reach(provisioned Throughput) Throughput {
+	if provisioned.OnDemand() {
+		return provisioned
+	}
+	return Throughput{Read: max(l.Scaled.Read, provisioned.Read), Write: max(l.Scaled.Write, provisioned.Write)}
+}
+
 // StreamView says which images of an item its stream records have, besides its key.
 type StreamView string
 

@@ -55,12 +55,13 @@ func (l *Load) findLimit() {
 	if len(l.Hottest) > 0 {
 		meet(Partition, l.Hottest[0].Headroom)
 	}
-	provisioned, maximum := l.Table.Throughput, l.Table.Options.Limits.Maximum
+	provisioned, limits := l.Table.Throughput, l.Table.Options.Limits
 	if l.Index != nil {
-		provisioned, maximum = l.Index.Throughput, l.Index.Limits.Maximum
+		provisioned, limits = l.Index.Throughput, l.Index.Limits
 	}
+	provisioned = limits.Reach(provisioned)
 	meet(Provisioned, l.roomIn(provisioned))
-	meet(Maximum, l.roomIn(maximum))
+	meet(Maximum, l.roomIn(limits.Maximum))
 	// Whoever has provisioned more than the quota has had it raised.
 	meet(Quota, l.roomIn(schema.Throughput{
 		Read: max(capacity.TableQuota, provisioned.Read), Write: max(capacity.TableQuota, provisioned.Write),

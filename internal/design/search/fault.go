@@ -83,16 +83,23 @@ func (s *searcher) provisioned(ctx context.Context, d *Design) (*Design, error) 
 		if load.Index != nil && load.Index.Local {
 			continue
 		}
-		throughput, maximum := &definition.Throughput, &definition.Options.Limits.Maximum
+		throughput, limits := &definition.Throughput, &definition.Options.Limits
 		if ix := definition.Index(schema.NameOf(load.Index)); ix != nil {
-			throughput, maximum = &ix.Throughput, &ix.Limits.Maximum
+			throughput, limits = &ix.Throughput, &ix.Limits
 			if old := s.Table.Index(ix.Name); old != nil {
-				*throughput, *maximum = old.Throughput, old.Limits.Maximum
+				*throughput, limits.Maximum, limits.Scaled = old.Throughput, old.Limits.Maximum, old.Limits.Scaled
 			}
 		}
-		for _, budget := range []*schema.Throughput{throughput, maximum} {
-			budget.Read, budget.Write = Raised(budget.Read, load.Spent.Read), Raised(budget.Write, load.Spent.Write)
+		raise := func(budget *schema.Throughput, reach schema.Throughput) {
+			if raised := Raised(reach.Read, load.Spent.Read); raised > reach.Read {
+				budget.Read = raised
+			}
+			if raised := Raised(reach.Write, load.Spent.Write); raised > reach.Write {
+				budget.Write = raised
+			}
 		}
+		raise(throughput, limits.Reach(*throughput))
+		raise(&limits.Maximum, limits.Maximum)
 	}
 	changed := *d
 	changed.Table = d.Table.With(definition)
