@@ -96,13 +96,14 @@ func Compare(old, new *model.Model, via Tool) *Diff {
 	d := &Diff{pairs: match(old, new, via)}
 	for _, p := range d.pairs {
 		if p.old != nil && p.new != nil {
-			p.new = completed(p.new, new.Format, p.old)
-			p.old = completed(p.old, old.Format, p.new)
+			from, to := formatOf(p.old, old.Format), formatOf(p.new, new.Format)
+			p.newFormat, p.sameFormat = to, from == to
+			p.new = completed(p.new, to, p.old)
+			p.old = completed(p.old, from, p.new)
 			if via == Terraform && !p.readdressed {
 				p.keepIgnored()
 			}
 		}
-		p.newFormat, p.sameFormat = new.Format, old.Format == new.Format
 		p.listChanges()
 		p.judge(via)
 	}

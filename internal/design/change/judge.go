@@ -79,6 +79,8 @@ func (p *pair) apply(c *Change, k kind, via Tool) effect {
 		risk = Disrupts
 	case refuses:
 		risk = Rejected
+	case abandons:
+		risk = Destroys
 	case replaces:
 		var guard string
 		risk, guard = p.replacement(via)

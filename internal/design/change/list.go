@@ -47,6 +47,9 @@ func (p *pair) listIdentity() {
 	if from.ID != "" && to.ID != "" && from.Type != to.Type {
 		p.add(changeType, "", "type %s becomes %s", from.Type, to.Type)
 	}
+	if was, is := cmp.Or(from.Provider, "aws"), cmp.Or(to.Provider, "aws"); p.sameFormat && was != is {
+		p.add(changePlace, "", "provider %s becomes %s", was, is)
+	}
 	switch {
 	case old.Key.Spelt() != new.Key.Spelt():
 		p.add(changeKey, "", "key %s becomes %s", old.Key.Spelt(), new.Key.Spelt())
@@ -263,12 +266,26 @@ func replicasOf(side, other schema.Options) map[string]schema.Replica {
 	return replicas
 }
 
+// fixedAtCreation has the unmodelled properties whose change takes a new table.
+var fixedAtCreation = map[string]kind{
+	"ImportSourceSpecification": changeSource,
+	"restore_source_name":       changeSource,
+	"restore_source_table_arn":  changeSource,
+	"restore_date_time":         changeSource,
+	"restore_to_latest_time":    changeSource,
+	"region":                    changePlace,
+}
+
 func (p *pair) listUnmodelled() {
 	names := slices.Concat(slices.Collect(maps.Keys(p.old.Unmodelled)), slices.Collect(maps.Keys(p.new.Unmodelled)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if p.old.Unmodelled[name] != p.new.Unmodelled[name] {
-			p.add(unmodelled, "", "%s differs", name)
+		switch {
+		case p.old.Unmodelled[name] == p.new.Unmodelled[name]:
+		case p.sameFormat:
+			p.add(cmp.Or(fixedAtCreation[name], unmodelled), "", "%s differs", name)
+		default:
+			p.add(unmodelled, "", "%s is stated on one side only", name)
 		}
 	}
 }

@@ -39,18 +39,21 @@ func match(old, new *model.Model, via Tool) []*pair {
 
 // addressOf returns what a tool knows a table by, or "" if the side does not say.
 func addressOf(t *model.Table, format model.Format, via Tool) string {
-	owner := ToolOf(format)
-	switch {
-	case owner != API:
-	case t.Definition.Options.Resource.ID != "": // as when a script has imported it
-		owner = CloudFormation
-	default:
-		owner = Terraform
-	}
-	if owner != via {
+	if via == API || ToolOf(formatOf(t, format)) != via {
 		return ""
 	}
 	return t.Address
+}
+
+// formatOf returns the format that a side's table was defined in, which for one that a script imported is not SQL.
+func formatOf(t *model.Table, side model.Format) model.Format {
+	switch {
+	case side != model.SQL || t.Address == "":
+		return side
+	case t.Definition.Options.Resource.ID != "":
+		return model.CloudFormation
+	}
+	return model.Terraform
 }
 
 type matcher struct {

@@ -15,6 +15,8 @@ const (
 	changeAddress
 	rename
 	changeType
+	changeSource
+	changePlace
 	changeKey
 	changeKeyType
 	changeLocalIndex
@@ -74,6 +76,7 @@ const (
 	refuses
 	replaces // the table, by a new and empty one
 	deletes  // the table
+	abandons // the table, for a new one elsewhere, which no guard prevents
 )
 
 // cell is what one tool does about one kind of change.
@@ -111,6 +114,7 @@ const (
 		"Remove the first in a later change."
 	swapInstead = "Add the index under a new name, wait until it is active, and move its readers over. " +
 		"Drop the old one in a later change."
+	fromSource     = "A table is filled from a source only when it is made, so a new one takes its place."
 	ttlIsOff       = "TTL cannot change again for up to an hour."
 	isDeleted      = "The table is deleted, with its items."
 	replicaInstead = "Move that Region's clients elsewhere, remove the replica, and add it again in a later change."
@@ -142,6 +146,14 @@ var rules = [kinds]rule{
 		cloudFormation: mayDo(deletes, "A change of a resource's type deletes the table."),
 		instead:        "Retain the table, remove it from the stack, and import it under the new type.",
 	}),
+	changeSource: everyTool(does(replaces, fromSource), rule{
+		api:       does(refuses, "A table is filled from a source only when it is made."),
+		terraform: mayDo(replaces, fromSource),
+		instead:   "Leave it as it was when the table was made.",
+	}),
+	changePlace: everyTool(
+		mayDo(abandons, "If that means another Region or account, a new, empty table is made there."),
+		rule{instead: "See that the plan keeps the table. To move one, add a replica or copy it."}),
 	changeKey: everyTool(does(replaces, "A table's key cannot change, so a new, empty table takes its place."), rule{
 		api: does(refuses, "A table's key cannot change."), instead: copyInstead,
 	}),

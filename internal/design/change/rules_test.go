@@ -143,6 +143,12 @@ func expect(t *testing.T, via change.Tool, file, old, new, want string) {
 
 func with(indexes ...index) table { return table{indexes: indexes} }
 
+func withUnits(ix index, units int) index {
+	ix.yaml = fmt.Sprintf("ProvisionedThroughput: {ReadCapacityUnits: %d, WriteCapacityUnits: %[1]d}", units)
+	ix.hcl = fmt.Sprintf("read_capacity = %d\nwrite_capacity = %[1]d", units)
+	return ix
+}
+
 func ttl(name string, enabled bool) table {
 	if name == "" {
 		return table{yaml: "TimeToLiveSpecification: {Enabled: false}", hcl: block("ttl", "enabled = false")}
@@ -194,6 +200,15 @@ var (
 
 func TestEachToolOnEachChange(t *testing.T) {
 	const both, taken = "NEW_AND_OLD_IMAGES", "rejected:its name is taken"
+	replica := func(yaml, hcl string) table {
+		t := replicated(both, "eu-west-1")
+		t.yaml = strings.Replace(t.yaml, "Region: eu-west-1", "Region: eu-west-1"+yaml, 1)
+		t.hcl = strings.Replace(t.hcl, "region_name", hcl+"\nregion_name", 1)
+		return t
+	}
+	guarded := replica(", DeletionProtectionEnabled: true", "deletion_protection_enabled = true")
+	strong := replica("", `consistency_mode = "STRONG"`)
+	strong.yaml += ", MultiRegionConsistency: STRONG"
 	for _, c := range []struct {
 		name                           string
 		old, new                       table
@@ -219,6 +234,12 @@ func TestEachToolOnEachChange(t *testing.T) {
 			"disrupts", "rejected", "disrupts:plans an update in place",
 		},
 		{"two globals", table{}, with(byA, byB), "safe", "rejected:only one", "safe"},
+		{
+			"a global and another's capacity",
+			table{capacity: 5, indexes: []index{withUnits(byA, 5)}},
+			table{capacity: 5, indexes: []index{withUnits(byA, 9), withUnits(byB, 5)}},
+			"safe", "safe:(READ 9, WRITE 9)", "safe",
+		},
 		{"rename global", with(byA), with(index{name: "by_c", key: "a S"}), "disrupts", "rejected", "disrupts"},
 		{"to provisioned", table{}, table{capacity: 5}, "safe", "safe", "safe"},
 		{"to on demand", table{capacity: 5}, table{}, "safe:four times", "safe", "safe"},
@@ -266,10 +287,16 @@ func TestEachToolOnEachChange(t *testing.T) {
 			"replicated stream", replicated(both, "eu-west-1"), replicated("NEW_IMAGE", "eu-west-1"),
 			"disrupts", "rejected:one replica", "disrupts",
 		},
+		{"replica's consistency", replicated(both, "eu-west-1"), strong, "rejected", "rejected", "disrupts:makes it again"},
+		{"replica's settings", replicated(both, "eu-west-1"), guarded, "safe:settings", "safe", "safe:settings"},
 		{"address", table{}, table{id: "sales"}, "none", taken, "destroys:new address"},
 		{
-			"unmodelled", table{},
+			"source", table{},
 			table{yaml: "ImportSourceSpecification: {InputFormat: CSV}", hcl: `restore_source_name = "backup"`},
+			"rejected", taken, "destroys",
+		},
+		{
+			"unmodelled", table{}, table{yaml: "KinesisStreamSpecification: {StreamArn: x}", hcl: "novelty = 1"},
 			"disrupts:does not model", "disrupts", "disrupts",
 		},
 	} {
@@ -291,6 +318,14 @@ func TestCloudFormationsGuards(t *testing.T) {
 	}
 	const may, sandbox = "allowDestructiveGraphqlSchemaUpdates: true", ", replaceTableUponGsiUpdate: true"
 	global := replicated("NEW_IMAGE")
+	globalWithLocal, unencrypted := global, global
+	globalWithLocal.indexes = []index{local}
+	unencrypted.yaml = strings.Replace(global.yaml, "SSEEnabled: true, SSEType: KMS", "SSEEnabled: false", 1)
+	scaled := func(most string) string {
+		return table{capacity: 5}.template() + "  Reads: {Type: 'AWS::ApplicationAutoScaling::ScalableTarget', Properties: " +
+			"{ServiceNamespace: dynamodb, ResourceId: table/orders, " +
+			"ScalableDimension: 'dynamodb:table:ReadCapacityUnits', MaxCapacity: " + most + "}}"
+	}
 	for name, c := range map[string][3]string{
 		"added":                     {none, table{}.template(), "safe"},
 		"removed":                   {table{}.template(), none, "destroys"},
@@ -307,6 +342,13 @@ func TestCloudFormationsGuards(t *testing.T) {
 		"new id":                    {unnamed(table{}), unnamed(table{id: "sales"}), "destroys:new logical id"},
 		"new id, retained":          {unnamed(table{resource: retain}), unnamed(table{id: "sales"}), "destroys:no longer used"},
 		"to a global table":         {table{}.template(), global.template(), "destroys:not certain"},
+		"global table, local":       {unnamed(global), unnamed(globalWithLocal), "destroys:is made, so a new"},
+		"global table, encryption":  {unencrypted.template(), global.template(), "safe:encryption"},
+		"autoscaling":               {scaled("400"), scaled("40"), "safe:(READ 40, WRITE none)"},
+		"Amplify, name":             {amplify(table{}, may), amplify(table{name: "sales"}, may), "disrupts:old name"},
+		"Amplify, key's type":       {amplify(table{}, may), amplify(table{sort: "sk N"}, may), "disrupts:not certain"},
+		"Amplify, local":            {amplify(table{}, may), amplify(with(local), may), "disrupts:not certain"},
+		"Amplify, index key's type": {amplify(with(byA), may), amplify(with(index{name: "by_a", key: "a N"}), may), "disrupts"},
 		"Amplify, two indexes":      {amplify(table{}, may), amplify(with(byA, byB), may), "safe"},
 		"Amplify, index's key":      {amplify(with(byA), may), amplify(with(index{name: "by_a", key: "b S"}), may), "disrupts"},
 		"Amplify, key":              {amplify(table{}, may), amplify(table{sort: "at S"}, may), "destroys"},
@@ -334,6 +376,9 @@ func TestTerraformsGuards(t *testing.T) {
 		"released, name used":      {plain, removed("false") + readdressed, "rejected:name is taken"},
 		"moved":                    {plain, moved + readdressed, "none"},
 		"moved and rekeyed":        {plain, moved + table{id: "sales", sort: "at S"}.terraform(), "destroys:key"},
+		"another provider":         {protected.terraform(), table{hcl: protected.hcl + "\nprovider = aws.west"}.terraform(), "destroys:not certain"},
+		"the same provider":        {plain, table{hcl: "provider = aws"}.terraform(), "none"},
+		"another Region":           {plain, table{hcl: `region = "eu-west-1"`}.terraform(), "destroys:another Region"},
 		"counted":                  {plain, table{hcl: "count = 1"}.terraform(), "none"},
 		"prevent_destroy":          {plain, living(rekeyed, "prevent_destroy = true"), "rejected:prevent_destroy"},
 		"prevent_destroy lifted":   {living(table{}, "prevent_destroy = true"), rekeyed.terraform(), "destroys"},

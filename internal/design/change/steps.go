@@ -25,6 +25,9 @@ func (d *Diff) Steps() (string, error) {
 		if s.text.Len() > 0 {
 			s.text.WriteString("\n")
 		}
+		for _, u := range p.found.harmed {
+			s.remark("First change pattern %s, which afterwards %s.", quote.Name(u.Name), u.harm)
+		}
 		switch {
 		case p.old == nil:
 			s.create(s.named(p.new.Definition))
@@ -117,7 +120,8 @@ func (s *script) alter(from, to schema.Definition, found findings) {
 func (s *script) remarkOnRest(p *pair) {
 	for _, c := range p.changes {
 		switch c.kind {
-		case changeAddress, changeType, changeScaled, changeGuards, raiseWarm, lowerWarm, lowerIndexWarm, unmodelled,
+		case changeAddress, changeType, changeSource, changePlace, changeScaled, changeGuards, unmodelled,
+			raiseWarm, lowerWarm, lowerIndexWarm,
 			addReplica, removeReplica, changeReplicaKey, changeReplicaConsistency, changeReplicaSettings:
 			s.remark("Not done here, on %s: %s. %s", quote.Name(c.Table), c.Summary, c.Instead)
 		case changeMaximum:

@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/design/cost"
@@ -46,6 +47,7 @@ func (d *Diff) Weigh(ctx context.Context, evidence Evidence) error {
 // findings is what the evidence shows that the steps must heed.
 type findings struct {
 	working  []*workload.Pattern // that run on both sides
+	harmed   []use               // by the new side, in whatever order it is reached
 	expired  int                 // items that the new TTL would delete at once
 	uncopied int                 // items that the new key could not take
 }
@@ -77,6 +79,7 @@ func (w *weigher) weigh(ctx context.Context) (err error) {
 	}
 	w.noteOtherPatterns()
 	w.found.working = w.working()
+	w.found.harmed = slices.DeleteFunc(slices.Clone(w.uses), func(u use) bool { return u.harm == "" })
 	if err := w.noteThrottling(ctx); err != nil {
 		return err
 	}
