@@ -89,11 +89,12 @@ func TestTerraformRefusesModules(t *testing.T) {
 			"b/main.tf": tableResource(`"notes"`, "count = 29999"),
 		},
 		"main.tf:1: module a is not followed": {"main.tf": call("a", "example.com/acme/table/aws", `hash_key = "id"`)},
-		"--var most=...":                      {"main.tf": tableResource(`"notes"`, "") + target("max_capacity = var.most")},
-		"--var scales=...":                    {"main.tf": tableResource(`"notes"`, "") + target("count = var.scales ? 1 : 0")},
-		"--var stage=...":                     {"main.tf": call("a", "./t", "name = var.stage"), "t/main.tf": tableModule},
-		"--var on=...":                        {"main.tf": tableResource(`"notes"`, "stream_enabled = var.on")},
-		"--var terraform.workspace=...":       {"main.tf": tableResource("terraform.workspace", "")},
+
+		"--var most=...":                {"main.tf": tableResource(`"notes"`, "") + target("max_capacity = var.most")},
+		"--var scales=...":              {"main.tf": tableResource(`"notes"`, "") + target("count = var.scales ? 1 : 0")},
+		"--var stage=...":               {"main.tf": call("a", "./t", "name = var.stage"), "t/main.tf": tableModule},
+		"--var on=...":                  {"main.tf": tableResource(`"notes"`, "stream_enabled = var.on")},
+		"--var terraform.workspace=...": {"main.tf": tableResource("terraform.workspace", "")},
 	} {
 		wantImportError(t, folderOf(t, files), Options{Comparing: true}, want)
 	}
@@ -320,7 +321,8 @@ func TestTerraformRegistryModule(t *testing.T) {
 		if flags == "" {
 			want = [2]schema.Throughput{}
 		}
-		if got != want || !maps.Equal(table.Unmodelled, tree{"restore_source_name": `"old"`}) || len(model.Warnings) != 1 {
+		if got != want || !maps.Equal(table.Unmodelled, tree{"restore_source_name": `"old"`}) ||
+			len(model.Warnings) != 1 {
 			t.Errorf("%s: got %v, %v, %q", label, got, table.Unmodelled, model.Warnings)
 		}
 	}
@@ -329,8 +331,9 @@ func TestTerraformRegistryModule(t *testing.T) {
 }
 
 func TestTerraformCloudPosse(t *testing.T) {
+	label := call("label", "cloudposse/label/null", `namespace = "Acme"`, `stage = "dev"`)
 	read := func(arguments string) *Model {
-		return compared(t, tree{"main.tf": call("label", "cloudposse/label/null", `namespace = "Acme"`, `stage = "dev"`) +
+		return compared(t, tree{"main.tf": label +
 			call("m", "git::https://github.com/cloudposse/terraform-aws-dynamodb.git", `hash_key = "id"`,
 				`name = "my_notes"`, "context = module.label.context", arguments)})
 	}
@@ -351,9 +354,12 @@ func TestTerraformCloudPosse(t *testing.T) {
 	}), Options{}, "main.tf:1: cannot resolve name: there is no value for id_cut_to_id_length_limit()")
 	model := read("enable_autoscaler = true")
 	table := model.Tables[0].Definition
-	tags := []schema.Tag{{Key: "Name", Value: "acme-dev-mynotes"}, {Key: "Namespace", Value: "acme"}, {Key: "Stage", Value: "dev"}}
+	tags := []schema.Tag{
+		{Key: "Name", Value: "acme-dev-mynotes"}, {Key: "Namespace", Value: "acme"}, {Key: "Stage", Value: "dev"},
+	}
 	if o := table.Options; o.TTL != "Expires" || !o.PointInTimeRecovery || o.Encryption != schema.ManagedKey ||
-		o.Limits.Scaled.Write != 20 || table.Throughput.Read != 5 || !slices.Equal(o.Tags, tags) || model.Warnings != nil {
+		o.Limits.Scaled.Write != 20 || table.Throughput.Read != 5 || !slices.Equal(o.Tags, tags) ||
+		model.Warnings != nil {
 		t.Errorf("got %+v, %q", table, model.Warnings)
 	}
 }
@@ -363,7 +369,8 @@ func TestTerraformJSONSyntax(t *testing.T) {
 		"moved": [{"from": "x.old", "to": "aws_dynamodb_table.main"}],
 		"resource": {"aws_dynamodb_table": {"main": {"//": "a comment",
 			"name": "${lower(\"NOTES\")}-1", "billing_mode": "PAY_PER_REQUEST", "hash_key": "${var.keys[0]}",
-			"dynamic": {"attribute": {"for_each": "${var.keys}", "content": {"name": "${attribute.value}", "type": "S"}}},
+			"dynamic": {"attribute": {"for_each": "${var.keys}",
+				"content": {"name": "${attribute.value}", "type": "S"}}},
 			"ttl": [{"enabled": true, "attribute_name": "until"}], "lifecycle": {"ignore_changes": ["tags"]}}}}}`
 	model := compared(t, tree{"main.tf.json": text})
 	wantTables(t, model, "aws_dynamodb_table.main notes-1")
@@ -371,11 +378,12 @@ func TestTerraformJSONSyntax(t *testing.T) {
 		model.Moves["x.old"] == "" || model.Warnings != nil {
 		t.Errorf("got %+v", model)
 	}
+	deep := strings.Repeat("[", 200) + strings.Repeat("]", 200)
 	for want, bad := range map[string]string{
 		"main.tf.json:4: cannot resolve hash_key": strings.Replace(text, "var.keys[0]", "var.unset", 1),
 		"main.tf.json:2: this is not JSON":        "{\n,}",
 		"must hold one JSON object":               "[]",
-		"nested more than 100":                    `{"locals": {"a": ` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + "}}",
+		"nested more than 100":                    `{"locals": {"a": ` + deep + "}}",
 	} {
 		wantImportError(t, folderOf(t, tree{"main.tf.json": bad}), Options{}, want)
 	}
@@ -385,11 +393,13 @@ func TestTerraformShow(t *testing.T) {
 	const values = `{"root_module": {"child_modules": [{"resources": [
 		{"address": "module.m.data.aws_dynamodb_table.t", "mode": "data", "type": "aws_dynamodb_table", "name": "t"},
 		{"address": "module.m.aws_dynamodb_table.t[0]", "mode": "managed", "type": "aws_dynamodb_table", "name": "t",
-		"values": {"name": "notes", "arn": "a", "billing_mode": "PAY_PER_REQUEST", "hash_key": "${id}", "range_key": null,
+		"values": {"name": "notes", "arn": "a", "billing_mode": "PAY_PER_REQUEST", "hash_key": "${id}",
+			"range_key": null,
 			"read_capacity": 0, "write_capacity": 0, "attribute": [{"name": "${id}", "type": "S"}], "import_table": [],
 			"stream_enabled": false, "stream_view_type": "", "ttl": [{"enabled": false, "attribute_name": ""}],
 			"region": "eu-west-1", "point_in_time_recovery": [{"enabled": true, "recovery_period_in_days": 35}],
-			"timeouts": null, "tags": {}, "global_secondary_index": [{"name": "again", "hash_key": "${id}", "range_key": "",
+			"timeouts": null, "tags": {},
+			"global_secondary_index": [{"name": "again", "hash_key": "${id}", "range_key": "",
 				"key_schema": [{"attribute_name": "${id}", "key_type": "HASH"}], "projection_type": "ALL",
 				"non_key_attributes": [], "read_capacity": 0}]}}]}]}}`
 	plan := func(unknown string) string {
@@ -423,8 +433,9 @@ func TestTerraformShow(t *testing.T) {
 func TestAPlanChangesWhatItsTableDoesNotShow(t *testing.T) {
 	read := func(resource, change string) Table {
 		t.Helper()
-		folder := folderOf(t, tree{"plan.json": `{"format_version": "1.2", "planned_values": {"root_module": {"resources": [
-			` + resource + `{"address": "aws_dynamodb_table.t", "mode": "managed", "type": "aws_dynamodb_table", "name": "t",
+		folder := folderOf(t, tree{"plan.json": `{"format_version": "1.2", "planned_values": {"root_module": {
+			"resources": [` + resource + `
+			{"address": "aws_dynamodb_table.t", "mode": "managed", "type": "aws_dynamodb_table", "name": "t",
 			"values": {"name": "notes", "billing_mode": "PAY_PER_REQUEST", "hash_key": "id",
 				"attribute": [{"name": "id", "type": "S"}, {"name": "day", "type": "S"}],
 				"global_secondary_index": [{"name": "by_day", "hash_key": "day", "projection_type": "ALL"}]}}]}},
@@ -435,19 +446,22 @@ func TestAPlanChangesWhatItsTableDoesNotShow(t *testing.T) {
 		}
 		return model.Tables[0]
 	}
-	const index, names = `"type": "aws_dynamodb_global_secondary_index"`, `"table_name": "notes", "index_name": "by_day"`
+	const index = `"type": "aws_dynamodb_global_secondary_index"`
+	const names = `"table_name": "notes", "index_name": "by_day"`
 	deleted := index + `, "change": {"actions": ["delete"], "before": {` + names + `}}`
 	if got := read("", deleted).Definition.Indexes; len(got) != 0 {
 		t.Errorf("a deleted index is read as %+v", got)
 	}
-	changed := read(`{"mode": "managed", `+index+`, "values": {`+names+`, "projection": [{"projection_type": "KEYS_ONLY"}],
+	changed := read(`{"mode": "managed", `+index+`, "values": {`+names+`,
+		"projection": [{"projection_type": "KEYS_ONLY"}],
 		"key_schema": [{"attribute_name": "day", "attribute_type": "N", "key_type": "HASH"}]}},`,
 		index+`, "change": {"actions": ["update"]}`).Definition.Indexes
 	if len(changed) != 1 || changed[0].Projection.All || changed[0].Key.Attributes[0].Kind != value.KindNumber {
 		t.Errorf("a changed index is read as %+v", changed)
 	}
 	for paths, want := range map[string]int{`[["region"]]`: 1, "null": 1, `[["hash_key"]]`: 0} {
-		replaced := `"type": "aws_dynamodb_table", "change": {"actions": ["delete", "create"], "replace_paths": ` + paths + "}"
+		replaced := `"type": "aws_dynamodb_table", "change": {"actions": ["delete", "create"],
+			"replace_paths": ` + paths + "}"
 		if got := read("", replaced).Unmodelled; len(got) != want {
 			t.Errorf("a table that is replaced for %s has %v", paths, got)
 		}
@@ -482,7 +496,8 @@ func BenchmarkTerraformTables(b *testing.B) {
 		folder := folderOf(b, tree{"main.tf": text.String(), "t/main.tf": tableModule})
 		b.Run(fmt.Sprint(count), func(b *testing.B) {
 			for b.Loop() {
-				if model, err := Read(b.Context(), folder, Options{Comparing: true}); err != nil || len(model.Tables) != count {
+				model, err := Read(b.Context(), folder, Options{Comparing: true})
+				if err != nil || len(model.Tables) != count {
 					b.Fatal(err)
 				}
 			}

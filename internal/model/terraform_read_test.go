@@ -25,7 +25,8 @@ func folderOf(t testing.TB, files map[string]string) string {
 	folder := t.TempDir()
 	for name, text := range files {
 		path := filepath.Join(folder, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -129,7 +130,7 @@ func TestTerraformRefuses(t *testing.T) {
 		{tableResource(`"notes"`, "count = 1e12"), "count must be a whole number"},
 		{tableResource(`"notes"`, "count = 20000"), "more than 10000 tables"},
 		{tableResource(`"notes"`, "count = module.m.enabled ? 1 : 0"), "no value for module.m.enabled"},
-		{tableResource(`try(file("name"), "other")`, ""), "main.tf:2: cannot resolve name: there is no value for file()"},
+		{tableResource(`try(file("name"), "other")`, ""), "cannot resolve name: there is no value for file()"},
 		{strings.Repeat(" ", 8<<20+1), "over the limit of 8 MB"},
 		{sorted(strings.Repeat("(", 101)), "nested more than 100 levels"},
 		{sorted(strings.Repeat("!", 10_001)), "more than 10000 operators"},

@@ -34,8 +34,8 @@ func TestAWriteBackIsNoChange(t *testing.T) {
 		for from := range files {
 			old := written(&table.Definition, from)
 			for to := range files {
-				new := written(&old.Tables[0].Definition, to)
-				for _, c := range change.Compare(old, new, change.ToolOf(new.Format)).Changes() {
+				again := written(&old.Tables[0].Definition, to)
+				for _, c := range change.Compare(old, again, change.ToolOf(again.Format)).Changes() {
 					t.Errorf("seed %d, %s to %s: %s\n%s", seed, from, to, c.Summary, table.SQL())
 				}
 			}

@@ -93,7 +93,9 @@ func textOf(expr hcl.Expression) string {
 }
 
 func configurationOf(s *session, root hcl.Expression) *hclsyntax.Body {
-	labels := map[string]int{"resource": 2, "variable": 1, "module": 1, "output": 1, "locals": 0, "moved": 0, "removed": 0}
+	labels := map[string]int{
+		"resource": 2, "variable": 1, "module": 1, "output": 1, "locals": 0, "moved": 0, "removed": 0,
+	}
 	body := &hclsyntax.Body{}
 	for _, m := range membersOf(root) {
 		if count, ok := labels[m.name]; ok {

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -138,7 +137,7 @@ func (s *session) parseFile(path, name string, fromJSON jsonSchema) *hclsyntax.B
 	text, err := s.options.ReadText(path)
 	s.abort(err)
 	if s.sourceBytes += len(text); s.sourceBytes > maxSourceBytes {
-		s.fail(&Remark{File: name, Message: fmt.Sprintf("the Terraform is over the limit of %d MB", maxSourceBytes>>20)})
+		s.fail(remarkAt(hcl.Range{Filename: name}, "the Terraform is over the limit of %d MB", maxSourceBytes>>20))
 	}
 	if strings.EqualFold(filepath.Ext(name), ".json") {
 		return fromJSON(s, s.parseJSON(text, name))

@@ -69,7 +69,9 @@ func (e *evaluator) followMoves() {
 		delete(e.module.Moves, table.Address)
 	}
 	for _, released := range slices.Clone(e.module.Released) {
-		e.trace(released, byTarget, nil, func(earlier string) { e.module.Released = append(e.module.Released, earlier) })
+		e.trace(released, byTarget, nil, func(earlier string) {
+			e.module.Released = append(e.module.Released, earlier)
+		})
 	}
 }
 

@@ -146,7 +146,9 @@ func (b *block) separateIndex() {
 // removeIndex removes a global index, if there is one of that name, and the attributes that no other key has.
 func (t *Table) removeIndex(name string) {
 	global, declared := t.Properties.child("GlobalSecondaryIndexes"), t.Properties.child("AttributeDefinitions")
-	global.Children = slices.DeleteFunc(global.Children, func(ix *Node) bool { return ix.child("IndexName").Text == name })
+	global.Children = slices.DeleteFunc(global.Children, func(ix *Node) bool {
+		return ix.child("IndexName").Text == name
+	})
 	used := map[string]bool{}
 	local := t.Properties.child("LocalSecondaryIndexes")
 	for _, keyed := range slices.Concat([]*Node{t.Properties}, global.Children, local.Children) {
@@ -163,7 +165,8 @@ func (t *Table) removeIndex(name string) {
 func (b *block) target(byName map[string]*Table) {
 	var dimension, id *Node
 	b.tolerantly(func() { // it may be for another service, or for a table that is defined elsewhere
-		if dimension = b.text("scalable_dimension", ""); dimension != nil && strings.HasPrefix(dimension.Text, "dynamodb:") {
+		dimension = b.text("scalable_dimension", "")
+		if dimension != nil && strings.HasPrefix(dimension.Text, "dynamodb:") {
 			id = b.required("resource_id", "")
 		}
 	})

@@ -26,7 +26,8 @@ var knownModules = map[string][]string{
 
 // aroundName matches what a source may have before and after a module's name.
 var aroundName = regexp.MustCompile(
-	`^(git::)?(https://|ssh://)?(git@)?(github\.com|registry\.terraform\.io|registry\.opentofu\.org)[:/]|(\.git)?(\?.*)?$`)
+	`^(git::)?(https://|ssh://)?(git@)?(github\.com|registry\.terraform\.io|registry\.opentofu\.org)[:/]` +
+		`|(\.git)?(\?.*)?$`)
 
 // loadRemote returns nil for a module that is not known.
 func (s *session) loadRemote(source string, call *hclsyntax.Block) *config {

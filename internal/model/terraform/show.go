@@ -58,7 +58,7 @@ func ReadShown(ctx context.Context, name string, text []byte, options Options) (
 
 // isShownPart reports whether a resource, or a change to one, is a table or a part of one.
 func isShownPart(resource hcl.Expression) bool {
-	return textOf(memberAt(resource, "mode")) == "managed" && memberAt(resource, "deposed") == absent &&
+	return textOf(memberAt(resource, "mode")) != "data" && memberAt(resource, "deposed") == absent &&
 		isReadType(textOf(memberAt(resource, "type")))
 }
 

@@ -74,7 +74,8 @@ func (s *session) ownCopy(path string) string {
 
 func (s *session) assign(values *hclsyntax.Body) {
 	for _, b := range values.Blocks {
-		s.fail(remarkAt(b.TypeRange, "a file of variables has only lines such as name = value, but %s is a block", b.Type))
+		s.fail(remarkAt(b.TypeRange,
+			"a file of variables has only lines such as name = value, but %s is a block", b.Type))
 	}
 	for _, a := range inOrder(values.Attributes) {
 		if len(a.Expr.Variables()) > 0 {
@@ -92,9 +93,11 @@ func (s *session) unreadValues() (names []string) {
 	if s.options.VarFiles != nil || s.root == "" {
 		return nil
 	}
+	// The list is only advice, so what cannot be read is passed over.
 	_ = fs.WalkDir(os.DirFS(s.root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil || name == ".": // the list is only advice
+		case name == ".":
+			return err
 		case len(names) == most:
 			return fs.SkipAll
 		case entry.IsDir() && (strings.Count(name, "/") == deepest || strings.HasPrefix(entry.Name(), ".")):

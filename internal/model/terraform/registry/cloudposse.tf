@@ -35,7 +35,10 @@ locals {
   ignore_changes = "[read_capacity, write_capacity]"
   table          = var.table_name == null || var.table_name == "" ? local.id : var.table_name
   provisioned    = var.billing_mode != "PAY_PER_REQUEST"
-  keys           = [{ name = var.hash_key, type = var.hash_key_type }, { name = var.range_key, type = var.range_key_type }]
+  keys = [
+    { name = var.hash_key, type = var.hash_key_type },
+    { name = var.range_key, type = var.range_key_type },
+  ]
 
   maximums = flatten([
     for kind, most in { Read = var.autoscale_max_read_capacity, Write = var.autoscale_max_write_capacity } : [

@@ -34,8 +34,8 @@ locals {
   # The module has three resources, so a change of these switches replaces the table.
   scaled_label   = var.ignore_changes_global_secondary_index ? "autoscaled_gsi_ignore" : "autoscaled"
   resource_label = var.autoscaling_enabled ? local.scaled_label : "this"
-  scaled_ignored = "read_capacity, write_capacity${var.ignore_changes_global_secondary_index ? ", global_secondary_index" : ""}"
-  ignore_changes = var.autoscaling_enabled ? "[${local.scaled_ignored}]" : ""
+  also_ignored   = var.ignore_changes_global_secondary_index ? ", global_secondary_index" : ""
+  ignore_changes = var.autoscaling_enabled ? "[read_capacity, write_capacity${local.also_ignored}]" : ""
 
   maximums = flatten([
     for kind, own in { Read = var.autoscaling_read, Write = var.autoscaling_write } : [

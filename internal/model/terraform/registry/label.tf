@@ -68,8 +68,8 @@ locals {
   limited = local.limit == 0 ? "" : id_cut_to_id_length_limit()
   id      = local.limit == 0 || length(local.full) <= local.limit ? local.full : local.limited
 
-  inherited_labels = coalesce(lookup(var.context, "labels_as_tags", null), ["unset"])
-  tagged           = contains(local.inherited_labels, "unset") ? tolist(var.labels_as_tags) : tolist(local.inherited_labels)
+  inherited_labels = tolist(coalesce(lookup(var.context, "labels_as_tags", null), ["unset"]))
+  tagged           = contains(local.inherited_labels, "unset") ? tolist(var.labels_as_tags) : local.inherited_labels
   own_tags         = merge(lookup(var.context, "tags", {}), var.tags)
   tags = merge({
     for key, text in merge(local.parts, { name = local.id }) :
