@@ -83,6 +83,12 @@ type FaultSettings struct {
 	Pace      FaultPace
 }
 
+// ItemOperations are the wire's operations that a fault can strike.
+var ItemOperations = []string{
+	"GetItem", "PutItem", "UpdateItem", "DeleteItem", "Query", "Scan", "BatchGetItem", "BatchWriteItem",
+	"TransactGetItems", "TransactWriteItems", "ExecuteStatement", "BatchExecuteStatement", "ExecuteTransaction",
+}
+
 // FaultTarget is the requests that a fault may strike.
 type FaultTarget string
 

@@ -22,6 +22,7 @@ import (
 type huntCommand struct {
 	Scripts  []string   `arg:"" optional:"" name:"script"  sep:"none" help:"Scripts that make the tables, before each run."`
 	Only     []string   `                                             help:"Look for this kind of bug alone (repeatable)."     placeholder:"CODE"`
+	Port     uint16     `help:"The port, for a suite that has one written in; by default a free one." placeholder:"N"`
 	Commands statements `                   name:"command"            help:"Statements to run after the scripts (repeatable)." placeholder:"TEXT" short:"c"`
 	Format   string     `                                             help:"How rows are shown: ${formats}."                   placeholder:"NAME"           enum:"${formats}" default:"table"`
 	settingFlags
@@ -140,7 +141,7 @@ func showEnd(title string, outcome *hunt.Outcome) {
 
 // replay returns a command line under which a finding shows again.
 func (c *huntCommand) replay(f hunt.Finding, seed uint64) string {
-	words := []string{"keyql", "serve", "--port", "0"}
+	words := []string{"keyql", "serve", "--port", fmt.Sprint(c.Port)}
 	for _, setting := range slices.Concat([]string{fmt.Sprint("seed=", seed)}, c.Settings) {
 		words = append(words, "--set", setting)
 	}

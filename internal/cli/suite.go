@@ -45,10 +45,15 @@ func (s *suite) run(ctx context.Context, trial hunt.Trial) (*hunt.Outcome, error
 	if err := s.runScripts(ctx, session, trial.Number == 1); err != nil {
 		return nil, err
 	}
+	if engine.Simulation().Faults != backend.DefaultSimulation.Faults {
+		return nil, diag.New(diag.InvalidSetting, "keyql hunt sets the faults itself").
+			WithHint("choose among them with --only, or set them under keyql serve")
+	}
 	engine.Hazards.Listen()
+	engine.Hazards.Inflate(trial.Inflated)
 	engine.Simulator().Configure(func(simulation *backend.Simulation) { simulation.Faults = trial.Faults })
 
-	server, err := serve.Listen("127.0.0.1", 0)
+	server, err := serve.Listen("127.0.0.1", s.Port)
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package hazard
 
 import (
-	"math/bits"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -9,21 +8,23 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 )
 
-// retried are the faults that make a client send a request again.
-const retried = backend.Throttle | backend.ServerError | backend.Conflict | backend.Unprocessed | backend.LostReply
-
 // Encounter is one request, and the faults that it meets. A nil Encounter meets none.
 type Encounter struct {
 	Request
 	drawn, exposed, struck backend.Faults
 	left                   []Target // that the client must send again
 	shape                  *Shape
+
+	isGentle bool
+	isRetry  bool // whether it sends again what a fault left undone, or in doubt
+	isResent bool // whether it does so word for word, as an SDK does
 }
 
 // awaited is a target that a client must send again.
 type awaited struct {
 	shape *Shape
 	fault backend.Faults
+	first Target // of its request; what a batch leaves undone never includes that
 }
 
 // Attends reports whether requests must go through Begin and End. Mostly they need not.
@@ -42,25 +43,25 @@ func (l *Log) Struck() int {
 func (l *Log) RestartCount() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.struck = 0
+	l.struck, l.pacer = 0, pacer{}
 }
 
 // Begin draws the faults that may strike a request.
 func (l *Log) Begin(r Request, settings *backend.FaultSettings, random rand.Source) *Encounter {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	e := &Encounter{Request: r, shape: l.shapeOf(&r)}
-	isRetry := l.arrive(&r)
-	if !selects(settings, &r) || settings.Limit > 0 && l.struck >= settings.Limit {
-		return e
-	}
-	for fault := range settings.Kinds.Each() {
-		if rand.New(random).Float64() < settings.Rate {
-			e.drawn |= fault
+	e := &Encounter{Request: r, shape: l.shapeOf(&r), isGentle: settings.Pace == backend.Gentle}
+	e.shape.noteTable(r.Table)
+	l.arrive(e)
+	if selects(settings, &r) && (settings.Limit == 0 || l.struck < settings.Limit) {
+		for fault := range settings.Kinds.Each() {
+			if rand.New(random).Float64() < settings.Rate {
+				e.drawn |= fault
+			}
 		}
 	}
-	if settings.Pace == backend.Gentle && (isRetry || !e.shape.isDue()) {
-		e.drawn &^= retried
+	if e.isGentle {
+		l.pacer.begin(e)
 	}
 	if e.drawn != 0 {
 		l.struck++ // now, so that requests side by side keep to the limit; End takes it back if nothing came of it
@@ -70,35 +71,35 @@ func (l *Log) Begin(r Request, settings *backend.FaultSettings, random rand.Sour
 
 func selects(s *backend.FaultSettings, r *Request) bool {
 	return (s.On == backend.AllRequests || r.Writes == (s.On == backend.Writes)) &&
-		(s.Table == "" || s.Table == r.Table) &&
-		(s.Operation == "" || strings.EqualFold(s.Operation, r.Operation)) &&
+		(s.Table == "" || s.Table == r.Table || slices.Contains(r.OtherTables, s.Table)) &&
+		(s.Operation == "" || s.Operation == r.Operation) &&
 		(s.Shapes == "" || strings.Contains(s.Shapes, r.ID))
 }
 
-// isDue spares more and more of a shape's requests, since each retry costs the client a pause.
-func (s *Shape) isDue() bool {
-	const always = 32
-	s.chances++
-	return s.Struck < always || bits.OnesCount(uint(s.chances)) == 1
-}
-
-// arrive reports whether a request sends again what a fault left undone, or in doubt.
-func (l *Log) arrive(r *Request) (isRetry bool) {
-	for _, target := range r.Targets {
-		if was, ok := l.awaited[target]; ok {
-			if was.shape.ID == r.ID && !isRetry {
-				was.shape.Retried++
-			}
-			isRetry = true
-			delete(l.awaited, target)
+// arrive works out whether a request is a retry. That takes no header, since not every client sends one.
+func (l *Log) arrive(e *Encounter) {
+	if was, ok := l.awaited[e.Whole]; ok {
+		was.shape.Retried++
+		e.isRetry, e.isResent = true, true
+		delete(l.awaited, e.Whole)
+	}
+	for _, target := range e.Targets {
+		was, ok := l.awaited[target]
+		if !ok {
+			continue
 		}
+		isRest := was.shape.Operation == e.Operation && !slices.Contains(e.Targets, was.first)
+		if !e.isRetry && was.fault.Has(backend.Unprocessed) && isRest {
+			was.shape.Retried++
+		}
+		e.isRetry = true
+		delete(l.awaited, target)
 	}
 	l.awaiting.Store(len(l.awaited) > 0)
-	return isRetry
 }
 
-// End notes what came of a request.
-func (l *Log) End(e *Encounter) {
+// End notes what came of a request, which was answered with an error or was not.
+func (l *Log) End(e *Encounter, failed bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := e.shape
@@ -106,24 +107,27 @@ func (l *Log) End(e *Encounter) {
 		e.exposed &^= backend.StaleRead | backend.StaleIndex | backend.Conflict
 	}
 	s.Exposed |= e.exposed
+	if e.isGentle {
+		l.pacer.end(e, failed)
+	}
 	if e.struck == 0 {
 		if e.drawn != 0 {
 			l.struck = max(0, l.struck-1)
 		}
 		return
 	}
-
 	if s.Struck++; s.Struck == 1 {
 		s.describe(&e.Request)
 	}
-	if len(s.Tables) < maxTables && !slices.Contains(s.Tables, e.Table) {
-		s.Tables = append(slices.Clip(s.Tables), strings.Clone(e.Table))
+
+	if e.struck.Has(resent) {
+		e.left = append(e.left, e.Whole)
 	}
-	if l.awaited == nil || len(l.awaited) >= maxAwaited {
+	if l.awaited == nil || len(l.awaited) >= maxTargets {
 		l.awaited = map[Target]awaited{}
 	}
 	for _, target := range e.left {
-		l.awaited[target] = awaited{s, e.struck}
+		l.awaited[target] = awaited{s, e.struck, e.Targets[0]}
 	}
 	l.awaiting.Store(len(l.awaited) > 0)
 }

@@ -2,6 +2,7 @@ package hazard
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/report"
@@ -94,6 +95,8 @@ type Finding struct {
 	Table, Index, Operation, Statement string
 	Shape                              string // its ID
 	Replay                             string // a command line that shows it again, if one is known
+	// Numbers are the attributes whose change suggests a lost update, if nothing makes that sure; see Inflate.
+	Numbers []string
 }
 
 // FindingOf returns a bug of a shape's requests.
@@ -113,20 +116,33 @@ type findingKey struct {
 	shape string
 }
 
-// Report keeps a bug that a request shows, unless another of its shape has shown it.
-func (l *Log) Report(code Code, r *Request) {
+// report keeps a bug that a request shows, unless another of its shape has shown it as well.
+func (l *Log) report(code Code, r Request, shown evidence) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	key := findingKey{code, r.ID}
-	if l.found[key] || len(l.findings) == maxShapes {
+	at, known := l.found[key]
+	if known && l.findings[at].Numbers == nil || !known && len(l.findings) == maxShapes {
 		return
 	}
-	if l.found == nil {
-		l.found = map[findingKey]bool{}
+	if !known {
+		if l.found == nil {
+			l.found = map[findingKey]int{}
+		}
+		at = len(l.findings)
+		l.found[key], l.findings = at, append(l.findings, Finding{})
 	}
-	example := Shape{ID: r.ID, Operation: r.Operation}
-	example.describe(r)
-	l.found[key], l.findings = true, append(l.findings, FindingOf(code, &example))
+	f := &l.findings[at]
+	if !known || shown.isSure {
+		example := Shape{ID: r.ID, Operation: r.Operation}
+		example.describe(&r)
+		*f = FindingOf(code, &example)
+	}
+	for _, name := range shown.numbers {
+		if !shown.isSure && len(f.Numbers) < maxNumbers && !slices.Contains(f.Numbers, name) {
+			f.Numbers = append(slices.Clip(f.Numbers), strings.Clone(name))
+		}
+	}
 }
 
 // Findings returns the bugs that the traffic alone shows. Those include batches whose rest has not come again so far.
@@ -135,7 +151,7 @@ func (l *Log) Findings() []Finding {
 	defer l.mu.Unlock()
 	neglected := map[*Shape]bool{}
 	for _, a := range l.awaited {
-		neglected[a.shape] = neglected[a.shape] || a.fault == backend.Unprocessed
+		neglected[a.shape] = neglected[a.shape] || a.fault.Has(backend.Unprocessed)
 	}
 	findings := slices.Clone(l.findings)
 	for _, s := range l.order {

@@ -21,13 +21,15 @@ import (
 // Bounds on a Log.
 const (
 	maxShapes  = 2000
-	maxAwaited = 100_000
+	maxTargets = 20_000
 	maxTables  = 16 // of one shape
+	maxNumbers = 16 // of one finding
 )
 
 // Log is what a database knows of its clients' hazards. It is safe for concurrent use, and the zero Log is empty.
 type Log struct {
-	recent    recentReads
+	histories histories
+	inflated  []string // attributes
 	listening atomic.Bool
 	awaiting  atomic.Bool // whether awaited has any
 
@@ -40,20 +42,24 @@ type Log struct {
 	order    []*Shape          // of their first requests
 	awaited  map[Target]awaited
 	struck   int // requests, against the limit
+	pacer    pacer
 	findings []Finding
-	found    map[findingKey]bool
+	found    map[findingKey]int // their places
 	overflow bool
 }
 
 // Request is a call on items, as far as faults are concerned.
 type Request struct {
 	Operation    string
-	Table, Index string // of its first action
+	Table, Index string   // of its first action
+	OtherTables  []string // of its later actions
 	Writes       bool
+	Continues    bool // whether it asks for a page after the first
 	// ID is equal for requests that differ only in their values, also from one run to the next.
 	ID        string
 	Statement func() string // as SQL, for people
 	Targets   []Target      // the items that it names, in its order
+	Whole     Target        // stands for every word of it
 }
 
 // Target stands for a read or a write of one item.
@@ -67,6 +73,11 @@ func TargetOf(table *schema.Table, item value.Item, writes bool) Target {
 	}
 	return target
 }
+
+// WholeOf returns the target that stands for a request with just these members.
+func WholeOf(members value.Item) Target { return Target(hashOf(members)) }
+
+func (t Target) asRead() Target { return t &^ 1 }
 
 var seed = maphash.MakeSeed()
 
@@ -82,10 +93,12 @@ func hashOfKey(table *schema.Table, item value.Item) uint64 {
 type Shape struct {
 	ID, Operation, Index string
 	Statement            string   // of the first request that was struck, or else of the first
-	Tables               []string // on which requests were struck; tables that clients make may share a shape
+	Tables               []string // tables that clients make may share a shape
 	Table                string   // of that statement
 	Exposed              backend.Faults
-	Struck, Retried      int
+	Struck               int
+	Retried              int  // how many of those came again, as a whole or the rest of a batch
+	Spared               bool // whether a gentle fault left some out, since the client had no retries to spare
 
 	chances int // that a gentle fault has had
 }
@@ -135,6 +148,12 @@ func (l *Log) shapeOf(r *Request) *Shape {
 	}
 	l.shapes[s.ID], l.order = s, append(l.order, s)
 	return s
+}
+
+func (s *Shape) noteTable(name string) {
+	if len(s.Tables) < maxTables && !slices.Contains(s.Tables, name) {
+		s.Tables = append(slices.Clip(s.Tables), strings.Clone(name))
+	}
 }
 
 // describe makes a request the shape's example. It copies, so that the request's memory can go.

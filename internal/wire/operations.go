@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/wire/api"
 	"github.com/keyql/keyql/internal/wire/items"
 	"github.com/keyql/keyql/internal/wire/streams"
@@ -33,8 +34,10 @@ func (op operation) call(c *api.Call) (reply any, err error) {
 	if scope.Actions == 0 || !hazards.Attends(&settings) {
 		return task.Run(c, api.Allowance{Actions: scope.Actions})
 	}
-	c.Encounter = hazards.Begin(task.Request(c), &settings, &c.Engine.Random)
-	defer hazards.End(c.Encounter)
+	request := task.Request(c)
+	request.Whole = hazard.WholeOf(c.Body.Raw())
+	c.Encounter = hazards.Begin(request, &settings, &c.Engine.Random)
+	defer func() { hazards.End(c.Encounter, err != nil) }()
 	return runWithFaults(c, task)
 }
 

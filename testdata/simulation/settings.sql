@@ -40,3 +40,15 @@ SET ttl_delay = 10 mins;
 SET read_lag = '1 millisecond';
 WAIT '1 Hour 2 minutes 3 secs';
 WAIT '2 minx';                 -- invalid_value
+
+-- The setting fault takes a list, in any order and case. Its table need not exist yet.
+SET fault = 'Short_Page,unprocessed';
+SET fault_table = 'made_later';
+SET fault_operation = 'batchgetitem';
+SET fault_operation = '';
+SET fault = 'none, throttle';            -- invalid_setting
+SET fault = 'conflict, lost_update';     -- invalid_setting
+SET fault = ttl_unit;                    -- invalid_setting
+SET fault_operation = 'CreateTable';     -- invalid_setting
+SET fault_limit = -1;                    -- invalid_setting
+SHOW HAZARDS;

@@ -151,7 +151,7 @@ var (
 		},
 	}
 	faultKind = kind[backend.Faults]{
-		"'none', or some of '" + backend.AllFaults.String() + "'",
+		"'none', or a list of any of " + backend.AllFaults.String(),
 		backend.ParseFaults,
 		func(faults backend.Faults) value.Value { return value.String(faults.String()) },
 	}
@@ -159,6 +159,17 @@ var (
 	anyTextKind   = kind[string]{
 		"some text, or '' for all",
 		func(text string) (string, bool) { return strings.Clone(text), true }, value.String,
+	}
+	operationKind = kind[string]{
+		"one of " + strings.Join(backend.ItemOperations, ", ") + ", or '' for all",
+		func(text string) (string, bool) {
+			at := slices.IndexFunc(backend.ItemOperations, func(name string) bool { return strings.EqualFold(name, text) })
+			if at < 0 {
+				return "", text == ""
+			}
+			return backend.ItemOperations[at], true
+		},
+		value.String,
 	}
 	faultTargetKind = oneOf(backend.AllRequests, backend.Reads, backend.Writes)
 	labelKind       = kind[string]{"some text",

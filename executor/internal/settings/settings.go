@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/engine"
+	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
@@ -110,7 +111,7 @@ func bind(s *values) []setting {
 			"'all' of them, 'reads' or 'writes'"},
 		{"fault_table", ofSimulation, anyTextKind.at(&s.Faults.Table),
 			"only those on this table"},
-		{"fault_operation", ofSimulation, anyTextKind.at(&s.Faults.Operation),
+		{"fault_operation", ofSimulation, operationKind.at(&s.Faults.Operation),
 			"only those of this operation, such as 'Query'"},
 		{"fault_shapes", ofSimulation, anyTextKind.at(&s.Faults.Shapes),
 			"only those of these shapes, as keyql hunt names them"},
@@ -155,7 +156,7 @@ func (s *Session) Set(name, given plan.Name) (string, error) {
 		}
 		return "throttle = " + value.Bool(s.engine.Simulation().Throttle).String(), nil
 	case !found.set(given.Text):
-		return "", source.At(given.Span, diag.New(diag.InvalidSetting, "%s takes %s", found.name, found.takes))
+		return "", source.At(given.Span, found.refuse(given.Text))
 	case found.scope == ofRandom:
 		s.engine.Random.Reseed(wanted.seed)
 	case found.scope == ofClock:
@@ -181,6 +182,17 @@ func (s *Session) Set(name, given plan.Name) (string, error) {
 	}
 	s.Own = wanted.Own
 	return found.name + " = " + found.get().String(), nil
+}
+
+// refuse returns the error for a value that the setting does not take.
+func (s setting) refuse(given string) error {
+	err := diag.New(diag.InvalidSetting, "%s takes %s", s.name, s.takes)
+	for _, code := range hazard.Codes {
+		if s.name == "fault" && code.Fault() == 0 && strings.Contains(strings.ToLower(given), string(code)) {
+			return err.WithHint("%s needs no fault, as the traffic alone shows it: SHOW HAZARDS;", code)
+		}
+	}
+	return err
 }
 
 func find(in *values, name string) (setting, error) {

@@ -17,6 +17,7 @@ type Trial struct {
 	Number   int
 	Purpose  string // for people
 	Faults   backend.FaultSettings
+	Inflated []string      // attributes whose numbers its reads overstate
 	Patience time.Duration // after which it is stopped, or 0 for never; see Extension
 }
 
@@ -55,6 +56,7 @@ var errBroken = errors.New("the suite fails by itself")
 type hunter struct {
 	Result
 	suite    Suite
+	plain    *Outcome // the first
 	patience time.Duration
 }
 
@@ -76,7 +78,7 @@ func (h *hunter) hunt(ctx context.Context, codes []hazard.Code) error {
 		return err
 	}
 	const slowdown, startUp = 4, 5 * time.Second
-	h.patience = slowdown*plain.Took + startUp
+	h.plain, h.patience = plain, slowdown*plain.Took+startUp
 	for _, f := range plain.Findings {
 		h.Findings = append(h.Findings, Finding{Finding: f})
 	}
@@ -85,6 +87,12 @@ func (h *hunter) hunt(ctx context.Context, codes []hazard.Code) error {
 		h.warn("the suite sent keyql no request on items; its client must take its endpoint from AWS_ENDPOINT_URL")
 	case !plain.Complete:
 		h.warn("the suite has too many shapes of request, so only the first %d were tried", len(plain.Shapes))
+	}
+
+	if slices.Contains(codes, hazard.LostUpdate) {
+		if err := h.checkNumbers(ctx); err != nil {
+			return err
+		}
 	}
 
 	for _, code := range codes {
@@ -101,30 +109,56 @@ func (h *hunter) hunt(ctx context.Context, codes []hazard.Code) error {
 	return nil
 }
 
+// checkNumbers withdraws the lost updates whose numbers prove not to come from the read. The run may well fail.
+func (h *hunter) checkNumbers(ctx context.Context) error {
+	trial := Trial{Purpose: "confirming " + string(hazard.LostUpdate), Faults: backend.DefaultSimulation.Faults}
+	for _, f := range h.Findings {
+		trial.Inflated = append(trial.Inflated, f.Numbers...)
+	}
+	if len(trial.Inflated) == 0 {
+		return nil
+	}
+	slices.Sort(trial.Inflated)
+	trial.Inflated = slices.Compact(trial.Inflated)
+	outcome, err := h.run(ctx, trial)
+	if err != nil {
+		return err
+	}
+	h.Findings = slices.DeleteFunc(h.Findings, func(f Finding) bool {
+		unmoved := func(again hazard.Finding) bool { return again.Shape == f.Shape && again.Numbers != nil }
+		return f.Numbers != nil && slices.ContainsFunc(outcome.Findings, unmoved)
+	})
+	return nil
+}
+
 func (h *hunter) warn(format string, args ...any) {
 	h.Warnings = append(h.Warnings, fmt.Sprintf(format, args...))
 }
 
-func (h *hunter) run(ctx context.Context, purpose string, faults backend.FaultSettings) (*Outcome, error) {
+func (h *hunter) run(ctx context.Context, trial Trial) (*Outcome, error) {
 	h.Runs++
-	return h.suite(ctx, Trial{Number: h.Runs, Purpose: purpose, Faults: faults, Patience: h.patience})
+	trial.Number, trial.Patience = h.Runs, h.patience
+	return h.suite(ctx, trial)
 }
 
 func (h *hunter) runPlain(ctx context.Context, purpose string) (*Outcome, error) {
-	outcome, err := h.run(ctx, purpose, backend.DefaultSimulation.Faults)
+	outcome, err := h.run(ctx, Trial{Purpose: purpose, Faults: backend.DefaultSimulation.Faults})
 	if err == nil && !outcome.Passed {
 		h.Broken, err = outcome, errBroken
 	}
 	return outcome, err
 }
 
-// Extension returns the time that a trial gains for its clients' pauses, once so many requests have been struck.
-// It is bounded, since a client may be retrying for ever.
+// Extension returns the time that a trial gains for its clients' pauses and further requests, once so many requests
+// have been struck. It is bounded, since a client may be retrying for ever.
 func (t Trial) Extension(struck int) time.Duration {
-	const pausing = backend.AllFaults &^ (backend.ShortPage | backend.Unordered)
-	const longestPause, mostTimes = 2 * time.Second, 8
-	if !t.Faults.Kinds.Has(pausing) {
-		return 0
+	const mostTimes = 8
+	each := 2 * time.Second
+	switch t.Faults.Kinds {
+	case backend.Unordered:
+		each = 0
+	case backend.ShortPage:
+		each = 20 * time.Millisecond
 	}
-	return min(time.Duration(struck)*longestPause, mostTimes*t.Patience)
+	return min(time.Duration(struck)*each, mostTimes*t.Patience)
 }

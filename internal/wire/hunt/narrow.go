@@ -9,25 +9,29 @@ import (
 	"github.com/keyql/keyql/internal/hazard"
 )
 
-// failure is a run that failed under a fault on some shapes.
-type failure struct {
+// attempt is a run under a fault on some shapes.
+type attempt struct {
 	*Outcome
 	faults backend.FaultSettings
 	struck []hazard.Shape // those on which the fault had an effect
 }
 
-// try runs the suite with a fault on some shapes, and on one table or on all. It returns nil if the suite passes.
-func (h *hunter) try(ctx context.Context, purpose string, faults backend.FaultSettings) (*failure, error) {
-	outcome, err := h.run(ctx, purpose, faults)
+func on(fault backend.Faults, shapes []string) backend.FaultSettings {
+	settings := backend.DefaultSimulation.Faults
+	settings.Kinds, settings.Shapes, settings.Pace = fault, strings.Join(shapes, ","), backend.Gentle
+	return settings
+}
+
+func (h *hunter) try(ctx context.Context, purpose string, faults backend.FaultSettings) (*attempt, error) {
+	outcome, err := h.run(ctx, Trial{Purpose: purpose, Faults: faults})
 	if err != nil {
 		return nil, err
 	}
 	if outcome.Passed {
 		h.noteNeglect(outcome, faults)
-		return nil, nil
 	}
-	spared := func(s hazard.Shape) bool { return s.Struck == 0 }
-	return &failure{outcome, faults, slices.DeleteFunc(slices.Clone(outcome.Shapes), spared)}, nil
+	untouched := func(s hazard.Shape) bool { return s.Struck == 0 }
+	return &attempt{outcome, faults, slices.DeleteFunc(slices.Clone(outcome.Shapes), untouched)}, nil
 }
 
 // noteNeglect keeps the batches whose rest a suite never sent again, though it ran to its end.
@@ -41,12 +45,6 @@ func (h *hunter) noteNeglect(passed *Outcome, faults backend.FaultSettings) {
 	}
 }
 
-func on(fault backend.Faults, shapes []string) backend.FaultSettings {
-	settings := backend.DefaultSimulation.Faults
-	settings.Kinds, settings.Shapes, settings.Pace = fault, strings.Join(shapes, ","), backend.Gentle
-	return settings
-}
-
 func idsOf(shapes []hazard.Shape) (ids []string) {
 	for _, s := range shapes {
 		ids = append(ids, s.ID)
@@ -54,96 +52,156 @@ func idsOf(shapes []hazard.Shape) (ids []string) {
 	return ids
 }
 
-// huntFor finds each of some shapes that has one kind of bug. One that is found is spared, to show the next.
+// huntFor finds each of some shapes that has one kind of bug. One that is found is left out, to show the next.
 func (h *hunter) huntFor(ctx context.Context, code hazard.Code, shapes []string) error {
 	for len(shapes) > 0 {
-		failed, err := h.try(ctx, "trying "+string(code), on(code.Fault(), shapes))
-		if failed == nil {
+		all, err := h.tryAll(ctx, "trying", code, shapes)
+		if err != nil || all.Passed || !h.isWorthNarrowing(code, all) {
 			return err
 		}
-		if failed, err = h.narrow(ctx, code, failed); err != nil {
+		cause, err := h.narrow(ctx, code, all)
+		if err != nil {
 			return err
 		}
-		if confirmed, err := h.confirm(ctx, code, failed); err != nil {
+		causes, err := h.byTable(ctx, code, cause)
+		if err != nil {
 			return err
-		} else if confirmed {
-			h.report(code, failed)
 		}
-		if len(failed.struck) == 0 {
+		for _, each := range causes {
+			if err := h.confirm(ctx, code, each); err != nil {
+				return err
+			}
+		}
+		if len(cause.struck) == 0 {
 			return nil
 		}
-		shapes = slices.DeleteFunc(shapes, func(id string) bool { return id == failed.struck[0].ID })
+		shapes = slices.DeleteFunc(shapes, func(id string) bool { return slices.Contains(idsOf(cause.struck), id) })
 	}
 	return nil
 }
 
+// tryAll puts a fault on some shapes. That takes further runs only if the first few have used up the retries that a
+// client allows. It returns the run that failed, or else the last.
+func (h *hunter) tryAll(ctx context.Context, doing string, code hazard.Code, shapes []string) (*attempt, error) {
+	for {
+		a, err := h.try(ctx, doing+" "+string(code), on(code.Fault(), shapes))
+		if err != nil || !a.Passed || len(a.struck) == 0 {
+			return a, err
+		}
+		isDone := func(s hazard.Shape) bool { return !s.Spared || s.ID == a.struck[0].ID }
+		if shapes = idsOf(slices.DeleteFunc(slices.Clone(a.Shapes), isDone)); shapes == nil {
+			return a, nil
+		}
+	}
+}
+
+// isWorthNarrowing says why, if a failure cannot lead to a finding.
+func (h *hunter) isWorthNarrowing(code hazard.Code, failed *attempt) bool {
+	isRetried := func(s hazard.Shape) bool { return s.Retried > 0 }
+	switch {
+	case len(failed.struck) == 0:
+	case code == hazard.LostReply && !slices.ContainsFunc(failed.struck, isRetried):
+		h.warn("the suite fails under %s, but its client does not retry as an SDK would; that is no finding", code)
+		return false
+	case failed.Hung && code.Fault().Has(backend.StaleRead|backend.StaleIndex):
+		h.warn("the suite took too long under %s, maybe waiting for each write to show; that is no finding", code)
+		return false
+	}
+	return true
+}
+
 // narrow halves the shapes for as long as one half makes the suite fail by itself.
-func (h *hunter) narrow(ctx context.Context, code hazard.Code, failed *failure) (*failure, error) {
-	purpose := "narrowing " + string(code)
+func (h *hunter) narrow(ctx context.Context, code hazard.Code, failed *attempt) (*attempt, error) {
 	for len(failed.struck) > 1 {
 		ids := idsOf(failed.struck)
 		// A suite that stops at its first failure was struck last by the cause.
-		half, err := h.try(ctx, purpose, on(code.Fault(), ids[len(ids)/2:]))
-		if half == nil && err == nil {
-			half, err = h.try(ctx, purpose, on(code.Fault(), ids[:len(ids)/2]))
+		half, err := h.tryAll(ctx, "narrowing", code, ids[len(ids)/2:])
+		if err == nil && half.Passed {
+			half, err = h.tryAll(ctx, "narrowing", code, ids[:len(ids)/2])
 		}
-		if half == nil {
-			failed.faults = on(code.Fault(), ids)
+		if err != nil || half.Passed {
 			return failed, err
 		}
 		failed = half
 	}
-	if len(failed.struck) == 0 {
-		return failed, nil
-	}
-
 	failed.faults = on(code.Fault(), idsOf(failed.struck))
-	if tables := failed.struck[0].Tables; len(tables) > 1 {
-		for _, table := range tables {
-			faults := failed.faults
-			faults.Table = table
-			one, err := h.try(ctx, purpose, faults)
-			if err != nil || one != nil && len(one.struck) > 0 {
-				return one, err
-			}
-		}
-	}
 	return failed, nil
 }
 
-// confirm reports whether the suite fails with the fault and passes without, again and again.
-// The order is uneven, so that no suite that fails every so many runs fits it.
-func (h *hunter) confirm(ctx context.Context, code hazard.Code, failed *failure) (bool, error) {
-	purpose, repeats := "confirming "+string(code), len(failed.struck) > 0
-	for _, withFault := range []bool{true, true, false, false, true} {
-		var err error
+// byTable returns a failure for each table that has the bug, where several share a shape. A few are enough, since a
+// suite that makes a table for each test has the same bug in all.
+func (h *hunter) byTable(ctx context.Context, code hazard.Code, failed *attempt) (each []*attempt, err error) {
+	const most = 4
+	if len(failed.struck) != 1 || len(h.plain.tablesOf(failed.struck[0].ID)) < 2 {
+		return []*attempt{failed}, nil
+	}
+	id := failed.struck[0].ID
+	for tables := slices.Clone(h.plain.tablesOf(id)); len(tables) > 0 && len(each) < most; {
+		faults := failed.faults
+		faults.Table, tables = tables[0], tables[1:]
+		one, err := h.try(ctx, "narrowing "+string(code), faults)
 		switch {
-		case !withFault:
-			_, err = h.runPlain(ctx, purpose)
-		case repeats:
-			var again *failure
-			again, err = h.try(ctx, purpose, failed.faults)
-			repeats = again != nil && len(again.struck) > 0
-		}
-		if err != nil {
-			return false, err
+		case err != nil:
+			return nil, err
+		case one.Passed: // and so it has shown which names change from run to run
+			tables = slices.DeleteFunc(tables, func(name string) bool { return !slices.Contains(one.tablesOf(id), name) })
+		default:
+			each = append(each, one)
 		}
 	}
-	if !repeats {
-		h.warn("the suite failed under %s, but not each time, so it may be flaky; that is no finding", code)
+	if each == nil {
+		return []*attempt{failed}, nil
 	}
-	return repeats, nil
+	return each, nil
 }
 
-func (h *hunter) report(code hazard.Code, failed *failure) {
-	shape := &failed.struck[0]
-	if code == hazard.LostReply && shape.Retried == 0 {
-		h.warn(
-			"the suite fails when the reply to this is lost, but its client does not retry, so that is no finding: %s",
-			shape.Statement,
-		)
-		return
+func (o *Outcome) tablesOf(id string) []string {
+	if at := slices.IndexFunc(o.Shapes, func(s hazard.Shape) bool { return s.ID == id }); at >= 0 {
+		return o.Shapes[at].Tables
 	}
-	h.Findings = slices.DeleteFunc(h.Findings, func(f Finding) bool { return f.Code == code && f.Shape == shape.ID })
-	h.Findings = append(h.Findings, Finding{hazard.FindingOf(code, shape), failed.faults, failed.Outcome})
+	return nil
+}
+
+// confirm reports a finding if the suite fails with the fault on one shape and passes without, again and again.
+// The order is uneven, so that no suite that fails every so many runs fits it.
+func (h *hunter) confirm(ctx context.Context, code hazard.Code, cause *attempt) error {
+	purpose, doubt := "confirming "+string(code), doubtOf(code, cause)
+	for _, withFault := range []bool{true, true, false, false, true} {
+		switch {
+		case !withFault:
+			if _, err := h.runPlain(ctx, purpose); err != nil {
+				return err
+			}
+		case doubt == "":
+			again, err := h.try(ctx, purpose, cause.faults)
+			if err != nil {
+				return err
+			}
+			doubt = doubtOf(code, again)
+		}
+	}
+	if doubt != "" {
+		h.warn("the suite failed under %s, but %s; that is no finding", code, doubt)
+		return nil
+	}
+	shape := &cause.struck[0]
+	isWeaker := func(f Finding) bool { return f.Code == code && f.Shape == shape.ID && f.Failed == nil }
+	h.Findings = slices.DeleteFunc(h.Findings, isWeaker)
+	h.Findings = append(h.Findings, Finding{hazard.FindingOf(code, shape), cause.faults, cause.Outcome})
+	return nil
+}
+
+// doubtOf returns why a run does not show a kind of bug in one shape, or "" if it does.
+func doubtOf(code hazard.Code, a *attempt) string {
+	switch {
+	case a.Passed || len(a.struck) == 0:
+		return "not each time, so it may be flaky"
+	case len(a.struck) > 1:
+		return "for no one request alone, so it may be flaky"
+	case code == hazard.LostReply && a.struck[0].Retried == 0:
+		return "its client does not retry " + a.struck[0].Statement
+	case code == hazard.Unprocessed && a.struck[0].Retried >= a.struck[0].Struck:
+		return "it does resend the rest of " + a.struck[0].Statement
+	}
+	return ""
 }

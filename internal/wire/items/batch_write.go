@@ -128,7 +128,7 @@ func (reply *batchWriteReply) applyAll(c *api.Call, writes []batchedWrite, toTry
 		for i, outcome := range outcomes {
 			writes[i].existed = outcome.Old != ""
 			if err == nil {
-				writes[i].judge(c, &outcomes[i])
+				writes[i].judge(c, &outcomes[i], nil)
 			}
 		}
 		c.Usage = usage

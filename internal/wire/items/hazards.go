@@ -49,13 +49,10 @@ func isGone(c *api.Call, table *schema.Table, item value.Item) bool {
 
 // deliver returns what the client gets of the item that a get has found.
 func (g *get) deliver(c *api.Call, item value.Item) value.Item {
-	if isGone(c, g.Table, item) {
+	if isGone(c, g.Table, item) || item == "" {
 		return ""
 	}
-	if item != "" {
-		c.Engine.Hazards.NoteRead(g.Table, item, c.Engine.Now())
-	}
-	return item
+	return c.Engine.Hazards.Deliver(g.Table, item, c.Engine.Now())
 }
 
 // wantsFirstFew reports whether a search has a small limit and no filter. Its one page then surely has all that it wants.
@@ -69,6 +66,10 @@ func (s *search) readPart(c *api.Call, read backend.Read, page *backend.Page) er
 	read.Stale = isStale(c, read.Index, read.Consistent)
 	if c.Encounter.Drew(backend.ShortPage) {
 		shorten(c, &read)
+	}
+	if c.Encounter != nil && read.Table.Options.TTL != "" {
+		c.Encounter.Expose(backend.ExpiredItem)
+		passOverGone(c, &read)
 	}
 	if err := c.Engine.Read(c.Context, &read, page, &c.Usage); err != nil {
 		return err
@@ -86,7 +87,7 @@ func (s *search) readPart(c *api.Call, read backend.Read, page *backend.Page) er
 
 	// A query for one item is a get by another name.
 	if len(page.Items) == 1 && read.Range != nil && s.selection != selectCount {
-		c.Engine.Hazards.NoteRead(read.Table, page.Items[0], c.Engine.Now())
+		page.Items[0] = c.Engine.Hazards.Deliver(read.Table, page.Items[0], c.Engine.Now())
 	}
 	return nil
 }
@@ -99,6 +100,24 @@ func shorten(c *api.Call, read *backend.Read) {
 	if err := c.Engine.Read(c.Context, &whole, &page, &capacity.Usage{}); err == nil && page.Read > 1 {
 		read.Limit = max(1, page.Read/pages)
 		c.Encounter.Strike(backend.ShortPage)
+	}
+}
+
+// passOverGone raises a read's limit by the items that it will meet and that are gone, since those must not count.
+func passOverGone(c *api.Call, read *backend.Read) {
+	settings := c.Engine.Simulation()
+	if read.Limit == 0 || settings.Lingering() == settings.TTLDelay || c.Encounter.Drew(backend.ExpiredItem) {
+		return
+	}
+	whole, page := *read, backend.Page{}
+	whole.Billing, whole.Limit, whole.Filter = backend.Free, 0, nil
+	if err := c.Engine.Read(c.Context, &whole, &page, &capacity.Usage{}); err != nil {
+		return // the read itself will say so
+	}
+	for i, item := range page.Items {
+		if i < read.Limit && isGone(c, read.Table, item) {
+			read.Limit++
+		}
 	}
 }
 
@@ -165,11 +184,13 @@ func (w *write) clearExpired(c *api.Call) {
 	_, _ = c.Engine.Write(c.Context, &backend.Batch{Writes: []backend.Write{deletion}}, &free)
 }
 
-// judge comes after a write that has been made.
-func (w *write) judge(c *api.Call, outcome *backend.Outcome) {
-	for _, code := range c.Engine.Hazards.Judge(&w.Write, outcome, c.Engine.Now) {
-		c.Engine.Hazards.Report(code, new(w.request(c)))
+// judge comes after a write that has been made, with the other actions of its transaction if it has any.
+func (w *write) judge(c *api.Call, outcome *backend.Outcome, transaction []write) {
+	made := hazard.Written{Write: &w.Write, Old: outcome.Old, New: outcome.New}
+	for i := range transaction {
+		made.Accompanied = made.Accompanied || &transaction[i] != w && transaction[i].Condition != nil
 	}
+	c.Engine.Hazards.Judge(made, c.Engine.Now, func() hazard.Request { return w.request(c) })
 }
 
 // exposeToRetry notes a write that has been made, and that would fail or do more if it came again.

@@ -35,18 +35,26 @@ func (w *write) request(c *api.Call) hazard.Request {
 func (s *search) Request(c *api.Call) hazard.Request {
 	form := strconv.AppendBool(formOf(c, s.Table, s.appendShape(nil, c)), s.wantsFirstFew())
 	return hazard.Request{
-		Operation: c.Operation, Table: s.Table.Name, Index: s.indexName,
+		Operation: c.Operation, Table: s.Table.Name, Index: s.indexName, Continues: s.Start != "",
 		Statement: func() string { return s.sample().Text },
 		ID:        c.Engine.Hazards.IDOf(s.Table, form),
 		Targets:   []hazard.Target{hazard.TargetOf(s.Table, s.Start, false)},
 	}
 }
 
+func (s *selector) Request(c *api.Call) hazard.Request {
+	request := s.search.Request(c)
+	request.Continues = s.from != position{}
+	return request
+}
+
 // requestOfAll describes a call of so many actions by the first, with the targets of all.
 func requestOfAll(count int, nth func(int) hazard.Request) hazard.Request {
 	whole := nth(0)
 	for i := 1; i < count; i++ {
-		whole.Targets = append(whole.Targets, nth(i).Targets...)
+		part := nth(i)
+		whole.Targets = append(whole.Targets, part.Targets...)
+		whole.OtherTables = append(whole.OtherTables, part.Table)
 	}
 	return whole
 }

@@ -155,7 +155,7 @@ func (t *transactWriteTask) commit(c *api.Call, request *backend.Batch) error {
 	}
 	for i, outcome := range outcomes {
 		t.writes[i].existed = outcome.Old != ""
-		t.writes[i].judge(c, &outcomes[i])
+		t.writes[i].judge(c, &outcomes[i], t.writes)
 		if !t.token.isGiven() {
 			t.writes[i].exposeToRetry(c.Encounter, &outcomes[i])
 		}

@@ -86,7 +86,7 @@ func (w *write) apply(c *api.Call) (backend.Outcome, error) {
 	case outcomes[0].Status == backend.Failed:
 		return outcomes[0], w.failure(c, outcomes[0])
 	}
-	w.judge(c, &outcomes[0])
+	w.judge(c, &outcomes[0], nil)
 	w.exposeToRetry(c.Encounter, &outcomes[0])
 	w.existed = outcomes[0].Old != ""
 	return outcomes[0], nil

@@ -1,0 +1,71 @@
+package hunts
+
+import (
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"os"
+	"os/exec"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+)
+
+// mishaps are tests that go wrong in other ways than the plain ones.
+var mishaps = map[string]func(*shop){
+	"fail":        func(*shop) { log.Fatal("FAIL: as ever") },
+	"flaky":       failAfterFirstRun,
+	"hang":        hangOnShortPage,
+	"child":       holdConnection,
+	"own_tables":  listInOwnTables,
+	"unchecked":   importUnchecked,
+	"environment": func(*shop) { check(os.WriteFile("environment", fmt.Appendln(nil, os.Environ()), 0o600)) },
+}
+
+func failAfterFirstRun(*shop) {
+	must(os.OpenFile("has-run", os.O_CREATE|os.O_EXCL, 0o600)).Close()
+}
+
+// hangOnShortPage starts a child, and waits for it for ever. It does so only once, to keep the hunt short.
+func hangOnShortPage(s *shop) {
+	s.put("orders", item{"customer": text("An"), "id": number(1)})
+	s.put("orders", item{"customer": text("An"), "id": number(2)})
+	if len(must(s.db.Query(s.ctx, ordersOf("An"))).Items) == 2 {
+		return
+	}
+	must(os.OpenFile("has-hung", os.O_CREATE|os.O_EXCL, 0o600)).Close()
+	check(exec.Command("shop", "child").Run())
+}
+
+// holdConnection lets the test see when this process ends.
+func holdConnection(*shop) {
+	must(io.Copy(io.Discard, must(net.Dial("tcp", os.Getenv("SHOP_WITNESS")))))
+}
+
+// listInOwnTables makes tables with one key, of which one has a new name in each run. Two reads stop early.
+func listInOwnTables(s *shop) {
+	for _, table := range []string{fmt.Sprint("scratch", os.Getpid()), "authors", "books", "shelves", "loans"} {
+		must(s.db.CreateTable(s.ctx, &dynamodb.CreateTableInput{
+			TableName: &table, BillingMode: types.BillingModePayPerRequest,
+			KeySchema:            []types.KeySchemaElement{{AttributeName: new("id"), KeyType: types.KeyTypeHash}},
+			AttributeDefinitions: []types.AttributeDefinition{{AttributeName: new("id"), AttributeType: "S"}},
+		}))
+		s.put(table, key("a"))
+		s.put(table, key("b"))
+		count := 0
+		for pages := dynamodb.NewScanPaginator(s.db, &dynamodb.ScanInput{TableName: &table}); pages.HasMorePages(); {
+			if count += len(must(pages.NextPage(s.ctx)).Items); table == "books" || table == "loans" {
+				break
+			}
+		}
+		expect(count, 2)
+	}
+}
+
+// importUnchecked never looks at what it has written, so it passes whatever is lost.
+func importUnchecked(s *shop) {
+	must(s.db.BatchWriteItem(s.ctx, &dynamodb.BatchWriteItemInput{RequestItems: map[string][]types.WriteRequest{
+		"products": {{PutRequest: &types.PutRequest{Item: key("a")}}, {PutRequest: &types.PutRequest{Item: key("b")}}},
+	}}))
+}
