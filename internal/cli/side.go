@@ -168,6 +168,10 @@ func readLive(ctx context.Context, source string, wanted *model.Model) (*model.M
 		if definition.Options, err = db.Engine().Options(ctx, name); err != nil {
 			return nil, err
 		}
+		definition.Options.Limits.Warm = described.Warmth[""]
+		for i, ix := range definition.Indexes {
+			definition.Indexes[i].Limits.Warm = described.Warmth[ix.Name]
+		}
 		m.Tables = append(m.Tables, model.Table{Definition: definition})
 	}
 	return m, nil

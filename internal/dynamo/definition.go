@@ -17,9 +17,16 @@ func tableOf(d *types.TableDescription) *schema.Table {
 	table.Undeclared = true
 	table.Options, table.PartialOptions = describedOptions(d), true
 	table.Live, table.StreamLabel = true, aws.ToString(d.LatestStreamLabel)
+	table.Warmth = map[string]schema.Throughput{}
+	if warm := d.WarmThroughput; warm != nil {
+		table.Warmth[""] = decodeRates(warm.ReadUnitsPerSecond, warm.WriteUnitsPerSecond)
+	}
 	described := map[string]types.GlobalSecondaryIndexDescription{}
 	for _, ix := range d.GlobalSecondaryIndexes {
 		described[aws.ToString(ix.IndexName)] = ix
+		if warm := ix.WarmThroughput; warm != nil {
+			table.Warmth[aws.ToString(ix.IndexName)] = decodeRates(warm.ReadUnitsPerSecond, warm.WriteUnitsPerSecond)
+		}
 	}
 	globals := table.GlobalIndexes()
 	for i := range globals {
@@ -80,6 +87,10 @@ func decodeProjection(p *types.Projection) awsform.Projection {
 		return awsform.Projection{}
 	}
 	return awsform.Projection{ProjectionType: string(p.ProjectionType), NonKeyAttributes: p.NonKeyAttributes}
+}
+
+func decodeRates(read, write *int64) schema.Throughput {
+	return schema.Throughput{Read: aws.ToInt64(read), Write: aws.ToInt64(write)}
 }
 
 func decodeThroughput(t *types.ProvisionedThroughputDescription) *awsform.Throughput {

@@ -22,6 +22,8 @@ type State struct {
 	Untested []Promise // those on DynamoDB that have yet to be compared with the items
 	Trusted  []Promise // those made with RELY, which need no such test
 
+	// Warmth is the warm throughput that DynamoDB has reached, asked for or not: by global index, and "" for the table.
+	Warmth map[string]Throughput
 	// Live marks a table on DynamoDB, which others may be using.
 	Live bool
 	// Undeclared marks a table known only from DynamoDB's description. Its Attributes are just its key.

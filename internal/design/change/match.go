@@ -103,6 +103,9 @@ func completed(table *model.Table, format model.Format, other *model.Table) *mod
 		own.TTL = cmp.Or(own.TTL, given.TTL)
 		own.PointInTimeRecovery = own.PointInTimeRecovery || given.PointInTimeRecovery
 	}
+	if key := given.Encryption; format == model.Live && own.Encryption != "" && key != "" && !isKeyARN(key) {
+		own.Encryption = given.Encryption // DynamoDB tells a key's ARN, and only KMS knows its other names
+	}
 	if format == model.Workbench {
 		*own = given
 	}
@@ -119,4 +122,8 @@ func completed(table *model.Table, format model.Format, other *model.Table) *mod
 		return strings.HasPrefix(tag.Key, schema.ReservedTagPrefix)
 	})
 	return &whole
+}
+
+func isKeyARN(key string) bool {
+	return strings.HasPrefix(key, "arn:") && strings.Contains(key, ":key/")
 }
