@@ -142,7 +142,11 @@ func showEnd(title string, outcome *hunt.Outcome) {
 // replay returns a command line under which a finding shows again.
 func (c *huntCommand) replay(f hunt.Finding, seed uint64) string {
 	words := []string{"keyql", "serve", "--port", fmt.Sprint(c.Port)}
-	for _, setting := range slices.Concat([]string{fmt.Sprint("seed=", seed)}, c.Settings) {
+	settings, seeded := c.Settings, fmt.Sprint("seed=", seed)
+	if !slices.Contains(settings, seeded) {
+		settings = slices.Concat([]string{seeded}, settings)
+	}
+	for _, setting := range settings {
 		words = append(words, "--set", setting)
 	}
 	words = append(words, c.Scripts...)

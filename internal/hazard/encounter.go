@@ -88,8 +88,8 @@ func (l *Log) arrive(e *Encounter) {
 		if !ok {
 			continue
 		}
-		isRest := was.shape.Operation == e.Operation && !slices.Contains(e.Targets, was.first)
-		if !e.isRetry && was.fault.Has(backend.Unprocessed) && isRest {
+		isRest := was.fault.Has(backend.Unprocessed) && !slices.Contains(e.Targets, was.first)
+		if !e.isRetry && was.shape.Operation == e.Operation && (isRest || was.fault.Has(backend.Conflict)) {
 			was.shape.Retried++
 		}
 		e.isRetry = true

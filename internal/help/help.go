@@ -50,7 +50,7 @@ var aliases = map[string]string{
 	"cloudformation": "model", "import model": "model", "serverless": "model",
 	"terraform": "model", "workbench": "model",
 	"csv": "import", "dates": "import", "json": "import", "s3": "import", "design": "export",
-	"fault": "serve", "faults": "serve",
+	"fault": "hunt", "faults": "hunt", "hazards": "hunt", "show hazards": "hunt",
 	"isolate": "serve", "reset database": "serve", "truncate": "delete",
 	"replace": "insert",
 	"set":     "settings",

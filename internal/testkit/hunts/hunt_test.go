@@ -22,9 +22,13 @@ import (
 	"github.com/keyql/keyql/internal/hazard"
 )
 
-// TestMain puts the test binary on the PATH, as keyql and as shop.
+// TestMain puts the test binary on the PATH as keyql and as shop, and as the README's npm.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"keyql": func() { os.Exit(cli.Main(os.Args[1:])) }, "shop": shopMain})
+	testscript.Main(m, map[string]func(){
+		"keyql": func() { os.Exit(cli.Main(os.Args[1:])) },
+		"shop":  func() { runShop(os.Args[1:]...) },
+		"npm":   func() { runShop("short_page") },
+	})
 }
 
 // folder is where a test runs its commands. It has schema.sql.
@@ -204,6 +208,22 @@ func TestOnlyChoosesTheKinds(t *testing.T) {
 	f.expectBugs(findings, "conflict", "ttl_unit")
 }
 
+func TestEveryRunCanHaveOnePort(t *testing.T) {
+	f := newFolder(t)
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, port, _ := net.SplitHostPort(free.Addr().String())
+	_, stderr := f.hunt(2, "--port "+port+" -- shop")
+	f.expectText(stderr, "error[io]", port)
+	free.Close()
+
+	findings, _ := f.hunt(1, "--port "+port+" -- shop environment short_page")
+	seen, _ := os.ReadFile(filepath.Join(f.path, "environment"))
+	f.expectText(string(seen)+findings[0].Replay, "AWS_ENDPOINT_URL=http://127.0.0.1:"+port, "--port "+port)
+}
+
 func TestTheSameSeedGivesTheSameHunt(t *testing.T) {
 	f := newFolder(t)
 	hunt := func() ending {
@@ -211,7 +231,7 @@ func TestTheSameSeedGivesTheSameHunt(t *testing.T) {
 			"INSERT INTO accounts VALUES {id: uuid()}", "--", "shop", "short_page", "unordered")
 	}
 	first := hunt()
-	if f.expectText(first.stdout, "--set seed=7", "1 finding in"); hunt() != first {
+	if f.expectText(first.stdout, "--port 0 --set seed=7 schema.sql", "1 finding in"); hunt() != first {
 		t.Errorf("the second hunt differs from:\n%s", first.stdout)
 	}
 }
@@ -277,5 +297,22 @@ func TestTheSuiteHasTheEnvironmentOfServe(t *testing.T) {
 	f.expectText(hunted, "AWS_ENDPOINT_URL_DYNAMODB=http://SERVER")
 	if hunted != served || strings.Contains(hunted, "=mine") {
 		t.Errorf("under hunt: %s\nunder serve: %s", hunted, served)
+	}
+}
+
+func TestTheReadmeShowsARealFinding(t *testing.T) {
+	f := newFolder(t)
+	readme, err := os.ReadFile("../../../README.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	example := regexp.MustCompile("(?s)```console\n\\$ (keyql hunt .*?)\n(.*?)```").FindStringSubmatch(string(readme))
+	if example == nil {
+		t.Fatal("the README has no hunt")
+	}
+	seed := regexp.MustCompile(`seed=\d+`)
+	got := strings.TrimSpace(f.run(strings.Fields(example[1])...).stdout)
+	if seed.ReplaceAllString(got, "") != seed.ReplaceAllString(strings.TrimSpace(example[2]), "") {
+		t.Errorf("the README's hunt prints:\n%s", got)
 	}
 }

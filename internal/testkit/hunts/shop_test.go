@@ -16,16 +16,16 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 )
 
-// shopMain is the application's test suite, which stops at its first failure. Each argument names a test, or changes
+// runShop is the application's test suite, which stops at its first failure. Each argument names a test, or changes
 // how the later ones run.
-func shopMain() {
+func runShop(arguments ...string) {
 	log.SetFlags(0)
 	if os.Getenv("AWS_ENDPOINT_URL") == "" {
 		log.Fatal("this is to be run by keyql")
 	}
 	settings := must(config.LoadDefaultConfig(context.Background()))
 	s := &shop{ctx: context.Background(), db: dynamodb.NewFromConfig(settings)}
-	for _, word := range os.Args[1:] {
+	for _, word := range arguments {
 		switch word {
 		case "--mended":
 			s.mended = true

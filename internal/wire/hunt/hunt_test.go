@@ -152,6 +152,19 @@ func TestFailuresThatShowNoSuchBugAreOnlyWarnings(t *testing.T) {
 	}
 }
 
+func TestAClientThatIsStoppedWhileItBacksOffHasNoBug(t *testing.T) {
+	for _, fault := range []backend.Faults{backend.Unprocessed, backend.Conflict} {
+		m := &model{shapes: 3, exposed: fault, fails: failsOn(1), hangs: true, resends: true}
+		if result, found := m.hunt(t); found != nil || result.Runs != 2 {
+			t.Errorf("under %s, found %v in %d runs", fault, found, result.Runs)
+		}
+		m.resends = false
+		if _, found := m.hunt(t); !slices.Equal(found, []string{idOf(1)}) {
+			t.Errorf("under %s, found %v in a client that hangs without a retry", fault, found)
+		}
+	}
+}
+
 func TestPatienceRestsOnThePlainRunAndIsBounded(t *testing.T) {
 	m := &model{shapes: 1, exposed: backend.Conflict, fails: failsOn()}
 	m.hunt(t)

@@ -52,12 +52,20 @@ func idsOf(shapes []hazard.Shape) (ids []string) {
 	return ids
 }
 
+func without(ids, unwanted []string) []string {
+	return slices.DeleteFunc(ids, func(id string) bool { return slices.Contains(unwanted, id) })
+}
+
 // huntFor finds each of some shapes that has one kind of bug. One that is found is left out, to show the next.
 func (h *hunter) huntFor(ctx context.Context, code hazard.Code, shapes []string) error {
 	for len(shapes) > 0 {
 		all, err := h.tryAll(ctx, "trying", code, shapes)
 		if err != nil || all.Passed || !h.isWorthNarrowing(code, all) {
 			return err
+		}
+		if pausing := all.pausing(code); pausing != nil {
+			shapes = without(shapes, pausing)
+			continue
 		}
 		cause, err := h.narrow(ctx, code, all)
 		if err != nil {
@@ -75,7 +83,7 @@ func (h *hunter) huntFor(ctx context.Context, code hazard.Code, shapes []string)
 		if len(cause.struck) == 0 {
 			return nil
 		}
-		shapes = slices.DeleteFunc(shapes, func(id string) bool { return slices.Contains(idsOf(cause.struck), id) })
+		shapes = without(shapes, idsOf(cause.struck))
 	}
 	return nil
 }
@@ -93,6 +101,15 @@ func (h *hunter) tryAll(ctx context.Context, doing string, code hazard.Code, sha
 			return a, nil
 		}
 	}
+}
+
+// pausing returns the shapes that a run which hung has shown to be retried, if not to do so is the bug.
+// Their client may only be making ever longer pauses.
+func (a *attempt) pausing(code hazard.Code) []string {
+	if !a.Hung || code != hazard.Unprocessed && code != hazard.Conflict {
+		return nil
+	}
+	return idsOf(slices.DeleteFunc(slices.Clone(a.struck), func(s hazard.Shape) bool { return s.Retried == 0 }))
 }
 
 // isWorthNarrowing says why, if a failure cannot lead to a finding.
@@ -198,6 +215,8 @@ func doubtOf(code hazard.Code, a *attempt) string {
 		return "not each time, so it may be flaky"
 	case len(a.struck) > 1:
 		return "for no one request alone, so it may be flaky"
+	case a.pausing(code) != nil:
+		return "it may only be pausing before it retries " + a.struck[0].Statement
 	case code == hazard.LostReply && a.struck[0].Retried == 0:
 		return "its client does not retry " + a.struck[0].Statement
 	case code == hazard.Unprocessed && a.struck[0].Retried >= a.struck[0].Struck:
