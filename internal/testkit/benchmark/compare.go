@@ -22,6 +22,8 @@ func jobs() []job {
 	const (
 		count     = "SELECT COUNT(*) AS n FROM orders WHERE total > %d"
 		group     = "SELECT day, SUM(total) AS sum FROM orders WHERE total > %d GROUP BY day ORDER BY day"
+		top       = "SELECT id, total FROM orders WHERE total > %d ORDER BY total DESC, id LIMIT 10"
+		postpone  = "UPDATE orders SET day = day + 1"
 		allowScan = " ALLOW SCAN"
 	)
 	load := small.inserts()
@@ -38,6 +40,10 @@ func jobs() []job {
 			both(ours, small.scans(50, count+allowScan)), both(theirs, small.scans(50, count))},
 		{"that import, then 20 filtered `GROUP BY` sums, each after an `UPDATE`", "group",
 			both(ours, small.scans(20, group+allowScan)), both(theirs, small.scans(20, group))},
+		{"that import, then 20 times the top 10 by no index, each after an `UPDATE`", "top",
+			both(ours, small.scans(20, top+allowScan)), both(theirs, small.scans(20, top))},
+		{"that import, then three `UPDATE`s of every item, in both indexes' keys", "update",
+			both(ours, thrice(postpone+allowScan)), both(theirs, thrice(postpone))},
 		{"that import, then 10,000 gets, each of another structure", "structure",
 			both(ours, varied), both(theirs, varied)},
 		{"`IMPORT` of JSON Lines", "jsonl", literal("IMPORT INTO orders FROM 'orders.jsonl';\n"), theirs},

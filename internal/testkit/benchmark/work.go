@@ -10,6 +10,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 const keyqlSchema = `CREATE TABLE orders (customer STRING, id NUMBER, day NUMBER, product STRING, total NUMBER,
@@ -53,6 +54,8 @@ func (n orders) at(id int) order {
 type part func(io.Writer)
 
 func literal(text string) part { return func(w io.Writer) { fmt.Fprint(w, text) } }
+
+func thrice(statement string) part { return literal(strings.Repeat(statement+";\n", 3)) }
 
 func both(first, second part) part {
 	return func(w io.Writer) {
