@@ -14,7 +14,7 @@ import (
 //
 //	'ORG#' || n % 10
 type Operand struct {
-	node
+	extent
 	Literal *Literal
 	Call    *Call
 	Path    *Path
@@ -31,14 +31,14 @@ type Operation struct {
 
 // Term is an expression without an operator between its parts. A number takes its own sign.
 type Term struct {
-	node
-	Negated bool       `parser:"((?= '-' (?! Number | Placeholder)) @'-')?"`
-	Literal *Literal   `parser:"( @@"`
-	Group   *Condition `parser:"| '(' @@ ')'"`
-	Case    *Case      `parser:"| @@"`
-	Cast    *Cast      `parser:"| (?= 'CAST' '(') @@"`
-	Call    *Call      `parser:"| (?= Word '(') @@"`
-	Path    *Path      `parser:"| @@ )"`
+	extent
+	Negated bool
+	Literal *Literal
+	Group   *Condition
+	Case    *Case
+	Cast    *Cast
+	Call    *Call
+	Path    *Path
 }
 
 // Call applies a function. The planner knows which ones there are.
@@ -73,31 +73,41 @@ type Cast struct {
 	Type  Type    `parser:"'AS' @@ ')'"`
 }
 
-// Terms have a parser of their own, which is built only for a statement that needs it.
-var termParser = sync.OnceValue(build[Term])
+// These rules have parsers of their own, each built only for a statement that needs it.
+var (
+	callParser = sync.OnceValue(build[Call])
+	caseParser = sync.OnceValue(build[Case])
+	castParser = sync.OnceValue(build[Cast])
+)
 
 // Parse implements participle.Parseable.
+//
+//	Operand = Term { operator Term }
 func (o *Operand) Parse(tokens *lexer.PeekingLexer) error {
 	start := tokens.Cursor()
-	first, err := parseTerm(tokens)
-	if err != nil {
-		return err
+	var first Term
+	if first.parse(tokens) != nil {
+		return failedSince(start, tokens)
 	}
 	return o.finish(start, first, tokens)
+}
+
+func parseOperand(tokens *lexer.PeekingLexer) (*Operand, error) {
+	operand := &Operand{}
+	return operand, operand.Parse(tokens)
 }
 
 // finish parses what follows the first term.
 func (o *Operand) finish(start int, first Term, tokens *lexer.PeekingLexer) error {
 	o.First = first
 	for isOperator(tokens.Peek()) {
-		operator := tokens.Next().Value
-		term, err := parseTerm(tokens)
-		if err != nil {
+		operation := Operation{Operator: tokens.Next().Value}
+		if operation.Term.parse(tokens) != nil {
 			return errMisfit
 		}
-		o.Rest = append(o.Rest, Operation{Operator: operator, Term: term})
+		o.Rest = append(o.Rest, operation)
 	}
-	o.node = spanning(start, tokens.Cursor())
+	o.extent = extentSince(start, tokens)
 	if len(o.Rest) == 0 && !first.Negated {
 		o.Literal, o.Call, o.Path = first.Literal, first.Call, first.Path
 	}
@@ -108,22 +118,44 @@ func isOperator(token *lexer.Token) bool {
 	return TokenKind(token.Type) == Symbol && slices.Contains([]string{"+", "-", "*", "/", "%", "||"}, token.Value)
 }
 
-// parseTerm takes a literal or a bare name by hand, as most terms are one of those.
-func parseTerm(tokens *lexer.PeekingLexer) (Term, error) {
-	start, before := tokens.Cursor(), tokens.MakeCheckpoint()
+// Term = Literal | [ "-" ] ( Literal | "(" Condition ")" | Case | Cast | Call | Path )
+func (t *Term) parse(tokens *lexer.PeekingLexer) error {
+	start := tokens.Cursor()
+	err := t.parseUnsigned(tokens)
+	if errors.Is(err, participle.NextMatch) && accept(tokens, "-") {
+		t.Negated = true
+		err = t.parseUnsigned(tokens)
+	}
+	t.extent = extentSince(start, tokens)
+	return err
+}
+
+func (t *Term) parseUnsigned(tokens *lexer.PeekingLexer) (err error) {
 	var literal Literal
 	if err := literal.Parse(tokens); !errors.Is(err, participle.NextMatch) {
-		return Term{node: spanning(start, tokens.Cursor()), Literal: &literal}, err
+		t.Literal = new(literal)
+		return err
 	}
-	var name Name
-	if name.Parse(tokens) == nil && !slices.Contains([]string{"(", ".", "["}, tokens.Peek().Value) {
-		at := spanning(start, tokens.Cursor())
-		return Term{node: at, Path: &Path{node: at, Attribute: name}}, nil
+	switch called := startsCall(tokens); {
+	case accept(tokens, "("):
+		t.Group, err = parseGroup(tokens)
+	case tokens.Peek().Type == opensCase:
+		t.Case, err = parseRule(caseParser(), tokens)
+	case called && nextIs(tokens, "CAST"):
+		t.Cast, err = parseRule(castParser(), tokens)
+	case called:
+		t.Call, err = parseRule(callParser(), tokens)
+	default:
+		path := &Path{}
+		if err = path.Parse(tokens); err == nil {
+			t.Path = path
+		}
 	}
-	tokens.LoadCheckpoint(before)
-	term, err := parseRule(termParser(), tokens)
-	if err != nil {
-		return Term{}, err
-	}
-	return *term, nil
+	return err
+}
+
+// startsCall reports whether a word and an opening parenthesis come next.
+func startsCall(tokens *lexer.PeekingLexer) bool {
+	defer tokens.LoadCheckpoint(tokens.MakeCheckpoint())
+	return tokens.Next().Type == lexer.TokenType(Word) && nextIs(tokens, "(")
 }

@@ -1,4 +1,4 @@
-// Package grammar is the keyql language, written as participle structs, and its lexer.
+// Package grammar is the keyql language and its lexer. Statements are written as participle structs.
 //
 // A tree holds no value and no byte offset. It refers to both by the number of a
 // token, so one tree serves every statement that differs only in its values.
@@ -77,21 +77,18 @@ func (s *Statement) Parse(tokens *lexer.PeekingLexer) (err error) {
 func parseRule[Rule any](parser *participle.Parser[Rule], tokens *lexer.PeekingLexer) (*Rule, error) {
 	start := tokens.Cursor()
 	parsed, err := parser.ParseFromLexer(tokens, participle.AllowTrailing(true))
-	switch {
-	case err == nil:
-		return parsed, nil
-	case tokens.Cursor() == start:
-		return nil, participle.NextMatch
+	if err != nil {
+		return nil, failedSince(start, tokens)
 	}
-	return nil, errMisfit
+	return parsed, nil
 }
 
 // Keywords returns every word of the language, in upper case and in order.
 func Keywords() []string { return slices.Clone(keywords()) }
 
 var keywords = sync.OnceValue(func() []string {
-	words := []string{"TRUE", "FALSE", "CASE", "DISTINCT"}
-	rules := statementParser().String() + termParser().String()
+	words := append([]string{"TRUE", "FALSE", "CASE", "DISTINCT"}, conditionWords...)
+	rules := statementParser().String() + caseParser().String() + castParser().String()
 	for _, match := range regexp.MustCompile(`"([A-Z][A-Z_]+)"`).FindAllStringSubmatch(rules, -1) {
 		words = append(words, match[1])
 	}
@@ -105,17 +102,16 @@ type tokenTypes struct{ lexer.Definition }
 
 func (tokenTypes) Symbols() map[string]lexer.TokenType {
 	return map[string]lexer.TokenType{
-		"EOF":          lexer.EOF,
-		"Word":         lexer.TokenType(Word),
-		"Reserved":     lexer.TokenType(Reserved),
-		"NameOnly":     lexer.TokenType(NameOnly),
-		"Number":       lexer.TokenType(Number),
-		"Constant":     lexer.TokenType(Constant),
-		"String":       lexer.TokenType(String),
-		"Placeholder":  lexer.TokenType(Placeholder),
-		"OpensOperand": opensOperand,
-		"OpensCase":    opensCase,
-		"Distinct":     distinct,
+		"EOF":         lexer.EOF,
+		"Word":        lexer.TokenType(Word),
+		"Reserved":    lexer.TokenType(Reserved),
+		"NameOnly":    lexer.TokenType(NameOnly),
+		"Number":      lexer.TokenType(Number),
+		"Constant":    lexer.TokenType(Constant),
+		"String":      lexer.TokenType(String),
+		"Placeholder": lexer.TokenType(Placeholder),
+		"OpensCase":   opensCase,
+		"Distinct":    distinct,
 	}
 }
 
@@ -143,7 +139,3 @@ type node struct{ Pos, EndPos lexer.Position }
 
 // Span returns the tokens that the rule matched.
 func (n node) Span() source.Span { return source.Span{First: n.Pos.Offset, End: n.EndPos.Offset} }
-
-func spanning(first, end int) node {
-	return node{lexer.Position{Offset: first}, lexer.Position{Offset: end}}
-}

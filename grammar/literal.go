@@ -9,12 +9,6 @@ import (
 	"github.com/keyql/keyql/internal/source"
 )
 
-// Names, literals and rows are most of a script's tokens. They are parsed by
-// hand, which is several times faster than by struct tags.
-
-// errMisfit stops the parse at the current token; package parser finds the words.
-var errMisfit = errors.New("the token does not fit")
-
 // Name is the name of a table, index, attribute, function or setting.
 type Name struct {
 	Text   string
@@ -107,14 +101,6 @@ func (r *Row) Parse(tokens *lexer.PeekingLexer) (err error) {
 	return err
 }
 
-func accept(tokens *lexer.PeekingLexer, symbol string) bool {
-	if tokens.Peek().Value != symbol {
-		return false
-	}
-	tokens.Next()
-	return true
-}
-
 // parseElements reads literals, separated by commas, up to a closing bracket.
 func parseElements(tokens *lexer.PeekingLexer, closing string) ([]Literal, error) {
 	var elements []Literal
@@ -150,7 +136,7 @@ func (l *Literal) parseElement(tokens *lexer.PeekingLexer) error {
 	computed := &Operand{}
 	switch {
 	case err == nil:
-		err = computed.finish(start, Term{node: spanning(start, tokens.Cursor()), Literal: new(*l)}, tokens)
+		err = computed.finish(start, Term{extent: extentSince(start, tokens), Literal: new(*l)}, tokens)
 	case errors.Is(err, participle.NextMatch):
 		err = computed.Parse(tokens)
 	}
