@@ -23,6 +23,14 @@ func appendValue(dst []byte, v Value) []byte {
 	return appendChunk(append(dst, byte(v.kind)), v.data)
 }
 
+// appendAttribute appends nothing for a missing value.
+func appendAttribute(dst []byte, name string, v Value) []byte {
+	if v.Missing() {
+		return dst
+	}
+	return appendValue(appendChunk(dst, name), v)
+}
+
 func encodeElements(elements []Value) string {
 	encoded := make([]byte, 0, 128)
 	for _, element := range elements {

@@ -22,15 +22,26 @@ type Attribute struct {
 // NewItem returns the item with these attributes. Missing values are left out,
 // and of two attributes with one name the later wins. It may reorder its argument.
 func NewItem(attributes ...Attribute) Item {
-	slices.SortStableFunc(attributes, func(a, b Attribute) int { return strings.Compare(a.Name, b.Name) })
+	if !inOrder(attributes) {
+		slices.SortStableFunc(attributes, func(a, b Attribute) int { return strings.Compare(a.Name, b.Name) })
+	}
 	encoded := make([]byte, 0, 256)
 	for i, a := range attributes {
 		overridden := i+1 < len(attributes) && attributes[i+1].Name == a.Name
-		if !overridden && !a.Value.Missing() {
-			encoded = appendValue(appendChunk(encoded, a.Name), a.Value)
+		if !overridden {
+			encoded = appendAttribute(encoded, a.Name, a.Value)
 		}
 	}
 	return Item(encoded)
+}
+
+func inOrder(attributes []Attribute) bool {
+	for i := 1; i < len(attributes); i++ {
+		if attributes[i-1].Name > attributes[i].Name {
+			return false
+		}
+	}
+	return true
 }
 
 // All yields the attributes in the order of their names.
@@ -62,12 +73,24 @@ func (it Item) Get(name string) Value {
 }
 
 // With returns a copy of the item with one attribute set, or removed if v is missing.
-func (it Item) With(name string, v Value) Item {
-	attributes := make([]Attribute, 0, 16)
-	for have, old := range it.All() {
-		attributes = append(attributes, Attribute{have, old})
+func (it Item) With(name string, v Value) Item { return it.Merge([]Attribute{{name, v}}) }
+
+// Merge is With for several attributes, whose names must be distinct and in order.
+func (it Item) Merge(changes []Attribute) Item {
+	encoded := make([]byte, 0, 256)
+	for name, v := range it.All() {
+		for ; len(changes) > 0 && changes[0].Name < name; changes = changes[1:] {
+			encoded = appendAttribute(encoded, changes[0].Name, changes[0].Value)
+		}
+		if len(changes) > 0 && changes[0].Name == name {
+			v, changes = changes[0].Value, changes[1:]
+		}
+		encoded = appendAttribute(encoded, name, v)
 	}
-	return NewItem(append(attributes, Attribute{name, v})...)
+	for _, change := range changes {
+		encoded = appendAttribute(encoded, change.Name, change.Value)
+	}
+	return Item(encoded)
 }
 
 // Pick returns the item with only the named attributes.
@@ -75,7 +98,7 @@ func (it Item) Pick(names []string) Item {
 	encoded := make([]byte, 0, 256)
 	for name, v := range it.All() {
 		if slices.Contains(names, name) {
-			encoded = appendValue(appendChunk(encoded, name), v)
+			encoded = appendAttribute(encoded, name, v)
 		}
 	}
 	if len(encoded) == len(it) {

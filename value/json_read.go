@@ -2,8 +2,6 @@ package value
 
 import (
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/fault"
@@ -55,88 +53,118 @@ func (r *JSONReader) Whole() (Value, error) {
 	return v, r.End().Err()
 }
 
+// Value reads the next value.
+func (r *JSONReader) Value() (Value, *jsontext.Problem) {
+	b := newBuilder()
+	if bad := r.value(b); bad != nil {
+		return Value{}, bad
+	}
+	v, _ := cutValue(b.finish())
+	return v, nil
+}
+
 // Members reads an object's members and its closing brace, from after its opening brace or after a member.
 func (r *JSONReader) Members(afterMember bool) (Item, *jsontext.Problem) {
-	attributes := make([]Attribute, 0, 8)
+	b := newBuilder()
+	if bad := r.members(b, afterMember); bad != nil {
+		return "", bad
+	}
+	return Item(b.finish()), nil
+}
+
+func (r *JSONReader) members(b *builder, afterMember bool) *jsontext.Problem {
+	first := len(b.members)
 	for ; !r.Accept('}'); afterMember = true {
 		if afterMember && !r.Accept(',') {
-			return "", r.Expected("a comma or }")
+			return r.Expected("a comma or }")
 		}
 		if r.Peek() != '"' {
-			return "", r.Expected("a name in double quotes")
+			return r.Expected("a name in double quotes")
 		}
-		if len(attributes) == r.MaxElements {
-			return "", jsontext.Problemf("the object's members are %w", jsontext.ErrTooMany)
+		if len(b.members)-first == r.MaxElements {
+			return jsontext.Problemf("the object's members are %w", jsontext.ErrTooMany)
 		}
-		name, bad := r.Quoted()
-		if bad != nil {
-			return "", bad
-		}
-		if !r.Accept(':') {
-			return "", r.Expected("a colon").InAttribute(name)
-		}
-		v, bad := r.Value()
-		if bad != nil {
-			return "", bad.InAttribute(name)
-		}
-		attributes = append(attributes, Attribute{Name: name, Value: v})
-	}
-	slices.SortFunc(attributes, func(a, b Attribute) int { return strings.Compare(a.Name, b.Name) })
-	for i := 1; i < len(attributes); i++ {
-		if name := attributes[i].Name; name == attributes[i-1].Name {
-			return "", jsontext.Problemf("it is given twice").InAttribute(name)
+		if bad := r.member(b); bad != nil {
+			return bad
 		}
 	}
-	return NewItem(attributes...), nil
+	if name, repeats := b.sortMembers(first); repeats {
+		return jsontext.Problemf("it is given twice").InAttribute(name)
+	}
+	return nil
+}
+
+func (r *JSONReader) member(b *builder) *jsontext.Problem {
+	name, bad := r.Quoted()
+	if bad != nil {
+		return bad
+	}
+	if !r.Accept(':') {
+		return r.Expected("a colon").InAttribute(name)
+	}
+	start := len(b.encoded)
+	b.encoded = appendChunk(b.encoded, name)
+	if bad := r.value(b); bad != nil {
+		return bad.InAttribute(name)
+	}
+	b.members = append(b.members, member{name, start, len(b.encoded)})
+	return nil
 }
 
 // elements reads an array's elements and its closing bracket.
-func (r *JSONReader) elements() (Value, *jsontext.Problem) {
-	elements := make([]Value, 0, 8)
-	for !r.Accept(']') {
-		if len(elements) > 0 && !r.Accept(',') {
-			return Value{}, r.Expected("a comma or ]")
+func (r *JSONReader) elements(b *builder) *jsontext.Problem {
+	for count := 0; !r.Accept(']'); count++ {
+		if count > 0 && !r.Accept(',') {
+			return r.Expected("a comma or ]")
 		}
-		if len(elements) == r.MaxElements {
-			return Value{}, jsontext.Problemf("the array's elements are %w", jsontext.ErrTooMany)
+		if count == r.MaxElements {
+			return jsontext.Problemf("the array's elements are %w", jsontext.ErrTooMany)
 		}
-		v, bad := r.Value()
-		if bad != nil {
-			return Value{}, bad.InElement(len(elements))
+		if bad := r.value(b); bad != nil {
+			return bad.InElement(count)
 		}
-		elements = append(elements, v)
 	}
-	return List(elements...), nil
+	return nil
 }
 
-// Value reads the next value.
-func (r *JSONReader) Value() (v Value, bad *jsontext.Problem) {
+func (r *JSONReader) value(b *builder) (bad *jsontext.Problem) {
 	if r.Levels == 0 {
-		return v, &jsontext.Problem{Cause: fault.NestedTooDeep(), OutermostOnly: true}
+		return &jsontext.Problem{Cause: fault.NestedTooDeep(), OutermostOnly: true}
 	}
 	r.Levels--
-	switch c := r.Peek(); {
-	case c == '"':
-		var text string
-		text, bad = r.Quoted()
-		v = String(text)
-	case c == '-' || c >= '0' && c <= '9':
-		v, bad = r.number()
-	case r.Accept('{'):
-		var item Item
-		item, bad = r.Members(false)
-		v = Map(item)
-	case r.Accept('['):
-		v, bad = r.elements()
-	case r.AcceptWord("true"), r.AcceptWord("false"):
-		v = Bool(c == 't')
-	case r.AcceptWord("null"):
-		v = Null()
+	switch r.Peek() {
+	case '{':
+		r.At++
+		start := b.open(KindMap)
+		bad = r.members(b, false)
+		b.close(start)
+	case '[':
+		r.At++
+		start := b.open(KindList)
+		bad = r.elements(b)
+		b.close(start)
 	default:
-		bad = r.Expected("a value")
+		var v Value
+		v, bad = r.scalar()
+		b.encoded = appendValue(b.encoded, v)
 	}
 	r.Levels++
-	return v, bad
+	return bad
+}
+
+func (r *JSONReader) scalar() (Value, *jsontext.Problem) {
+	switch c := r.Peek(); {
+	case c == '"':
+		text, bad := r.Quoted()
+		return String(text), bad
+	case c == '-' || c >= '0' && c <= '9':
+		return r.number()
+	case r.AcceptWord("true"), r.AcceptWord("false"):
+		return Bool(c == 't'), nil
+	case r.AcceptWord("null"):
+		return Null(), nil
+	}
+	return Value{}, r.Expected("a value")
 }
 
 func (r *JSONReader) number() (Value, *jsontext.Problem) {

@@ -65,3 +65,17 @@ func TestJSONThatWouldLoseDataIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestNestedJSONOfEveryLengthIsReadInOrder(t *testing.T) {
+	for _, length := range []int{0, 117, 118, 119, 120, 121, 122, 123, 124, 125, 126, 127, 128, 16_380, 70_000} {
+		text := strings.Repeat("x", length)
+		inner := value.Map(value.Item("").With("b", value.String(text)).With("a", value.Null()))
+		want := value.Item("").With("z", value.List(inner, inner)).With("m", inner)
+
+		var got value.Item
+		written := strings.ReplaceAll(`{"z": [@, @], "m": @}`, "@", `{"b": "`+text+`", "a": null}`)
+		if err := got.UnmarshalJSON([]byte(written)); err != nil || got != want {
+			t.Errorf("with %d bytes: got %.80s, %v", length, got, err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package expr
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/keyql/keyql/internal/fault"
@@ -32,14 +33,22 @@ type Update []Action
 
 // edit is what an action leaves at its path, or nothing for a removal.
 type edit struct {
-	steps  []Step // the attribute, then the path's own
+	*Path
 	result value.Value
+}
+
+// step counts the attribute as the first.
+func (e edit) step(depth int) Step {
+	if depth == 0 {
+		return Step{Key: e.Attribute}
+	}
+	return e.Steps[depth-1]
 }
 
 // Apply returns the item as updated. Every action sees the item as it was
 // before any of them, list positions included.
 func (u Update) Apply(before value.Item, args Args) (value.Item, error) {
-	edits, built := make([]edit, len(u)), 0
+	edits, built := make([]edit, 0, 8), 0
 	for i := range u {
 		action := &u[i]
 		result, err := action.result(before, args)
@@ -50,9 +59,11 @@ func (u Update) Apply(before value.Item, args Args) (value.Item, error) {
 		if err != nil {
 			return "", err
 		}
-		edits[i] = edit{action.Path.fromItem(), result}
+		edits = append(edits, edit{&action.Path, result})
 	}
-	slices.SortFunc(edits, func(a, b edit) int { return slices.CompareFunc(a.steps, b.steps, compareSteps) })
+	slices.SortFunc(edits, func(a, b edit) int {
+		return cmp.Or(cmp.Compare(a.Attribute, b.Attribute), slices.CompareFunc(a.Steps, b.Steps, compareSteps))
+	})
 	return rewrite(value.Map(before), edits, 0).Item(), nil
 }
 
@@ -130,34 +141,35 @@ func (v Verb) CombineSets(stored, operand value.Value) (value.Value, error) {
 
 // rewrite returns what sorted edits make of the value that their first depth steps all lead to.
 func rewrite(old value.Value, edits []edit, depth int) value.Value {
-	elements, attributes := slices.Collect(old.Elements()), make([]value.Attribute, 0, 16)
-	for name, v := range old.Item().All() {
-		attributes = append(attributes, value.Attribute{Name: name, Value: v})
+	var elements []value.Value
+	if old.Kind() == value.KindList {
+		elements = slices.Collect(old.Elements())
 	}
+	changed := make([]value.Attribute, 0, 8)
 	for length := len(elements); len(edits) > 0; {
-		step, count := edits[0].steps[depth], 1
-		for count < len(edits) && edits[count].steps[depth] == step {
+		step, count := edits[0].step(depth), 1
+		for count < len(edits) && edits[count].step(depth) == step {
 			count++
 		}
 		v := edits[0].result
-		if len(edits[0].steps) > depth+1 {
+		if len(edits[0].Steps) > depth {
 			v = rewrite(step.from(old), edits[:count], depth+1)
 		}
 		edits = edits[count:]
 		switch {
 		case !step.InList:
-			attributes = append(attributes, value.Attribute{Name: step.Key, Value: v})
+			changed = append(changed, value.Attribute{Name: step.Key, Value: v})
 		case step.Position < length:
 			elements[step.Position] = v
 		default:
 			elements = append(elements, v)
 		}
 	}
-	// Both leave out what is missing, and NewItem keeps the later of two names.
+	// Both leave out what is missing.
 	if old.Kind() == value.KindList {
 		return value.List(elements...)
 	}
-	return value.Map(value.NewItem(attributes...))
+	return value.Map(old.Item().Merge(changed))
 }
 
 // SetFunctions are PartiQL's spellings of ADD and DELETE, as in SET tags = set_add(tags, <<'a'>>).

@@ -9,12 +9,16 @@ import (
 // AppendString appends text as a JSON string. It escapes more than JSON
 // requires: all that could move a terminal's cursor or reorder what it shows.
 func AppendString(dst []byte, text string) []byte {
-	dst = append(dst, '"')
-	for _, r := range text {
+	plain := 0
+	for plain < len(text) && isPlain(rune(text[plain])) {
+		plain++
+	}
+	dst = append(append(dst, '"'), text[:plain]...)
+	for _, r := range text[plain:] {
 		switch {
 		case r == '"' || r == '\\':
 			dst = append(dst, '\\', byte(r))
-		case r >= ' ' && r <= '~':
+		case isPlain(r):
 			dst = append(dst, byte(r))
 		case r == '\n':
 			dst = append(dst, `\n`...)
@@ -30,3 +34,5 @@ func AppendString(dst []byte, text string) []byte {
 	}
 	return append(dst, '"')
 }
+
+func isPlain(r rune) bool { return r >= ' ' && r <= '~' && r != '"' && r != '\\' }
