@@ -5,7 +5,6 @@ package wire
 import (
 	"encoding/base32"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -147,7 +146,7 @@ func (h *Handler) answer(c *api.Call, r *http.Request, body string) (encoded []b
 	c.Region = signed.region()
 	reply, err := op.call(c)
 	if err == nil {
-		encoded, err = json.Marshal(reply)
+		encoded, err = api.Encode(reply)
 	}
 	if err != nil {
 		return nil, c.Explain(err)

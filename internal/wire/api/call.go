@@ -5,13 +5,11 @@ package api
 import (
 	"cmp"
 	"context"
-	"time"
 
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/engine"
 	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/value"
 )
 
 // Call is one request on its way.
@@ -44,32 +42,3 @@ func (c *Call) WithUsage(usage capacity.Usage) *Call {
 	part.Usage = usage
 	return &part
 }
-
-// Empty is the reply of an operation that has nothing to say.
-type Empty struct{}
-
-// Item is an item that encodes as DynamoDB JSON.
-type Item value.Item
-
-// MarshalJSON implements json.Marshaler.
-func (it Item) MarshalJSON() ([]byte, error) {
-	return value.AppendTypedJSON(make([]byte, 0, 2*len(it)+16), value.Item(it)), nil
-}
-
-// Items is a list of items that encodes as DynamoDB JSON, and as [] if it is empty.
-type Items []value.Item
-
-// MarshalJSON implements json.Marshaler.
-func (items Items) MarshalJSON() ([]byte, error) {
-	encoded := []byte{'['}
-	for i, item := range items {
-		if i > 0 {
-			encoded = append(encoded, ',')
-		}
-		encoded = value.AppendTypedJSON(encoded, item)
-	}
-	return append(encoded, ']'), nil
-}
-
-// Seconds is a time as the protocol writes it.
-func Seconds(t time.Time) float64 { return float64(t.UnixMilli()) / 1000 }

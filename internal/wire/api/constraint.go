@@ -43,7 +43,7 @@ func (o Object) violation(name, constraint string) string {
 
 func (o Object) clause(name, shown, constraint string) string {
 	return fmt.Sprintf("Value %s at '%s%s' failed to satisfy constraint: %s",
-		shown, o.path, lowerFirst(name), constraint)
+		shown, o.place.path(), lowerFirst(name), constraint)
 }
 
 // show writes a JSON value as the service's messages do, which is Java's way. It leaves out most of a long one.
@@ -172,7 +172,7 @@ func (o Object) TableName() string {
 		broken[i] = o.violation(member, constraint)
 		o.ViolateAs(broken[i])
 	}
-	if len(broken) > 0 && o.path == "" {
+	if len(broken) > 0 && o.place == nil {
 		o.found.tableName = violated(broken...)
 	}
 	return name

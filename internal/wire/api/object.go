@@ -18,8 +18,29 @@ import (
 // or wrong, and note what is wrong. So an operation reads all its members, and then asks for Err once.
 type Object struct {
 	members value.Item
-	path    string // leads to its members, in the service's spelling
+	place   *place // nil for the request itself
 	found   *findings
+}
+
+// place is where an object stands in a request. It is spelled out only for an error.
+type place struct {
+	outer  *place
+	name   string
+	entry  bool // whether the name is a key of a map, and no member's
+	number int  // of an element of that member, from 1
+}
+
+// path returns what leads to the object's members, in the service's spelling.
+func (p *place) path() string {
+	switch {
+	case p == nil:
+		return ""
+	case p.entry:
+		return p.outer.path() + p.name + ".member."
+	case p.number > 0:
+		return p.outer.path() + lowerFirst(p.name) + "." + strconv.Itoa(p.number) + ".member."
+	}
+	return p.outer.path() + lowerFirst(p.name) + "."
 }
 
 // findings is what is wrong with a request, by the layer of validation that finds it.
@@ -163,11 +184,11 @@ func (o Object) Int(name string) int {
 
 // Object returns a structure or a map.
 func (o Object) Object(name string) Object {
-	return o.inner(o.member(name, value.KindMap), lowerFirst(name))
+	return o.inner(o.member(name, value.KindMap), &place{outer: o.place, name: name})
 }
 
-func (o Object) inner(v value.Value, step string) Object {
-	return Object{members: o.typed(v, value.KindMap).Item(), path: o.path + step + ".", found: o.found}
+func (o Object) inner(v value.Value, at *place) Object {
+	return Object{members: o.typed(v, value.KindMap).Item(), place: at, found: o.found}
 }
 
 // Names returns the keys of a map, sorted.
@@ -182,7 +203,7 @@ func (o Object) Names() (names []string) {
 func (o Object) Entries() iter.Seq2[string, Object] {
 	return func(yield func(string, Object) bool) {
 		for name, v := range o.members.All() {
-			if !yield(name, o.inner(v, name+".member")) {
+			if !yield(name, o.inner(v, &place{outer: o.place, name: name, entry: true})) {
 				return
 			}
 		}
@@ -204,7 +225,7 @@ const maxListed = 1000
 // Objects returns a list of structures.
 func (o Object) Objects(name string) (objects []Object) {
 	for element := range o.member(name, value.KindList).Elements() {
-		objects = append(objects, o.inner(element, lowerFirst(name)+"."+strconv.Itoa(len(objects)+1)+".member"))
+		objects = append(objects, o.inner(element, &place{outer: o.place, name: name, number: len(objects) + 1}))
 		if len(objects) > maxListed {
 			break
 		}

@@ -77,6 +77,13 @@ func (r reporting) consumed(c *api.Call, table *schema.Table) *consumedCapacity 
 	return report
 }
 
+// addConsumed adds that to a reply, if the call has asked.
+func (r reporting) addConsumed(c *api.Call, table *schema.Table, reply *api.Reply) {
+	if consumed := r.consumed(c, table); consumed != nil {
+		reply.Add("ConsumedCapacity", consumed)
+	}
+}
+
 // consumedByAll is consumed for each of some tables, which may repeat.
 func (r reporting) consumedByAll(c *api.Call, tables []*schema.Table) (reports []*consumedCapacity) {
 	for i, table := range tables {

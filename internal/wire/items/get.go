@@ -69,17 +69,12 @@ func (g *get) projected(item value.Item) *api.Item {
 	return new(api.Item(g.projection.Of(item)))
 }
 
-type getReply struct {
-	Item             *api.Item         `json:",omitempty"`
-	ConsumedCapacity *consumedCapacity `json:",omitempty"`
-}
-
 // getTask is a GetItem.
 type getTask struct {
 	get
 	report reporting
 	item   value.Item // what it found
-	reply  getReply
+	reply  api.Reply
 }
 
 func getItem(c *api.Call) (api.Task, error) {
@@ -94,7 +89,10 @@ func (t *getTask) Scope() api.Scope { return api.Scope{Table: t.Table, Actions: 
 
 func (t *getTask) Run(c *api.Call, _ api.Allowance) (_ any, err error) {
 	t.item, err = t.fetch(c)
-	t.reply = getReply{Item: t.projected(t.item), ConsumedCapacity: t.report.consumed(c, t.Table)}
+	if item := t.projected(t.item); item != nil {
+		t.reply.AddItem("Item", value.Item(*item))
+	}
+	t.report.addConsumed(c, t.Table, &t.reply)
 	return &t.reply, err
 }
 

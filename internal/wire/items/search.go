@@ -91,14 +91,6 @@ func (s *search) unprojected(attributes []string) []string {
 	)
 }
 
-type searchReply struct {
-	Items            *api.Items `json:",omitempty"`
-	Count            int
-	ScannedCount     int
-	LastEvaluatedKey api.Item          `json:",omitempty"`
-	ConsumedCapacity *consumedCapacity `json:",omitempty"`
-}
-
 func (s *search) Scope() api.Scope { return api.Scope{Table: s.Table, Actions: 1} }
 
 // Run reads one page.
@@ -107,16 +99,19 @@ func (s *search) Run(c *api.Call, _ api.Allowance) (any, error) {
 	if err := s.readPart(c, s.Read, page); err != nil {
 		return nil, err
 	}
-	reply := &searchReply{
-		Count: len(page.Items), ScannedCount: page.Read,
-		LastEvaluatedKey: api.Item(page.Last), ConsumedCapacity: s.report.consumed(c, s.Table),
-	}
+	reply := &api.Reply{}
 	if s.selection != selectCount {
 		for i, item := range page.Items {
 			page.Items[i] = s.projection.Of(item)
 		}
-		reply.Items = new(api.Items(page.Items))
+		reply.AddItems("Items", page.Items)
 	}
+	reply.AddInt("Count", len(page.Items))
+	reply.AddInt("ScannedCount", page.Read)
+	if page.Last != "" {
+		reply.AddItem("LastEvaluatedKey", page.Last)
+	}
+	s.report.addConsumed(c, s.Table, reply)
 	return reply, nil
 }
 
