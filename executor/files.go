@@ -85,7 +85,7 @@ func (r *run) export(ctx context.Context, p *plan.Export) error {
 		return to.locate(err)
 	}
 	defer writer.Abort()
-	if err := r.selectRows(ctx, p.Rows, writer, readOptions{anyOrder: p.Whole, billing: backend.Metered}); err != nil {
+	if err := r.selectRows(ctx, p.Rows, writer, readOptions{inSegments: p.Whole, billing: backend.Metered}); err != nil {
 		return to.locate(err)
 	}
 	r.summary.Message = "exported " + quote.Count(r.summary.Count, "row") + " to " + to.name

@@ -18,9 +18,9 @@ import (
 
 // readOptions is how an EXPORT, a copy or an inner SELECT reads unlike other statements.
 type readOptions struct {
-	anyOrder bool
-	billing  backend.Billing
-	outer    demand // of the statement that reads this one's rows
+	inSegments bool // whether DynamoDB may be scanned in several parts at once
+	billing    backend.Billing
+	outer      demand // of the statement that reads this one's rows
 }
 
 // demand is how many rows a SELECT will take of its source.
@@ -41,6 +41,7 @@ type search struct {
 	each int
 	// gathering means that the visitor takes every item and passes nothing on, so the next page may be read meanwhile.
 	gathering bool
+	unordered bool // whether the result is the same whatever order the items come in
 	visit     func(value.Item) error
 	last      value.Item // the item, or the index's entry, that was visited last
 }
@@ -65,14 +66,8 @@ func (r *run) find(ctx context.Context, s *search) error {
 	switch {
 	case s.Method == access.Get:
 		return r.getItems(ctx, s, r.lookupsOfRanges(s), nil)
-	case s.Method == access.Scan && s.anyOrder && !s.FetchesByKey():
-		return r.engine.ScanInAnyOrder(ctx, r.readRequest(s, nil), r.usage(), func(page *backend.Page) error {
-			r.notePage(page)
-			r.showReading(s)
-			return r.deliverAll(ctx, s, page.Items)
-		})
 	case s.Method == access.Scan:
-		return r.readRange(ctx, s, nil)
+		return r.scan(ctx, s)
 	case s.each > 0:
 		return r.readStarts(ctx, s)
 	}
@@ -82,6 +77,22 @@ func (r *run) find(ctx context.Context, s *search) error {
 		}
 	}
 	return nil
+}
+
+func (r *run) scan(ctx context.Context, s *search) error {
+	scanning := *s // so that only a scan's search is put on the heap
+	visit := func(page *backend.Page) error {
+		r.notePage(page)
+		r.showReading(&scanning)
+		return r.deliverAll(ctx, &scanning, page.Items)
+	}
+	switch {
+	case s.unordered && s.Index == nil && !r.engine.IsRemote():
+		return r.engine.ScanUnordered(ctx, new(r.readRequest(s, nil)), r.usage(), visit)
+	case s.inSegments && !s.FetchesByKey():
+		return r.engine.ScanInSegments(ctx, r.readRequest(s, nil), r.usage(), visit)
+	}
+	return r.readRange(ctx, s, nil)
 }
 
 // readStarts visits the first few matches of each range.

@@ -135,7 +135,7 @@ func (r *run) searchOf(p *plan.Select, limit int, options readOptions) search {
 	if p.Merged {
 		s.each = limit
 	}
-	s.gathering = takesEveryPage(p)
+	s.gathering, s.unordered = takesEveryPage(p), p.Unordered
 	if p.Grouping != nil && p.Grouping.Ends != nil {
 		s.wanted, s.reverse = 1, p.Grouping.Ends[0] == plan.HighEnd
 	}

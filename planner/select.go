@@ -54,8 +54,18 @@ func (p *planner) planNamedSelect(tree *grammar.Select, names []grammar.Name) (*
 	}
 	s.planMerge()
 	s.planTies()
-	p.keep(s.trees()...)
+	trees := s.trees()
+	s.Unordered = s.ignoresOrder() && !slices.ContainsFunc(trees, (*calc.Node).IsRandom)
+	p.keep(trees...)
 	return s.Select, s.checkPage()
+}
+
+// ignoresOrder reports whether the items are grouped or sorted before anything depends on their order.
+func (s *selection) ignoresOrder() bool {
+	if g := s.Grouping; g != nil {
+		return g.Ends == nil && (len(g.Keys) == 0 || !g.Adjacent)
+	}
+	return s.Access != nil && !s.Sorted && !s.Merged && (s.Distinct == nil || !s.Distinct.Adjacent)
 }
 
 // trees returns all that the plan evaluates.

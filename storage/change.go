@@ -1,10 +1,7 @@
 package storage
 
 import (
-	"cmp"
-
 	"github.com/keyql/keyql/internal/backend"
-	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/keys"
 )
@@ -14,7 +11,7 @@ type itemChange struct {
 	table    *table
 	old, new entry
 	units    float64   // the table's own share
-	oldSlot  keys.Slot // where the old item probably is
+	slot     keys.Slot // where the old item probably is; once the change is stored, where it was made
 	expired  bool      // whether it is a deletion by TTL, which is free
 }
 
@@ -29,36 +26,63 @@ type entryChange struct {
 
 // eachEntry visits the change of the table's entry, and then those of its indexes. They
 // are worked out anew each time, because keeping them would triple a large statement's memory.
-func (c *itemChange) eachEntry(visit func(entryChange)) {
-	visit(entryChange{tree: c.table.primary(), old: c.old, new: c.new, units: c.units})
-	if c.old.item == c.new.item {
-		return
-	}
-	for _, tr := range c.table.trees[1:] {
-		e := entryChange{tree: tr}
-		if c.old.item != "" {
-			e.old, e.oldFit = tr.entryFor(c.old.item, c.old.size)
+func (c *itemChange) eachEntry(visit func(*entryChange)) {
+	var buffer entryBuffer
+	for _, tr := range c.table.trees {
+		changes := c.entriesIn(tr, &buffer)
+		for i := range changes {
+			visit(&changes[i])
 		}
-		if e.old.key != "" && tr.sameKey(c.old.item, c.new.item) {
-			e.new = e.old
-			e.new.item, e.new.size = c.new.item, int32(tr.def.EntrySize(tr.index, c.new.item, int(c.new.size)))
-		} else if c.new.item != "" {
-			e.new, e.newFit = tr.entryFor(c.new.item, c.new.size)
-		}
-		vacate, write := tr.def.IndexUnits(tr.index, e.old.filed(), e.new.filed())
-		if vacate > 0 {
-			visit(entryChange{tree: tr, old: e.old, units: vacate, moves: true})
-			e.old = entry{}
-		}
-		e.units = write
-		visit(e)
 	}
 }
 
-func (e entry) filed() schema.Filed { return schema.Filed{Item: e.item, Key: e.key, Size: int(e.size)} }
+// entryBuffer is the memory in which entries' changes are worked out.
+type entryBuffer struct {
+	changes [2]entryChange
+	keys    *keys.Arena // nil for a small commit
+}
+
+// entriesIn returns what the change does to one tree. That lasts until the buffer is used again.
+func (c *itemChange) entriesIn(tr *tree, buffer *entryBuffer) []entryChange {
+	e := &buffer.changes[1]
+	if tr.index == nil {
+		*e = entryChange{tree: tr, old: c.old, new: c.new, units: c.units}
+		return buffer.changes[1:]
+	}
+	if c.old.item == c.new.item {
+		return nil
+	}
+	*e = entryChange{tree: tr}
+	if c.old.item != "" {
+		e.old, e.oldFit = tr.entryIn(buffer.keys, c.old.item, c.old.size)
+	}
+	if e.old.key != "" && tr.sameKey(c.old.item, c.new.item) {
+		e.new = e.old
+		e.new.item, e.new.size = c.new.item, int32(tr.def.EntrySize(tr.index, c.new.item, int(c.new.size)))
+	} else if c.new.item != "" {
+		e.new, e.newFit = tr.entryIn(buffer.keys, c.new.item, c.new.size)
+	}
+	vacate, write := tr.def.IndexUnits(tr.index, e.old.indexed(), e.new.indexed())
+	e.units = write
+	if vacate == 0 {
+		return buffer.changes[1:]
+	}
+	buffer.changes[0] = entryChange{tree: tr, old: e.old, units: vacate, moves: true}
+	e.old = entry{}
+	return buffer.changes[:]
+}
+
+func (e entry) indexed() schema.IndexedItem {
+	return schema.IndexedItem{Item: e.item, Key: e.key, Size: int(e.size)}
+}
 
 // entry returns the entry, old or new, that has the key; it is zero if neither exists.
-func (e *entryChange) entry() entry { return cmp.Or(e.new, e.old) }
+func (e *entryChange) entry() *entry {
+	if e.new.key != "" {
+		return &e.new
+	}
+	return &e.old
+}
 
 func (e *entryChange) growth() backend.Size {
 	growth := backend.Size{Bytes: int64(e.new.size - e.old.size)}
@@ -89,40 +113,4 @@ func (e *entryChange) operation(at keys.Slot) keys.Operation {
 		op.Action = keys.Remove
 	}
 	return op
-}
-
-func (e *entryChange) charge(usage *capacity.Usage) {
-	if e.units > 0 {
-		usage.Add(capacity.Units{Table: e.tree.def.Name, Index: e.tree.name(), Write: e.units})
-	}
-}
-
-// apply makes a change that has been checked and logged.
-func (c *itemChange) apply(at *commitTime, usage *capacity.Usage) {
-	slot := c.oldSlot
-	if !c.table.items.replace(slot, c.old.item, c.new.item) {
-		slot = c.table.items.set(cmp.Or(c.new.key, c.old.key), c.new.item)
-	}
-	c.eachEntry(func(e entryChange) {
-		tr := e.tree
-		tr.countLeftOut(e.oldFit, -1)
-		tr.countLeftOut(e.newFit, 1)
-		e.charge(usage)
-		if e.entry().key == "" {
-			return
-		}
-		op := e.operation(slot)
-		if c.expired {
-			op.Units = 0
-		}
-		tr.delay(&op, &e, at)
-		tr.size.Add(op.Growth())
-		tr.keys.Add(op, tr.items.len())
-	})
-	c.table.countViolation(c.old.item, -1)
-	c.table.countViolation(c.new.item, 1)
-	if c.table.def.Options.TTL != "" && c.old.item != c.new.item {
-		c.table.removeExpiry(c.old)
-		c.table.addExpiry(c.new, at.timestamp())
-	}
 }

@@ -42,8 +42,8 @@ func (c *commit) checkCollections(fresh *itemStore) error {
 					return
 				}
 			}
-			for _, item := range fresh.all() {
-				e, _ := t.primary().entryFor(item, int32(item.Size()))
+			for _, stored := range fresh.slots.all() {
+				e, _ := t.primary().entryFor(stored.item, stored.size)
 				if !yield(itemChange{table: t, new: e}) {
 					return
 				}
@@ -67,8 +67,8 @@ func (t *table) mostInOneCollection(changes []itemChange, fresh *itemStore) int6
 			added += capacity.Stored(1, int64(changes[i].new.size))
 		}
 	}
-	for _, item := range fresh.all() {
-		added += capacity.Stored(1, int64(item.Size()))
+	for _, stored := range fresh.slots.all() {
+		added += capacity.Stored(1, int64(stored.size))
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -82,7 +82,7 @@ func (t *table) mostInOneCollection(changes []itemChange, fresh *itemStore) int6
 func (t *table) checkCollections(changes iter.Seq[itemChange], limit int64) error {
 	growths := map[string]int64{}
 	for change := range changes {
-		change.eachEntry(func(e entryChange) {
+		change.eachEntry(func(e *entryChange) {
 			if !e.tree.global() {
 				growths[e.entry().partition()] += e.growth().Stored()
 			}

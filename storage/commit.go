@@ -8,7 +8,6 @@ import (
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/journal"
 	"github.com/keyql/keyql/storage/internal/keys"
-	"github.com/keyql/keyql/value"
 )
 
 // commit is one change of some tables, from taking their write locks until it has been applied.
@@ -30,7 +29,7 @@ type pendingCommit struct {
 
 // pendingItem is what a pending commit will store under a key; it is empty for a deletion.
 type pendingItem struct {
-	item   value.Item
+	sizedItem
 	commit *pendingCommit
 }
 
@@ -89,22 +88,19 @@ func (c *commit) awaitPending() (err error) {
 }
 
 // latest returns the item that a key will have once the pending commits are applied.
-func (t *table) latest(key string) value.Item {
-	item, _ := t.latestAndSlot(key)
-	return item
+func (t *table) latest(key string) sizedItem {
+	stored, _ := t.latestAndSlot(key)
+	return stored
 }
 
 // latestAndSlot also guesses where that item will be.
-func (t *table) latestAndSlot(key string) (value.Item, keys.Slot) {
+func (t *table) latestAndSlot(key string) (sizedItem, keys.Slot) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if pending, ok := t.pending[key]; ok {
-		return pending.item, 0
+		return pending.sizedItem, 0
 	}
-	if slot, found := t.items.find(key); found {
-		return t.items.at(slot), slot
-	}
-	return "", 0
+	return t.items.lookUp(key, "")
 }
 
 // logAndApply logs the commit, if there is a file, and applies it. Every change goes through here.
@@ -172,7 +168,7 @@ func (c *commit) addPending(pending *pendingCommit) {
 	for _, change := range c.changes {
 		if change.old.item != change.new.item {
 			key := cmp.Or(change.new.key, change.old.key)
-			change.table.pending[key] = pendingItem{change.new.item, pending}
+			change.table.pending[key] = pendingItem{change.new.sized(), pending}
 		}
 	}
 }

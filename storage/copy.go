@@ -141,10 +141,7 @@ func (t *table) clone(sim *simulation) *table {
 func (s *itemStore) clone() itemStore {
 	clone := *s
 	clone.byHash, clone.collisions = maps.Clone(s.byHash), maps.Clone(s.collisions)
-	clone.items, clone.free = slices.Clone(s.items), slices.Clone(s.free)
-	for i, chunk := range clone.items {
-		clone.items[i] = slices.Clone(chunk)
-	}
+	clone.slots, clone.free = s.slots.snapshot(), slices.Clone(s.free)
 	return clone
 }
 

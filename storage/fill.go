@@ -9,47 +9,38 @@ import (
 	"github.com/keyql/keyql/storage/internal/keys"
 )
 
-// addedItem is an item that a table has just taken.
-type addedItem struct {
-	slot keys.Slot
-	size int32
-}
-
 // fill stores many items whose keys are new to the table, tree by tree. It may take over their store.
 // Usage is nil when a file is replayed, which spends nothing.
 func (t *table) fill(fresh *itemStore, at *commitTime, usage *capacity.Usage) {
-	added := t.fillPrimary(fresh, at, usage)
-	for _, tr := range t.trees[1:] {
+	added := t.addItems(fresh, at)
+	for _, tr := range t.trees {
 		f := treeLoader{tree: tr, at: at, free: usage == nil}
 		tr.keys.Expect(len(added))
-		for _, item := range added {
-			f.addIfFits(item)
+		for _, slot := range added {
+			f.addIfFits(slot)
 		}
 		f.finish(usage)
 	}
 }
 
-func (t *table) fillPrimary(fresh *itemStore, at *commitTime, usage *capacity.Usage) []addedItem {
+// addItems returns the slots that the items get.
+func (t *table) addItems(fresh *itemStore, at *commitTime) []keys.Slot {
 	adopted := t.items.len() == 0
 	if adopted {
 		t.items = *fresh
 	}
-	added, now := make([]addedItem, 0, fresh.len()), at.timestamp()
-	f := treeLoader{tree: t.primary(), at: at, free: usage == nil}
-	f.tree.keys.Expect(fresh.len())
-	for slot, item := range fresh.all() {
-		e, _ := f.tree.entryIn(&f.arena, item, int32(item.Size()))
+	added, now := make([]keys.Slot, 0, fresh.len()), at.timestamp()
+	for slot, stored := range fresh.slots.all() {
 		if !adopted {
-			slot = t.items.add(e.key, item)
+			slot = t.items.add(t.primary().keyOf(stored.item), stored)
 		}
-		added = append(added, addedItem{slot, e.size})
-		f.add(e, slot)
-		t.countViolation(item, 1)
+		added = append(added, slot)
+		t.countViolation(stored.item, 1)
 		if t.def.Options.TTL != "" {
+			e, _ := t.primary().entryFor(stored.item, stored.size)
 			t.addExpiry(e, now)
 		}
 	}
-	f.finish(usage)
 	return added
 }
 
@@ -65,22 +56,23 @@ type treeLoader struct {
 
 // addAllItems adds every item that the table has, unless ctx ends.
 func (f *treeLoader) addAllItems(ctx context.Context) error {
-	for slot, item := range f.tree.items.all() {
+	for slot := range f.tree.items.all() {
 		if err := f.tree.keys.AwaitRoom(ctx, f.tree.items.len()); err != nil {
 			return err
 		}
-		f.addIfFits(addedItem{slot, int32(item.Size())})
+		f.addIfFits(slot)
 	}
 	return nil
 }
 
 // addIfFits counts the item in any case.
-func (f *treeLoader) addIfFits(item addedItem) {
-	e, fit := f.tree.entryIn(&f.arena, f.tree.items.at(item.slot), item.size)
+func (f *treeLoader) addIfFits(slot keys.Slot) {
+	stored := f.tree.items.slots.at(slot)
+	e, fit := f.tree.entryIn(&f.arena, stored.item, stored.size)
 	f.census.Count(fit)
 	f.tree.countLeftOut(fit, 1)
 	if fit == schema.Fits {
-		f.add(e, item.slot)
+		f.add(e, slot)
 	}
 }
 
@@ -100,7 +92,5 @@ func (f *treeLoader) add(e entry, slot keys.Slot) {
 
 func (f *treeLoader) finish(usage *capacity.Usage) {
 	f.tree.keys.Flush()
-	if f.spent > 0 {
-		usage.Add(capacity.Units{Table: f.tree.def.Name, Index: f.tree.name(), Write: f.spent})
-	}
+	f.tree.charge(f.spent, usage)
 }

@@ -18,7 +18,7 @@ type itemStore struct {
 	key        schema.Key
 	byHash     map[uint32]keys.Slot
 	collisions map[string]keys.Slot // the few keys whose hash was taken when they came
-	items      chunked[value.Item]  // by slot; empty in a free one
+	slots      slotArray
 	free       []keys.Slot
 }
 
@@ -32,15 +32,26 @@ func hashOf(key string) uint32 { return uint32(maphash.String(hashSeed, key)) }
 
 func (s *itemStore) len() int { return len(s.byHash) + len(s.collisions) }
 
-func (s *itemStore) at(slot keys.Slot) value.Item { return *s.items.at(slot) }
+func (s *itemStore) at(slot keys.Slot) value.Item { return s.slots.at(slot).item }
 
-func (s *itemStore) find(key string) (slot keys.Slot, found bool) {
+func (s *itemStore) find(key string) (slot keys.Slot, found bool) { return s.findLike(key, "") }
+
+// findLike is quicker if the item is the one given, which has the key or is empty.
+func (s *itemStore) findLike(key string, likely value.Item) (slot keys.Slot, found bool) {
 	slot, found = s.byHash[hashOf(key)]
-	if found && s.hasKey(s.at(slot), key) {
+	if found && (s.at(slot) == likely || s.hasKey(s.at(slot), key)) {
 		return slot, true
 	}
 	slot, found = s.collisions[key]
 	return slot, found
+}
+
+// lookUp is findLike, with the item.
+func (s *itemStore) lookUp(key string, likely value.Item) (sizedItem, keys.Slot) {
+	if slot, found := s.findLike(key, likely); found {
+		return s.slots.at(slot), slot
+	}
+	return sizedItem{}, 0
 }
 
 func (s *itemStore) hasKey(item value.Item, key string) bool {
@@ -56,28 +67,28 @@ func (s *itemStore) get(key string) value.Item {
 }
 
 // set takes the empty item to mean none.
-func (s *itemStore) set(key string, item value.Item) keys.Slot {
+func (s *itemStore) set(key string, stored sizedItem) keys.Slot {
 	slot, found := s.find(key)
 	switch {
-	case !found && item != "":
-		return s.add(key, item)
+	case !found && stored.item != "":
+		return s.add(key, stored)
 	case !found:
 		return 0
-	case item == "":
+	case stored.item == "":
 		s.removeKey(key)
 		s.free = append(s.free, slot)
 	}
-	*s.items.at(slot) = item
+	s.slots.set(slot, stored)
 	return slot
 }
 
 // replace is a shortcut for set, for an item whose slot is probably known. It does nothing, and reports false, if
 // the old item is not in that slot, or if either item is empty.
-func (s *itemStore) replace(slot keys.Slot, old, item value.Item) bool {
-	if old == "" || item == "" || int(slot) >= s.len()+len(s.free) || s.at(slot) != old {
+func (s *itemStore) replace(slot keys.Slot, old value.Item, stored sizedItem) bool {
+	if old == "" || stored.item == "" || int(slot) >= s.slots.len() || s.at(slot) != old {
 		return false
 	}
-	*s.items.at(slot) = item
+	s.slots.set(slot, stored)
 	return true
 }
 
@@ -91,13 +102,12 @@ func (s *itemStore) removeKey(key string) {
 }
 
 // add is set for a key that the store does not have. Until one is deleted, the slots count up from zero.
-func (s *itemStore) add(key string, item value.Item) keys.Slot {
-	slot := keys.Slot(s.len())
+func (s *itemStore) add(key string, stored sizedItem) (slot keys.Slot) {
 	if last := len(s.free) - 1; last >= 0 {
 		slot, s.free = s.free[last], s.free[:last]
-		*s.items.at(slot) = item
+		s.slots.set(slot, stored)
 	} else {
-		s.items = s.items.with(item)
+		slot = s.slots.add(stored)
 	}
 	hash := hashOf(key)
 	if _, taken := s.byHash[hash]; taken {
@@ -111,31 +121,10 @@ func (s *itemStore) add(key string, item value.Item) keys.Slot {
 // all yields the items in the order of their slots. The loop may delete them.
 func (s *itemStore) all() iter.Seq2[keys.Slot, value.Item] {
 	return func(yield func(keys.Slot, value.Item) bool) {
-		for i, chunk := range s.items {
-			for j, item := range chunk {
-				if item != "" && !yield(keys.Slot(i*chunkLen+j), item) {
-					return
-				}
+		for slot, stored := range s.slots.all() {
+			if !yield(slot, stored.item) {
+				return
 			}
 		}
 	}
 }
-
-const chunkLen = 512
-
-// chunked gathers very many values. One growing slice would be copied again and again.
-type chunked[T any] [][]T
-
-// with is like append.
-func (c chunked[T]) with(v T) chunked[T] {
-	if len(c) == 0 {
-		return chunked[T]{{v}} // most stay small
-	}
-	if last := &c[len(c)-1]; len(*last) < chunkLen {
-		*last = append(*last, v)
-		return c
-	}
-	return append(c, append(make([]T, 0, chunkLen), v))
-}
-
-func (c chunked[T]) at(i keys.Slot) *T { return &c[i/chunkLen][i%chunkLen] }

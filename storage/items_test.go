@@ -36,7 +36,7 @@ func TestAnItemStoreTellsApartKeysWithOneHash(t *testing.T) {
 		} else {
 			model[id] = value.NewItem(value.Attribute{Name: "id", Value: id}).With("step", value.Int(int64(step)))
 		}
-		s.set(encodedID(id), model[id])
+		s.set(encodedID(id), sized(model[id]))
 
 		for _, id := range ids {
 			if got := s.get(encodedID(id)); got != model[id] {
@@ -64,13 +64,13 @@ func TestAWrongGuessAtASlotReplacesNothing(t *testing.T) {
 			value.Attribute{Name: "version", Value: value.Int(version)},
 		)
 	}
-	first := s.set(string(keys.Append(nil, value.Int(1))), item(1, 0))
-	second := s.set(string(keys.Append(nil, value.Int(2))), item(2, 0))
-	if s.replace(first, item(2, 0), item(2, 1)) || s.replace(second+1, item(2, 0), item(2, 1)) ||
+	first := s.set(string(keys.Append(nil, value.Int(1))), sized(item(1, 0)))
+	second := s.set(string(keys.Append(nil, value.Int(2))), sized(item(2, 0)))
+	if s.replace(first, item(2, 0), sized(item(2, 1))) || s.replace(second+1, item(2, 0), sized(item(2, 1))) ||
 		s.at(first) != item(1, 0) {
 		t.Errorf("another slot was written: the first has %s", s.at(first))
 	}
-	if !s.replace(second, item(2, 0), item(2, 1)) || s.at(second) != item(2, 1) {
+	if !s.replace(second, item(2, 0), sized(item(2, 1))) || s.at(second) != item(2, 1) {
 		t.Errorf("the right slot has %s", s.at(second))
 	}
 }

@@ -48,9 +48,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 		recordInserts(p, t.name, fresh)
 	}
 	err = c.logAndApply(record, func(at *commitTime) {
-		for i := range c.changes {
-			c.changes[i].apply(at, usage)
-		}
+		applyChanges(c.changes, at, usage)
 		t.fill(fresh, at, usage)
 	})
 	if err != nil {
@@ -78,7 +76,7 @@ func (c *commit) stageLoad(t *table, in *loadBuffer) error {
 			err = c.stageOverwrite(t, in, item)
 		}
 		if err != nil {
-			return backend.AboutItem(*in.lines.at(slot), err)
+			return backend.AboutItem(int(in.lines[slot]), err)
 		}
 	}
 	return nil
@@ -87,20 +85,20 @@ func (c *commit) stageLoad(t *table, in *loadBuffer) error {
 // stageOverwrite does nothing for an item whose key is new to the table.
 func (c *commit) stageOverwrite(t *table, in *loadBuffer, item value.Item) error {
 	given, _ := t.primary().entryFor(item, 0)
-	old := given.withItem(t.items.get(given.key))
+	old := given.with(sized(t.items.get(given.key)))
 	switch {
 	case old.item == "":
 		return nil
 	case in.PassOver:
 		in.stored--
 	case in.Replace:
-		e := given.withItem(item)
+		e := given.with(sized(item))
 		units := capacity.WriteUnits(int(max(old.size, e.size)))
 		c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: units})
 	default:
 		return in.KeyTaken(item, 0)
 	}
-	in.items.set(given.key, "")
+	in.items.set(given.key, sizedItem{})
 	return nil
 }
 
@@ -117,9 +115,9 @@ type loadBuffer struct {
 	arena keys.Arena
 
 	items  itemStore
-	lines  chunked[int] // by slot
-	bytes  int64        // of the items
-	stored int          // how many of them the load stores
+	lines  []int32 // by slot
+	bytes  int64   // of the items
+	stored int     // how many of them the load stores
 }
 
 // readRows reads the rows, checks them and takes them in, on a goroutine each.
@@ -217,15 +215,15 @@ func (in *loadBuffer) add(row backend.Row) error {
 	case in.PassOver && (repeats || in.isStored(e.key)):
 		return nil
 	case repeats && !in.Replace:
-		return in.KeyTaken(row.Item, *in.lines.at(slot))
+		return in.KeyTaken(row.Item, int(in.lines[slot]))
 	case repeats:
 		in.bytes -= int64(len(in.items.at(slot)))
-		in.items.set(e.key, row.Item)
+		in.items.set(e.key, sized(row.Item))
 	case !in.Replace && in.isStored(e.key):
 		return in.KeyTaken(row.Item, 0)
 	default:
-		in.items.add(e.key, row.Item)
-		in.lines = in.lines.with(row.Line)
+		in.items.add(e.key, sized(row.Item))
+		in.lines = append(in.lines, int32(row.Line))
 		in.stored++
 	}
 	in.bytes += int64(len(row.Item))
@@ -235,4 +233,6 @@ func (in *loadBuffer) add(row backend.Row) error {
 	return nil
 }
 
-func (in *loadBuffer) isStored(key string) bool { return in.table != nil && in.table.latest(key) != "" }
+func (in *loadBuffer) isStored(key string) bool {
+	return in.table != nil && in.table.latest(key).item != ""
+}

@@ -25,9 +25,14 @@ type pageReader struct {
 	sim    *simulation
 	after  entry // the last one examined, or the start
 
+	pageSize
+	full bool
+}
+
+// pageSize is what a page is paid by.
+type pageSize struct {
 	bytes         int // of the entries examined
 	fetchedBlocks int
-	full          bool
 }
 
 func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.Page, usage *capacity.Usage) error {
@@ -40,10 +45,7 @@ func (s *store) Read(ctx context.Context, request *backend.Read, page *backend.P
 	if err := r.fill(ctx, s); err != nil {
 		return err
 	}
-	if request.Billing == backend.Free {
-		return nil
-	}
-	err := r.pay(ctx, s, usage)
+	err := s.payForPage(ctx, request, r.pageSize, usage)
 	if err != nil {
 		page.Reset()
 	}
@@ -85,36 +87,30 @@ func (r *pageReader) start() error {
 	return fault.Cause{Reason: reason, Owner: r.layout.owner(), Value: r.Start}.Err()
 }
 
-// lock returns the table, with its data locked, and the tree to read, settled.
-func (r *pageReader) lock(ctx context.Context, s *store) (*table, *tree, error) {
-	t, err := s.lockData(r.Table.Name)
+// lockTree returns the table, with its data locked, and the tree to read.
+func (s *store) lockTree(request *backend.Read) (*table, *tree, error) {
+	t, err := s.lockData(request.Table.Name)
 	if err != nil {
 		return nil, nil, err
 	}
-	locked := false
-	defer func() {
-		if !locked {
-			t.mu.Unlock()
-		}
-	}()
-	tr, err := t.treeFor(r.Table, r.Index)
+	tr, err := t.treeFor(request.Table, request.Index)
 	if err != nil {
+		t.mu.Unlock()
 		return nil, nil, err
 	}
-	if err := tr.keys.Settle(ctx); err != nil {
-		return nil, nil, err
-	}
-	locked = true
 	return t, tr, nil
 }
 
 // collect appends to the page about as many entries as it may still take, and reports whether more follow.
 func (r *pageReader) collect(ctx context.Context, s *store) (more bool, err error) {
-	t, tr, err := r.lock(ctx, s)
+	t, tr, err := s.lockTree(r.Read)
 	if err != nil {
 		return false, err
 	}
 	defer t.mu.Unlock()
+	if err := tr.keys.Settle(ctx); err != nil {
+		return false, err
+	}
 	described := t.described.Load()
 	if r.Index != nil {
 		if err := described.CheckReadable(described.Index(r.Index.Name), r.Consistency()); err != nil {
@@ -212,14 +208,22 @@ func (r *pageReader) measure(item value.Item) value.Item {
 	return item
 }
 
-func (r *pageReader) pay(ctx context.Context, s *store, usage *capacity.Usage) error {
-	t, tr, err := r.lock(ctx, s)
+func (s *store) payForPage(ctx context.Context, r *backend.Read, size pageSize, usage *capacity.Usage) error {
+	if r.Billing == backend.Free {
+		return nil
+	}
+	t, tr, err := s.lockTree(r)
 	if err != nil {
 		return err
 	}
 	defer t.mu.Unlock()
-	units := capacity.ReadUnits(r.bytes, r.Consistency())
-	fetches := float64(r.fetchedBlocks) * r.Consistency().BlockUnits()
+	if r.Range != nil { // for the partition's totals
+		if err := tr.keys.Settle(ctx); err != nil {
+			return err
+		}
+	}
+	units := capacity.ReadUnits(size.bytes, r.Consistency())
+	fetches := float64(size.fetchedBlocks) * r.Consistency().BlockUnits()
 	due := bill{sim: s.simulation.Load()}
 	if r.Billing == backend.Throttled && due.sim.limits(t) {
 		payer := budget{table: t, payer: t.payerFor(tr)}

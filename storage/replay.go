@@ -66,7 +66,7 @@ func (r *replay) set(keyed, item value.Item) error {
 	if fit != schema.Fits {
 		return diag.New(diag.Corrupt, "an item has no valid key")
 	}
-	r.current.items.set(e.key, item)
+	r.current.items.set(e.key, sized(item))
 	return nil
 }
 

@@ -252,7 +252,7 @@ func (c *commit) payForWrites(usage *capacity.Usage) error {
 		if !b.sim.limits(t) {
 			continue
 		}
-		c.changes[i].eachEntry(func(e entryChange) {
+		c.changes[i].eachEntry(func(e *entryChange) {
 			if e.units > 0 {
 				due := budget{table: t, payer: t.payerFor(e.tree), write: true, partition: e.entry().partition()}
 				b.add(due, e.units)

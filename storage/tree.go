@@ -89,14 +89,16 @@ type entry struct {
 	partitionLen uint16 // the length of the key's prefix that stands for the partition
 }
 
+func (e entry) sized() sizedItem { return sizedItem{e.item, e.size} }
+
 func (e entry) partition() string { return e.key[:e.partitionLen] }
 
-// withItem returns a table's entry with another item of the same key, or the zero entry for no item.
-func (e entry) withItem(item value.Item) entry {
-	if item == "" {
+// with returns a table's entry with another item of the same key, or the zero entry for no item.
+func (e entry) with(stored sizedItem) entry {
+	if stored.item == "" {
 		return entry{}
 	}
-	e.item, e.size = item, int32(item.Size())
+	e.item, e.size = stored.item, stored.size
 	return e
 }
 

@@ -93,9 +93,7 @@ func (s *store) expire(ctx context.Context, name string) {
 		return true
 	})
 	_ = c.logAndApply(func(p *format.Payload) { recordChanges(p, c.changes) }, func(at *commitTime) {
-		for i := range c.changes {
-			c.changes[i].apply(at, &capacity.Usage{})
-		}
+		applyChanges(c.changes, at, &capacity.Usage{})
 		t.nextExpiry.Store(next)
 	})
 }

@@ -73,10 +73,10 @@ func (f *dbFile) beyondSQL() string {
 		fmt.Fprintf(&text, "table %s, created %d, broken promises %v\n", name, def.Created.UnixMilli(), def.Broken)
 		fmt.Fprintf(&text, "  resource %q, type %q, policies %q and %q, unnamed %t\n",
 			r.ID, r.Type, r.DeletionPolicy, r.UpdateReplacePolicy, r.Unnamed)
-		fmt.Fprintf(&text, "  policy %q, recovery days %d, insights %q and %q, limits %v\n",
-			o.Policy, o.RecoveryDays, o.Insights, o.ThrottleInsights, o.Limits)
+		fmt.Fprintf(&text, "  policy %q, recovery days %d, insights %q and %q, limits {%v %v}\n",
+			o.Policy, o.RecoveryDays, o.Insights, o.ThrottleInsights, o.Limits.Maximum, o.Limits.Warm)
 		for _, index := range def.Indexes {
-			fmt.Fprintf(&text, "  index %s, limits %v\n", index.Name, index.Limits)
+			fmt.Fprintf(&text, "  index %s, limits {%v %v}\n", index.Name, index.Limits.Maximum, index.Limits.Warm)
 		}
 	}
 	for _, stream := range store.Streams() {
@@ -235,16 +235,16 @@ func TestAFileTakesVersion3OnlyForWhatVersion2CannotHold(t *testing.T) {
 			type = "S"
 		}
 	`
-	for resource, version := range map[string]byte{
-		`"rooms"` + rest: 2,
-		`"rooms"` + rest + `table_class = "STANDARD_INFREQUENT_ACCESS"`: 2,
-		`"main"` + rest:                3,
-		`"rooms"` + rest + "count = 1": 3,
-		`"rooms"` + rest + "lifecycle { prevent_destroy = true }":  3,
-		`"rooms"` + rest + `replica { region_name = "eu-west-1" }`: 3,
+	newFile(t).run("CREATE TABLE rooms (id STRING PRIMARY KEY) WITH (table_class = 'STANDARD_INFREQUENT_ACCESS')").
+		open().wantVersion(2)
+	for _, resource := range []string{
+		`"main"` + rest,
+		`"rooms"` + rest + "count = 1",
+		`"rooms"` + rest + "lifecycle { prevent_destroy = true }",
+		`"rooms"` + rest + `replica { region_name = "eu-west-1" }`,
 	} {
 		f, path := newFile(t), filepath.Join(t.TempDir(), "main.tf")
 		f.must(os.WriteFile(path, []byte(`resource "aws_dynamodb_table" `+resource+"\n}"), 0o600))
-		f.run("IMPORT MODEL FROM " + quote.String(path)).open().wantVersion(version)
+		f.run("IMPORT MODEL FROM " + quote.String(path)).open().wantVersion(3)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/storage/internal/format"
@@ -25,7 +26,9 @@ type stagedBatch struct {
 	commit
 	batch    *backend.Batch
 	outcomes []backend.Outcome
-	staged   map[stagedKey]value.Item // nil unless an item can be written twice
+	staged   map[stagedKey]sizedItem // nil unless an item can be written twice
+	// exclusive means that no commit is pending, so that the items can be read without the data lock.
+	exclusive bool
 	// Room for the usual batch of one write.
 	oneTable  [1]*table
 	oneChange [1]itemChange
@@ -49,7 +52,7 @@ func (s *store) Write(ctx context.Context, batch *backend.Batch, usage *capacity
 			return w.outcomes, err
 		}
 	} else if len(batch.Writes) > 1 {
-		w.staged = make(map[stagedKey]value.Item, len(batch.Writes))
+		w.staged = make(map[stagedKey]sizedItem, len(batch.Writes))
 	}
 	names := tablesOf(make([]string, 0, 1), batch)
 	for _, name := range names {
@@ -98,12 +101,18 @@ func blameTable(batch *backend.Batch, err error) error {
 // stageAll works out every write. An error costs nothing. A failure is a condition that does not hold:
 // the changes then change no item, but are still paid for.
 func (w *stagedBatch) stageAll(ctx context.Context) (failure, err error) {
+	if len(w.batch.Targets) >= manyItems && w.batch.Mode == backend.SkipFailures {
+		return nil, w.stageInParallel(ctx)
+	}
 	for i := range w.outcomes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		write, outcome := w.batch.At(i), &w.outcomes[i]
-		err := w.stage(&write, outcome)
+		change, err := w.stage(&write, outcome, nil)
+		if err == nil {
+			w.changes = append(w.changes, change)
+		}
 		switch {
 		case err != nil && w.batch.Mode != backend.Transaction:
 			return nil, backend.AboutItem(i, err)
@@ -119,6 +128,33 @@ func (w *stagedBatch) stageAll(ctx context.Context) (failure, err error) {
 		return w.cancellation()
 	}
 	return nil, nil
+}
+
+// stageInParallel works out the writes to many targets. As those are distinct, none depends on another.
+func (w *stagedBatch) stageInParallel(ctx context.Context) error {
+	_ = w.awaitPending() // if one failed, so will this commit
+	w.exclusive = true
+	w.changes = w.changes[:len(w.outcomes)]
+	errs := make([]error, (len(w.changes)+manyItems-1)/manyItems)
+	background.Each("working out a change of many items", len(errs), func(part int) {
+		errs[part] = w.stagePart(ctx, part*manyItems, min((part+1)*manyItems, len(w.changes)))
+	})
+	return cmp.Or(errs...)
+}
+
+func (w *stagedBatch) stagePart(ctx context.Context, first, end int) (err error) {
+	var arena keys.Arena
+	for i := first; i < end; i++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		write := w.batch.At(i)
+		w.changes[i], err = w.stage(&write, &w.outcomes[i], &arena)
+		if err != nil {
+			return backend.AboutItem(i, err)
+		}
+	}
+	return nil
 }
 
 // cancellation returns the first failure of a transaction. That is paid for if it is a condition's.
@@ -138,46 +174,53 @@ func (w *stagedBatch) keepOnlyCharges() {
 	for i := range w.changes {
 		change := &w.changes[i]
 		e := cmp.Or(change.old, change.new)
-		change.old = e.withItem(change.table.latest(e.key))
+		change.old = e.with(change.table.latest(e.key))
 		change.new = change.old
 	}
 }
 
-// stage works out one write.
-func (w *stagedBatch) stage(write *backend.Write, outcome *backend.Outcome) error {
+// stage works out one write. The arena, for its key, may be nil.
+func (w *stagedBatch) stage(write *backend.Write, outcome *backend.Outcome, arena *keys.Arena) (itemChange, error) {
 	t := w.tables[slices.IndexFunc(w.tables, func(t *table) bool { return t.name == write.Table.Name })]
 	primary, err := t.treeFor(write.Table, nil)
 	if err != nil {
-		return err
+		return itemChange{}, err
 	}
 	write.Table = t.def
 	if err := write.CheckItem(); err != nil {
-		return err
+		return itemChange{}, err
 	}
-	given, _ := primary.entryFor(write.Item, 0)
-	stored, isStaged := w.staged[stagedKey{t, given.key}]
-	var slot keys.Slot
-	if !isStaged {
-		stored, slot = t.latestAndSlot(given.key)
-	}
-	outcome.Old = stored
-	change := itemChange{table: t, old: given.withItem(stored), oldSlot: slot}
+	given, _ := primary.entryIn(arena, write.Item, 0)
+	stored, slot := w.latest(t, given)
+	outcome.Old = stored.item
+
+	change := itemChange{table: t, old: given.with(stored), slot: slot}
 	change.new = change.old
-	if write.Condition.Holds(stored, write.Args) {
-		outcome.New, err = result(write, stored)
+	if write.Condition.Holds(stored.item, write.Args) {
+		outcome.New, err = result(write, stored.item)
 		if err != nil {
-			return err
+			return itemChange{}, err
 		}
-		change.new = given.withItem(outcome.New)
+		change.new = given.with(sized(outcome.New))
 	} else {
 		outcome.Status = backend.Failed
 	}
 	change.units = w.units(write, &change)
-	w.changes = append(w.changes, change)
 	if w.staged != nil {
-		w.staged[stagedKey{t, given.key}] = change.new.item
+		w.staged[stagedKey{t, given.key}] = change.new.sized()
 	}
-	return nil
+	return change, nil
+}
+
+// latest returns what a write finds under an entry's key, and where that probably is.
+func (w *stagedBatch) latest(t *table, given entry) (sizedItem, keys.Slot) {
+	if w.exclusive {
+		return t.items.lookUp(given.key, given.item)
+	}
+	if staged, ok := w.staged[stagedKey{t, given.key}]; ok {
+		return staged, 0
+	}
+	return t.latestAndSlot(given.key)
 }
 
 // result returns what a write whose condition holds makes of the stored item.
@@ -222,9 +265,8 @@ func (w *stagedBatch) finish(usage *capacity.Usage) error {
 		return err
 	}
 	w.sharesFlush = len(w.changes) <= backend.MaxTransactionWrites
-	return w.logAndApply(func(p *format.Payload) { recordChanges(p, w.changes) }, func(at *commitTime) {
-		for i := range w.changes {
-			w.changes[i].apply(at, usage)
-		}
-	})
+	return w.logAndApply(
+		func(p *format.Payload) { recordChanges(p, w.changes) },
+		func(at *commitTime) { applyChanges(w.changes, at, usage) },
+	)
 }

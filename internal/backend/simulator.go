@@ -28,6 +28,9 @@ type Simulator interface {
 	// Restore replaces the tables and streams with what a Copy of another Simulator would have, and gives a
 	// manual clock the other's date. It refuses if the tables are in a file.
 	Restore(ctx context.Context, from Simulator) error
+	// ScanUnordered passes on each page of a whole table's scan, on the caller's goroutine. The items come in
+	// no order, and as they all were at one moment.
+	ScanUnordered(ctx context.Context, scan *Read, usage *capacity.Usage, visit func(*Page) error) error
 	// CollectionSize returns the stored bytes of the item collection that an item belongs to.
 	CollectionSize(table *schema.Table, item value.Item) int64
 	// Streams returns the streams that can still be read, oldest first.

@@ -5,7 +5,9 @@ package background
 import (
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 )
 
 // Job is work under way. The nil Job is done.
@@ -59,5 +61,29 @@ func (j *Job) WaitOrStop(ctx context.Context) error {
 		return nil
 	case <-ctx.Done():
 		return ctx.Err()
+	}
+}
+
+// Each calls work with each number below count, on as many goroutines as there are cores, and waits for them all.
+func Each(task string, count int, work func(i int)) {
+	var next atomic.Int64
+	jobs := make([]*Job, min(count, runtime.GOMAXPROCS(0)))
+	for i := range jobs {
+		jobs[i] = Start(task, func() {
+			for taken := int(next.Add(1)); taken <= count; taken = int(next.Add(1)) {
+				work(taken - 1)
+			}
+		})
+	}
+	WaitAll(jobs...)
+}
+
+// WaitAll is Wait for each job, but panics only when all have ended.
+func WaitAll(jobs ...*Job) {
+	for _, job := range jobs {
+		_ = job.Finish() // Wait reports it
+	}
+	for _, job := range jobs {
+		job.Wait()
 	}
 }

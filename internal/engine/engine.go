@@ -4,7 +4,6 @@ package engine
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -133,47 +132,6 @@ func (e *Engine) Declare(definition *schema.Table) {
 	if e.remote != nil {
 		e.remote.Declare(definition)
 	}
-}
-
-// remoteSegments is how many parts of a remote table are scanned at once, where the order does not matter.
-const remoteSegments = 4
-
-// ScanInAnyOrder passes on each page of a scan, on the caller's goroutine.
-func (e *Engine) ScanInAnyOrder(
-	ctx context.Context, scan backend.Read, usage *capacity.Usage, visit func(*backend.Page) error,
-) error {
-	open := e.segmentsOf(scan)
-	pages := make([]backend.Page, len(open))
-	for len(open) > 0 {
-		err := backend.Together(len(open), usage, func(i int, usage *capacity.Usage) error {
-			return e.Read(ctx, &open[i], &pages[i], usage)
-		})
-		if err != nil {
-			return err
-		}
-		var unfinished []backend.Read
-		for i := range open {
-			if open[i].Advance(&pages[i]) {
-				unfinished = append(unfinished, open[i])
-			}
-			if err := visit(&pages[i]); err != nil {
-				return err
-			}
-		}
-		open = unfinished
-	}
-	return nil
-}
-
-func (e *Engine) segmentsOf(scan backend.Read) []backend.Read {
-	if e.remote == nil {
-		return []backend.Read{scan}
-	}
-	segments := slices.Repeat([]backend.Read{scan}, remoteSegments)
-	for i := range segments {
-		segments[i].Segment = backend.Segment{Number: i, Total: remoteSegments}
-	}
-	return segments
 }
 
 // Trust spares a promise its test on a remote table. The embedded store always knows whether one holds.

@@ -131,7 +131,7 @@ func (f *fixture) scan(e *Engine) (items []value.Item) {
 		items = append(items, page.Items...)
 		return nil
 	}
-	must(f.t, e.ScanInAnyOrder(f.t.Context(), backend.Read{Table: f.table, Limit: 3}, new(capacity.Usage), visit))
+	must(f.t, e.ScanInSegments(f.t.Context(), backend.Read{Table: f.table, Limit: 3}, new(capacity.Usage), visit))
 	slices.SortFunc(items, func(a, b value.Item) int { return value.Compare(a.Get("id"), b.Get("id")) })
 	return items
 }

@@ -147,14 +147,8 @@ func relates(a value.Value, op Op, b value.Value) bool {
 		return a == b
 	case NotEqual:
 		return a != b
-	case Less:
-		return ordered && value.Compare(a, b) < 0
-	case LessEqual:
-		return ordered && value.Compare(a, b) <= 0
-	case Greater:
-		return ordered && value.Compare(a, b) > 0
-	case GreaterEqual:
-		return ordered && value.Compare(a, b) >= 0
+	case Less, LessEqual, Greater, GreaterEqual:
+		return ordered && op.orders().has(value.Compare(a, b))
 	case BeginsWith:
 		return textual && strings.HasPrefix(a.Text(), b.Text())
 	case HasType:

@@ -18,16 +18,17 @@ type Select struct {
 	Series *Series
 	Inner  Plan // a statement whose rows are read
 
-	Filter   *calc.Node // what DynamoDB cannot test
-	Grouping *Grouping
-	Columns  []*calc.Node
-	Distinct *Distinct
-	Order    []Ordering
-	Ties     []Ordering // what decides after Order, so that the answer does not depend on the path
-	Sorted   bool       // whether the rows already come in that order
-	Merged   bool       // whether those of each range of keys do, so that the limit ends the read of each
-	Limit    *grammar.Literal
-	Page     *grammar.Page
+	Filter    *calc.Node // what DynamoDB cannot test
+	Grouping  *Grouping
+	Columns   []*calc.Node
+	Distinct  *Distinct
+	Order     []Ordering
+	Ties      []Ordering // what decides after Order, so that the answer does not depend on the path
+	Sorted    bool       // whether the rows already come in that order
+	Merged    bool       // whether those of each range of keys do, so that the limit ends the read of each
+	Unordered bool       // whether every item is read, and the rows are the same whatever order those come in
+	Limit     *grammar.Literal
+	Page      *grammar.Page
 
 	Names []string // of the Columns
 	Star  bool     // whether a row has all its attributes too

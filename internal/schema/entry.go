@@ -51,9 +51,9 @@ func (d *Definition) Position(ix *Index, item value.Item) value.Item {
 	return item.Pick(names)
 }
 
-// Filed is an item with the key and size of its entry in one index.
+// IndexedItem is an item with the key and size of its entry in one index.
 // It is zero for an item that the index leaves out.
-type Filed struct {
+type IndexedItem struct {
 	Item value.Item // the whole item
 	Key  string     // its key in the index, in any one encoding
 	Size int        // of its entry
@@ -61,7 +61,7 @@ type Filed struct {
 
 // IndexUnits returns the write units that an index takes for a change of one item. An entry
 // that moves to another key is written twice, and remove is then the cost of removing the old one.
-func (d *Definition) IndexUnits(ix *Index, before, after Filed) (remove, write float64) {
+func (d *Definition) IndexUnits(ix *Index, before, after IndexedItem) (remove, write float64) {
 	switch {
 	case before.Key == "" && after.Key == "":
 		return 0, 0

@@ -94,15 +94,15 @@ func TestWriteUnitsOfIndexes(t *testing.T) {
 	g.Projection.Include, l.Projection.All = []string{"proj"}, true
 	table := build(t, define(g, l))
 	units := func(ix *Index, before, after value.Item) float64 {
-		entry := func(item value.Item) Filed {
+		entry := func(item value.Item) IndexedItem {
 			if ix.Key.FitOf(item) != Fits {
-				return Filed{}
+				return IndexedItem{}
 			}
 			size := table.EntrySize(ix, item, item.Size())
 			if want := table.Entry(ix, item).Size(); size != want {
 				t.Errorf("EntrySize is %d for an entry of %d bytes", size, want)
 			}
-			return Filed{Item: item, Key: string(ix.Key.Of(item)), Size: size}
+			return IndexedItem{Item: item, Key: string(ix.Key.Of(item)), Size: size}
 		}
 		remove, write := table.IndexUnits(ix, entry(before), entry(after))
 		return remove + write

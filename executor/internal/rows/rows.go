@@ -42,14 +42,19 @@ type Run struct {
 func (r *Run) Stages() Stage {
 	p := r.Plan
 	var stage Stage = output{r}
+	var sorting *sorter
 	if !p.Sorted {
-		stage = &sorter{order: r.totalOrder(), next: stage}
+		sorting = &sorter{order: r.totalOrder(), next: stage}
+		stage = sorting
 	}
 	if p.Distinct != nil {
 		stage = newDistinct(r, stage)
 	}
 	if len(p.Columns) > 0 {
 		stage = &columns{Run: r, next: stage}
+	}
+	if sorting != nil && canScreen(p, r.Limit) {
+		stage = screen{stage, sorting}
 	}
 	if g := p.Grouping; g != nil {
 		stage = newGrouping(r, r.filtered(g.Having, stage))

@@ -4,6 +4,7 @@ import (
 	"container/heap"
 	"slices"
 
+	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/value"
 )
@@ -57,22 +58,28 @@ func (o *order) keep(row *rankedRow) error {
 
 func (o *order) release(row *rankedRow) { _ = o.hold(-row.bytes) } // less is never too much
 
-// compare puts missing values last, in either direction.
 func (o *order) compare(a, b *rankedRow) int {
 	for i, descending := range o.descending {
-		switch x, y := a.terms[i], b.terms[i]; {
-		case x == y:
-		case x.Missing():
-			return 1
-		case y.Missing():
-			return -1
-		case descending:
-			return value.Compare(y, x)
-		default:
-			return value.Compare(x, y)
+		if order := compareTerms(a.terms[i], b.terms[i], descending); order != 0 {
+			return order
 		}
 	}
 	return a.arrival - b.arrival
+}
+
+// compareTerms puts missing values last, in either direction.
+func compareTerms(x, y value.Value, descending bool) int {
+	switch {
+	case x.Missing() && y.Missing():
+		return 0
+	case x.Missing():
+		return 1
+	case y.Missing():
+		return -1
+	case descending:
+		return value.Compare(y, x)
+	}
+	return value.Compare(x, y)
 }
 
 // sorter orders rows in memory, and holds no more than the limit.
@@ -134,4 +141,24 @@ func (s *sorter) End() error {
 		}
 	}
 	return s.next.End()
+}
+
+// screen drops a row that its first term alone puts behind all that a full sorter holds,
+// before any of its columns is computed. That is nearly every row of a top ten.
+type screen struct {
+	Stage
+	sorter *sorter
+}
+
+func canScreen(p *plan.Select, limit int) bool {
+	return limit != plan.NoLimit && p.Distinct == nil && len(p.Order) > 0 && p.Order[0].Value.Kind == calc.Attribute &&
+		!slices.ContainsFunc(p.Columns, (*calc.Node).IsRandom)
+}
+
+func (sc screen) Add(row *calc.Row) error {
+	s := sc.sorter
+	if len(s.rows) == s.Limit && compareTerms(s.terms[0].Path.Get(row.Item), s.rows[0].terms[0], s.descending[0]) > 0 {
+		return nil
+	}
+	return sc.Stage.Add(row)
 }

@@ -210,12 +210,12 @@ func (m *Model) chargeIndex(charge *Charge, change Change, ix *schema.Index) {
 }
 
 // filed returns an item as an index holds it, and its partition there.
-func (m *Model) filed(ix *schema.Index, item value.Item) (schema.Filed, value.Value) {
+func (m *Model) filed(ix *schema.Index, item value.Item) (schema.IndexedItem, value.Value) {
 	key := ix.Key.Values(make([]value.Value, 0, schema.MaxKeyLength), item)
 	if ix.Key.Fit(key) != schema.Fits {
-		return schema.Filed{}, value.Value{}
+		return schema.IndexedItem{}, value.Value{}
 	}
-	filed := schema.Filed{Item: item, Key: string(ix.Key.Item(key)), Size: m.entrySize(ix, item)}
+	filed := schema.IndexedItem{Item: item, Key: string(ix.Key.Item(key)), Size: m.entrySize(ix, item)}
 	return filed, backend.PartitionValue(key[:ix.Key.Partitions])
 }
 
@@ -227,7 +227,7 @@ func (m *Model) LoadUnits(ix *schema.Index) (units float64) {
 			each := capacity.WriteUnits(item.Size())
 			if ix != nil {
 				entry, _ := m.filed(ix, item)
-				_, each = m.Table.IndexUnits(ix, schema.Filed{}, entry)
+				_, each = m.Table.IndexUnits(ix, schema.IndexedItem{}, entry)
 			}
 			units += each * c.Count / float64(len(some))
 		}

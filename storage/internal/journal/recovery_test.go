@@ -203,7 +203,7 @@ func TestTheHintQuotesAnAwkwardPath(t *testing.T) {
 	t.Chdir(t.TempDir())
 	d := databaseAt(t, "Lan's songs.db")
 	check(t, os.WriteFile(d.path, flipped(logged(t), 8*fileHeaderSize), 0o600))
-	const want = `keyql salvage 'Lan'\''s songs.db' 'Lan'\''s songs.db.salvaged'`
+	const want = `keyql salvage "Lan's songs.db" "Lan's songs.db.salvaged"`
 	if hint := diag.From(d.tryOpen(), diag.IO).Hint; !strings.HasSuffix(hint, want) {
 		t.Errorf("got %q", hint)
 	}
