@@ -27,6 +27,9 @@ type file struct {
 // It is for package repl.
 func (s *Session) PathToRead(path string) string { return s.db.scratch.ForReading(path) }
 
+// RefuseExports makes every EXPORT fail, for a reason. It is for keyql serve.
+func (s *Session) RefuseExports(why string) { s.whyNoExports = why }
+
 // file returns a file to read.
 func (r *run) file(named plan.Name) (file, error) {
 	return r.placeFile(named, "read", func(path string) (string, error) { return r.PathToRead(path), nil })
@@ -39,6 +42,9 @@ func (r *run) files(named plan.Name) (file, error) {
 
 // destination returns a file to write.
 func (r *run) destination(named plan.Name) (file, error) {
+	if r.whyNoExports != "" {
+		return file{}, source.At(named.Span, diag.New(diag.Unsupported, "nothing was exported: %s", r.whyNoExports))
+	}
 	return r.placeFile(named, "write", r.db.scratch.ForWriting)
 }
 

@@ -26,6 +26,7 @@ type Session struct {
 	transaction  *transaction
 	lastShape    *shape // spares a run of like statements the database's cache, and its lock
 	failedExport string // the table of the last statement, if that was an EXPORT that failed
+	whyNoExports string // empty if they are allowed
 	idle         *run   // kept for its memory
 }
 

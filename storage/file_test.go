@@ -185,6 +185,7 @@ func commits(t testing.TB) []string {
 		"BEGIN; INSERT INTO plays VALUES (X'00'); DELETE FROM songs WHERE album = 'a' AND track = 1; INSERT INTO plays VALUES (X'01'); COMMIT",
 		"ALTER TABLE plays SET THROUGHPUT (READ 7, WRITE 9)",
 		"DROP INDEX by_singer",
+		"TRUNCATE plays",
 		"DROP TABLE plays",
 		"CREATE TABLE plays (n NUMBER PARTITION KEY)",
 		"DELETE FROM songs WHERE album = 'b'",

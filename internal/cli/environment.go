@@ -10,11 +10,12 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/config"
 
+	"github.com/keyql/keyql/internal/serve"
 	"github.com/keyql/keyql/internal/wire/api"
 )
 
 // dummy is an access key's ID that AWS never issues, so whatever it signs is refused there.
-const dummy = "keyql"
+const dummy = serve.DefaultKey
 
 // withheld are the starts of the names of variables that the command does not inherit.
 // Other names that start with AWS_ may well be the application's own.

@@ -20,6 +20,7 @@ type serveCommand struct {
 	Host      string     `default:"127.0.0.1" placeholder:"ADDRESS" help:"Where to listen (default: 127.0.0.1)."`
 	Port      uint16     `default:"8000" placeholder:"N" help:"The port (default: 8000); 0 picks a free one."`
 	Realistic bool       `help:"Throttle, limit hot partitions, and let indexes and reads lag; --set overrides."`
+	Isolate   bool       `help:"Give each access key ID its own copy of the tables, in memory."`
 	Finally   statements `placeholder:"TEXT" help:"Statements to run when COMMAND ends or the server is stopped (repeatable)."`
 	Origins   []string   `name:"allow-origin" sep:"none" placeholder:"URL" help:"Let that web page call the server (repeatable)."`
 	Log       bool       `help:"Print a line for each request on standard error."`
@@ -39,6 +40,8 @@ After --, a COMMAND is run with its AWS SDK pointed at the server, and with dumm
 The server then stops with COMMAND's exit status:
 
     keyql serve --realistic schema.sql --finally ADVISE -- npm test
+
+With --isolate, test workers that use different access key IDs never meet, and a --db file is only read.
 
 With --db, clients must sign with KEYQL_SECRET if it is set. Beyond loopback, it must be.`
 }
@@ -86,7 +89,8 @@ func (c *serveCommand) run() int {
 
 	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	return c.withDB(ctx, executor.Options{}, func(db *executor.DB) int { return c.runOn(ctx, db, server, scripts) })
+	options := executor.Options{InMemory: c.Isolate}
+	return c.withDB(ctx, options, func(db *executor.DB) int { return c.runOn(ctx, db, server, scripts) })
 }
 
 func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve.Server, scripts []repl.Script) int {
@@ -105,8 +109,10 @@ func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve
 	}
 	shell := repl.New(session, c.shellConfig(db))
 	handler := serve.NewHandler(db, serve.Options{
-		Host: c.Host, Origins: c.Origins, Secrets: c.secrets.all(), Session: posted, Log: c.Log, Stderr: shell.Stderr(),
+		Host: c.Host, Origins: c.Origins, Secrets: c.secrets.all(), Session: posted,
+		Isolate: c.Isolate, Log: c.Log, Stderr: shell.Stderr(),
 	})
+	defer handler.Close()
 
 	untilInterrupt, stop := untilSignal(ctx, os.Interrupt)
 	defer stop()
@@ -122,6 +128,9 @@ func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve
 	if !server.IsLoopback() && c.DB == "" {
 		warn(c.Host + " is not loopback, and keyql checks no signature without --db: " +
 			"whoever can reach the port can read and change every table")
+	}
+	if c.Isolate && c.DB != "" && !c.ReadOnly {
+		warn("with --isolate, every change is made in memory, and none is saved in " + string(c.DB))
 	}
 	fmt.Fprintln(os.Stderr, "listening on", server.URL())
 
@@ -144,21 +153,49 @@ func (c *serveCommand) runOn(ctx context.Context, db *executor.DB, server *serve
 	if broken := context.Cause(serving); errors.Is(broken, diag.IO) {
 		status = exit(max(status, failure), broken)
 	}
-	if !c.runFinally(db, session) || !ok {
+	if !c.runFinally(db, session, handler.Isolated()) || !ok {
 		return max(status, failure)
 	}
 	return status
 }
 
-// runFinally goes on after an error, so that one failed check does not hide the next.
-func (c *serveCommand) runFinally(db *executor.DB, session *executor.Session) (ok bool) {
+// shellConfig does not let the prompt name a file that is only read.
+func (c *serveCommand) shellConfig(db *executor.DB) repl.Config {
+	config := c.shellFlags.shellConfig(db)
+	if c.Isolate {
+		config.Location = ""
+	}
+	return config
+}
+
+// runFinally runs on the database of each key that made a request, if keys are isolated, and else on the one.
+// It goes on after an error, so that one failed check does not hide the next.
+func (c *serveCommand) runFinally(db *executor.DB, session *executor.Session, isolated []*serve.Database) (ok bool) {
 	ctx, stop := untilSignal(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	config := c.shellConfig(db)
 	config.KeepGoing = true
-	shell := repl.New(session, config)
-	shell.Run(ctx, c.Finally.scripts("<finally>")...)
-	return shell.Finish()
+	runOn := func(session *executor.Session) bool {
+		shell := repl.New(session, config)
+		shell.Run(ctx, c.Finally.scripts("<finally>")...)
+		return shell.Finish()
+	}
+	if len(isolated) == 0 || len(c.Finally) == 0 {
+		return runOn(session)
+	}
+
+	ok = true
+	for _, database := range isolated {
+		if ctx.Err() != nil {
+			return false
+		}
+		if len(isolated) > 1 {
+			fmt.Fprintf(os.Stderr, "access key ID %.100q:\n", database.Key)
+			database.Session.RefuseExports("--finally runs on each copy of --isolate, and they would all write one file")
+		}
+		ok = runOn(database.Session) && ok
+	}
+	return ok
 }
 
 // secretVariable is no flag, since any user of a machine can read a process's arguments.

@@ -49,6 +49,7 @@ func TestNoHintDropsALiveTable(t *testing.T) {
 		"CREATE TABLE loans (id NUMBER PARTITION KEY)":               diag.TableExists,
 		"CREATE TABLE IF NOT EXISTS loans (id NUMBER PARTITION KEY)": diag.TableExists,
 		"DROP INDEX by_due ON loans":                                 diag.LSIDrop,
+		"RESET DATABASE":                                             diag.Unsupported,
 		"TRUNCATE loans":                                             diag.Unsupported,
 	} {
 		if hint := remote.hintOf(statement, code); dropping.MatchString(hint) {

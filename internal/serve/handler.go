@@ -27,55 +27,66 @@ type Options struct {
 	Origins []string          // the web pages that may call, as ParseOrigin returns them
 	Secrets []string          // callers need one, if there are any; each has passed CheckSecret
 	Session *executor.Session // for POST /keyql; nil for a new one
+	Isolate bool              // whether each access key's ID has a copy of the database, which must be in memory
 	Log     bool              // whether Stderr gets a line for each request
 	Stderr  io.Writer         // nil for os.Stderr
 }
 
-type handler struct {
-	origins    originPolicy
-	secrets    []string
-	memory     *semaphore.Weighted // for large bodies, in bytes
-	api        *wire.Handler
-	statements *statements
-	stderr     *log.Logger
+// Handler answers the protocol and POST /keyql.
+type Handler struct {
+	origins originPolicy
+	secrets []string
+	memory  *semaphore.Weighted // for large bodies, in bytes
+	api     *wire.Handler
+	stderr  *log.Logger
+
+	original *Database
+	copies   *copies // nil unless Isolate is set
 }
 
 // NewHandler returns a handler for db, and turns throttling off unless it was asked for.
-func NewHandler(db *executor.DB, options Options) http.Handler {
-	if db.Engine().IsRemote() {
-		return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			refuse(w, http.StatusBadRequest,
-				diag.New(diag.Unsupported, "keyql serves only its embedded store, and this database is on DynamoDB").
-					WithHint("open it without AWS or Endpoint"))
-		})
+func NewHandler(db *executor.DB, options Options) *Handler {
+	if !db.Engine().IsRemote() {
+		db.Engine().RelaxThrottle()
 	}
-	db.Engine().RelaxThrottle()
 	if options.Session == nil {
 		options.Session = db.Session()
 	}
 	if options.Stderr == nil {
 		options.Stderr = os.Stderr
 	}
+
 	localOnly := db.Engine().IsPersistent() && len(options.Secrets) == 0
-	h := &handler{
-		origins:    originPolicy{host: options.Host, origins: options.Origins, localOnly: localOnly},
-		secrets:    options.Secrets,
-		memory:     semaphore.NewWeighted(bodyMemoryLimit),
-		api:        wire.NewHandler(db.Engine()),
-		statements: newStatements(options.Session),
-		stderr:     log.New(options.Stderr, "", 0),
+	h := &Handler{
+		origins:  originPolicy{host: options.Host, origins: options.Origins, localOnly: localOnly},
+		secrets:  options.Secrets,
+		memory:   semaphore.NewWeighted(bodyMemoryLimit),
+		stderr:   log.New(options.Stderr, "", 0),
+		original: newDatabase(DefaultKey, db, options.Session),
 	}
-	h.api.Secrets = options.Secrets
-	h.api.Panicked = h.reportPanic
+	h.api = &wire.Handler{Database: h.original.api, Secrets: options.Secrets, Panicked: h.reportPanic}
 	if options.Log {
 		h.api.Log = h.logCall
-		h.statements.log = h.logCall
+	}
+	if options.Isolate {
+		h.copies = newCopies(h.original)
+		h.api.Route = h.copies.route
 	}
 	return h
 }
 
-func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// KeepStart makes the database as it is now the start of each copy, and what RESET DATABASE goes back to.
+// It comes before the first request.
+func (h *Handler) KeepStart() error { return h.original.Session.KeepStart() }
+
+func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer h.recoverPanic(w)
+	if h.original.DB.Engine().IsRemote() {
+		refuse(w, http.StatusBadRequest,
+			diag.New(diag.Unsupported, "keyql serves only its embedded store, and this database is on DynamoDB").
+				WithHint("open it without AWS or Endpoint"))
+		return
+	}
 	isSQL := r.URL.Path == "/keyql"
 	if !h.origins.admit(w, r) || isSQL && !admitBearer(w, r, h.secrets) {
 		return
@@ -87,13 +98,13 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r.Body = body
 	}
 	if isSQL {
-		h.statements.ServeHTTP(w, r)
+		h.serveStatements(w, r)
 	} else {
 		h.api.ServeHTTP(w, r)
 	}
 }
 
-func (h *handler) recoverPanic(w http.ResponseWriter) {
+func (h *Handler) recoverPanic(w http.ResponseWriter) {
 	switch cause := recover(); cause {
 	case nil:
 	case http.ErrAbortHandler: // the fault lost_reply, for which net/http drops the connection
@@ -104,11 +115,11 @@ func (h *handler) recoverPanic(w http.ResponseWriter) {
 	}
 }
 
-func (h *handler) reportPanic(report string) {
+func (h *Handler) reportPanic(report string) {
 	h.stderr.Print(quote.PrintableLines(strings.ReplaceAll(report, "\t", "    ")))
 }
 
-func (h *handler) logCall(e wire.Entry) {
+func (h *Handler) logCall(e wire.Entry) {
 	h.stderr.Printf("%s %s %s %s %g RCU %g WCU %s", logField(e.Operation), logField(e.Table), logField(e.Index),
 		e.Outcome, e.ReadUnits, e.WriteUnits, e.Took.Round(time.Microsecond))
 }

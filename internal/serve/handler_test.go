@@ -17,7 +17,7 @@ import (
 
 const createSongs = "CREATE TABLE songs (id NUMBER PARTITION KEY);"
 
-func newHandler(t *testing.T, options Options) http.Handler {
+func newHandler(t *testing.T, options Options) *Handler {
 	t.Helper()
 	db, err := executor.Open(t.Context(), executor.Options{})
 	if err != nil {
@@ -112,7 +112,7 @@ func TestTheLogHasOnePrintableLineForARequest(t *testing.T) {
 	var log strings.Builder
 	h := newHandler(t, Options{Log: true, Stderr: &log})
 	answer(h, getItemRequest(strings.NewReader(`{"TableName":"songs","Key":{"id":{"N":"1"}}}`)))
-	h.(*handler).logCall(wire.Entry{Operation: "Query", Table: "a\x1b[2J\n b", Outcome: "ok"})
+	h.logCall(wire.Entry{Operation: "Query", Table: "a\x1b[2J\n b", Outcome: "ok"})
 	if want := `^GetItem songs - ok 0.5 RCU 0 WCU \S+s\nQuery [!-~]+ - ok 0 RCU 0 WCU 0s\n$`; !regexp.MustCompile(want).
 		MatchString(log.String()) {
 		t.Errorf("got %q", log.String())

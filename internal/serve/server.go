@@ -63,8 +63,19 @@ func (s *Server) URL() *url.URL {
 	return &url.URL{Scheme: "http", Host: address.String()}
 }
 
-// Start answers requests in the background. It calls failed if the socket breaks.
-func (s *Server) Start(handler http.Handler, failed func(error)) {
+// Service is what a Server needs of a Handler.
+type Service interface {
+	http.Handler
+	KeepStart() error
+}
+
+// Start has the handler keep its start, and answers requests in the background. It calls failed if either breaks.
+func (s *Server) Start(handler Service, failed func(error)) {
+	if err := handler.KeepStart(); err != nil {
+		failed(diag.New(diag.IO, "the server cannot start: %w", err))
+		return
+	}
+
 	ctx, cancel := context.WithCancel(context.Background())
 	s.cancel = cancel
 	s.http = &http.Server{

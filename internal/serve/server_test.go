@@ -11,6 +11,10 @@ import (
 	"time"
 )
 
+type withoutStart struct{ http.Handler }
+
+func (withoutStart) KeepStart() error { return nil }
+
 // startServer has little timeout, and less grace.
 func startServer(t *testing.T, handler http.Handler) *Server {
 	t.Helper()
@@ -19,7 +23,7 @@ func startServer(t *testing.T, handler http.Handler) *Server {
 		t.Fatal(err)
 	}
 	s.ClientTimeout, s.ShutdownTimeout = 300*time.Millisecond, time.Millisecond
-	s.Start(handler, func(err error) { t.Error(err) })
+	s.Start(withoutStart{handler}, func(err error) { t.Error(err) })
 	t.Cleanup(s.Stop)
 	return s
 }

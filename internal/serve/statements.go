@@ -5,6 +5,7 @@ import (
 	"context"
 	"mime"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -21,19 +22,8 @@ import (
 // maxReply bounds the rows of one call, which are held back until its status is known.
 const maxReply = 64 << 20
 
-// statements is POST /keyql. Its calls take turns on one session.
-type statements struct {
-	idle chan *executor.Session // empty while a call has the session
-	log  func(wire.Entry)       // may be nil
-}
-
-func newStatements(session *executor.Session) *statements {
-	s := &statements{idle: make(chan *executor.Session, 1)}
-	s.idle <- session
-	return s
-}
-
-func (s *statements) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// serveStatements is POST /keyql. The calls on one database take turns on its session.
+func (h *Handler) serveStatements(w http.ResponseWriter, r *http.Request) {
 	contentType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	if r.Method != http.MethodPost || contentType != "application/sql" {
 		refuse(w, http.StatusBadRequest,
@@ -45,17 +35,41 @@ func (s *statements) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !ok {
 		return
 	}
+	database, err := h.databaseFor(r.URL)
+	if err != nil {
+		refuse(w, http.StatusBadRequest, diag.From(err, diag.IO))
+		return
+	}
+
 	select {
-	case session := <-s.idle:
-		// The session is held until the reply is sent, so that only one reply is in memory.
-		defer func() { s.idle <- session }()
-		s.answer(r.Context(), w, session, script)
+	case session := <-database.idle:
+		// The session is held until the reply is sent, so that only one of its replies is in memory.
+		defer func() { database.idle <- session }()
+		h.answer(r.Context(), w, session, script)
 	case <-r.Context().Done():
 		refuse(w, http.StatusBadRequest, diag.New(diag.Cancelled, "the call was stopped while it waited for its turn"))
 	}
 }
 
-func (s *statements) answer(ctx context.Context, w http.ResponseWriter, session *executor.Session, script string) {
+// databaseFor returns the one that a call's URL names. Without copies, every key has the same.
+func (h *Handler) databaseFor(u *url.URL) (*Database, error) {
+	if h.copies == nil {
+		return h.original, nil
+	}
+	if u.RawQuery == "" {
+		return h.copies.of(DefaultKey)
+	}
+
+	// After a slip here, the statements would run on another copy than the one meant.
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil || len(query) != 1 || len(query["key"]) != 1 || query.Get("key") == "" {
+		return nil, diag.New(diag.InvalidValue, "%.100q names no access key's ID", "?"+u.RawQuery).
+			WithHint("post to /keyql?key=ID")
+	}
+	return h.copies.of(query.Get("key"))
+}
+
+func (h *Handler) answer(ctx context.Context, w http.ResponseWriter, session *executor.Session, script string) {
 	started := time.Now()
 	c := &call{session: session, entry: wire.Entry{Operation: "/keyql", Outcome: "ok"}}
 	c.Encoder = rowformat.NewJSONLines(&c.rows)
@@ -67,9 +81,9 @@ func (s *statements) answer(ctx context.Context, w http.ResponseWriter, session 
 		w.Header().Set("Content-Type", "application/x-ndjson")
 		_, _ = c.rows.WriteTo(w) // a client that has gone needs no answer
 	}
-	if s.log != nil {
+	if h.api.Log != nil {
 		c.entry.Took = time.Since(started)
-		s.log(c.entry)
+		h.api.Log(c.entry)
 	}
 }
 

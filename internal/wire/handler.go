@@ -31,10 +31,20 @@ type Handler struct {
 	Log func(Entry)
 	// Panicked, if set, is told of a panic, which fails only its request.
 	Panicked func(report string)
+	// Route, if set, chooses the database for an access key's ID. It is asked only once a signature has passed.
+	Route func(keyID string) (*Database, error)
 
+	Database *Database // for every call, unless Route is set
+}
+
+// Database is an engine, with what the protocol remembers between calls on it.
+type Database struct {
 	engine     *engine.Engine
 	operations map[string]operation // by X-Amz-Target
 }
+
+// NewDatabase takes an embedded engine.
+func NewDatabase(e *engine.Engine) *Database { return &Database{engine: e, operations: operations()} }
 
 // Entry is what one call did.
 type Entry struct {
@@ -45,7 +55,7 @@ type Entry struct {
 }
 
 // NewHandler returns a handler for an embedded engine.
-func NewHandler(e *engine.Engine) *Handler { return &Handler{engine: e, operations: operations()} }
+func NewHandler(e *engine.Engine) *Handler { return &Handler{Database: NewDatabase(e)} }
 
 const (
 	amazonJSON    = "application/x-amz-json-1.0"
@@ -68,7 +78,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	started := time.Now()
-	c := &api.Call{Context: r.Context(), Engine: h.engine, Host: r.Host, Region: defaultRegion}
+	c := &api.Call{Context: r.Context(), Engine: h.Database.engine, Host: r.Host, Region: defaultRegion}
 	reply, refusal := h.answer(c, r, body)
 	status, outcome := http.StatusOK, "ok"
 	if refusal != nil {
@@ -134,7 +144,8 @@ func (h *Handler) answer(c *api.Call, r *http.Request, body string) (encoded []b
 	if err != nil {
 		return nil, c.Explain(err)
 	}
-	op, known := h.operations[r.Header.Get("X-Amz-Target")]
+	target := r.Header.Get("X-Amz-Target")
+	op, known := h.Database.operations[target]
 	if !known {
 		return nil, &api.Error{Name: api.UnknownOperation}
 	}
@@ -144,6 +155,13 @@ func (h *Handler) answer(c *api.Call, r *http.Request, body string) (encoded []b
 		return nil, c.Explain(err)
 	}
 	c.Region = signed.region()
+	if h.Route != nil {
+		routed, err := h.Route(signed.keyID())
+		if err != nil {
+			return nil, c.Explain(err)
+		}
+		c.Engine, op = routed.engine, routed.operations[target]
+	}
 	reply, err := op.call(c)
 	if err == nil {
 		encoded, err = api.Encode(reply)

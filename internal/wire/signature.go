@@ -43,6 +43,13 @@ func parseAuthorization(header string) (a authorization, err error) {
 	return a, nil
 }
 
+// keyID returns what precedes the date, the region, the service and the end of the scope. It may have a slash itself.
+func (a authorization) keyID() string {
+	const scopeParts = 4
+	parts := strings.Split(a.credential, "/")
+	return strings.Join(parts[:max(1, len(parts)-scopeParts)], "/")
+}
+
 // signedRegion returns the region as the client wrote it, or nothing.
 func (a authorization) signedRegion() string {
 	scope, found := strings.CutSuffix(a.credential, "/dynamodb/aws4_request")
