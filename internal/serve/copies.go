@@ -71,7 +71,7 @@ func (c *copies) opener(key string) (open func() (*Database, error), ok bool) {
 	owned := strings.Clone(key) // so that the request's memory can go
 	switch {
 	case key == DefaultKey:
-		open = func() (*Database, error) { return c.original, nil }
+		open = func() (*Database, error) { return c.original, nil } //nolint:unparam // the map's type
 	case c.made == maxCopies:
 		return nil, false
 	default:
