@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/grammar"
@@ -16,6 +14,7 @@ import (
 	"github.com/keyql/keyql/internal/plan/calc"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/source"
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -86,9 +85,7 @@ func withoutQuotes(path string) string {
 	return fmt.Sprintf("to look inside another, leave out the quotes: %.60s", path)
 }
 
-var looksLikePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\pL_]\w*(\.[\pL_]\w*|\[\d+\])+$`)
-})
+var looksLikePath = lazy.Regexp(`^[\pL_]\w*(\.[\pL_]\w*|\[\d+\])+$`)
 
 func (p *planner) noteCase(name string) {
 	if warning := schema.CaseWarning(p.typed, name); warning != "" {

@@ -33,10 +33,8 @@ func (s *store) ScanUnordered(
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
 	var ahead []*scanPage
 	defer func() {
-		stop()
 		for _, page := range ahead {
 			page.release()
 		}

@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/keyql/keyql/internal/itemjson"
 	"github.com/keyql/keyql/internal/rowformat"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/value"
 )
 
@@ -62,14 +62,14 @@ func parseBool(cell string) (value.Value, error) {
 // console also put types in the header, as in "id (S)", with a column for each
 // type that an attribute has.
 
-var typedHeading = regexp.MustCompile(`^(.+?) ?\((S|N|B|BOOL|NULL|L|M|SS|NS|BS)\)$`)
+var typedHeading = lazy.Regexp(`^(.+?) ?\((S|N|B|BOOL|NULL|L|M|SS|NS|BS)\)$`)
 
 // splitHeadings takes the types out of a header. A cell that has none gets a missing kind.
 func splitHeadings(cells []string) []schema.Attribute {
 	headings := make([]schema.Attribute, len(cells))
 	for i, cell := range cells {
 		headings[i].Name = cell
-		if parts := typedHeading.FindStringSubmatch(cell); parts != nil {
+		if parts := typedHeading().FindStringSubmatch(cell); parts != nil {
 			headings[i] = schema.Attribute{Name: parts[1], Kind: itemjson.KindOfCode(parts[2])}
 		}
 	}
@@ -83,7 +83,7 @@ func isTypedHeader(cells []string, key []schema.Attribute) bool {
 }
 
 func allTypedHeadings(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool { return !typedHeading.MatchString(cell) })
+	return !slices.ContainsFunc(cells, func(cell string) bool { return !typedHeading().MatchString(cell) })
 }
 
 // consoleValue reads a list, map or set as the console writes it. For any other cell the value is missing.

@@ -3,13 +3,13 @@ package datafile
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/text/isotime"
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -102,7 +102,7 @@ func (d *csvDecoder) findDates(options Options) error {
 	return nil
 }
 
-var versionNumber = regexp.MustCompile(`^\d+\.\d+\.\d{1,2}$`)
+var versionNumber = lazy.Regexp(`^\d+\.\d+\.\d{1,2}$`)
 
 // watchKey warns of a date in a key column that will not sort in time order. It
 // reports whether the column may yet have one, which is only while it holds dates.
@@ -112,8 +112,8 @@ func (d *csvDecoder) watchKey(c column, cell string, line int) bool {
 	}
 	_, asDayFirst := parseMoment(cell, dayFirst)
 	_, asMonthFirst := parseMoment(cell, monthFirst)
-	isNumber := strings.Trim(cell, "0123456789") == "" || serial.MatchString(cell)
-	if (asDayFirst || asMonthFirst) && !isNumber && !versionNumber.MatchString(cell) {
+	isNumber := strings.Trim(cell, "0123456789") == "" || serial().MatchString(cell)
+	if (asDayFirst || asMonthFirst) && !isNumber && !versionNumber().MatchString(cell) {
 		d.doubts.add("the key %.40s has dates such as %.40q on line %d, which will not sort in time order; "+
 			"COLUMNS (%.40[1]s DATE) stores them as ISO 8601", quote.Name(c.Name), cell, line)
 	}
@@ -141,11 +141,11 @@ type moment struct {
 }
 
 var (
-	clockPart = regexp.MustCompile(`(?:T|,? +(?:AT )?)(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?)` +
+	clockPart = lazy.Regexp(`(?:T|,? +(?:AT )?)(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?)` +
 		` ?([AP]M)? ?(?:Z|UTC|GMT)? ?([-+]\d\d(?::?\d\d)?)?$`)
-	weekday    = regexp.MustCompile(`^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*\.?,? `)
-	ordinal    = regexp.MustCompile(`(\d)(ST|ND|RD|TH)\b`)
-	serial     = regexp.MustCompile(`^\d{5}([.,]\d+)?$`)
+	weekday    = lazy.Regexp(`^(MON|TUE|WED|THU|FRI|SAT|SUN)[A-Z]*\.?,? `)
+	ordinal    = lazy.Regexp(`(\d)(ST|ND|RD|TH)\b`)
+	serial     = lazy.Regexp(`^\d{5}([.,]\d+)?$`)
 	dateMarks  = strings.NewReplacer("/", " ", "-", " ", ".", " ", ",", " ", "SEPTEMBER", "SEP", "SEPT", "SEP")
 	dayLayouts = []string{
 		"2006 1 2", "20060102", "2 Jan 2006", "2 January 2006", "Jan 2 2006", "January 2 2006", "2006 Jan 2",
@@ -163,7 +163,7 @@ func parseMoment(cell, order string) (moment, bool) {
 		return m, true
 	}
 	text := strings.ToUpper(strings.Join(strings.Fields(cell), " "))
-	clock := clockPart.FindStringSubmatch(text)
+	clock := clockPart().FindStringSubmatch(text)
 	if clock == nil {
 		day, ok := parseDay(text, order)
 		return moment{Time: day}, ok
@@ -182,7 +182,7 @@ func parseMoment(cell, order string) (moment, bool) {
 }
 
 func parseDay(text, order string) (time.Time, bool) {
-	text = ordinal.ReplaceAllString(weekday.ReplaceAllString(text, ""), "$1")
+	text = ordinal().ReplaceAllString(weekday().ReplaceAllString(text, ""), "$1")
 	text = strings.Join(strings.Fields(dateMarks.Replace(text)), " ")
 	for _, layouts := range [][]string{byOrder[order], dayLayouts} {
 		for _, layout := range layouts {
@@ -201,7 +201,7 @@ func parseDay(text, order string) (time.Time, bool) {
 
 // parseCount reads a spreadsheet's count of days, or Unix seconds or milliseconds. Their lengths tell them apart.
 func parseCount(cell string) (moment, bool) {
-	if serial.MatchString(cell) {
+	if serial().MatchString(cell) {
 		const daysBefore1970, secondsADay = 25569, 86400
 		days, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 		seconds := math.Round((days - daysBefore1970) * secondsADay)

@@ -2,12 +2,12 @@ package datafile
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/keyql/keyql/diag"
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -38,7 +38,7 @@ func markNamed(clause string) (marks, error) {
 const decimalHint = `say which mark is the decimal one: DECIMAL '.' or DECIMAL ','`
 
 // thousands matches a whole number in groups, which are of two digits in India.
-var thousands = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d{2,3})*,\d{3}|(\.\d{3})+|([ \x{a0}\x{202f}]\d{3})+)$`)
+var thousands = lazy.Regexp(`^[-+]?[1-9]\d{0,2}((,\d{2,3})*,\d{3}|(\.\d{3})+|([ \x{a0}\x{202f}]\d{3})+)$`)
 
 // plainNumber drops a number's thousands separators, and makes a point of its decimal mark.
 func plainNumber(cell string, mark marks) (text string, ok bool) {
@@ -52,7 +52,7 @@ func plainNumber(cell string, mark marks) (text string, ok bool) {
 		if mark != decimalComma {
 			return cell, true
 		}
-	case thousands.MatchString(whole):
+	case thousands().MatchString(whole):
 		whole = strings.Join(strings.FieldsFunc(whole, separatesThousands), "")
 	default:
 		return "", false

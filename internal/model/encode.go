@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/keyql/keyql/internal/text/lazy"
 )
 
 func encodeJSON(document any) (string, error) {
@@ -78,10 +79,10 @@ func nextAsYAML(tokens *json.Decoder) (*yaml.Node, error) {
 	return n, err
 }
 
-var awsName = regexp.MustCompile(`^AWS(::\w+)+$`)
+var awsName = lazy.Regexp(`^AWS(::\w+)+$`)
 
 // needsQuotes is true of all but plain words, since YAML's versions disagree on what else is a string.
 func needsQuotes(text string) bool {
 	special := []string{"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-	return !isWord(text) && !awsName.MatchString(text) || slices.Contains(special, strings.ToLower(text))
+	return !isWord(text) && !awsName().MatchString(text) || slices.Contains(special, strings.ToLower(text))
 }

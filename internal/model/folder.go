@@ -7,16 +7,16 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/text/fileerror"
+	"github.com/keyql/keyql/internal/text/lazy"
 )
 
 // namesTable finds a table in a file's text. To parse every file instead would pass over one with a syntax error.
-var namesTable = regexp.MustCompile(`(?i)AWS::DynamoDB::(Global)?Table|AWS::Serverless::SimpleTable|` +
+var namesTable = lazy.Regexp(`(?i)AWS::DynamoDB::(Global)?Table|AWS::Serverless::SimpleTable|` +
 	`Custom::\w*AmplifyDynamoDBTable|"KeySchema"|"DataModel"`)
 
 // readFolder reads a folder that is not Terraform's: its Serverless service, the stacks that the CDK
@@ -74,7 +74,7 @@ func withTables(dir string, files []string) (defining []string, template string,
 		switch {
 		case err != nil:
 			return nil, "", err
-		case namesTable.Match(text):
+		case namesTable().Match(text):
 			defining = append(defining, name)
 		case template == "" && bytes.Contains(text, []byte("Resources")):
 			if root, bad := parse(name, text); bad != nil || root.member("Resources") != nil {

@@ -134,7 +134,7 @@ func (t *template) symbol(at *node, name string, err error) (*node, error) {
 
 // symbolOf spells a symbol as Fn::Sub does, but so that it is never taken for a Serverless variable.
 func symbolOf(name string) string {
-	if symbol := "${" + name + "}"; !variableStart.MatchString(symbol) {
+	if symbol := "${" + name + "}"; !variableStart().MatchString(symbol) {
 		return symbol
 	}
 	return "${AWS::" + name + "}"

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/keyql/keyql/internal/text/lazy"
 )
 
 // What the Serverless Framework assumes.
@@ -185,11 +186,11 @@ func (v *variables) descend(n *node, path []string) (*node, error) {
 }
 
 // variableStart tells a Serverless variable from the ${Name} and ${AWS::Region} of Fn::Sub.
-var variableStart = regexp.MustCompile(`\$\{\s*[a-z][A-Za-z0-9.-]*(\(|:[^:])`)
+var variableStart = lazy.Regexp(`\$\{\s*[a-z][A-Za-z0-9.-]*(\(|:[^:])`)
 
 // resolve replaces the variables in a scalar. One that stands alone may give a list or an object.
 func (v *variables) resolve(n *node) (*node, error) {
-	if v == nil || n.shape != scalar || !variableStart.MatchString(n.text) {
+	if v == nil || n.shape != scalar || !variableStart().MatchString(n.text) {
 		return n, nil
 	}
 	if len(n.text) > maxTextBytes {
@@ -197,7 +198,7 @@ func (v *variables) resolve(n *node) (*node, error) {
 	}
 	var result strings.Builder
 	for rest := n.text; result.Len() <= maxTextBytes; {
-		start := variableStart.FindStringIndex(rest)
+		start := variableStart().FindStringIndex(rest)
 		if start == nil {
 			return n.computed(result.String() + rest), nil
 		}

@@ -59,7 +59,7 @@ func (r *reader) loseExpressions(properties ...*node) {
 
 func (r *reader) isExpression(n *node) bool {
 	text := n.textOrEmpty()
-	if strings.Contains(text, dynamicReference) || r.template.variables != nil && variableStart.MatchString(text) {
+	if strings.Contains(text, dynamicReference) || r.template.variables != nil && variableStart().MatchString(text) {
 		return true
 	}
 	isCall := n.name == "Ref" && len(n.parent.children) == 1 || strings.HasPrefix(n.name, "Fn::")

@@ -1,13 +1,13 @@
 package rowformat
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/value"
 )
 
@@ -82,7 +82,7 @@ func TotalLabel(cell string) (found, exact bool) {
 }
 
 // rowCount matches the footers of psql, sqlcmd, mysql, SQL*Plus, Db2 and keyql.
-var rowCount = regexp.MustCompile(`(?i)^(\(?)(\d+|no) (?:row|record|item)(?:s|\(s\))?` +
+var rowCount = lazy.Regexp(`(?i)^(\(?)(\d+|no) (?:row|record|item)(?:s|\(s\))?` +
 	`(\)| (?:affected|selected|returned|retrieved|fetched|in set)\b.*| \(\d+ read\).*| · .*)?$`)
 
 // RowCount reads a shell's footer, such as "(3 rows)". It is bare if it has only the count and the noun.
@@ -98,7 +98,7 @@ func RowCount(cell string) (count int, bare, ok bool) {
 	if (noun == start || !strings.HasPrefix(noun, " ")) && !strings.HasPrefix(cell, "no rows ") {
 		return 0, false, false
 	}
-	parts := rowCount.FindStringSubmatch(cell)
+	parts := rowCount().FindStringSubmatch(cell)
 	if parts == nil {
 		return 0, false, false
 	}

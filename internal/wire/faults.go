@@ -3,7 +3,6 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
-	"regexp"
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -11,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/internal/wire/api"
 )
 
@@ -70,21 +70,21 @@ func allowance(c *api.Call, s api.Scope) (api.Allowance, error) {
 }
 
 // severalMembers matches a set of two or more in a reply's JSON. No text can look so, as its quotes are escaped.
-var severalMembers = regexp.MustCompile(`(\{"[SNB]S":\[)(` + jsonText + `),(` + jsonText + `(?:,` + jsonText + `)*)\]`)
+var severalMembers = lazy.Regexp(`(\{"[SNB]S":\[)(` + jsonText + `),(` + jsonText + `(?:,` + jsonText + `)*)\]`)
 
 const jsonText = `"(?:[^"\\]|\\.)*"`
 
 // reorderSets moves the first member of each set in a reply to its end, if that fault has been drawn.
 func reorderSets(e *hazard.Encounter, reply any) (json.RawMessage, error) {
 	encoded, err := json.Marshal(reply)
-	if err != nil || !bytes.Contains(encoded, []byte(`S":["`)) || !severalMembers.Match(encoded) {
+	if err != nil || !bytes.Contains(encoded, []byte(`S":["`)) || !severalMembers().Match(encoded) {
 		return encoded, err
 	}
 	if e.Expose(backend.Unordered); !e.Drew(backend.Unordered) {
 		return encoded, nil
 	}
 	e.Strike(backend.Unordered)
-	return severalMembers.ReplaceAll(encoded, []byte("$1$3,$2]")), nil
+	return severalMembers().ReplaceAll(encoded, []byte("$1$3,$2]")), nil
 }
 
 // firstActionFails returns the answer to a call whose first action has failed.

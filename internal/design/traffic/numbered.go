@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
@@ -25,7 +25,7 @@ type numbered struct {
 	hasNoGaps bool
 }
 
-var digitRun = regexp.MustCompile(`[0-9]+`)
+var digitRun = lazy.Regexp(`[0-9]+`)
 
 // numberedOf returns nil if the values have no such form.
 func numberedOf(fields []workload.Field) *numbered {
@@ -37,7 +37,7 @@ func numberedOf(fields []workload.Field) *numbered {
 		return nil
 	}
 	text := first.Text()
-	for _, run := range digitRun.FindAllStringIndex(text, -1) {
+	for _, run := range digitRun().FindAllStringIndex(text, -1) {
 		for _, width := range []int{0, run[1] - run[0]} {
 			form := &numbered{isText: true, prefix: text[:run[0]], suffix: text[run[1]:], width: width}
 			if form.fitted(fields) != nil {

@@ -3,11 +3,12 @@ package terraform
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"regexp/syntax"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/keyql/keyql/internal/text/lazy"
 )
 
 // pairsCost is the work of comparing each of n things with every other.
@@ -92,7 +93,7 @@ func decodingCost(text string) (cost float64) {
 	return cost
 }
 
-var wideVerb = regexp.MustCompile(`%[-+# .\d]*\d{4}`)
+var wideVerb = lazy.Regexp(`%[-+# .\d]*\d{4}`)
 
 // checkGrowth refuses a call whose result could be too large to make and then weigh.
 func checkGrowth(name string, args []cty.Value) error {
@@ -114,7 +115,7 @@ func checkGrowth(name string, args []cty.Value) error {
 			}
 		}
 	case "format", "formatlist", "replace":
-		if name != "replace" && wideVerb.MatchString(textAt(args, 0)) {
+		if name != "replace" && wideVerb().MatchString(textAt(args, 0)) {
 			return errors.New("a width is over the limit of 999")
 		}
 		bound = float64(weigh(args[0], maxWork)) * float64(weigh(cty.TupleVal(args[1:]), maxWork))

@@ -1,12 +1,13 @@
 package terraform
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/keyql/keyql/internal/text/lazy"
 )
 
 // move is a moved block, with whole addresses.
@@ -98,9 +99,9 @@ func (e *evaluator) trace(address string, byTarget map[string][]*move, chain []*
 
 const keyPattern = `\[(?:\d+|"(?:[^"\\]|\\.)*")\]`
 
-var anyKey, lastKey = regexp.MustCompile(keyPattern), regexp.MustCompile(keyPattern + `$`)
+var anyKey, lastKey = lazy.Regexp(keyPattern), lazy.Regexp(keyPattern + `$`)
 
-func withoutLastKey(address string) string { return lastKey.ReplaceAllString(address, "") }
+func withoutLastKey(address string) string { return lastKey().ReplaceAllString(address, "") }
 
 // Within reports whether an address is, or is part of, a resource or a module.
 // An outer address without keys takes in every instance.
@@ -109,5 +110,5 @@ func Within(address, outer string) bool {
 		rest, ok := strings.CutPrefix(address, outer)
 		return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 	}
-	return has(address) || has(anyKey.ReplaceAllString(address, ""))
+	return has(address) || has(anyKey().ReplaceAllString(address, ""))
 }

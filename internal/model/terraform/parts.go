@@ -83,7 +83,7 @@ func (p part) setting(tables tableList) {
 	}
 	for _, lacking := range r.lacks { // such as aws_dynamodb_table.main.arn
 		owner := strings.TrimSuffix(lacking, path.Ext(lacking))
-		table = cmp.Or(table, tables.byAddress[owner+lastKey.FindString(p.address)], tables.byAddress[owner])
+		table = cmp.Or(table, tables.byAddress[owner+lastKey().FindString(p.address)], tables.byAddress[owner])
 	}
 	if table == nil {
 		return

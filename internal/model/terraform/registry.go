@@ -2,11 +2,12 @@ package terraform
 
 import (
 	"embed"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/keyql/keyql/internal/text/lazy"
 )
 
 // registryFiles say what well-known modules make of their inputs, as far as a table is concerned.
@@ -25,13 +26,13 @@ var knownModules = map[string][]string{
 }
 
 // aroundName matches what a source may have before and after a module's name.
-var aroundName = regexp.MustCompile(
+var aroundName = lazy.Regexp(
 	`^(git::)?(https://|ssh://)?(git@)?(github\.com|registry\.terraform\.io|registry\.opentofu\.org)[:/]` +
 		`|(\.git)?(\?.*)?$`)
 
 // loadRemote returns nil for a module that is not known.
 func (s *session) loadRemote(source string, call *hclsyntax.Block) *config {
-	name := aroundName.ReplaceAllString(strings.ToLower(source), "")
+	name := aroundName().ReplaceAllString(strings.ToLower(source), "")
 	if knownModules[name] == nil {
 		// Each module of this publisher is named for the one service that it sets up.
 		if !strings.HasPrefix(name, "terraform-aws-modules/") || strings.Contains(name, "dynamodb") {

@@ -1,11 +1,11 @@
 package render
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/rowformat"
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
@@ -48,16 +48,16 @@ func markdownCell(v value.Value) string {
 }
 
 var (
-	word = regexp.MustCompile(`[^ |]+`)
+	word = lazy.Regexp(`[^ |]+`)
 	// markup finds what markdown, or a site that shows it, may act on: emphasis, HTML, links, mentions, emoji and math.
-	markup = regexp.MustCompile("[\\\\`*~<>&\\[\\]@#$]|://|(?i:www\\.)|:[\\w+-]+:|(^|[^\\pL\\pN])_|_($|[^\\pL\\pN])")
+	markup = lazy.Regexp("[\\\\`*~<>&\\[\\]@#$]|://|(?i:www\\.)|:[\\w+-]+:|(^|[^\\pL\\pN])_|_($|[^\\pL\\pN])")
 )
 
 // markdownText makes a printable line stay text in a table's cell. A word with markup becomes code,
 // because a backslash does not stop a site from linking an address or notifying a person.
 func markdownText(line string) string {
-	line = word.ReplaceAllStringFunc(line, func(word string) string {
-		if !markup.MatchString(word) {
+	line = word().ReplaceAllStringFunc(line, func(word string) string {
+		if !markup().MatchString(word) {
 			return word
 		}
 		fence := fenceFor(word, 1)
@@ -69,11 +69,11 @@ func markdownText(line string) string {
 	return strings.ReplaceAll(line, "|", `\|`)
 }
 
-var backticks = regexp.MustCompile("`+")
+var backticks = lazy.Regexp("`+")
 
 // fenceFor returns at least so many backticks, and more than the text has in a row.
 func fenceFor(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		least = max(least, len(run)+1)
 	}
 	return strings.Repeat("`", least)

@@ -159,7 +159,7 @@ func (p *pair) compare(text *source.Text) *comparison {
 	switch {
 	case c.is("SET") && c.remote.err.Code == diag.Unsupported:
 		p.Skip("the rest steers the simulation")
-	case c.has("WORKLOAD") && c.remote.err.Code == diag.Unsupported:
+	case (c.has("WORKLOAD") || c.is("ASSUME", "DESIGN")) && c.remote.err.Code == diag.Unsupported:
 		p.Skip("the rest samples patterns, which only the embedded store does")
 	case c.is("ALTER", "CREATE") && c.embedded.err.Code == diag.Constraint && c.remote.err.Code == "":
 		p.Skip("DynamoDB has taken a false promise at the user's word")
