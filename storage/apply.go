@@ -23,8 +23,8 @@ func applyChanges(changes []itemChange, at *commitTime, usage *capacity.Usage) {
 // store makes the change to the table's items.
 func (c *itemChange) store(at *commitTime) {
 	t := c.table
-	if !t.items.replace(c.slot, c.old.item, c.new.sized()) {
-		c.slot = t.items.set(cmp.Or(c.new.key, c.old.key), c.new.sized())
+	if !t.items.Replace(c.slot, c.old.item, c.new.sized()) {
+		c.slot = t.items.Set(cmp.Or(c.new.key, c.old.key), c.new.sized())
 	}
 	t.countViolation(c.old.item, -1)
 	t.countViolation(c.new.item, 1)
@@ -86,7 +86,7 @@ func (tr *tree) applyEntry(e *entryChange, change *itemChange, at *commitTime) {
 	}
 	tr.delay(&op, e, at)
 	tr.size.Add(op.Growth())
-	tr.keys.Add(op, tr.items.len())
+	tr.keys.Add(op, tr.items.Len())
 }
 
 // manyItems is how many make it worth sharing a commit's work among goroutines.

@@ -40,8 +40,8 @@ func (s *store) Check(ctx context.Context, name string, _ *capacity.Usage) ([]ba
 		return checks, nil
 	}
 	audit := backend.AuditPromises(t.def)
-	for _, item := range t.items.all() {
-		audit.Count(item)
+	for _, stored := range t.items.All() {
+		audit.Count(stored.Item)
 	}
 	return audit.AddTo(checks), nil
 }
@@ -53,7 +53,7 @@ func (t *table) checkIndex(ctx context.Context, tr *tree) (backend.IndexCheck, e
 	items := 0
 	err := t.walk(ctx, t.primary(), func(item value.Item) bool {
 		items++
-		check.OK = check.OK && t.items.get(t.primary().keyOf(item)) == item
+		check.OK = check.OK && t.items.Get(t.primary().keyOf(item)) == item
 		e, fit := tr.entryFor(item, int32(item.Size()))
 		check.Count(fit)
 		rebuilt.countLeftOut(fit, 1)
@@ -76,6 +76,6 @@ func (t *table) checkIndex(ctx context.Context, tr *tree) (backend.IndexCheck, e
 		return check.OK
 	})
 	sameLeftOut := rebuilt.mistyped == tr.mistyped && rebuilt.missized == tr.missized
-	check.OK = check.OK && items == t.items.len() && got == want && sameLeftOut
+	check.OK = check.OK && items == t.items.Len() && got == want && sameLeftOut
 	return check, err
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/journal"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 )
 
 // commit is one change of some tables, from taking their write locks until it has been applied.
@@ -29,7 +30,7 @@ type pendingCommit struct {
 
 // pendingItem is what a pending commit will store under a key; it is empty for a deletion.
 type pendingItem struct {
-	sizedItem
+	stored slots.Item
 	commit *pendingCommit
 }
 
@@ -88,19 +89,19 @@ func (c *commit) awaitPending() (err error) {
 }
 
 // latest returns the item that a key will have once the pending commits are applied.
-func (t *table) latest(key string) sizedItem {
+func (t *table) latest(key string) slots.Item {
 	stored, _ := t.latestAndSlot(key)
 	return stored
 }
 
 // latestAndSlot also guesses where that item will be.
-func (t *table) latestAndSlot(key string) (sizedItem, keys.Slot) {
+func (t *table) latestAndSlot(key string) (slots.Item, keys.Slot) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if pending, ok := t.pending[key]; ok {
-		return pending.sizedItem, 0
+		return pending.stored, 0
 	}
-	return t.items.lookUp(key, "")
+	return t.items.LookUp(key, "")
 }
 
 // logAndApply logs the commit, if there is a file, and applies it. Every change goes through here.

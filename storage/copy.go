@@ -2,7 +2,6 @@ package storage
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/keyql/keyql/diag"
@@ -127,7 +126,7 @@ func freeAll(tables []*table) {
 // clone needs the table's data locked.
 func (t *table) clone(sim *simulation) *table {
 	clone := newTable(t.def)
-	clone.items = t.items.clone()
+	clone.items = t.items.Clone()
 	clone.promises = slices.Clone(t.promises)
 	clone.expiries = t.expiries.Clone()
 	clone.nextExpiry.Store(t.nextExpiry.Load())
@@ -135,13 +134,6 @@ func (t *table) clone(sim *simulation) *table {
 		clone.trees[i].copyEntries(tr)
 	}
 	clone.describe(sim)
-	return clone
-}
-
-func (s *itemStore) clone() itemStore {
-	clone := *s
-	clone.byHash, clone.collisions = maps.Clone(s.byHash), maps.Clone(s.collisions)
-	clone.slots, clone.free = s.slots.snapshot(), slices.Clone(s.free)
 	return clone
 }
 
@@ -156,7 +148,7 @@ func (tr *tree) copyEntries(from *tree) {
 		return true
 	})
 	for key, lagging := range from.lag.keys {
-		tr.keys.Add(lagging.arrival(key, present[key]), tr.items.len())
+		tr.keys.Add(lagging.arrival(key, present[key]), tr.items.Len())
 	}
 	tr.keys.Flush()
 }

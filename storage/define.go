@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/format"
+	"github.com/keyql/keyql/storage/internal/slots"
 )
 
 func (s *store) CreateTable(ctx context.Context, definition *schema.Table) error {
@@ -21,7 +22,7 @@ func (s *store) CreateTable(ctx context.Context, definition *schema.Table) error
 func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capacity.Usage) (count int, err error) {
 	s.creating.Lock()
 	defer s.creating.Unlock()
-	tables, items := make([]*table, len(loads)), make([]*itemStore, len(loads))
+	tables, items := make([]*table, len(loads)), make([]*slots.Store, len(loads))
 	for i, load := range loads {
 		if slices.ContainsFunc(tables[:i], func(t *table) bool { return t.name == load.Table.Name }) {
 			return 0, schema.TableExists(load.Table.Name)
@@ -48,7 +49,7 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 	err = c.logAndApply(record, func(at *commitTime) {
 		for i, t := range tables {
 			t.fill(items[i], at, usage)
-			count += items[i].len()
+			count += items[i].Len()
 		}
 		for _, t := range tables {
 			s.tables.Store(t.name, t)
@@ -58,7 +59,7 @@ func (s *store) CreateAll(ctx context.Context, loads []backend.Load, usage *capa
 }
 
 // stageTable checks a new table and its items, without adding them to the store.
-func (s *store) stageTable(load backend.Load) (*table, *itemStore, error) {
+func (s *store) stageTable(load backend.Load) (*table, *slots.Store, error) {
 	if s.find(load.Table.Name) != nil {
 		return nil, nil, schema.TableExists(load.Table.Name)
 	}
@@ -106,7 +107,7 @@ func (s *store) Truncate(ctx context.Context, name string) (int, error) {
 	}
 	defer c.end()
 
-	count := t.items.len()
+	count := t.items.Len()
 	c.publishRemovals(t.def, &t.items)
 	record := func(p *format.Payload) {
 		p.Drop(name)
@@ -120,7 +121,7 @@ func (s *store) Truncate(ctx context.Context, name string) (int, error) {
 
 // empty removes every item, and every write that is on its way.
 func (t *table) empty() {
-	t.items = newItemStore(t.def.Key)
+	t.items = slots.NewStore(t.def.Key)
 	for _, tr := range t.trees {
 		tr.free()
 		tr.size, tr.mistyped, tr.missized = backend.Size{}, 0, 0

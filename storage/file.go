@@ -8,6 +8,7 @@ import (
 
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/journal"
+	"github.com/keyql/keyql/storage/internal/slots"
 	"github.com/keyql/keyql/value"
 )
 
@@ -88,14 +89,14 @@ func recordChanges(p *format.Payload, changes []itemChange) {
 }
 
 // recordInserts adds a record for each of some items that are new to the table.
-func recordInserts(p *format.Payload, table string, items *itemStore) {
+func recordInserts(p *format.Payload, table string, items *slots.Store) {
 	var size int64
-	for _, item := range items.all() {
-		size += format.PutSize(item)
+	for _, stored := range items.All() {
+		size += format.PutSize(stored.Item)
 	}
 	p.Grow(size)
-	for _, item := range items.all() {
-		p.Put(table, "", item)
+	for _, stored := range items.All() {
+		p.Put(table, "", stored.Item)
 	}
 }
 

@@ -7,11 +7,12 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 )
 
 // fill stores many items whose keys are new to the table, tree by tree. It may take over their store.
 // Usage is nil when a file is replayed, which spends nothing.
-func (t *table) fill(fresh *itemStore, at *commitTime, usage *capacity.Usage) {
+func (t *table) fill(fresh *slots.Store, at *commitTime, usage *capacity.Usage) {
 	added := t.addItems(fresh, at)
 	for _, tr := range t.trees {
 		f := treeLoader{tree: tr, at: at, free: usage == nil}
@@ -24,20 +25,20 @@ func (t *table) fill(fresh *itemStore, at *commitTime, usage *capacity.Usage) {
 }
 
 // addItems returns the slots that the items get.
-func (t *table) addItems(fresh *itemStore, at *commitTime) []keys.Slot {
-	adopted := t.items.len() == 0
+func (t *table) addItems(fresh *slots.Store, at *commitTime) []keys.Slot {
+	adopted := t.items.Len() == 0
 	if adopted {
 		t.items = *fresh
 	}
-	added, now := make([]keys.Slot, 0, fresh.len()), at.timestamp()
-	for slot, stored := range fresh.slots.all() {
+	added, now := make([]keys.Slot, 0, fresh.Len()), at.timestamp()
+	for slot, stored := range fresh.All() {
 		if !adopted {
-			slot = t.items.add(t.primary().keyOf(stored.item), stored)
+			slot = t.items.Add(t.primary().keyOf(stored.Item), stored)
 		}
 		added = append(added, slot)
-		t.countViolation(stored.item, 1)
+		t.countViolation(stored.Item, 1)
 		if t.def.Options.TTL != "" {
-			e, _ := t.primary().entryFor(stored.item, stored.size)
+			e, _ := t.primary().entryFor(stored.Item, stored.Size)
 			t.addExpiry(e, now)
 		}
 	}
@@ -56,8 +57,8 @@ type treeLoader struct {
 
 // addAllItems adds every item that the table has, unless ctx ends.
 func (f *treeLoader) addAllItems(ctx context.Context) error {
-	for slot := range f.tree.items.all() {
-		if err := f.tree.keys.AwaitRoom(ctx, f.tree.items.len()); err != nil {
+	for slot := range f.tree.items.All() {
+		if err := f.tree.keys.AwaitRoom(ctx, f.tree.items.Len()); err != nil {
 			return err
 		}
 		f.addIfFits(slot)
@@ -67,8 +68,8 @@ func (f *treeLoader) addAllItems(ctx context.Context) error {
 
 // addIfFits counts the item in any case.
 func (f *treeLoader) addIfFits(slot keys.Slot) {
-	stored := f.tree.items.slots.at(slot)
-	e, fit := f.tree.entryIn(&f.arena, stored.item, stored.size)
+	stored := f.tree.items.At(slot)
+	e, fit := f.tree.entryIn(&f.arena, stored.Item, stored.Size)
 	f.census.Count(fit)
 	f.tree.countLeftOut(fit, 1)
 	if fit == schema.Fits {
@@ -87,7 +88,7 @@ func (f *treeLoader) add(e entry, slot keys.Slot) {
 		tr.delay(&op, &entryChange{new: e, units: units}, f.at)
 	}
 	tr.size.Add(op.Growth())
-	tr.keys.Add(op, tr.items.len())
+	tr.keys.Add(op, tr.items.Len())
 }
 
 func (f *treeLoader) finish(usage *capacity.Usage) {

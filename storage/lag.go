@@ -103,7 +103,7 @@ func (tr *tree) deliver(write delayedWrite) {
 	delete(l.keys, write.key)
 	l.seen.Delete(write.key)
 	l.present.Delete(write.key)
-	tr.keys.Add(key.arrival(write.key, write.item), tr.items.len())
+	tr.keys.Add(key.arrival(write.key, write.item), tr.items.Len())
 }
 
 // arrival returns the operation that ends a key's lag, given the item of its last write.
@@ -138,7 +138,7 @@ func (v view) get(key string) value.Item {
 	if lagging := v.tree.lag.keys[key]; lagging != nil && v.eventual {
 		return lagging.seen
 	}
-	return v.tree.items.get(key)
+	return v.tree.items.Get(key)
 }
 
 // each visits the entries of a span until visit returns false. It merges the lagging keys into the others.

@@ -8,6 +8,7 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 	"github.com/keyql/keyql/value"
 )
 
@@ -81,7 +82,7 @@ func TestLagHoldsOnlyTheWritesOnTheirWay(t *testing.T) {
 
 // A commit may read the clock just before another goroutine stops it at an earlier time.
 func TestWithoutLagEvenAWriteFromTheFutureArrives(t *testing.T) {
-	tr := newTree(layout{}, &itemStore{})
+	tr := newTree(layout{}, &slots.Store{})
 	defer tr.free()
 	lagging := &simulation{Simulation: backend.Simulation{ReadLag: time.Second}}
 	op := keys.Operation{Key: "k"}

@@ -12,6 +12,7 @@ import (
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 	"github.com/keyql/keyql/value"
 )
 
@@ -64,16 +65,16 @@ func (c *commit) stageLoad(t *table, in *loadBuffer) error {
 		return err
 	}
 	redefined := in.Table != t.described.Load()
-	if !redefined && t.items.len() == 0 {
+	if !redefined && t.items.Len() == 0 {
 		return nil
 	}
-	for slot, item := range in.items.all() {
+	for slot, stored := range in.items.All() {
 		var err error
 		if redefined {
-			err = t.def.CheckItemAndPromises("", item)
+			err = t.def.CheckItemAndPromises("", stored.Item)
 		}
 		if err == nil {
-			err = c.stageOverwrite(t, in, item)
+			err = c.stageOverwrite(t, in, stored.Item)
 		}
 		if err != nil {
 			return backend.AboutItem(int(in.lines[slot]), err)
@@ -85,20 +86,20 @@ func (c *commit) stageLoad(t *table, in *loadBuffer) error {
 // stageOverwrite does nothing for an item whose key is new to the table.
 func (c *commit) stageOverwrite(t *table, in *loadBuffer, item value.Item) error {
 	given, _ := t.primary().entryFor(item, 0)
-	old := given.with(sized(t.items.get(given.key)))
+	old := given.with(slots.Measure(t.items.Get(given.key)))
 	switch {
 	case old.item == "":
 		return nil
 	case in.PassOver:
 		in.stored--
 	case in.Replace:
-		e := given.with(sized(item))
+		e := given.with(slots.Measure(item))
 		units := capacity.WriteUnits(int(max(old.size, e.size)))
 		c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: units})
 	default:
 		return in.KeyTaken(item, 0)
 	}
-	in.items.set(given.key, sizedItem{})
+	in.items.Set(given.key, slots.Item{})
 	return nil
 }
 
@@ -114,7 +115,7 @@ type loadBuffer struct {
 	table *table // where a key may be taken already; nil for a new one
 	arena keys.Arena
 
-	items  itemStore
+	items  slots.Store
 	lines  []int32 // by slot
 	bytes  int64   // of the items
 	stored int     // how many of them the load stores
@@ -124,7 +125,7 @@ type loadBuffer struct {
 // The first fault in the file ends all three.
 func readRows(load *backend.Load, t *table) (*loadBuffer, error) {
 	const chunksAhead = 8
-	in := &loadBuffer{Load: load, table: t, items: newItemStore(load.Table.Key)}
+	in := &loadBuffer{Load: load, table: t, items: slots.NewStore(load.Table.Key)}
 	read, checked := make(chan []backend.Row, chunksAhead), make(chan []backend.Row, chunksAhead)
 	var invalid, refusal error
 	taking := background.Start("taking in a file's rows", func() { refusal = in.addAll(checked) })
@@ -210,19 +211,19 @@ func (in *loadBuffer) addAll(chunks <-chan []backend.Row) error {
 
 func (in *loadBuffer) add(row backend.Row) error {
 	e, _ := layout{def: in.Table}.entryIn(&in.arena, row.Item, 0)
-	slot, repeats := in.items.find(e.key)
+	slot, repeats := in.items.Find(e.key)
 	switch {
 	case in.PassOver && (repeats || in.isStored(e.key)):
 		return nil
 	case repeats && !in.Replace:
 		return in.KeyTaken(row.Item, int(in.lines[slot]))
 	case repeats:
-		in.bytes -= int64(len(in.items.at(slot)))
-		in.items.set(e.key, sized(row.Item))
+		in.bytes -= int64(len(in.items.At(slot).Item))
+		in.items.Set(e.key, slots.Measure(row.Item))
 	case !in.Replace && in.isStored(e.key):
 		return in.KeyTaken(row.Item, 0)
 	default:
-		in.items.add(e.key, sized(row.Item))
+		in.items.Add(e.key, slots.Measure(row.Item))
 		in.lines = append(in.lines, int32(row.Line))
 		in.stored++
 	}
@@ -234,5 +235,5 @@ func (in *loadBuffer) add(row backend.Row) error {
 }
 
 func (in *loadBuffer) isStored(key string) bool {
-	return in.table != nil && in.table.latest(key).item != ""
+	return in.table != nil && in.table.latest(key).Item != ""
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/format"
+	"github.com/keyql/keyql/storage/internal/slots"
 )
 
 // publication is what a commit does to streams.
@@ -59,22 +60,22 @@ func (c *commit) publishChanges() {
 }
 
 // publishInserts is publishChanges for many new items.
-func (c *commit) publishInserts(def *schema.Table, fresh *itemStore) {
+func (c *commit) publishInserts(def *schema.Table, fresh *slots.Store) {
 	if def.Options.Stream == "" {
 		return
 	}
-	for _, item := range fresh.all() {
-		c.publish(def, &itemChange{new: entry{item: item}})
+	for _, stored := range fresh.All() {
+		c.publish(def, &itemChange{new: entry{item: stored.Item}})
 	}
 }
 
 // publishRemovals is publishChanges for the deletion of many items.
-func (c *commit) publishRemovals(def *schema.Table, gone *itemStore) {
+func (c *commit) publishRemovals(def *schema.Table, gone *slots.Store) {
 	if def.Options.Stream == "" {
 		return
 	}
-	for _, item := range gone.all() {
-		c.publish(def, &itemChange{old: entry{item: item}})
+	for _, stored := range gone.All() {
+		c.publish(def, &itemChange{old: entry{item: stored.Item}})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/journal"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 	"github.com/keyql/keyql/value"
 )
 
@@ -22,7 +23,7 @@ type replay struct {
 type replayedTable struct {
 	def        *schema.Table
 	definition int64 // the length of its record
-	items      itemStore
+	items      slots.Store
 }
 
 func newReplay(ss *streams) *replay { return &replay{tables: map[string]*replayedTable{}, streams: ss} }
@@ -36,7 +37,7 @@ func (r *replay) commit(payload []byte) error {
 func (r *replay) Define(def *schema.Table, size int64) error {
 	t := r.tables[def.Name]
 	if t == nil {
-		t = &replayedTable{def: def, items: newItemStore(def.Key)}
+		t = &replayedTable{def: def, items: slots.NewStore(def.Key)}
 		r.tables[def.Name] = t
 	}
 	if !t.def.Key.Equal(def.Key) {
@@ -66,7 +67,7 @@ func (r *replay) set(keyed, item value.Item) error {
 	if fit != schema.Fits {
 		return diag.New(diag.Corrupt, "an item has no valid key")
 	}
-	r.current.items.set(e.key, sized(item))
+	r.current.items.Set(e.key, slots.Measure(item))
 	return nil
 }
 
@@ -89,8 +90,8 @@ func (r *replay) restore(s *store) {
 			s.streams.set(streamOf(def)) // a salvaged file may lack it
 		}
 		var itemBytes int64
-		for _, item := range replayed.items.all() {
-			itemBytes += format.PutSize(item)
+		for _, stored := range replayed.items.All() {
+			itemBytes += format.PutSize(stored.Item)
 		}
 		s.file.live.AddTable(name, replayed.definition, itemBytes)
 		t := newTable(replayed.def)

@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 	"github.com/keyql/keyql/value"
 )
 
@@ -65,44 +66,44 @@ func (s *store) ScanUnordered(
 }
 
 // itemsSeenBy returns a snapshot of the items as the read sees them, and how many writes it does not see yet.
-func (s *store) itemsSeenBy(request *backend.Read) (items slotArray, pending int, err error) {
+func (s *store) itemsSeenBy(request *backend.Read) (items slots.Array, pending int, err error) {
 	t, tr, err := s.lockTree(request)
 	if err != nil {
-		return slotArray{}, 0, err
+		return slots.Array{}, 0, err
 	}
 	defer t.mu.Unlock()
 	seen := s.simulation.Load().viewOf(tr, request.Consistent || request.Current, request.Stale)
-	items = t.items.slots.snapshot()
+	items = t.items.Snapshot()
 	if !seen.eventual {
 		return items, 0, nil
 	}
 	for key := range tr.lag.keys {
-		if slot, found := t.items.find(key); found {
-			items.set(slot, sizedItem{})
+		if slot, found := t.items.Find(key); found {
+			items.Set(slot, slots.Item{})
 		}
 	}
 	tr.lag.seen.Each(keys.All, keys.Ascending, func(_ string, item value.Item) bool {
-		items.add(sized(item))
+		items.Add(slots.Measure(item))
 		return true
 	})
 	return items, seen.pending(), nil
 }
 
 // cut takes slots from the first on, and reports whether the page was full before they ended.
-func (p *scanPage) cut(items *slotArray, first keys.Slot) (full bool) {
-	end, last, bytes := first, keys.Slot(items.len()), 0
+func (p *scanPage) cut(items *slots.Array, first keys.Slot) (full bool) {
+	end, last, bytes := first, keys.Slot(items.Len()), 0
 	for ; end < last && !capacity.PageIsFull(bytes, 0); end++ {
-		bytes += int(items.at(end).size)
+		bytes += int(items.At(end).Size)
 	}
 	p.first, p.end, p.bytes = first, end, bytes
 	return capacity.PageIsFull(bytes, 0)
 }
 
-func (p *scanPage) filter(ctx context.Context, items *slotArray, request *backend.Read) {
+func (p *scanPage) filter(ctx context.Context, items *slots.Array, request *backend.Read) {
 	passes := request.Filter.Compile(request.Args)
 	passed, read := p.Items, 0
 	for slot := p.first; slot < p.end && ctx.Err() == nil; slot++ {
-		item := items.at(slot).item
+		item := items.At(slot).Item
 		if item == "" {
 			continue
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 	"github.com/keyql/keyql/value"
 )
 
@@ -25,7 +26,7 @@ type table struct {
 	lastPending *pendingCommit // the last commit that released writeLock before it was applied
 
 	mu         sync.Mutex
-	items      itemStore
+	items      slots.Store
 	pending    map[string]pendingItem // what commits that await their flush will make of some keys
 	promises   []promise
 	expiries   keys.Map[string] // the items that TTL will delete, by their time and then their key
@@ -41,7 +42,7 @@ func newTable(def *schema.Table) *table {
 	t := &table{
 		name:      def.Name,
 		writeLock: make(chan struct{}, 1),
-		items:     newItemStore(def.Key),
+		items:     slots.NewStore(def.Key),
 		pending:   map[string]pendingItem{},
 	}
 	t.trees = []*tree{newTree(layout{def: def}, &t.items)}
@@ -156,7 +157,7 @@ func (t *table) catchUp(sim *simulation) {
 // free releases the memory of a table that will not be used again.
 func (t *table) free() {
 	t.dropped = true
-	t.items = itemStore{}
+	t.items = slots.Store{}
 	t.expiries.Close()
 	for _, tr := range t.trees {
 		tr.free()

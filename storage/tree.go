@@ -8,6 +8,7 @@ import (
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 	"github.com/keyql/keyql/value"
 )
 
@@ -15,7 +16,7 @@ import (
 type tree struct {
 	layout
 	keys  keys.Backlog
-	items *itemStore // the table's
+	items *slots.Store // the table's
 	size  backend.Size
 	// How many items have the index's attributes, but were left out for their values.
 	mistyped, missized int
@@ -26,7 +27,7 @@ type tree struct {
 	writes   buckets // guarded by the table's write lock
 }
 
-func newTree(l layout, items *itemStore) *tree {
+func newTree(l layout, items *slots.Store) *tree {
 	return &tree{layout: l, items: items}
 }
 
@@ -61,7 +62,7 @@ func (tr *tree) status(sim *simulation) schema.Status {
 
 // eachSettled visits the items of a span that have no writes on their way, until visit returns false.
 func (tr *tree) eachSettled(span keys.Span, dir keys.Direction, visit func(value.Item) bool) {
-	tr.keys.Settled().Each(span, dir, func(slot keys.Slot) bool { return visit(tr.items.at(slot)) })
+	tr.keys.Settled().Each(span, dir, func(slot keys.Slot) bool { return visit(tr.items.At(slot).Item) })
 }
 
 func (tr *tree) state(sim *simulation) schema.IndexState {
@@ -89,16 +90,16 @@ type entry struct {
 	partitionLen uint16 // the length of the key's prefix that stands for the partition
 }
 
-func (e entry) sized() sizedItem { return sizedItem{e.item, e.size} }
+func (e entry) sized() slots.Item { return slots.Item{Item: e.item, Size: e.size} }
 
 func (e entry) partition() string { return e.key[:e.partitionLen] }
 
 // with returns a table's entry with another item of the same key, or the zero entry for no item.
-func (e entry) with(stored sizedItem) entry {
-	if stored.item == "" {
+func (e entry) with(stored slots.Item) entry {
+	if stored.Item == "" {
 		return entry{}
 	}
-	e.item, e.size = stored.item, stored.size
+	e.item, e.size = stored.Item, stored.Size
 	return e
 }
 

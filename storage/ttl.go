@@ -52,8 +52,8 @@ func (t *table) rebuildExpiries(now time.Time) {
 	if t.def.Options.TTL == "" {
 		return
 	}
-	for _, item := range t.items.all() {
-		t.addExpiry(entry{key: t.primary().keyOf(item), item: item}, now)
+	for _, stored := range t.items.All() {
+		t.addExpiry(entry{key: t.primary().keyOf(stored.Item), item: stored.Item}, now)
 	}
 }
 
@@ -87,7 +87,7 @@ func (s *store) expire(ctx context.Context, name string) {
 			next = at
 			return false
 		}
-		item := t.items.get(key[expiryLen:])
+		item := t.items.Get(key[expiryLen:])
 		old, _ := t.primary().entryFor(item, int32(item.Size()))
 		c.changes = append(c.changes, itemChange{table: t, old: old, expired: true})
 		return true

@@ -12,6 +12,7 @@ import (
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/storage/internal/slots"
 	"github.com/keyql/keyql/value"
 )
 
@@ -26,7 +27,7 @@ type stagedBatch struct {
 	commit
 	batch    *backend.Batch
 	outcomes []backend.Outcome
-	staged   map[stagedKey]sizedItem // nil unless an item can be written twice
+	staged   map[stagedKey]slots.Item // nil unless an item can be written twice
 	// exclusive means that no commit is pending, so that the items can be read without the data lock.
 	exclusive bool
 	// Room for the usual batch of one write.
@@ -52,7 +53,7 @@ func (s *store) Write(ctx context.Context, batch *backend.Batch, usage *capacity
 			return w.outcomes, err
 		}
 	} else if len(batch.Writes) > 1 {
-		w.staged = make(map[stagedKey]sizedItem, len(batch.Writes))
+		w.staged = make(map[stagedKey]slots.Item, len(batch.Writes))
 	}
 	names := tablesOf(make([]string, 0, 1), batch)
 	for _, name := range names {
@@ -192,16 +193,16 @@ func (w *stagedBatch) stage(write *backend.Write, outcome *backend.Outcome, aren
 	}
 	given, _ := primary.entryIn(arena, write.Item, 0)
 	stored, slot := w.latest(t, given)
-	outcome.Old = stored.item
+	outcome.Old = stored.Item
 
 	change := itemChange{table: t, old: given.with(stored), slot: slot}
 	change.new = change.old
-	if write.Condition.Holds(stored.item, write.Args) {
-		outcome.New, err = result(write, stored.item)
+	if write.Condition.Holds(stored.Item, write.Args) {
+		outcome.New, err = result(write, stored.Item)
 		if err != nil {
 			return itemChange{}, err
 		}
-		change.new = given.with(sized(outcome.New))
+		change.new = given.with(slots.Measure(outcome.New))
 	} else {
 		outcome.Status = backend.Failed
 	}
@@ -213,9 +214,9 @@ func (w *stagedBatch) stage(write *backend.Write, outcome *backend.Outcome, aren
 }
 
 // latest returns what a write finds under an entry's key, and where that probably is.
-func (w *stagedBatch) latest(t *table, given entry) (sizedItem, keys.Slot) {
+func (w *stagedBatch) latest(t *table, given entry) (slots.Item, keys.Slot) {
 	if w.exclusive {
-		return t.items.lookUp(given.key, given.item)
+		return t.items.LookUp(given.key, given.item)
 	}
 	if staged, ok := w.staged[stagedKey{t, given.key}]; ok {
 		return staged, 0
@@ -258,7 +259,7 @@ func (w *stagedBatch) units(write *backend.Write, change *itemChange) float64 {
 
 // finish checks the changes against the limits, and makes them.
 func (w *stagedBatch) finish(usage *capacity.Usage) error {
-	if err := w.checkCollections(&itemStore{}); err != nil {
+	if err := w.checkCollections(&slots.Store{}); err != nil {
 		return err
 	}
 	if err := w.payForWrites(usage); err != nil {

@@ -1,4 +1,4 @@
-package storage
+package slots
 
 import (
 	"math/rand/v2"
@@ -24,9 +24,9 @@ func collidingIDs(pairs int) (ids []value.Value) {
 	return ids
 }
 
-func TestAnItemStoreTellsApartKeysWithOneHash(t *testing.T) {
+func TestAStoreTellsApartKeysWithOneHash(t *testing.T) {
 	ids := collidingIDs(3)
-	s := newItemStore(schema.Key{Attributes: []schema.Attribute{{Name: "id", Kind: value.KindNumber}}})
+	s := NewStore(schema.Key{Attributes: []schema.Attribute{{Name: "id", Kind: value.KindNumber}}})
 	model := map[value.Value]value.Item{}
 	random := rand.New(rand.NewPCG(1, 2))
 	for step := range 2000 {
@@ -36,41 +36,41 @@ func TestAnItemStoreTellsApartKeysWithOneHash(t *testing.T) {
 		} else {
 			model[id] = value.NewItem(value.Attribute{Name: "id", Value: id}).With("step", value.Int(int64(step)))
 		}
-		s.set(encodedID(id), sized(model[id]))
+		s.Set(encodedID(id), Measure(model[id]))
 
 		for _, id := range ids {
-			if got := s.get(encodedID(id)); got != model[id] {
+			if got := s.Get(encodedID(id)); got != model[id] {
 				t.Fatalf("step %d: key %v has %v, want %v", step, id, got, model[id])
 			}
 		}
 		listed := 0
-		for slot := range s.all() {
+		for slot := range s.All() {
 			listed++
 			if int(slot) >= len(ids) {
 				t.Fatalf("step %d: slot %d is in use, though an earlier one is free", step, slot)
 			}
 		}
-		if listed != len(model) || s.len() != len(model) {
-			t.Fatalf("step %d: the store lists %d items and counts %d, want %d", step, listed, s.len(), len(model))
+		if listed != len(model) || s.Len() != len(model) {
+			t.Fatalf("step %d: the store lists %d items and counts %d, want %d", step, listed, s.Len(), len(model))
 		}
 	}
 }
 
 func TestAWrongGuessAtASlotReplacesNothing(t *testing.T) {
-	s := newItemStore(schema.Key{Attributes: []schema.Attribute{{Name: "id", Kind: value.KindNumber}}, Partitions: 1})
+	s := NewStore(schema.Key{Attributes: []schema.Attribute{{Name: "id", Kind: value.KindNumber}}, Partitions: 1})
 	item := func(id, version int64) value.Item {
 		return value.NewItem(
 			value.Attribute{Name: "id", Value: value.Int(id)},
 			value.Attribute{Name: "version", Value: value.Int(version)},
 		)
 	}
-	first := s.set(string(keys.Append(nil, value.Int(1))), sized(item(1, 0)))
-	second := s.set(string(keys.Append(nil, value.Int(2))), sized(item(2, 0)))
-	if s.replace(first, item(2, 0), sized(item(2, 1))) || s.replace(second+1, item(2, 0), sized(item(2, 1))) ||
-		s.at(first) != item(1, 0) {
-		t.Errorf("another slot was written: the first has %s", s.at(first))
+	first := s.Set(string(keys.Append(nil, value.Int(1))), Measure(item(1, 0)))
+	second := s.Set(string(keys.Append(nil, value.Int(2))), Measure(item(2, 0)))
+	if s.Replace(first, item(2, 0), Measure(item(2, 1))) || s.Replace(second+1, item(2, 0), Measure(item(2, 1))) ||
+		s.At(first) != item(1, 0) {
+		t.Errorf("another slot was written: the first has %s", s.At(first))
 	}
-	if !s.replace(second, item(2, 0), sized(item(2, 1))) || s.at(second) != item(2, 1) {
-		t.Errorf("the right slot has %s", s.at(second))
+	if !s.Replace(second, item(2, 0), Measure(item(2, 1))) || s.At(second).Item != item(2, 1) {
+		t.Errorf("the right slot has %s", s.At(second))
 	}
 }

@@ -1,0 +1,141 @@
+// Package slots holds a table's items, each under a number that its trees' keys point at. It knows nothing of locks.
+package slots
+
+import (
+	"hash/maphash"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/value"
+)
+
+// Store holds a table's items, for its trees to point at. It finds one by the hash of its key, so a
+// Get needs no search, and a write finds the old item without waiting for keys to be sorted.
+//
+// The keys themselves are not kept, since the items have them.
+type Store struct {
+	key        schema.Key
+	byHash     map[uint32]keys.Slot
+	collisions map[string]keys.Slot // the few keys whose hash was taken when they came
+	slots      Array
+	free       []keys.Slot
+}
+
+// NewStore returns an empty store for items with a key.
+func NewStore(key schema.Key) Store {
+	return Store{key: key, byHash: map[uint32]keys.Slot{}, collisions: map[string]keys.Slot{}}
+}
+
+var hashSeed = maphash.MakeSeed()
+
+func hashOf(key string) uint32 { return uint32(maphash.String(hashSeed, key)) }
+
+// Len returns the number of items.
+func (s *Store) Len() int { return len(s.byHash) + len(s.collisions) }
+
+// At returns the item in a slot.
+func (s *Store) At(slot keys.Slot) Item { return s.slots.At(slot) }
+
+// Find returns the slot of the item with an encoded key.
+func (s *Store) Find(key string) (slot keys.Slot, found bool) { return s.findLike(key, "") }
+
+// findLike is quicker if the item is the one given, which has the key or is empty.
+func (s *Store) findLike(key string, likely value.Item) (slot keys.Slot, found bool) {
+	slot, found = s.byHash[hashOf(key)]
+	if found && (s.At(slot).Item == likely || s.hasKey(s.At(slot).Item, key)) {
+		return slot, true
+	}
+	slot, found = s.collisions[key]
+	return slot, found
+}
+
+// LookUp returns the item with an encoded key, and its slot. It is quicker if that is the likely one.
+func (s *Store) LookUp(key string, likely value.Item) (Item, keys.Slot) {
+	if slot, found := s.findLike(key, likely); found {
+		return s.At(slot), slot
+	}
+	return Item{}, 0
+}
+
+func (s *Store) hasKey(item value.Item, key string) bool {
+	values := s.key.Values(make([]value.Value, 0, 2), item)
+	return string(keys.Append(make([]byte, 0, keys.BufferSize), values...)) == key
+}
+
+// Get returns the item with an encoded key, which is empty if there is none.
+func (s *Store) Get(key string) value.Item {
+	if slot, found := s.Find(key); found {
+		return s.At(slot).Item
+	}
+	return ""
+}
+
+// Set takes the empty item to mean none.
+func (s *Store) Set(key string, stored Item) keys.Slot {
+	slot, found := s.Find(key)
+	switch {
+	case !found && stored.Item != "":
+		return s.Add(key, stored)
+	case !found:
+		return 0
+	case stored.Item == "":
+		s.removeKey(key)
+		s.free = append(s.free, slot)
+	}
+	s.slots.Set(slot, stored)
+	return slot
+}
+
+// Replace is a shortcut for Set, for an item whose slot is probably known. It does nothing, and reports false, if
+// the old item is not in that slot, or if either item is empty.
+func (s *Store) Replace(slot keys.Slot, old value.Item, stored Item) bool {
+	if old == "" || stored.Item == "" || int(slot) >= s.slots.Len() || s.At(slot).Item != old {
+		return false
+	}
+	s.slots.Set(slot, stored)
+	return true
+}
+
+// removeKey is for a key that the store has.
+func (s *Store) removeKey(key string) {
+	if _, collides := s.collisions[key]; collides {
+		delete(s.collisions, key)
+	} else {
+		delete(s.byHash, hashOf(key))
+	}
+}
+
+// Add is Set for a key that the store does not have. Until one is deleted, the slots count up from zero.
+func (s *Store) Add(key string, stored Item) (slot keys.Slot) {
+	if last := len(s.free) - 1; last >= 0 {
+		slot, s.free = s.free[last], s.free[:last]
+		s.slots.Set(slot, stored)
+	} else {
+		slot = s.slots.Add(stored)
+	}
+	hash := hashOf(key)
+	if _, taken := s.byHash[hash]; taken {
+		s.collisions[strings.Clone(key)] = slot // so as not to keep an arena's block alive
+	} else {
+		s.byHash[hash] = slot
+	}
+	return slot
+}
+
+// All yields the items in the order of their slots. The loop may delete those that it has been given.
+func (s *Store) All() iter.Seq2[keys.Slot, Item] { return s.slots.All() }
+
+// Clone returns a copy that shares the items' bytes. It needs the table's data locked.
+func (s *Store) Clone() Store {
+	clone := *s
+	clone.byHash, clone.collisions = maps.Clone(s.byHash), maps.Clone(s.collisions)
+	clone.slots, clone.free = s.slots.snapshot(), slices.Clone(s.free)
+	return clone
+}
+
+// Snapshot returns the items as they are now. It needs the table's data locked.
+func (s *Store) Snapshot() Array { return s.slots.snapshot() }
