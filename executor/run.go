@@ -11,7 +11,6 @@ import (
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/expr"
-	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
@@ -200,7 +199,7 @@ func (r *run) execute(ctx context.Context, planned plan.Plan) error {
 	case *plan.ShowChanges:
 		return r.showChanges(ctx, p)
 	case *plan.ShowHazards:
-		return r.send(hazard.List(r.engine.Hazards.Findings()), nil)
+		return r.send(r.engine.Hazards.Show(r.engine.Simulation().Faults), nil)
 	case *plan.ShowTraffic:
 		return r.send(inspect.Traffic(r.engine), nil)
 	case *plan.Describe:

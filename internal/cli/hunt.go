@@ -20,17 +20,17 @@ import (
 
 // huntCommand is keyql hunt.
 type huntCommand struct {
-	Scripts  []string   `arg:"" optional:"" name:"script"  sep:"none" help:"Scripts that make the tables, before each run."`
-	Only     []string   `                                             help:"Look for this kind of bug alone (repeatable)."     placeholder:"CODE"`
-	Port     uint16     `help:"The port, for a suite that has one written in; by default a free one." placeholder:"N"`
-	Commands statements `                   name:"command"            help:"Statements to run after the scripts (repeatable)." placeholder:"TEXT" short:"c"`
-	Format   string     `                                             help:"How rows are shown: ${formats}."                   placeholder:"NAME"           enum:"${formats}" default:"table"`
+	Scripts  []string   `arg:"" optional:"" name:"script" sep:"none" help:"Scripts that make the tables of each run."`
+	Only     []string   `placeholder:"CODE" help:"Look for this kind of bug alone (repeatable)."`
+	Port     uint16     `placeholder:"N" help:"The port, if the suite has one written in (default: a free one)."`
+	Commands statements `name:"command" short:"c" placeholder:"TEXT" help:"Statements to run after the scripts."`
+	Format   string     `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
 	settingFlags
 	programArgs
 }
 
 func (*huntCommand) description() string {
-	return `Run a test suite under each thing that DynamoDB may do and seldom does, and name the requests that it gets wrong:
+	return `Run a test suite under each thing that DynamoDB may do and seldom does, and name the requests it gets wrong:
 
     keyql hunt schema.sql -- npm test
 
@@ -104,7 +104,7 @@ func brokenSuite(run int) error {
 		return diag.New(diag.Unsupported, "the suite fails on a plain server, so a fault would show nothing").
 			WithHint("make it pass under keyql serve first")
 	}
-	return diag.New(diag.Unsupported, "the suite is flaky: on a plain server it passed at first, and failed in run %d", run).
+	return diag.New(diag.Unsupported, "the suite is flaky: with no fault, it passed run 1 and failed run %d", run).
 		WithHint("mend or leave out the test that fails, since a failure under a fault says nothing until then")
 }
 
@@ -153,14 +153,18 @@ func (c *huntCommand) replay(f hunt.Finding, seed uint64) string {
 	for _, text := range c.Commands {
 		words = append(words, "-c", text)
 	}
-	if faults := f.Faults; faults.Kinds != 0 {
-		// These follow the scripts, as in the hunt, so that what those have written is not stale.
-		set := fmt.Sprintf("SET fault = %s; SET fault_pace = %s; SET fault_shapes = %s",
-			faults.Kinds, faults.Pace, quote.String(faults.Shapes))
-		if faults.Table != "" {
-			set += "; SET fault_table = " + quote.String(faults.Table)
-		}
-		words = append(words, "-c", set)
+	var sets []string
+	if f.Faults.Kinds != 0 {
+		sets = append(sets, "SET fault = "+f.Faults.Kinds.String(), "SET fault_pace = "+string(f.Faults.Pace))
+	}
+	if f.Faults.Shapes != "" {
+		sets = append(sets, "SET fault_shapes = "+quote.String(f.Faults.Shapes))
+	}
+	if f.Faults.Table != "" {
+		sets = append(sets, "SET fault_table = "+quote.String(f.Faults.Table))
+	}
+	if sets != nil { // they follow the scripts, as in the hunt, so that what those have written is not stale
+		words = append(words, "-c", strings.Join(sets, "; "))
 	}
 	if f.Failed == nil {
 		words = append(words, "--finally", "SHOW HAZARDS")

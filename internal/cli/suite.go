@@ -50,7 +50,7 @@ func (s *suite) run(ctx context.Context, trial hunt.Trial) (*hunt.Outcome, error
 			WithHint("choose among them with --only, or set them under keyql serve")
 	}
 	engine.Hazards.Listen()
-	engine.Hazards.Inflate(trial.Inflated)
+	engine.Hazards.Mark(trial.Marked)
 	engine.Simulator().Configure(func(simulation *backend.Simulation) { simulation.Faults = trial.Faults })
 
 	server, err := serve.Listen("127.0.0.1", s.Port)
@@ -119,8 +119,11 @@ func (p program) runUnattended(
 	}
 	defer killAll(process.Process)
 
-	ended := make(chan error, 1)
-	go func() { ended <- process.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = process.Wait() // ProcessState tells how it ended
+		close(ended)
+	}()
 	ticks := time.NewTicker(100 * time.Millisecond)
 	defer ticks.Stop()
 	outcome := &hunt.Outcome{}

@@ -95,11 +95,10 @@ type Finding struct {
 	Table, Index, Operation, Statement string
 	Shape                              string // its ID
 	Replay                             string // a command line that shows it again, if one is known
-	// Numbers are the attributes whose change suggests a lost update, if nothing makes that sure; see Inflate.
-	Numbers []string
+	Evidence
 }
 
-// FindingOf returns a bug of a shape's requests.
+// FindingOf returns a sure bug of a shape's requests.
 func FindingOf(code Code, s *Shape) Finding {
 	return Finding{
 		Code:      code,
@@ -108,6 +107,7 @@ func FindingOf(code Code, s *Shape) Finding {
 		Operation: s.Operation,
 		Statement: s.Statement,
 		Shape:     s.ID,
+		Evidence:  Evidence{IsSure: true},
 	}
 }
 
@@ -116,33 +116,30 @@ type findingKey struct {
 	shape string
 }
 
-// report keeps a bug that a request shows, unless another of its shape has shown it as well.
-func (l *Log) report(code Code, r Request, shown evidence) {
+// report adds a request's evidence of a bug to that of its shape. The example is the first with the strongest.
+func (l *Log) report(code Code, r Request, shown Evidence) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	key := findingKey{code, r.ID}
 	at, known := l.found[key]
-	if known && l.findings[at].Numbers == nil || !known && len(l.findings) == maxShapes {
-		return
-	}
 	if !known {
+		if len(l.findings) == maxShapes {
+			return
+		}
 		if l.found == nil {
 			l.found = map[findingKey]int{}
 		}
 		at = len(l.findings)
 		l.found[key], l.findings = at, append(l.findings, Finding{})
 	}
-	f := &l.findings[at]
-	if !known || shown.isSure {
+	f, earlier := &l.findings[at], l.findings[at].Evidence
+	if shown.strength() > earlier.strength() {
 		example := Shape{ID: r.ID, Operation: r.Operation}
 		example.describe(&r)
 		*f = FindingOf(code, &example)
+		f.Evidence = earlier
 	}
-	for _, name := range shown.numbers {
-		if !shown.isSure && len(f.Numbers) < maxNumbers && !slices.Contains(f.Numbers, name) {
-			f.Numbers = append(slices.Clip(f.Numbers), strings.Clone(name))
-		}
-	}
+	f.add(shown)
 }
 
 // Findings returns the bugs that the traffic alone shows. Those include batches whose rest has not come again so far.
@@ -160,6 +157,13 @@ func (l *Log) Findings() []Finding {
 		}
 	}
 	return findings
+}
+
+// Show is SHOW HAZARDS. It leaves out the findings that are merely possible, unless the settings name their shape.
+func (l *Log) Show(settings backend.FaultSettings) *report.Listing {
+	return List(slices.DeleteFunc(l.Findings(), func(f Finding) bool {
+		return !f.IsSure && f.Likely == nil && !strings.Contains(settings.Shapes, f.Shape)
+	}))
 }
 
 // List returns findings as rows.

@@ -20,16 +20,16 @@ import (
 
 // Bounds on a Log.
 const (
-	maxShapes  = 2000
-	maxTargets = 20_000
-	maxTables  = 16 // of one shape
-	maxNumbers = 16 // of one finding
+	maxShapes     = 2000
+	maxTargets    = 20_000
+	maxTables     = 16 // of one shape
+	maxAttributes = 16 // of one finding
 )
 
 // Log is what a database knows of its clients' hazards. It is safe for concurrent use, and the zero Log is empty.
 type Log struct {
 	histories histories
-	inflated  []string // attributes
+	marked    []string // attributes
 	listening atomic.Bool
 	awaiting  atomic.Bool // whether awaited has any
 

@@ -3,7 +3,7 @@ package hazard
 import (
 	"hash/maphash"
 	"slices"
-	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -56,59 +56,90 @@ func (h *history) noteWrite(w Written) {
 
 func hashOf(item value.Item) uint64 { return maphash.String(seed, string(item)) }
 
-// evidence is what shows a bug.
-type evidence struct {
-	isSure  bool
-	numbers []string // attributes whose number has moved; the new one may or may not come from the old
+// Evidence is how far the traffic shows a bug. What is not sure names the attributes that would tell; see Mark.
+type Evidence struct {
+	IsSure bool
+	// Likely has numbers that have moved, and values that were kept though no client had put them.
+	Likely []string
+	// Possible has what a test's set-up could as well have written.
+	Possible []string
+}
+
+// add takes in the evidence of another request.
+func (e *Evidence) add(more Evidence) {
+	union := func(names, others []string) []string {
+		for _, name := range others {
+			if len(names) < maxAttributes && !slices.Contains(names, name) {
+				names = append(slices.Clip(names), strings.Clone(name))
+			}
+		}
+		return names
+	}
+	*e = Evidence{e.IsSure || more.IsSure, union(e.Likely, more.Likely), union(e.Possible, more.Possible)}
+}
+
+// strength orders evidence. It is 0 for none.
+func (e *Evidence) strength() int {
+	switch {
+	case e.IsSure:
+		return 3
+	case e.Likely != nil:
+		return 2
+	case e.Possible != nil:
+		return 1
+	}
+	return 0
 }
 
 // evidenceOf returns the signs that a write was worked out from the item that it replaces.
-func (l *Log) evidenceOf(w Written, h history) (shown evidence) {
+func (l *Log) evidenceOf(w Written, h history) (e Evidence) {
 	if w.Old == "" || w.New == "" || w.Old == w.New {
-		return shown
+		return e
 	}
 	if w.Verb == backend.Update {
 		for _, a := range w.Update {
-			if a.Verb == expr.Set && a.Value.Form == expr.Literal {
-				l.compare(&shown, a.Path.Attribute, a.Path.Get(w.Old), a.Path.Get(w.New))
+			if was, is := a.Path.Get(w.Old), a.Path.Get(w.New); a.Verb == expr.Set && a.Value.Form == expr.Literal {
+				e.IsSure = e.IsSure || l.bearsMark(a.Path.Attribute, was, is)
+				e.compare(a.Path.Attribute, was, is)
 			}
 		}
-		return shown
+		return e
 	}
 
 	wasPut := h.firstPut != 0
-	if wasPut && (h.altered || hashOf(w.New) == h.firstPut) {
-		return shown // the next test's set-up
+	if wasPut && hashOf(w.New) == h.firstPut {
+		return e // the next test's set-up
 	}
 	for name, was := range w.Old.All() {
 		switch is := w.New.Get(name); {
 		case is.Missing():
-			return evidence{}
+			return Evidence{}
 		case w.Table.Key.Has(name):
+		case l.bearsMark(name, was, is):
+			e.IsSure = true
+		case wasPut && (is == was || h.altered && isCount(is)):
+			e.Possible = appendMarkable(e.Possible, name, was)
 		case is == was:
-			shown.isSure = shown.isSure || !wasPut
-		default:
-			l.compare(&shown, name, was, is)
+			e.Likely = appendMarkable(e.Likely, name, was)
+		case !wasPut || !h.altered:
+			e.compare(name, was, is)
 		}
 	}
-	return shown
+	return e
 }
 
 // compare adds what one value's change shows: a count that has moved, or a collection that has gained or lost a member.
-func (l *Log) compare(shown *evidence, attribute string, was, is value.Value) {
+func (e *Evidence) compare(attribute string, was, is value.Value) {
 	switch kind := is.Kind(); {
 	case was == is || was.Kind() != kind:
 	case isCount(is):
-		if slices.Contains(l.inflated, attribute) && numberOf(is)-numberOf(was) > inflation/10 {
-			shown.isSure = true
-		}
-		shown.numbers = append(shown.numbers, attribute)
+		e.Likely = append(e.Likely, attribute)
 	case kind == value.KindMap:
 		for name, member := range was.Item().All() {
-			l.compare(shown, attribute, member, is.Item().Get(name))
+			e.compare(attribute, member, is.Item().Get(name))
 		}
 	case !kind.Ordered() && kind != value.KindBool:
-		shown.isSure = shown.isSure || hasOneMore(is, was) || hasOneMore(was, is)
+		e.IsSure = e.IsSure || hasOneMore(is, was) || hasOneMore(was, is)
 	}
 }
 
@@ -131,26 +162,4 @@ func hasOneMore(longer, shorter value.Value) bool {
 		count--
 	}
 	return count == 1
-}
-
-const inflation = 1_000_000
-
-// Inflate makes reads of single items overstate the numbers in some attributes. A write that then follows suit is surely
-// worked out from the read, and one that does not is surely not. It must be called before any request.
-func (l *Log) Inflate(attributes []string) { l.inflated = attributes }
-
-func inflate(v value.Value) value.Value {
-	switch {
-	case isCount(v):
-		if more, err := value.ParseNumber(strconv.FormatFloat(numberOf(v)+inflation, 'f', -1, 64)); err == nil {
-			return more
-		}
-	case v.Kind() == value.KindMap:
-		var members []value.Attribute
-		for name, member := range v.Item().All() {
-			members = append(members, value.Attribute{Name: name, Value: inflate(member)})
-		}
-		return value.Map(value.NewItem(members...))
-	}
-	return v
 }

@@ -18,15 +18,10 @@ type Written struct {
 	Accompanied bool
 }
 
-// Deliver notes that a client is being given an item, and returns what to give it: the same, unless numbers are inflated.
+// Deliver notes that a client is being given an item, and returns it with any marks.
 func (l *Log) Deliver(table *schema.Table, item value.Item, now time.Time) value.Item {
 	l.histories.update(table, item, func(h *history) { h.readAt = now.Unix() })
-	for _, name := range l.inflated {
-		if v := item.Get(name); !v.Missing() && !table.Key.Has(name) {
-			item = item.With(name, inflate(v))
-		}
-	}
-	return item
+	return l.withMarks(table, item)
 }
 
 // Judge keeps the bugs that a write shows. It calls the functions only if it has to.
@@ -40,13 +35,13 @@ func (l *Log) Judge(w Written, now func() time.Time, request func() Request) {
 		h.noteWrite(w)
 	})
 	if before.readAt != 0 && now().Unix()-before.readAt <= mostSeconds && !w.isGuarded() {
-		if shown := l.evidenceOf(w, before); shown.isSure || len(shown.numbers) > 0 {
+		if shown := l.evidenceOf(w, before); shown.strength() > 0 {
 			l.report(LostUpdate, request(), shown)
 		}
 	}
 	if ttl := w.Table.Options.TTL; ttl != "" {
 		if v := w.New.Get(ttl); v != w.Old.Get(ttl) && isTimeInOtherUnits(v) {
-			l.report(TTLUnit, request(), evidence{isSure: true})
+			l.report(TTLUnit, request(), Evidence{IsSure: true})
 		}
 	}
 }
@@ -62,7 +57,7 @@ func numberOf(v value.Value) float64 {
 	return n
 }
 
-// isTimeInOtherUnits reports whether a value is a time as text, or in thousandths, millionths or billionths of a second.
+// isTimeInOtherUnits reports whether a value is a time as text, or in milli-, micro- or nanoseconds.
 // Other values that never expire, such as 'never' or the largest integer, are taken to be meant.
 func isTimeInOtherUnits(v value.Value) bool {
 	if v.Kind() == value.KindString {

@@ -163,11 +163,12 @@ var (
 	operationKind = kind[string]{
 		"one of " + strings.Join(backend.ItemOperations, ", ") + ", or '' for all",
 		func(text string) (string, bool) {
-			at := slices.IndexFunc(backend.ItemOperations, func(name string) bool { return strings.EqualFold(name, text) })
-			if at < 0 {
-				return "", text == ""
+			for _, name := range backend.ItemOperations {
+				if strings.EqualFold(name, text) {
+					return name, true
+				}
 			}
-			return backend.ItemOperations[at], true
+			return "", text == ""
 		},
 		value.String,
 	}

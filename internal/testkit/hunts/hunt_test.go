@@ -178,6 +178,19 @@ func TestANeglectedBatchIsFoundThoughTheTestsPass(t *testing.T) {
 	f.replay(findings[0])
 }
 
+func TestALostUpdateIsToldFromASetUpWithTheSameTraffic(t *testing.T) {
+	for _, tests := range []string{"rename", "withdraw", "rename fixtures"} {
+		t.Run(tests, func(t *testing.T) {
+			f := newFolder(t)
+			findings, _ := f.hunt(1, "-- shop "+tests)
+			if len(findings) != 1 || findings[0].Code != "lost_update" {
+				t.Fatalf("got %+v", findings)
+			}
+			f.replay(findings[0])
+		})
+	}
+}
+
 func TestTablesThatTheSuiteMakesAreToldApart(t *testing.T) {
 	f := newFolder(t)
 	findings, _ := f.hunt(1, "--only short_page -- shop own_tables")

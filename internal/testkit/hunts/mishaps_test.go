@@ -20,6 +20,8 @@ var mishaps = map[string]func(*shop){
 	"child":       holdConnection,
 	"own_tables":  listInOwnTables,
 	"unchecked":   importUnchecked,
+	"rename":      renameAfterRead,
+	"withdraw":    withdrawAfterDeposit,
 	"environment": func(*shop) { check(os.WriteFile("environment", fmt.Appendln(nil, os.Environ()), 0o600)) },
 }
 
@@ -61,6 +63,22 @@ func listInOwnTables(s *shop) {
 		}
 		expect(count, 2)
 	}
+}
+
+// renameAfterRead loses an update, though a set-up with two names would send just the same.
+func renameAfterRead(s *shop) {
+	s.put("accounts", item{"id": text("renamed"), "owner": text("Lan"), "city": text("Hue")})
+	account := s.get("accounts", "renamed")
+	account["owner"] = text("Mai")
+	s.put("accounts", account)
+}
+
+// withdrawAfterDeposit loses an update, though a set-up with two balances would send just the same.
+func withdrawAfterDeposit(s *shop) {
+	s.put("accounts", item{"id": text("spender"), "balance": number(0)})
+	check(s.update("accounts", "spender", "SET balance = :n", "", item{":n": number(9)}))
+	balance := numberOf(s.get("accounts", "spender")["balance"])
+	s.put("accounts", item{"id": text("spender"), "balance": number(balance - 2)})
 }
 
 // importUnchecked never looks at what it has written, so it passes whatever is lost.

@@ -15,6 +15,7 @@ import (
 var soundTests = map[string]func(*shop){
 	"fixtures":           resetFixtures,
 	"new_price":          setNewPrice,
+	"replacement":        replaceWhole,
 	"optimistic_loop":    retryOnVersion,
 	"token":              transferWithToken,
 	"guard_on_another":   guardByAnotherItem,
@@ -40,6 +41,12 @@ func setNewPrice(s *shop) {
 	expect(s.get("products", "tea") != nil, true)
 	check(s.update("products", "tea", "SET price = :new", "", item{":new": number(4)}))
 	expect(numberOf(s.get("products", "tea")["price"]), 4)
+}
+
+// replaceWhole does the same, and then puts an item that happens to be much like the old.
+func replaceWhole(s *shop) {
+	expect(s.get("products", "salt") != nil, true)
+	s.put("products", item{"id": text("salt"), "price": number(1), "origin": text("sea")})
 }
 
 // retryOnVersion may read a stale item, since its condition finds that out.

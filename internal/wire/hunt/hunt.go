@@ -1,4 +1,4 @@
-// Package hunt runs a test suite under each thing that DynamoDB may do, and narrows each failure to one shape of request.
+// Package hunt runs a test suite under each thing that DynamoDB may do, and narrows a failure to one shape of request.
 package hunt
 
 import (
@@ -17,7 +17,7 @@ type Trial struct {
 	Number   int
 	Purpose  string // for people
 	Faults   backend.FaultSettings
-	Inflated []string      // attributes whose numbers its reads overstate
+	Marked   []string      // attributes that its reads alter; see hazard.Log.Mark
 	Patience time.Duration // after which it is stopped, or 0 for never; see Extension
 }
 
@@ -68,7 +68,6 @@ func Run(ctx context.Context, suite Suite, codes []hazard.Code) (*Result, error)
 		// What a flaky suite's failures seemed to show cannot be trusted.
 		h.Findings, err = slices.DeleteFunc(h.Findings, func(f Finding) bool { return f.Failed != nil }), nil
 	}
-	h.Findings = slices.DeleteFunc(h.Findings, func(f Finding) bool { return !slices.Contains(codes, f.Code) })
 	return &h.Result, err
 }
 
@@ -79,9 +78,6 @@ func (h *hunter) hunt(ctx context.Context, codes []hazard.Code) error {
 	}
 	const slowdown, startUp = 4, 5 * time.Second
 	h.plain, h.patience = plain, slowdown*plain.Took+startUp
-	for _, f := range plain.Findings {
-		h.Findings = append(h.Findings, Finding{Finding: f})
-	}
 	switch {
 	case len(plain.Shapes) == 0:
 		h.warn("the suite sent keyql no request on items; its client must take its endpoint from AWS_ENDPOINT_URL")
@@ -89,10 +85,8 @@ func (h *hunter) hunt(ctx context.Context, codes []hazard.Code) error {
 		h.warn("the suite has too many shapes of request, so only the first %d were tried", len(plain.Shapes))
 	}
 
-	if slices.Contains(codes, hazard.LostUpdate) {
-		if err := h.checkNumbers(ctx); err != nil {
-			return err
-		}
+	if err := h.judgeTraffic(ctx, codes); err != nil {
+		return err
 	}
 
 	for _, code := range codes {
@@ -106,28 +100,6 @@ func (h *hunter) hunt(ctx context.Context, codes []hazard.Code) error {
 			return err
 		}
 	}
-	return nil
-}
-
-// checkNumbers withdraws the lost updates whose numbers prove not to come from the read. The run may well fail.
-func (h *hunter) checkNumbers(ctx context.Context) error {
-	trial := Trial{Purpose: "confirming " + string(hazard.LostUpdate), Faults: backend.DefaultSimulation.Faults}
-	for _, f := range h.Findings {
-		trial.Inflated = append(trial.Inflated, f.Numbers...)
-	}
-	if len(trial.Inflated) == 0 {
-		return nil
-	}
-	slices.Sort(trial.Inflated)
-	trial.Inflated = slices.Compact(trial.Inflated)
-	outcome, err := h.run(ctx, trial)
-	if err != nil {
-		return err
-	}
-	h.Findings = slices.DeleteFunc(h.Findings, func(f Finding) bool {
-		unmoved := func(again hazard.Finding) bool { return again.Shape == f.Shape && again.Numbers != nil }
-		return f.Numbers != nil && slices.ContainsFunc(outcome.Findings, unmoved)
-	})
 	return nil
 }
 

@@ -103,7 +103,7 @@ func TestASuiteThatFailsEverySoManyRunsIsNeverBuggy(t *testing.T) {
 			m := &model{shapes: shapes, exposed: backend.AllFaults, resends: true}
 			m.fails = func(run int, _ []int) bool { return run%period == 0 }
 			if result, found := m.hunt(t); found != nil || result.Broken == nil && result.Warnings == nil {
-				t.Errorf("failing every %d runs, with %d shapes: found %v, and said %q", period, shapes, found, result.Warnings)
+				t.Errorf("period %d, %d shapes: found %v, and said %q", period, shapes, found, result.Warnings)
 			}
 		}
 	}

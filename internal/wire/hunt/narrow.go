@@ -27,7 +27,7 @@ func (h *hunter) try(ctx context.Context, purpose string, faults backend.FaultSe
 	if err != nil {
 		return nil, err
 	}
-	if outcome.Passed {
+	if outcome.Passed && faults.Kinds == backend.Unprocessed {
 		h.noteNeglect(outcome, faults)
 	}
 	untouched := func(s hazard.Shape) bool { return s.Struck == 0 }
@@ -161,7 +161,8 @@ func (h *hunter) byTable(ctx context.Context, code hazard.Code, failed *attempt)
 		case err != nil:
 			return nil, err
 		case one.Passed: // and so it has shown which names change from run to run
-			tables = slices.DeleteFunc(tables, func(name string) bool { return !slices.Contains(one.tablesOf(id), name) })
+			again := one.tablesOf(id)
+			tables = slices.DeleteFunc(tables, func(name string) bool { return !slices.Contains(again, name) })
 		default:
 			each = append(each, one)
 		}

@@ -55,7 +55,7 @@ func (g *get) deliver(c *api.Call, item value.Item) value.Item {
 	return c.Engine.Hazards.Deliver(g.Table, item, c.Engine.Now())
 }
 
-// wantsFirstFew reports whether a search has a small limit and no filter. Its one page then surely has all that it wants.
+// wantsFirstFew reports whether a search has a small limit and no filter, so that one page has all that it wants.
 func (s *search) wantsFirstFew() bool {
 	const pageSize = 100
 	return s.Limit > 0 && s.Limit < pageSize && s.Filter == nil
