@@ -23,6 +23,7 @@ type huntCommand struct {
 	Scripts  []string   `arg:"" optional:"" name:"script" sep:"none" help:"Scripts that make the tables of each run."`
 	Only     []string   `placeholder:"CODE" help:"Look for this kind of bug alone (repeatable)."`
 	Port     uint16     `placeholder:"N" help:"The port, if the suite has one written in (default: a free one)."`
+	Isolate  bool       `help:"Give each access key ID its own copy of the tables."`
 	Commands statements `name:"command" short:"c" placeholder:"TEXT" help:"Statements to run after the scripts."`
 	Format   string     `enum:"${formats}" default:"table" placeholder:"NAME" help:"How rows are shown: ${formats}."`
 	settingFlags
@@ -142,6 +143,9 @@ func showEnd(title string, outcome *hunt.Outcome) {
 // replay returns a command line under which a finding shows again.
 func (c *huntCommand) replay(f hunt.Finding, seed uint64) string {
 	words := []string{"keyql", "serve", "--port", fmt.Sprint(c.Port)}
+	if c.Isolate {
+		words = append(words, "--isolate")
+	}
 	settings, seeded := c.Settings, fmt.Sprint("seed=", seed)
 	if !slices.Contains(settings, seeded) {
 		settings = slices.Concat([]string{seeded}, settings)

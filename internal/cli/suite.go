@@ -13,6 +13,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/executor"
 	"github.com/keyql/keyql/internal/backend"
+	"github.com/keyql/keyql/internal/hazard"
 	"github.com/keyql/keyql/internal/serve"
 	"github.com/keyql/keyql/internal/term/terminal"
 	"github.com/keyql/keyql/internal/wire/hunt"
@@ -34,7 +35,8 @@ func (s *suite) run(ctx context.Context, trial hunt.Trial) (*hunt.Outcome, error
 	}
 	defer db.Close()
 	session, engine := db.Session(), db.Engine()
-	handler := serve.NewHandler(db, serve.Options{Session: session})
+	handler := serve.NewHandler(db, serve.Options{Session: session, Isolate: s.Isolate})
+	defer handler.Close()
 	if trial.Number > 1 {
 		engine.Random.Reseed(s.seed)
 	}
@@ -64,15 +66,31 @@ func (s *suite) run(ctx context.Context, trial hunt.Trial) (*hunt.Outcome, error
 	server.Start(handler, fail)
 
 	overdue := func(elapsed time.Duration) bool {
-		return trial.Patience > 0 && elapsed > trial.Patience+trial.Extension(engine.Hazards.Struck())
+		struck := 0
+		for _, log := range hazardsOf(db, handler) {
+			struck += log.Struck()
+		}
+		return trial.Patience > 0 && elapsed > trial.Patience+trial.Extension(struck)
 	}
 	outcome, err := s.program.runUnattended(ctx, environment(ctx, server.URL(), ""), overdue)
 	if err != nil {
 		return nil, err
 	}
-	outcome.Shapes, outcome.Complete = engine.Hazards.Shapes()
-	outcome.Findings = engine.Hazards.Findings()
+	all := hazard.Merge(hazardsOf(db, handler)...)
+	outcome.Shapes, outcome.Complete = all.Shapes()
+	outcome.Findings = all.Findings()
 	return outcome, nil
+}
+
+// hazardsOf returns the logs of a database, and of the copies that its server has made.
+func hazardsOf(db *executor.DB, handler *serve.Handler) []*hazard.Log {
+	logs := []*hazard.Log{&db.Engine().Hazards}
+	for _, database := range handler.Isolated() {
+		if database.DB != db {
+			logs = append(logs, &database.DB.Engine().Hazards)
+		}
+	}
+	return logs
 }
 
 // runScripts shows their warnings only the first time.

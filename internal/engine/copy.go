@@ -36,6 +36,7 @@ func (e *Engine) Copy() (*Engine, error) {
 	}
 	other.throttleChosen.Store(e.throttleChosen.Load())
 	other.Random.follow(&e.Random)
+	other.Hazards.Follow(&e.Hazards)
 	return other, nil
 }
 

@@ -116,11 +116,19 @@ type findingKey struct {
 	shape string
 }
 
-// report adds a request's evidence of a bug to that of its shape. The example is the first with the strongest.
+// report keeps a request's evidence of a bug.
 func (l *Log) report(code Code, r Request, shown Evidence) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	key := findingKey{code, r.ID}
+	l.keep(findingKey{code, r.ID}, shown, func() Finding {
+		example := Shape{ID: r.ID, Operation: r.Operation}
+		example.describe(&r)
+		return FindingOf(code, &example)
+	})
+}
+
+// keep adds evidence of a bug to what its shape has. The example is the first with the strongest.
+func (l *Log) keep(key findingKey, shown Evidence, example func() Finding) {
 	at, known := l.found[key]
 	if !known {
 		if len(l.findings) == maxShapes {
@@ -134,9 +142,7 @@ func (l *Log) report(code Code, r Request, shown Evidence) {
 	}
 	f, earlier := &l.findings[at], l.findings[at].Evidence
 	if shown.strength() > earlier.strength() {
-		example := Shape{ID: r.ID, Operation: r.Operation}
-		example.describe(&r)
-		*f = FindingOf(code, &example)
+		*f = example()
 		f.Evidence = earlier
 	}
 	f.add(shown)

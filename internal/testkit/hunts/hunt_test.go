@@ -200,6 +200,17 @@ func TestTablesThatTheSuiteMakesAreToldApart(t *testing.T) {
 	f.replay(findings[0])
 }
 
+// A second deposit into the same account would fail its test.
+func TestASuiteMayIsolateItsWorkersAndResetItsTables(t *testing.T) {
+	f := newFolder(t)
+	findings, _ := f.hunt(1, "--isolate -- shop lost_reply --reset lost_reply "+
+		"--new-worker lost_reply lost_update --new-worker lost_update short_page")
+	f.expectBugs(findings, "lost_reply", "lost_update", "short_page")
+	for _, found := range findings {
+		f.replay(found)
+	}
+}
+
 func TestOnlyWhatTheTrafficCouldMeetIsTried(t *testing.T) {
 	for tests, want := range map[string]string{
 		"stale_read":           "0 findings in 1 run\n", // a put, and a consistent get

@@ -12,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/credentials"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 )
@@ -25,12 +26,21 @@ func runShop(arguments ...string) {
 	}
 	settings := must(config.LoadDefaultConfig(context.Background()))
 	s := &shop{ctx: context.Background(), db: dynamodb.NewFromConfig(settings)}
-	for _, word := range arguments {
+	for i, word := range arguments {
 		switch word {
 		case "--mended":
 			s.mended = true
 		case "--no-retry-headers":
 			s.db = dynamodb.New(s.db.Options(), func(o *dynamodb.Options) { o.HTTPClient = withoutRetryHeaders{} })
+		case "--new-worker":
+			settings.Credentials = credentials.NewStaticCredentialsProvider("worker"+strconv.Itoa(i), "secret", "")
+			s.db = dynamodb.NewFromConfig(settings)
+		case "--reset":
+			reset := strings.NewReader("RESET DATABASE")
+			reply, err := http.Post(os.Getenv("AWS_ENDPOINT_URL")+"/keyql", "application/sql", reset)
+			check(err)
+			reply.Body.Close()
+			expect(reply.StatusCode, http.StatusOK)
 		case "--no-retries":
 			settings.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
 			s.db = dynamodb.NewFromConfig(settings)
