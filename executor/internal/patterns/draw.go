@@ -77,8 +77,12 @@ func (s Source) draw(
 		return nil, forecast.Blame(d.pattern, err)
 	}
 	if d.timed {
-		d.pattern.Redraw = func(window time.Duration) (*workload.Pattern, error) {
-			return s.draw(ctx, definition, now, min(draws, redraws), window)
+		redrawn := map[time.Duration]*workload.Pattern{} // a search asks for the same few windows many times
+		d.pattern.Redraw = func(window time.Duration) (_ *workload.Pattern, err error) {
+			if redrawn[window] == nil {
+				redrawn[window], err = s.draw(ctx, definition, now, min(draws, redraws), window)
+			}
+			return redrawn[window], err
 		}
 	}
 	return d.pattern, nil

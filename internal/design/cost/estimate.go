@@ -9,7 +9,6 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/text/isotime"
-	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
 )
 
@@ -26,7 +25,7 @@ func (s *Statistics) sharesOf(attributes []string, values value.Value) []share {
 	for _, c := range s.Cohorts {
 		if len(attributes) == 0 {
 			shares = append(shares, share{c, &c.whole, c.Count})
-		} else if members := c.groupedBy(attributes).groups[values]; members != nil {
+		} else if members := c.groupedBy(attributes).group(values); members != nil {
 			shares = append(shares, share{c, members, c.extrapolationBy(attributes).itemsWith(len(members.items))})
 		} else if items := c.extrapolationBy(attributes).itemsWith(0); items > 0 {
 			unseen = append(unseen, share{c, nil, items})
@@ -46,6 +45,7 @@ type totals struct {
 	entries, bytes float64
 	matched        float64
 	fetchUnits     float64
+	targets        []target
 }
 
 // estimate prices the read of a range from some of its items, or from items like them.
@@ -59,12 +59,10 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 
 	var all totals
 	for _, part := range c.statistics.sharesOf(attributes, backend.PartitionValue(keys.Equal)) {
-		entries, examples := c.entriesOf(part, keys)
-		for _, item := range examples {
-			each := entries / float64(len(examples))
-			if c.addTo(&all, item, each) && c.step.Verb != workload.Read {
-				cost.targets = append(cost.targets, target{withValues(item, attributes, keys.Equal), each})
-			}
+		entries := c.entriesOf(part, keys)
+		c.addSizes(&all, entries)
+		if !isFiltered {
+			c.addMatches(&all, entries, filtered, keys.Equal)
 		}
 	}
 	if len(keys.Equal) == 0 {
@@ -72,12 +70,12 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 	}
 
 	if isFiltered {
-		all.matched, cost.targets = c.matchesOf(filtered, keys)
+		c.addLookedUp(&all, filtered, keys)
 		all.matched = min(all.matched, all.entries)
 	}
 
 	part := 1.0 // of the range that is read before the limit is met
-	cost.matched = all.matched
+	cost.matched, cost.targets = all.matched, all.targets
 	if all.matched > c.wanted() {
 		// So many matches, at random places, cut the entries into one more stretch than that.
 		cost.matched = math.Ceil(c.wanted())
@@ -88,22 +86,44 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 	return cost
 }
 
-// addTo counts an item that stands for so many entries, and reports whether it matches.
-func (c *caller) addTo(all *totals, item value.Item, entries float64) bool {
-	all.entries += entries
-	all.bytes += entries * float64(c.entrySize(c.route.Index, item))
-	switch {
-	case !c.route.Fetch:
-	case !c.route.FetchesByKey():
-		all.fetchUnits += entries * capacity.ReadUnits(item.Size(), c.route.Consistency())
-	case c.entryFilter.Holds(item, c.Args):
-		all.fetchUnits += entries * c.fetchUnits(item)
+// addSizes counts some entries, with what it takes to fetch their items.
+func (c *caller) addSizes(all *totals, entries stretch) {
+	examples := entries.examples(c.enough, c.number)
+	if len(examples) == 0 {
+		return
 	}
-	if !c.matches(item) {
-		return false
+	all.entries += entries.count
+	each := entries.count / float64(len(examples))
+	for _, item := range examples {
+		all.bytes += each * float64(c.entrySize(c.route.Index, item))
+		if c.route.Fetch && !c.route.FetchesByKey() {
+			all.fetchUnits += each * capacity.ReadUnits(item.Size(), c.route.Consistency())
+		}
 	}
-	all.matched += entries
-	return true
+	if c.route.Fetch && c.route.FetchesByKey() {
+		fetched, each := c.passing(entries, func(item value.Item) bool { return c.entryFilter.Holds(item, c.Args) })
+		for _, item := range fetched {
+			all.fetchUnits += each * c.fetchUnits(item)
+		}
+	}
+}
+
+// passing returns examples of the entries that pass a test, and how many each stands for.
+// The fewer pass, the more it looks at.
+func (c *caller) passing(entries stretch, test func(value.Item) bool) (passed []value.Item, each float64) {
+	const growth, fewestToStop = 4, 8
+	for most := c.enough; ; most = min(growth*most, c.effort) {
+		examples := entries.examples(most, c.number)
+		passed = passed[:0]
+		for _, item := range examples {
+			if test(item) {
+				passed = append(passed, item)
+			}
+		}
+		if len(passed) >= max(c.enough, fewestToStop) || len(examples) < most || most >= c.effort {
+			return passed, entries.count / float64(max(1, len(examples)))
+		}
+	}
 }
 
 // pagedUnits returns the cost of reading some entries, each page being rounded up.
@@ -122,39 +142,53 @@ func (c *caller) pagedUnits(bytes, entries, fetchUnits float64) float64 {
 	return fullPages*units(pageBytes) + units(bytes-fullPages*pageBytes)
 }
 
-// entriesOf returns how many of a share's items lie in a range, and some items like them.
-func (c *caller) entriesOf(part share, keys keyrange.Range) (entries float64, examples []value.Item) {
+// stretch is the entries of one cohort in a range.
+type stretch struct {
+	count float64
+	like  []value.Item // those of them that the sample has, or others like them
+	most  int          // how many of those may stand for them
+}
+
+// examples returns at most so many items that stand for the entries, and others for each round.
+func (s stretch) examples(most, round int) []value.Item {
+	return evenly(s.like, min(most, s.most), round)
+}
+
+// entriesOf returns the items of a share that lie in a range.
+func (c *caller) entriesOf(part share, keys keyrange.Range) stretch {
 	const enoughToTell = 30
 	var own []value.Item
 	seen := 0
 	if part.group != nil {
-		own, seen = c.runIn(part.group, keys).within(keys.Interval), len(part.group.items)
+		own, seen = c.unordered(part.cohort.Sample, part.group, keys).within(keys.Interval), len(part.group.items)
 	}
-	if part.cohort.scale() <= 1 || len(own) >= enoughToTell {
-		return part.items * float64(len(own)) / float64(seen), evenly(own, c.effort, c.number)
-	}
-
-	// A few items say little, so all the sample's are asked, unless those few clearly differ from them.
-	pool := c.runIn(&part.cohort.whole, keys)
-	similar := pool.within(keys.Interval)
-	withValues := float64(len(part.cohort.items))
-	if len(keys.Equal) > 0 {
-		withValues = part.cohort.groupedBy(c.equalAttributes(keys)).frequencies.items
-	}
-	inRange := pool.countWithin(keys.Interval) / withValues
 	found := float64(len(own))
+	if part.cohort.scale() <= 1 || len(own) >= enoughToTell {
+		return stretch{part.items * found / float64(seen), own, len(own)}
+	}
+	// A few items say little, so all the sample's are asked, unless those few clearly differ from them.
+	similar, inRange := c.pooled(part.cohort, keys)
 	if seen > 0 && math.Abs(inRange*float64(seen)-found) > 2+2*math.Sqrt(found) {
-		return part.items * found / float64(seen), own
+		return stretch{part.items * found / float64(seen), own, len(own)}
 	}
-
-	entries = part.items * inRange
+	entries := part.items * inRange
 	if len(own) > 0 && entries <= 2*found {
-		return entries, own
+		return stretch{entries, own, len(own)}
 	}
-	if len(similar) == 0 {
+	return stretch{entries, similar, int(min(math.Ceil(entries), float64(len(similar))))}
+}
+
+// pooled returns the items of a cohort that would lie in a range if they had the values that it fixes, and their share.
+func (c *caller) pooled(cohort *Cohort, keys keyrange.Range) (similar []value.Item, share float64) {
+	pool := c.unordered(cohort.Sample, &cohort.whole, keys)
+	withValues := float64(len(cohort.items))
+	if len(keys.Equal) > 0 {
+		withValues = cohort.groupedBy(c.equalAttributes(keys)).frequencies.items
+	}
+	if similar = pool.within(keys.Interval); len(similar) == 0 {
 		similar = pool.items
 	}
-	return entries, evenly(similar, int(min(math.Ceil(entries), float64(c.effort))), c.number)
+	return similar, pool.countWithin(keys.Interval) / withValues
 }
 
 // countWithin is the length of within, with the fractions that lie between a bound and the nearest sampled values.

@@ -4,6 +4,8 @@ package cost
 
 import (
 	"context"
+	"errors"
+	"math"
 	"slices"
 	"strings"
 
@@ -19,6 +21,7 @@ type Model struct {
 	// Table is the definition, with the state that the items would give it.
 	Table      *schema.Table
 	statistics *Statistics
+	ceiling    float64 // the read units a second at which pricing gives up
 }
 
 // NewModel fills a definition with items.
@@ -38,7 +41,7 @@ func NewModel(definition schema.Definition, statistics *Statistics) *Model {
 			table.Broken = append(table.Broken, promise)
 		}
 	}
-	return &Model{Table: table, statistics: statistics}
+	return &Model{Table: table, statistics: statistics, ceiling: math.Inf(1)}
 }
 
 // Bill is what a pattern spends on one table.
@@ -88,6 +91,22 @@ func (m *Model) Price(ctx context.Context, pattern *workload.Pattern) (*Bill, er
 		}
 	}
 	return bill, nil
+}
+
+var errPastCeiling = errors.New("the reads have passed the ceiling")
+
+// ReadUnitsUpTo returns a pattern's read units a second. It may stop at the call that takes them past a ceiling,
+// and return infinity.
+func (m *Model) ReadUnitsUpTo(ctx context.Context, pattern *workload.Pattern, ceiling float64) (float64, error) {
+	bounded := *m
+	bounded.ceiling = ceiling
+	bill, err := bounded.Price(ctx, pattern)
+	if errors.Is(err, errPastCeiling) {
+		return math.Inf(1), nil
+	} else if err != nil {
+		return 0, err
+	}
+	return bill.Units().Read, nil
 }
 
 func (b *Bill) add(r *reading, route *access.Route) {

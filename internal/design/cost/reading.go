@@ -43,9 +43,10 @@ func (m *Model) reading(
 ) (*reading, error) {
 	key := readingKey{step: step}
 	if route != nil {
-		key.method, key.consistent, key.fetch, key.index = route.Method, route.Consistent, route.Fetch, m.layoutOf(
-			route.Index,
-		)
+		key.method, key.consistent, key.fetch = route.Method, route.Consistent, route.Fetch
+		if route.Method != access.Scan || route.Index != nil || m.statistics.isExact() {
+			key.index = m.layoutOf(route.Index) // the estimate of a table's scan is the same under any key
+		}
 	}
 	if key.fetch || step.Verb != workload.Read {
 		key.table = m.layoutOf(nil)
@@ -68,6 +69,13 @@ func (m *Model) reading(
 // leastEffort is how many items any call may examine.
 const leastEffort = 16
 
+// An estimate may need many items to tell how many pass a filter, but far fewer to tell their mean size.
+const (
+	effortPerExample = 100
+	fewestOfStep     = 200
+	fewestOfCall     = 2
+)
+
 func (m *Model) callAll(
 	ctx context.Context,
 	pattern *workload.Pattern,
@@ -76,14 +84,16 @@ func (m *Model) callAll(
 ) (*reading, error) {
 	r := &reading{}
 	c := caller{
-		Model:  m,
-		step:   step,
-		route:  route,
-		result: r,
-		effort: max(leastEffort, m.statistics.Effort/len(step.Calls)),
+		Model:    m,
+		step:     step,
+		route:    route,
+		result:   r,
+		tableKey: schema.Names(m.Table.Key.Attributes),
+		effort:   max(leastEffort, m.statistics.Effort/len(step.Calls)),
 	}
 	if route != nil {
 		c.key = signed(m.Table.KeyOf(route.Index))
+		c.keyNames = schema.Names(c.key.Attributes)
 		c.entryFilter = route.EntryFilter()
 		if merges, reverse := route.Merges(step.Find.Order); merges && step.Find.Limited && step.Calls[0].Keep == nil {
 			c.route = new(*route)
@@ -91,6 +101,7 @@ func (m *Model) callAll(
 		}
 	}
 
+	examples := max(fewestOfStep, m.statistics.Effort/effortPerExample)
 	var mean, squares float64
 	for i := range step.Calls {
 		if err := ctx.Err(); err != nil {
@@ -99,11 +110,15 @@ func (m *Model) callAll(
 		call := &step.Calls[i]
 		share := float64(call.Times) / float64(pattern.Draws)
 		c.progress = progress{Call: call, number: i, rate: share * pattern.Rate, draws: call.Times}
+		c.enough = max(fewestOfCall, int(share*float64(examples)))
 		if pattern.Draws == 1 {
 			c.draws = Certain
 		}
 		if err := c.call(); err != nil {
 			return nil, err
+		}
+		if r.entries.Read+r.fetches.Read > m.ceiling {
+			return nil, errPastCeiling
 		}
 		r.read += share * c.read
 		r.matched += share * c.used()
@@ -122,10 +137,13 @@ type caller struct {
 	step        *workload.Step
 	route       *access.Route
 	key         signedKey // that the route reads
+	keyNames    []string
+	tableKey    []string
 	entryFilter *expr.Condition
 	merges      bool // whether the limit ends the read of each range
 	effort      int  // how many items one call may examine
 	result      *reading
+	ranges      []keyrange.Range // of the last call, whose room the next one takes
 	progress
 }
 
@@ -135,6 +153,7 @@ type progress struct {
 	number int
 	rate   float64 // how many calls a second it stands for
 	draws  int
+	enough int // how many items tell the sizes of those that it reads
 
 	units            float64
 	read, matched    float64 // items
@@ -145,10 +164,11 @@ func (c *caller) call() error {
 	if c.route == nil {
 		return c.putAll()
 	}
-	ranges, err := c.route.Ranges(nil, c.Args)
+	ranges, err := c.route.Ranges(c.ranges[:0], c.Args)
 	if err != nil {
 		return err
 	}
+	c.ranges = ranges
 	if c.route.Reverse {
 		slices.Reverse(ranges)
 	}
@@ -254,10 +274,9 @@ func (c *caller) get(key []value.Value) {
 
 // stored returns the item with a key of the table, if a sample has it.
 func (c *caller) stored(key []value.Value) value.Item {
-	names, whole := schema.Names(c.Table.Key.Attributes), backend.PartitionValue(key)
 	for _, cohort := range c.statistics.Cohorts {
-		if members := cohort.groupedBy(names).groups[whole]; members != nil {
-			return members.items[0]
+		if item := cohort.find(c.tableKey, key); item != "" {
+			return item
 		}
 	}
 	return ""
@@ -312,15 +331,23 @@ func (c *caller) settle(keys keyrange.Range, cost rangeCost) error {
 	return nil
 }
 
-// runIn returns a group's entries. They are sorted only if the order can change the cost.
-func (c *caller) runIn(members *group, keys keyrange.Range) *run {
-	if !c.stops() && keys.Interval == keyrange.Everything {
-		return members.runOf(c.key, len(c.key.Attributes))
+// ordered returns a group's entries. They are sorted only if the order can change the cost.
+func (c *caller) ordered(sample *Sample, members *group, keys keyrange.Range) *run {
+	if c.stops() {
+		return sample.runOf(members, c.key, len(keys.Equal))
 	}
-	return members.runOf(c.key, len(keys.Equal))
+	return c.unordered(sample, members, keys)
+}
+
+// unordered returns a group's entries. They are sorted only if the range leaves some out.
+func (c *caller) unordered(sample *Sample, members *group, keys keyrange.Range) *run {
+	if keys.Interval == keyrange.Everything {
+		return sample.runOf(members, c.key, len(c.key.Attributes))
+	}
+	return sample.runOf(members, c.key, len(keys.Equal))
 }
 
 // equalAttributes returns the attributes that a range fixes.
 func (c *caller) equalAttributes(keys keyrange.Range) []string {
-	return schema.Names(c.key.Attributes[:len(keys.Equal)])
+	return slices.Clip(c.keyNames[:len(keys.Equal)])
 }

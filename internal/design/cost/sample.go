@@ -1,9 +1,9 @@
 package cost
 
 import (
+	"cmp"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/keyrange"
@@ -16,16 +16,16 @@ import (
 type Sample struct {
 	items     []value.Item
 	whole     group
-	groupings map[string]*grouping // by the names of their attributes
-	censuses  map[string]*census   // by key
+	groupings []*grouping
+	all       *census            // of all the items
+	censuses  map[string]*census // by key, for those that may leave some out
 	broken    map[schema.Promise]bool
 }
 
 // NewSample takes items, which must not change. Those with equal keys in an index are read in the order given.
 func NewSample(items []value.Item) *Sample {
 	return &Sample{
-		items: items, whole: group{items: items}, groupings: map[string]*grouping{}, censuses: map[string]*census{},
-		broken: map[schema.Promise]bool{},
+		items: items, whole: group{items: items}, censuses: map[string]*census{}, broken: map[schema.Promise]bool{},
 	}
 }
 
@@ -34,14 +34,34 @@ func (s *Sample) Items() []value.Item { return s.items }
 
 // Has reports whether one of the items has the same key as another item.
 func (s *Sample) Has(key schema.Key, item value.Item) bool {
-	return s.groupedBy(schema.Names(key.Attributes)).groups[backend.PartitionValue(key.Values(nil, item))] != nil
+	return s.find(schema.Names(key.Attributes), key.Values(nil, item)) != ""
+}
+
+// find returns the first item that has the values of a table's key, or none.
+func (s *Sample) find(attributes []string, key []value.Value) value.Item {
+	const fewEnoughToSearch = 32
+	partition := s.groupedBy(attributes[:1]).group(key[0])
+	if partition != nil && len(partition.items) > fewEnoughToSearch {
+		partition = s.groupedBy(attributes).group(backend.PartitionValue(key))
+	}
+	if partition == nil {
+		return ""
+	}
+	last := len(key) - 1
+	for _, item := range partition.items {
+		if item.Get(attributes[last]) == key[last] {
+			return item
+		}
+	}
+	return ""
 }
 
 // Groups yields each value of some attributes, as backend.PartitionValue gives it, with the items that have it.
 func (s *Sample) Groups(attributes []string) iter.Seq2[value.Value, []value.Item] {
 	return func(yield func(value.Value, []value.Item) bool) {
-		for key, members := range s.groupedBy(attributes).groups {
-			if !yield(key, members.items) {
+		g := s.groupedBy(attributes)
+		for i := range g.groups {
+			if !yield(g.groups[i].key, g.groups[i].items) {
 				return
 			}
 		}
@@ -50,90 +70,130 @@ func (s *Sample) Groups(attributes []string) iter.Seq2[value.Value, []value.Item
 
 // grouping is the items by their values of some attributes. It leaves out those that lack one.
 type grouping struct {
-	groups      map[value.Value]*group
+	attributes  []string
+	groups      []group
+	positions   map[value.Value]int32 // of the groups, by their keys
 	frequencies frequencies
 	fullestKeys []value.Value
 }
 
 // group is the items that agree in some attributes.
 type group struct {
+	key   value.Value
 	items []value.Item
-	runs  map[runKey]*run
+	runs  []*run
+}
+
+// group returns nil if no item has the values.
+func (g *grouping) group(key value.Value) *group {
+	if at, found := g.positions[key]; found {
+		return &g.groups[at]
+	}
+	return nil
 }
 
 func (s *Sample) groupedBy(attributes []string) *grouping {
-	name := strings.Join(attributes, "\x00")
-	if known := s.groupings[name]; known != nil {
-		return known
+	for _, known := range s.groupings {
+		if slices.Equal(known.attributes, attributes) {
+			return known
+		}
 	}
-	g := &grouping{groups: map[value.Value]*group{}}
-	values := make([]value.Value, len(attributes))
-	for _, item := range s.items {
-		for i, attribute := range attributes {
-			values[i] = item.Get(attribute)
+	g := newGrouping(s.items, slices.Clone(attributes))
+	s.groupings = append(s.groupings, g)
+	return g
+}
+
+// newGrouping counts each group's items first, so that all the groups can share one array.
+func newGrouping(items []value.Item, attributes []string) *grouping {
+	g := &grouping{attributes: attributes, positions: map[value.Value]int32{}}
+	places, values := make([]int32, len(items)), make([]value.Value, len(attributes))
+	var counts []int
+	for i, item := range items {
+		for j, attribute := range attributes {
+			values[j] = item.Get(attribute)
 		}
 		if slices.ContainsFunc(values, value.Value.Missing) {
+			places[i] = -1
 			continue
 		}
 		key := backend.PartitionValue(values)
-		members := g.groups[key]
-		if members == nil {
-			members = &group{}
-			g.groups[key] = members
+		at, known := g.positions[key]
+		if !known {
+			at, counts = int32(len(counts)), append(counts, 0)
+			g.positions[key] = at
 		}
-		members.items = append(members.items, item)
+		places[i] = at
+		counts[at]++
 	}
-	for _, members := range g.groups {
-		g.frequencies.add(len(members.items))
+	g.groups = make([]group, len(counts))
+	room := make([]value.Item, len(items))
+	for at, count := range counts {
+		g.groups[at].items, room = room[:0:count], room[count:]
+		g.frequencies.add(count)
 	}
-	s.groupings[name] = g
+	for key, at := range g.positions {
+		g.groups[at].key = key
+	}
+	for i, at := range places {
+		if at >= 0 {
+			g.groups[at].items = append(g.groups[at].items, items[i])
+		}
+	}
 	return g
 }
 
 // run is the items of a group that an index holds, in its order.
 type run struct {
-	items []value.Item
-	next  []value.Value // each item's value of the first attribute that it is sorted by, if there is one
+	fits     string // the signature of the key that they fit, or "" if they are all the group's
+	sortedBy []schema.Attribute
+	items    []value.Item
+	next     []value.Value // each item's value of the first attribute that it is sorted by, if there is one
 }
 
-type runKey struct {
-	key  string
-	from int
-}
-
-// runOf returns the items that fit a key, sorted by its attributes from a position on. The key's signature comes with it.
-func (g *group) runOf(key signedKey, from int) *run {
-	if known := g.runs[runKey{key.signature, from}]; known != nil {
-		return known
+// runOf returns the items of one of the sample's groups that fit a key, sorted by its attributes from a position on.
+func (s *Sample) runOf(g *group, key signedKey, from int) *run {
+	wanted := run{fits: key.signature, sortedBy: key.Attributes[from:]}
+	if s.Census(key.Key).Entries == len(s.items) {
+		wanted.fits = ""
 	}
-	type entry struct {
-		item value.Item
-		key  []value.Value
-	}
-	entries := make([]entry, 0, len(g.items))
-	values := make([]value.Value, 0, len(g.items)*len(key.Attributes))
-	for _, item := range g.items {
-		start := len(values)
-		if values = key.Values(values, item); key.Fit(values[start:]) == schema.Fits {
-			entries = append(entries, entry{item, values[start+from:]})
+	for _, known := range g.runs {
+		if known.fits == wanted.fits && slices.Equal(known.sortedBy, wanted.sortedBy) {
+			return known
 		}
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return slices.CompareFunc(a.key, b.key, value.Compare) })
-
-	r := &run{items: make([]value.Item, len(entries))}
-	for i, e := range entries {
-		r.items[i] = e.item
-		if len(e.key) > 0 {
-			r.next = append(r.next, e.key[0])
+	r := new(wanted)
+	r.items = g.items
+	if r.fits != "" {
+		values := make([]value.Value, 0, len(key.Attributes))
+		r.items = nil
+		for _, item := range g.items {
+			if key.Fit(key.Values(values, item)) == schema.Fits {
+				r.items = append(r.items, item)
+			}
 		}
 	}
-	if len(g.items) > 1 { // one item is as soon sorted as found
-		if g.runs == nil {
-			g.runs = map[runKey]*run{}
-		}
-		g.runs[runKey{key.signature, from}] = r
+	if len(r.sortedBy) > 0 && len(r.items) > 0 {
+		r.sort()
 	}
+	g.runs = append(g.runs, r)
 	return r
+}
+
+func (r *run) sort() {
+	key, width := schema.Key{Attributes: r.sortedBy}, len(r.sortedBy)
+	values, order := make([]value.Value, 0, len(r.items)*width), make([]int, len(r.items))
+	for i, item := range r.items {
+		values, order[i] = key.Values(values, item), i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		return cmp.Or(slices.CompareFunc(values[a*width:][:width], values[b*width:][:width], value.Compare), a-b)
+	})
+	sorted := make([]value.Item, len(order))
+	r.next = make([]value.Value, len(order))
+	for i, at := range order {
+		sorted[i], r.next[i] = r.items[at], values[at*width]
+	}
+	r.items = sorted
 }
 
 // within returns the items whose next attribute lies in an interval.
@@ -157,55 +217,4 @@ func signed(key schema.Key) signedKey {
 		signature = append(append(signature, a.Name...), 0, byte(a.Kind))
 	}
 	return signedKey{key, string(signature)}
-}
-
-// Census counts items by how they fit a key.
-type Census struct {
-	Entries            int
-	Mistyped, Missized int
-	Incomplete         int // those with the partition key, and without the rest
-}
-
-type census struct {
-	Census
-	bytes map[string]int // of the entries, by attribute
-}
-
-// Census counts the sample's items.
-func (s *Sample) Census(key schema.Key) Census { return s.census(signed(key)).Census }
-
-func (s *Sample) census(key signedKey) *census {
-	if known := s.censuses[key.signature]; known != nil {
-		return known
-	}
-	c := &census{bytes: map[string]int{}}
-	var values []value.Value
-	var fitting []value.Item
-	for _, item := range s.items {
-		values = key.Values(values[:0], item)
-		switch key.Fit(values) {
-		case schema.Fits:
-			fitting = append(fitting, item)
-		case schema.Mistyped:
-			c.Mistyped++
-		case schema.Missized:
-			c.Missized++
-		case schema.Lacking:
-			if !slices.ContainsFunc(values[:key.Partitions], value.Value.Missing) {
-				c.Incomplete++
-			}
-		}
-	}
-	c.Entries = len(fitting)
-	if c.Entries == len(s.items) && len(key.Attributes) > 0 {
-		c.bytes = s.census(signed(schema.Key{})).bytes // most keys fit every item
-	} else {
-		for _, item := range fitting {
-			for name, v := range item.All() {
-				c.bytes[name] += len(name) + v.Size()
-			}
-		}
-	}
-	s.censuses[key.signature] = c
-	return c
 }

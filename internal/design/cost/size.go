@@ -27,11 +27,11 @@ func (m *Model) Size(ix *schema.Index) (size Size) {
 
 // sizeIn returns the size of a cohort's sample in an index.
 func (m *Model) sizeIn(c *Cohort, ix *schema.Index) Size {
-	census := c.census(signed(m.Table.KeyOf(ix)))
+	census := c.census(m.Table.KeyOf(ix))
 	bytes := 0
-	for name, total := range census.bytes {
-		if ix == nil || m.Table.Projects(ix, name) {
-			bytes += total
+	for _, a := range census.attributes {
+		if ix == nil || m.Table.Projects(ix, a.name) {
+			bytes += a.bytes
 		}
 	}
 	return Size{float64(census.Entries), float64(bytes)}
@@ -39,9 +39,8 @@ func (m *Model) sizeIn(c *Cohort, ix *schema.Index) Size {
 
 // Census counts the samples' items by how they fit a key.
 func (s *Statistics) Census(key schema.Key) (total Census) {
-	signedKey := signed(key)
 	for _, c := range s.Cohorts {
-		part := c.census(signedKey)
+		part := c.census(key)
 		total.Entries += part.Entries
 		total.Mistyped += part.Mistyped
 		total.Missized += part.Missized
@@ -139,8 +138,8 @@ func (g *grouping) fullest() []value.Value {
 		bytes int
 	}
 	var best []sized
-	for key, members := range g.groups {
-		next := sized{key: key}
+	for _, members := range g.groups {
+		next := sized{key: members.key}
 		for _, item := range members.items {
 			next.bytes += len(item) + capacity.StorageOverhead
 		}

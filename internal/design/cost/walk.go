@@ -21,12 +21,13 @@ type walker struct {
 // walk reports false if the read examines too many items to follow.
 func (c *caller) walk(keys keyrange.Range) (rangeCost, bool) {
 	w := walker{caller: c}
-	members := &c.statistics.Cohorts[0].whole
+	sample := c.statistics.Cohorts[0].Sample
+	members := &sample.whole
 	if len(keys.Equal) > 0 {
-		members = c.statistics.Cohorts[0].groupedBy(c.equalAttributes(keys)).groups[backend.PartitionValue(keys.Equal)]
+		members = sample.groupedBy(c.equalAttributes(keys)).group(backend.PartitionValue(keys.Equal))
 	}
 	if members != nil {
-		w.entries = c.runIn(members, keys).within(keys.Interval)
+		w.entries = c.ordered(sample, members, keys).within(keys.Interval)
 	}
 	if !c.stops() && len(w.entries) > c.effort {
 		return rangeCost{}, false

@@ -57,14 +57,13 @@ func (c *caller) overwritten(key []value.Value) (item value.Item, found bool) {
 	if scatter(c.number) >= share {
 		return "", false
 	}
-	names := schema.Names(c.Table.Key.Attributes)
 	for _, cohort := range c.statistics.Cohorts {
-		switch members := cohort.groupedBy(names).groups[backend.PartitionValue(key)]; {
-		case members == nil:
+		switch stored := cohort.find(c.tableKey, key); {
+		case stored == "":
 		case cohort.Drawn: // its item may be this very call's, so another call's stands in
-			return withValues(evenly(cohort.items, 1, c.number)[0], names, key), true
+			return withValues(evenly(cohort.items, 1, c.number)[0], c.tableKey, key), true
 		default:
-			return members.items[0], true
+			return stored, true
 		}
 	}
 	return "", true
@@ -80,7 +79,7 @@ func (c *caller) replaced(item value.Item) value.Item {
 	if len(other) == 0 {
 		return item
 	}
-	return withValues(other[0], schema.Names(c.Table.Key.Attributes), key)
+	return withValues(other[0], c.tableKey, key)
 }
 
 func (c *caller) writeKeys(ranges []keyrange.Range) error {
@@ -117,13 +116,12 @@ func (c *caller) itemToWrite(key []value.Value) (value.Item, error) {
 	}
 
 	const tries = 32
-	names := schema.Names(c.Table.Key.Attributes)
 	for try := range tries {
 		if other := c.statistics.itemAt(scatter(c.number*tries + try)); other != "" && c.matches(other) {
-			return withValues(other, names, key), nil
+			return withValues(other, c.tableKey, key), nil
 		}
 	}
-	return c.madeToMatch(withValues(cmp.Or(item, c.typical()), names, key)), nil
+	return c.madeToMatch(withValues(cmp.Or(item, c.typical()), c.tableKey, key)), nil
 }
 
 func (c *caller) itemToUpsert(key []value.Value) (value.Item, error) {
@@ -131,7 +129,7 @@ func (c *caller) itemToUpsert(key []value.Value) (value.Item, error) {
 		return earlier, nil
 	}
 	if other := c.typical(); other != "" {
-		return withValues(other, schema.Names(c.Table.Key.Attributes), key), nil
+		return withValues(other, c.tableKey, key), nil
 	}
 	return c.step.Apply(c.Call, c.Table.Key.Item(key))
 }

@@ -54,6 +54,33 @@ func (t *Table) Month(
 	return month, bills, nil
 }
 
+// ReadsExceed reports whether a pattern's reads cost more than so many dollars in the mean month of a period.
+// It prices no more calls than it takes to tell.
+func (t *Table) ReadsExceed(
+	ctx context.Context,
+	definition schema.Definition,
+	pattern *workload.Pattern,
+	over Period,
+	dollars float64,
+) (bool, error) {
+	moments := over.Moments()
+	left := dollars / over.Prices.OnDemandMonth(capacity.Units{Read: 1}) * float64(len(moments))
+	for _, seconds := range slices.Backward(moments) {
+		statistics, err := t.After(ctx, seconds)
+		if err != nil {
+			return false, err
+		}
+		units, err := cost.NewModel(definition, statistics).ReadUnitsUpTo(ctx, pattern, left)
+		if err != nil {
+			return false, Blame(pattern, err)
+		}
+		if left -= units; left < 0 {
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
 // Moment is a table and its indexes at one time.
 type Moment struct {
 	Month Month   // if they stayed so

@@ -217,11 +217,10 @@ func (s *searcher) register(d *Derived, name string) *Derived {
 }
 
 func (s *searcher) isTaken(name string) bool {
-	has := func(item value.Item) bool { return !item.Get(name).Missing() }
 	isTested := func(l *lookup) bool { return slices.Contains(l.find.Where.Attributes(), name) }
 	return schema.KindOf(s.Table.TypedAttributes(), name) != value.KindMissing ||
 		slices.ContainsFunc(s.lookups, isTested) ||
-		slices.ContainsFunc(s.Table.Sample.Items(), has) || slices.ContainsFunc(s.variant(nil).written.Items(), has)
+		slices.Contains(s.Table.Sample.Attributes(), name) || slices.Contains(s.variant(nil).written.Attributes(), name)
 }
 
 // addTo notes in an edit what a write must do about the attribute.

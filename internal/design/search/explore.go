@@ -42,6 +42,11 @@ func (s *searcher) explore(ctx context.Context, table schema.Definition) ([]*Des
 		if e.options[i] = undominated(e.options[i]); len(e.options[i]) == 0 {
 			return nil, nil
 		}
+		for _, c := range e.candidates {
+			if slices.ContainsFunc(e.options[i], func(o *option) bool { return o.index == c }) {
+				c.serves++
+			}
+		}
 	}
 	// The dearest decisions come first, so that the bound soon cuts the rest short.
 	slices.SortStableFunc(e.options, func(a, b []*option) int { return e.least(b).compare(e.least(a)) })
@@ -50,16 +55,27 @@ func (s *searcher) explore(ctx context.Context, table schema.Definition) ([]*Des
 
 // undominated leaves out the options that cost more, even on an index that comes free, than another with all its upkeep.
 func undominated(options []*option) []*option {
-	if len(options) == 0 {
-		return nil
+	slices.SortStableFunc(options, func(a, b *option) int { return a.whole().compare(b.whole()) })
+	if len(options) < 2 {
+		return options
 	}
-	whole := func(o *option) score { return o.read.plus(o.upkeep) }
-	slices.SortStableFunc(options, func(a, b *option) int { return whole(a).compare(whole(b)) })
-	best, runnerUp := whole(options[0]), options[min(1, len(options)-1)]
-	return slices.DeleteFunc(options, func(o *option) bool {
-		return o != runnerUp && o.index != nil && !o.read.isWithin(uncertainty, best) &&
-			!o.read.isWithin(0, whole(runnerUp))
-	})
+	most := ceiling(options)
+	return slices.DeleteFunc(options, func(o *option) bool { return o.index != nil && o.read.compare(most) > 0 })
+}
+
+// whole returns the option's price if it has its index to itself.
+func (o *option) whole() score { return o.read.plus(o.upkeep) }
+
+// ceiling returns the most that an option's reads may cost if it is to rival the best of two or more,
+// or be the alternative to it.
+func ceiling(options []*option) score {
+	wholes := make([]score, len(options))
+	for i, o := range options {
+		wholes[i] = o.whole()
+	}
+	slices.SortFunc(wholes, score.compare)
+	wholes[0].dollars *= 1 + uncertainty
+	return slices.MaxFunc(wholes[:2], score.compare)
 }
 
 // least returns a score that no way to serve a lookup beats, given the indexes chosen so far.

@@ -112,17 +112,21 @@ func (s *searcher) isUnique(a schema.Attribute) bool {
 	if key := s.Table.Key.Attributes; len(key) == 1 && key[0] == a {
 		return true
 	}
+	creators := slices.DeleteFunc(slices.Clone(s.writes), func(w *write) bool { return !w.Verb.Creates() })
+	assumed := s.Table.Assumed
+	promised := !slices.ContainsFunc(creators, func(w *write) bool { return !w.Spreads[a.Name].Unique })
+	if distinct := assumed.Distinct[a.Name]; len(creators) == 0 || distinct > 0 && distinct < assumed.Items {
+		promised = assumed.Items > 0 && distinct >= assumed.Items
+	}
+	if !promised {
+		return false
+	}
 	for _, items := range s.Table.Sample.Groups([]string{a.Name}) {
 		if len(items) > 1 {
 			return false
 		}
 	}
-	creators := slices.DeleteFunc(slices.Clone(s.writes), func(w *write) bool { return !w.Verb.Creates() })
-	assumed := s.Table.Assumed
-	if distinct := assumed.Distinct[a.Name]; len(creators) == 0 || distinct > 0 && distinct < assumed.Items {
-		return assumed.Items > 0 && distinct >= assumed.Items
-	}
-	return !slices.ContainsFunc(creators, func(w *write) bool { return !w.Spreads[a.Name].Unique })
+	return true
 }
 
 // canBeTableKey reports whether every item has a key, no write changes it, and each write by key still gives one.

@@ -26,6 +26,8 @@ type option struct {
 	fetch   bool
 	promise bool // whether it takes KEYS TOGETHER to be sure of every row
 
+	sorted, filters bool // what its route does
+
 	read, upkeep score // with just what it needs projected
 }
 
@@ -61,16 +63,81 @@ func (e *explorer) listOptions(ctx context.Context) error {
 			e.options[i] = []*option{o}
 		}
 	}
-	for c := 0; c < len(e.candidates); c++ { // a hot one adds its sharded twin
+	for tried := 0; tried < len(e.candidates); { // a hot one adds its sharded twin
+		untried := e.candidates[tried:]
+		tried = len(e.candidates)
 		for i, l := range e.lookups {
-			options, err := e.optionsOn(ctx, l, e.candidates[c])
-			if err != nil {
+			if err := e.addOptions(ctx, &e.options[i], l, untried); err != nil {
 				return err
 			}
-			e.options[i] = append(e.options[i], options...)
 		}
 	}
 	return nil
+}
+
+// addOptions prices the ways in which some indexes can serve a lookup. The likeliest go first,
+// so that a call or two show of most others that they cost too much.
+func (e *explorer) addOptions(ctx context.Context, options *[]*option, l *lookup, candidates []*candidate) error {
+	var untried []*option
+	for _, c := range candidates {
+		untried = append(untried, e.optionsOn(l, c)...)
+	}
+	priced := slices.Clone(*options)
+	for _, o := range slices.SortedStableFunc(slices.Values(untried), compareProspects) {
+		if hopeless, err := e.isHopeless(ctx, o, priced); err != nil {
+			return err
+		} else if hopeless {
+			continue
+		}
+		if err := e.price(ctx, o); err != nil {
+			return err
+		}
+		priced = append(priced, o)
+	}
+	*options = append(*options, slices.DeleteFunc(untried, func(o *option) bool { return !slices.Contains(priced, o) })...)
+	return nil
+}
+
+// compareProspects puts first the option whose key does more of the work.
+func compareProspects(a, b *option) int {
+	flaws := func(o *option) (count int) {
+		for _, flawed := range []bool{o.fetch, o.filters, !o.sorted} {
+			if flawed {
+				count++
+			}
+		}
+		return count
+	}
+	return flaws(a) - flaws(b)
+}
+
+// isHopeless reports whether undominated would leave an option out, beside some that have their prices.
+func (e *explorer) isHopeless(ctx context.Context, o *option, priced []*option) (bool, error) {
+	if e.Unrated || len(priced) < 2 {
+		return false, nil
+	}
+	most := ceiling(priced)
+	if most.faults > 0 {
+		return false, nil
+	}
+	table := e.variant(o.index.derived).rough
+	return table.ReadsExceed(ctx, e.alone(o.index, o.needs), e.trial(table, o), e.Over, most.dollars)
+}
+
+// price gives an option on an index its prices.
+func (e *explorer) price(ctx context.Context, o *option) (err error) {
+	if o.read, err = e.readPrice(ctx, o, o.needs); err != nil {
+		return err
+	}
+	if o.upkeep, err = e.upkeepPrice(ctx, o.index, o.needs); err != nil {
+		return err
+	}
+	headroom, err := e.headroomWith(ctx, o)
+	if err == nil && headroom < LeastHeadroom {
+		o.read.faults++
+		e.addSharded(o.index, headroom)
+	}
+	return err
 }
 
 func (e *explorer) addCandidates(l *lookup) {
@@ -125,8 +192,8 @@ func (e *explorer) tableOption(ctx context.Context, l *lookup) (*option, error) 
 		return nil, nil //nolint:nilerr // an option that is refused is no option
 	}
 	o := &option{lookup: l}
-	if o.read, err = e.readPrice(ctx, o, schema.Projection{}); err != nil {
-		return nil, err
+	if o.read, err = e.readPrice(ctx, o, schema.Projection{}); err != nil || o.read.faults > 0 {
+		return o, err
 	}
 	headroom, err := e.headroomWith(ctx, o)
 	if headroom < LeastHeadroom {
@@ -136,12 +203,12 @@ func (e *explorer) tableOption(ctx context.Context, l *lookup) (*option, error) 
 }
 
 // optionsOn returns the ways in which an index can serve a lookup: with all that it needs, and by fetching the items.
-func (e *explorer) optionsOn(ctx context.Context, l *lookup, c *candidate) (options []*option, err error) {
+func (e *explorer) optionsOn(l *lookup, c *candidate) []*option {
 	covering := e.coveringOption(l, c)
 	if covering == nil {
-		return nil, nil
+		return nil
 	}
-	options = []*option{covering}
+	options := []*option{covering}
 	// An entry that holds what is tested saves fetches, but one without it is not written when that changes.
 	for _, needs := range []schema.Projection{e.projectionOf(c, l.find.Where.Attributes()), {}} {
 		if e.Extend == nil && !sameProjection(needs, options[len(options)-1].needs) {
@@ -150,25 +217,7 @@ func (e *explorer) optionsOn(ctx context.Context, l *lookup, c *candidate) (opti
 			options = append(options, &fetching)
 		}
 	}
-
-	c.serves++
-	for _, o := range options {
-		if o.read, err = e.readPrice(ctx, o, o.needs); err != nil {
-			return nil, err
-		}
-		if o.upkeep, err = e.upkeepPrice(ctx, c, o.needs); err != nil {
-			return nil, err
-		}
-		headroom, err := e.headroomWith(ctx, o)
-		if err != nil {
-			return nil, err
-		}
-		if headroom < LeastHeadroom {
-			o.read.faults++
-			e.addSharded(c, headroom)
-		}
-	}
-	return options, nil
+	return options
 }
 
 // coveringOption returns nil unless the planner would take the index for the lookup, were it the only way.
@@ -192,6 +241,7 @@ func (e *explorer) coveringOption(l *lookup, c *candidate) *option {
 		table.SetStateOf(trialName, schema.IndexState{Mistyped: stored.Mistyped > 0, Missized: stored.Missized > 0})
 		if route, ok := access.Through(table, find, &table.Indexes[0]); ok && l.accepts(route) {
 			o := &option{lookup: l, index: c, promise: promise, needs: schema.Projection{All: true}}
+			o.sorted, o.filters = route.Sorted, route.Filter != nil
 			if !find.NeedsAll {
 				o.needs = e.projectionOf(c, slices.Concat(find.Needs, find.Where.Attributes()))
 			}

@@ -1,0 +1,123 @@
+package cost
+
+import (
+	"slices"
+
+	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/value"
+)
+
+// Census counts items by how they fit a key.
+type Census struct {
+	Entries            int
+	Mistyped, Missized int
+	Incomplete         int // those with the partition key, and without the rest
+}
+
+type census struct {
+	Census
+	attributes []summary // of the entries
+}
+
+// Census counts the sample's items.
+func (s *Sample) Census(key schema.Key) Census { return s.census(key).Census }
+
+func (s *Sample) census(key schema.Key) *census {
+	if s.all == nil {
+		s.all = &census{Census{Entries: len(s.items)}, summarize(s.items)}
+	}
+	if s.all.surelyFits(key) {
+		return s.all
+	}
+	signature := signed(key).signature
+	if s.censuses[signature] == nil {
+		s.censuses[signature] = countFits(s.items, key)
+	}
+	return s.censuses[signature]
+}
+
+func countFits(items []value.Item, key schema.Key) *census {
+	c := &census{}
+	var values []value.Value
+	var fitting []value.Item
+	for _, item := range items {
+		values = key.Values(values[:0], item)
+		switch key.Fit(values) {
+		case schema.Fits:
+			fitting = append(fitting, item)
+		case schema.Mistyped:
+			c.Mistyped++
+		case schema.Missized:
+			c.Missized++
+		case schema.Lacking:
+			if !slices.ContainsFunc(values[:key.Partitions], value.Value.Missing) {
+				c.Incomplete++
+			}
+		}
+	}
+	c.Entries, c.attributes = len(fitting), summarize(fitting)
+	return c
+}
+
+// surelyFits reports whether the summaries show that every entry fits a key, as they do for most keys.
+func (c *census) surelyFits(key schema.Key) bool {
+	largest := make([]value.Value, 0, schema.MaxKeyLength)
+	for _, a := range key.Attributes {
+		at := positionOf(c.attributes, a.Name)
+		if at < 0 || c.attributes[at].items < c.Entries || c.attributes[at].irregular {
+			return false
+		}
+		largest = append(largest, c.attributes[at].largest)
+	}
+	return key.Fit(largest) == schema.Fits
+}
+
+// Attributes returns the names that the sample's items have.
+func (s *Sample) Attributes() (names []string) {
+	for _, a := range s.census(schema.Key{}).attributes {
+		names = append(names, a.name)
+	}
+	return names
+}
+
+// summary describes the values that some items have under one name.
+type summary struct {
+	name         string
+	items, bytes int
+	largest      value.Value
+	largestSize  int
+	irregular    bool // whether a value is empty, or of another type than the rest
+}
+
+func positionOf(summaries []summary, name string) int {
+	return slices.IndexFunc(summaries, func(s summary) bool { return s.name == name })
+}
+
+func summarize(items []value.Item) (summaries []summary) {
+	positions := map[string]int{}
+	for _, item := range items {
+		at := 0 // most items have the same names, so the next is tried first
+		for name, v := range item.All() {
+			if at == len(summaries) || summaries[at].name != name {
+				var known bool
+				if at, known = positions[name]; !known {
+					at, positions[name] = len(summaries), len(summaries)
+					summaries = append(summaries, summary{name: name, largest: v})
+				}
+			}
+			summaries[at].add(v)
+			at++
+		}
+	}
+	return summaries
+}
+
+func (s *summary) add(v value.Value) {
+	size := v.Size()
+	s.items++
+	s.bytes += len(s.name) + size
+	s.irregular = s.irregular || size == 0 || v.Kind() != s.largest.Kind()
+	if size > s.largestSize {
+		s.largest, s.largestSize = v, size
+	}
+}
