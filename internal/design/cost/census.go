@@ -16,6 +16,7 @@ type Census struct {
 
 type census struct {
 	Census
+	entries    []value.Item
 	attributes []summary // of the entries
 }
 
@@ -24,27 +25,24 @@ func (s *Sample) Census(key schema.Key) Census { return s.census(key).Census }
 
 func (s *Sample) census(key schema.Key) *census {
 	if s.all == nil {
-		s.all = &census{Census{Entries: len(s.items)}, summarize(s.items)}
+		s.all = &census{Census{Entries: len(s.items)}, s.items, summarize(s.items)}
 	}
 	if s.all.surelyFits(key) {
 		return s.all
 	}
 	signature := signed(key).signature
 	if s.censuses[signature] == nil {
-		s.censuses[signature] = countFits(s.items, key)
+		s.censuses[signature] = s.countFits(key)
 	}
 	return s.censuses[signature]
 }
 
-func countFits(items []value.Item, key schema.Key) *census {
+func (s *Sample) countFits(key schema.Key) *census {
 	c := &census{}
-	var values []value.Value
-	var fitting []value.Item
-	for _, item := range items {
-		values = key.Values(values[:0], item)
+	for i, values := range s.rows(schema.Names(key.Attributes)) {
 		switch key.Fit(values) {
 		case schema.Fits:
-			fitting = append(fitting, item)
+			c.entries = append(c.entries, s.items[i])
 		case schema.Mistyped:
 			c.Mistyped++
 		case schema.Missized:
@@ -55,7 +53,7 @@ func countFits(items []value.Item, key schema.Key) *census {
 			}
 		}
 	}
-	c.Entries, c.attributes = len(fitting), summarize(fitting)
+	c.Entries, c.attributes = len(c.entries), summarize(c.entries)
 	return c
 }
 
@@ -102,7 +100,7 @@ func summarize(items []value.Item) (summaries []summary) {
 				var known bool
 				if at, known = positions[name]; !known {
 					at, positions[name] = len(summaries), len(summaries)
-					summaries = append(summaries, summary{name: name, largest: v})
+					summaries = append(summaries, summary{name: name})
 				}
 			}
 			summaries[at].add(v)
@@ -114,6 +112,9 @@ func summarize(items []value.Item) (summaries []summary) {
 
 func (s *summary) add(v value.Value) {
 	size := v.Size()
+	if s.items == 0 {
+		s.largest = v
+	}
 	s.items++
 	s.bytes += len(s.name) + size
 	s.irregular = s.irregular || size == 0 || v.Kind() != s.largest.Kind()

@@ -108,11 +108,15 @@ func (c *caller) addSizes(all *totals, entries stretch) {
 	}
 }
 
-// passing returns examples of the entries that pass a test, and how many each stands for.
-// The fewer pass, the more it looks at.
+// passing returns examples of the entries that pass a test, and how many each stands for. The fewer pass, the more
+// it looks at. Unless a limit makes each call's own share matter, it is enough that many pass in all the calls.
 func (c *caller) passing(entries stretch, test func(value.Item) bool) (passed []value.Item, each float64) {
-	const growth, fewestToStop = 4, 8
-	for most := c.enough; ; most = min(growth*most, c.effort) {
+	const growth, fewestForALimit = 4, 8
+	wanted := min(c.enough, c.shortfall)
+	if c.stops() {
+		wanted = max(c.enough, fewestForALimit)
+	}
+	for most := max(c.enough, wanted); ; most = min(growth*most, c.effort) {
 		examples := entries.examples(most, c.number)
 		passed = passed[:0]
 		for _, item := range examples {
@@ -120,7 +124,8 @@ func (c *caller) passing(entries stretch, test func(value.Item) bool) (passed []
 				passed = append(passed, item)
 			}
 		}
-		if len(passed) >= max(c.enough, fewestToStop) || len(examples) < most || most >= c.effort {
+		if len(passed) >= wanted || len(examples) < most || most >= c.effort {
+			c.shortfall -= len(passed)
 			return passed, entries.count / float64(max(1, len(examples)))
 		}
 	}

@@ -71,7 +71,7 @@ const leastEffort = 16
 
 // An estimate may need many items to tell how many pass a filter, but far fewer to tell their mean size.
 const (
-	effortPerExample = 100
+	effortPerExample = 200
 	fewestOfStep     = 200
 	fewestOfCall     = 2
 )
@@ -111,6 +111,7 @@ func (m *Model) callAll(
 		share := float64(call.Times) / float64(pattern.Draws)
 		c.progress = progress{Call: call, number: i, rate: share * pattern.Rate, draws: call.Times}
 		c.enough = max(fewestOfCall, int(share*float64(examples)))
+		c.shortfall += c.enough
 		if pattern.Draws == 1 {
 			c.draws = Certain
 		}
@@ -143,6 +144,7 @@ type caller struct {
 	merges      bool // whether the limit ends the read of each range
 	effort      int  // how many items one call may examine
 	result      *reading
+	shortfall   int              // how many more examples should have passed a test by now
 	ranges      []keyrange.Range // of the last call, whose room the next one takes
 	progress
 }

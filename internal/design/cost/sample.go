@@ -16,21 +16,83 @@ import (
 type Sample struct {
 	items     []value.Item
 	whole     group
+	columns   map[string][]value.Value
 	groupings []*grouping
 	all       *census            // of all the items
 	censuses  map[string]*census // by key, for those that may leave some out
 	broken    map[schema.Promise]bool
+
+	// If it has a base, its items are that one's, with other values of some attributes.
+	base    *Sample
+	changed []string
 }
 
 // NewSample takes items, which must not change. Those with equal keys in an index are read in the order given.
 func NewSample(items []value.Item) *Sample {
 	return &Sample{
-		items: items, whole: group{items: items}, censuses: map[string]*census{}, broken: map[schema.Promise]bool{},
+		items: items, whole: group{items: items}, columns: map[string][]value.Value{},
+		censuses: map[string]*census{}, broken: map[schema.Promise]bool{},
 	}
+}
+
+// Changed returns a sample of the same items in the same order, which may differ only in some attributes.
+// It need not work out again how they fall under the others.
+func (s *Sample) Changed(items []value.Item, attributes []string) *Sample {
+	other := NewSample(items)
+	other.base, other.changed = s, attributes
+	return other
+}
+
+// With returns the sample with an attribute that none of its items has. The column has each item's value, or a missing one.
+func (s *Sample) With(attribute string, column []value.Value) *Sample {
+	items, added := slices.Clone(s.items), summary{name: attribute}
+	for i, v := range column {
+		if !v.Missing() {
+			items[i] = items[i].With(attribute, v)
+			added.add(v)
+		}
+	}
+	other := s.Changed(items, []string{attribute})
+	other.columns[attribute] = column
+	other.all = &census{Census{Entries: len(items)}, items, append(slices.Clip(s.census(schema.Key{}).attributes), added)}
+	return other
 }
 
 // Items returns the items.
 func (s *Sample) Items() []value.Item { return s.items }
+
+// column returns each item's value of an attribute.
+func (s *Sample) column(attribute string) []value.Value {
+	if s.base != nil && !slices.Contains(s.changed, attribute) {
+		return s.base.column(attribute)
+	}
+	if s.columns[attribute] == nil {
+		column := make([]value.Value, len(s.items))
+		for i, item := range s.items {
+			column[i] = item.Get(attribute)
+		}
+		s.columns[attribute] = column
+	}
+	return s.columns[attribute]
+}
+
+// rows yields each item's position with its values of some attributes, in a slice that the next overwrites.
+func (s *Sample) rows(attributes []string) iter.Seq2[int, []value.Value] {
+	return func(yield func(int, []value.Value) bool) {
+		columns, row := make([][]value.Value, len(attributes)), make([]value.Value, len(attributes))
+		for j, attribute := range attributes {
+			columns[j] = s.column(attribute)
+		}
+		for i := range s.items {
+			for j, column := range columns {
+				row[j] = column[i]
+			}
+			if !yield(i, row) {
+				return
+			}
+		}
+	}
+}
 
 // Has reports whether one of the items has the same key as another item.
 func (s *Sample) Has(key schema.Key, item value.Item) bool {
@@ -61,7 +123,7 @@ func (s *Sample) Groups(attributes []string) iter.Seq2[value.Value, []value.Item
 	return func(yield func(value.Value, []value.Item) bool) {
 		g := s.groupedBy(attributes)
 		for i := range g.groups {
-			if !yield(g.groups[i].key, g.groups[i].items) {
+			if !yield(g.keys[i], g.groups[i].items) {
 				return
 			}
 		}
@@ -70,16 +132,23 @@ func (s *Sample) Groups(attributes []string) iter.Seq2[value.Value, []value.Item
 
 // grouping is the items by their values of some attributes. It leaves out those that lack one.
 type grouping struct {
-	attributes  []string
+	*division
 	groups      []group
-	positions   map[value.Value]int32 // of the groups, by their keys
-	frequencies frequencies
 	fullestKeys []value.Value
+}
+
+// division says which group each item is in.
+type division struct {
+	attributes  []string
+	keys        []value.Value         // of the groups
+	counts      []int                 // of their items
+	positions   map[value.Value]int32 // of their keys
+	places      []int32               // of each item's group, or -1
+	frequencies frequencies
 }
 
 // group is the items that agree in some attributes.
 type group struct {
-	key   value.Value
 	items []value.Item
 	runs  []*run
 }
@@ -98,48 +167,47 @@ func (s *Sample) groupedBy(attributes []string) *grouping {
 			return known
 		}
 	}
-	g := newGrouping(s.items, slices.Clone(attributes))
+	g := &grouping{}
+	isChanged := func(name string) bool { return slices.Contains(s.changed, name) }
+	if s.base == nil || slices.ContainsFunc(attributes, isChanged) {
+		g.division = s.divide(slices.Clone(attributes))
+	} else {
+		g.division = s.base.groupedBy(attributes).division
+	}
+	g.groups = make([]group, len(g.counts))
+	room := make([]value.Item, int(g.frequencies.items)) // which all the groups share
+	for at, count := range g.counts {
+		g.groups[at].items, room = room[:0:count], room[count:]
+	}
+	for i, at := range g.places {
+		if at >= 0 {
+			g.groups[at].items = append(g.groups[at].items, s.items[i])
+		}
+	}
 	s.groupings = append(s.groupings, g)
 	return g
 }
 
-// newGrouping counts each group's items first, so that all the groups can share one array.
-func newGrouping(items []value.Item, attributes []string) *grouping {
-	g := &grouping{attributes: attributes, positions: map[value.Value]int32{}}
-	places, values := make([]int32, len(items)), make([]value.Value, len(attributes))
-	var counts []int
-	for i, item := range items {
-		for j, attribute := range attributes {
-			values[j] = item.Get(attribute)
-		}
+func (s *Sample) divide(attributes []string) *division {
+	d := &division{attributes: attributes, positions: map[value.Value]int32{}, places: make([]int32, len(s.items))}
+	for i, values := range s.rows(attributes) {
 		if slices.ContainsFunc(values, value.Value.Missing) {
-			places[i] = -1
+			d.places[i] = -1
 			continue
 		}
 		key := backend.PartitionValue(values)
-		at, known := g.positions[key]
+		at, known := d.positions[key]
 		if !known {
-			at, counts = int32(len(counts)), append(counts, 0)
-			g.positions[key] = at
+			at = int32(len(d.keys))
+			d.positions[key], d.keys, d.counts = at, append(d.keys, key), append(d.counts, 0)
 		}
-		places[i] = at
-		counts[at]++
+		d.places[i] = at
+		d.counts[at]++
 	}
-	g.groups = make([]group, len(counts))
-	room := make([]value.Item, len(items))
-	for at, count := range counts {
-		g.groups[at].items, room = room[:0:count], room[count:]
-		g.frequencies.add(count)
+	for _, count := range d.counts {
+		d.frequencies.add(count)
 	}
-	for key, at := range g.positions {
-		g.groups[at].key = key
-	}
-	for i, at := range places {
-		if at >= 0 {
-			g.groups[at].items = append(g.groups[at].items, items[i])
-		}
-	}
-	return g
+	return d
 }
 
 // run is the items of a group that an index holds, in its order.
@@ -153,7 +221,8 @@ type run struct {
 // runOf returns the items of one of the sample's groups that fit a key, sorted by its attributes from a position on.
 func (s *Sample) runOf(g *group, key signedKey, from int) *run {
 	wanted := run{fits: key.signature, sortedBy: key.Attributes[from:]}
-	if s.Census(key.Key).Entries == len(s.items) {
+	census := s.census(key.Key)
+	if census.Entries == len(s.items) {
 		wanted.fits = ""
 	}
 	for _, known := range g.runs {
@@ -163,7 +232,9 @@ func (s *Sample) runOf(g *group, key signedKey, from int) *run {
 	}
 	r := new(wanted)
 	r.items = g.items
-	if r.fits != "" {
+	if g == &s.whole {
+		r.items = census.entries
+	} else if r.fits != "" {
 		values := make([]value.Value, 0, len(key.Attributes))
 		r.items = nil
 		for _, item := range g.items {

@@ -138,8 +138,8 @@ func (g *grouping) fullest() []value.Value {
 		bytes int
 	}
 	var best []sized
-	for _, members := range g.groups {
-		next := sized{key: members.key}
+	for i, members := range g.groups {
+		next := sized{key: g.keys[i]}
 		for _, item := range members.items {
 			next.bytes += len(item) + capacity.StorageOverhead
 		}

@@ -92,7 +92,10 @@ func (s *Statistics) guesses(table string, attributes []string) (guesses []Guess
 			continue
 		}
 		for i, name := range attributes {
-			if f := &c.groupedBy(attributes[i : i+1]).frequencies; c.known(name) == 0 && f.items > 0 {
+			if c.known(name) > 0 {
+				continue
+			}
+			if f := &c.groupedBy(attributes[i : i+1]).frequencies; f.items > 0 {
 				guesses = append(
 					guesses,
 					Guess{Table: table, Attribute: name, Distinct: f.estimateDistinct(c.scale()), Closed: f.closed()},

@@ -219,8 +219,9 @@ func (m *Model) filed(ix *schema.Index, item value.Item) (schema.IndexedItem, va
 
 // LoadUnits returns the write units that it takes to put all the items in an index or, if that is nil, in the table.
 func (m *Model) LoadUnits(ix *schema.Index) (units float64) {
+	const enoughToTell = 5000
 	for _, c := range m.statistics.Cohorts {
-		some := evenly(c.items, m.statistics.Effort, 0)
+		some := evenly(c.items, enoughToTell, 0)
 		for _, item := range some {
 			each := capacity.WriteUnits(item.Size())
 			if ix != nil {

@@ -68,7 +68,7 @@ func (t transition) move(cohort *cost.Cohort, most float64) float64 {
 		}
 	}
 	changed, distinct := t.Update.Projection().Attributes(), cohort.Distinct
-	cohort.Sample = cost.NewSample(moved)
+	cohort.Sample = cohort.Changed(moved, changed)
 	cohort.Distinct = func(attributes []string) float64 {
 		if cohort.Drawn &&
 			slices.ContainsFunc(attributes, func(name string) bool { return slices.Contains(changed, name) }) {

@@ -25,6 +25,7 @@ type Derived struct {
 	condition *expr.Condition // of a mark
 	args      expr.Args
 	upkeep    map[place]upkeep // for each write that must know of it
+	column    []value.Value    // its value in each of the table's items, once that is needed
 }
 
 // upkeep is what a write must do about a derived attribute.
@@ -71,13 +72,21 @@ func (d *Derived) test(slot int) *expr.Condition {
 	return &expr.Condition{Op: expr.In, Operands: operands}
 }
 
-// added returns the nth of some items, with the attribute if it is to have it.
-func (d *Derived) added(item value.Item, n int) value.Item {
+// valueIn returns the attribute's value in the nth of some items, which is missing if that is not to have it.
+func (d *Derived) valueIn(item value.Item, n int) value.Value {
 	switch {
 	case d.Shards > 0:
-		return item.With(d.Name, d.shardOf(n))
+		return d.shardOf(n)
 	case d.condition.Holds(item, d.args):
-		return item.With(d.Name, mark)
+		return mark
+	}
+	return value.Value{}
+}
+
+// added returns the nth of some items, with the attribute if it is to have it.
+func (d *Derived) added(item value.Item, n int) value.Item {
+	if v := d.valueIn(item, n); !v.Missing() {
+		return item.With(d.Name, v)
 	}
 	return item
 }

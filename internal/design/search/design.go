@@ -253,19 +253,23 @@ func (d *Design) isAlternativeTo(other *Design) bool {
 	return own[0] != others[0] || slices.ContainsFunc(others, func(s string) bool { return !slices.Contains(own, s) })
 }
 
-// divisions names the table's partition key, and then each index's derived attribute, or else its first.
+// divisions names the table's partition key, and then the way in which each index divides the items.
 func (d *Design) divisions() []string {
 	names := []string{d.Table.Key.Attributes[0].Name}
 	for _, ix := range d.Table.Indexes {
-		name := ix.Key.Attributes[0].Name
-		for _, derived := range d.Derived {
-			if ix.Key.Has(derived.Name) {
-				name = derived.Name
-			}
-		}
-		names = append(names, name)
+		names = append(names, divisionBy(ix.Key, d.Derived))
 	}
 	return names
+}
+
+// divisionBy returns a key's derived attribute, or else its first.
+func divisionBy(key schema.Key, derived []*Derived) string {
+	for _, d := range slices.Backward(distinct(derived)) {
+		if key.Has(d.Name) {
+			return d.Name
+		}
+	}
+	return key.Attributes[0].Name
 }
 
 // distanceFrom counts the work of going from a definition to the design. A new table outweighs all else.

@@ -3,7 +3,6 @@ package search
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/keyql/keyql/internal/schema"
@@ -15,9 +14,6 @@ const (
 	maxDesigns = 1000
 )
 
-// mostKept is how many designs of one key are remembered.
-const mostKept = 12
-
 // newIndex is an index in the making, with the lookups that it serves.
 type newIndex struct {
 	*candidate
@@ -26,61 +22,97 @@ type newIndex struct {
 	price      score // of its upkeep and their reads
 }
 
-// explore returns the best designs that add indexes to a definition.
-func (s *searcher) explore(ctx context.Context, table schema.Definition) ([]*Design, error) {
-	e := &explorer{searcher: s, table: table, prices: map[priceKey]score{}}
-	if !s.Unrated {
-		var err error
-		if e.base.dollars, err = e.writesAndStorage(ctx, nil, schema.Projection{}); err != nil {
-			return nil, err
-		}
+// explore finds the best designs that add indexes to a definition.
+func (s *searcher) explore(ctx context.Context, table schema.Definition) (*explorer, error) {
+	e := &explorer{searcher: s, table: table, prices: map[priceKey]score{}, wantsOne: s.Unrated}
+	if err := e.priceBase(ctx); err != nil || e.base.faults > s.leader.faults {
+		return e, err
 	}
 	if err := e.listOptions(ctx); err != nil {
 		return nil, err
 	}
 	for i := range e.options {
-		if e.options[i] = undominated(e.options[i]); len(e.options[i]) == 0 {
-			return nil, nil
-		}
+		e.options[i] = e.undominated(e.options[i])
 		for _, c := range e.candidates {
 			if slices.ContainsFunc(e.options[i], func(o *option) bool { return o.index == c }) {
 				c.serves++
 			}
 		}
 	}
-	// The dearest decisions come first, so that the bound soon cuts the rest short.
-	slices.SortStableFunc(e.options, func(a, b []*option) int { return e.least(b).compare(e.least(a)) })
-	return e.found, cmp.Or(e.assign(ctx, e.options, e.base), ctx.Err())
+	return e, e.search(ctx)
 }
 
-// undominated leaves out the options that cost more, even on an index that comes free, than another with all its upkeep.
-func undominated(options []*option) []*option {
-	slices.SortStableFunc(options, func(a, b *option) int { return a.whole().compare(b.whole()) })
-	if len(options) < 2 {
-		return options
+func (e *explorer) search(ctx context.Context) error {
+	if slices.ContainsFunc(e.options, func(options []*option) bool { return len(options) == 0 }) {
+		return nil
 	}
-	most := ceiling(options)
-	return slices.DeleteFunc(options, func(o *option) bool { return o.index != nil && o.read.compare(most) > 0 })
+	// The dearest decisions come first, so that the bound soon cuts the rest short.
+	slices.SortStableFunc(e.options, func(a, b []*option) int { return e.least(b).compare(e.least(a)) })
+	return cmp.Or(e.assign(ctx, e.options, e.base), ctx.Err())
+}
+
+// cheapestWithout returns the best design that does not divide the items in some way, or nil if there is none.
+func (e *explorer) cheapestWithout(ctx context.Context, division string) (*Design, error) {
+	other := &explorer{searcher: e.searcher, table: e.table, base: e.base, prices: e.prices, wantsOne: true}
+	for _, options := range e.options {
+		other.options = append(other.options, slices.DeleteFunc(slices.Clone(options), func(o *option) bool {
+			return o.division() == division
+		}))
+	}
+	if err := other.search(ctx); err != nil || len(other.found) == 0 {
+		return nil, err
+	}
+	return other.found[0], nil
+}
+
+// undominated leaves out the options whose reads cost more than their ceiling.
+func (e *explorer) undominated(options []*option) []*option {
+	slices.SortStableFunc(options, compareWholes)
+	return slices.DeleteFunc(slices.Clone(options), func(o *option) bool {
+		return o.index != nil && o.read.compare(e.ceiling(o, options)) > 0
+	})
 }
 
 // whole returns the option's price if it has its index to itself.
 func (o *option) whole() score { return o.read.plus(o.upkeep) }
 
-// ceiling returns the most that an option's reads may cost if it is to rival the best of two or more,
-// or be the alternative to it.
-func ceiling(options []*option) score {
-	wholes := make([]score, len(options))
-	for i, o := range options {
-		wholes[i] = o.whole()
+func compareWholes(a, b *option) int { return a.whole().compare(b.whole()) }
+
+// division returns the way in which the option's index divides the items, or "" for the table.
+func (o *option) division() string {
+	if o.index == nil {
+		return ""
 	}
-	slices.SortFunc(wholes, score.compare)
-	wholes[0].dollars *= 1 + uncertainty
-	return slices.MaxFunc(wholes[:2], score.compare)
+	return divisionBy(o.index.key, o.index.derived)
+}
+
+// ceiling returns the most that an option's reads may cost, on an index that comes free, if it is to rival the best
+// of some others with all its upkeep, or to stand in for that: as the alternative, or because that is refused.
+func (e *explorer) ceiling(o *option, others []*option) score {
+	if len(others) == 0 {
+		return unbounded
+	}
+	best := slices.MinFunc(others, compareWholes)
+	standsIn := func(other *option) bool {
+		return other != best && (e.Extend != nil || other.division() != best.division())
+	}
+	rival := best.whole()
+	rival.dollars *= 1 + uncertainty
+	if !standsIn(o) {
+		return rival
+	}
+	standIn := unbounded
+	for _, other := range others {
+		if standsIn(other) && other.whole().compare(standIn) < 0 {
+			standIn = other.whole()
+		}
+	}
+	return slices.MaxFunc([]score{rival, standIn}, score.compare)
 }
 
 // least returns a score that no way to serve a lookup beats, given the indexes chosen so far.
 func (e *explorer) least(options []*option) score {
-	least := score{faults: math.MaxInt}
+	least := unbounded
 	for _, o := range options {
 		price := o.read
 		if o.index != nil &&
@@ -94,24 +126,26 @@ func (e *explorer) least(options []*option) score {
 	return least
 }
 
-// mayMatter reports whether a design of some score could be the choice, or the alternative to it.
-func (e *explorer) mayMatter(s score) bool {
-	if len(e.found) == 0 {
+// mayMatter reports whether the indexes chosen so far, at some score or a worse one, could lead to a finalist
+// or to the best design of this key, which may be the alternative.
+func (e *explorer) mayMatter(bound score) bool {
+	rivals := e.found[:e.rankOf(bound)]
+	switch {
+	case bound.faults > e.leader.faults:
+		return false
+	case len(rivals) == 0:
 		return true
+	case e.wantsOne || !bound.isWithin(uncertainty, e.leader):
+		return false
 	}
-	if e.Unrated {
-		return s.compare(e.found[0].score) < 0
-	}
-	best := e.found[0].score
-	if other := e.alternative(); other >= 0 {
-		return s.isWithin(uncertainty, best) || s.compare(e.found[other].score) < 0
-	}
-	return s.isWithin(uncertainty, best) || s.faults <= best.faults && e.designs < mostKept
+	isAsSmall := func(d *Design) bool { return len(d.Table.Indexes) <= len(e.table.Indexes)+len(e.chosen) }
+	return len(rivals) < mostFinalists || !slices.ContainsFunc(rivals, isAsSmall)
 }
 
-// alternative returns where the best alternative to the first design stands, or -1.
-func (e *explorer) alternative() int {
-	return slices.IndexFunc(e.found, func(d *Design) bool { return d.isAlternativeTo(e.found[0]) })
+// rankOf returns how many of the designs that were found are at least as good as a score.
+func (e *explorer) rankOf(s score) int {
+	at, _ := slices.BinarySearchFunc(e.found, s, func(d *Design, s score) int { return cmp.Or(d.score.compare(s), -1) })
+	return at
 }
 
 // move is one way to serve the next lookup.
@@ -131,7 +165,7 @@ func (e *explorer) assign(ctx context.Context, left [][]*option, spent score) er
 	if e.nodes++; !e.mayMatter(bound) {
 		return nil
 	}
-	if (len(e.found) > 0 || e.Extend != nil) && (e.nodes > maxNodes || e.designs > maxDesigns) {
+	if (e.leader != unbounded || e.Extend != nil) && (e.nodes > maxNodes || e.designs > maxDesigns) {
 		e.cutShort = true
 		return nil
 	}
@@ -244,22 +278,9 @@ func (e *explorer) consider(ctx context.Context, estimate score) error {
 		return err
 	}
 	d.score = score{max(estimate.faults, len(d.faults)), estimate.dollars}
-	at, _ := slices.BinarySearchFunc(e.found, d, func(a, b *Design) int { return cmp.Or(a.score.compare(b.score), -1) })
-	e.found = slices.Insert(e.found, at, d)
-	if len(e.found) > mostKept {
-		e.found = e.withoutLeastUseful()
+	e.found = finalists(slices.Insert(e.found, e.rankOf(d.score), d))
+	if d.score.compare(e.leader) < 0 {
+		e.leader = d.score
 	}
 	return nil
-}
-
-// withoutLeastUseful drops the dearest design that is neither the best with so few indexes nor the alternative.
-func (e *explorer) withoutLeastUseful() []*Design {
-	alternative := e.alternative()
-	for i := len(e.found) - 1; i > 0; i-- {
-		asSmall := func(d *Design) bool { return len(d.Table.Indexes) <= len(e.found[i].Table.Indexes) }
-		if i != alternative && slices.ContainsFunc(e.found[:i], asSmall) {
-			return slices.Delete(e.found, i, i+1)
-		}
-	}
-	return e.found
 }

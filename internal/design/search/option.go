@@ -39,6 +39,7 @@ type explorer struct {
 	options    [][]*option // for each lookup
 	base       score       // of the writes and the storage, without a new index
 	prices     map[priceKey]score
+	wantsOne   bool // whether only the best design matters
 
 	chosen         []*newIndex
 	byTable        []*option
@@ -113,11 +114,8 @@ func compareProspects(a, b *option) int {
 
 // isHopeless reports whether undominated would leave an option out, beside some that have their prices.
 func (e *explorer) isHopeless(ctx context.Context, o *option, priced []*option) (bool, error) {
-	if e.Unrated || len(priced) < 2 {
-		return false, nil
-	}
-	most := ceiling(priced)
-	if most.faults > 0 {
+	most := e.ceiling(o, priced)
+	if e.Unrated || most.faults > 0 {
 		return false, nil
 	}
 	table := e.variant(o.index.derived).rough
@@ -192,7 +190,7 @@ func (e *explorer) tableOption(ctx context.Context, l *lookup) (*option, error) 
 		return nil, nil //nolint:nilerr // an option that is refused is no option
 	}
 	o := &option{lookup: l}
-	if o.read, err = e.readPrice(ctx, o, schema.Projection{}); err != nil || o.read.faults > 0 {
+	if o.read, err = e.readPrice(ctx, o, schema.Projection{}); err != nil || o.read.faults+e.base.faults > 0 {
 		return o, err
 	}
 	headroom, err := e.headroomWith(ctx, o)

@@ -159,6 +159,34 @@ func (s *searcher) weightOf(key schema.Key) float64 {
 	return weight
 }
 
+// priceBase works out what the table costs without a new index, and whether its writes alone make it hot.
+func (e *explorer) priceBase(ctx context.Context) (err error) {
+	if e.Unrated {
+		return nil
+	}
+	if e.base.dollars, err = e.writesAndStorage(ctx, nil, schema.Projection{}); err != nil {
+		return err
+	}
+	writes := func(table *forecast.Table) []*workload.Pattern {
+		return slices.DeleteFunc(e.writesOf(table, nil), e.mayUseAnIndex)
+	}
+	loads, err := e.worst(ctx, e.variant(nil), onDemand(e.table), writes)
+	if len(loads) > 0 && loads[0].Headroom < LeastHeadroom {
+		e.base.faults++
+	}
+	return err
+}
+
+// mayUseAnIndex reports whether a write looks for its items otherwise than by the table's key.
+func (e *explorer) mayUseAnIndex(write *workload.Pattern) bool {
+	find := write.Steps[0].Find
+	if find == nil {
+		return false
+	}
+	route, err := access.Choose(&schema.Table{Definition: e.table}, find)
+	return err != nil || route.Method != access.Get
+}
+
 func (e *explorer) writesAndStorage(ctx context.Context, c *candidate, projection schema.Projection) (float64, error) {
 	table := e.variant(c.derivedIfAny()).rough
 	month, _, err := table.Month(ctx, e.alone(c, projection), e.writesOf(table, nil), e.Over)

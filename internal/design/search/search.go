@@ -61,13 +61,14 @@ type searcher struct {
 	derived  map[string]*Derived // by name
 	variants map[string]*variant
 	steps    map[stepKey]*workload.Step
+	leader   score // of the best design so far
 	cutShort bool
 }
 
 // Run searches. The table's patterns must all run on it as it is, or as Extend has it.
 func Run(ctx context.Context, problem Problem) (*Result, error) {
 	s := &searcher{
-		Problem: problem,
+		Problem: problem, leader: unbounded,
 		derived: map[string]*Derived{}, variants: map[string]*variant{}, steps: map[stepKey]*workload.Step{},
 	}
 	if err := s.readPatterns(ctx); err != nil {
@@ -82,13 +83,14 @@ func Run(ctx context.Context, problem Problem) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	var explorers []*explorer
 	var found []*Design
 	for _, table := range tables {
-		designs, err := s.explore(ctx, table)
+		e, err := s.explore(ctx, table)
 		if err != nil {
 			return nil, err
 		}
-		found = append(found, designs...)
+		explorers, found = append(explorers, e), append(found, e.found...)
 	}
 
 	result := &Result{Present: present, problem: problem, searcher: s}
@@ -96,7 +98,7 @@ func Run(ctx context.Context, problem Problem) (*Result, error) {
 		return nil, err
 	}
 	if s.Extend == nil {
-		if result.Alternative, err = s.alternative(ctx, result.Best, found); err != nil {
+		if result.Alternative, err = s.alternative(ctx, result.Best, explorers); err != nil {
 			return nil, err
 		}
 	}
@@ -157,13 +159,14 @@ func (s *searcher) tolerance() float64 {
 	return tolerance
 }
 
+const mostFinalists = 4
+
 // finalists returns the designs that may win once they are priced in full: the cheapest few, and the cheapest of each size.
 func finalists(found []*Design) (kept []*Design) {
-	const most = 4
 	slices.SortStableFunc(found, func(a, b *Design) int { return a.score.compare(b.score) })
 	fewest := math.MaxInt
 	for _, d := range found {
-		if d.score.isWithin(uncertainty, found[0].score) && (len(kept) < most || len(d.Table.Indexes) < fewest) {
+		if d.score.isWithin(uncertainty, found[0].score) && (len(kept) < mostFinalists || len(d.Table.Indexes) < fewest) {
 			kept, fewest = append(kept, d), min(fewest, len(d.Table.Indexes))
 		}
 	}
@@ -171,16 +174,33 @@ func finalists(found []*Design) (kept []*Design) {
 }
 
 // alternative returns the cheapest real alternative to the best design, if it is as sound.
-func (s *searcher) alternative(ctx context.Context, best *Design, found []*Design) (*Design, error) {
-	for _, d := range found {
-		if d.isAlternativeTo(best) {
-			if err := s.assess(ctx, d); err != nil || d.score.faults <= best.score.faults {
-				return d, err
+func (s *searcher) alternative(ctx context.Context, best *Design, explorers []*explorer) (*Design, error) {
+	var found []*Design
+	for _, e := range explorers {
+		if len(e.found) == 0 {
+			continue
+		}
+		found = append(found, e.found[0])
+		if e.found[0].isAlternativeTo(best) {
+			continue
+		}
+		for _, division := range best.divisions()[1:] {
+			d, err := e.cheapestWithout(ctx, division)
+			if err != nil {
+				return nil, err
 			}
-			break
+			found = append(found, d)
 		}
 	}
-	return nil, nil
+	found = slices.DeleteFunc(found, func(d *Design) bool { return d == nil || !d.isAlternativeTo(best) })
+	if len(found) == 0 {
+		return nil, nil
+	}
+	d := slices.MinFunc(found, func(a, b *Design) int { return a.score.compare(b.score) })
+	if err := s.assess(ctx, d); err != nil || d.score.faults > best.score.faults {
+		return nil, err
+	}
+	return d, nil
 }
 
 // score is how bad a design, or a part of one, is.
@@ -188,6 +208,9 @@ type score struct {
 	faults  int // the conditions of a sound design that it breaks
 	dollars float64
 }
+
+// unbounded is worse than any score.
+var unbounded = score{faults: math.MaxInt}
 
 func (s score) plus(more score) score { return score{s.faults + more.faults, s.dollars + more.dollars} }
 

@@ -72,7 +72,14 @@ func (s *searcher) tableWith(derived []*Derived) *forecast.Table {
 	for i, pattern := range s.Table.Patterns {
 		patterns[i] = keeping(derived, pattern, i)
 	}
-	table := s.Table.With(cost.NewSample(withAll(derived, s.Table.Sample.Items())), patterns, s.Table.Effort)
+	others, last := derived[:len(derived)-1], derived[len(derived)-1]
+	if last.column == nil {
+		for i, item := range s.Table.Sample.Items() {
+			last.column = append(last.column, last.valueIn(item, i))
+		}
+	}
+	sample := s.variant(others).full.Sample.With(last.Name, last.column)
+	table := s.Table.With(sample, patterns, s.Table.Effort)
 	table.Assumed.Distinct = map[string]float64{}
 	maps.Copy(table.Assumed.Distinct, s.Table.Assumed.Distinct)
 	for _, d := range derived {
