@@ -60,6 +60,9 @@ func (r *review) rebuild(ctx context.Context, d *draft, changed *schema.Table) {
 
 // holdsItems reports whether a new table could hold the items. If not, the draft says why.
 func (r *review) holdsItems(d *draft, s state) bool {
+	if !s.hasOtherLocalIndexThan(r.table) {
+		return true // a global index that would refuse an item is added after them
+	}
 	filled, _ := s.AroundItems()
 	for _, item := range s.items.Sample.Items() {
 		if err := filled.CheckItem("", item); err != nil {
@@ -68,6 +71,12 @@ func (r *review) holdsItems(d *draft, s state) bool {
 		}
 	}
 	return true
+}
+
+func (s state) hasOtherLocalIndexThan(table *schema.Table) bool {
+	return slices.ContainsFunc(s.Indexes, func(ix schema.Index) bool {
+		return ix.Local && !isSame(&ix, table.Index(ix.Name))
+	})
 }
 
 // touched returns the names of the indexes that the fix changes, and "" if it changes the table's own budgets.

@@ -1,10 +1,8 @@
 package advisor
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -124,11 +122,9 @@ func (r *review) misread(rt route) string {
 
 // otherCaseOf returns an attribute of the items that differs from the name only by case, or "".
 func (r *review) otherCaseOf(name string) string {
-	for _, item := range r.items.Sample.Items() {
-		for stored := range item.All() {
-			if stored != name && strings.EqualFold(stored, name) {
-				return stored
-			}
+	for _, stored := range r.items.Sample.Attributes() {
+		if stored != name && strings.EqualFold(stored, name) {
+			return stored
 		}
 	}
 	return ""
@@ -141,13 +137,23 @@ func (r *review) spread(q *query) (calls []workload.Call) {
 		return nil
 	}
 	bound := q.now.Table.KeyOf(q.now.Index).Partition()
-	groups := maps.Collect(r.items.Sample.Groups([]string{bound[0].Name}))
-	bySize := slices.SortedFunc(maps.Keys(groups), func(a, b value.Value) int {
-		return cmp.Or(cmp.Compare(len(groups[a]), len(groups[b])), value.Compare(a, b))
+	type partition struct {
+		key   value.Value
+		items []value.Item
+	}
+	var bySize []partition
+	for key, items := range r.items.Sample.Groups([]string{bound[0].Name}) {
+		bySize = append(bySize, partition{key, items})
+	}
+	slices.SortFunc(bySize, func(a, b partition) int {
+		if len(a.items) != len(b.items) {
+			return len(a.items) - len(b.items)
+		}
+		return value.Compare(a.key, b.key)
 	})
 	count := min(steps, len(bySize))
 	for step := range count {
-		items := groups[bySize[step*(len(bySize)-1)/max(1, count-1)]]
+		items := bySize[step*(len(bySize)-1)/max(1, count-1)].items
 		all, _ := q.now.keyable()
 		calls = append(calls, q.like(items[0], bound), q.like(items[len(items)/2], all))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
+	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/design/search"
 	"github.com/keyql/keyql/internal/schema"
@@ -40,19 +41,33 @@ func (r *review) reviewPartitions(ctx context.Context, usage *capacity.Usage) er
 	}
 	for _, owner := range owners {
 		name := cmp.Or(owner, &schema.Index{}).Name
+		d := &draft{code: HotPartition, index: name}
+		if r.priced() {
+			r.cramped(ctx, d)
+			if owner != nil || !r.mayHaveLargePartition() {
+				continue
+			}
+		}
 		partitions, err := r.Partitions(ctx, r.table.Name, name, usage)
 		if err != nil && !errors.Is(err, diag.IndexNotFound) { // another session may have dropped it
 			return err
 		}
-		d := &draft{code: HotPartition, index: name}
-		if r.priced() {
-			r.cramped(ctx, d)
-		} else if len(partitions) > 0 {
+		if !r.priced() && len(partitions) > 0 {
 			r.hot(ctx, d, owner, partitions)
 		}
 		r.large(ctx, partitions)
 	}
 	return nil
+}
+
+// mayHaveLargePartition reports whether all the table's items together would make one.
+func (r *review) mayHaveLargePartition() bool {
+	model := cost.NewModel(r.table.Definition, cost.Exactly(r.present.Sample))
+	bytes := model.Size(nil).Stored()
+	for _, local := range r.table.LocalIndexes() {
+		bytes += model.Size(&local).Stored()
+	}
+	return bytes >= float64(r.limits.CollectionLimit/2)
 }
 
 func (r *review) hot(ctx context.Context, d *draft, owner *schema.Index, partitions []backend.Partition) {

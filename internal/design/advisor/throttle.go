@@ -87,8 +87,7 @@ func (r *review) sustained(ctx context.Context, s state, isNewTable bool) (_ sta
 		}
 		s.Table = raised
 	}
-	growsLocally := func(ix schema.Index) bool { return ix.Local && !isSame(&ix, r.fixed.Index(ix.Name)) }
-	if slices.ContainsFunc(s.Indexes, growsLocally) {
+	if s.hasOtherLocalIndexThan(r.fixed) {
 		if first := r.fillsInTime(ctx, s); first != nil {
 			return s, fmt.Sprintf("the partition %.100s would reach the limit of %s in %s days",
 				first.Key, capacity.FormatSize(r.limits.CollectionLimit), units(first.Days))

@@ -125,19 +125,16 @@ func (l *Load) unitsByKey(model *cost.Model, bills []*cost.Bill) map[value.Value
 
 func hottest(units map[value.Value]cost.KeyUnits) []HotKey {
 	var all cost.KeyUnits
-	keys := make([]HotKey, 0, len(units))
+	var keys []HotKey
 	for key, u := range units {
 		headroom := min(capacity.PartitionReadUnits/u.Read, capacity.PartitionWriteUnits/u.Write)
-		keys = append(keys, HotKey{Key: key, KeyUnits: u, Headroom: headroom})
+		next := HotKey{Key: key, KeyUnits: u, Headroom: headroom}
+		if len(keys) < hottestKept || compareHeat(next, keys[hottestKept-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(keys, next, compareHeat)
+			keys = slices.Insert(keys[:min(len(keys), hottestKept-1)], at, next)
+		}
 		all = all.Plus(u)
 	}
-	slices.SortFunc(keys, func(a, b HotKey) int {
-		if math.Abs(a.Headroom-b.Headroom) > 1e-9*a.Headroom { // sums in another order differ in their last digits
-			return cmp.Compare(a.Headroom, b.Headroom)
-		}
-		return value.Compare(a.Key, b.Key)
-	})
-	keys = slices.Clone(keys[:min(len(keys), hottestKept)])
 	for i := range keys {
 		key := &keys[i]
 		key.Headroom = min(key.Headroom, MaxHeadroom)
@@ -147,6 +144,15 @@ func hottest(units map[value.Value]cost.KeyUnits) []HotKey {
 		}
 	}
 	return keys
+}
+
+// compareHeat puts first the key with less headroom.
+func compareHeat(a, b HotKey) int {
+	const roundingError = 1e-9 // sums in another order differ in their last digits
+	if math.Abs(a.Headroom-b.Headroom) > roundingError*min(a.Headroom, b.Headroom) {
+		return cmp.Compare(a.Headroom, b.Headroom)
+	}
+	return value.Compare(a.Key, b.Key)
 }
 
 // ApartFromPartitions returns the load with the headroom that it would have if no one partition had a limit.
