@@ -52,7 +52,7 @@ func (s *suite) run(ctx context.Context, trial hunt.Trial) (*hunt.Outcome, error
 			WithHint("choose among them with --only, or set them under keyql serve")
 	}
 	engine.Hazards.Listen()
-	engine.Hazards.Mark(trial.Marked)
+	engine.Hazards.Mark(trial.Marks)
 	engine.Simulator().Configure(func(simulation *backend.Simulation) { simulation.Faults = trial.Faults })
 
 	server, err := serve.Listen("127.0.0.1", s.Port)

@@ -5,7 +5,7 @@ package hazard
 // Follow makes a new log listen and mark as another does.
 func (l *Log) Follow(original *Log) {
 	l.listening.Store(original.listening.Load())
-	l.marked = original.marked
+	l.marks = original.marks
 }
 
 // Merge returns a log with the shapes and the findings of several.

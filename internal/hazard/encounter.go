@@ -80,7 +80,7 @@ func selects(s *backend.FaultSettings, r *Request) bool {
 func (l *Log) arrive(e *Encounter) {
 	if was, ok := l.awaited[e.Whole]; ok {
 		was.shape.Retried++
-		e.isRetry, e.isResent = true, true
+		e.isRetry, e.isResent = true, was.fault.Has(resent)
 		delete(l.awaited, e.Whole)
 	}
 	for _, target := range e.Targets {
@@ -120,7 +120,7 @@ func (l *Log) End(e *Encounter, failed bool) {
 		s.describe(&e.Request)
 	}
 
-	if e.struck.Has(resent) {
+	if e.struck.Has(resent | backend.Conflict) { // an SDK can be told to resend after a conflict too
 		e.left = append(e.left, e.Whole)
 	}
 	if l.awaited == nil || len(l.awaited) >= maxTargets {

@@ -29,7 +29,7 @@ const (
 // Log is what a database knows of its clients' hazards. It is safe for concurrent use, and the zero Log is empty.
 type Log struct {
 	histories histories
-	marked    []string // attributes
+	marks     Marks
 	listening atomic.Bool
 	awaiting  atomic.Bool // whether awaited has any
 

@@ -120,6 +120,18 @@ func TestAGentleFaultStrikesASharedItemOnlyTwiceInARow(t *testing.T) {
 	}
 }
 
+// Requests of another shape keep naming the item, so only its words tell that a transaction has come before.
+func TestAGentleConflictSparesAResentRequestInACrowd(t *testing.T) {
+	l, gentle := new(hazard.Log), settings(backend.Conflict, backend.Gentle)
+	mine, other := request(0, 1), request(1, 1)
+	other.Whole++
+	first := send(l, mine, gentle, true)
+	send(l, other, gentle, false)
+	if again := send(l, mine, gentle, false); !first || again {
+		t.Errorf("struck at first: %v, and when sent again: %v", first, again)
+	}
+}
+
 func TestAGentleFaultLeavesAnSDKItsRetryTokens(t *testing.T) {
 	for _, retriesFail := range []bool{false, true} {
 		l, gentle := new(hazard.Log), settings(backend.LostReply, backend.Gentle)

@@ -20,7 +20,8 @@ const mostSeconds = 10
 // history is what clients have done to an item.
 type history struct {
 	key    uint64 // a hash
-	readAt int64  // in seconds since 1970, or 0 if it has been written since
+	reads  int    // since it was last written
+	readAt int64  // of the last of those, in seconds since 1970
 	// firstPut is a hash of the item as it was first put with no condition, or 0. Whoever did that can do so again
 	// without a read.
 	firstPut uint64
@@ -48,7 +49,7 @@ func (all *histories) update(table *schema.Table, item value.Item, change func(*
 }
 
 func (h *history) noteWrite(w Written) {
-	h.readAt, h.altered = 0, w.Verb != backend.Put || w.Condition != nil
+	h.reads, h.altered = 0, w.Verb != backend.Put || w.Condition != nil
 	if !h.altered && h.firstPut == 0 {
 		h.firstPut = hashOf(w.New)
 	}
@@ -59,10 +60,13 @@ func hashOf(item value.Item) uint64 { return maphash.String(seed, string(item)) 
 // Evidence is how far the traffic shows a bug. What is not sure names the attributes that would tell; see Mark.
 type Evidence struct {
 	IsSure bool
-	// Likely has numbers that have moved, and values that were kept though no client had put them.
+	// Likely has numbers that have moved, collections that have gained or lost a member, and values that were kept
+	// though no client had put them.
 	Likely []string
 	// Possible has what a test's set-up could as well have written.
 	Possible []string
+	// EarlierReads is how many reads of the item came between its last write and the read in question.
+	EarlierReads int
 }
 
 // add takes in the evidence of another request.
@@ -75,7 +79,11 @@ func (e *Evidence) add(more Evidence) {
 		}
 		return names
 	}
-	*e = Evidence{e.IsSure || more.IsSure, union(e.Likely, more.Likely), union(e.Possible, more.Possible)}
+	if more.strength() > e.strength() {
+		e.EarlierReads = more.EarlierReads
+	}
+	e.IsSure = e.IsSure || more.IsSure
+	e.Likely, e.Possible = union(e.Likely, more.Likely), union(e.Possible, more.Possible)
 }
 
 // strength orders evidence. It is 0 for none.
@@ -96,10 +104,14 @@ func (l *Log) evidenceOf(w Written, h history) (e Evidence) {
 	if w.Old == "" || w.New == "" || w.Old == w.New {
 		return e
 	}
+	e.EarlierReads = h.reads - 1
+	followsRead := func(attribute string, was, is value.Value) bool {
+		return slices.Contains(l.marks.on(h), attribute) && bearsMark(was, is)
+	}
 	if w.Verb == backend.Update {
 		for _, a := range w.Update {
 			if was, is := a.Path.Get(w.Old), a.Path.Get(w.New); a.Verb == expr.Set && a.Value.Form == expr.Literal {
-				e.IsSure = e.IsSure || l.bearsMark(a.Path.Attribute, was, is)
+				e.IsSure = e.IsSure || followsRead(a.Path.Attribute, was, is)
 				e.compare(a.Path.Attribute, was, is)
 			}
 		}
@@ -115,7 +127,7 @@ func (l *Log) evidenceOf(w Written, h history) (e Evidence) {
 		case is.Missing():
 			return Evidence{}
 		case w.Table.Key.Has(name):
-		case l.bearsMark(name, was, is):
+		case followsRead(name, was, is):
 			e.IsSure = true
 		case wasPut && (is == was || h.altered && isCount(is)):
 			e.Possible = appendMarkable(e.Possible, name, was)
@@ -132,20 +144,22 @@ func (l *Log) evidenceOf(w Written, h history) (e Evidence) {
 func (e *Evidence) compare(attribute string, was, is value.Value) {
 	switch kind := is.Kind(); {
 	case was == is || was.Kind() != kind:
-	case isCount(is):
+	case isCount(is), isCollection(is) && (hasOneMore(is, was) || hasOneMore(was, is)):
 		e.Likely = append(e.Likely, attribute)
 	case kind == value.KindMap:
 		for name, member := range was.Item().All() {
 			e.compare(attribute, member, is.Item().Get(name))
 		}
-	case !kind.Ordered() && kind != value.KindBool:
-		e.IsSure = e.IsSure || hasOneMore(is, was) || hasOneMore(was, is)
 	}
 }
 
 func isCount(v value.Value) bool {
 	const earliestTime = 1e9 // a number as large is taken for a time, which owes nothing to the one before
 	return v.Kind() == value.KindNumber && numberOf(v) < earliestTime
+}
+
+func isCollection(v value.Value) bool {
+	return v.Kind() == value.KindList || v.Kind().Member() != value.KindMissing
 }
 
 // hasOneMore reports whether a list or a set has the members of another, and one besides.

@@ -20,8 +20,12 @@ type Written struct {
 
 // Deliver notes that a client is being given an item, and returns it with any marks.
 func (l *Log) Deliver(table *schema.Table, item value.Item, now time.Time) value.Item {
-	l.histories.update(table, item, func(h *history) { h.readAt = now.Unix() })
-	return l.withMarks(table, item)
+	var attributes []string
+	l.histories.update(table, item, func(h *history) {
+		h.reads, h.readAt = h.reads+1, now.Unix()
+		attributes = l.marks.on(*h)
+	})
+	return withMarks(table, item, attributes)
 }
 
 // Judge keeps the bugs that a write shows. It calls the functions only if it has to.
@@ -34,7 +38,7 @@ func (l *Log) Judge(w Written, now func() time.Time, request func() Request) {
 		before = *h
 		h.noteWrite(w)
 	})
-	if before.readAt != 0 && now().Unix()-before.readAt <= mostSeconds && !w.isGuarded() {
+	if before.reads > 0 && now().Unix()-before.readAt <= mostSeconds && !w.isGuarded() {
 		if shown := l.evidenceOf(w, before); shown.strength() > 0 {
 			l.report(LostUpdate, request(), shown)
 		}

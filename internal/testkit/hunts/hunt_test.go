@@ -179,7 +179,10 @@ func TestANeglectedBatchIsFoundThoughTheTestsPass(t *testing.T) {
 }
 
 func TestALostUpdateIsToldFromASetUpWithTheSameTraffic(t *testing.T) {
-	for _, tests := range []string{"rename", "withdraw", "rename fixtures"} {
+	for _, tests := range []string{
+		"rename", "withdraw", "rename fixtures", "restock", "checked_count restock", "checked_count lost_update",
+		"add_to_list", "add_to_set",
+	} {
 		t.Run(tests, func(t *testing.T) {
 			f := newFolder(t)
 			findings, _ := f.hunt(1, "-- shop "+tests)

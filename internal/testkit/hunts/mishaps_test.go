@@ -22,6 +22,9 @@ var mishaps = map[string]func(*shop){
 	"unchecked":   importUnchecked,
 	"rename":      renameAfterRead,
 	"withdraw":    withdrawAfterDeposit,
+	"restock":     restockAfterCheck,
+	"add_to_list": addToList,
+	"add_to_set":  addToSet,
 	"environment": func(*shop) { check(os.WriteFile("environment", fmt.Appendln(nil, os.Environ()), 0o600)) },
 }
 
@@ -79,6 +82,29 @@ func withdrawAfterDeposit(s *shop) {
 	check(s.update("accounts", "spender", "SET balance = :n", "", item{":n": number(9)}))
 	balance := numberOf(s.get("accounts", "spender")["balance"])
 	s.put("accounts", item{"id": text("spender"), "balance": number(balance - 2)})
+}
+
+// restockAfterCheck loses an update, after a read that only checks the set-up.
+func restockAfterCheck(s *shop) {
+	s.put("products", item{"id": text("oil"), "stock": number(1)})
+	expect(numberOf(s.get("products", "oil")["stock"]), 1)
+	stock := numberOf(s.get("products", "oil")["stock"])
+	check(s.update("products", "oil", "SET stock = :n", "", item{":n": number(stock + 5)}))
+}
+
+func addToList(s *shop) {
+	s.put("accounts", item{"id": text("buyer"), "basket": &types.AttributeValueMemberL{}})
+	basket := s.get("accounts", "buyer")["basket"].(*types.AttributeValueMemberL)
+	basket.Value = append(basket.Value, text("tea"))
+	check(s.update("accounts", "buyer", "SET basket = :all", "", item{":all": basket}))
+}
+
+func addToSet(s *shop) {
+	s.put("accounts", item{"id": text("member"), "clubs": &types.AttributeValueMemberSS{Value: []string{"chess"}}})
+	account := s.get("accounts", "member")
+	clubs := account["clubs"].(*types.AttributeValueMemberSS)
+	clubs.Value = append(clubs.Value, "tennis")
+	s.put("accounts", account)
 }
 
 // importUnchecked never looks at what it has written, so it passes whatever is lost.

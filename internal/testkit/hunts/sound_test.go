@@ -15,6 +15,8 @@ import (
 var soundTests = map[string]func(*shop){
 	"fixtures":           resetFixtures,
 	"new_price":          setNewPrice,
+	"checked_count":      checkThenSetCount,
+	"checked_list":       checkThenSetList,
 	"replacement":        replaceWhole,
 	"optimistic_loop":    retryOnVersion,
 	"token":              transferWithToken,
@@ -47,6 +49,23 @@ func setNewPrice(s *shop) {
 func replaceWhole(s *shop) {
 	expect(s.get("products", "salt") != nil, true)
 	s.put("products", item{"id": text("salt"), "price": number(1), "origin": text("sea")})
+}
+
+// checkThenSetCount reads only to check its put, as most tests of an update do.
+func checkThenSetCount(s *shop) {
+	s.put("accounts", item{"id": text("aged"), "age": number(30)})
+	expect(numberOf(s.get("accounts", "aged")["age"]), 30)
+	check(s.update("accounts", "aged", "SET age = :n", "", item{":n": number(31)}))
+}
+
+// checkThenSetList stores a list that happens to be the old one and a member more.
+func checkThenSetList(s *shop) {
+	tags := func(members ...types.AttributeValue) types.AttributeValue {
+		return &types.AttributeValueMemberL{Value: members}
+	}
+	s.put("accounts", item{"id": text("tagged"), "tags": tags(text("new"))})
+	expect(s.get("accounts", "tagged") != nil, true)
+	check(s.update("accounts", "tagged", "SET tags = :all", "", item{":all": tags(text("new"), text("paid"))}))
 }
 
 // retryOnVersion may read a stale item, since its condition finds that out.

@@ -17,7 +17,7 @@ type Trial struct {
 	Number   int
 	Purpose  string // for people
 	Faults   backend.FaultSettings
-	Marked   []string      // attributes that its reads alter; see hazard.Log.Mark
+	Marks    hazard.Marks
 	Patience time.Duration // after which it is stopped, or 0 for never; see Extension
 }
 
