@@ -68,9 +68,9 @@ func TestAWrongGuessAtASlotReplacesNothing(t *testing.T) {
 	second := s.Set(string(keys.Append(nil, value.Int(2))), Measure(item(2, 0)))
 	if s.Replace(first, item(2, 0), Measure(item(2, 1))) || s.Replace(second+1, item(2, 0), Measure(item(2, 1))) ||
 		s.At(first).Item != item(1, 0) {
-		t.Errorf("another slot was written: the first has %s", s.At(first))
+		t.Errorf("another slot was written: the first has %s", s.At(first).Item)
 	}
 	if !s.Replace(second, item(2, 0), Measure(item(2, 1))) || s.At(second).Item != item(2, 1) {
-		t.Errorf("the right slot has %s", s.At(second))
+		t.Errorf("the right slot has %s", s.At(second).Item)
 	}
 }
