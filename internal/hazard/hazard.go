@@ -46,6 +46,7 @@ type Log struct {
 	findings []Finding
 	found    map[findingKey]int // their places
 	overflow bool
+	rest     Shape
 }
 
 // Request is a call on items, as far as faults are concerned.
@@ -132,16 +133,16 @@ func (l *Log) Shapes() (shapes []Shape, complete bool) {
 	return shapes, !l.overflow
 }
 
-// shapeOf returns one that is not kept, if there is no room.
+// shapeOf returns the same one for all requests whose own has no room.
 func (l *Log) shapeOf(r *Request) *Shape {
 	if known := l.shapes[r.ID]; known != nil {
 		return known
 	}
-	s := &Shape{ID: r.ID, Operation: r.Operation}
 	if len(l.order) == maxShapes {
 		l.overflow = true
-		return s
+		return &l.rest
 	}
+	s := &Shape{ID: r.ID, Operation: r.Operation}
 	s.describe(r)
 	if l.shapes == nil {
 		l.shapes = map[string]*Shape{}

@@ -57,13 +57,14 @@ func heapInUse() int64 {
 	return int64(stats.HeapAlloc)
 }
 
-// Each request has a shape, a table and an item of its own, shows a bug, fails, and is struck and never sent again.
+// Each request has a shape, a table and an item of its own, shows a bug, fails, and if struck is never sent again.
 func TestAMillionRequestsKeepMemoryFlat(t *testing.T) {
-	const requests, most = 1_000_000, 12 << 20
-	l, gentle, start, peak := new(hazard.Log), settings(backend.Unprocessed, backend.Gentle), heapInUse(), int64(0)
+	const requests, most = 1_000_000, 8 << 20
+	l, start, peak := new(hazard.Log), heapInUse(), int64(0)
+	paces := []backend.FaultPace{backend.Gentle, backend.Always}
 	for id := range requests {
 		r := request(id, id)
-		send(l, r, gentle, true)
+		send(l, r, settings(backend.Unprocessed, paces[id%2]), true)
 		read := l.Deliver(things, thing(id, 1), time.Unix(1, 0))
 		write := &backend.Write{Verb: backend.Put, Table: things, Item: thing(id, 2)}
 		l.Judge(hazard.Written{Write: write, Old: read, New: write.Item},
@@ -75,7 +76,7 @@ func TestAMillionRequestsKeepMemoryFlat(t *testing.T) {
 	if t.Logf("the log took at most %d KB", peak>>10); peak > most {
 		t.Fail()
 	}
-	if shapes, complete := l.Shapes(); complete || l.Struck() != requests || len(l.Findings()) < len(shapes) {
+	if shapes, complete := l.Shapes(); complete || l.Struck() < requests/2 || len(l.Findings()) < len(shapes) {
 		t.Errorf("%d shapes, %d strikes and %d findings", len(shapes), l.Struck(), len(l.Findings()))
 	}
 }
