@@ -59,6 +59,7 @@ func (e *Engine) Restore(ctx context.Context, from *Engine) error {
 	}
 	e.restores.Add(1)
 	e.seenAttributes.Clear()
+	e.Hazards.ForgetReads()
 	for _, table := range before {
 		e.forgetUnitsIfGone(ctx, table)
 	}

@@ -155,3 +155,17 @@ func TestAGentleFaultLeavesAnSDKItsRetryTokens(t *testing.T) {
 		}
 	}
 }
+
+func TestAWriteAfterAResetOwesNothingToAReadBeforeIt(t *testing.T) {
+	for want, between := range []func(*hazard.Log){(*hazard.Log).ForgetReads, func(*hazard.Log) {}} {
+		l, now := new(hazard.Log), time.Unix(1, 0)
+		read := l.Deliver(things, thing(1, 1), now)
+		between(l)
+		write := &backend.Write{Verb: backend.Put, Table: things, Item: thing(1, 2)}
+		l.Judge(hazard.Written{Write: write, Old: read, New: write.Item},
+			func() time.Time { return now }, func() hazard.Request { return request(1, 1) })
+		if got := len(l.Findings()); got != want {
+			t.Errorf("got %d findings, want %d", got, want)
+		}
+	}
+}

@@ -48,6 +48,19 @@ func (all *histories) update(table *schema.Table, item value.Item, change func(*
 	change(h)
 }
 
+// ForgetReads is for when all items have been replaced: no later write rests on what was read before.
+func (l *Log) ForgetReads() {
+	all := &l.histories
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.places == nil {
+		return
+	}
+	for i := range all.places {
+		all.places[i].reads = 0
+	}
+}
+
 func (h *history) noteWrite(w Written) {
 	h.reads, h.altered = 0, w.Verb != backend.Put || w.Condition != nil
 	if !h.altered && h.firstPut == 0 {

@@ -2,7 +2,6 @@ package settings
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/keyql/keyql/internal/report"
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/text/isotime"
+	"github.com/keyql/keyql/internal/text/lazy"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
@@ -59,11 +59,11 @@ var shortUnits = map[string]string{
 	"hour": "h", "hours": "h", "hr": "h", "hrs": "h",
 }
 
-var letters = regexp.MustCompile("[a-z]+")
+var letters = lazy.Regexp("[a-z]+")
 
 func parseDuration(text string) (time.Duration, bool) {
 	shorten := func(unit string) string { return cmp.Or(shortUnits[unit], unit) }
-	text = letters.ReplaceAllStringFunc(strings.ToLower(text), shorten)
+	text = letters().ReplaceAllStringFunc(strings.ToLower(text), shorten)
 	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
 	return d, err == nil && d >= 0 && d <= maxDuration
 }

@@ -2,6 +2,7 @@ package items
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
@@ -39,6 +40,7 @@ func readBatchWrites(c *api.Call) (writes []batchedWrite) {
 			c.Body.Refuse(api.Validation("Too many items requested for the BatchWriteItem call"))
 			return nil
 		}
+		writes = slices.Grow(writes, len(requests))
 		for _, request := range requests {
 			w := write{tableName: tableName}
 			member, item := "PutRequest", "Item"
@@ -50,8 +52,9 @@ func readBatchWrites(c *api.Call) (writes []batchedWrite) {
 					"exactly one of the supported datatypes"))
 				continue
 			}
-			request.Object(member).Require(item)
-			w.Item = request.Object(member).Item(item)
+			action := request.Object(member)
+			action.Require(item)
+			w.Item = action.Item(item)
 			writes = append(writes, batchedWrite{w, given, value.Map(request.Raw())})
 		}
 	}
@@ -71,8 +74,7 @@ func batchWriteItem(c *api.Call) (api.Task, error) {
 	if err := c.Body.Err(); err != nil {
 		return nil, err
 	}
-	var tables []*schema.Table
-	seen := map[itemKey]bool{}
+	tables, seen := make([]*schema.Table, 0, len(writes)), make([]itemKey, 0, backend.MaxBatchWrites)
 	for i := range writes {
 		w := &writes[i]
 		if err := w.resolve(c); err != nil {
@@ -84,11 +86,11 @@ func batchWriteItem(c *api.Call) (api.Task, error) {
 			}
 			return nil, err
 		}
-		if seen[itemKey{w.tableName, w.Key()}] {
+		key := itemKey{w.tableName, w.Key()}
+		if slices.Contains(seen, key) {
 			return nil, errDuplicateKeys
 		}
-		seen[itemKey{w.tableName, w.Key()}] = true
-		tables = append(tables, w.Table)
+		tables, seen = append(tables, w.Table), append(seen, key)
 	}
 	return &batchWriteTask{writes: writes, tables: tables, report: report}, nil
 }
@@ -117,7 +119,7 @@ func (t *batchWriteTask) RecordTraffic(c *api.Call) {
 
 // applyAll makes the writes that the budgets allow, and returns them. It is an error only if it could make none.
 func (reply *batchWriteReply) applyAll(c *api.Call, writes []batchedWrite, toTry int) ([]backend.Write, error) {
-	var made []backend.Write
+	made := make([]backend.Write, 0, toTry)
 	// As one batch they share a flush. Only if that is throttled does each take its own chance.
 	for _, w := range writes[:toTry] {
 		made = append(made, w.Write)
