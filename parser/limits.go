@@ -7,7 +7,7 @@ import (
 	"github.com/keyql/keyql/grammar"
 )
 
-// Limits on one statement; docs/limits.md states them. Go cannot recover from a
+// Limits on one statement; docs/errors.md states them. Go cannot recover from a
 // stack overflow, so nesting is checked before the grammar recurses.
 const (
 	maxStatementBytes = 16 << 20

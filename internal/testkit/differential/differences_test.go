@@ -12,7 +12,7 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// difference is a known mismatch. docs/differential.md gives the reason for each, under its name.
+// difference is a known mismatch. docs/testing.md gives the reason for each, under its name.
 type difference struct {
 	name     string
 	in       []aspect
@@ -88,7 +88,7 @@ var differences = []difference{
 }
 
 func TestDifferencesAreDocumented(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/differential.md")
+	manual, err := os.ReadFile("../../../docs/testing.md")
 	if err != nil {
 		t.Fatal(err)
 	}
