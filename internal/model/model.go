@@ -22,7 +22,7 @@ type Model struct {
 	Tables   []Table  // each with a name of its own; at least one, unless comparing
 	Warnings []string // what was ignored or assumed
 	Format   Format
-	// Moves gives the present address of each table that Terraform's moved blocks know by an earlier one.
+	// Moves gives the present address of each table or index that Terraform's moved blocks know by an earlier one.
 	Moves map[string]string
 	// Released lists the addresses that Terraform's removed blocks stop managing, and do not destroy.
 	Released []string
@@ -34,11 +34,24 @@ type Table struct {
 	Items      []value.Item // no key twice; each passes Definition.CheckItem
 	// Address is what the deploying tool knows it by: a logical id, or a resource's whole address. It may be empty.
 	Address string
+	// IndexAddresses has those of the global indexes that are resources of their own, by name.
+	IndexAddresses map[string]string
 	// Unmodelled has what the file says of it and Definition does not hold, by the property's name.
 	// Two values are equal texts if they mean the same.
 	Unmodelled map[string]string
 	Amplify    *Amplify // nil unless it is Amplify's resource, whose own code makes the changes
+	TTLOff     TTLOff
 }
+
+// TTLOff is how a file says that a table has no TTL. The tools do different things for each.
+type TTLOff uint8
+
+// The ways.
+const (
+	BySilence   TTLOff = iota
+	WithName           // it is disabled, and its attribute is named
+	WithoutName        // it is disabled, and no attribute is named
+)
 
 // Amplify is what a table lets Amplify do to make a change.
 type Amplify struct {

@@ -152,6 +152,10 @@ func (r *reader) ttl(n *node) string {
 	pass(n, "AttributeName")
 	defer r.warnUnread(n)
 	if !r.isTrue(r.required(scalar, n, "Enabled")) {
+		r.ttlOff = WithName
+		if name := n.property("AttributeName"); name == nil || name.shape == scalar && name.text == "" {
+			r.ttlOff = WithoutName
+		}
 		return ""
 	}
 	return r.text(n, "AttributeName")

@@ -29,6 +29,7 @@ type reader struct {
 
 	// Of the table being read.
 	unkept     []string
+	ttlOff     TTLOff
 	unmodelled map[string][]string // nil between tables
 	scope      string              // starts the names in unmodelled
 }

@@ -179,6 +179,7 @@ func (r *reader) add(n *node, table Table) {
 	r.names[name] = true
 	r.warnUnportable(n, name)
 	r.warnIgnored(n, owner)
+	table.TTLOff, r.ttlOff = r.ttlOff, BySilence
 	r.model.Tables = append(r.model.Tables, table)
 }
 

@@ -253,7 +253,6 @@ func TestTerraformTakesAnyReferenceAndOverrides(t *testing.T) {
 func TestTerraformSeparateResources(t *testing.T) {
 	table := compared(t, tree{
 		"main.tf": strings.Replace(tableResource(`"notes"`, "read_capacity = 1\nwrite_capacity = 2\n"+
-			"lifecycle { ignore_changes = [global_secondary_index, tags] }\n"+
 			"warm_throughput { read_units_per_second = 15000 }"), "PAY_PER_REQUEST", "PROVISIONED", 1),
 		"index.tf": `resource "aws_dynamodb_global_secondary_index" "by" {
 			table_name = aws_dynamodb_table.main.name
@@ -280,9 +279,6 @@ func TestTerraformSeparateResources(t *testing.T) {
 	want := schema.Limits{Warm: schema.Throughput{Read: 15000}, Scaled: schema.Throughput{Read: 90}}
 	if table.Options.Limits != want || table.Throughput != (schema.Throughput{Read: 1, Write: 2}) {
 		t.Errorf("got %+v and %+v", table.Options.Limits, table.Throughput)
-	}
-	if ignored := table.Options.Resource.IgnoreChanges; ignored != "[tags]" {
-		t.Errorf("the table ignores %s, which would hide a change to the index's resource", ignored)
 	}
 	if ix := table.Indexes[0]; ix.Key.Attributes[0] != (schema.Attribute{Name: "day", Kind: value.KindNumber}) ||
 		ix.Throughput != (schema.Throughput{Read: 3, Write: 4}) || ix.Limits.Scaled != (schema.Throughput{Write: 90}) {

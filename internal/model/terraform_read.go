@@ -85,7 +85,7 @@ func terraformModel(path string, options Options, read terraformReader) (*Model,
 
 // complete adds what a template's properties have no place for.
 func (t *Table) complete(from terraform.Table) {
-	t.Address, t.Unmodelled = from.Address, from.Unmodelled
+	t.Address, t.IndexAddresses, t.Unmodelled = from.Address, from.IndexAddresses, from.Unmodelled
 	t.Definition.Options.Limits.Warm = schema.Throughput(from.Warm[""])
 	t.Definition.Options.Limits.Scaled = scaled(t.Definition.Throughput, from.Scaled[""])
 	for i := range t.Definition.Indexes {

@@ -87,6 +87,9 @@ type pair struct {
 	newFormat   model.Format
 	sameFormat  bool // whether both sides can state the same things
 
+	indexMoves map[string]kind // of the indexes that Terraform takes for other resources than they were
+	mismatched bool            // whether ignore_changes leaves a declared attribute in no key
+
 	promised *schema.Definition // the old one with the promises that scripts have made, if any have run
 	found    findings
 }
@@ -102,6 +105,7 @@ func Compare(old, new *model.Model, via Tool) *Diff {
 			p.old = completed(p.old, from, p.new)
 			if via == Terraform && !p.readdressed {
 				p.keepIgnored()
+				p.followIndexResources(new)
 			}
 		}
 		p.listChanges()

@@ -70,18 +70,51 @@ var ignorable = map[string]func(new, old *schema.Definition){
 // A path into an argument, such as tags["team"], leaves the rest to change, so it hides nothing here.
 func (p *pair) keepIgnored() {
 	new, old := &p.new.Definition, &p.old.Definition
+	stated := new.Clone()
 	list := strings.TrimSpace(new.Options.Resource.IgnoreChanges)
+	ignoresAttributes := list == "all"
 	if list == "all" {
-		resource := new.Options.Resource
 		*new = old.Clone()
-		new.Options.Resource = resource
-		return
+		new.Options.Resource = stated.Options.Resource
 	}
 	for name := range strings.SplitSeq(strings.TrimSuffix(strings.TrimPrefix(list, "["), "]"), ",") {
-		if keep := ignorable[strings.Trim(name, "\" \t\r\n")]; keep != nil {
+		name = strings.Trim(name, "\" \t\r\n")
+		if keep := ignorable[name]; keep != nil {
 			keep(new, old)
 		}
+		ignoresAttributes = ignoresAttributes || name == "attribute"
 	}
+	if list != "" {
+		p.restoreOtherResources(&stated)
+		used := p.declared(new)
+		p.mismatched = !ignoresAttributes &&
+			slices.ContainsFunc(p.declared(&stated), func(name string) bool { return !slices.Contains(used, name) })
+	}
+}
+
+// restoreOtherResources takes back what resources beside the table state, as its lifecycle has no say over them.
+func (p *pair) restoreOtherResources(stated *schema.Definition) {
+	new := &p.new.Definition
+	new.Options.Limits.Scaled = stated.Options.Limits.Scaled
+	new.Indexes = slices.DeleteFunc(slices.Clone(new.Indexes), func(ix schema.Index) bool { return p.isResource(ix.Name) })
+	for _, ix := range stated.Indexes {
+		if p.isResource(ix.Name) {
+			new.Indexes = append(new.Indexes, ix)
+		} else if kept := new.Index(ix.Name); kept != nil {
+			kept.Limits.Scaled = ix.Limits.Scaled
+		}
+	}
+}
+
+// declared returns the names that the table's resource needs attribute blocks for.
+func (p *pair) declared(table *schema.Definition) []string {
+	names := schema.Names(table.Key.Attributes)
+	for _, ix := range table.Indexes {
+		if !p.isResource(ix.Name) {
+			names = append(names, schema.Names(ix.Key.Attributes)...)
+		}
+	}
+	return names
 }
 
 func keepTypes(new, old *schema.Definition) {

@@ -18,7 +18,7 @@ func (p *pair) judge(via Tool) {
 		}
 		c.effect = p.apply(c, rule, via)
 		if via == Terraform {
-			p.noteUnplanned(c)
+			p.noteVersions(c)
 		}
 	}
 	if slices.ContainsFunc(p.changes, func(c *Change) bool { return c.effect == replaces }) {
@@ -41,11 +41,15 @@ func (p *pair) judge(via Tool) {
 	}
 }
 
-// noteUnplanned tells of a change that some versions of Terraform's provider overlook.
-// The risk stays that of the versions which make it.
-func (p *pair) noteUnplanned(c *Change) {
-	if p.old == nil || p.new == nil {
+// noteVersions tells of a change that some versions of Terraform's provider get wrong.
+// The risk stays that of the versions which make it as written.
+func (p *pair) noteVersions(c *Change) {
+	if p.old == nil || p.new == nil || p.isResource(c.Index) {
 		return
+	}
+	if c.kind == dropIndex && p.old.Definition.Options.Resource.KeySchemaBlocks &&
+		len(p.new.Definition.GlobalIndexes()) > 0 {
+		c.Why = append(c.Why, "With key_schema, versions 6.29 to 6.35 of the provider also rebuild the other indexes.")
 	}
 	old, new := p.old.Definition.Index(c.Index), p.new.Definition.Index(c.Index)
 	if c.kind == dropIndex && len(p.new.Definition.GlobalIndexes()) == 0 ||
@@ -67,7 +71,7 @@ func (p *pair) applyIfSeveral(several kind, via Tool, counts func(kind) bool) {
 // apply holds a change to one rule.
 func (p *pair) apply(c *Change, k kind, via Tool) effect {
 	rule := &rules[k]
-	cell := rule.cellFor(via, cmp.Or(p.new, p.old))
+	cell := rule.cellFor(via, cmp.Or(p.new, p.old), c.Index)
 
 	risk, why := Safe, cell.why
 	if cell.unsure {

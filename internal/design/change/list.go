@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/keyql/keyql/internal/model"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 )
@@ -84,6 +85,14 @@ func (p *pair) listIndexes() {
 		} else {
 			p.listIndex(was, &ix)
 		}
+		if move, ok := p.indexMoves[ix.Name]; ok {
+			const inline = "a block of the table"
+			p.add(move, ix.Name, "%s becomes %s",
+				cmp.Or(p.old.IndexAddresses[ix.Name], inline), cmp.Or(p.new.IndexAddresses[ix.Name], inline))
+		}
+	}
+	if p.mismatched {
+		p.add(mismatchAttributes, "", "declare an attribute for a key that is ignored")
 	}
 	for _, ix := range old.Indexes {
 		if new.Index(ix.Name) == nil {
@@ -172,7 +181,11 @@ func (p *pair) listOptions() {
 	case old.TTL == "":
 		p.add(enableTTL, "", "turn TTL on, by %s", quote.Name(new.TTL))
 	case new.TTL == "":
-		p.add(disableTTL, "", "turn TTL off")
+		ways := map[model.TTLOff]kind{model.WithName: disableTTL, model.WithoutName: disableUnnamedTTL}
+		if ToolOf(p.newFormat) != API {
+			ways[model.BySilence] = omitTTL
+		}
+		p.add(cmp.Or(ways[p.new.TTLOff], disableTTL), "", "turn TTL off")
 	default:
 		p.add(moveTTL, "", "TTL by %s becomes TTL by %s", quote.Name(old.TTL), quote.Name(new.TTL))
 	}

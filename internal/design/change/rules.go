@@ -24,6 +24,10 @@ const (
 	dropIndex
 	alterIndex
 	changeIndexKeyType
+	changeIndexAddress
+	indexToBlock
+	indexToResource
+	mismatchAttributes
 	severalIndexes // not a change of its own, but true of each of them
 	sandboxIndex   // like severalIndexes
 	changeBilling
@@ -92,6 +96,7 @@ type rule struct {
 	api, cloudFormation, terraform cell
 	globalTable                    cell // CloudFormation's for that type, where it differs
 	amplify                        cell // and for Amplify's
+	indexResource                  cell // Terraform's for an index that is a resource of its own, where it differs
 	instead                        string
 }
 
@@ -115,6 +120,7 @@ const (
 	swapInstead = "Add the index under a new name, wait until it is active, and move its readers over. " +
 		"Drop the old one in a later change."
 	fromSource     = "A table is filled from a source only when it is made, so a new one takes its place."
+	replacesIndex  = "Terraform replaces the index, which cannot be read until it is built again."
 	ttlIsOff       = "TTL cannot change again for up to an hour."
 	isDeleted      = "The table is deleted, with its items."
 	replicaInstead = "Move that Region's clients elsewhere, remove the replica, and add it again in a later change."
@@ -139,7 +145,8 @@ var rules = [kinds]rule{
 		instead:   "Add a moved block from the old address to the new.",
 	},
 	rename: everyTool(does(replaces, "A table cannot be renamed, so a new, empty one takes its place."), rule{
-		api: does(refuses, "A table cannot be renamed."), instead: copyInstead,
+		api:     does(refuses, "A table cannot be renamed."),
+		instead: copyInstead,
 		amplify: mayDo(interrupts, "Amplify keeps the table under its old name, so requests with the new one fail."),
 	}),
 	changeType: everyTool(does(inPlace, "Only CloudFormation knows a resource's type."), rule{
@@ -155,14 +162,16 @@ var rules = [kinds]rule{
 		mayDo(abandons, "If that means another Region or account, a new, empty table is made there."),
 		rule{instead: "See that the plan keeps the table. To move one, add a replica or copy it."}),
 	changeKey: everyTool(does(replaces, "A table's key cannot change, so a new, empty table takes its place."), rule{
-		api: does(refuses, "A table's key cannot change."), instead: copyInstead,
+		api:     does(refuses, "A table's key cannot change."),
+		instead: copyInstead,
 	}),
 	changeKeyType: {
 		api:            does(refuses, "The type of a table's key cannot change."),
 		cloudFormation: does(replaces, "A key's type cannot change, so a new, empty table takes its place."),
 		amplify:        mayDo(interrupts, "Amplify leaves the table's key as it is, so requests with the new type fail."),
 		terraform: does(interrupts,
-			"Terraform leaves the table's key as it is without a word, so requests with the new type fail."), instead: copyInstead,
+			"Terraform leaves the table's key as it is without a word, so requests with the new type fail."),
+		instead: copyInstead,
 	},
 	changeLocalIndex: everyTool(
 		does(replaces, "Local indexes are fixed when a table is made, so a new, empty table takes its place."), rule{
@@ -199,7 +208,9 @@ var rules = [kinds]rule{
 		cloudFormation: does(refuses, "CloudFormation cannot change an index's key or projection."),
 		amplify:        does(endsIndex, "Amplify drops the index, which cannot be read until it is built again."),
 		terraform: does(endsIndex,
-			"Terraform plans an update in place, but drops the index, which cannot be read until it is built again."), instead: swapInstead,
+			"Terraform plans an update in place, but drops the index, which cannot be read until it is built again."),
+		indexResource: does(endsIndex, replacesIndex),
+		instead:       swapInstead,
 	},
 	changeIndexKeyType: {
 		api: does(endsIndex, "A key's type cannot change, so the index is dropped and built again."),
@@ -210,7 +221,25 @@ var rules = [kinds]rule{
 		amplify: mayDo(interrupts, "Amplify leaves the index as it is, so writes with the new type fail."),
 		terraform: mayDo(refuses, "Up to version 6.46 of its provider Terraform plans nothing, so writes of the "+
 			"new type fail. Later ones plan it, but the index that has the old type stays."),
-		instead: "Store the new type under another attribute. " + swapInstead,
+		indexResource: does(endsIndex, replacesIndex),
+		instead:       "Store the new type under another attribute. " + swapInstead,
+	},
+	changeIndexAddress: {
+		terraform: does(refuses, "Terraform drops the index and adds it at once, so it is lost for a time and the "+
+			"deployment fails."),
+		instead: "Add a moved block from the old address to the new.",
+	},
+	indexToBlock: {
+		terraform: does(endsIndex, "Terraform drops the index with its resource, and only a later deployment adds it."),
+		instead:   "Write a removed block with destroy = false.",
+	},
+	indexToResource: {
+		terraform: does(refuses, "The index exists, so Terraform fails to add it."),
+		instead:   "Import the index into the new resource.",
+	},
+	mismatchAttributes: {
+		terraform: does(refuses, "The attribute is then in no key, so the plan fails."),
+		instead:   "Take the keys out of ignore_changes, or put attribute in.",
 	},
 	severalIndexes: {
 		api:            does(inPlace, "Each call may add or drop one global index, so this takes several."),
@@ -240,10 +269,12 @@ var rules = [kinds]rule{
 	raiseWarm: everyTool(does(inPlace, "Warm throughput rises in place, for a charge, and cannot be lowered again."),
 		rule{}),
 	lowerWarm: everyTool(does(refuses, "Warm throughput cannot be lowered."), rule{
-		terraform: does(replaces, "Warm throughput cannot be lowered, so a new, empty table takes this one's place."), instead: "Leave it as it is, which costs nothing more.",
+		terraform: does(replaces, "Warm throughput cannot be lowered, so a new, empty table takes this one's place."),
+		instead:   "Leave it as it is, which costs nothing more.",
 	}),
 	lowerIndexWarm: everyTool(does(refuses, "Warm throughput cannot be lowered."), rule{
-		terraform: does(endsIndex, "Warm throughput cannot be lowered, so the index is dropped and built again."), instead: "Leave it as it is, which costs nothing more.",
+		terraform: does(endsIndex, "Warm throughput cannot be lowered, so the index is dropped and built again."),
+		instead:   "Leave it as it is, which costs nothing more.",
 	}),
 
 	enableTTL: everyTool(
@@ -264,8 +295,10 @@ var rules = [kinds]rule{
 		terraform:      mayDo(refuses, "TTL must be turned off first, and Terraform makes only one call."),
 		instead:        "Turn TTL off, wait an hour, and turn it on with the new attribute in a second change.",
 	},
-	enableStream:  everyTool(does(inPlace, "It holds the changes from then on."), rule{}),
-	disableStream: everyTool(does(interrupts, "The stream's readers get no more changes."), rule{instead: "Remove the stream's readers first."}),
+	enableStream: everyTool(does(inPlace, "It holds the changes from then on."), rule{}),
+	disableStream: everyTool(does(interrupts, "The stream's readers get no more changes."), rule{
+		instead: "Remove the stream's readers first.",
+	}),
 	changeStreamView: everyTool(
 		does(interrupts, "The stream ends and another begins, with a new ARN, so its readers miss changes."), rule{
 			cloudFormation: mayDo(interrupts,
@@ -291,18 +324,23 @@ var rules = [kinds]rule{
 
 	addReplica: everyTool(does(inPlace, "It is copied online, and every write is then paid for there too."), rule{
 		cloudFormation: does(refuses, "Only the type AWS::DynamoDB::GlobalTable has replicas."),
-		globalTable:    does(inPlace, "It is copied online, and every write is then paid for there too."), instead: "Retain the table, and import it as a global table first.",
+		globalTable:    does(inPlace, "It is copied online, and every write is then paid for there too."),
+		instead:        "Retain the table, and import it as a global table first.",
 	}),
-	removeReplica: everyTool(does(interrupts, "That Region's copy is deleted, so its clients fail."), rule{instead: "Move that Region's clients first. A stack's own Region must stay."}),
+	removeReplica: everyTool(does(interrupts, "That Region's copy is deleted, so its clients fail."), rule{
+		instead: "Move that Region's clients first. A stack's own Region must stay.",
+	}),
 	severalReplicas: everyTool(does(inPlace, "The replicas change one after another."), rule{
 		cloudFormation: does(refuses, "One update may add or remove only one replica, and this has more."),
 		instead:        "Deploy one replica at a time.",
 	}),
 	changeReplicaKey: everyTool(does(inPlace, "The key changes in place."), rule{
-		terraform: does(interrupts, "Terraform deletes the replica and makes it again."), instead: replicaInstead,
+		terraform: does(interrupts, "Terraform deletes the replica and makes it again."),
+		instead:   replicaInstead,
 	}),
 	changeReplicaConsistency: everyTool(does(refuses, "A replica's consistency is fixed when it is made."), rule{
-		terraform: does(interrupts, "Terraform deletes the replica and makes it again."), instead: replicaInstead,
+		terraform: does(interrupts, "Terraform deletes the replica and makes it again."),
+		instead:   replicaInstead,
 	}),
 	changeReplicaSettings: everyTool(does(inPlace, "They change in place."), rule{}),
 
@@ -314,9 +352,11 @@ var rules = [kinds]rule{
 	),
 }
 
-// cellFor returns what a tool does to a table.
-func (r *rule) cellFor(via Tool, table *model.Table) cell {
+// cellFor returns what a tool does to a table, or to one of its indexes.
+func (r *rule) cellFor(via Tool, table *model.Table, index string) cell {
 	switch {
+	case via == Terraform && table.IndexAddresses[index] != "":
+		return cmp.Or(r.indexResource, r.terraform)
 	case via == Terraform:
 		return r.terraform
 	case via == CloudFormation && table.Amplify != nil:

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -255,6 +256,8 @@ func TestEachToolOnEachChange(t *testing.T) {
 		{"cooler index", warmIndex(20000), warmIndex(15000), "rejected", "rejected", "disrupts"},
 		{"TTL on", table{}, ttl("x", true), "safe", "safe", "safe"},
 		{"TTL off", ttl("x", true), ttl("x", false), "safe", "safe", "safe"},
+		{"TTL off without its name", ttl("x", true), ttl("", false), "safe", "rejected", "rejected"},
+		{"TTL left out", ttl("x", true), table{}, "safe", "safe", "safe:leaves TTL on"},
 		{"TTL attribute", ttl("x", true), ttl("z", true), "rejected", "rejected", "rejected"},
 		{"stream on", table{}, stream(both), "safe", "safe", "safe"},
 		{"stream off", stream(both), table{}, "disrupts", "disrupts", "disrupts"},
@@ -366,6 +369,11 @@ func TestTerraformsGuards(t *testing.T) {
 		return block("removed", "from = aws_dynamodb_table.orders", block("lifecycle", "destroy = "+destroy))
 	}
 	moved := block("moved", "from = aws_dynamodb_table.orders", "to = aws_dynamodb_table.sales")
+	byC := index{name: "by_c", key: "a S"}
+	inBlocks := func(t table) string {
+		return regexp.MustCompile(`hash_key = ("[ab]")`).
+			ReplaceAllString(t.terraform(), block("key_schema", "attribute_name = $1", `key_type = "HASH"`))
+	}
 	five, two := table{capacity: 5}.terraform(), table{capacity: 2}
 	for name, c := range map[string][3]string{
 		"removed":                  {plain, "", "destroys"},
@@ -388,11 +396,54 @@ func TestTerraformsGuards(t *testing.T) {
 		"protection lifted too":    {protected.terraform(), rekeyed.terraform(), "rejected:deletion protection"},
 		"capacity ignored":         {five, living(two, "ignore_changes = [read_capacity, write_capacity]"), "none"},
 		"reads ignored":            {five, living(two, "ignore_changes = [read_capacity]"), "safe:(READ 5, WRITE 2)"},
-		"sort key ignored":         {plain, living(rekeyed, "ignore_changes = [range_key]"), "none"},
+		"sort key ignored":         {plain, living(rekeyed, "ignore_changes = [range_key, attribute]"), "none"},
 		"other key ignored":        {plain, living(rekeyed, "ignore_changes = [hash_key]"), "destroys"},
-		"indexes ignored":          {with(byA).terraform(), living(with(byB), "ignore_changes = [global_secondary_index]"), "none"},
+		"indexes ignored":          {with(byA).terraform(), living(with(byC), "ignore_changes = [global_secondary_index]"), "none"},
+		"but not their attributes": {with(byA).terraform(), living(with(byA, byB), "ignore_changes = [global_secondary_index]"), "rejected:plan fails"},
+		"dropped and ignored":      {with(byA, byB).terraform(), living(with(byA), "ignore_changes = [global_secondary_index]"), "none"},
+		"with key_schema":          {inBlocks(with(byA, byB)), inBlocks(with(byA)), "disrupts:6.29"},
 		"all ignored":              {plain, living(rekeyed, "ignore_changes = all"), "none"},
 		"part ignored":             {ttl("x", true).terraform(), living(ttl("z", true), "ignore_changes = [ttl[0].enabled]"), "rejected"},
+	} {
+		t.Run(name, func(t *testing.T) { expect(t, change.Terraform, "t.tf", c[0], c[1], c[2]) })
+	}
+}
+
+func TestTerraformsOtherResources(t *testing.T) {
+	const kind = "aws_dynamodb_global_secondary_index"
+	resource := func(label, keyType, projection string) string {
+		return block(fmt.Sprintf("resource %q %q", kind, label), `table_name = "orders"`, `index_name = "by_a"`,
+			block("key_schema", `attribute_name = "a"`, `key_type = "HASH"`, `attribute_type = "`+keyType+`"`),
+			block("projection", `projection_type = "`+projection+`"`))
+	}
+	ignoring := func(t table, what string) string {
+		t.hcl = block("lifecycle", "ignore_changes = "+what)
+		return t.terraform()
+	}
+	scaled := func(most string) string {
+		return ignoring(table{capacity: 5, indexes: []index{withUnits(byA, 5)}}, "[global_secondary_index]") +
+			block(`resource "aws_appautoscaling_target" "reads"`, `resource_id = "table/orders/index/by_a"`,
+				`scalable_dimension = "dynamodb:index:ReadCapacityUnits"`, "max_capacity = "+most)
+	}
+	plain, inline, first := table{}.terraform(), with(byA).terraform(), resource("first", "S", "ALL")
+	second := resource("second", "S", "ALL")
+	moved := block("moved", "from = "+kind+".first", "to = "+kind+".second")
+	released := block("removed", "from = "+kind+".first", block("lifecycle", "destroy = false"))
+	for name, c := range map[string][3]string{
+		"same":                 {plain + first, plain + first, "none"},
+		"added":                {plain, plain + first, "safe"},
+		"dropped":              {plain + first, plain, "disrupts"},
+		"projection":           {plain + first, plain + resource("first", "S", "KEYS_ONLY"), "disrupts:replaces the index"},
+		"key's type":           {plain + first, plain + resource("first", "N", "ALL"), "disrupts:replaces the index"},
+		"address":              {plain + first, plain + second, "rejected:lost for a time"},
+		"moved":                {plain + first, plain + second + moved, "none"},
+		"released":             {plain + first, plain + released, "none"},
+		"to a block":           {plain + first, inline, "disrupts:later deployment"},
+		"released, to a block": {plain + first, inline + released, "none"},
+		"from a block":         {inline, plain + first, "rejected:exists"},
+		"dropped, ignored":     {plain + first, ignoring(table{}, "[global_secondary_index]"), "disrupts"},
+		"added, all ignored":   {plain, ignoring(table{}, "all") + first, "safe"},
+		"autoscaling, ignored": {scaled("400"), scaled("40"), "safe:(READ 40, WRITE none)"},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, change.Terraform, "t.tf", c[0], c[1], c[2]) })
 	}

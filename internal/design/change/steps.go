@@ -121,7 +121,7 @@ func (s *script) remarkOnRest(p *pair) {
 	for _, c := range p.changes {
 		switch c.kind {
 		case changeAddress, changeType, changeSource, changePlace, changeScaled, changeGuards, unmodelled,
-			raiseWarm, lowerWarm, lowerIndexWarm,
+			raiseWarm, lowerWarm, lowerIndexWarm, changeIndexAddress, indexToBlock, indexToResource, mismatchAttributes,
 			addReplica, removeReplica, changeReplicaKey, changeReplicaConsistency, changeReplicaSettings:
 			s.remark("Not done here, on %s: %s. %s", quote.Name(c.Table), c.Summary, c.Instead)
 		case changeMaximum:

@@ -117,7 +117,7 @@ func mayReleaseTable(b *hclsyntax.Block) bool {
 		return false
 	}
 	traversal, diagnostics := hcl.AbsTraversalForExpr(from.Expr)
-	return diagnostics.HasErrors() || traversal.RootName() == TableType || traversal.RootName() == "module"
+	return diagnostics.HasErrors() || slices.Contains([]string{TableType, indexType, "module"}, traversal.RootName())
 }
 
 // literal returns the text of an argument that is a plain string, and otherwise "".

@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -48,26 +49,31 @@ func (b *block) endpoint(name string) string {
 	return ""
 }
 
-// followMoves finds every earlier address of each table, and of what is released.
+// followMoves finds every earlier address of each table and index, and of what is released.
 func (e *evaluator) followMoves() {
 	byTarget, mentioned := map[string][]*move{}, map[string]bool{}
 	for _, m := range e.moves {
 		byTarget[m.to] = append(byTarget[m.to], m)
 		mentioned[withoutLastKey(m.from)], mentioned[withoutLastKey(m.to)] = true, true
 	}
+	var addresses []string
 	for _, table := range e.module.Tables {
-		e.trace(table.Address, byTarget, nil, func(earlier string) { e.module.Moves[earlier] = table.Address })
+		addresses = append(addresses, table.Address)
+		addresses = append(addresses, slices.Sorted(maps.Values(table.IndexAddresses))...)
+	}
+	for _, address := range addresses {
+		e.trace(address, byTarget, nil, func(earlier string) { e.module.Moves[earlier] = address })
 		// Terraform itself moves a resource that gains or loses count, unless a block says what becomes of it.
-		switch resource := withoutLastKey(table.Address); {
+		switch resource := withoutLastKey(address); {
 		case mentioned[resource]:
-		case table.Address == resource:
+		case address == resource:
 			e.module.Moves[resource+"[0]"] = resource
-		case table.Address == resource+"[0]":
-			e.module.Moves[resource] = table.Address
+		case address == resource+"[0]":
+			e.module.Moves[resource] = address
 		}
 	}
-	for _, table := range e.module.Tables {
-		delete(e.module.Moves, table.Address)
+	for _, address := range addresses {
+		delete(e.module.Moves, address)
 	}
 	for _, released := range slices.Clone(e.module.Released) {
 		e.trace(released, byTarget, nil, func(earlier string) {

@@ -63,7 +63,7 @@ func (s *session) attachParts() {
 		switch p.kind {
 		case indexType:
 			if name := p.required("table_name", ""); name != nil && p.attach(tables.byName, name.Text) {
-				p.separateIndex()
+				p.separateIndex(p.address)
 			}
 		case targetType:
 			p.target(tables.byName)
@@ -101,7 +101,7 @@ func (b *block) attach(byName map[string]*Table, name string) bool {
 	return b.table != nil
 }
 
-func (b *block) separateIndex() {
+func (b *block) separateIndex(address string) {
 	b.askedArguments = append(b.askedArguments, "count", "for_each", "provider", "depends_on", "region")
 	b.askedBlocks = append(b.askedBlocks, "lifecycle", "timeouts")
 	b.within = "global_secondary_index."
@@ -112,7 +112,7 @@ func (b *block) separateIndex() {
 	if b.shown { // the table lists it too, as it was before the plan
 		b.table.removeIndex(name.Text)
 	}
-	b.table.Resource.heed("global_secondary_index") // the table's lifecycle has no say over this resource
+	b.table.IndexAddresses[name.Text] = address
 	b.lose("the resource " + b.path)
 	var attributes []*Node
 	key := b.nested("key_schema", func(element *block) *Node {

@@ -26,15 +26,6 @@ type Resource struct {
 	Unkept []string
 }
 
-// heed takes an argument off IgnoreChanges.
-func (r *Resource) heed(argument string) {
-	if list, ok := strings.CutPrefix(r.IgnoreChanges, "["); ok {
-		entries := strings.Split(strings.TrimSuffix(list, "]"), ", ")
-		entries = slices.DeleteFunc(entries, func(entry string) bool { return entry == argument })
-		r.IgnoreChanges = "[" + strings.Join(entries, ", ") + "]"
-	}
-}
-
 // lose notes something that a definition written from the result would lack.
 func (b *block) lose(what string) {
 	if b.table != nil {

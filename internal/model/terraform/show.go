@@ -108,7 +108,16 @@ func (e *evaluator) applyChanges(changes []hcl.Expression) {
 	tables := e.listTables()
 	for _, change := range changes {
 		address, actions := textOf(memberAt(change, "address")), actionsOf(change)
-		switch textOf(memberAt(change, "type")) {
+		kind := textOf(memberAt(change, "type"))
+		if kind == TableType || kind == indexType {
+			if earlier := textOf(memberAt(change, "previous_address")); earlier != "" {
+				e.module.Moves[earlier] = address
+			}
+			if slices.Equal(actions, []string{"forget"}) {
+				e.module.Released = append(e.module.Released, address)
+			}
+		}
+		switch kind {
 		case indexType: // the table still lists an index that the plan deletes
 			before := memberAt(change, "change", "before")
 			if table := tables.byName[textOf(memberAt(before, "table_name"))]; table != nil &&
@@ -116,12 +125,6 @@ func (e *evaluator) applyChanges(changes []hcl.Expression) {
 				table.removeIndex(textOf(memberAt(before, "index_name")))
 			}
 		case TableType:
-			if earlier := textOf(memberAt(change, "previous_address")); earlier != "" {
-				e.module.Moves[earlier] = address
-			}
-			if slices.Equal(actions, []string{"forget"}) {
-				e.module.Released = append(e.module.Released, address)
-			}
 			if table := tables.byAddress[address]; table != nil && slices.Contains(actions, "delete") &&
 				!replacesForShape(change) {
 				table.Unmodelled["the order to destroy the table and make it again"] = "true"

@@ -45,7 +45,8 @@ func (e *evaluator) add(written *hclsyntax.Block, b *block, address string) {
 	default:
 		b.table = &Table{
 			File: b.at.Filename, Address: address, Resource: Resource{Label: written.Labels[1]},
-			Unmodelled: map[string]string{}, Warm: map[string]Units{}, Scaled: map[string]Units{},
+			Unmodelled: map[string]string{}, IndexAddresses: map[string]string{},
+			Warm: map[string]Units{}, Scaled: map[string]Units{},
 		}
 		if strings.HasPrefix(address, "module.") || e.shown && address != addressOf(written) {
 			b.lose("its address")

@@ -21,7 +21,7 @@ import (
 type Module struct {
 	Tables   []Table
 	Warnings []*Remark
-	Moves    map[string]string // the present address of a table, by each earlier one
+	Moves    map[string]string // the present address of a table or an index, by each earlier one
 	Released []string          // resources and modules that are no longer managed, and are not destroyed
 }
 
@@ -32,8 +32,10 @@ type Table struct {
 	Properties *Node
 	Address    string            // with its modules and keys
 	Unmodelled map[string]string // what nothing else here holds, as text that does not depend on layout
-	Warm       map[string]Units  // by global index, and under "" for the table
-	Scaled     map[string]Units  // likewise, the most that autoscaling may provision
+	// IndexAddresses has those of the global indexes that are resources of their own, by name.
+	IndexAddresses map[string]string
+	Warm           map[string]Units // by global index, and under "" for the table
+	Scaled         map[string]Units // likewise, the most that autoscaling may provision
 }
 
 // Units is a rate of reads and one of writes.

@@ -1,0 +1,37 @@
+package change
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/keyql/keyql/internal/model"
+)
+
+// isResource reports whether an index is a Terraform resource of its own on either side.
+func (p *pair) isResource(index string) bool {
+	return p.old != nil && p.old.IndexAddresses[index] != "" || p.new != nil && p.new.IndexAddresses[index] != ""
+}
+
+// followIndexResources keeps the indexes that the new side releases, and notes those whose address it changes.
+func (p *pair) followIndexResources(side *model.Model) {
+	if !p.sameFormat {
+		return
+	}
+	p.indexMoves = map[string]kind{}
+	new := &p.new.Definition
+	for _, ix := range p.old.Definition.GlobalIndexes() {
+		was, is := p.old.IndexAddresses[ix.Name], p.new.IndexAddresses[ix.Name]
+		released := was != "" && side.Releases(was)
+		switch {
+		case new.Index(ix.Name) == nil && released:
+			new.Indexes = append(slices.Clip(new.Indexes), ix)
+		case new.Index(ix.Name) == nil, cmp.Or(side.Moves[was], was) == is, released && is == "":
+		case is == "":
+			p.indexMoves[ix.Name] = indexToBlock
+		case was == "", released:
+			p.indexMoves[ix.Name] = indexToResource
+		default:
+			p.indexMoves[ix.Name] = changeIndexAddress
+		}
+	}
+}
