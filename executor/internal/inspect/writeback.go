@@ -44,11 +44,11 @@ func lastImport(imports []model.Model, name string) (schema.Definition, model.Fo
 	return schema.Definition{}, ""
 }
 
-func deploymentRisks(old, new schema.Definition, format model.Format) (warnings []string, err error) {
+func deploymentRisks(old, next schema.Definition, format model.Format) (warnings []string, err error) {
 	side := func(table schema.Definition) *model.Model {
 		return &model.Model{Format: format, Tables: []model.Table{{Definition: table, Address: table.Name}}}
 	}
-	for _, c := range change.Compare(side(old), side(new), change.ToolOf(format)).Changes() {
+	for _, c := range change.Compare(side(old), side(next), change.ToolOf(format)).Changes() {
 		what := c.Summary
 		if c.Index != "" {
 			what = "index " + quote.Name(c.Index) + ": " + what
@@ -64,7 +64,7 @@ func deploymentRisks(old, new schema.Definition, format model.Format) (warnings 
 				"this cannot be deployed over the imported definition in one step "+what+" "+c.Instead)
 		case change.Destroys:
 			return nil, diag.New(diag.Unsupported,
-				"deployed over the imported definition, %s would lose its items %s", new.Owner(nil), what).
+				"deployed over the imported definition, %s would lose its items %s", next.Owner(nil), what).
 				WithHint("%s\nA table that is created under another name is written as a new resource.", c.Instead)
 		}
 	}

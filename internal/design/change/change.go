@@ -79,8 +79,8 @@ type Diff struct {
 
 // pair is a table on both sides, or on one.
 type pair struct {
-	old, new *model.Table
-	changes  []*Change
+	old, next *model.Table
+	changes   []*Change
 	// readdressed means that the tool takes the two for different tables, though people would not.
 	readdressed bool
 	released    bool // whether the tool is to forget the old one, and leave it standing
@@ -95,17 +95,17 @@ type pair struct {
 }
 
 // Compare returns what a tool would do to go from one side to the other.
-func Compare(old, new *model.Model, via Tool) *Diff {
-	d := &Diff{pairs: match(old, new, via)}
+func Compare(old, next *model.Model, via Tool) *Diff {
+	d := &Diff{pairs: match(old, next, via)}
 	for _, p := range d.pairs {
-		if p.old != nil && p.new != nil {
-			from, to := formatOf(p.old, old.Format), formatOf(p.new, new.Format)
+		if p.old != nil && p.next != nil {
+			from, to := formatOf(p.old, old.Format), formatOf(p.next, next.Format)
 			p.newFormat, p.sameFormat = to, from == to
-			p.new = completed(p.new, to, p.old)
-			p.old = completed(p.old, from, p.new)
+			p.next = completed(p.next, to, p.old)
+			p.old = completed(p.old, from, p.next)
 			if via == Terraform && !p.readdressed {
 				p.keepIgnored()
-				p.followIndexResources(new)
+				p.followIndexResources(next)
 			}
 		}
 		p.listChanges()
@@ -133,7 +133,7 @@ func (d *Diff) Tables() (names []string) {
 }
 
 // name returns what the table is called today or, if it is new, what it will be.
-func (p *pair) name() string { return cmp.Or(p.old, p.new).Definition.Name }
+func (p *pair) name() string { return cmp.Or(p.old, p.next).Definition.Name }
 
 // needsNewTable reports whether no tool could make the changes to the table that there is.
 func (p *pair) needsNewTable() bool {

@@ -8,85 +8,85 @@ import (
 )
 
 // ignorable has, for each argument that ignore_changes can name, how a new definition keeps the old one's value.
-var ignorable = map[string]func(new, old *schema.Definition){
-	"name": func(new, old *schema.Definition) { new.Name = old.Name },
-	"hash_key": func(new, old *schema.Definition) {
-		new.Key.Attributes = slices.Concat(old.Key.Attributes[:1], new.Key.Attributes[1:])
+var ignorable = map[string]func(next, old *schema.Definition){
+	"name": func(next, old *schema.Definition) { next.Name = old.Name },
+	"hash_key": func(next, old *schema.Definition) {
+		next.Key.Attributes = slices.Concat(old.Key.Attributes[:1], next.Key.Attributes[1:])
 	},
-	"range_key": func(new, old *schema.Definition) {
-		new.Key.Attributes = slices.Concat(new.Key.Attributes[:1], old.Key.Attributes[1:])
+	"range_key": func(next, old *schema.Definition) {
+		next.Key.Attributes = slices.Concat(next.Key.Attributes[:1], old.Key.Attributes[1:])
 	},
 	"attribute": keepTypes,
-	"local_secondary_index": func(new, old *schema.Definition) {
-		new.Indexes = slices.Concat(old.LocalIndexes(), new.GlobalIndexes())
+	"local_secondary_index": func(next, old *schema.Definition) {
+		next.Indexes = slices.Concat(old.LocalIndexes(), next.GlobalIndexes())
 	},
-	"global_secondary_index": func(new, old *schema.Definition) {
-		new.Indexes = slices.Concat(new.LocalIndexes(), old.GlobalIndexes())
+	"global_secondary_index": func(next, old *schema.Definition) {
+		next.Indexes = slices.Concat(next.LocalIndexes(), old.GlobalIndexes())
 	},
-	"billing_mode": func(new, old *schema.Definition) {
-		if new.Throughput.OnDemand() != old.Throughput.OnDemand() {
-			kept, _ := (&schema.Table{Definition: *new}).WithThroughput("", old.Throughput) // it has been checked
-			*new = kept.Definition
+	"billing_mode": func(next, old *schema.Definition) {
+		if next.Throughput.OnDemand() != old.Throughput.OnDemand() {
+			kept, _ := (&schema.Table{Definition: *next}).WithThroughput("", old.Throughput) // it has been checked
+			*next = kept.Definition
 		}
 	},
-	"read_capacity": func(new, old *schema.Definition) {
-		if !new.Throughput.OnDemand() && !old.Throughput.OnDemand() {
-			new.Throughput.Read = old.Throughput.Read
+	"read_capacity": func(next, old *schema.Definition) {
+		if !next.Throughput.OnDemand() && !old.Throughput.OnDemand() {
+			next.Throughput.Read = old.Throughput.Read
 		}
 	},
-	"write_capacity": func(new, old *schema.Definition) {
-		if !new.Throughput.OnDemand() && !old.Throughput.OnDemand() {
-			new.Throughput.Write = old.Throughput.Write
+	"write_capacity": func(next, old *schema.Definition) {
+		if !next.Throughput.OnDemand() && !old.Throughput.OnDemand() {
+			next.Throughput.Write = old.Throughput.Write
 		}
 	},
-	"on_demand_throughput": func(new, old *schema.Definition) {
-		new.Options.Limits.Maximum = old.Options.Limits.Maximum
+	"on_demand_throughput": func(next, old *schema.Definition) {
+		next.Options.Limits.Maximum = old.Options.Limits.Maximum
 	},
-	"warm_throughput": func(new, old *schema.Definition) { new.Options.Limits.Warm = old.Options.Limits.Warm },
-	"ttl":             func(new, old *schema.Definition) { new.Options.TTL = old.Options.TTL },
-	"stream_enabled": func(new, old *schema.Definition) {
-		if new.Options.Stream == "" || old.Options.Stream == "" {
-			new.Options.Stream = old.Options.Stream
+	"warm_throughput": func(next, old *schema.Definition) { next.Options.Limits.Warm = old.Options.Limits.Warm },
+	"ttl":             func(next, old *schema.Definition) { next.Options.TTL = old.Options.TTL },
+	"stream_enabled": func(next, old *schema.Definition) {
+		if next.Options.Stream == "" || old.Options.Stream == "" {
+			next.Options.Stream = old.Options.Stream
 		}
 	},
-	"stream_view_type": func(new, old *schema.Definition) {
-		if new.Options.Stream != "" && old.Options.Stream != "" {
-			new.Options.Stream = old.Options.Stream
+	"stream_view_type": func(next, old *schema.Definition) {
+		if next.Options.Stream != "" && old.Options.Stream != "" {
+			next.Options.Stream = old.Options.Stream
 		}
 	},
-	"table_class": func(new, old *schema.Definition) { new.Options.Class = old.Options.Class },
-	"deletion_protection_enabled": func(new, old *schema.Definition) {
-		new.Options.DeletionProtection = old.Options.DeletionProtection
+	"table_class": func(next, old *schema.Definition) { next.Options.Class = old.Options.Class },
+	"deletion_protection_enabled": func(next, old *schema.Definition) {
+		next.Options.DeletionProtection = old.Options.DeletionProtection
 	},
-	"server_side_encryption": func(new, old *schema.Definition) { new.Options.Encryption = old.Options.Encryption },
-	"point_in_time_recovery": func(new, old *schema.Definition) {
-		new.Options.PointInTimeRecovery = old.Options.PointInTimeRecovery
+	"server_side_encryption": func(next, old *schema.Definition) { next.Options.Encryption = old.Options.Encryption },
+	"point_in_time_recovery": func(next, old *schema.Definition) {
+		next.Options.PointInTimeRecovery = old.Options.PointInTimeRecovery
 	},
-	"tags":    func(new, old *schema.Definition) { new.Options.Tags = old.Options.Tags },
-	"replica": func(new, old *schema.Definition) { new.Options.Replicas = old.Options.Replicas },
+	"tags":    func(next, old *schema.Definition) { next.Options.Tags = old.Options.Tags },
+	"replica": func(next, old *schema.Definition) { next.Options.Replicas = old.Options.Replicas },
 }
 
 // keepIgnored gives the new side the old one's value of whatever Terraform is told to ignore.
 // A path into an argument, such as tags["team"], leaves the rest to change, so it hides nothing here.
 func (p *pair) keepIgnored() {
-	new, old := &p.new.Definition, &p.old.Definition
-	stated := new.Clone()
-	list := strings.TrimSpace(new.Options.Resource.IgnoreChanges)
+	next, old := &p.next.Definition, &p.old.Definition
+	stated := next.Clone()
+	list := strings.TrimSpace(next.Options.Resource.IgnoreChanges)
 	ignoresAttributes := list == "all"
 	if list == "all" {
-		*new = old.Clone()
-		new.Options.Resource = stated.Options.Resource
+		*next = old.Clone()
+		next.Options.Resource = stated.Options.Resource
 	}
 	for name := range strings.SplitSeq(strings.TrimSuffix(strings.TrimPrefix(list, "["), "]"), ",") {
 		name = strings.Trim(name, "\" \t\r\n")
 		if keep := ignorable[name]; keep != nil {
-			keep(new, old)
+			keep(next, old)
 		}
 		ignoresAttributes = ignoresAttributes || name == "attribute"
 	}
 	if list != "" {
 		p.restoreOtherResources(&stated)
-		used := p.declared(new)
+		used := p.declared(next)
 		p.mismatched = !ignoresAttributes &&
 			slices.ContainsFunc(p.declared(&stated), func(name string) bool { return !slices.Contains(used, name) })
 	}
@@ -94,13 +94,13 @@ func (p *pair) keepIgnored() {
 
 // restoreOtherResources takes back what resources beside the table state, as its lifecycle has no say over them.
 func (p *pair) restoreOtherResources(stated *schema.Definition) {
-	new := &p.new.Definition
-	new.Options.Limits.Scaled = stated.Options.Limits.Scaled
-	new.Indexes = slices.DeleteFunc(slices.Clone(new.Indexes), func(ix schema.Index) bool { return p.isResource(ix.Name) })
+	next := &p.next.Definition
+	next.Options.Limits.Scaled = stated.Options.Limits.Scaled
+	next.Indexes = slices.DeleteFunc(slices.Clone(next.Indexes), func(ix schema.Index) bool { return p.isResource(ix.Name) })
 	for _, ix := range stated.Indexes {
 		if p.isResource(ix.Name) {
-			new.Indexes = append(new.Indexes, ix)
-		} else if kept := new.Index(ix.Name); kept != nil {
+			next.Indexes = append(next.Indexes, ix)
+		} else if kept := next.Index(ix.Name); kept != nil {
 			kept.Limits.Scaled = ix.Limits.Scaled
 		}
 	}
@@ -117,7 +117,7 @@ func (p *pair) declared(table *schema.Definition) []string {
 	return names
 }
 
-func keepTypes(new, old *schema.Definition) {
+func keepTypes(next, old *schema.Definition) {
 	kept := func(key schema.Key) schema.Key {
 		key.Attributes = slices.Clone(key.Attributes)
 		for _, was := range old.KeyAttributes() {
@@ -127,8 +127,8 @@ func keepTypes(new, old *schema.Definition) {
 		}
 		return key
 	}
-	new.Key = kept(new.Key)
-	for i := range new.Indexes {
-		new.Indexes[i].Key = kept(new.Indexes[i].Key)
+	next.Key = kept(next.Key)
+	for i := range next.Indexes {
+		next.Indexes[i].Key = kept(next.Indexes[i].Key)
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // isResource reports whether an index is a Terraform resource of its own on either side.
 func (p *pair) isResource(index string) bool {
-	return p.old != nil && p.old.IndexAddresses[index] != "" || p.new != nil && p.new.IndexAddresses[index] != ""
+	return p.old != nil && p.old.IndexAddresses[index] != "" || p.next != nil && p.next.IndexAddresses[index] != ""
 }
 
 // followIndexResources keeps the indexes that the new side releases, and notes those whose address it changes.
@@ -18,14 +18,14 @@ func (p *pair) followIndexResources(side *model.Model) {
 		return
 	}
 	p.indexMoves = map[string]kind{}
-	new := &p.new.Definition
+	next := &p.next.Definition
 	for _, ix := range p.old.Definition.GlobalIndexes() {
-		was, is := p.old.IndexAddresses[ix.Name], p.new.IndexAddresses[ix.Name]
+		was, is := p.old.IndexAddresses[ix.Name], p.next.IndexAddresses[ix.Name]
 		released := was != "" && side.Releases(was)
 		switch {
-		case new.Index(ix.Name) == nil && released:
-			new.Indexes = append(slices.Clip(new.Indexes), ix)
-		case new.Index(ix.Name) == nil, cmp.Or(side.Moves[was], was) == is, released && is == "":
+		case next.Index(ix.Name) == nil && released:
+			next.Indexes = append(slices.Clip(next.Indexes), ix)
+		case next.Index(ix.Name) == nil, cmp.Or(side.Moves[was], was) == is, released && is == "":
 		case is == "":
 			p.indexMoves[ix.Name] = indexToBlock
 		case was == "", released:

@@ -12,7 +12,7 @@ const isProtected = " Only its deletion protection stops that, so the deletion f
 func (p *pair) judge(via Tool) {
 	for _, c := range p.changes {
 		rule := c.kind
-		if a := cmp.Or(p.new, p.old).Amplify; via == CloudFormation && a != nil && a.MayReplace && a.ReplaceForIndexes &&
+		if a := cmp.Or(p.next, p.old).Amplify; via == CloudFormation && a != nil && a.MayReplace && a.ReplaceForIndexes &&
 			c.kind.changesGlobalIndex() && c.kind != changeIndexKeyType {
 			rule = sandboxIndex
 		}
@@ -44,16 +44,16 @@ func (p *pair) judge(via Tool) {
 // noteVersions tells of a change that some versions of Terraform's provider get wrong.
 // The risk stays that of the versions which make it as written.
 func (p *pair) noteVersions(c *Change) {
-	if p.old == nil || p.new == nil || p.isResource(c.Index) {
+	if p.old == nil || p.next == nil || p.isResource(c.Index) {
 		return
 	}
 	if c.kind == dropIndex && p.old.Definition.Options.Resource.KeySchemaBlocks &&
-		len(p.new.Definition.GlobalIndexes()) > 0 {
+		len(p.next.Definition.GlobalIndexes()) > 0 {
 		c.Why = append(c.Why, "With key_schema, versions 6.29 to 6.35 of the provider also rebuild the other indexes.")
 	}
-	old, new := p.old.Definition.Index(c.Index), p.new.Definition.Index(c.Index)
-	if c.kind == dropIndex && len(p.new.Definition.GlobalIndexes()) == 0 ||
-		c.kind == changeLocalIndex && old != nil && new != nil && old.Local && new.Local {
+	old, next := p.old.Definition.Index(c.Index), p.next.Definition.Index(c.Index)
+	if c.kind == dropIndex && len(p.next.Definition.GlobalIndexes()) == 0 ||
+		c.kind == changeLocalIndex && old != nil && next != nil && old.Local && next.Local {
 		c.Why = append(c.Why, "Some versions of the provider, such as 6.46, plan nothing and leave the index as it is.")
 	}
 }
@@ -71,7 +71,7 @@ func (p *pair) applyIfSeveral(several kind, via Tool, counts func(kind) bool) {
 // apply holds a change to one rule.
 func (p *pair) apply(c *Change, k kind, via Tool) effect {
 	rule := &rules[k]
-	cell := rule.cellFor(via, cmp.Or(p.new, p.old), c.Index)
+	cell := rule.cellFor(via, cmp.Or(p.next, p.old), c.Index)
 
 	risk, why := Safe, cell.why
 	if cell.unsure {
@@ -115,14 +115,14 @@ func (p *pair) replacement(via Tool) (Risk, string) {
 		nameIsTaken = " The new table is made first, and its name is taken, so the deployment fails."
 		leftBehind  = " The items stay in the old table, which is no longer used."
 	)
-	old, resource := p.old.Definition.Options, p.new.Definition.Options.Resource
+	old, resource := p.old.Definition.Options, p.next.Definition.Options.Resource
 	keepsName := !p.renames() && !resource.GeneratedName
 	kept := p.readdressed && p.isKept(via)
 	if via == CloudFormation {
 		// Amplify's own code replaces a table, and deletes before it creates.
-		byAmplify := p.new.Amplify != nil && !p.readdressed
+		byAmplify := p.next.Amplify != nil && !p.readdressed
 		switch {
-		case byAmplify && !p.new.Amplify.MayReplace:
+		case byAmplify && !p.next.Amplify.MayReplace:
 			return Rejected, " Amplify refuses that without allowDestructiveGraphqlSchemaUpdates."
 		case byAmplify && old.DeletionProtection:
 			return Rejected, isProtected

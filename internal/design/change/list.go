@@ -23,13 +23,13 @@ func (p *pair) listChanges() {
 	switch {
 	case p.old == nil:
 		p.add(addTable, "", "add the table")
-	case p.new == nil:
+	case p.next == nil:
 		p.add(removeTable, "", "remove the table")
 	default:
 		p.listIdentity()
 		p.listIndexes()
-		p.listCapacity("", p.old.Definition.Throughput, p.new.Definition.Throughput,
-			p.old.Definition.Options.Limits, p.new.Definition.Options.Limits)
+		p.listCapacity("", p.old.Definition.Throughput, p.next.Definition.Throughput,
+			p.old.Definition.Options.Limits, p.next.Definition.Options.Limits)
 		p.listOptions()
 		p.listReplicas()
 		p.listUnmodelled()
@@ -37,13 +37,13 @@ func (p *pair) listChanges() {
 }
 
 func (p *pair) listIdentity() {
-	old, new := &p.old.Definition, &p.new.Definition
-	from, to := old.Options.Resource, new.Options.Resource
+	old, next := &p.old.Definition, &p.next.Definition
+	from, to := old.Options.Resource, next.Options.Resource
 	if p.readdressed {
-		p.add(changeAddress, "", "address %s becomes %s", p.old.Address, p.new.Address)
+		p.add(changeAddress, "", "address %s becomes %s", p.old.Address, p.next.Address)
 	}
 	if p.renames() {
-		p.add(rename, "", "rename to %s", quote.Name(new.Name))
+		p.add(rename, "", "rename to %s", quote.Name(next.Name))
 	}
 	if from.ID != "" && to.ID != "" && from.Type != to.Type {
 		p.add(changeType, "", "type %s becomes %s", from.Type, to.Type)
@@ -52,21 +52,21 @@ func (p *pair) listIdentity() {
 		p.add(changePlace, "", "provider %s becomes %s", was, is)
 	}
 	switch {
-	case old.Key.Spelt() != new.Key.Spelt():
-		p.add(changeKey, "", "key %s becomes %s", old.Key.Spelt(), new.Key.Spelt())
-	case !old.Key.Equal(new.Key):
-		p.add(changeKeyType, "", "key %s becomes %s", typed(old.Key), typed(new.Key))
+	case old.Key.Spelt() != next.Key.Spelt():
+		p.add(changeKey, "", "key %s becomes %s", old.Key.Spelt(), next.Key.Spelt())
+	case !old.Key.Equal(next.Key):
+		p.add(changeKeyType, "", "key %s becomes %s", typed(old.Key), typed(next.Key))
 	}
 }
 
 // renames reports whether the table gets another name. One that the tool makes up is no name of its own.
 func (p *pair) renames() bool {
-	old, new := &p.old.Definition, &p.new.Definition
-	from, to := old.Options.Resource, new.Options.Resource
+	old, next := &p.old.Definition, &p.next.Definition
+	from, to := old.Options.Resource, next.Options.Resource
 	if from.ID != "" && to.ID != "" && (from.GeneratedName || to.GeneratedName) {
 		return from.GeneratedName != to.GeneratedName
 	}
-	return old.Name != new.Name
+	return old.Name != next.Name
 }
 
 func typed(key schema.Key) string {
@@ -78,8 +78,8 @@ func typed(key schema.Key) string {
 }
 
 func (p *pair) listIndexes() {
-	old, new := &p.old.Definition, &p.new.Definition
-	for _, ix := range new.Indexes {
+	old, next := &p.old.Definition, &p.next.Definition
+	for _, ix := range next.Indexes {
 		if was := old.Index(ix.Name); was == nil {
 			p.add(ifLocal(addIndex, &ix), ix.Name, "add a %s index on %s", ix.Kind(), ix.Key.Spelt())
 		} else {
@@ -88,14 +88,14 @@ func (p *pair) listIndexes() {
 		if move, ok := p.indexMoves[ix.Name]; ok {
 			const inline = "a block of the table"
 			p.add(move, ix.Name, "%s becomes %s",
-				cmp.Or(p.old.IndexAddresses[ix.Name], inline), cmp.Or(p.new.IndexAddresses[ix.Name], inline))
+				cmp.Or(p.old.IndexAddresses[ix.Name], inline), cmp.Or(p.next.IndexAddresses[ix.Name], inline))
 		}
 	}
 	if p.mismatched {
 		p.add(mismatchAttributes, "", "declare an attribute for a key that is ignored")
 	}
 	for _, ix := range old.Indexes {
-		if new.Index(ix.Name) == nil {
+		if next.Index(ix.Name) == nil {
 			p.add(ifLocal(dropIndex, &ix), ix.Name, "drop the %s index", ix.Kind())
 		}
 	}
@@ -109,19 +109,19 @@ func ifLocal(global kind, sides ...*schema.Index) kind {
 	return global
 }
 
-func (p *pair) listIndex(old, new *schema.Index) {
-	alter := ifLocal(alterIndex, old, new)
+func (p *pair) listIndex(old, next *schema.Index) {
+	alter := ifLocal(alterIndex, old, next)
 	switch {
-	case old.Local != new.Local:
-		p.add(alter, new.Name, "the %s index becomes %s", old.Kind(), new.Kind())
-	case old.Key.Spelt() != new.Key.Spelt():
-		p.add(alter, new.Name, "key %s becomes %s", old.Key.Spelt(), new.Key.Spelt())
-	case !old.Key.Equal(new.Key):
-		p.add(ifLocal(changeIndexKeyType, new), new.Name, "key %s becomes %s", typed(old.Key), typed(new.Key))
-	case !sameProjection(old.Projection, new.Projection):
-		p.add(alter, new.Name, "projection %s becomes %s", old.Projection, new.Projection)
-	case !new.Local:
-		p.listCapacity(new.Name, old.Throughput, new.Throughput, old.Limits, new.Limits)
+	case old.Local != next.Local:
+		p.add(alter, next.Name, "the %s index becomes %s", old.Kind(), next.Kind())
+	case old.Key.Spelt() != next.Key.Spelt():
+		p.add(alter, next.Name, "key %s becomes %s", old.Key.Spelt(), next.Key.Spelt())
+	case !old.Key.Equal(next.Key):
+		p.add(ifLocal(changeIndexKeyType, next), next.Name, "key %s becomes %s", typed(old.Key), typed(next.Key))
+	case !sameProjection(old.Projection, next.Projection):
+		p.add(alter, next.Name, "projection %s becomes %s", old.Projection, next.Projection)
+	case !next.Local:
+		p.listCapacity(next.Name, old.Throughput, next.Throughput, old.Limits, next.Limits)
 	}
 }
 
@@ -131,36 +131,36 @@ func sameProjection(a, b schema.Projection) bool {
 }
 
 // listCapacity is for a global index or, if index is empty, for the table.
-func (p *pair) listCapacity(index string, old, new schema.Throughput, oldLimits, newLimits schema.Limits) {
+func (p *pair) listCapacity(index string, old, next schema.Throughput, oldLimits, newLimits schema.Limits) {
 	switch {
-	case old.OnDemand() != new.OnDemand() && index != "": // the table's change says it
+	case old.OnDemand() != next.OnDemand() && index != "": // the table's change says it
 		return
-	case old.OnDemand() != new.OnDemand():
-		p.add(changeBilling, "", "%s becomes %s", old, new)
+	case old.OnDemand() != next.OnDemand():
+		p.add(changeBilling, "", "%s becomes %s", old, next)
 		return
-	case new.Read < old.Read || new.Write < old.Write:
-		p.add(lowerCapacity, index, "%s becomes %s", old, new)
-	case old != new:
-		p.add(raiseCapacity, index, "%s becomes %s", old, new)
+	case next.Read < old.Read || next.Write < old.Write:
+		p.add(lowerCapacity, index, "%s becomes %s", old, next)
+	case old != next:
+		p.add(raiseCapacity, index, "%s becomes %s", old, next)
 	}
-	if old, new := oldLimits.Maximum, newLimits.Maximum; old != new {
-		p.add(changeMaximum, index, "maximum %s becomes %s", units(old), units(new))
+	if old, next := oldLimits.Maximum, newLimits.Maximum; old != next {
+		p.add(changeMaximum, index, "maximum %s becomes %s", units(old), units(next))
 	}
 
-	if old, new := oldLimits.Scaled, newLimits.Scaled; old != new && p.sameFormat {
-		p.add(changeScaled, index, "autoscaling's maximum %s becomes %s", units(old), units(new))
+	if old, next := oldLimits.Scaled, newLimits.Scaled; old != next && p.sameFormat {
+		p.add(changeScaled, index, "autoscaling's maximum %s becomes %s", units(old), units(next))
 	}
 
 	// A table is always warm to some degree, so a side that names none asks for no change.
-	switch old, new := oldLimits.Warm, newLimits.Warm; {
-	case 0 < new.Read && new.Read < old.Read, 0 < new.Write && new.Write < old.Write:
+	switch old, next := oldLimits.Warm, newLimits.Warm; {
+	case 0 < next.Read && next.Read < old.Read, 0 < next.Write && next.Write < old.Write:
 		lower := lowerWarm
 		if index != "" {
 			lower = lowerIndexWarm
 		}
-		p.add(lower, index, "warm throughput %s becomes %s", units(old), units(new))
-	case new.Read > old.Read || new.Write > old.Write:
-		p.add(raiseWarm, index, "warm throughput %s becomes %s", units(old), units(new))
+		p.add(lower, index, "warm throughput %s becomes %s", units(old), units(next))
+	case next.Read > old.Read || next.Write > old.Write:
+		p.add(raiseWarm, index, "warm throughput %s becomes %s", units(old), units(next))
 	}
 }
 
@@ -175,49 +175,49 @@ func units(t schema.Throughput) string {
 }
 
 func (p *pair) listOptions() {
-	old, new := p.old.Definition.Options, p.new.Definition.Options
+	old, next := p.old.Definition.Options, p.next.Definition.Options
 	switch {
-	case old.TTL == new.TTL:
+	case old.TTL == next.TTL:
 	case old.TTL == "":
-		p.add(enableTTL, "", "turn TTL on, by %s", quote.Name(new.TTL))
-	case new.TTL == "":
+		p.add(enableTTL, "", "turn TTL on, by %s", quote.Name(next.TTL))
+	case next.TTL == "":
 		ways := map[model.TTLOff]kind{model.WithName: disableTTL, model.WithoutName: disableUnnamedTTL}
 		if ToolOf(p.newFormat) != API {
 			ways[model.BySilence] = omitTTL
 		}
-		p.add(cmp.Or(ways[p.new.TTLOff], disableTTL), "", "turn TTL off")
+		p.add(cmp.Or(ways[p.next.TTLOff], disableTTL), "", "turn TTL off")
 	default:
-		p.add(moveTTL, "", "TTL by %s becomes TTL by %s", quote.Name(old.TTL), quote.Name(new.TTL))
+		p.add(moveTTL, "", "TTL by %s becomes TTL by %s", quote.Name(old.TTL), quote.Name(next.TTL))
 	}
 	switch {
-	case old.Stream == new.Stream:
+	case old.Stream == next.Stream:
 	case old.Stream == "":
-		p.add(enableStream, "", "turn the stream on, with %s", new.Stream)
-	case new.Stream == "":
+		p.add(enableStream, "", "turn the stream on, with %s", next.Stream)
+	case next.Stream == "":
 		p.add(disableStream, "", "turn the stream off")
 	default:
-		p.add(changeStreamView, "", "stream %s becomes %s", old.Stream, new.Stream)
+		p.add(changeStreamView, "", "stream %s becomes %s", old.Stream, next.Stream)
 	}
 
-	if old.Class != new.Class {
-		p.add(changeClass, "", "class becomes %s", cmp.Or(new.Class, schema.StandardClass))
+	if old.Class != next.Class {
+		p.add(changeClass, "", "class becomes %s", cmp.Or(next.Class, schema.StandardClass))
 	}
-	if old.DeletionProtection != new.DeletionProtection {
-		p.add(changeProtection, "", "turn deletion protection %s", onOrOff(new.DeletionProtection))
+	if old.DeletionProtection != next.DeletionProtection {
+		p.add(changeProtection, "", "turn deletion protection %s", onOrOff(next.DeletionProtection))
 	}
-	if old.Encryption != new.Encryption {
-		p.add(changeEncryption, "", "encryption key becomes %s", cmp.Or(new.Encryption, "the service's own"))
+	if old.Encryption != next.Encryption {
+		p.add(changeEncryption, "", "encryption key becomes %s", cmp.Or(next.Encryption, "the service's own"))
 	}
-	if old.PointInTimeRecovery != new.PointInTimeRecovery {
-		p.add(changeRecovery, "", "turn point-in-time recovery %s", onOrOff(new.PointInTimeRecovery))
+	if old.PointInTimeRecovery != next.PointInTimeRecovery {
+		p.add(changeRecovery, "", "turn point-in-time recovery %s", onOrOff(next.PointInTimeRecovery))
 	}
-	if !slices.Equal(old.Tags, new.Tags) {
+	if !slices.Equal(old.Tags, next.Tags) {
 		p.add(changeTags, "", "change the tags")
 	}
-	if p.sameFormat && old.Policy != new.Policy {
+	if p.sameFormat && old.Policy != next.Policy {
 		p.add(unmodelled, "", "the resource policy differs")
 	}
-	if from, to := old.Resource, new.Resource; p.sameFormat && guards(from) != guards(to) {
+	if from, to := old.Resource, next.Resource; p.sameFormat && guards(from) != guards(to) {
 		p.add(changeGuards, "", "%s becomes %s", guards(from), guards(to))
 	}
 }
@@ -245,13 +245,13 @@ func guards(r schema.Resource) string {
 }
 
 func (p *pair) listReplicas() {
-	old, new := p.old.Definition.Options, p.new.Definition.Options
-	before, after := replicasOf(old, new), replicasOf(new, old)
+	old, next := p.old.Definition.Options, p.next.Definition.Options
+	before, after := replicasOf(old, next), replicasOf(next, old)
 	for _, region := range slices.Sorted(maps.Keys(after)) {
 		switch was, existed := before[region]; {
 		case !existed:
 			p.add(addReplica, "", "add a replica in %s", region)
-		case region == old.Resource.Region || region == new.Resource.Region: // its settings are the table's
+		case region == old.Resource.Region || region == next.Resource.Region: // its settings are the table's
 		case was.StronglyConsistent != after[region].StronglyConsistent:
 			p.add(changeReplicaConsistency, "", "change the consistency of the replica in %s", region)
 		case was.Encryption != after[region].Encryption:
@@ -290,11 +290,11 @@ var fixedAtCreation = map[string]kind{
 }
 
 func (p *pair) listUnmodelled() {
-	names := slices.Concat(slices.Collect(maps.Keys(p.old.Unmodelled)), slices.Collect(maps.Keys(p.new.Unmodelled)))
+	names := slices.Concat(slices.Collect(maps.Keys(p.old.Unmodelled)), slices.Collect(maps.Keys(p.next.Unmodelled)))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
 		switch {
-		case p.old.Unmodelled[name] == p.new.Unmodelled[name]:
+		case p.old.Unmodelled[name] == p.next.Unmodelled[name]:
 		case p.sameFormat:
 			p.add(cmp.Or(fixedAtCreation[name], unmodelled), "", "%s differs", name)
 		default:

@@ -11,19 +11,19 @@ import (
 )
 
 // match pairs the tables of two sides as a tool does: by address if it keeps them, and otherwise by name.
-func match(old, new *model.Model, via Tool) []*pair {
+func match(old, next *model.Model, via Tool) []*pair {
 	m := matcher{
 		oldAddress: func(t *model.Table) string { return addressOf(t, old.Format, via) },
-		newAddress: func(t *model.Table) string { return addressOf(t, new.Format, via) },
+		newAddress: func(t *model.Table) string { return addressOf(t, next.Format, via) },
 	}
 	for i := range old.Tables {
-		m.pairs = append(m.pairs, &pair{old: &old.Tables[i], released: new.Releases(old.Tables[i].Address)})
+		m.pairs = append(m.pairs, &pair{old: &old.Tables[i], released: next.Releases(old.Tables[i].Address)})
 	}
-	for i := range new.Tables {
-		m.unmatched = append(m.unmatched, &new.Tables[i])
+	for i := range next.Tables {
+		m.unmatched = append(m.unmatched, &next.Tables[i])
 	}
 
-	moved := func(t *model.Table) string { return cmp.Or(new.Moves[m.oldAddress(t)], m.oldAddress(t)) }
+	moved := func(t *model.Table) string { return cmp.Or(next.Moves[m.oldAddress(t)], m.oldAddress(t)) }
 	m.pairBy(moved, m.newAddress, false)
 	// Terraform itself moves a resource that gains or loses a count.
 	m.pairBy(func(t *model.Table) string { return strings.TrimSuffix(moved(t), "[0]") },
@@ -31,7 +31,7 @@ func match(old, new *model.Model, via Tool) []*pair {
 	m.pairBy(nameOf, nameOf, true)
 	m.pairBy(generatedKey(m.oldAddress), generatedKey(m.newAddress), true)
 	for _, table := range m.unmatched {
-		m.pairs = append(m.pairs, &pair{new: table})
+		m.pairs = append(m.pairs, &pair{next: table})
 	}
 	slices.SortStableFunc(m.pairs, func(a, b *pair) int { return strings.Compare(a.name(), b.name()) })
 	return m.pairs
@@ -67,16 +67,16 @@ type matcher struct {
 func (m *matcher) pairBy(ofOld, ofNew func(*model.Table) string, despiteAddress bool) {
 	waiting := map[string]*pair{}
 	for _, p := range slices.Backward(m.pairs) {
-		if identity := ofOld(p.old); p.new == nil && identity != "" {
+		if identity := ofOld(p.old); p.next == nil && identity != "" {
 			waiting[identity] = p
 		}
 	}
 	m.unmatched = slices.DeleteFunc(m.unmatched, func(table *model.Table) bool {
 		p := waiting[ofNew(table)]
-		if p == nil || p.new != nil {
+		if p == nil || p.next != nil {
 			return false
 		}
-		p.new = table
+		p.next = table
 		p.readdressed = despiteAddress && m.oldAddress(p.old) != "" && m.newAddress(table) != ""
 		return true
 	})

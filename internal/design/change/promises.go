@@ -13,7 +13,7 @@ func (p *pair) present() schema.Definition { return *cmp.Or(p.promised, &p.old.D
 // wanted returns the new definition, with the promises that hold today too.
 // They say what the application writes, and no tool deploys them.
 func (p *pair) wanted() schema.Definition {
-	present, wanted := p.present(), p.new.Definition.Clone()
+	present, wanted := p.present(), p.next.Definition.Clone()
 	always := slices.Clone(present.NotNull)
 	for _, a := range present.Key.Attributes { // it need be promised only if an index is to rest on it
 		if slices.ContainsFunc(wanted.Indexes, func(ix schema.Index) bool { return ix.Key.Has(a.Name) }) {

@@ -126,9 +126,9 @@ func read(t testing.TB, name, text string) *model.Model {
 }
 
 // expect takes the worst risk, or "none" for no change, and then perhaps a colon and words that a reason must have.
-func expect(t *testing.T, via change.Tool, file, old, new, want string) {
+func expect(t *testing.T, via change.Tool, file, old, next, want string) {
 	t.Helper()
-	changes := change.Compare(read(t, file, old), read(t, file, new), via).Changes()
+	changes := change.Compare(read(t, file, old), read(t, file, next), via).Changes()
 	got, worst, why := "none", change.Safe, ""
 	for _, c := range changes {
 		worst = max(worst, c.Risk)
@@ -212,7 +212,7 @@ func TestEachToolOnEachChange(t *testing.T) {
 	strong.yaml += ", MultiRegionConsistency: STRONG"
 	for _, c := range []struct {
 		name                           string
-		old, new                       table
+		old, next                      table
 		api, cloudFormation, terraform string
 	}{
 		{"nothing", with(byA), with(byA), "none", "none", "none"},
@@ -304,9 +304,9 @@ func TestEachToolOnEachChange(t *testing.T) {
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			expect(t, change.API, "t.yaml", c.old.template(), c.new.template(), c.api)
-			expect(t, change.CloudFormation, "t.yaml", c.old.template(), c.new.template(), c.cloudFormation)
-			expect(t, change.Terraform, "t.tf", c.old.terraform(), c.new.terraform(), c.terraform)
+			expect(t, change.API, "t.yaml", c.old.template(), c.next.template(), c.api)
+			expect(t, change.CloudFormation, "t.yaml", c.old.template(), c.next.template(), c.cloudFormation)
+			expect(t, change.Terraform, "t.tf", c.old.terraform(), c.next.terraform(), c.terraform)
 		})
 	}
 }
@@ -452,14 +452,14 @@ func TestTerraformsOtherResources(t *testing.T) {
 func BenchmarkCompare(b *testing.B) {
 	for _, count := range []int{200, 2000} {
 		b.Run(fmt.Sprint(count, " tables"), func(b *testing.B) {
-			var old, new strings.Builder
+			var old, next strings.Builder
 			for i := range count {
 				name := fmt.Sprint("table", i)
 				old.WriteString(table{name: name, id: name, indexes: []index{byA}}.terraform())
-				new.WriteString(table{name: name, id: name, indexes: []index{byB}}.terraform())
+				next.WriteString(table{name: name, id: name, indexes: []index{byB}}.terraform())
 			}
 			for b.Loop() {
-				diff := change.Compare(read(b, "t.tf", old.String()), read(b, "t.tf", new.String()), change.Terraform)
+				diff := change.Compare(read(b, "t.tf", old.String()), read(b, "t.tf", next.String()), change.Terraform)
 				if rows := len(diff.Listing().Rows); rows != 2*count {
 					b.Fatalf("%d changes", rows)
 				}

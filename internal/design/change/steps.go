@@ -30,8 +30,8 @@ func (d *Diff) Steps() (string, error) {
 		}
 		switch {
 		case p.old == nil:
-			s.create(s.named(p.new.Definition))
-		case p.new == nil:
+			s.create(s.named(p.next.Definition))
+		case p.next == nil:
 			name := quote.Name(p.name())
 			s.remark("%s is left as it is. Once nothing needs its items: DROP TABLE %s;", name, name)
 		case p.needsNewTable():

@@ -78,10 +78,10 @@ func (s store) model(name string) *model.Model {
 }
 
 // diff weighs the change of the table things to what another store has.
-func (s store) diff(new store, via change.Tool) (diff *change.Diff, steps string) {
+func (s store) diff(next store, via change.Tool) (diff *change.Diff, steps string) {
 	s.t.Helper()
-	diff = change.Compare(s.model("things"), new.model("things"), via)
-	evidence, err := s.Evidence(s.t.Context(), diff.Tables(), new.Session)
+	diff = change.Compare(s.model("things"), next.model("things"), via)
+	evidence, err := s.Evidence(s.t.Context(), diff.Tables(), next.Session)
 	if err == nil {
 		err = diff.Weigh(s.t.Context(), evidence)
 	}
@@ -148,20 +148,20 @@ func TestStepsEndAtNewAndBreakNothing(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 1))
 			from, to, items := randomTable(random), randomTable(random), randomItems(random)
-			old, new := newStore(t, from+items), newStore(t, to+items)
+			old, next := newStore(t, from+items), newStore(t, to+items)
 			if changes := change.Compare(old.model("things"), old.model("things"), change.API).Changes(); changes != nil {
 				t.Errorf("against itself: %s", changes[0].Summary)
 			}
 			patterns := map[string]string{}
 			for i, query := range queries() {
 				_, before := old.try(query)
-				if _, after := new.try(query); before == nil && after == nil {
+				if _, after := next.try(query); before == nil && after == nil {
 					patterns[fmt.Sprint("p", i)] = query
 					old.must(fmt.Sprintf("CREATE PATTERN p%d RATE 1/s AS %s", i, query))
 				}
 			}
 			all := old.rows("SELECT * FROM things CONSISTENT")
-			_, steps := old.diff(new, change.API)
+			_, steps := old.diff(next, change.API)
 			t.Logf("%s\n%s\n%s", from, to, steps)
 
 			old.must("SET backfill_time = '10m'")
@@ -183,7 +183,7 @@ func TestStepsEndAtNewAndBreakNothing(t *testing.T) {
 				last = "things_new"
 				copies++
 			}
-			for _, c := range change.Compare(old.model(last), new.model("things"), change.API).Changes() {
+			for _, c := range change.Compare(old.model(last), next.model("things"), change.API).Changes() {
 				t.Errorf("still to do: %s %s", c.Index, c.Summary)
 			}
 			for _, name := range []string{"things", last} {
@@ -296,7 +296,7 @@ func TestStepsLeaveOffATTLThatWouldDeleteItems(t *testing.T) {
 func TestPatternsDecideTheRisk(t *testing.T) {
 	const indexed = keyedByID + ", GLOBAL INDEX by_a (a), GLOBAL INDEX by_b (b));" + threeRows + readsA
 	for name, c := range map[string]struct {
-		new   string
+		next  string
 		via   change.Tool
 		index string
 		risk  change.Risk
@@ -322,7 +322,7 @@ func TestPatternsDecideTheRisk(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			diff, _ := newStore(t, indexed).diff(newStore(t, c.new), c.via)
+			diff, _ := newStore(t, indexed).diff(newStore(t, c.next), c.via)
 			wantChange(t, diff, c.index, c.risk, c.words)
 		})
 	}
@@ -340,12 +340,12 @@ func TestMonthSaysWhatItAssumes(t *testing.T) {
 func TestNamesStayTextInTheSteps(t *testing.T) {
 	const hostile = "x\n; DROP TABLE things; --\r\""
 	old := newStore(t, keyedByID+");"+threeRows)
-	new := old.model("things")
-	new.Tables[0].Unmodelled = map[string]string{hostile: "1"}
+	next := old.model("things")
+	next.Tables[0].Unmodelled = map[string]string{hostile: "1"}
 	key := schema.Key{Attributes: []schema.Attribute{{Name: hostile, Kind: value.KindString}}, Partitions: 1}
-	new.Tables[0].Definition.Indexes = []schema.Index{{Name: "odd", Key: key, Projection: schema.Projection{All: true}}}
-	new.Tables[0].Definition.Options.TTL = hostile + "'"
-	steps, err := change.Compare(old.model("things"), new, change.API).Steps()
+	next.Tables[0].Definition.Indexes = []schema.Index{{Name: "odd", Key: key, Projection: schema.Projection{All: true}}}
+	next.Tables[0].Definition.Options.TTL = hostile + "'"
+	steps, err := change.Compare(old.model("things"), next, change.API).Steps()
 	if err != nil {
 		t.Fatal(err)
 	}

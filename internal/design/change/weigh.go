@@ -65,7 +65,7 @@ type weigher struct {
 
 func (w *weigher) weigh(ctx context.Context) (err error) {
 	w.before = w.present()
-	if w.new == nil {
+	if w.next == nil {
 		return w.weighRemoval(ctx)
 	}
 	w.after = w.wanted()
