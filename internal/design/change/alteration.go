@@ -116,7 +116,8 @@ func (a *alteration) repoint(standIns map[string]string, back bool) {
 		edits := map[int]workload.Edit{}
 		for _, step := range pattern.Steps {
 			if find := step.Find; find != nil && step.Table == a.table.Name && standIns[find.Index] != "" {
-				edits[step.Statement] = workload.Edit{Path: &workload.Path{Index: standIns[find.Index], Fetch: find.Fetch}}
+				path := workload.Path{Index: standIns[find.Index], Fetch: find.Fetch}
+				edits[step.Statement] = workload.Edit{Path: &path}
 			}
 		}
 		if len(edits) == 0 {

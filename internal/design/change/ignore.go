@@ -96,7 +96,9 @@ func (p *pair) keepIgnored() {
 func (p *pair) restoreOtherResources(stated *schema.Definition) {
 	next := &p.next.Definition
 	next.Options.Limits.Scaled = stated.Options.Limits.Scaled
-	next.Indexes = slices.DeleteFunc(slices.Clone(next.Indexes), func(ix schema.Index) bool { return p.isResource(ix.Name) })
+	next.Indexes = slices.DeleteFunc(slices.Clone(next.Indexes), func(ix schema.Index) bool {
+		return p.isResource(ix.Name)
+	})
 	for _, ix := range stated.Indexes {
 		if p.isResource(ix.Name) {
 			next.Indexes = append(next.Indexes, ix)

@@ -11,12 +11,7 @@ const isProtected = " Only its deletion protection stops that, so the deletion f
 // judge gives each change its risk, by the rules and by what guards the table.
 func (p *pair) judge(via Tool) {
 	for _, c := range p.changes {
-		rule := c.kind
-		if a := cmp.Or(p.next, p.old).Amplify; via == CloudFormation && a != nil && a.MayReplace && a.ReplaceForIndexes &&
-			c.kind.changesGlobalIndex() && c.kind != changeIndexKeyType {
-			rule = sandboxIndex
-		}
-		c.effect = p.apply(c, rule, via)
+		c.effect = p.apply(c, p.ruleFor(c, via), via)
 		if via == Terraform {
 			p.noteVersions(c)
 		}
@@ -39,6 +34,23 @@ func (p *pair) judge(via Tool) {
 				"Remove the other replicas first, or keep the view.")
 		}
 	}
+}
+
+// ruleFor returns the rule of a change, which is that of its kind unless the tool takes it for something else.
+func (p *pair) ruleFor(c *Change, via Tool) kind {
+	switch {
+	case via == CloudFormation && c.kind.changesGlobalIndex() && c.kind != changeIndexKeyType:
+		if a := p.next.Amplify; a != nil && a.MayReplace && a.ReplaceForIndexes {
+			return sandboxIndex
+		}
+	case via == Terraform && c.kind == changeLocalIndex:
+		old, next := p.old.Definition.Index(c.Index), p.next.Definition.Index(c.Index)
+		if old != nil && next != nil && old.Local == next.Local && old.Key.Spelt() == next.Key.Spelt() &&
+			sameProjection(old.Projection, next.Projection) {
+			return changeKeyType // only an attribute block differs
+		}
+	}
+	return c.kind
 }
 
 // noteVersions tells of a change that some versions of Terraform's provider get wrong.
@@ -137,7 +149,8 @@ func (p *pair) replacement(via Tool) (Risk, string) {
 
 	switch {
 	case keepsName && kept:
-		return Rejected, " The old one is kept, so its name is taken, and the deployment fails unless it imports the table."
+		return Rejected, " The old one is kept, so its name is taken, and the deployment fails " +
+			"unless it imports the table."
 	case keepsName && resource.CreateBeforeDestroy && !p.readdressed:
 		return Rejected, nameIsTaken
 	case kept:

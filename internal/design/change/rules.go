@@ -168,9 +168,10 @@ var rules = [kinds]rule{
 	changeKeyType: {
 		api:            does(refuses, "The type of a table's key cannot change."),
 		cloudFormation: does(replaces, "A key's type cannot change, so a new, empty table takes its place."),
-		amplify:        mayDo(interrupts, "Amplify leaves the table's key as it is, so requests with the new type fail."),
+		amplify: mayDo(interrupts,
+			"Amplify leaves the table's key as it is, so requests with the new type fail."),
 		terraform: does(interrupts,
-			"Terraform leaves the table's key as it is without a word, so requests with the new type fail."),
+			"Terraform leaves the key as it is without a word, so requests with the new type fail."),
 		instead: copyInstead,
 	},
 	changeLocalIndex: everyTool(
@@ -178,11 +179,13 @@ var rules = [kinds]rule{
 			api: does(refuses, "Local indexes are fixed when a table is made."),
 			cloudFormation: mayDo(
 				replaces,
-				"Local indexes are fixed when a table is made, so the update fails or a new, empty table takes its place.",
+				"Local indexes are fixed when a table is made, so the update fails or a new, "+
+					"empty table takes its place.",
 			),
 			globalTable: does(replaces,
 				"Local indexes are fixed when a table is made, so a new, empty table takes its place."),
-			amplify: mayDo(interrupts, "Amplify leaves the local indexes as they are, so requests that need the change fail."),
+			amplify: mayDo(interrupts,
+				"Amplify leaves the local indexes as they are, so requests that need the change fail."),
 			instead: "Leave the local indexes as they are and add a global one, unless it must be read consistently. " +
 				"Otherwise: " + copyInstead,
 		}),
@@ -203,7 +206,8 @@ var rules = [kinds]rule{
 	alterIndex: {
 		api: does(
 			endsIndex,
-			"An index's key and projection cannot change, so it is dropped, and cannot be read until it is built again.",
+			"An index's key and projection cannot change, so it is dropped, and cannot be read "+
+				"until it is built again.",
 		),
 		cloudFormation: does(refuses, "CloudFormation cannot change an index's key or projection."),
 		amplify:        does(endsIndex, "Amplify drops the index, which cannot be read until it is built again."),
@@ -216,7 +220,8 @@ var rules = [kinds]rule{
 		api: does(endsIndex, "A key's type cannot change, so the index is dropped and built again."),
 		cloudFormation: mayDo(
 			replaces,
-			"A change to the type of an attribute that is already defined makes a new, empty table take this one's place.",
+			"A change to the type of an attribute that is already defined makes a new, empty "+
+				"table take this one's place.",
 		),
 		amplify: mayDo(interrupts, "Amplify leaves the index as it is, so writes with the new type fail."),
 		terraform: mayDo(refuses, "Up to version 6.46 of its provider Terraform plans nothing, so writes of the "+
@@ -261,7 +266,8 @@ var rules = [kinds]rule{
 	lowerCapacity: everyTool(does(inPlace, "Capacity may fall four times a day, and then once an hour."), rule{
 		terraform: does(
 			inPlace,
-			"Capacity may fall four times a day, and then once an hour. Without ignore_changes, this undoes autoscaling.",
+			"Capacity may fall four times a day, and then once an hour. Without "+
+				"ignore_changes, this undoes autoscaling.",
 		),
 	}),
 	changeMaximum: everyTool(does(inPlace, "The maximum changes in place."), rule{}),

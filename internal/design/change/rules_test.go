@@ -64,7 +64,8 @@ func (t table) template() string {
 		}
 		return text + "], "
 	}
-	text := keys(t.partition, t.sort) + "AttributeDefinitions: [" + t.attributes("{AttributeName: %s, AttributeType: %s},") + "], "
+	text := keys(t.partition, t.sort) + "AttributeDefinitions: [" +
+		t.attributes("{AttributeName: %s, AttributeType: %s},") + "], "
 	if t.name != generated {
 		text += "TableName: " + t.name + ", "
 	}
@@ -85,7 +86,8 @@ func (t table) template() string {
 	for list, entries := range lists {
 		text += list + "SecondaryIndexes: [" + entries + "], "
 	}
-	return fmt.Sprintf("Resources:\n  %s: {Type: '%s', Properties: {%s%s}, %s}\n", t.id, t.kind, text, t.yaml, t.resource)
+	return fmt.Sprintf("Resources:\n  %s: {Type: '%s', Properties: {%s%s}, %s}\n", t.id, t.kind, text, t.yaml,
+		t.resource)
 }
 
 func (t table) terraform() string {
@@ -221,10 +223,20 @@ func TestEachToolOnEachChange(t *testing.T) {
 		{"partition key", table{}, table{partition: "id S"}, "rejected", taken, "destroys"},
 		{"sort key", table{}, table{sort: "at S"}, "rejected", taken, "destroys"},
 		{"key's type", table{}, table{sort: "sk N"}, "rejected", taken, "disrupts:without a word"},
-		{"index key's type", with(byA), with(index{name: "by_a", key: "a N"}), "disrupts", taken, "rejected:not certain"},
+		{
+			"index key's type", with(byA), with(index{name: "by_a",
+				key: "a N"}), "disrupts", taken, "rejected:not certain",
+		},
 		{"add local", table{}, with(local), "rejected", "rejected:not certain", "destroys"},
 		{"drop local", with(local), table{}, "rejected", taken, "destroys"},
-		{"alter local", with(local), with(index{name: "by_a", key: "b S", local: true}), "rejected", taken, "destroys:6.46"},
+		{
+			"alter local", with(local), with(index{name: "by_a", key: "b S",
+				local: true}), "rejected", taken, "destroys:6.46",
+		},
+		{
+			"local key's type", with(local), with(index{name: "by_a", key: "a N", local: true}),
+			"rejected", taken, "disrupts:without a word",
+		},
 		{"local to global", with(local), with(byA), "rejected", taken, "destroys"},
 		{"add global", table{}, with(byA), "safe", "safe:does not wait", "safe:waits"},
 		{"drop global", with(byA, byB), with(byA), "disrupts", "disrupts", "disrupts"},
@@ -248,7 +260,8 @@ func TestEachToolOnEachChange(t *testing.T) {
 		{"less capacity", table{capacity: 5}, table{capacity: 2}, "safe:four times", "safe", "safe:autoscaling"},
 		{
 			"maximum", table{},
-			table{yaml: "OnDemandThroughput: {MaxReadRequestUnits: 9}", hcl: block("on_demand_throughput", "max_read_request_units = 9")},
+			table{yaml: "OnDemandThroughput: {MaxReadRequestUnits: 9}",
+				hcl: block("on_demand_throughput", "max_read_request_units = 9")},
 			"safe", "safe", "safe",
 		},
 		{"warmer", warm(15000), warm(20000), "safe", "safe", "safe"},
@@ -285,12 +298,18 @@ func TestEachToolOnEachChange(t *testing.T) {
 		{"add replica", replicated(both), replicated(both, "eu-west-1"), "safe", "safe", "safe"},
 		{"two replicas", replicated(both), replicated(both, "eu-west-1", "eu-west-2"), "safe", "rejected", "safe"},
 		{"remove replica", replicated(both, "eu-west-1"), replicated(both), "disrupts", "disrupts", "disrupts"},
-		{"replica's key", replicated(both, "eu-west-1"), replicated(both, "eu-west-1 second"), "safe", "safe", "disrupts"},
+		{
+			"replica's key", replicated(both, "eu-west-1"), replicated(both,
+				"eu-west-1 second"), "safe", "safe", "disrupts",
+		},
 		{
 			"replicated stream", replicated(both, "eu-west-1"), replicated("NEW_IMAGE", "eu-west-1"),
 			"disrupts", "rejected:one replica", "disrupts",
 		},
-		{"replica's consistency", replicated(both, "eu-west-1"), strong, "rejected", "rejected", "disrupts:makes it again"},
+		{
+			"replica's consistency", replicated(both,
+				"eu-west-1"), strong, "rejected", "rejected", "disrupts:makes it again",
+		},
 		{"replica's settings", replicated(both, "eu-west-1"), guarded, "safe:settings", "safe", "safe:settings"},
 		{"address", table{}, table{id: "sales"}, "none", taken, "destroys:new address"},
 		{
@@ -325,35 +344,46 @@ func TestCloudFormationsGuards(t *testing.T) {
 	globalWithLocal.indexes = []index{local}
 	unencrypted.yaml = strings.Replace(global.yaml, "SSEEnabled: true, SSEType: KMS", "SSEEnabled: false", 1)
 	scaled := func(most string) string {
-		return table{capacity: 5}.template() + "  Reads: {Type: 'AWS::ApplicationAutoScaling::ScalableTarget', Properties: " +
+		return table{capacity: 5}.template() +
+			"  Reads: {Type: 'AWS::ApplicationAutoScaling::ScalableTarget', Properties: " +
 			"{ServiceNamespace: dynamodb, ResourceId: table/orders, " +
 			"ScalableDimension: 'dynamodb:table:ReadCapacityUnits', MaxCapacity: " + most + "}}"
 	}
 	for name, c := range map[string][3]string{
-		"added":                     {none, table{}.template(), "safe"},
-		"removed":                   {table{}.template(), none, "destroys"},
-		"removed, retained":         {table{resource: retain}.template(), none, "safe:no longer manages"},
-		"removed, wrong policy":     {table{resource: retainReplaced}.template(), none, "destroys"},
-		"removed, protected":        {protected.template(), none, "rejected"},
-		"policy dropped":            {table{resource: retain}.template(), table{}.template(), "safe:no guard"},
-		"replaced":                  {unnamed(table{}), unnamed(table{sort: "at S"}), "destroys:Every item is lost"},
-		"replaced for a local":      {unnamed(table{}), unnamed(with(local)), "destroys"},
-		"replaced, wrong policy":    {unnamed(table{resource: retain}), unnamed(table{sort: "at S", resource: retain}), "destroys:is lost"},
-		"replaced, retained":        {unnamed(table{}), unnamed(table{sort: "at S", resource: retainReplaced}), "destroys:no longer used"},
-		"replaced and renamed":      {table{}.template(), table{name: "sales", sort: "at S"}.template(), "destroys"},
-		"named":                     {unnamed(table{}), table{}.template(), "destroys"},
-		"new id":                    {unnamed(table{}), unnamed(table{id: "sales"}), "destroys:new logical id"},
-		"new id, retained":          {unnamed(table{resource: retain}), unnamed(table{id: "sales"}), "destroys:no longer used"},
-		"to a global table":         {table{}.template(), global.template(), "destroys:not certain"},
-		"global table, local":       {unnamed(global), unnamed(globalWithLocal), "destroys:is made, so a new"},
-		"global table, encryption":  {unencrypted.template(), global.template(), "safe:encryption"},
-		"autoscaling":               {scaled("400"), scaled("40"), "safe:(READ 40, WRITE none)"},
-		"Amplify, name":             {amplify(table{}, may), amplify(table{name: "sales"}, may), "disrupts:old name"},
-		"Amplify, key's type":       {amplify(table{}, may), amplify(table{sort: "sk N"}, may), "disrupts:not certain"},
-		"Amplify, local":            {amplify(table{}, may), amplify(with(local), may), "disrupts:not certain"},
-		"Amplify, index key's type": {amplify(with(byA), may), amplify(with(index{name: "by_a", key: "a N"}), may), "disrupts"},
-		"Amplify, two indexes":      {amplify(table{}, may), amplify(with(byA, byB), may), "safe"},
-		"Amplify, index's key":      {amplify(with(byA), may), amplify(with(index{name: "by_a", key: "b S"}), may), "disrupts"},
+		"added":                 {none, table{}.template(), "safe"},
+		"removed":               {table{}.template(), none, "destroys"},
+		"removed, retained":     {table{resource: retain}.template(), none, "safe:no longer manages"},
+		"removed, wrong policy": {table{resource: retainReplaced}.template(), none, "destroys"},
+		"removed, protected":    {protected.template(), none, "rejected"},
+		"policy dropped":        {table{resource: retain}.template(), table{}.template(), "safe:no guard"},
+		"replaced":              {unnamed(table{}), unnamed(table{sort: "at S"}), "destroys:Every item is lost"},
+		"replaced for a local":  {unnamed(table{}), unnamed(with(local)), "destroys"},
+		"replaced, wrong policy": {
+			unnamed(table{resource: retain}), unnamed(table{sort: "at S", resource: retain}), "destroys:is lost",
+		},
+		"replaced, retained": {
+			unnamed(table{}), unnamed(table{sort: "at S", resource: retainReplaced}), "destroys:no longer used",
+		},
+		"replaced and renamed": {table{}.template(), table{name: "sales", sort: "at S"}.template(), "destroys"},
+		"named":                {unnamed(table{}), table{}.template(), "destroys"},
+		"new id":               {unnamed(table{}), unnamed(table{id: "sales"}), "destroys:new logical id"},
+		"new id, retained": {
+			unnamed(table{resource: retain}), unnamed(table{id: "sales"}), "destroys:no longer used",
+		},
+		"to a global table":        {table{}.template(), global.template(), "destroys:not certain"},
+		"global table, local":      {unnamed(global), unnamed(globalWithLocal), "destroys:is made, so a new"},
+		"global table, encryption": {unencrypted.template(), global.template(), "safe:encryption"},
+		"autoscaling":              {scaled("400"), scaled("40"), "safe:(READ 40, WRITE none)"},
+		"Amplify, name":            {amplify(table{}, may), amplify(table{name: "sales"}, may), "disrupts:old name"},
+		"Amplify, key's type":      {amplify(table{}, may), amplify(table{sort: "sk N"}, may), "disrupts:not certain"},
+		"Amplify, local":           {amplify(table{}, may), amplify(with(local), may), "disrupts:not certain"},
+		"Amplify, index key's type": {
+			amplify(with(byA), may), amplify(with(index{name: "by_a", key: "a N"}), may), "disrupts",
+		},
+		"Amplify, two indexes": {amplify(table{}, may), amplify(with(byA, byB), may), "safe"},
+		"Amplify, index's key": {
+			amplify(with(byA), may), amplify(with(index{name: "by_a", key: "b S"}), may), "disrupts",
+		},
 		"Amplify, key":              {amplify(table{}, may), amplify(table{sort: "at S"}, may), "destroys"},
 		"Amplify, key not allowed":  {amplify(table{}, ""), amplify(table{sort: "at S"}, ""), "rejected"},
 		"Amplify, index in sandbox": {amplify(table{}, may+sandbox), amplify(with(byA), may+sandbox), "destroys"},
@@ -376,15 +406,18 @@ func TestTerraformsGuards(t *testing.T) {
 	}
 	five, two := table{capacity: 5}.terraform(), table{capacity: 2}
 	for name, c := range map[string][3]string{
-		"removed":                  {plain, "", "destroys"},
-		"removed with its guard":   {living(table{}, "prevent_destroy = true"), "", "destroys"},
-		"removed, protected":       {protected.terraform(), "", "rejected"},
-		"released":                 {plain, removed("false"), "safe"},
-		"released and destroyed":   {plain, removed("true"), "destroys"},
-		"released, name used":      {plain, removed("false") + readdressed, "rejected:name is taken"},
-		"moved":                    {plain, moved + readdressed, "none"},
-		"moved and rekeyed":        {plain, moved + table{id: "sales", sort: "at S"}.terraform(), "destroys:key"},
-		"another provider":         {protected.terraform(), table{hcl: protected.hcl + "\nprovider = aws.west"}.terraform(), "destroys:not certain"},
+		"removed":                {plain, "", "destroys"},
+		"removed with its guard": {living(table{}, "prevent_destroy = true"), "", "destroys"},
+		"removed, protected":     {protected.terraform(), "", "rejected"},
+		"released":               {plain, removed("false"), "safe"},
+		"released and destroyed": {plain, removed("true"), "destroys"},
+		"released, name used":    {plain, removed("false") + readdressed, "rejected:name is taken"},
+		"moved":                  {plain, moved + readdressed, "none"},
+		"moved and rekeyed":      {plain, moved + table{id: "sales", sort: "at S"}.terraform(), "destroys:key"},
+		"another provider": {
+			protected.terraform(), table{hcl: protected.hcl +
+				"\nprovider = aws.west"}.terraform(), "destroys:not certain",
+		},
 		"the same provider":        {plain, table{hcl: "provider = aws"}.terraform(), "none"},
 		"another Region":           {plain, table{hcl: `region = "eu-west-1"`}.terraform(), "destroys:another Region"},
 		"counted":                  {plain, table{hcl: "count = 1"}.terraform(), "none"},
@@ -398,12 +431,21 @@ func TestTerraformsGuards(t *testing.T) {
 		"reads ignored":            {five, living(two, "ignore_changes = [read_capacity]"), "safe:(READ 5, WRITE 2)"},
 		"sort key ignored":         {plain, living(rekeyed, "ignore_changes = [range_key, attribute]"), "none"},
 		"other key ignored":        {plain, living(rekeyed, "ignore_changes = [hash_key]"), "destroys"},
-		"indexes ignored":          {with(byA).terraform(), living(with(byC), "ignore_changes = [global_secondary_index]"), "none"},
-		"but not their attributes": {with(byA).terraform(), living(with(byA, byB), "ignore_changes = [global_secondary_index]"), "rejected:plan fails"},
-		"dropped and ignored":      {with(byA, byB).terraform(), living(with(byA), "ignore_changes = [global_secondary_index]"), "none"},
-		"with key_schema":          {inBlocks(with(byA, byB)), inBlocks(with(byA)), "disrupts:6.29"},
-		"all ignored":              {plain, living(rekeyed, "ignore_changes = all"), "none"},
-		"part ignored":             {ttl("x", true).terraform(), living(ttl("z", true), "ignore_changes = [ttl[0].enabled]"), "rejected"},
+		"indexes ignored": {
+			with(byA).terraform(), living(with(byC), "ignore_changes = [global_secondary_index]"), "none",
+		},
+		"but not their attributes": {
+			with(byA).terraform(), living(with(byA, byB),
+				"ignore_changes = [global_secondary_index]"), "rejected:plan fails",
+		},
+		"dropped and ignored": {
+			with(byA, byB).terraform(), living(with(byA), "ignore_changes = [global_secondary_index]"), "none",
+		},
+		"with key_schema": {inBlocks(with(byA, byB)), inBlocks(with(byA)), "disrupts:6.29"},
+		"all ignored":     {plain, living(rekeyed, "ignore_changes = all"), "none"},
+		"part ignored": {
+			ttl("x", true).terraform(), living(ttl("z", true), "ignore_changes = [ttl[0].enabled]"), "rejected",
+		},
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, change.Terraform, "t.tf", c[0], c[1], c[2]) })
 	}
@@ -430,10 +472,12 @@ func TestTerraformsOtherResources(t *testing.T) {
 	moved := block("moved", "from = "+kind+".first", "to = "+kind+".second")
 	released := block("removed", "from = "+kind+".first", block("lifecycle", "destroy = false"))
 	for name, c := range map[string][3]string{
-		"same":                 {plain + first, plain + first, "none"},
-		"added":                {plain, plain + first, "safe"},
-		"dropped":              {plain + first, plain, "disrupts"},
-		"projection":           {plain + first, plain + resource("first", "S", "KEYS_ONLY"), "disrupts:replaces the index"},
+		"same":    {plain + first, plain + first, "none"},
+		"added":   {plain, plain + first, "safe"},
+		"dropped": {plain + first, plain, "disrupts"},
+		"projection": {
+			plain + first, plain + resource("first", "S", "KEYS_ONLY"), "disrupts:replaces the index",
+		},
 		"key's type":           {plain + first, plain + resource("first", "N", "ALL"), "disrupts:replaces the index"},
 		"address":              {plain + first, plain + second, "rejected:lost for a time"},
 		"moved":                {plain + first, plain + second + moved, "none"},

@@ -117,7 +117,8 @@ func randomTable(random *rand.Rand) string {
 		}
 	}
 	return text + ")" + pick(random, "", "", " THROUGHPUT (READ 500, WRITE 500)", " THROUGHPUT (READ 900, WRITE 300)") +
-		pick(random, "", " WITH (ttl = 'x')", " WITH (ttl = 'y', stream = 'KEYS_ONLY')", " WITH (stream = 'NEW_IMAGE')") + ";"
+		pick(random, "", " WITH (ttl = 'x')", " WITH (ttl = 'y', stream = 'KEYS_ONLY')",
+			" WITH (stream = 'NEW_IMAGE')") + ";"
 }
 
 func randomItems(random *rand.Rand) string {
@@ -149,7 +150,8 @@ func TestStepsEndAtNewAndBreakNothing(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 1))
 			from, to, items := randomTable(random), randomTable(random), randomItems(random)
 			old, next := newStore(t, from+items), newStore(t, to+items)
-			if changes := change.Compare(old.model("things"), old.model("things"), change.API).Changes(); changes != nil {
+			if changes := change.Compare(old.model("things"), old.model("things"),
+				change.API).Changes(); changes != nil {
 				t.Errorf("against itself: %s", changes[0].Summary)
 			}
 			patterns := map[string]string{}
@@ -165,7 +167,8 @@ func TestStepsEndAtNewAndBreakNothing(t *testing.T) {
 			t.Logf("%s\n%s\n%s", from, to, steps)
 
 			old.must("SET backfill_time = '10m'")
-			for statement := range strings.SplitSeq(regexp.MustCompile(`(?m)^--.*\n`).ReplaceAllString(steps, ""), ";\n") {
+			for statement := range strings.SplitSeq(regexp.MustCompile(`(?m)^--.*\n`).ReplaceAllString(steps,
+				""), ";\n") {
 				old.must(statement)
 				if parts := repointed.FindStringSubmatch(statement); parts != nil {
 					patterns[parts[1]] = parts[2]
@@ -231,7 +234,8 @@ func TestItemsLeftOutAreCountedExactly(t *testing.T) {
 		script, lacking, unfit := "CREATE TABLE things (id NUMBER PARTITION KEY);", 2, 2
 		script += "INSERT INTO things VALUES {id: -1}, {id: -2}, {id: -3, a: 1}, {id: -4, a: ''};"
 		for id := range 50 {
-			a := pick(random, "", ", a: 'fits'", ", a: 7", ", a: ''", ", a: NULL", ", a: '"+strings.Repeat("x", 2049)+"'")
+			a := pick(random, "", ", a: 'fits'", ", a: 7", ", a: ''", ", a: NULL",
+				", a: '"+strings.Repeat("x", 2049)+"'")
 			script += fmt.Sprintf("INSERT INTO things VALUES {id: %d%s};", id, a)
 			switch a {
 			case "":
@@ -242,8 +246,10 @@ func TestItemsLeftOutAreCountedExactly(t *testing.T) {
 			}
 		}
 		old := newStore(t, script)
-		diff, steps := old.diff(newStore(t, "CREATE TABLE things (id NUMBER PARTITION KEY, GLOBAL INDEX one (a STRING))"), change.API)
-		wantChange(t, diff, "one", change.Disrupts, fmt.Sprintf("out %d items without", lacking), fmt.Sprintf("out %d items whose", unfit))
+		diff, steps := old.diff(newStore(t,
+			"CREATE TABLE things (id NUMBER PARTITION KEY, GLOBAL INDEX one (a STRING))"), change.API)
+		wantChange(t, diff, "one", change.Disrupts, fmt.Sprintf("out %d items without", lacking),
+			fmt.Sprintf("out %d items whose", unfit))
 		old.must(steps)
 		if entries := len(old.rows("SELECT id FROM things USING INDEX one")); entries != 54-lacking-unfit {
 			t.Errorf("the index has %d entries", entries)
@@ -264,8 +270,9 @@ func wantChange(t *testing.T, diff *change.Diff, index string, risk change.Risk,
 
 const (
 	keyedByID = "CREATE TABLE things (id STRING PARTITION KEY, a STRING, b STRING"
-	threeRows = "INSERT INTO things VALUES {id: '1', a: 'x', b: 'x', at: 1}, {id: '2', a: 'x', b: 'y'}, {id: '3', a: 'y'};"
-	readsA    = "CREATE PATTERN find RATE 100/s AS SELECT * FROM things WHERE a = 'x';"
+	threeRows = "INSERT INTO things VALUES {id: '1', a: 'x', b: 'x', at: 1}, {id: '2', a: 'x', " +
+		"b: 'y'}, {id: '3', a: 'y'};"
+	readsA = "CREATE PATTERN find RATE 100/s AS SELECT * FROM things WHERE a = 'x';"
 )
 
 func TestStepsStopAtItemsThatDoNotFit(t *testing.T) {
@@ -273,7 +280,8 @@ func TestStepsStopAtItemsThatDoNotFit(t *testing.T) {
 		old := newStore(t, keyedByID+");"+threeRows)
 		diff, steps := old.diff(newStore(t, "CREATE TABLE things ("+key+" STRING PARTITION KEY)"), change.API)
 		wantChange(t, diff, "", change.Rejected, "A copy could not take 1 item")
-		if _, err := old.try(steps); err == nil || diag.From(err, diag.IO).Code != code || !strings.Contains(steps, "It will stop") {
+		if _, err := old.try(steps); err == nil || diag.From(err, diag.IO).Code != code ||
+			!strings.Contains(steps, "It will stop") {
 			t.Errorf("got %v, want %s, from:\n%s", err, code, steps)
 		}
 		if left := len(old.rows("SELECT * FROM things")); left != 3 {
@@ -302,8 +310,12 @@ func TestPatternsDecideTheRisk(t *testing.T) {
 		risk  change.Risk
 		words string
 	}{
-		"an index in use": {keyedByID + ", GLOBAL INDEX by_b (b))", change.API, "by_a", change.Disrupts, "Pattern find scans"},
-		"an unused index": {keyedByID + ", GLOBAL INDEX by_a (a))", change.API, "by_b", change.Safe, "No pattern needs it"},
+		"an index in use": {
+			keyedByID + ", GLOBAL INDEX by_b (b))", change.API, "by_a", change.Disrupts, "Pattern find scans",
+		},
+		"an unused index": {
+			keyedByID + ", GLOBAL INDEX by_a (a))", change.API, "by_b", change.Safe, "No pattern needs it",
+		},
 		"a renamed index": {
 			keyedByID + ", GLOBAL INDEX other (a), GLOBAL INDEX by_b (b))",
 			change.Terraform, "by_a", change.Disrupts, "Pattern find fails or scans until",
@@ -343,14 +355,16 @@ func TestNamesStayTextInTheSteps(t *testing.T) {
 	next := old.model("things")
 	next.Tables[0].Unmodelled = map[string]string{hostile: "1"}
 	key := schema.Key{Attributes: []schema.Attribute{{Name: hostile, Kind: value.KindString}}, Partitions: 1}
-	next.Tables[0].Definition.Indexes = []schema.Index{{Name: "odd", Key: key, Projection: schema.Projection{All: true}}}
+	next.Tables[0].Definition.Indexes = []schema.Index{{Name: "odd", Key: key,
+		Projection: schema.Projection{All: true}}}
 	next.Tables[0].Definition.Options.TTL = hostile + "'"
 	steps, err := change.Compare(old.model("things"), next, change.API).Steps()
 	if err != nil {
 		t.Fatal(err)
 	}
 	old.must(steps)
-	if got := old.model("things").Tables[0].Definition; !got.Indexes[0].Key.Equal(key) || got.Options.TTL != hostile+"'" {
+	if got := old.model("things").Tables[0].Definition; !got.Indexes[0].Key.Equal(key) ||
+		got.Options.TTL != hostile+"'" {
 		t.Errorf("the names changed, by:\n%s", steps)
 	}
 }
