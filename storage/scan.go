@@ -100,9 +100,13 @@ func (p *scanPage) cut(items *slots.Array, first keys.Slot) (full bool) {
 }
 
 func (p *scanPage) filter(ctx context.Context, items *slots.Array, request *backend.Read) {
+	const slotsBetweenLooks = 16
 	passes := request.Filter.Compile(request.Args)
 	passed, read := p.Items, 0
-	for slot := p.first; slot < p.end && ctx.Err() == nil; slot++ {
+	for slot := p.first; slot < p.end; slot++ {
+		if slot%slotsBetweenLooks == 0 && ctx.Err() != nil {
+			break
+		}
 		item := items.At(slot).Item
 		if item == "" {
 			continue

@@ -14,15 +14,13 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-func (s *seam) wantOutcomes(batch backend.Batch, want ...backend.Outcome) capacity.Usage {
+func (s *seam) wantOutcomes(batch backend.Batch, want ...backend.Outcome) {
 	s.t.Helper()
-	var usage capacity.Usage
-	got, err := s.Write(s.t.Context(), &batch, &usage)
+	got, err := s.Write(s.t.Context(), &batch, &capacity.Usage{})
 	s.must(err)
 	if !slices.Equal(got, want) {
 		s.t.Fatalf("got %v, want %v", got, want)
 	}
-	return usage
 }
 
 func checkThatNIs(table *schema.Table, key value.Item, n int64) backend.Write {

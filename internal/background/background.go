@@ -75,13 +75,8 @@ func Each(task string, count int, work func(i int)) {
 			}
 		})
 	}
-	WaitAll(jobs...)
-}
-
-// WaitAll is Wait for each job, but panics only when all have ended.
-func WaitAll(jobs ...*Job) {
 	for _, job := range jobs {
-		_ = job.Finish() // Wait reports it
+		_ = job.Finish() // so that none is still at work if Wait panics
 	}
 	for _, job := range jobs {
 		job.Wait()

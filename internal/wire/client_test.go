@@ -27,7 +27,7 @@ func newClient(tb testing.TB, statements ...string) *client {
 		tb.Fatal(err)
 	}
 	tb.Cleanup(func() { _ = db.Close() })
-	c := &client{handler: wire.NewHandler(db.Engine()), session: db.Session()}
+	c := &client{handler: &wire.Handler{Database: wire.NewDatabase(db.Engine())}, session: db.Session()}
 	c.handler.Panicked = func(report string) { tb.Log(report) }
 	if err := cmp.Or(c.session.Set("clock", "manual"), c.session.Set("now", "2026-01-01T00:00:00Z"), c.session.Set("seed", "0")); err != nil {
 		tb.Fatal(err)

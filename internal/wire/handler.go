@@ -54,9 +54,6 @@ type Entry struct {
 	Took                    time.Duration
 }
 
-// NewHandler returns a handler for an embedded engine.
-func NewHandler(e *engine.Engine) *Handler { return &Handler{Database: NewDatabase(e)} }
-
 const (
 	amazonJSON    = "application/x-amz-json-1.0"
 	defaultRegion = "us-east-1"

@@ -79,11 +79,6 @@ type Call struct {
 	Compute func(value.Item) (expr.Args, error)
 }
 
-// Uses reports whether the pattern reads or writes a table.
-func (p *Pattern) Uses(table string) bool {
-	return slices.ContainsFunc(p.Steps, func(s *Step) bool { return s.Table == table })
-}
-
 // Tables returns the tables that the pattern uses, each once.
 func (p *Pattern) Tables() (names []string) {
 	for _, step := range p.Steps {

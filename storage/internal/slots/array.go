@@ -79,8 +79,8 @@ func (a *Array) snapshot() Array {
 	return Array{slices.Clone(a.chunks)}
 }
 
-// All yields the items in the order of their slots. The loop may delete those that it has been given.
-func (a *Array) All() iter.Seq2[keys.Slot, Item] {
+// all yields the items in the order of their slots. The loop may delete those that it has been given.
+func (a *Array) all() iter.Seq2[keys.Slot, Item] {
 	return func(yield func(keys.Slot, Item) bool) {
 		for slot := range keys.Slot(a.Len()) {
 			if stored := a.At(slot); stored.Item != "" && !yield(slot, stored) {

@@ -127,7 +127,7 @@ func (s *Store) Add(key string, stored Item) (slot keys.Slot) {
 }
 
 // All yields the items in the order of their slots. The loop may delete those that it has been given.
-func (s *Store) All() iter.Seq2[keys.Slot, Item] { return s.slots.All() }
+func (s *Store) All() iter.Seq2[keys.Slot, Item] { return s.slots.all() }
 
 // Clone returns a copy that shares the items' bytes. It needs the table's data locked.
 func (s *Store) Clone() Store {
