@@ -5,7 +5,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 )
 
@@ -18,14 +17,15 @@ type job struct {
 func (j job) keyqlFile() string  { return j.file + ".keyql.sql" }
 func (j job) sqliteFile() string { return j.file + ".sqlite.sql" }
 
+const (
+	count     = "SELECT COUNT(*) AS n FROM orders WHERE total > %d"
+	group     = "SELECT day, SUM(total) AS sum FROM orders WHERE total > %d GROUP BY day ORDER BY day"
+	top       = "SELECT id, total FROM orders WHERE total > %d ORDER BY total DESC, id LIMIT 10"
+	postpone  = "UPDATE orders SET day = day + 1"
+	allowScan = " ALLOW SCAN"
+)
+
 func jobs() []job {
-	const (
-		count     = "SELECT COUNT(*) AS n FROM orders WHERE total > %d"
-		group     = "SELECT day, SUM(total) AS sum FROM orders WHERE total > %d GROUP BY day ORDER BY day"
-		top       = "SELECT id, total FROM orders WHERE total > %d ORDER BY total DESC, id LIMIT 10"
-		postpone  = "UPDATE orders SET day = day + 1"
-		allowScan = " ALLOW SCAN"
-	)
 	load := small.inserts()
 	gets, queries := both(load, small.gets(200_000)), both(load, small.queries(50_000))
 	ours := literal("IMPORT INTO orders FROM 'orders.csv';\n")
@@ -50,7 +50,20 @@ func jobs() []job {
 	}
 }
 
-const startFile = "start.sql"
+const (
+	startFile  = "start.sql"
+	adviseFile = "advise.sql"
+)
+
+// advice has a pattern that an index serves, one that scans and one that writes.
+const advice = `IMPORT INTO orders FROM 'orders.csv';
+CREATE PATTERN history RATE 100/s AS SELECT * FROM orders WHERE customer = 'customer-00' || random_int(1000, 9999);
+CREATE PATTERN by_total RATE 1/s AS SELECT * FROM orders WHERE total = random_int(0, 99999) ALLOW SCAN;
+CREATE PATTERN place RATE 10/s AS INSERT INTO orders VALUES {customer: 'customer-00' || random_int(1000, 9999),
+  id: random_int(100000, 999999999), day: 21000, product: 'product-00' || random_int(1000, 9999),
+  total: random_int(0, 99999)};
+ADVISE;
+`
 
 // startsPerRound makes up for how short a start is.
 const startsPerRound = 20
@@ -60,6 +73,7 @@ func (dir folder) writeJobs() error {
 	err := errors.Join(
 		dir.write("orders.csv", small.csv()...),
 		dir.write("orders.jsonl", small.jsonLines()),
+		dir.write(adviseFile, literal(keyqlSchema+advice)),
 		dir.write(startFile, literal("SELECT 1 AS one;")),
 	)
 	for _, j := range jobs() {
@@ -104,6 +118,17 @@ func (dir folder) compareWithSQLite() error {
 	}
 	fmt.Printf("\nStart-up, one statement and exit: %.1f ms, against %.1f.\n\n",
 		wallTime(ours.median())*1000, wallTime(theirs.median())*1000)
+	return dir.timeAdvice()
+}
+
+func (dir folder) timeAdvice() error {
+	got, err := dir.inTurn(*rounds, keyql(adviseFile), keyql("csv.keyql.sql"))
+	if err != nil {
+		return err
+	}
+	advising, importing := wallTime(got[0].median()), wallTime(got[1].median())
+	fmt.Printf("The import and then `ADVISE`: %.2f s, which is %.1f times the import alone.\n\n",
+		advising, advising/importing)
 	return nil
 }
 
@@ -142,39 +167,4 @@ func ratios(ours, theirs runs, figure func(outcome) float64) []float64 {
 		all[round] = figure(ours[round]) / figure(theirs[round])
 	}
 	return all
-}
-
-// compareSizes compares keyql with itself, at ten times the items.
-func (dir folder) compareSizes() error {
-	var results [2][]runs
-	for i, n := range []orders{small, large} {
-		database := fmt.Sprintf("%d.db", n)
-		err := errors.Join(
-			os.RemoveAll(dir.path(database)),
-			dir.write("grow.csv", n.csv()...),
-			dir.write("grow-insert.sql", literal(keyqlSchema), n.inserts(), n.probe()),
-			dir.write("grow-import.sql", literal(keyqlSchema+"IMPORT INTO orders FROM 'grow.csv';"), n.probe()),
-			dir.write("grow-reopen.sql", n.probe()),
-		)
-		if err == nil {
-			// Single writes leave the file in no order, which is the slowest to reopen.
-			_, err = dir.run(keyql("grow-insert.sql", "--db", database, "--sync", "never"))
-		}
-		if err == nil {
-			results[i], err = dir.inTurn(*rounds,
-				keyql("grow-insert.sql"), keyql("grow-import.sql"), keyql("grow-reopen.sql", "--db", database))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	fmt.Println("| Work | An item, of 100,000 | Of 1,000,000 | Growth | Peak memory an item, of 1,000,000 |")
-	fmt.Println("|---|--:|--:|--:|--:|")
-	for i, name := range []string{"single-row `INSERT`s", "`IMPORT` of CSV", "reopening the file"} {
-		few := results[0][i].median().wall.Seconds() / float64(small) * 1e6
-		many := results[1][i].median().wall.Seconds() / float64(large) * 1e6
-		memory := results[1][i].median().resident / int64(large)
-		fmt.Printf("| %s | %.1f µs | %.1f µs | %.2f | %d B |\n", name, few, many, many/few, memory)
-	}
-	return nil
 }
