@@ -16,6 +16,7 @@ import (
 type Change struct {
 	Before, After value.Item
 	Rate          float64 // how many changes a second it stands for
+	Invented      bool    // whether the table had no item, so that Before has only what the statement names
 	draws         int
 }
 
@@ -24,10 +25,9 @@ func (c *caller) record(before, after value.Item, count float64) {
 	if before != after {
 		c.changed += count
 	}
-	c.result.changes = append(
-		c.result.changes,
-		Change{Before: before, After: after, Rate: count * c.rate, draws: c.draws},
-	)
+	c.result.changes = append(c.result.changes, Change{
+		Before: before, After: after, Rate: count * c.rate, Invented: before != "" && c.typical() == "", draws: c.draws,
+	})
 }
 
 // putAll stores the call's items. An INSERT is taken to succeed,

@@ -111,10 +111,15 @@ func (t *Table) price(
 // CheckChanges refuses a pattern that stores what its table would refuse.
 func CheckChanges(table *schema.Table, bill *cost.Bill) error {
 	for _, change := range bill.Changes {
-		if change.After != "" && change.After != change.Before {
-			if err := table.CheckItemAndPromises(change.Before, change.After); err != nil {
-				return err
-			}
+		if change.After == "" || change.After == change.Before {
+			continue
+		}
+		check := table.CheckItemAndPromises
+		if change.Invented {
+			check = table.CheckItem // a real item would have what is promised
+		}
+		if err := check(change.Before, change.After); err != nil {
+			return err
 		}
 	}
 	return nil

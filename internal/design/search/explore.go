@@ -278,7 +278,7 @@ func (e *explorer) consider(ctx context.Context, estimate score) error {
 		return err
 	}
 	d.score = score{max(estimate.faults, len(d.faults)), estimate.dollars}
-	e.found = finalists(slices.Insert(e.found, e.rankOf(d.score), d))
+	e.found = e.finalists(slices.Insert(e.found, e.rankOf(d.score), d))
 	if d.score.compare(e.leader) < 0 {
 		e.leader = d.score
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/workload"
 )
@@ -164,19 +165,27 @@ func (e *explorer) addCandidate(c *candidate) {
 	if slices.ContainsFunc(e.candidates, known) || c.local && c.key.Equal(e.table.Key) {
 		return
 	}
-	if _, err := e.table.WithIndex(c.index(trialName, schema.Projection{})); err != nil {
+	table, err := e.table.WithIndex(c.index(trialName, schema.Projection{}))
+	if err != nil {
 		return
 	}
 	stored, written := e.fit(e.variant(c.derived), c.key)
 	// Whoever extends a table is told which item stands in a local index's way.
 	losesItems := c.local && e.Extend == nil && stored.Mistyped+stored.Missized > 0
-	if written.Mistyped+written.Missized > 0 || losesItems || stored.Mistyped > 0 && stored.Entries == 0 {
+	if losesItems || stored.Mistyped > 0 && stored.Entries == 0 ||
+		written.Mistyped+written.Missized > 0 && e.refusesAWrite(&table) {
 		return
 	}
 	isRefused := func(l *lookup) bool { return !l.find.Pinned() && !e.comparesRightly(l, c.key) }
 	if !slices.ContainsFunc(e.lookups, isRefused) {
 		e.candidates = append(e.candidates, c)
 	}
+}
+
+// refusesAWrite reports whether a definition's keys rule out a value that some write stores.
+func (s *searcher) refusesAWrite(table *schema.Definition) bool {
+	isRefused := func(c cost.Change) bool { return c.After != "" && table.CheckItem(c.Before, c.After) != nil }
+	return slices.ContainsFunc(s.writes, func(w *write) bool { return slices.ContainsFunc(w.changes, isRefused) })
 }
 
 func (c *candidate) index(name string, projection schema.Projection) schema.Index {

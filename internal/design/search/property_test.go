@@ -166,8 +166,7 @@ func TestFixKeepsEveryRow(t *testing.T) {
 		fixed.adopt(designs)
 		patterns := rewritten(a.patterns, designs)
 		for _, row := range fixed.rows("SHOW WORKLOAD") {
-			// An index on code would refuse an update of an item in which that has the other type.
-			cause := regexp.MustCompile(text(row, "pattern") + ": (it is CONSISTENT|no index on code)")
+			cause := regexp.MustCompile(text(row, "pattern") + ": it is CONSISTENT")
 			excused := func(d design) bool { return cause.MatchString(d.unserved) }
 			if text(row, "access") == "scan" && !slices.ContainsFunc(designs, excused) {
 				t.Errorf("%s scans", text(row, "pattern"))

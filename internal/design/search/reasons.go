@@ -132,8 +132,11 @@ func (u *Use) differencesFrom(was access.Route) (lines []string) {
 
 func keyDuty(old, key schema.Key) string {
 	added := slices.DeleteFunc(schema.Names(key.Attributes), old.Has)
-	if len(added) == 0 {
+	switch {
+	case len(added) == 0 && len(key.Attributes) == len(old.Attributes):
 		return "The key has the same attributes as before, in another order."
+	case len(added) == 0:
+		return fmt.Sprintf("No two items may share %s, as they could under the key %s.", key.Spelt(), old.Spelt())
 	}
 	return fmt.Sprintf("Every item must have %s, and never change it. "+
 		"The table no longer keeps %s unique, and keeps %s so instead.", quote.Names(added), old.Spelt(), key.Spelt())

@@ -120,7 +120,7 @@ func (s *searcher) start() schema.Definition {
 // choose prices the most promising designs in full, and returns the simplest of those that cost about the least.
 func (s *searcher) choose(ctx context.Context, present *Design, found []*Design) (*Design, error) {
 	designs := []*Design{present}
-	for _, design := range finalists(found) {
+	for _, design := range s.finalists(found) {
 		for _, d := range s.withPresentIndexes(design) {
 			if err := s.assess(ctx, d); err != nil {
 				return nil, err
@@ -133,12 +133,7 @@ func (s *searcher) choose(ctx context.Context, present *Design, found []*Design)
 
 	least := slices.MinFunc(designs, func(a, b *Design) int { return a.score.compare(b.score) }).score
 	designs = slices.DeleteFunc(designs, func(d *Design) bool { return !d.score.isWithin(s.tolerance(), least) })
-	best := slices.MinFunc(designs, func(a, b *Design) int {
-		return cmp.Or(
-			cmp.Compare(len(a.Table.Indexes), len(b.Table.Indexes)),
-			cmp.Compare(a.distanceFrom(s.start()), b.distanceFrom(s.start())),
-			a.compareCosts(b))
-	})
+	best := slices.MinFunc(designs, func(a, b *Design) int { return cmp.Or(s.compareSimplicity(a, b), a.compareCosts(b)) })
 	if s.Extend != nil {
 		return best, nil
 	}
@@ -161,16 +156,23 @@ func (s *searcher) tolerance() float64 {
 
 const mostFinalists = 4
 
-// finalists returns the designs that may win once they are priced in full: the cheapest few, and the cheapest of each size.
-func finalists(found []*Design) (kept []*Design) {
+// finalists returns the designs that may win once they are priced in full:
+// the cheapest few, and any that is simpler than all the cheaper ones.
+func (s *searcher) finalists(found []*Design) (kept []*Design) {
 	slices.SortStableFunc(found, func(a, b *Design) int { return a.score.compare(b.score) })
-	fewest := math.MaxInt
 	for _, d := range found {
-		if d.score.isWithin(uncertainty, found[0].score) && (len(kept) < mostFinalists || len(d.Table.Indexes) < fewest) {
-			kept, fewest = append(kept, d), min(fewest, len(d.Table.Indexes))
+		isAsSimple := func(cheaper *Design) bool { return s.compareSimplicity(cheaper, d) <= 0 }
+		if d.score.isWithin(uncertainty, found[0].score) &&
+			(len(kept) < mostFinalists || !slices.ContainsFunc(kept, isAsSimple)) {
+			kept = append(kept, d)
 		}
 	}
 	return kept
+}
+
+// compareSimplicity puts first the design with fewer indexes, and then the one nearer to the present one.
+func (s *searcher) compareSimplicity(a, b *Design) int {
+	return cmp.Or(len(a.Table.Indexes)-len(b.Table.Indexes), a.distanceFrom(s.start())-b.distanceFrom(s.start()))
 }
 
 // alternative returns the cheapest real alternative to the best design, if it is as sound.
