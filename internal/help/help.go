@@ -49,7 +49,7 @@ var aliases = map[string]string{
 	"patterns": "workload", "samples": "workload", "show workload": "workload", "workloads": "workload",
 	"cloudformation": "model", "import model": "model", "serverless": "model",
 	"terraform": "model", "workbench": "model",
-	"csv": "import", "dates": "import", "json": "import", "s3": "import", "design": "export",
+	"csv": "import", "dates": "import", "json": "import", "s3": "import",
 	"fault": "hunt", "faults": "hunt", "hazards": "hunt", "show hazards": "hunt",
 	"isolate": "serve", "reset database": "serve", "truncate": "delete",
 	"replace": "insert",

@@ -47,7 +47,9 @@ func (s Source) Advise(ctx context.Context) (*report.Listing, error) {
 
 // findings returns the advice, each fix with the new text of the patterns that it changes.
 func (s Source) findings(ctx context.Context, w *forecast.Workload) ([]advisor.Finding, error) {
-	findings, err := advisor.Advise(ctx, advisor.Evidence{Engine: s.Engine, Over: s.period(), Rated: w}, s.Usage)
+	progress := func(table string) { s.Progress(report.Progress{Task: "reviewing " + quote.Name(table)}) }
+	evidence := advisor.Evidence{Engine: s.Engine, Over: s.period(), Rated: w, Progress: progress}
+	findings, err := advisor.Advise(ctx, evidence, s.Usage)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/keyql/keyql/internal/design/forecast"
@@ -108,12 +109,11 @@ func (s Source) designAll(ctx context.Context, w *forecast.Workload, tables []*s
 
 	limits := s.Engine.Simulation()
 	for i, table := range tables {
-		s.Progress(
-			report.Progress{Task: "designing " + quote.Name(table.Name), Done: int64(i), Total: int64(len(tables))},
-		)
 		used := w.Table(table.Name)
 		p := proposal{table: table, lack: lackOf(table, used)}
 		if p.lack == "" {
+			task := fmt.Sprintf("designing %s, table %d of %d", quote.Name(table.Name), i+1, len(tables))
+			used.Progress = func() { s.Progress(report.Progress{Task: task}) }
 			var err error
 			p.result, err = search.Run(ctx, search.Problem{
 				Table: used, Over: s.period(), CollectionLimit: limits.CollectionLimit, GlobalQuota: limits.GSIQuota,

@@ -22,8 +22,9 @@ import (
 // Evidence is what the advisor goes by.
 type Evidence struct {
 	*engine.Engine
-	Over  forecast.Period    // during which the findings are priced
-	Rated *forecast.Workload // nil without patterns
+	Over     forecast.Period    // during which the findings are priced
+	Rated    *forecast.Workload // nil without patterns
+	Progress func(table string) // is called now and then during the review of a table
 }
 
 // Finding is one piece of advice. The fixes are meant to be run in their order.

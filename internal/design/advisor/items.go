@@ -28,6 +28,7 @@ func (r *review) readItems(ctx context.Context, usage *capacity.Usage) (err erro
 			return err
 		}
 	}
+	r.items.Progress = func() { r.Progress(r.table.Name) }
 	r.present = r.items
 	if r.today, err = r.items.After(ctx, 0); err != nil {
 		return err

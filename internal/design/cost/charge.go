@@ -6,8 +6,24 @@ import "github.com/keyql/keyql/value"
 type Charge struct {
 	Index       string // empty for the table
 	Read, Write float64
-	Keys        map[value.Value]KeyUnits // by partition key; shared, so not to be changed
-	Spread      float64                  // the read units that fall on each partition by its size, as a scan's do
+	Keys        []KeyCharge // in which a key may come many times; shared, so not to be changed
+	Spread      float64     // the read units that fall on each partition by its size, as a scan's do
+}
+
+// KeyCharge is some of the units on a partition key.
+type KeyCharge struct {
+	Key value.Value
+	KeyUnits
+}
+
+// On returns the units on one partition key.
+func (c *Charge) On(key value.Value) (units KeyUnits) {
+	for _, part := range c.Keys {
+		if part.Key == key {
+			units = units.Plus(part.KeyUnits)
+		}
+	}
+	return units
 }
 
 // KeyUnits is units a second on one partition key.
@@ -32,10 +48,11 @@ func (c *Charge) add(partition value.Value, units KeyUnits) {
 		c.Spread += units.Read
 		return
 	}
-	if c.Keys == nil {
-		c.Keys = map[value.Value]KeyUnits{}
+	if last := len(c.Keys) - 1; last >= 0 && c.Keys[last].Key == partition {
+		c.Keys[last].KeyUnits = c.Keys[last].Plus(units)
+	} else {
+		c.Keys = append(c.Keys, KeyCharge{partition, units})
 	}
-	c.Keys[partition] = c.Keys[partition].Plus(units)
 }
 
 // of returns the charge under an index's name. What is remembered has none, as it serves every index of its layout.

@@ -91,6 +91,9 @@ func (m *Model) callAll(
 		tableKey: schema.Names(m.Table.Key.Attributes),
 		effort:   max(leastEffort, m.statistics.Effort/len(step.Calls)),
 	}
+	if step.Verb != workload.Read {
+		r.changes = make([]Change, 0, len(step.Calls))
+	}
 	if route != nil {
 		c.key = signed(m.Table.KeyOf(route.Index))
 		c.keyNames = schema.Names(c.key.Attributes)

@@ -122,8 +122,8 @@ func (s *Sample) find(attributes []string, key []value.Value) value.Item {
 func (s *Sample) Groups(attributes []string) iter.Seq2[value.Value, []value.Item] {
 	return func(yield func(value.Value, []value.Item) bool) {
 		g := s.groupedBy(attributes)
-		for i := range g.groups {
-			if !yield(g.keys[i], g.groups[i].items) {
+		for i, members := range g.all() {
+			if !yield(g.keys[i], members.items) {
 				return
 			}
 		}
@@ -133,7 +133,8 @@ func (s *Sample) Groups(attributes []string) iter.Seq2[value.Value, []value.Item
 // grouping is the items by their values of some attributes. It leaves out those that lack one.
 type grouping struct {
 	*division
-	groups      []group
+	items       []value.Item
+	groups      []group // once they are needed
 	fullestKeys []value.Value
 }
 
@@ -156,23 +157,14 @@ type group struct {
 // group returns nil if no item has the values.
 func (g *grouping) group(key value.Value) *group {
 	if at, found := g.positions[key]; found {
-		return &g.groups[at]
+		return &g.all()[at]
 	}
 	return nil
 }
 
-func (s *Sample) groupedBy(attributes []string) *grouping {
-	for _, known := range s.groupings {
-		if slices.Equal(known.attributes, attributes) {
-			return known
-		}
-	}
-	g := &grouping{}
-	isChanged := func(name string) bool { return slices.Contains(s.changed, name) }
-	if s.base == nil || slices.ContainsFunc(attributes, isChanged) {
-		g.division = s.divide(slices.Clone(attributes))
-	} else {
-		g.division = s.base.groupedBy(attributes).division
+func (g *grouping) all() []group {
+	if g.groups != nil {
+		return g.groups
 	}
 	g.groups = make([]group, len(g.counts))
 	room := make([]value.Item, int(g.frequencies.items)) // which all the groups share
@@ -181,8 +173,24 @@ func (s *Sample) groupedBy(attributes []string) *grouping {
 	}
 	for i, at := range g.places {
 		if at >= 0 {
-			g.groups[at].items = append(g.groups[at].items, s.items[i])
+			g.groups[at].items = append(g.groups[at].items, g.items[i])
 		}
+	}
+	return g.groups
+}
+
+func (s *Sample) groupedBy(attributes []string) *grouping {
+	for _, known := range s.groupings {
+		if slices.Equal(known.attributes, attributes) {
+			return known
+		}
+	}
+	g := &grouping{items: s.items}
+	isChanged := func(name string) bool { return slices.Contains(s.changed, name) }
+	if s.base == nil || slices.ContainsFunc(attributes, isChanged) {
+		g.division = s.divide(slices.Clone(attributes))
+	} else {
+		g.division = s.base.groupedBy(attributes).division
 	}
 	s.groupings = append(s.groupings, g)
 	return g

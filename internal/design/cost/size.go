@@ -138,7 +138,7 @@ func (g *grouping) fullest() []value.Value {
 		bytes int
 	}
 	var best []sized
-	for i, members := range g.groups {
+	for i, members := range g.all() {
 		next := sized{key: g.keys[i]}
 		for _, item := range members.items {
 			next.bytes += len(item) + capacity.StorageOverhead

@@ -173,7 +173,7 @@ type upkeepKey struct {
 func (m *Model) upkeep(r *reading, step *workload.Step, ix *schema.Index) Charge {
 	s, key := m.statistics, upkeepKey{r, m.layoutOf(ix)}
 	if s.upkeeps[key] == nil {
-		charge := &Charge{}
+		charge := &Charge{Keys: make([]KeyCharge, 0, len(r.changes))}
 		for _, change := range r.changes {
 			if ix == nil {
 				m.chargeTable(charge, change, step.Transactional)

@@ -95,6 +95,9 @@ func (t *Table) price(
 	patterns []*workload.Pattern,
 	seconds float64,
 ) (*cost.Model, []*cost.Bill, error) {
+	if t.Progress != nil {
+		t.Progress()
+	}
 	statistics, err := t.After(ctx, seconds)
 	if err != nil {
 		return nil, nil, err

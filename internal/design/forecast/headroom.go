@@ -89,7 +89,7 @@ func (l *Load) heaviest(patterns []*workload.Pattern, bills []*cost.Bill) (name 
 			switch {
 			case !l.bears(charge):
 			case l.LimitedBy == Partition:
-				units := charge.Keys[l.Hottest[0].Key]
+				units := charge.On(l.Hottest[0].Key)
 				weight += (units.Read+charge.Spread*l.Hottest[0].Share)/capacity.PartitionReadUnits +
 					units.Write/capacity.PartitionWriteUnits
 			default:
@@ -111,8 +111,8 @@ func (l *Load) unitsByKey(model *cost.Model, bills []*cost.Bill) map[value.Value
 			continue
 		}
 		spread += charge.Spread
-		for key, units := range charge.Keys {
-			keys[key] = keys[key].Plus(units)
+		for _, part := range charge.Keys {
+			keys[part.Key] = keys[part.Key].Plus(part.KeyUnits)
 		}
 	}
 	if spread > 0 && l.Size.Items > 0 {

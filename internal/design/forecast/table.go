@@ -21,7 +21,8 @@ type Table struct {
 	Patterns []*workload.Pattern // those that use it
 	Now      time.Time
 	Assumed  Assumption
-	Effort   int // as for cost.Statistics
+	Effort   int    // as for cost.Statistics
+	Progress func() // if set, it is called whenever something is priced
 
 	growth *growth
 	known  map[float64]*cost.Statistics // by seconds from now
@@ -35,7 +36,10 @@ type Assumption struct {
 
 // With returns the table with other items and patterns, and all else the same.
 func (t *Table) With(sample *cost.Sample, patterns []*workload.Pattern, effort int) *Table {
-	return &Table{Table: t.Table, Sample: sample, Patterns: patterns, Now: t.Now, Assumed: t.Assumed, Effort: effort}
+	return &Table{
+		Table: t.Table, Sample: sample, Patterns: patterns, Now: t.Now, Assumed: t.Assumed, Effort: effort,
+		Progress: t.Progress,
+	}
 }
 
 // Count returns how many items the table has today. Without a sample, nothing is known of those that are assumed.
