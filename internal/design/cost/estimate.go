@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/keyql/keyql/internal/access"
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/keyrange"
@@ -88,11 +89,14 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 
 // addSizes counts some entries, with what it takes to fetch their items.
 func (c *caller) addSizes(all *totals, entries stretch) {
-	examples := entries.examples(c.enough, c.number)
-	if len(examples) == 0 {
+	if len(entries.like) == 0 || entries.count == 0 {
 		return
 	}
 	all.entries += entries.count
+	if c.route.Method == access.Scan && !c.route.Fetch {
+		return // their bytes are known exactly
+	}
+	examples := entries.examples(c.enough, c.number)
 	each := entries.count / float64(len(examples))
 	for _, item := range examples {
 		all.bytes += each * float64(c.entrySize(c.route.Index, item))
