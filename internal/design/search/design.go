@@ -69,12 +69,12 @@ func (s *searcher) useOf(l *lookup, path workload.Path) Use {
 }
 
 // build returns the design that has been assigned, or nil if the table may not have all its indexes.
-func (e *explorer) build() *Design {
+func (e *explorer) build(a *assignment) *Design {
 	d, definition := &Design{}, e.table
-	for _, o := range e.byTable {
+	for _, o := range a.byTable {
 		d.Uses = append(d.Uses, e.useOf(o.lookup, pathOf(o.find)))
 	}
-	for _, chosen := range e.chosen {
+	for _, chosen := range a.chosen {
 		ix := chosen.index(e.nameFor(&definition, chosen), chosen.projection)
 		for _, o := range chosen.options {
 			use := e.useOf(o.lookup, workload.Path{})

@@ -8,24 +8,21 @@ import (
 	"github.com/keyql/keyql/internal/schema"
 )
 
-// The search for one key of the table stops at so many partial designs, or so many whole ones.
-const (
-	maxNodes   = 200_000
-	maxDesigns = 1000
-)
+// The search for one key of the table stops at so many partial designs, or so many whole ones. A test lowers them.
+var maxNodes, maxDesigns = 100_000, 1000
 
 // newIndex is an index in the making, with the lookups that it serves.
 type newIndex struct {
 	*candidate
-	projection schema.Projection
-	options    []*option
-	price      score // of its upkeep and their reads
+	projection    schema.Projection
+	options       []*option
+	upkeep, reads score
 }
 
 // explore finds the best designs that add indexes to a definition.
 func (s *searcher) explore(ctx context.Context, table schema.Definition) (*explorer, error) {
 	e := &explorer{searcher: s, table: table, prices: map[priceKey]score{}, wantsOne: s.Unrated}
-	if err := e.priceBase(ctx); err != nil || e.base.faults > s.leader.faults {
+	if err := e.priceBase(ctx); err != nil || s.leaders != nil && e.base.faults > s.leaders[0].score.faults {
 		return e, err
 	}
 	if err := e.listOptions(ctx); err != nil {
@@ -33,12 +30,8 @@ func (s *searcher) explore(ctx context.Context, table schema.Definition) (*explo
 	}
 	for i := range e.options {
 		e.options[i] = e.undominated(e.options[i])
-		for _, c := range e.candidates {
-			if slices.ContainsFunc(e.options[i], func(o *option) bool { return o.index == c }) {
-				c.serves++
-			}
-		}
 	}
+	e.bounder = newBounder(e.candidates, e.options)
 	return e, e.search(ctx)
 }
 
@@ -47,22 +40,20 @@ func (e *explorer) search(ctx context.Context) error {
 		return nil
 	}
 	// The dearest decisions come first, so that the bound soon cuts the rest short.
-	slices.SortStableFunc(e.options, func(a, b []*option) int { return e.least(b).compare(e.least(a)) })
-	return cmp.Or(e.assign(ctx, e.options, e.base), ctx.Err())
+	slices.SortStableFunc(e.options, func(a, b []*option) int { return compareWholes(b[0], a[0]) })
+	return cmp.Or(e.assign(ctx, &assignment{left: e.options, spent: e.base, bound: e.base}), ctx.Err())
 }
 
 // cheapestWithout returns the best design that does not divide the items in some way, or nil if there is none.
 func (e *explorer) cheapestWithout(ctx context.Context, division string) (*Design, error) {
-	other := &explorer{searcher: e.searcher, table: e.table, base: e.base, prices: e.prices, wantsOne: true}
+	other := &explorer{searcher: e.searcher, table: e.table, base: e.base, prices: e.prices, bounder: e.bounder, wantsOne: true}
 	for _, options := range e.options {
 		other.options = append(other.options, slices.DeleteFunc(slices.Clone(options), func(o *option) bool {
 			return o.division() == division
 		}))
 	}
-	if err := other.search(ctx); err != nil || len(other.found) == 0 {
-		return nil, err
-	}
-	return other.found[0], nil
+	err := other.search(ctx)
+	return other.best, err
 }
 
 // undominated leaves out the options whose reads cost more than their ceiling.
@@ -110,123 +101,115 @@ func (e *explorer) ceiling(o *option, others []*option) score {
 	return slices.MaxFunc([]score{rival, standIn}, score.compare)
 }
 
-// least returns a score that no way to serve a lookup beats, given the indexes chosen so far.
-func (e *explorer) least(options []*option) score {
-	least := unbounded
-	for _, o := range options {
-		price := o.read
-		if o.index != nil &&
-			!slices.ContainsFunc(e.chosen, func(ix *newIndex) bool { return ix.candidate == o.index }) {
-			price.dollars += o.upkeep.dollars / float64(o.index.serves)
-		}
-		if price.compare(least) < 0 {
-			least = price
-		}
-	}
-	return least
+// assignment is a design in the making: the ways to serve the first few lookups.
+type assignment struct {
+	chosen       []*newIndex
+	byTable      []*option
+	left         [][]*option // of the other lookups
+	spent, bound score       // so far, and at least when it is whole
 }
 
-// mayMatter reports whether the indexes chosen so far, at some score or a worse one, could lead to a finalist
-// or to the best design of this key, which may be the alternative.
-func (e *explorer) mayMatter(bound score) bool {
-	rivals := e.found[:e.rankOf(bound)]
+// mayMatter reports whether an assignment could lead to a finalist, or to the best design of this key,
+// which may be the alternative.
+func (e *explorer) mayMatter(a *assignment) bool {
 	switch {
-	case bound.faults > e.leader.faults:
+	case len(e.leaders) > 0 && a.bound.faults > e.leaders[0].score.faults:
 		return false
-	case len(rivals) == 0:
+	case e.best == nil || a.bound.compare(e.best.score) < 0:
 		return true
-	case e.wantsOne || !bound.isWithin(uncertainty, e.leader):
+	case e.wantsOne:
 		return false
 	}
-	isAsSmall := func(d *Design) bool { return len(d.Table.Indexes) <= len(e.table.Indexes)+len(e.chosen) }
-	return len(rivals) < mostFinalists || !slices.ContainsFunc(rivals, isAsSmall)
+	rivals := e.leaders[:rankOf(a.bound, e.leaders)]
+	if len(rivals) < mostFinalists {
+		return a.bound.isWithin(uncertainty, e.leaders[0].score)
+	}
+	const leeway = 0.01 // for the rough prices, which mostly err alike
+	isAsSmall := func(d *Design) bool { return len(d.Table.Indexes) <= len(e.table.Indexes)+len(a.chosen) }
+	return a.bound.isWithin(tolerance+leeway, e.leaders[0].score) && !slices.ContainsFunc(rivals, isAsSmall)
 }
 
-// rankOf returns how many of the designs that were found are at least as good as a score.
-func (e *explorer) rankOf(s score) int {
-	at, _ := slices.BinarySearchFunc(e.found, s, func(d *Design, s score) int { return cmp.Or(d.score.compare(s), -1) })
+// rankOf returns how many of some designs, the best first, are at least as good as a score.
+func rankOf(s score, designs []*Design) int {
+	at, _ := slices.BinarySearchFunc(designs, s, func(d *Design, s score) int { return cmp.Or(d.score.compare(s), -1) })
 	return at
 }
 
-// move is one way to serve the next lookup.
-type move struct {
-	*option
-	at    int // of the chosen index that it joins, or past them for a new one
-	index *newIndex
-	total score
-}
-
-// assign tries the ways to serve the lookups that are left, given what those before them cost.
-func (e *explorer) assign(ctx context.Context, left [][]*option, spent score) error {
-	bound := spent
-	for _, options := range left {
-		bound = bound.plus(e.least(options))
-	}
-	if e.nodes++; !e.mayMatter(bound) {
+// assign tries the ways to serve the lookups that are left.
+func (e *explorer) assign(ctx context.Context, a *assignment) error {
+	if !e.mayMatter(a) {
 		return nil
 	}
-	if (e.leader != unbounded || e.Extend != nil) && (e.nodes > maxNodes || e.designs > maxDesigns) {
+	if (e.leaders != nil || e.Extend != nil) && (e.nodes > maxNodes || e.designs > maxDesigns) {
 		e.cutShort = true
 		return nil
 	}
-	if len(left) == 0 {
-		return e.consider(ctx, spent)
+	if len(a.left) == 0 {
+		return e.consider(ctx, a)
 	}
-
-	moves, err := e.moves(ctx, left[0], spent)
+	next, err := e.successors(ctx, a)
 	if err != nil {
 		return err
 	}
-	chosen, byTable := e.chosen, e.byTable
-	for _, m := range moves {
-		e.chosen, e.byTable = chosen, byTable
-		switch {
-		case m.index == nil:
-			e.byTable = append(slices.Clip(byTable), m.option)
-		case m.at == len(chosen):
-			e.chosen = append(slices.Clip(chosen), m.index)
-		default:
-			e.chosen = slices.Replace(slices.Clone(chosen), m.at, m.at+1, m.index)
-		}
-		if err := cmp.Or(ctx.Err(), e.assign(ctx, left[1:], m.total)); err != nil {
+	slices.SortStableFunc(next, func(a, b *assignment) int { return a.bound.compare(b.bound) })
+	for _, successor := range next {
+		if err := cmp.Or(ctx.Err(), e.assign(ctx, successor)); err != nil {
 			return err
 		}
 	}
-	e.chosen, e.byTable = chosen, byTable
 	return nil
 }
 
-// moves returns the ways to serve a lookup next, the most promising first.
-func (e *explorer) moves(ctx context.Context, options []*option, spent score) (moves []move, err error) {
-	for _, o := range options {
+// successors returns an assignment with each way to serve its next lookup.
+func (e *explorer) successors(ctx context.Context, a *assignment) (next []*assignment, err error) {
+	for _, o := range a.left[0] {
 		if o.index == nil {
-			moves = append(moves, move{option: o, total: spent.plus(o.read)})
+			plain := *a
+			plain.byTable, plain.spent = append(slices.Clip(a.byTable), o), a.spent.plus(o.read)
+			next = append(next, e.advanced(plain))
 			continue
 		}
-		for at, ix := range e.chosen {
+		for at, ix := range a.chosen {
 			if ix.candidate != o.index {
+				continue
+			}
+			// Pricing the wider index is most of the work, so first it is taken to cost no more than it must.
+			atLeast := &newIndex{candidate: ix.candidate, reads: ix.reads.plus(o.read)}
+			atLeast.upkeep.dollars = max(ix.upkeep.dollars, o.upkeep.dollars)
+			if !e.mayMatter(e.withIndex(a, at, atLeast)) {
 				continue
 			}
 			wider, err := e.joined(ctx, ix, o)
 			if err != nil {
 				return nil, err
 			}
-			total := spent.plus(wider.price).plus(score{-ix.price.faults, -ix.price.dollars})
-			moves = append(moves, move{o, at, wider, total})
+			next = append(next, e.withIndex(a, at, wider))
 		}
-		if e.hasRoomFor(o.index) {
-			own := &newIndex{o.index, o.needs, []*option{o}, o.read.plus(o.upkeep)}
-			moves = append(moves, move{o, len(e.chosen), own, spent.plus(own.price)})
+		if e.hasRoomFor(a, o.index) {
+			next = append(next, e.withIndex(a, len(a.chosen), &newIndex{o.index, o.needs, []*option{o}, o.upkeep, o.read}))
 		}
 	}
-	promise := func(m move) score {
-		if m.index != nil && m.at == len(e.chosen) { // later lookups may share its upkeep
-			m.total.dollars -= m.upkeep.dollars * (1 - 1/float64(m.option.index.serves))
-		}
-		return m.total
+	return next, nil
+}
+
+// withIndex returns an assignment whose next lookup is served by an index, in place of a chosen one or after them all.
+func (e *explorer) withIndex(a *assignment, at int, ix *newIndex) *assignment {
+	next := *a
+	next.chosen, next.spent = slices.Clone(a.chosen), a.spent.plus(ix.upkeep).plus(ix.reads)
+	if at == len(a.chosen) {
+		next.chosen = append(next.chosen, ix)
+	} else {
+		next.chosen[at], next.spent = ix, next.spent.minus(a.chosen[at].upkeep).minus(a.chosen[at].reads)
 	}
-	slices.SortStableFunc(moves, func(a, b move) int { return promise(a).compare(promise(b)) })
-	return moves, nil
+	return e.advanced(next)
+}
+
+// advanced returns an assignment, whose next lookup has just been served, with the bound for the rest.
+func (e *explorer) advanced(a assignment) *assignment {
+	e.nodes++
+	a.left = a.left[1:]
+	a.bound = a.spent.plus(e.bounder.least(a.left, a.chosen))
+	return &a
 }
 
 // joined returns an index that serves one more lookup.
@@ -236,7 +219,7 @@ func (e *explorer) joined(ctx context.Context, ix *newIndex, o *option) (wider *
 	if ix.projection.All || o.needs.All {
 		wider.projection = schema.Projection{All: true}
 	}
-	if wider.price, err = e.upkeepPrice(ctx, ix.candidate, wider.projection); err != nil {
+	if wider.upkeep, err = e.upkeepPrice(ctx, ix.candidate, wider.projection); err != nil {
 		return nil, err
 	}
 	for _, member := range wider.options {
@@ -244,17 +227,17 @@ func (e *explorer) joined(ctx context.Context, ix *newIndex, o *option) (wider *
 		if err != nil {
 			return nil, err
 		}
-		wider.price = wider.price.plus(score{member.read.faults, read.dollars})
+		wider.reads = wider.reads.plus(score{member.read.faults, read.dollars})
 	}
 	return wider, nil
 }
 
-func (e *explorer) hasRoomFor(c *candidate) bool {
+func (e *explorer) hasRoomFor(a *assignment, c *candidate) bool {
 	count, quota := len(e.table.GlobalIndexes()), e.GlobalQuota
 	if c.local {
 		count, quota = len(e.table.LocalIndexes()), schema.LocalQuota
 	}
-	for _, ix := range e.chosen {
+	for _, ix := range a.chosen {
 		if ix.local == c.local {
 			count++
 		}
@@ -263,24 +246,24 @@ func (e *explorer) hasRoomFor(c *candidate) bool {
 }
 
 // consider builds the design that has been assigned, and keeps it if it is among the best.
-func (e *explorer) consider(ctx context.Context, estimate score) error {
-	for _, ix := range e.chosen {
+func (e *explorer) consider(ctx context.Context, a *assignment) error {
+	for _, ix := range a.chosen {
 		if ix.local && !slices.ContainsFunc(ix.options, func(o *option) bool { return o.find.Consistent }) {
 			return nil
 		}
 	}
 	e.designs++
-	d := e.build()
+	d := e.build(a)
 	if d == nil || e.Allows != nil && !e.Allows(d.Table) {
 		return nil
 	}
 	if err := e.findFaults(ctx, d); err != nil {
 		return err
 	}
-	d.score = score{max(estimate.faults, len(d.faults)), estimate.dollars}
-	e.found = e.finalists(slices.Insert(e.found, e.rankOf(d.score), d))
-	if d.score.compare(e.leader) < 0 {
-		e.leader = d.score
+	d.score = score{max(a.spent.faults, len(d.faults)), a.spent.dollars}
+	if e.best == nil || d.score.compare(e.best.score) < 0 {
+		e.best = d
 	}
+	e.leaders = e.finalists(slices.Insert(e.leaders, rankOf(d.score, e.leaders), d))
 	return nil
 }

@@ -16,7 +16,7 @@ type candidate struct {
 	key     schema.Key
 	local   bool
 	derived []*Derived
-	serves  int // how many lookups have an option on it
+	levels  span // the upkeeps of its options, in the bounder
 }
 
 // option is a way to serve a lookup.
@@ -30,6 +30,7 @@ type option struct {
 	sorted, filters bool // what its route does
 
 	read, upkeep score // with just what it needs projected
+	level        int   // of that upkeep, in the bounder
 }
 
 // explorer searches the designs that add indexes to one definition.
@@ -42,9 +43,8 @@ type explorer struct {
 	prices     map[priceKey]score
 	wantsOne   bool // whether only the best design matters
 
-	chosen         []*newIndex
-	byTable        []*option
-	found          []*Design // the best first
+	bounder        *bounder
+	best           *Design // so far
 	nodes, designs int
 }
 

@@ -61,14 +61,14 @@ type searcher struct {
 	derived  map[string]*Derived // by name
 	variants map[string]*variant
 	steps    map[stepKey]*workload.Step
-	leader   score // of the best design so far
+	leaders  []*Design // the finalists so far, the best first
 	cutShort bool
 }
 
 // Run searches. The table's patterns must all run on it as it is, or as Extend has it.
 func Run(ctx context.Context, problem Problem) (*Result, error) {
 	s := &searcher{
-		Problem: problem, leader: unbounded,
+		Problem: problem,
 		derived: map[string]*Derived{}, variants: map[string]*variant{}, steps: map[stepKey]*workload.Step{},
 	}
 	if err := s.readPatterns(ctx); err != nil {
@@ -84,21 +84,29 @@ func Run(ctx context.Context, problem Problem) (*Result, error) {
 		return nil, err
 	}
 	var explorers []*explorer
-	var found []*Design
 	for _, table := range tables {
 		e, err := s.explore(ctx, table)
 		if err != nil {
 			return nil, err
 		}
-		explorers, found = append(explorers, e), append(found, e.found...)
+		explorers = append(explorers, e)
 	}
 
 	result := &Result{Present: present, problem: problem, searcher: s}
-	if result.Best, err = s.choose(ctx, present, found); err != nil {
+	if result.Best, err = s.choose(ctx, present, s.leaders); err != nil {
 		return nil, err
 	}
-	if s.Extend == nil {
-		if result.Alternative, err = s.alternative(ctx, result.Best, explorers); err != nil {
+	for s.Extend == nil {
+		other, err := s.alternative(ctx, result.Best, explorers)
+		if err != nil {
+			return nil, err
+		}
+		if other == nil || result.Best.score.isWithin(tolerance, other.score) {
+			result.Alternative = other
+			break
+		}
+		// Where a search was cut short, that for the alternative may find a better design.
+		if result.Best, err = s.choose(ctx, present, []*Design{other}); err != nil {
 			return nil, err
 		}
 	}
@@ -118,9 +126,9 @@ func (s *searcher) start() schema.Definition {
 }
 
 // choose prices the most promising designs in full, and returns the simplest of those that cost about the least.
-func (s *searcher) choose(ctx context.Context, present *Design, found []*Design) (*Design, error) {
+func (s *searcher) choose(ctx context.Context, present *Design, finalists []*Design) (*Design, error) {
 	designs := []*Design{present}
-	for _, design := range s.finalists(found) {
+	for _, design := range finalists {
 		for _, d := range s.withPresentIndexes(design) {
 			if err := s.assess(ctx, d); err != nil {
 				return nil, err
@@ -156,10 +164,9 @@ func (s *searcher) tolerance() float64 {
 
 const mostFinalists = 4
 
-// finalists returns the designs that may win once they are priced in full:
+// finalists returns those of some designs, the best first, that may win once they are priced in full:
 // the cheapest few, and any that is simpler than all the cheaper ones.
 func (s *searcher) finalists(found []*Design) (kept []*Design) {
-	slices.SortStableFunc(found, func(a, b *Design) int { return a.score.compare(b.score) })
 	for _, d := range found {
 		isAsSimple := func(cheaper *Design) bool { return s.compareSimplicity(cheaper, d) <= 0 }
 		if d.score.isWithin(uncertainty, found[0].score) &&
@@ -179,11 +186,11 @@ func (s *searcher) compareSimplicity(a, b *Design) int {
 func (s *searcher) alternative(ctx context.Context, best *Design, explorers []*explorer) (*Design, error) {
 	var found []*Design
 	for _, e := range explorers {
-		if len(e.found) == 0 {
+		if e.best == nil {
 			continue
 		}
-		found = append(found, e.found[0])
-		if e.found[0].isAlternativeTo(best) {
+		found = append(found, e.best)
+		if e.best.isAlternativeTo(best) {
 			continue
 		}
 		for _, division := range best.divisions()[1:] {
@@ -215,6 +222,10 @@ type score struct {
 var unbounded = score{faults: math.MaxInt}
 
 func (s score) plus(more score) score { return score{s.faults + more.faults, s.dollars + more.dollars} }
+
+func (s score) minus(less score) score {
+	return score{s.faults - less.faults, s.dollars - less.dollars}
+}
 
 func (s score) compare(other score) int {
 	return cmp.Or(cmp.Compare(s.faults, other.faults), cmp.Compare(s.dollars, other.dollars))

@@ -1,10 +1,13 @@
 package search_test
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/keyql/keyql/internal/design/search"
 )
 
 // orders is a table whose customers have ten orders each, of which one in fifty is open.
@@ -249,5 +252,34 @@ func TestNamesAndValuesStayText(t *testing.T) {
 		if tables, patterns := len(db.rows("SHOW TABLES")), len(db.rows("SHOW WORKLOAD")); tables != 2 || patterns != 4 {
 			t.Errorf("there are %d tables and %d patterns, want 2 and 4", tables, patterns)
 		}
+	}
+}
+
+// overlappingReads has so many ways to share indexes that only a close bound gets through them.
+func overlappingReads() string {
+	script := `CREATE TABLE t (id STRING PARTITION KEY);
+INSERT INTO t SELECT 'i' || n AS id, random_int(1, 9) AS a, random_int(1, 9) AS b, random_int(1, 9) AS c,
+  random_int(1, 9) AS d, n AS at, n % 77 AS x, repeat('x', 600) AS body FROM generate_series(1, 500) AS n;
+ASSUME t HAS 5000000 ITEMS; SET horizon = '0 days'; SET samples = 20;
+CREATE PATTERN touch RATE 20/s AS UPDATE t SET at = random_int(1, 500) WHERE id = 'i' || random_int(1, 500);
+`
+	for i, tested := range []string{"a b", "a b c", "b c d", "a c d", "a d", "b d", "c", "a b d", "c d"} {
+		where := strings.ReplaceAll(tested, " ", " = random_int(1, 9) AND ") + " = random_int(1, 9)"
+		script += fmt.Sprintf("CREATE PATTERN p%d RATE 5/s AS SELECT %s FROM t WHERE %s%s LIMIT 10;\n",
+			i, []string{"x", "*", "id"}[i%3], where, []string{"", " ORDER BY at"}[i%2])
+	}
+	return script
+}
+
+func TestASearchSaysIfItWasCutShort(t *testing.T) {
+	d := open(t, overlappingReads())
+	whole := d.designs()[0]
+	search.StopAfter(t, 1)
+	cut := d.designs()[0]
+	if strings.Contains(whole.reasons, "cut short") || !strings.Contains(cut.reasons, "cut short") {
+		t.Errorf("want only the second to say that it was cut short:\n%s\n\n%s", whole.reasons, cut.reasons)
+	}
+	if cut.unserved != "" || 1.02*cut.month < whole.month {
+		t.Errorf("want a sound design that does not beat $%v, got %+v", whole.month, cut)
 	}
 }
