@@ -22,7 +22,7 @@ type Statement struct {
 	// Values holds, at the number of each token that stands for a value, that value.
 	Values []value.Value
 	// Shape is equal for two statements exactly when they differ in nothing but
-	// space, comments and their values (not their values' types). Such statements have equal trees.
+	// space, comments, a final semicolon and their values (not their values' types). Such statements have equal trees.
 	Shape []byte
 
 	text   *source.Text
@@ -42,6 +42,7 @@ func (s *Statement) Read(text *source.Text, args []value.Value) error {
 	if err := cmp.Or(s.checkNesting(), lexErr); err != nil {
 		return err
 	}
+	end := s.Span().End
 	for i, token := range s.tokens {
 		var v value.Value
 		var err error
@@ -57,7 +58,9 @@ func (s *Statement) Read(text *source.Text, args []value.Value) error {
 			return s.at(err, token)
 		}
 		s.Values = append(s.Values, v)
-		s.Shape = s.appendShape(s.Shape, i)
+		if i < end {
+			s.Shape = s.appendShape(s.Shape, i)
+		}
 	}
 	if len(args) > 0 {
 		return s.Locate(diag.New(diag.InvalidValue, "more values were passed than the statement has ? marks"))

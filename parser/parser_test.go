@@ -66,6 +66,7 @@ func TestShapes(t *testing.T) {
 	}{
 		{"a = 1 AND b = 'x'", "a=22 /* c */ AND\nb = E'\\n'", true},
 		{"a = TRUE", "a = FALSE", true},
+		{"a = 1", "a = 1;", true},
 		{"a IN (1, 2)", "a IN (3, 4)", true},
 		{"a = {'x': 1}", "a = {'y': 2}", true},
 		{"a = 1", "a = '1'", false},
