@@ -150,6 +150,9 @@ func (r *run) findTargets(ctx context.Context, p *plan.Change) (targets []value.
 			}
 			seen[key] = true
 		}
+		if len(targets) == cap(targets) {
+			targets = slices.Grow(targets, len(targets)) // append alone would copy a long list five times over
+		}
 		targets = append(targets, item)
 		return nil
 	}})

@@ -97,14 +97,15 @@ func (r *run) scan(ctx context.Context, s *search) error {
 
 // readStarts visits the first few matches of each range.
 func (r *run) readStarts(ctx context.Context, s *search) error {
+	each, visit := s.each, s.visit
 	for i := range r.ranges {
 		start, visited := *s, 0
 		start.wanted = min(s.each, maxPageItems)
 		start.visit = func(item value.Item) error {
-			if visited++; visited == s.each {
-				return cmp.Or(s.visit(item), rows.ErrEnough)
+			if visited++; visited == each {
+				return cmp.Or(visit(item), rows.ErrEnough)
 			}
-			return s.visit(item)
+			return visit(item)
 		}
 		if err := r.readRange(ctx, &start, &r.ranges[i]); err != nil && !errors.Is(err, rows.ErrEnough) {
 			return err

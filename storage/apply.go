@@ -48,8 +48,12 @@ func (t *table) applyToTrees(changes []itemChange, at *commitTime, usage *capaci
 func (t *table) applyInParallel(changes []itemChange, at *commitTime, usage *capacity.Usage) {
 	units := make([]float64, len(t.trees))
 	background.Each("changing a table's keys", len(t.trees), func(i int) {
-		units[i] = t.trees[i].apply(changes, &entryBuffer{keys: &keys.Arena{}}, at)
-		t.trees[i].keys.Flush()
+		tr := t.trees[i]
+		if tr.global() { // whose keys come in no order
+			tr.keys.Widen(len(changes))
+		}
+		units[i] = tr.apply(changes, &entryBuffer{keys: &keys.Arena{}}, at)
+		tr.keys.Flush()
 	})
 	for i, tr := range t.trees {
 		tr.charge(units[i], usage)

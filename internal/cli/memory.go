@@ -27,12 +27,12 @@ func holdCollector() (resume func()) {
 	return func() { debug.SetGCPercent(percent) }
 }
 
-// garbageAllowed returns the bytes to allocate before the next collection. They grow with what has been allocated
-// besides what building the live heap takes, so that a short job stays small and a long one collects seldom.
+// garbageAllowed returns the bytes to allocate before the next collection. They grow with
+// what has been allocated so far, so that a short job stays small and a long one collects seldom.
 func garbageAllowed(live, allocated uint64) uint64 {
-	const fewest, most = 6 << 20, 48 << 20
-	besides := allocated - min(allocated, 4*live)
-	return max(live/5, min(max(fewest, besides/4), most))
+	const fewest, most, shortJob = 6 << 20, 48 << 20, 96 << 20
+	beyond := allocated - min(allocated, shortJob)
+	return max(live/5, min(fewest+beyond/3, most))
 }
 
 // scheduleCollection sets the next collection, and has itself called again after it.

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"slices"
+
 	"github.com/keyql/keyql/internal/fault"
 	"github.com/keyql/keyql/value"
 )
@@ -67,6 +69,10 @@ func (k Key) Fit(values []value.Value) Fit {
 // missized returns the position of the first value that is empty or that takes
 // the partition or sort values together past their limit, or -1.
 func (k Key) missized(values []value.Value) int {
+	const short = maxSortSize/maxKeyAttributes - 2 // a number counts for at most two bytes more than its text
+	if !slices.ContainsFunc(values, func(v value.Value) bool { return v.Text() == "" || len(v.Text()) > short }) {
+		return -1
+	}
 	room := maxPartitionSize
 	for i, v := range values {
 		if i == k.Partitions {

@@ -17,6 +17,7 @@ type Backlog struct {
 	content  Content // to be read only once settled
 	waiting  []Operation
 	keyBytes int         // of those waiting
+	widened  int         // the size of batches until the next Flush, if that is more than usual
 	spare    []Operation // the batch before, once it is done
 	working  *background.Job
 }
@@ -72,6 +73,12 @@ func (b *Backlog) Expect(ops int) {
 	b.waiting = slices.Grow(b.waiting, min(ops, batchFor(ops)))
 }
 
+// Widen makes batches at least so large, until the next Flush. Each batch may rewrite every run of keys, so
+// a commit whose items take much memory anyway does better with few.
+func (b *Backlog) Widen(ops int) {
+	b.widened, b.waiting = ops, slices.Grow(b.waiting, ops)
+}
+
 // Add takes an operation on a tree that has, or soon will have, about so many entries.
 func (b *Backlog) Add(op Operation, entries int) {
 	if last := len(b.waiting) - 1; last >= 0 && b.waiting[last].absorb(&op) {
@@ -90,7 +97,7 @@ func (b *Backlog) Add(op Operation, entries int) {
 
 func (b *Backlog) isFull(entries int) bool {
 	const maxKeyBytes = 16 << 20 // each operation keeps its own copy of a key, which may be long
-	return len(b.waiting) >= batchFor(entries) || len(b.waiting) > 0 && b.keyBytes >= maxKeyBytes
+	return len(b.waiting) >= max(batchFor(entries), b.widened) || len(b.waiting) > 0 && b.keyBytes >= maxKeyBytes
 }
 
 // AwaitRoom waits wherever the next Add would, unless ctx ends.
@@ -106,7 +113,7 @@ func (b *Backlog) Flush() {
 	if len(b.waiting) > 0 {
 		b.start(b.waiting)
 	}
-	b.waiting, b.spare = nil, nil
+	b.waiting, b.spare, b.widened = nil, nil, 0
 }
 
 // start makes a batch after the one before. If that panicked, it keeps the panic

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"slices"
+	"sync"
 )
 
 // rank stands in for an operation while it is sorted. It holds eight bytes of the
@@ -15,16 +16,21 @@ type rank struct {
 
 const wordBytes = 8
 
+var rankBuffers = sync.Pool{New: func() any { return new([]rank) }}
+
 // sortOperations orders one tree's operations by key. Those on one key keep their order.
 func sortOperations(ops []Operation) {
 	if len(ops) < 2 {
 		return
 	}
-	ranks := make([]rank, len(ops))
+	buffer := rankBuffers.Get().(*[]rank)
+	defer rankBuffers.Put(buffer)
+	*buffer = slices.Grow((*buffer)[:0], 2*len(ops))
+	ranks, spare := (*buffer)[:len(ops)], (*buffer)[len(ops):2*len(ops)]
 	for i := range ranks {
 		ranks[i].from = i
 	}
-	sortRanks(ranks, ops, 0)
+	sortRanks(ranks, spare, ops, 0)
 	for start := range ranks { // each cycle of the permutation moves round by one
 		displaced, to := ops[start], start
 		for from := ranks[to].from; from != start; from = ranks[to].from {
@@ -46,23 +52,23 @@ func wordAt(key string, offset int) uint64 {
 
 // sortRanks sorts by the word at an offset, and then each run of equal words by the next.
 // No key of a tree begins another, so keys that are equal to where one ends are the same.
-func sortRanks(ranks []rank, ops []Operation, offset int) {
+func sortRanks(ranks, spare []rank, ops []Operation, offset int) {
 	for i := range ranks {
 		ranks[i].word = wordAt(ops[ranks[i].from].Key, offset)
 	}
-	sortByWord(ranks)
+	sortByWord(ranks, spare[:len(ranks)])
 	for run := 0; len(ranks) > 0; ranks = ranks[run:] {
 		for run = 1; run < len(ranks) && ranks[run].word == ranks[0].word; {
 			run++
 		}
 		if run > 1 && len(ops[ranks[0].from].Key) > offset+wordBytes {
-			sortRanks(ranks[:run], ops, offset+wordBytes)
+			sortRanks(ranks[:run], spare, ops, offset+wordBytes)
 		}
 	}
 }
 
 // sortByWord is stable. Many ranks take a radix sort, which passes over the bytes that all words share.
-func sortByWord(ranks []rank) {
+func sortByWord(ranks, spare []rank) {
 	const fewestForRadix = 64
 	if len(ranks) < fewestForRadix {
 		slices.SortStableFunc(ranks, func(a, b rank) int { return cmp.Compare(a.word, b.word) })
@@ -75,7 +81,7 @@ func sortByWord(ranks []rank) {
 	if differing == 0 {
 		return
 	}
-	sorted, spare := ranks, make([]rank, len(ranks))
+	sorted := ranks
 	for shift := 0; shift < 8*wordBytes; shift += 8 {
 		if byte(differing>>shift) != 0 {
 			copyByByte(spare, sorted, shift)
