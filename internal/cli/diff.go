@@ -98,6 +98,10 @@ func (c *diffCommand) compare(ctx context.Context) (*change.Diff, error) {
 	}
 	defer before.close()
 
+	if len(before.model.Tables)+len(after.model.Tables) == 0 {
+		warn("neither side defines a table; of a folder's subfolders, only modules and nested stacks are read")
+	}
+
 	via := change.ToolOf(after.model.Format)
 	if c.Via != nil {
 		via = change.Tool(*c.Via)

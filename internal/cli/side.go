@@ -115,6 +115,8 @@ func modelOf(ctx context.Context, db *executor.DB, imported []model.Model) (*mod
 	for _, source := range imported {
 		maps.Copy(m.Moves, source.Moves)
 		m.Released = append(m.Released, source.Released...)
+		m.Imported = append(m.Imported, source.Imported...)
+		m.Templates = append(m.Templates, source.Templates...)
 		for _, table := range source.Tables {
 			resources[table.Definition.Name] = table
 		}

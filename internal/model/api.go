@@ -71,6 +71,7 @@ func (r *reader) apiTable(n *node, name string, d dialect) {
 	keys := table.KeyAttributes()
 	for _, a := range table.Attributes {
 		if !slices.Contains(keys, a) {
+			r.flaw("the attribute %s is declared, but is in no key", brief(quote.Name(a.Name)))
 			r.warn(definitions, "%s: %s is in AttributeDefinitions but in no key, which DynamoDB refuses",
 				table.Owner(nil), brief(quote.Name(a.Name)))
 		}

@@ -151,8 +151,6 @@ func (r *reader) warnOtherResource(n *node) {
 	switch {
 	case kind == "":
 		r.warn(n, "%s is under Resources but has no Type, so it is left out", n.label())
-	case kind == "AWS::CloudFormation::Stack" || kind == "AWS::Serverless::Application":
-		r.warn(n, "the nested stack %s is not read", n.label())
 	case strings.HasPrefix(strings.ToLower(kind), "aws::dynamo"):
 		r.warn(n, "%s has the unknown type %s, so it is left out", n.label(), brief(kind))
 	}
@@ -168,7 +166,7 @@ func isUnread(n *node) bool {
 	}
 	kind := n.property("Type")
 	return strings.Contains(kind.textOrEmpty(), "::") && kind.repeated == nil && tableType(n) == "" &&
-		!isScalableTarget(n)
+		!isScalableTarget(n) && !isNestedStack(n)
 }
 
 // The types of resource that are tables.
@@ -185,6 +183,10 @@ const (
 func (r *reader) resource(member *node) (spelt string, isTable bool) {
 	n := r.resolved(member)
 	if n == nil {
+		return "", false
+	}
+	if isNestedStack(n) {
+		r.nestedStack(n, member.name)
 		return "", false
 	}
 	from := schema.Resource{ID: member.name, Type: tableType(n)}
@@ -223,7 +225,7 @@ func (r *reader) resource(member *node) (spelt string, isTable bool) {
 	if table == nil {
 		return "", false
 	}
-	table.Address, table.Amplify = from.ID, amplify
+	table.Address, table.Amplify = r.stackPrefix+r.template.ids+from.ID, amplify
 	if stated := properties.property("TableName"); stated != nil && !named {
 		r.template.withSymbols(func() { name, _ = r.template.text(stated) }) // tableName has told of any error
 	}
@@ -293,6 +295,9 @@ func (r *reader) created(resource *node) bool {
 // symbols in the name instead.
 func (r *reader) tableName(resource, properties *node) (name string, known bool) {
 	name = resource.name
+	if r.names[name] { // another stack has the same logical id
+		name = strings.ReplaceAll(r.stackPrefix+r.template.ids, "/", "-") + name
+	}
 	stated := properties.property("TableName")
 	if stated == nil {
 		return name, false

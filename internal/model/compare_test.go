@@ -204,6 +204,11 @@ resources:
 
 func TestFolders(t *testing.T) {
 	one, other := stackOf(rooms("TableName: one", "")), stackOf(rooms("TableName: other", ""))
+	unnamed, staged := stackOf(rooms("", "")), stackOf(rooms("TableName: !Ref Stage", ""))
+	nest := func(id, file, stage string) string {
+		return id + ": {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: " + file +
+			", Parameters: {Stage: " + stage + "}}}"
+	}
 	for want, files := range map[string]map[string]string{
 		"Rooms=one": {"stack.yaml": one, "queue.yaml": stackOf(), "package.json": "{"},
 		"Rooms=other": {
@@ -213,7 +218,17 @@ func TestFolders(t *testing.T) {
 			"cdk.out/A.template.json": "#\n" + one, "cdk.out/assembly-Prod/B.template.json": "#\n" + other,
 			"cdk.out/tree.json": one,
 		},
-		"": {"stack.yaml": stackOf()},
+		"A/Rooms=Rooms B/Rooms=B-Rooms": {
+			"cdk.out/A.template.json": "#\n" + unnamed, "cdk.out/B.template.json": "#\n" + unnamed,
+			"cdk.out/Stale.template.json": "#\n" + one, "cdk.out/manifest.json": `["A.template.json", "B.template.json"]`,
+		},
+		"Inn/Rooms=east Lodge/Deep/Rooms=west": {
+			"stack.yaml": stackOf(nest("Inn", "db.yaml", "east"), nest("Lodge", "./more/lodge.yaml", "west")),
+			"db.yaml":    staged, "more/lodge.yaml": stackOf(nest("Deep", "../db.yaml", "!Ref Stage")),
+		},
+		"or they nest each other": {"stack.yaml": stackOf(nest("Again", "stack.yaml", "x"), rooms("", ""))},
+		"cannot read gone.yaml":   {"stack.yaml": stackOf(nest("Inn", "gone.yaml", "x"))},
+		"":                        {"stack.yaml": stackOf()},
 		"has several definitions: dev.yaml, prod.yaml": {"dev.yaml": one, "prod.yaml": other},
 		"has no definition":                            {"notes.txt": one},
 		"stack.yaml:1: not valid YAML":                 {"stack.yaml": "Resources: [\n"},

@@ -63,7 +63,7 @@ func (in *includes) open(name string) (*node, error) {
 }
 
 func (in *includes) read(name string) (*node, error) {
-	if !slices.Contains([]string{".yml", ".yaml", ".json"}, strings.ToLower(filepath.Ext(name))) {
+	if !slices.Contains(documentExtensions, strings.ToLower(filepath.Ext(name))) {
 		return nil, fmt.Errorf("%s is not YAML or JSON, and no code is run", brief(name))
 	}
 	path := name

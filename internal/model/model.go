@@ -26,6 +26,10 @@ type Model struct {
 	Moves map[string]string
 	// Released lists the addresses that Terraform's removed blocks stop managing, and do not destroy.
 	Released []string
+	// Imported lists the addresses at which Terraform's import blocks take over what already exists.
+	Imported []string
+	// Templates lists those of a folder, with tables or without. Each is a stack of its own.
+	Templates []string
 }
 
 // Table is a definition that schema.Build has passed, with its sample items.
@@ -41,6 +45,18 @@ type Table struct {
 	Unmodelled map[string]string
 	Amplify    *Amplify // nil unless it is Amplify's resource, whose own code makes the changes
 	TTLOff     TTLOff
+	// Flaws says what DynamoDB would refuse in the file, and Definition has been mended of.
+	Flaws       []string
+	Place       Place
+	Replacement terraform.Replacement
+}
+
+// Place is where a table is deployed, as far as its files say. What they do not say is empty.
+type Place struct {
+	terraform.Place
+	Service   string // the stack of a Serverless service
+	Template  string // which of Model.Templates has the table
+	Overrides string // what SAM's configuration file says, which may give parameters or name the stack
 }
 
 // TTLOff is how a file says that a table has no TTL. The tools do different things for each.
@@ -119,7 +135,7 @@ func decode(path string, text []byte, options Options) (*Model, error) {
 }
 
 func (r *reader) decode(path string, text []byte) {
-	r.file, r.template = filepath.Base(path), nil
+	r.file, r.template, r.nestedStacks = filepath.Base(path), nil, 0
 	r.includes = includes{dir: filepath.Dir(path), lastLine: lineCount(text)}
 	var root *node
 	root, r.fault = parse(r.file, text)

@@ -54,7 +54,11 @@ func (t *template) reference(at, target *node) (*node, error) {
 	}
 	parameter := t.parameters.member(name)
 	kind := parameter.member("Type").textOrEmpty()
-	if given := t.given.node(at, name); given != nil {
+	given, err := t.supplied(at, name)
+	if err != nil {
+		return nil, err
+	}
+	if given != nil {
 		if given.shape != scalar {
 			return given, nil
 		}

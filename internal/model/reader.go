@@ -16,20 +16,23 @@ const maxWarnings = 50
 // on finds nothing, so that its callers need not check each step. A nil node is
 // an absent value.
 type reader struct {
-	file      string
-	given     *givenValues
-	comparing bool
-	lasting   bool
-	template  *template // nil unless the document is one
-	includes  includes
-	loops     loopBudget
-	model     Model
-	names     map[string]bool // of the model's tables
-	fault     *fault
+	file         string
+	given        *givenValues
+	comparing    bool
+	lasting      bool
+	template     *template // nil unless the document is one
+	includes     includes
+	loops        loopBudget
+	nestedStacks int    // how many have been read
+	stackPrefix  string // starts each address, if the file is one of several stacks
+	model        Model
+	names        map[string]bool // of the model's tables
+	fault        *fault
 
 	// Of the table being read.
 	unkept     []string
 	ttlOff     TTLOff
+	flaws      []string
 	unmodelled map[string][]string // nil between tables
 	scope      string              // starts the names in unmodelled
 }
@@ -74,6 +77,11 @@ func (r *reader) warn(at *node, format string, args ...any) {
 	default:
 		r.model.Warnings = append(r.model.Warnings, warning)
 	}
+}
+
+// flaw notes what DynamoDB would refuse in the table being read.
+func (r *reader) flaw(format string, args ...any) {
+	r.flaws = append(r.flaws, fmt.Sprintf(format, args...))
 }
 
 // as returns the value that n stands for, which must have the shape.

@@ -39,6 +39,29 @@ func (r *reader) serverless(root *node) {
 		parts = append(parts, found)
 	}
 	r.stack(root, parts)
+	place := r.template.variables.place()
+	for i := range r.model.Tables {
+		r.model.Tables[i].Place = place
+	}
+}
+
+// place returns the service's Region and stack, each as far as it can be resolved.
+func (v *variables) place() (place Place) {
+	own := func(address string) string {
+		found, _ := v.own(v.config, address, address) // no table needs it, so to lack it is no error
+		return found.textOrEmpty()
+	}
+	setting := func(name, usual string) string {
+		if found, err := v.setting(v.config, name, usual); err == nil {
+			return found.textOrEmpty()
+		}
+		return ""
+	}
+	place.Region, place.Service = setting("region", defaultRegion), own("provider.stackName")
+	if service, stage := own("service"), setting("stage", defaultStage); service != "" && stage != "" {
+		place.Service = cmp.Or(place.Service, service+"-"+stage)
+	}
+	return place
 }
 
 // variables resolves the Serverless Framework's ${source:address}.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,6 +93,7 @@ func (r *reader) billing(n *node, table *schema.Definition, d dialect) schema.Th
 			withHint("give it ReadCapacityUnits and WriteCapacityUnits, or the BillingMode PAY_PER_REQUEST"))
 	case !d.throughputOptional:
 		r.lose("the lack of a billing mode")
+		r.flaw("the table has no billing mode and no capacity units")
 		r.warn(n, "%s has no BillingMode and no capacity units, so it is on demand", table.Owner(nil).String())
 	}
 	return throughput
@@ -113,7 +115,7 @@ func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dial
 	}
 	defer r.enterScope(ix.Name)()
 	ix.Key = d.key(n)
-	ix.Projection = r.projection(n, owner)
+	ix.Projection = r.projection(n, ix.Name, owner)
 	switch {
 	case ix.Local:
 		ix.Throughput = r.capacityUnits(n, &ix) // for the schema to refuse
@@ -121,6 +123,7 @@ func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dial
 		ix.Throughput = d.throughput(n, &ix)
 		if ix.Throughput.OnDemand() && !d.throughputOptional {
 			r.lose("the lack of an index's capacity")
+			r.flaw("the index %s has no capacity units", brief(quote.Name(ix.Name)))
 			r.warn(n, "%s has no capacity units, so it gets as many as its table", owner)
 		}
 	default:
@@ -139,13 +142,13 @@ func (r *reader) withIndex(table *schema.Table, n *node, ix schema.Index, d dial
 	return changed
 }
 
-func (r *reader) projection(index *node, owner string) schema.Projection {
+func (r *reader) projection(index *node, name, owner string) schema.Projection {
 	n := r.required(object, index, "Projection")
 	kind := r.oneOf(r.required(scalar, n, "ProjectionType"), awsform.ProjectAll, awsform.ProjectKeysOnly,
 		awsform.ProjectInclude)
 	var names []string
-	for _, name := range r.entries(scalar, r.optional(list, n, "NonKeyAttributes")) {
-		names = append(names, name.text)
+	for _, entry := range r.entries(scalar, r.optional(list, n, "NonKeyAttributes")) {
+		names = append(names, entry.text)
 	}
 	r.warnUnread(n)
 	switch {
@@ -154,6 +157,7 @@ func (r *reader) projection(index *node, owner string) schema.Projection {
 			withHint("list some, or project KEYS_ONLY"))
 	case kind != awsform.ProjectInclude && len(names) > 0:
 		r.warn(n, "%s projects %s, so its NonKeyAttributes are ignored", owner, kind)
+		r.flaw("the index %s projects %s, but lists attributes", brief(quote.Name(name)), kind)
 		names = nil
 	}
 	return awsform.Projection{ProjectionType: kind, NonKeyAttributes: names}.Definition()
@@ -180,11 +184,15 @@ func (r *reader) add(n *node, table Table) {
 	r.warnUnportable(n, name)
 	r.warnIgnored(n, owner)
 	table.TTLOff, r.ttlOff = r.ttlOff, BySilence
+	table.Flaws, r.flaws = r.flaws, nil
 	r.model.Tables = append(r.model.Tables, table)
 }
 
 func (r *reader) warnUnportable(at *node, name string) {
 	if hasSymbol := r.comparing && strings.Contains(name, "${"); !schema.Portable(name) && !hasSymbol {
 		r.warn(at, "DynamoDB refuses the name %s: it takes %s", brief(quote.Name(name)), schema.PortableNames)
+		if cmp.Or(at.property("TableName"), at.property("IndexName")) != nil { // or else it is only a logical id
+			r.flaw("the name %s is not %s", brief(quote.Name(name)), schema.PortableNames)
+		}
 	}
 }

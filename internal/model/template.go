@@ -21,6 +21,7 @@ const dynamicReference = "{{resolve:"
 // template evaluates CloudFormation's intrinsic functions as they would be in a
 // stack with the given or default parameters. Its errors say what could not be known.
 type template struct {
+	nesting
 	parameters, mappings, conditions, resources *node
 	given                                       *givenValues
 	includes                                    *includes

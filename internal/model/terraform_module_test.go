@@ -88,6 +88,9 @@ func TestTerraformRefusesModules(t *testing.T) {
 			"main.tf": call("a", "./a", "count = 9999"), "a/main.tf": call("b", "../b", "count = 9999"),
 			"b/main.tf": tableResource(`"notes"`, "count = 29999"),
 		},
+		"a.tofu: not read":                    {"main.tf": "", "a.tofu": `resource "aws_dynamodb_table" "t" {}`},
+		"main.tf:1: module b is not followed": {"main.tf": call("b", "git::example.com/acme//dynamodb")},
+		"main.tf:1: module c is not followed": {"main.tf": call("c", "acme/store/aws", `partition_key = "id"`)},
 		"main.tf:1: module a is not followed": {"main.tf": call("a", "example.com/acme/table/aws", `hash_key = "id"`)},
 
 		"--var most=...":                {"main.tf": tableResource(`"notes"`, "") + target("max_capacity = var.most")},
@@ -455,11 +458,10 @@ func TestAPlanChangesWhatItsTableDoesNotShow(t *testing.T) {
 	if len(changed) != 1 || changed[0].Projection.All || changed[0].Key.Attributes[0].Kind != value.KindNumber {
 		t.Errorf("a changed index is read as %+v", changed)
 	}
-	for paths, want := range map[string]int{`[["region"]]`: 1, "null": 1, `[["hash_key"]]`: 0} {
-		replaced := `"type": "aws_dynamodb_table", "change": {"actions": ["delete", "create"],
-			"replace_paths": ` + paths + "}"
-		if got := read("", replaced).Unmodelled; len(got) != want {
-			t.Errorf("a table that is replaced for %s has %v", paths, got)
+	for actions, want := range map[string]bool{`"delete", "create"`: true, `"update"`: false} {
+		change := `"type": "aws_dynamodb_table", "change": {"actions": [` + actions + "]}"
+		if got := read("", change).Replacement.Planned; got != want {
+			t.Errorf("after %s, whether the table is replaced is %t", actions, got)
 		}
 	}
 }

@@ -79,13 +79,14 @@ func terraformModel(path string, options Options, read terraformReader) (*Model,
 			r.model.Tables[len(r.model.Tables)-1].complete(table)
 		}
 	}
-	r.model.Moves, r.model.Released = module.Moves, module.Released
+	r.model.Moves, r.model.Released, r.model.Imported = module.Moves, module.Released, module.Imported
 	return r.finish()
 }
 
 // complete adds what a template's properties have no place for.
 func (t *Table) complete(from terraform.Table) {
 	t.Address, t.IndexAddresses, t.Unmodelled = from.Address, from.IndexAddresses, from.Unmodelled
+	t.Place.Place, t.Replacement = from.Place, from.Replacement
 	t.Definition.Options.Limits.Warm = schema.Throughput(from.Warm[""])
 	t.Definition.Options.Limits.Scaled = scaled(t.Definition.Throughput, from.Scaled[""])
 	for i := range t.Definition.Indexes {
@@ -107,6 +108,12 @@ func scaled(stated schema.Throughput, most terraform.Units) schema.Throughput {
 // Such a block names a whole resource or module, and so none of its instances.
 func (m *Model) Releases(address string) bool {
 	return slices.ContainsFunc(m.Released, func(outer string) bool { return terraform.Within(address, outer) })
+}
+
+// Imports reports whether an import block takes over what already exists, at an address.
+func (m *Model) Imports(address string) bool {
+	return address != "" &&
+		slices.ContainsFunc(m.Imported, func(outer string) bool { return terraform.Within(address, outer) })
 }
 
 func nodeOfTerraform(from *terraform.Node) *node {

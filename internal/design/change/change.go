@@ -83,7 +83,10 @@ type pair struct {
 	changes   []*Change
 	// readdressed means that the tool takes the two for different tables, though people would not.
 	readdressed bool
+	restacked   bool // whether that is because the new one is in another stack
 	released    bool // whether the tool is to forget the old one, and leave it standing
+	imported    bool // whether the new one takes over a table that already exists
+	superseded  bool // whether the old one is retained and removed, while some other table is added
 	newFormat   model.Format
 	sameFormat  bool // whether both sides can state the same things
 
@@ -97,21 +100,41 @@ type pair struct {
 // Compare returns what a tool would do to go from one side to the other.
 func Compare(old, next *model.Model, via Tool) *Diff {
 	d := &Diff{pairs: match(old, next, via)}
+	adds := slices.ContainsFunc(d.pairs, func(p *pair) bool { return p.old == nil })
 	for _, p := range d.pairs {
-		if p.old != nil && p.next != nil {
-			from, to := formatOf(p.old, old.Format), formatOf(p.next, next.Format)
-			p.newFormat, p.sameFormat = to, from == to
-			p.next = completed(p.next, to, p.old)
-			p.old = completed(p.old, from, p.next)
-			if via == Terraform && !p.readdressed {
-				p.keepIgnored()
-				p.followIndexResources(next)
-			}
+		switch {
+		case p.old == nil:
+			p.imported = next.Imports(p.next.Address)
+		case p.next == nil:
+			p.superseded = adds && via == CloudFormation && p.isKept(via)
+		default:
+			p.align(old, next, via)
 		}
 		p.listChanges()
 		p.judge(via)
 	}
 	return d
+}
+
+// align leaves the two tables to differ only where the tool would see a difference.
+func (p *pair) align(old, next *model.Model, via Tool) {
+	from, to := formatOf(p.old, old.Format), formatOf(p.next, next.Format)
+	p.newFormat, p.sameFormat = to, from == to
+	p.next = completed(p.next, to, p.old)
+	p.old = completed(p.old, from, p.next)
+	switch via {
+	case API:
+	case CloudFormation:
+		p.followStacks(old, next)
+	case Terraform:
+		if p.released && next.Imports(p.next.Address) { // which together are a move
+			p.readdressed = false
+		}
+		if !p.readdressed {
+			p.keepIgnored()
+			p.followIndexResources(next)
+		}
+	}
 }
 
 // Changes returns the changes, table by table.

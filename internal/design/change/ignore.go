@@ -66,6 +66,9 @@ var ignorable = map[string]func(next, old *schema.Definition){
 	"replica": func(next, old *schema.Definition) { next.Options.Replicas = old.Options.Replicas },
 }
 
+// flawed are the arguments that a flaw may be in. One that is ignored is never sent to DynamoDB.
+var flawed = []string{"attribute", "billing_mode", "global_secondary_index", "local_secondary_index"}
+
 // keepIgnored gives the new side the old one's value of whatever Terraform is told to ignore.
 // A path into an argument, such as tags["team"], leaves the rest to change, so it hides nothing here.
 func (p *pair) keepIgnored() {
@@ -74,6 +77,7 @@ func (p *pair) keepIgnored() {
 	list := strings.TrimSpace(next.Options.Resource.IgnoreChanges)
 	ignoresAttributes := list == "all"
 	if list == "all" {
+		p.next.Flaws = nil
 		*next = old.Clone()
 		next.Options.Resource = stated.Options.Resource
 	}
@@ -81,6 +85,9 @@ func (p *pair) keepIgnored() {
 		name = strings.Trim(name, "\" \t\r\n")
 		if keep := ignorable[name]; keep != nil {
 			keep(next, old)
+		}
+		if slices.Contains(flawed, name) {
+			p.next.Flaws = nil
 		}
 		ignoresAttributes = ignoresAttributes || name == "attribute"
 	}

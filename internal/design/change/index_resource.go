@@ -29,7 +29,9 @@ func (p *pair) followIndexResources(side *model.Model) {
 		case is == "":
 			p.indexMoves[ix.Name] = indexToBlock
 		case was == "", released:
-			p.indexMoves[ix.Name] = indexToResource
+			if !side.Imports(is) {
+				p.indexMoves[ix.Name] = indexToResource
+			}
 		default:
 			p.indexMoves[ix.Name] = changeIndexAddress
 		}

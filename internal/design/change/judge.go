@@ -6,8 +6,6 @@ import (
 	"strings"
 )
 
-const isProtected = " Only its deletion protection stops that, so the deletion fails."
-
 // judge gives each change its risk, by the rules and by what guards the table.
 func (p *pair) judge(via Tool) {
 	for _, c := range p.changes {
@@ -17,12 +15,7 @@ func (p *pair) judge(via Tool) {
 		}
 	}
 	if slices.ContainsFunc(p.changes, func(c *Change) bool { return c.effect == replaces }) {
-		for _, c := range p.changes {
-			if c.effect != replaces && c.kind != unmodelled {
-				*c = Change{Table: c.Table, Index: c.Index, Summary: c.Summary, kind: c.kind, effect: inPlace}
-				c.Why = []string{"The new table is made with this change."}
-			}
-		}
+		p.foldIntoReplacement()
 		return
 	}
 
@@ -32,6 +25,20 @@ func (p *pair) judge(via Tool) {
 		if c.kind == changeStreamView && via == CloudFormation && len(p.old.Definition.Options.Replicas) > 0 {
 			c.raise(Rejected, "A global table's stream can change only while it has one replica.",
 				"Remove the other replicas first, or keep the view.")
+		}
+	}
+}
+
+// foldIntoReplacement takes back the risks of altering a table that is made anew instead.
+func (p *pair) foldIntoReplacement() {
+	tellsWhy := func(c *Change) bool { return c.effect == replaces && c.kind != forceReplacement }
+	if slices.ContainsFunc(p.changes, tellsWhy) {
+		p.changes = slices.DeleteFunc(p.changes, func(c *Change) bool { return c.kind == forceReplacement })
+	}
+	for _, c := range p.changes {
+		if c.effect != replaces && c.effect != abandons && c.kind != unmodelled && c.kind != flaw {
+			*c = Change{Table: c.Table, Index: c.Index, Summary: c.Summary, kind: c.kind, effect: inPlace}
+			c.Why = []string{"The new table is made with this change."}
 		}
 	}
 }
@@ -117,48 +124,68 @@ func (p *pair) apply(c *Change, k kind, via Tool) effect {
 
 // isKept reports whether the tool leaves a table standing when it is no longer in the definition.
 func (p *pair) isKept(via Tool) bool {
-	return via == Terraform && p.released ||
+	return via != API && p.released ||
 		via == CloudFormation && strings.HasPrefix(p.old.Definition.Options.Resource.DeletionPolicy, "Retain")
 }
 
-// replacement returns what comes of a tool's attempt to replace the table, with a sentence to follow the rule's.
-func (p *pair) replacement(via Tool) (Risk, string) {
-	const (
-		nameIsTaken = " The new table is made first, and its name is taken, so the deployment fails."
-		leftBehind  = " The items stay in the old table, which is no longer used."
-	)
-	old, resource := p.old.Definition.Options, p.next.Definition.Options.Resource
-	keepsName := !p.renames() && !resource.GeneratedName
-	kept := p.readdressed && p.isKept(via)
-	if via == CloudFormation {
-		// Amplify's own code replaces a table, and deletes before it creates.
-		byAmplify := p.next.Amplify != nil && !p.readdressed
-		switch {
-		case byAmplify && !p.next.Amplify.MayReplace:
-			return Rejected, " Amplify refuses that without allowDestructiveGraphqlSchemaUpdates."
-		case byAmplify && old.DeletionProtection:
-			return Rejected, isProtected
-		case byAmplify:
-		case keepsName:
-			return Rejected, nameIsTaken
-		case kept, old.DeletionProtection, !p.readdressed && resource.UpdateReplacePolicy == "Retain":
-			return Destroys, leftBehind
-		}
-		return Destroys, " Every item is lost."
-	}
+// What may come of an attempt to replace a table. Each follows the sentence of a rule.
+const (
+	isProtected = " Only its deletion protection stops that, so the deletion fails."
+	nameIsTaken = " The new table is made first, and its name is taken, so the deployment fails."
+	nameIsKept  = " The old one is kept, so its name is taken, and the deployment fails unless it imports the table."
+	leftBehind  = " The items stay in the old table, which is no longer used."
+	itemsLost   = " Every item is lost."
+)
 
+// replacement returns what comes of a tool's attempt to replace the table.
+func (p *pair) replacement(via Tool) (Risk, string) {
+	keepsName := !p.renames() && !p.next.Definition.Options.Resource.GeneratedName
+	kept := p.readdressed && p.isKept(via)
 	switch {
 	case keepsName && kept:
-		return Rejected, " The old one is kept, so its name is taken, and the deployment fails " +
-			"unless it imports the table."
-	case keepsName && resource.CreateBeforeDestroy && !p.readdressed:
-		return Rejected, nameIsTaken
+		return Rejected, nameIsKept
 	case kept:
 		return Destroys, leftBehind
-	case resource.PreventDestroy && !p.readdressed:
-		return Rejected, " Only prevent_destroy stops that, so the plan fails."
-	case old.DeletionProtection:
+	case via != CloudFormation:
+		return p.replacementByTerraform(keepsName)
+	case p.next.Amplify != nil && !p.readdressed:
+		return p.replacementByAmplify()
+	}
+	return p.replacementByCloudFormation(keepsName)
+}
+
+// replacementByCloudFormation creates before it deletes, within one stack. Two stacks deploy in either order.
+func (p *pair) replacementByCloudFormation(keepsName bool) (Risk, string) {
+	protected := p.old.Definition.Options.DeletionProtection
+	switch {
+	case keepsName && (!p.restacked || protected):
+		return Rejected, nameIsTaken
+	case protected, !p.readdressed && p.next.Definition.Options.Resource.UpdateReplacePolicy == "Retain":
+		return Destroys, leftBehind
+	}
+	return Destroys, itemsLost
+}
+
+// replacementByAmplify is by Amplify's own code, which deletes before it creates.
+func (p *pair) replacementByAmplify() (Risk, string) {
+	switch {
+	case !p.next.Amplify.MayReplace:
+		return Rejected, " Amplify refuses that without allowDestructiveGraphqlSchemaUpdates."
+	case p.old.Definition.Options.DeletionProtection:
 		return Rejected, isProtected
 	}
-	return Destroys, " Every item is lost."
+	return Destroys, itemsLost
+}
+
+// replacementByTerraform heeds the new side's lifecycle, which has no say over a table at another address.
+func (p *pair) replacementByTerraform(keepsName bool) (Risk, string) {
+	switch lifecycle := p.next.Definition.Options.Resource; {
+	case keepsName && lifecycle.CreateBeforeDestroy && !p.readdressed:
+		return Rejected, nameIsTaken
+	case lifecycle.PreventDestroy && !p.readdressed:
+		return Rejected, " Only prevent_destroy stops that, so the plan fails."
+	case p.old.Definition.Options.DeletionProtection:
+		return Rejected, isProtected
+	}
+	return Destroys, itemsLost
 }

@@ -22,10 +22,14 @@ func (p *pair) add(k kind, index, format string, args ...any) {
 func (p *pair) listChanges() {
 	switch {
 	case p.old == nil:
-		p.add(addTable, "", "add the table")
+		p.listAddition()
+		p.listFlaws()
+	case p.next == nil && p.superseded:
+		p.add(abandonTable, "", "remove the table, while another is added")
 	case p.next == nil:
 		p.add(removeTable, "", "remove the table")
 	default:
+		p.listPlace()
 		p.listIdentity()
 		p.listIndexes()
 		p.listCapacity("", p.old.Definition.Throughput, p.next.Definition.Throughput,
@@ -33,23 +37,30 @@ func (p *pair) listChanges() {
 		p.listOptions()
 		p.listReplicas()
 		p.listUnmodelled()
+		p.listReplacement()
+		p.listFlaws()
+	}
+}
+
+func (p *pair) listAddition() {
+	switch {
+	case p.next.Replacement.Planned:
+		p.add(replaceUnseen, "", "the plan replaces the table")
+	case p.imported:
+		p.add(importTable, "", "import the table")
+	default:
+		p.add(addTable, "", "add the table")
 	}
 }
 
 func (p *pair) listIdentity() {
 	old, next := &p.old.Definition, &p.next.Definition
 	from, to := old.Options.Resource, next.Options.Resource
-	if p.readdressed {
-		p.add(changeAddress, "", "address %s becomes %s", p.old.Address, p.next.Address)
-	}
 	if p.renames() {
 		p.add(rename, "", "rename to %s", quote.Name(next.Name))
 	}
 	if from.ID != "" && to.ID != "" && from.Type != to.Type {
 		p.add(changeType, "", "type %s becomes %s", from.Type, to.Type)
-	}
-	if was, is := cmp.Or(from.Provider, "aws"), cmp.Or(to.Provider, "aws"); p.sameFormat && was != is {
-		p.add(changePlace, "", "provider %s becomes %s", was, is)
 	}
 	switch {
 	case old.Key.Spelt() != next.Key.Spelt():
@@ -280,13 +291,9 @@ func replicasOf(side, other schema.Options) map[string]schema.Replica {
 }
 
 // fixedAtCreation has the unmodelled properties whose change takes a new table.
-var fixedAtCreation = map[string]kind{
-	"ImportSourceSpecification": changeSource,
-	"restore_source_name":       changeSource,
-	"restore_source_table_arn":  changeSource,
-	"restore_date_time":         changeSource,
-	"restore_to_latest_time":    changeSource,
-	"region":                    changePlace,
+var fixedAtCreation = []string{
+	"ImportSourceSpecification", "restore_source_name", "restore_source_table_arn", "restore_date_time",
+	"restore_to_latest_time",
 }
 
 func (p *pair) listUnmodelled() {
@@ -295,8 +302,10 @@ func (p *pair) listUnmodelled() {
 	for _, name := range slices.Compact(names) {
 		switch {
 		case p.old.Unmodelled[name] == p.next.Unmodelled[name]:
+		case p.sameFormat && slices.Contains(fixedAtCreation, name):
+			p.add(changeSource, "", "%s differs", name)
 		case p.sameFormat:
-			p.add(cmp.Or(fixedAtCreation[name], unmodelled), "", "%s differs", name)
+			p.add(unmodelled, "", "%s differs", name)
 		default:
 			p.add(unmodelled, "", "%s is stated on one side only", name)
 		}

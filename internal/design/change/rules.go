@@ -6,70 +6,6 @@ import (
 	"github.com/keyql/keyql/internal/model"
 )
 
-// kind is a row of the rules.
-type kind uint8
-
-const (
-	addTable kind = iota
-	removeTable
-	changeAddress
-	rename
-	changeType
-	changeSource
-	changePlace
-	changeKey
-	changeKeyType
-	changeLocalIndex
-	addIndex
-	dropIndex
-	alterIndex
-	changeIndexKeyType
-	changeIndexAddress
-	indexToBlock
-	indexToResource
-	mismatchAttributes
-	severalIndexes // not a change of its own, but true of each of them
-	sandboxIndex   // like severalIndexes
-	changeBilling
-	raiseCapacity
-	lowerCapacity
-	changeMaximum
-	changeScaled
-	raiseWarm
-	lowerWarm
-	lowerIndexWarm
-	enableTTL
-	disableTTL
-	disableUnnamedTTL
-	omitTTL
-	moveTTL
-	enableStream
-	disableStream
-	changeStreamView
-	changeClass
-	changeProtection
-	changeEncryption
-	changeRecovery
-	changeTags
-	changeGuards
-	addReplica
-	removeReplica
-	severalReplicas // like severalIndexes
-	changeReplicaKey
-	changeReplicaConsistency
-	changeReplicaSettings
-	unmodelled
-	kinds // how many there are
-)
-
-func (k kind) needsNewTable() bool {
-	return k == rename || k == changeKey || k == changeKeyType || k == changeLocalIndex
-}
-
-func (k kind) changesGlobalIndex() bool {
-	return k == addIndex || k == dropIndex || k == alterIndex || k == changeIndexKeyType
-}
-
 // effect is what a tool does about a change.
 type effect uint8
 
@@ -80,7 +16,7 @@ const (
 	refuses
 	replaces // the table, by a new and empty one
 	deletes  // the table
-	abandons // the table, for a new one elsewhere, which no guard prevents
+	abandons // the table's items, in a way that no guard prevents
 )
 
 // cell is what one tool does about one kind of change.
@@ -119,6 +55,7 @@ const (
 		"Remove the first in a later change."
 	swapInstead = "Add the index under a new name, wait until it is active, and move its readers over. " +
 		"Drop the old one in a later change."
+	forcedInstead  = "Untaint the table, or undo what the plan gives as its reason."
 	fromSource     = "A table is filled from a source only when it is made, so a new one takes its place."
 	replacesIndex  = "Terraform replaces the index, which cannot be read until it is built again."
 	ttlIsOff       = "TTL cannot change again for up to an hour."
@@ -135,12 +72,28 @@ var rules = [kinds]rule{
 		terraform:      does(deletes, isDeleted).or("To keep it, write a removed block with destroy = false."),
 		instead:        "Take a backup first.",
 	}),
+	importTable: everyTool(
+		does(interrupts, "Terraform changes or replaces the existing table to match this, and OLD does not show it."),
+		rule{instead: "Compare with the table itself, by giving dynamodb:// as OLD."}),
+	abandonTable: everyTool(
+		does(abandons, "It is retained, but if the added table takes its place, the items are left behind."),
+		rule{instead: copyInstead}),
+	changeStack: everyTool(does(replaces, "Another stack makes a new, empty table of its own."),
+		rule{instead: "Keep the stack, or retain the table, remove it from the old stack, and import it into the new."}),
+	forceReplacement: everyTool(does(replaces, "Terraform destroys the table, and makes a new, empty one."),
+		rule{instead: forcedInstead}),
+	replaceUnseen: everyTool(does(abandons, "OLD does not have the table, but it exists, and every item is lost."),
+		rule{instead: forcedInstead}),
+	addTrigger: everyTool(
+		does(interrupts, "Terraform replaces the table if that resource changes, and OLD does not show whether it does."),
+		rule{instead: "Give the plan as NEW, from terraform show -json."}),
+	fireTrigger: everyTool(does(replaces, "Terraform then destroys the table, and makes a new, empty one."),
+		rule{instead: "Take it out of replace_triggered_by."}),
+	flaw: everyTool(does(refuses, "DynamoDB refuses such a definition."), rule{instead: "Mend the definition."}),
 	changeAddress: {
 		api: does(inPlace, "The API knows a table by its name alone."),
-		cloudFormation: does(
-			replaces,
-			"CloudFormation takes a new logical id for a new table, and deletes the old one.",
-		).or("Keep the logical id."),
+		cloudFormation: does(replaces,
+			"CloudFormation takes a new logical id for a new table, and deletes the old one.").or("Keep the logical id."),
 		terraform: does(replaces, "Terraform takes a new address for a new table, and destroys the old one."),
 		instead:   "Add a moved block from the old address to the new.",
 	},
@@ -177,11 +130,9 @@ var rules = [kinds]rule{
 	changeLocalIndex: everyTool(
 		does(replaces, "Local indexes are fixed when a table is made, so a new, empty table takes its place."), rule{
 			api: does(refuses, "Local indexes are fixed when a table is made."),
-			cloudFormation: mayDo(
-				replaces,
+			cloudFormation: mayDo(replaces,
 				"Local indexes are fixed when a table is made, so the update fails or a new, "+
-					"empty table takes its place.",
-			),
+					"empty table takes its place."),
 			globalTable: does(replaces,
 				"Local indexes are fixed when a table is made, so a new, empty table takes its place."),
 			amplify: mayDo(interrupts,
@@ -195,20 +146,16 @@ var rules = [kinds]rule{
 		cloudFormation: does(inPlace,
 			"It is built online, and the stack does not wait for that, so deploy its readers later."),
 		amplify: does(inPlace, "It is built online, and Amplify waits for that."),
-		terraform: does(
-			inPlace,
-			"It is built online, and Terraform waits for that, up to an hour unless told otherwise.",
-		),
+		terraform: does(inPlace,
+			"It is built online, and Terraform waits for that, up to an hour unless told otherwise."),
 	},
 	dropIndex: everyTool(does(endsIndex, "The index is dropped in place, and every read of it then fails."), rule{
 		instead: "Move its readers to another key first, and drop it in a later change.",
 	}),
 	alterIndex: {
-		api: does(
-			endsIndex,
+		api: does(endsIndex,
 			"An index's key and projection cannot change, so it is dropped, and cannot be read "+
-				"until it is built again.",
-		),
+				"until it is built again."),
 		cloudFormation: does(refuses, "CloudFormation cannot change an index's key or projection."),
 		amplify:        does(endsIndex, "Amplify drops the index, which cannot be read until it is built again."),
 		terraform: does(endsIndex,
@@ -218,11 +165,9 @@ var rules = [kinds]rule{
 	},
 	changeIndexKeyType: {
 		api: does(endsIndex, "A key's type cannot change, so the index is dropped and built again."),
-		cloudFormation: mayDo(
-			replaces,
+		cloudFormation: mayDo(replaces,
 			"A change to the type of an attribute that is already defined makes a new, empty "+
-				"table take this one's place.",
-		),
+				"table take this one's place."),
 		amplify: mayDo(interrupts, "Amplify leaves the index as it is, so writes with the new type fail."),
 		terraform: mayDo(refuses, "Up to version 6.46 of its provider Terraform plans nothing, so writes of the "+
 			"new type fail. Later ones plan it, but the index that has the old type stays."),
@@ -264,11 +209,9 @@ var rules = [kinds]rule{
 		terraform: does(inPlace, "Capacity may rise at any time. Without ignore_changes, this undoes autoscaling."),
 	}),
 	lowerCapacity: everyTool(does(inPlace, "Capacity may fall four times a day, and then once an hour."), rule{
-		terraform: does(
-			inPlace,
+		terraform: does(inPlace,
 			"Capacity may fall four times a day, and then once an hour. Without "+
-				"ignore_changes, this undoes autoscaling.",
-		),
+				"ignore_changes, this undoes autoscaling."),
 	}),
 	changeMaximum: everyTool(does(inPlace, "The maximum changes in place."), rule{}),
 	changeScaled:  everyTool(does(inPlace, "Autoscaling takes the new bound at once."), rule{}),

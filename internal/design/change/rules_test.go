@@ -130,7 +130,12 @@ func read(t testing.TB, name, text string) *model.Model {
 // expect takes the worst risk, or "none" for no change, and then perhaps a colon and words that a reason must have.
 func expect(t *testing.T, via change.Tool, file, old, next, want string) {
 	t.Helper()
-	changes := change.Compare(read(t, file, old), read(t, file, next), via).Changes()
+	expectOf(t, via, read(t, file, old), read(t, file, next), want)
+}
+
+func expectOf(t *testing.T, via change.Tool, old, next *model.Model, want string) {
+	t.Helper()
+	changes := change.Compare(old, next, via).Changes()
 	got, worst, why := "none", change.Safe, ""
 	for _, c := range changes {
 		worst = max(worst, c.Risk)

@@ -120,7 +120,8 @@ func (s *script) alter(from, to schema.Definition, found findings) {
 func (s *script) remarkOnRest(p *pair) {
 	for _, c := range p.changes {
 		switch c.kind {
-		case changeAddress, changeType, changeSource, changePlace, changeScaled, changeGuards, unmodelled,
+		case importTable, changeStack, forceReplacement, replaceUnseen, addTrigger, fireTrigger,
+			changeAddress, changeType, changeSource, changePlace, changeScaled, changeGuards, unmodelled,
 			raiseWarm, lowerWarm, lowerIndexWarm, changeIndexAddress, indexToBlock, indexToResource, mismatchAttributes,
 			addReplica, removeReplica, changeReplicaKey, changeReplicaConsistency, changeReplicaSettings:
 			s.remark("Not done here, on %s: %s. %s", quote.Name(c.Table), c.Summary, c.Instead)

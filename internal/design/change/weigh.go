@@ -92,7 +92,7 @@ func (w *weigher) weighRemoval(ctx context.Context) error {
 	if names := namesOf(w.table.Patterns); c.Risk != Safe && names != "" {
 		c.Why = append(c.Why, "These patterns use it: "+names+".")
 	}
-	if c.Risk != Destroys {
+	if c.Risk != Destroys || c.effect != deletes {
 		return nil
 	}
 	bill, err := w.bill(ctx, w.before, w.table.Patterns)

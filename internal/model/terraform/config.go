@@ -18,9 +18,11 @@ type config struct {
 	locals    hclsyntax.Attributes
 	resources []*hclsyntax.Block // of the types that are read
 	calls     []*hclsyntax.Block
-	callees   map[string]*config // by the call's name, if its source can be read
-	refactors []*hclsyntax.Block // moved and removed
-	registry  bool               // it stands for a module of the registry
+	callees   map[string]*config          // by the call's name, if its source can be read
+	refactors []*hclsyntax.Block          // moved, removed and import
+	providers map[string]*hclsyntax.Block // by names such as aws.west
+	others    map[string]*hclsyntax.Block // the resources that are no part of a table, by address
+	registry  bool                        // it stands for a module of the registry
 	loading   bool
 	matters   bool // it, or a module that it calls, says something of a table
 }
@@ -28,6 +30,7 @@ type config struct {
 func newConfig() *config {
 	return &config{
 		declared: map[string]*hclsyntax.Block{}, locals: hclsyntax.Attributes{}, callees: map[string]*config{},
+		providers: map[string]*hclsyntax.Block{}, others: map[string]*hclsyntax.Block{},
 	}
 }
 
@@ -64,6 +67,7 @@ func (s *session) declare(c *config, b *hclsyntax.Block) {
 		name("")
 		c.resources, c.matters = append(c.resources, b), true
 	case b.Type == "resource":
+		c.others[addressOf(b)] = b
 		if settingTypes[b.Labels[0]] != "" {
 			c.resources = append(c.resources, b)
 		}
@@ -86,14 +90,17 @@ func (s *session) declare(c *config, b *hclsyntax.Block) {
 			}
 			c.locals[local.Name] = local
 		}
-	case b.Type == "moved", b.Type == "removed":
+	case b.Type == "moved", b.Type == "removed", b.Type == "import":
 		c.refactors = append(c.refactors, b)
 		c.matters = c.matters || mayReleaseTable(b)
 	case b.Type == "provider":
+		if len(b.Labels) == 1 {
+			c.providers[providerName(b)] = b
+		}
 		if slices.Contains(kindsIn(b.Body), "default_tags") {
 			s.warn(remarkAt(b.TypeRange, "ignored the provider's default_tags"))
 		}
-	case !slices.Contains([]string{"terraform", "data", "import", "check", "ephemeral", "action"}, b.Type):
+	case !slices.Contains([]string{"terraform", "data", "check", "ephemeral", "action"}, b.Type):
 		s.warn(remarkAt(b.TypeRange, "ignored %s, which is outside any resource", b.Type))
 	}
 }
@@ -172,6 +179,7 @@ func override(blocks, overrides hclsyntax.Blocks) {
 				for name := range b.Body.Attributes {
 					b.Body.Attributes[name] = cmp.Or(over.Body.Attributes[name], b.Body.Attributes[name])
 				}
+			case b.Type == "provider" && len(b.Labels) == 1 && providerName(b) != providerName(over):
 			case len(b.Labels) > 0:
 				mergeBody(b.Body, over.Body)
 			}

@@ -95,6 +95,7 @@ func textOf(expr hcl.Expression) string {
 func configurationOf(s *session, root hcl.Expression) *hclsyntax.Body {
 	labels := map[string]int{
 		"resource": 2, "variable": 1, "module": 1, "output": 1, "locals": 0, "moved": 0, "removed": 0,
+		"import": 0, "provider": 1,
 	}
 	body := &hclsyntax.Body{}
 	for _, m := range membersOf(root) {
@@ -116,9 +117,12 @@ type translator struct {
 	depth     int
 }
 
+// triggerTypes are the resources that exist to be named in replace_triggered_by.
+var triggerTypes = []string{"terraform_data", "null_resource"}
+
 // nestedTypes are the blocks in the resources that are read. JSON does not tell a block from an argument.
 var nestedTypes = []string{
-	"attribute", "content", "csv", "global_secondary_index", "global_table_witness", "import_table",
+	"assume_role", "attribute", "content", "csv", "global_secondary_index", "global_table_witness", "import_table",
 	"input_format_options", "key_schema", "lifecycle", "local_secondary_index", "on_demand_throughput",
 	"point_in_time_recovery", "projection", "provisioned_throughput", "replica", "s3_bucket_source",
 	"server_side_encryption", "timeouts", "ttl", "warm_throughput",
@@ -140,7 +144,7 @@ func (t translator) blocks(of jsonMember, labels []string, more int) (blocks hcl
 			continue
 		}
 		b := &hclsyntax.Block{Type: of.name, Labels: labels, TypeRange: of.at, Body: &hclsyntax.Body{}}
-		if of.name != "resource" || isReadType(labels[0]) {
+		if of.name != "resource" || isReadType(labels[0]) || slices.Contains(triggerTypes, labels[0]) {
 			b.Body = t.body(of.name, entry)
 		}
 		b.Body.Attributes = orEmpty(b.Body.Attributes)

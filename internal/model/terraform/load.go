@@ -103,7 +103,7 @@ func (s *session) loadFolder(folder string) *config {
 	for _, name := range s.filesIn(folder) {
 		switch {
 		case hasExtension(name, ".tofu"):
-			s.warn(&Remark{File: s.nameOf(filepath.Join(folder, name)), Message: "not read, as it is no .tf file"})
+			s.passOver(filepath.Join(folder, name))
 		case !isConfiguration(name):
 		case hasExtension("_"+name, "_override.tf"):
 			overrides = append(overrides, s.parseFound(filepath.Join(folder, name), configurationOf).Blocks...)
@@ -113,6 +113,20 @@ func (s *session) loadFolder(folder string) *config {
 	}
 	override(blocks, overrides)
 	return s.configure(folder, blocks)
+}
+
+// passOver tells of a file that only OpenTofu reads. A comparison cannot do without one that has a table.
+func (s *session) passOver(path string) {
+	remark := &Remark{File: s.nameOf(path), Message: "not read, as it is no .tf file"}
+	s.warn(remark)
+	if !s.options.Comparing {
+		return
+	}
+	for _, b := range s.parseFound(path, configurationOf).Blocks {
+		if b.Type == "module" || b.Type == "resource" && len(b.Labels) == 2 && isRead(b) {
+			s.fail(&Remark{File: remark.File, Message: remark.Message, Hint: "compare the output of tofu show -json"})
+		}
+	}
 }
 
 // parseFound parses a file that the user did not name.

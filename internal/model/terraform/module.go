@@ -63,6 +63,11 @@ func (e *evaluator) open(written *hclsyntax.Block, in scope) *block {
 	return b
 }
 
+// observe opens a block that is only compared, so that what cannot be read in it is no error.
+func (e *evaluator) observe(written *hclsyntax.Block) *block {
+	return (&block{evaluator: e, report: func(*Remark) {}}).inner(written, written.Type, nil)
+}
+
 // instances expands a resource or a call, once.
 func (e *evaluator) instances(written *hclsyntax.Block) (_ []instance, bad *Remark) {
 	if known, ok := e.expanded[written]; ok {

@@ -20,9 +20,15 @@ type move struct {
 // whole reports whether every instance moves and keeps its key, as when neither address ends in one.
 func (m *move) whole() bool { return !strings.HasSuffix(m.from, "]") && !strings.HasSuffix(m.to, "]") }
 
-// refactor notes a moved or a removed block.
+// refactor notes a moved, a removed or an import block.
 func (e *evaluator) refactor(written *hclsyntax.Block) {
 	b := (&block{evaluator: e, report: e.fail}).inner(written, written.Type, nil)
+	if written.Type == "import" {
+		if to := written.Body.Attributes["to"]; to != nil {
+			e.module.Imported = append(e.module.Imported, b.prefix+b.staticReference(to.Expr))
+		}
+		return
+	}
 	from := b.endpoint("from")
 	if written.Type == "moved" {
 		e.moves = append(e.moves, &move{from: from, to: b.endpoint("to"), at: b.at})

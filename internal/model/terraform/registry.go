@@ -39,7 +39,7 @@ func (s *session) loadRemote(source string, call *hclsyntax.Block) *config {
 			warning := remarkAt(call.TypeRange,
 				"module %s is not followed, as it is not local, so any tables in it are left out", call.Labels[0])
 			warning.Hint = "the output of terraform show -json has them"
-			if s.options.Comparing && takesKey(call) { // to pass over it would call any change to it safe
+			if s.options.Comparing && mayHaveTable(name, call) { // to pass over it would call any change to it safe
 				s.fail(warning)
 			}
 			s.warn(warning)
@@ -58,14 +58,17 @@ func (s *session) loadRemote(source string, call *hclsyntax.Block) *config {
 	return s.configs[name]
 }
 
-// takesKey reports whether a call has an argument that only a table's module would take.
-func takesKey(call *hclsyntax.Block) bool {
+// keyArgument matches the name of an argument that only a table's module would take.
+var keyArgument = lazy.Regexp(`(hash|range|partition|sort)_key$|_secondary_index`)
+
+// mayHaveTable reports whether a call of a module that cannot be read looks like that of a table's.
+func mayHaveTable(source string, call *hclsyntax.Block) bool {
 	for name := range call.Body.Attributes {
-		if strings.HasSuffix(name, "hash_key") || strings.Contains(name, "_secondary_index") {
+		if keyArgument().MatchString(name) {
 			return true
 		}
 	}
-	return false
+	return strings.Contains(source, "dynamo") && !strings.Contains(source, "autoscal")
 }
 
 // registryLocal returns what a known module says of its table's resource, which may depend on its inputs.

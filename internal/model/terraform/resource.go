@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -66,14 +67,35 @@ func (b *block) deployment() {
 // lifecycle yields no property.
 func (b *block) lifecycle() *Node {
 	b.isLifecycle = true
-	b.loseExpressions(b.body, "ignore_changes")
+	b.loseExpressions(b.body, "ignore_changes", "replace_triggered_by")
 	b.table.Resource.PreventDestroy = b.isTrue("prevent_destroy")
 	b.table.Resource.CreateBeforeDestroy = b.isTrue("create_before_destroy")
 	b.askedArguments = append(b.askedArguments, "ignore_changes")
 	if ignored := b.body.Attributes["ignore_changes"]; ignored != nil {
 		b.table.Resource.IgnoreChanges = b.ignoreChanges(ignored)
 	}
+	b.askedArguments = append(b.askedArguments, "replace_triggered_by")
+	if triggers := b.body.Attributes["replace_triggered_by"]; triggers != nil {
+		b.lose(triggers.Name)
+		b.table.Replacement.Triggers = b.triggers(triggers.Expr)
+	}
 	return nil
+}
+
+// triggers spells each resource that a list names. The whole resource stands for any attribute of it,
+// as most of those are known only to a deployment.
+func (b *block) triggers(list hcl.Expression) map[string]string {
+	spelt := map[string]string{}
+	entries, _ := hcl.ExprList(list) // Terraform itself refuses anything but a list
+	for _, entry := range entries {
+		steps := strings.Split(anyKey().ReplaceAllString(b.staticReference(entry), ""), ".")
+		address := strings.Join(steps[:min(len(steps), 2)], ".")
+		spelt[address] = ""
+		if written := cmp.Or(b.others[address], b.declared[address]); written != nil {
+			spelt[address] = b.observe(written).canonical("depends_on")
+		}
+	}
+	return spelt
 }
 
 func (b *block) ignoreChanges(a *hclsyntax.Attribute) string {
@@ -96,6 +118,15 @@ func (b *block) referenceText(argument string, expr hcl.Expression) string {
 	text, ok := b.reference(expr)
 	if !ok {
 		b.lose(argument)
+	}
+	return text
+}
+
+// staticReference spells a reference as far as its first key that is an expression, such as each.key.
+func (b *block) staticReference(expr hcl.Expression) string {
+	text, ok := b.reference(expr)
+	if named := expr.Variables(); !ok && len(named) > 0 {
+		text, _ = b.reference(&hclsyntax.ScopeTraversalExpr{Traversal: named[0]})
 	}
 	return text
 }

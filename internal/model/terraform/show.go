@@ -116,6 +116,9 @@ func (e *evaluator) applyChanges(changes []hcl.Expression) {
 			if slices.Equal(actions, []string{"forget"}) {
 				e.module.Released = append(e.module.Released, address)
 			}
+			if memberAt(change, "change", "importing") != absent {
+				e.module.Imported = append(e.module.Imported, address)
+			}
 		}
 		switch kind {
 		case indexType: // the table still lists an index that the plan deletes
@@ -125,22 +128,11 @@ func (e *evaluator) applyChanges(changes []hcl.Expression) {
 				table.removeIndex(textOf(memberAt(before, "index_name")))
 			}
 		case TableType:
-			if table := tables.byAddress[address]; table != nil && slices.Contains(actions, "delete") &&
-				!replacesForShape(change) {
-				table.Unmodelled["the order to destroy the table and make it again"] = "true"
+			if table := tables.byAddress[address]; table != nil && table.Address == address {
+				table.Replacement.Planned = slices.Contains(actions, "delete")
 			}
 		}
 	}
-}
-
-// replacesForShape reports whether a comparison of the values will show why a table is replaced.
-// It will not for one that is tainted, say, or goes to another Region.
-func replacesForShape(change hcl.Expression) bool {
-	shape := []string{"name", "hash_key", "range_key", "local_secondary_index", "warm_throughput"}
-	return slices.ContainsFunc(entriesOf(memberAt(change, "change", "replace_paths")), func(path hcl.Expression) bool {
-		steps := entriesOf(path)
-		return len(steps) > 0 && slices.Contains(shape, textOf(steps[0]))
-	})
 }
 
 func (e *evaluator) shownModule(module hcl.Expression) {
@@ -157,7 +149,11 @@ func (e *evaluator) shownModule(module hcl.Expression) {
 		dropUnset(written.Body)
 		b := e.open(written, nil)
 		b.path = address
-		e.add(written, b, address)
+		if e.add(written, b, address); kind == TableType && e.failure == nil {
+			table := &e.module.Tables[len(e.module.Tables)-1]
+			table.Place = shownPlace(memberAt(resource, "values"))
+			table.Replacement.Tainted = plainValue(memberAt(resource, "tainted")).RawEquals(cty.True)
+		}
 	}
 	for _, child := range entriesOf(memberAt(module, "child_modules")) {
 		if e.failure == nil {

@@ -63,6 +63,7 @@ func (e *evaluator) add(written *hclsyntax.Block, b *block, address string) {
 
 func (b *block) properties() *Node {
 	b.leniently(b.deployment)
+	b.table.Place = b.locate()
 	hash := b.required("hash_key", "AttributeName")
 	properties := []*Node{
 		b.required("name", "TableName"),

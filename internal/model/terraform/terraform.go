@@ -23,6 +23,7 @@ type Module struct {
 	Warnings []*Remark
 	Moves    map[string]string // the present address of a table or an index, by each earlier one
 	Released []string          // resources and modules that are no longer managed, and are not destroyed
+	Imported []string          // resources that take over what already exists
 }
 
 // Table is one instance of an aws_dynamodb_table resource.
@@ -36,6 +37,15 @@ type Table struct {
 	IndexAddresses map[string]string
 	Warm           map[string]Units // by global index, and under "" for the table
 	Scaled         map[string]Units // likewise, the most that autoscaling may provision
+	Place          Place
+	Replacement    Replacement
+}
+
+// Replacement is what makes Terraform destroy a table and make it again, though its definition is the same.
+type Replacement struct {
+	Tainted  bool              // a state marks it for that
+	Planned  bool              // a plan does that
+	Triggers map[string]string // what replace_triggered_by names, each spelt so that a change in it can be seen
 }
 
 // Units is a rate of reads and one of writes.
