@@ -13,6 +13,7 @@ import (
 	"github.com/keyql/keyql/internal/design/change"
 	"github.com/keyql/keyql/internal/model"
 	"github.com/keyql/keyql/internal/report"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
@@ -79,14 +80,7 @@ func (c *diffCommand) run() int {
 }
 
 func (c *diffCommand) compare(ctx context.Context) (*change.Diff, error) {
-	options := model.Options{VarFiles: c.VarFiles, Comparing: true}
-	given := map[string]bool{}
-	for _, variable := range slices.Backward(c.Vars) { // the last of a name wins
-		if name, text, _ := strings.Cut(variable, "="); !given[name] {
-			given[name] = true
-			options.Given = append(options.Given, value.Attribute{Name: name, Value: value.String(text)})
-		}
-	}
+	options := model.Options{Given: c.given(), VarFiles: c.VarFiles, Comparing: true}
 	after, err := readSide(ctx, c.New, options, nil)
 	if err != nil {
 		return nil, err
@@ -98,9 +92,7 @@ func (c *diffCommand) compare(ctx context.Context) (*change.Diff, error) {
 	}
 	defer before.close()
 
-	if len(before.model.Tables)+len(after.model.Tables) == 0 {
-		warn("neither side defines a table; of a folder's subfolders, only modules and nested stacks are read")
-	}
+	warnOfSlips(before.model, after.model, options.Given)
 
 	via := change.ToolOf(after.model.Format)
 	if c.Via != nil {
@@ -112,6 +104,30 @@ func (c *diffCommand) compare(ctx context.Context) (*change.Diff, error) {
 		return nil, err
 	}
 	return diff, diff.Weigh(ctx, evidence)
+}
+
+// given returns the values of --var. The last of a name wins.
+func (c *diffCommand) given() (values []value.Attribute) {
+	seen := map[string]bool{}
+	for _, variable := range slices.Backward(c.Vars) {
+		if name, text, _ := strings.Cut(variable, "="); !seen[name] {
+			seen[name] = true
+			values = append(values, value.Attribute{Name: name, Value: value.String(text)})
+		}
+	}
+	return values
+}
+
+// warnOfSlips tells of signs that what is compared is not what was meant, which would hide a change.
+func warnOfSlips(before, after *model.Model, given []value.Attribute) {
+	if len(before.Tables)+len(after.Tables) == 0 {
+		warn("neither side defines a table; of a folder's subfolders, only modules and nested stacks are read")
+	}
+	for _, entry := range given {
+		if !slices.Contains(before.Used, entry.Name) && !slices.Contains(after.Used, entry.Name) {
+			warn("--var gives " + quote.Name(entry.Name) + ", which no table of either side uses")
+		}
+	}
 }
 
 func (c *diffCommand) print(diff *change.Diff) error {

@@ -57,8 +57,11 @@ func (r *reader) stack(root *node, parts []*node) {
 		}
 	}
 	for _, member := range resources.children {
-		if resource := r.resolved(member); isScalableTarget(resource) {
+		switch resource := r.resolved(member); {
+		case isScalableTarget(resource):
 			r.scalableTarget(resource, tables)
+		case resource.property("Type").textOrEmpty() == cdkReplica:
+			r.noteReplica(resource, tables)
 		}
 	}
 	for _, part := range parts {

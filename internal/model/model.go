@@ -30,6 +30,8 @@ type Model struct {
 	Imported []string
 	// Templates lists those of a folder, with tables or without. Each is a stack of its own.
 	Templates []string
+	// Used lists the names in Options.Given that some table depends on.
+	Used []string
 }
 
 // Table is a definition that schema.Build has passed, with its sample items.
@@ -158,7 +160,8 @@ func (r *reader) finish() (*Model, error) {
 		return nil, diag.New(bad.cause.Code, "%s: %s", r.place(bad.line), bad.cause.Message).
 			WithHint("%s", bad.cause.Hint)
 	}
-	if !r.comparing {
+	r.model.Used = r.given.usedNames()
+	if !r.comparing { // where the other side may use it
 		r.model.Warnings = append(r.model.Warnings, r.given.warnings()...)
 	}
 	return &r.model, nil
@@ -172,6 +175,8 @@ func (r *reader) document(root *node) {
 		for _, entry := range root.children {
 			r.apiDocument(entry)
 		}
+	case root.member("terraform_version") != nil:
+		r.fail(faultAt(0, "this is Terraform's own state file").withHint("give the output of terraform show -json"))
 	case root.property("DataModel") != nil:
 		r.model.Format = Workbench
 		r.workbench(root)

@@ -48,7 +48,9 @@ func (r *reader) nestedStack(resource *node, id string) {
 	stated := properties.property(locations[resource.property("Type").text])
 	location := stated.textOrEmpty()
 	if location == "" || strings.ContainsAny(location, ":{") {
-		r.warn(resource, "the nested stack %s is not read, as its template is no local file", resource.label())
+		if r.stackPrefix == "" { // the CDK writes a nested stack beside the others, so it is read with them
+			r.warn(resource, "the nested stack %s is not read, as its template is no local file", resource.label())
+		}
 		return
 	}
 	if r.nestedStacks++; r.nestedStacks > maxIncludes {
@@ -58,7 +60,9 @@ func (r *reader) nestedStack(resource *node, id string) {
 	file := filepath.Join(parent.dir, filepath.FromSlash(location))
 	root, err := r.includes.open(file)
 	if err != nil {
-		r.doWithout(stated, "the nested stack "+resource.label(), errors.New(messageOf(err)), "it is left out")
+		r.leniently(stated, "resource "+resource.label(), "the nested stack", func() {
+			r.fail(faultAt(stated.line, "%s", messageOf(err)))
+		})
 		return
 	}
 	if r.fault != nil || !mayHaveTables(root) || !r.created(resource) {

@@ -33,6 +33,15 @@ func (g *givenValues) lookup(name string) (value.Value, bool) {
 	return g.entries[i].Value, true
 }
 
+func (g *givenValues) usedNames() (names []string) {
+	for i, entry := range g.entries {
+		if g.used[i] {
+			names = append(names, entry.Name)
+		}
+	}
+	return names
+}
+
 // warnings names the entries that nothing asked for.
 func (g *givenValues) warnings() (warnings []string) {
 	for i, entry := range g.entries {

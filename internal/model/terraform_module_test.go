@@ -88,6 +88,7 @@ func TestTerraformRefusesModules(t *testing.T) {
 			"main.tf": call("a", "./a", "count = 9999"), "a/main.tf": call("b", "../b", "count = 9999"),
 			"b/main.tf": tableResource(`"notes"`, "count = 29999"),
 		},
+		"cannot be compared":                  {"main.tf": `resource "awscc_dynamodb_table" "t" {}`},
 		"a.tofu: not read":                    {"main.tf": "", "a.tofu": `resource "aws_dynamodb_table" "t" {}`},
 		"main.tf:1: module b is not followed": {"main.tf": call("b", "git::example.com/acme//dynamodb")},
 		"main.tf:1: module c is not followed": {"main.tf": call("c", "acme/store/aws", `partition_key = "id"`)},

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,4 +88,22 @@ func (r *reader) canonical(n *node) string {
 		return "{" + strings.Join(parts, ",") + "}"
 	}
 	return "[" + strings.Join(parts, ",") + "]"
+}
+
+// cdkReplica is the type of resource by which the CDK gives a plain table a replica.
+const cdkReplica = "Custom::DynamoDBReplica"
+
+// noteReplica notes such a resource on its table. The tables are given by each text that stands for one.
+func (r *reader) noteReplica(resource *node, tables map[string]int) {
+	properties := resource.property("Properties")
+	name := properties.property("TableName")
+	i, ok := tables[cmp.Or(name.textOrEmpty(), symbolOf(name.member("Ref").textOrEmpty()))]
+	if !ok {
+		return
+	}
+	table := &r.model.Tables[i]
+	if table.Unmodelled == nil {
+		table.Unmodelled = map[string]string{}
+	}
+	table.Unmodelled["the replica in "+brief(properties.property("Region").textOrEmpty())] = resource.name
 }

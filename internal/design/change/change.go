@@ -44,10 +44,10 @@ const (
 	Destroys      // items are lost, or left behind in a table that is no longer used
 )
 
-// RiskNames has the name of each risk, at its number.
-var RiskNames = []string{"safe", "disrupts", "rejected", "destroys"}
+// riskNames has the name of each risk, at its number.
+var riskNames = []string{"safe", "disrupts", "rejected", "destroys"}
 
-func (r Risk) String() string { return RiskNames[r] }
+func (r Risk) String() string { return riskNames[r] }
 
 // Change is one difference between two definitions, and what comes of it.
 type Change struct {

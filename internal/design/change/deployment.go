@@ -35,7 +35,9 @@ func (p *pair) listPlace() {
 		p.add(changeAddress, "", "address %s becomes %s", p.old.Address, p.next.Address)
 	}
 	switch {
-	case changesRegion(was, is):
+	case differ(was.Region, is.Region) && !was.Unresolved && !is.Unresolved:
+		p.add(changeRegion, "", "Region %s becomes %s", was.Region, is.Region)
+	case mayChangeRegion(was, is):
 		const unstated = "that of the environment"
 		p.add(changePlace, "", "Region %s becomes %s", cmp.Or(was.Region, unstated), cmp.Or(is.Region, unstated))
 	case differ(was.Provider, is.Provider) && !sameProvider(was, is):
@@ -48,9 +50,10 @@ func (p *pair) listPlace() {
 	}
 }
 
-func changesRegion(was, is model.Place) bool {
-	if was.Provider == "" || is.Provider == "" { // only two configurations can be compared by their expressions
-		return differ(was.Region, is.Region) && !was.Unresolved && !is.Unresolved
+// mayChangeRegion compares two configurations, of which one leaves the Region to an expression or the environment.
+func mayChangeRegion(was, is model.Place) bool {
+	if was.Provider == "" || is.Provider == "" {
+		return false
 	}
 	// A file without its provider's block says nothing of the Region, unless the table itself does.
 	return differ(was.Region, is.Region) || was.Region != is.Region && (was.Pinned || is.Pinned)

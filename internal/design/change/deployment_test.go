@@ -150,6 +150,7 @@ func TestTerraformsImports(t *testing.T) {
 
 func TestWhereCloudFormationPutsATable(t *testing.T) {
 	const queue = "Resources: {Queue: {Type: 'AWS::SQS::Queue'}}"
+	const replica = "  Copy: {Type: 'Custom::DynamoDBReplica', Properties: {TableName: !Ref orders, Region: eu-west-1}}"
 	plain, unnamed := table{}.template(), table{name: generated}.template()
 	retained := table{name: generated, resource: "DeletionPolicy: Retain"}.template()
 	service := func(name, provider, template string) files {
@@ -182,6 +183,7 @@ func TestWhereCloudFormationPutsATable(t *testing.T) {
 		"nested, rekeyed":   {nested("Db", unnamed), nested("Db", rekeyed), "destroys:key"},
 		"nested, renamed":   {nested("Db", unnamed), nested("Data", unnamed), "destroys:Data/orders"},
 		"SAM's parameters":  {sam(`"Stage=a"`), sam(`"Stage=b"`), "disrupts:SAM"},
+		"the CDK's replica": {stacks(plain+replica, queue), stacks(plain, queue), "disrupts:replica in eu-west-1"},
 		"retained, succeeded": {
 			files{"a.yaml": retained}, files{"a.yaml": table{id: "sales", name: generated, sort: "at S"}.template()},
 			"destroys:left behind",

@@ -18,7 +18,8 @@ const (
 	rename
 	changeType
 	changeSource
-	changePlace
+	changeRegion
+	changePlace // which may be the same one, by another name
 	changeKey
 	changeKeyType
 	changeLocalIndex

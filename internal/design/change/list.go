@@ -56,7 +56,11 @@ func (p *pair) listAddition() {
 func (p *pair) listIdentity() {
 	old, next := &p.old.Definition, &p.next.Definition
 	from, to := old.Options.Resource, next.Options.Resource
-	if p.renames() {
+	switch {
+	case !p.renames():
+	case to.GeneratedName:
+		p.add(rename, "", "leave the name to CloudFormation")
+	default:
 		p.add(rename, "", "rename to %s", quote.Name(next.Name))
 	}
 	if from.ID != "" && to.ID != "" && from.Type != to.Type {

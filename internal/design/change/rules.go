@@ -111,6 +111,8 @@ var rules = [kinds]rule{
 		terraform: mayDo(replaces, fromSource),
 		instead:   "Leave it as it was when the table was made.",
 	}),
+	changeRegion: everyTool(does(abandons, "A new, empty table is made there, and the items do not go with it."),
+		rule{instead: "To move a table, add a replica or copy it."}),
 	changePlace: everyTool(
 		mayDo(abandons, "If that means another Region or account, a new, empty table is made there."),
 		rule{instead: "See that the plan keeps the table. To move one, add a replica or copy it."}),

@@ -371,6 +371,7 @@ func TestCloudFormationsGuards(t *testing.T) {
 		},
 		"replaced and renamed": {table{}.template(), table{name: "sales", sort: "at S"}.template(), "destroys"},
 		"named":                {unnamed(table{}), table{}.template(), "destroys"},
+		"unnamed":              {table{}.template(), unnamed(table{}), "destroys:leave the name"},
 		"new id":               {unnamed(table{}), unnamed(table{id: "sales"}), "destroys:new logical id"},
 		"new id, retained": {
 			unnamed(table{resource: retain}), unnamed(table{id: "sales"}), "destroys:no longer used",

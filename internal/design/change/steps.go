@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -116,19 +117,24 @@ func (s *script) alter(from, to schema.Definition, found findings) {
 	a.setOptions()
 }
 
-// remarkOnRest tells of the changes that SQL has no words for.
+// beyondSQL has the changes that SQL has no words for.
+var beyondSQL = []kind{
+	importTable, changeAddress, changeStack, changeRegion, changePlace, changeType, changeSource, changeGuards,
+	forceReplacement, replaceUnseen, addTrigger, fireTrigger,
+	changeIndexAddress, indexToBlock, indexToResource, mismatchAttributes,
+	changeScaled, raiseWarm, lowerWarm, lowerIndexWarm,
+	addReplica, removeReplica, changeReplicaKey, changeReplicaConsistency, changeReplicaSettings,
+	unmodelled,
+}
+
+// remarkOnRest tells of the changes that the script leaves undone.
 func (s *script) remarkOnRest(p *pair) {
 	for _, c := range p.changes {
-		switch c.kind {
-		case importTable, changeStack, forceReplacement, replaceUnseen, addTrigger, fireTrigger,
-			changeAddress, changeType, changeSource, changePlace, changeScaled, changeGuards, unmodelled,
-			raiseWarm, lowerWarm, lowerIndexWarm, changeIndexAddress, indexToBlock, indexToResource, mismatchAttributes,
-			addReplica, removeReplica, changeReplicaKey, changeReplicaConsistency, changeReplicaSettings:
+		switch {
+		case slices.Contains(beyondSQL, c.kind):
 			s.remark("Not done here, on %s: %s. %s", quote.Name(c.Table), c.Summary, c.Instead)
-		case changeMaximum:
-			if c.Index != "" {
-				s.remark("Not done here, on index %s: %s.", quote.Name(c.Index), c.Summary)
-			}
+		case c.kind == changeMaximum && c.Index != "":
+			s.remark("Not done here, on index %s: %s.", quote.Name(c.Index), c.Summary)
 		}
 	}
 }

@@ -67,13 +67,7 @@ func (s *session) declare(c *config, b *hclsyntax.Block) {
 		name("")
 		c.resources, c.matters = append(c.resources, b), true
 	case b.Type == "resource":
-		c.others[addressOf(b)] = b
-		if settingTypes[b.Labels[0]] != "" {
-			c.resources = append(c.resources, b)
-		}
-		if strings.Contains(b.Labels[0], "_dynamodb_") {
-			s.warn(remarkAt(b.TypeRange, "ignored %s", strings.Join(b.Labels, ".")))
-		}
+		s.declareOther(c, b)
 	case b.Type == "variable":
 		name("var")
 	case b.Type == "output":
@@ -102,6 +96,25 @@ func (s *session) declare(c *config, b *hclsyntax.Block) {
 		}
 	case !slices.Contains([]string{"terraform", "data", "check", "ephemeral", "action"}, b.Type):
 		s.warn(remarkAt(b.TypeRange, "ignored %s, which is outside any resource", b.Type))
+	}
+}
+
+// declareOther declares a resource that is no table, index or autoscaling target.
+func (s *session) declareOther(c *config, b *hclsyntax.Block) {
+	c.others[addressOf(b)] = b
+	if settingTypes[b.Labels[0]] != "" {
+		c.resources = append(c.resources, b)
+	}
+	s.refuseUnreadTable(b.Labels[0], b.TypeRange)
+	if strings.Contains(b.Labels[0], "_dynamodb_") {
+		s.warn(remarkAt(b.TypeRange, "ignored %s", strings.Join(b.Labels, ".")))
+	}
+}
+
+// refuseUnreadTable ends a comparison at a table of the Cloud Control provider, lest any change to it pass as safe.
+func (s *session) refuseUnreadTable(kind string, at hcl.Range) {
+	if s.options.Comparing && (kind == "awscc_dynamodb_table" || kind == "awscc_dynamodb_global_table") {
+		s.fail(remarkAt(at, "a table of the type %s cannot be compared", kind))
 	}
 }
 

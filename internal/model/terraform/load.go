@@ -1,6 +1,7 @@
 package terraform
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,7 +33,7 @@ func (e *evaluator) load(path string) {
 		e.abort(fileerror.Cannot("read", path, err))
 		return
 	}
-	e.repository = repositoryOf(e.root)
+	e.repository = cmp.Or(nearest(e.root, isRepository), e.root)
 	if whole {
 		e.config = e.loadFolder(e.root)
 	} else {
@@ -49,14 +50,20 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(absolute)
 }
 
-// repositoryOf returns the top of the Git repository that holds a folder or, if none does, the folder.
-func repositoryOf(folder string) string {
+// nearest returns the first folder of a kind, from one upwards, or "" if there is none.
+func nearest(folder string, is func(folder string) bool) string {
 	for at := folder; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+		if is(at) {
 			return at
 		}
 	}
-	return folder
+	return ""
+}
+
+// isRepository reports whether a folder is the top of a Git repository, or of one of its worktrees.
+func isRepository(folder string) bool {
+	_, err := os.Lstat(filepath.Join(folder, ".git"))
+	return err == nil
 }
 
 // confine follows a path's links, and refuses it if it then lies outside the repository.

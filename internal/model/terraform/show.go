@@ -139,6 +139,7 @@ func (e *evaluator) shownModule(module hcl.Expression) {
 	for _, resource := range entriesOf(memberAt(module, "resources")) {
 		text := func(name string) string { return textOf(memberAt(resource, name)) }
 		kind, address := text("type"), text("address")
+		e.refuseUnreadTable(kind, resource.Range())
 		if !isShownPart(resource) || text("deposed_key") != "" {
 			continue
 		}

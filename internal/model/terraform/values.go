@@ -44,24 +44,23 @@ func (s *session) loadValues(whole bool) {
 }
 
 // ownCopy returns this side's copy of a file of variables, or "", since a change may be in that file alone.
-// The path is from the root module, as Terraform takes it, or leads into the other side's.
+// The path is from the root module, as Terraform takes it, or leads into the other side's module or repository.
 func (s *session) ownCopy(path string) string {
 	named, err := filepath.Abs(path)
 	if err != nil || !s.options.Comparing {
 		return ""
 	}
-	var inner []string
+	var copies []string
 	if !filepath.IsAbs(path) {
-		inner = append(inner, path)
+		copies = append(copies, filepath.Join(s.root, path))
 	}
-	for folder := filepath.Dir(named); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if Recognizes(folder) {
-			inner = append(inner, strings.TrimPrefix(named, folder))
-			break
-		}
+	if module := nearest(filepath.Dir(named), Recognizes); module != "" {
+		copies = append(copies, filepath.Join(s.root, strings.TrimPrefix(named, module)))
 	}
-	for _, name := range inner {
-		own := filepath.Join(s.root, name)
+	if repository := nearest(filepath.Dir(named), isRepository); repository != "" && isRepository(s.repository) {
+		copies = append(copies, filepath.Join(s.repository, strings.TrimPrefix(named, repository)))
+	}
+	for _, own := range copies {
 		if own == named {
 			break
 		}
