@@ -143,7 +143,8 @@ func (r *review) drop(ctx context.Context, d *draft, index *schema.Index) {
 	switch {
 	case r.IsRemote():
 		d.say(
-			"Other clients may read it, and keyql cannot see them, so there is no fix. Its ConsumedReadCapacityUnits in CloudWatch, or their code, will tell.",
+			"Other clients may read it, and keyql cannot see them, so there is no fix. " +
+				"Its ConsumedReadCapacityUnits in CloudWatch, or their code, will tell.",
 		)
 	case index.Local:
 		r.rebuild(ctx, d, without)
@@ -307,7 +308,8 @@ func (r *review) writeCapacity(ctx context.Context, index *schema.Index) {
 	}
 	d := &draft{code: GSIWriteCapacity, index: index.Name}
 	d.say(
-		"Writes have taken %s WCU from %s for %s from the table's budget. At the table's %d WCU it needs %d, but it has %d, so it throttles writes to the table.",
+		"Writes have taken %s WCU from %s for %s from the table's budget. "+
+			"At the table's %d WCU it needs %d, but it has %d, so it throttles writes to the table.",
 		units(
 			used.Write,
 		),

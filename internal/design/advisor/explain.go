@@ -76,7 +76,8 @@ func (d *draft) remark(rt route) {
 	if ordered := rt.orderedBy(); rt.limit > 0 && !rt.Sorted && ordered != "" &&
 		!slices.Contains(rt.Where.Attributes(), ordered) {
 		d.say(
-			"It still reads every match to sort them. If it also said AND %s IS NOT MISSING, an index sorted by %[1]s could stop at the LIMIT.",
+			"It still reads every match to sort them. If it also said AND %s IS NOT MISSING, an index sorted by "+
+				"%[1]s could stop at the LIMIT.",
 			quote.Name(ordered),
 		)
 	}
@@ -100,7 +101,8 @@ func (r *review) describeCost(ctx context.Context, d *draft, table state, index 
 	}
 	if leftOut := census.Mistyped + census.Missized; leftOut > 0 {
 		d.say(
-			"It leaves out %s whose key would be of another type, empty or too long, and the table will refuse new ones.",
+			"It leaves out %s whose key would be of another type, empty or too long, and the table will refuse "+
+				"new ones.",
 			quote.Count(leftOut, "item"),
 		)
 	}
@@ -134,25 +136,30 @@ func (r *review) explainUnserved(ctx context.Context, n *need) {
 	case n.now.pattern.Consistent && n.now.Method == access.Scan:
 		d.code = ConsistentScan
 		d.say(
-			"A consistent read across partitions cannot be had from any index: a global one is only eventually consistent, and a local one stays within a partition. Add %s = ..., or drop CONSISTENT and ask again.",
+			"A consistent read across partitions cannot be had from any index: a global one is only eventually "+
+				"consistent, and a local one stays within a partition. Add %s = ..., or drop CONSISTENT and ask again.",
 			quote.Name(r.table.Key.Attributes[0].Name),
 		)
 	case n.now.pattern.Consistent && len(r.fixed.LocalIndexes()) == schema.LocalQuota:
 		d.say(
-			"Only a local index can be read CONSISTENT, and the table has all %d that it may. Drop CONSISTENT and ask again.",
+			"Only a local index can be read CONSISTENT, and the table has all %d that it may. "+
+				"Drop CONSISTENT and ask again.",
 			schema.LocalQuota,
 		)
 	case len(equalities) == 0 && n.now.Where != nil && n.now.Where.Op == expr.Or:
 		d.say(
-			"No one index can serve it, because the sides of its OR have no = or IN on the same attribute. Run each side as a statement of its own, and ask again.",
+			"No one index can serve it, because the sides of its OR have no = or IN on the same attribute. " +
+				"Run each side as a statement of its own, and ask again.",
 		)
 	case len(equalities) == 0:
 		d.say(
-			"No index can serve it: a lookup needs = or IN on a string, number or binary attribute. Store one to look up by, such as a month, or a flag that only the wanted items have.",
+			"No index can serve it: a lookup needs = or IN on a string, number or binary attribute. " +
+				"Store one to look up by, such as a month, or a flag that only the wanted items have.",
 		)
 	default:
 		d.say(
-			"No index would read fewer and be sure to give the same rows. Store what it filters or sorts by in an attribute that a key can test.",
+			"No index would read fewer and be sure to give the same rows. " +
+				"Store what it filters or sorts by in an attribute that a key can test.",
 		)
 	}
 	r.report(ctx, d)

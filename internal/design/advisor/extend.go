@@ -65,7 +65,7 @@ func (r *review) extend(ctx context.Context, problem search.Problem, needs []*ne
 	problem.Allows = func(table *schema.Table) bool {
 		// A sample cannot show that every item keeps a promise.
 		promises := func(ix schema.Index) bool { return ix.KeysTogether && start.Index(ix.Name) == nil }
-		return !(r.partial && slices.ContainsFunc(table.Indexes, promises)) && r.spares(ctx, table)
+		return (!r.partial || !slices.ContainsFunc(table.Indexes, promises)) && r.spares(ctx, table)
 	}
 	result, err := search.Run(ctx, problem)
 	if err != nil {

@@ -79,7 +79,9 @@ func (r *review) hot(ctx context.Context, d *draft, owner *schema.Index, partiti
 		hottest := slices.MaxFunc(partitions, func(a, b backend.Partition) int { return cmp.Compare(t.of(a), t.of(b)) })
 		if share := t.of(hottest) / total; total >= fewestUnits && share > 0.5 {
 			d.say(
-				"The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). One partition serves at most %.0f %[6]s a second, so at that share throttling starts at %.0[9]f in all.",
+				"The partition %.100s of %s, which has %s, took %s of its %s %s (%.0f%%). "+
+					"One partition serves at most %.0f %[6]s a second, so at that share throttling starts at %.0[9]f "+
+					"in all.",
 				backend.PartitionValue(
 					hottest.Key,
 				),
@@ -121,7 +123,8 @@ func (r *review) cramped(ctx context.Context, d *draft) {
 	}
 	key := load.Hottest[0]
 	d.say(
-		"At the patterns' rates, the partition %.100s of %s takes %s RCU and %s WCU a second. One partition serves at most %d and %d, so its headroom is %s.",
+		"At the patterns' rates, the partition %.100s of %s takes %s RCU and %s WCU a second. "+
+			"One partition serves at most %d and %d, so its headroom is %s.",
 		key.Key,
 		r.table.Owner(load.Index),
 		units(key.Read),
@@ -158,7 +161,8 @@ func (r *review) large(ctx context.Context, partitions []backend.Partition) {
 	})
 	d := &draft{code: LargePartition}
 	d.say(
-		"The partition %.100s holds %s with its local index entries, %.0f%% of the limit of %s; at the limit, writes that add to it fail.",
+		"The partition %.100s holds %s with its local index entries, %.0f%% of the limit of %s; at the limit, "+
+			"writes that add to it fail.",
 		backend.PartitionValue(
 			largest.Key,
 		),

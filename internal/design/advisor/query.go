@@ -122,7 +122,7 @@ func (r *review) routeOn(ctx context.Context, q *query, s state) (route, bool) {
 	mean := func(items float64) int { return int(math.Round(items * q.pattern.Rate / rate)) }
 	call := q.Calls[0]
 	if q.record != nil {
-		call = q.record.Sample.Call()
+		call = q.record.Call()
 	}
 	return route{
 		Route: bill.Routes[0], reading: reading{mean(bill.Read), mean(bill.Matched), bill.Units().Read / rate},
@@ -190,7 +190,8 @@ func (r *review) spares(ctx context.Context, changed *schema.Table) bool {
 		if q.Find.Index != "" && !q.Find.Fetch && after.Attributes == nil && !after.Index.SameEntries(before.Index) {
 			return false
 		}
-		if before.Method != access.Scan && after.IndexName() != before.IndexName() && r.isLured(ctx, q, before, after, changed) {
+		if before.Method != access.Scan && after.IndexName() != before.IndexName() &&
+			r.isLured(ctx, q, before, after, changed) {
 			return false
 		}
 	}
@@ -234,7 +235,7 @@ func (r *review) harms(ctx context.Context, q, rewritten *query, changed *schema
 	}
 	calls := slices.Concat(q.Calls[:min(len(q.Calls), mostCalls)], q.spread)
 	if q.record != nil {
-		calls = append(calls, q.record.Sample.Call())
+		calls = append(calls, q.record.Call())
 	}
 	return slices.ContainsFunc(calls, func(call workload.Call) bool {
 		was, ran := price(q, r.fixed, call)

@@ -74,7 +74,7 @@ func (t *Table) madeByKey(
 		item := t.Key.Item(keys.Equal)
 		if step.Verb == workload.Upsert {
 			if item, err = step.Apply(call, item); err != nil {
-				return nil, nil // it works only on an item that is there, so it makes none
+				return nil, nil //nolint:nilerr // it works only on an item that is there, so it makes none
 			}
 		}
 		made = append(made, item)

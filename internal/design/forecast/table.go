@@ -98,6 +98,12 @@ func (t *Table) After(ctx context.Context, seconds float64) (*cost.Statistics, e
 	return t.known[seconds], nil
 }
 
+// Forget frees what has been priced on the table. It is worked out again if it is asked for.
+func (t *Table) Forget() {
+	clear(t.known)
+	*t.Sample = *cost.NewSample(t.Sample.Items())
+}
+
 // Grows reports whether the patterns can add items.
 func (t *Table) Grows() bool {
 	return slices.ContainsFunc(t.Patterns, func(p *workload.Pattern) bool {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -21,7 +22,7 @@ type Derived struct {
 	Name   string
 	Shards int
 
-	of        string          // the attribute that the condition is about
+	of        string          // the attribute that it splits, or that the condition is about
 	condition *expr.Condition // of a mark
 	args      expr.Args
 	upkeep    map[place]upkeep // for each write that must know of it
@@ -97,7 +98,8 @@ func (d *Derived) shardOf(n int) value.Value {
 	return value.Int(int64(fraction * float64(d.Shards)))
 }
 
-// marksFor returns a mark for each attribute that a lookup always tests alike, if few items pass and the writes can keep it.
+// marksFor returns a mark for each attribute that a lookup always tests alike,
+// if few items pass and the writes can keep it.
 func (s *searcher) marksFor(l *lookup) (marks []*Derived) {
 	args := l.Calls[0].Args
 	for _, name := range l.find.Where.Attributes() {
@@ -181,7 +183,13 @@ func (w *write) isOneRow() bool { return len(w.Spreads) > 0 }
 
 // shardFor returns a number that splits the partitions of a key, or nil if some write cannot be given one.
 func (s *searcher) shardFor(key schema.Key, shards int) *Derived {
-	d := &Derived{Shards: shards, upkeep: map[place]upkeep{}}
+	// Each number takes a copy of the items, so one that has been tried serves if it has only a few more shards.
+	for _, name := range slices.Sorted(maps.Keys(s.derived)) {
+		if d := s.derived[name]; d.of == key.Attributes[0].Name && d.Shards >= shards && 4*d.Shards <= 5*shards {
+			return d
+		}
+	}
+	d := &Derived{Shards: shards, of: key.Attributes[0].Name, upkeep: map[place]upkeep{}}
 	for _, w := range s.writes {
 		if w.Verb.Creates() {
 			if w.Verb != workload.Upsert && !w.isOneRow() {

@@ -143,7 +143,8 @@ func (s *searcher) isAsMeant(use *Use, route access.Route) bool {
 	return route.IndexName() == use.index
 }
 
-// withPresentIndexes returns a design and, if it only narrows some of the table's indexes, one that leaves them as they are.
+// withPresentIndexes returns a design and, if it only narrows some of the table's indexes,
+// one that leaves them as they are.
 func (s *searcher) withPresentIndexes(d *Design) []*Design {
 	definition, uses, changed := d.Table.Clone(), slices.Clone(d.Uses), false
 	for _, ix := range d.Table.Indexes {

@@ -98,7 +98,7 @@ func (w *smallWorkload) addRead() {
 	find := &access.Pattern{Table: "things", Where: where(tested...), Needs: needs, NeedsAll: len(needs) == 0}
 	limit := one(r, 0, 0, 3)
 	if limit > 0 {
-		find.Limited, find.Needs = true, append(needs, "t")
+		find.Limited, find.Needs = true, append(find.Needs, "t")
 		find.Order = []access.Ordering{{Path: expr.Path{Attribute: "t"}}}
 	}
 	action := workload.Action{Verb: workload.Read, Find: find}

@@ -46,7 +46,9 @@ func (e *explorer) search(ctx context.Context) error {
 
 // cheapestWithout returns the best design that does not divide the items in some way, or nil if there is none.
 func (e *explorer) cheapestWithout(ctx context.Context, division string) (*Design, error) {
-	other := &explorer{searcher: e.searcher, table: e.table, base: e.base, prices: e.prices, bounder: e.bounder, wantsOne: true}
+	other := &explorer{
+		searcher: e.searcher, table: e.table, base: e.base, prices: e.prices, bounder: e.bounder, wantsOne: true,
+	}
 	for _, options := range e.options {
 		other.options = append(other.options, slices.DeleteFunc(slices.Clone(options), func(o *option) bool {
 			return o.division() == division

@@ -27,7 +27,7 @@ func (s *searcher) keysFor(l *lookup) []schema.Key {
 
 // Applied returns the table as the fix leaves it: with the best design, and its items and patterns as they are on that.
 func (r *Result) Applied() *forecast.Table {
-	table := r.searcher.variant(r.Best.Derived).full
+	table := r.Best.contents
 	applied := table.With(table.Sample, r.searcher.patternsOn(r.Best, table), table.Effort)
 	applied.Table = r.Best.Table
 	return applied

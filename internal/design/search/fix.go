@@ -9,8 +9,9 @@ import (
 	"github.com/keyql/keyql/internal/text/quote"
 )
 
-// Fix returns the statements that turn the present table and its items into the best design, or nil if that is the present one.
-// Those in before come ahead of the patterns' new text, and those in after behind it.
+// Fix returns the statements that turn the present table and its items into the best design,
+// or nil if that is the present one. Those in before come ahead of the patterns' new text,
+// and those in after behind it.
 func (r *Result) Fix() (before, after []string) {
 	present, best := r.Present.Table, r.Best.Table
 	if r.Best == r.Present {

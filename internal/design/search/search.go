@@ -112,9 +112,22 @@ func Run(ctx context.Context, problem Problem) (*Result, error) {
 	}
 	result.Unserved, result.CutShort = s.unserved(result.Best), s.cutShort
 	if best := result.Best; best.NeedsNewTable(s.start()) {
-		result.Move = s.variant(best.Derived).full.CopyCost(best.Table.Definition, s.Over.Prices)
+		result.Move = best.contents.CopyCost(best.Table.Definition, s.Over.Prices)
+	}
+	if s.Extend == nil {
+		s.forget()
 	}
 	return result, nil
+}
+
+// forget frees what the search has worked out. Its result would keep all that while other tables are searched.
+func (s *searcher) forget() {
+	for _, v := range s.variants {
+		v.full.Forget()
+	}
+	clear(s.variants)
+	clear(s.derived)
+	s.leaders = nil
 }
 
 // start returns the definition that the patterns run on today.
