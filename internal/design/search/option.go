@@ -29,8 +29,9 @@ type option struct {
 
 	sorted, filters bool // what its route does
 
-	read, upkeep score // with just what it needs projected
-	level        int   // of that upkeep, in the bounder
+	read, upkeep score   // with just what it needs projected
+	level        int     // of that upkeep, in the bounder
+	headroom     float64 // of its index, under its reads and all the writes
 }
 
 // explorer searches the designs that add indexes to one definition.
@@ -96,6 +97,13 @@ func (e *explorer) addOptions(ctx context.Context, options *[]*option, l *lookup
 		}
 		priced = append(priced, o)
 	}
+	for _, o := range priced[len(*options):] {
+		// Shards only add to its price, so they are for a lookup that nothing serves soundly for less.
+		isBetter := func(other *option) bool { return other.whole().compare(score{0, o.whole().dollars}) <= 0 }
+		if o.headroom < LeastHeadroom && !slices.ContainsFunc(priced, isBetter) {
+			e.addSharded(o.index, o.headroom)
+		}
+	}
 	*options = append(*options, slices.DeleteFunc(untried, func(o *option) bool { return !slices.Contains(priced, o) })...)
 	return nil
 }
@@ -131,10 +139,8 @@ func (e *explorer) price(ctx context.Context, o *option) (err error) {
 	if o.upkeep, err = e.upkeepPrice(ctx, o.index, o.needs); err != nil {
 		return err
 	}
-	headroom, err := e.headroomWith(ctx, o)
-	if err == nil && headroom < LeastHeadroom {
+	if o.headroom, err = e.headroomWith(ctx, o); err == nil && o.headroom < LeastHeadroom {
 		o.read.faults++
-		e.addSharded(o.index, headroom)
 	}
 	return err
 }
