@@ -90,7 +90,7 @@ func (tr *tree) applyEntry(e *entryChange, change *itemChange, at *commitTime) {
 	}
 	tr.delay(&op, e, at)
 	tr.size.Add(op.Growth())
-	tr.keys.Add(op, tr.items.Len())
+	tr.keys.Add([]byte(e.entry().key), op, tr.items.Len())
 }
 
 // manyItems is how many make it worth sharing a commit's work among goroutines.

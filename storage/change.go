@@ -58,7 +58,7 @@ func (c *itemChange) entriesIn(tr *tree, buffer *entryBuffer) []entryChange {
 	}
 	if e.old.key != "" && tr.sameKey(c.old.item, c.new.item) {
 		e.new = e.old
-		e.new.item, e.new.size = c.new.item, int32(tr.def.EntrySize(tr.index, c.new.item, int(c.new.size)))
+		e.new.item, e.new.size = c.new.item, tr.sizeOf(c.new.item, c.new.size)
 	} else if c.new.item != "" {
 		e.new, e.newFit = tr.entryIn(buffer.keys, c.new.item, c.new.size)
 	}
@@ -99,7 +99,6 @@ func (e *entryChange) growth() backend.Size {
 func (e *entryChange) operation(at keys.Slot) keys.Operation {
 	place, growth := e.entry(), e.growth()
 	op := keys.Operation{
-		Key:          place.key,
 		Slot:         at,
 		PartitionLen: place.partitionLen,
 		Items:        int8(growth.Items),

@@ -148,7 +148,7 @@ func (tr *tree) copyEntries(from *tree) {
 		return true
 	})
 	for key, lagging := range from.lag.keys {
-		tr.keys.Add(lagging.arrival(key, present[key]), tr.items.Len())
+		tr.keys.Add([]byte(key), lagging.arrival(present[key]), tr.items.Len())
 	}
 	tr.keys.Flush()
 }

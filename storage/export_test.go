@@ -21,7 +21,7 @@ func BreakBacklog(b backend.Backend, table string) {
 	t := b.(*store).find(table)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.primary().keys.Add(keys.Operation{Key: "k", PartitionLen: 2}, 0)
+	t.primary().keys.Add([]byte("k"), keys.Operation{PartitionLen: 2}, 0)
 	t.primary().keys.Flush()
 }
 

@@ -50,7 +50,6 @@ type treeLoader struct {
 	tree   *tree
 	at     *commitTime // nil if the entries show at once, whatever the lag
 	free   bool
-	arena  keys.Arena
 	spent  float64
 	census backend.Census
 }
@@ -69,26 +68,28 @@ func (f *treeLoader) addAllItems(ctx context.Context) error {
 // addIfFits counts the item in any case.
 func (f *treeLoader) addIfFits(slot keys.Slot) {
 	stored := f.tree.items.At(slot)
-	e, fit := f.tree.entryIn(&f.arena, stored.Item, stored.Size)
+	key, partitionLen, fit := f.tree.appendKey(make([]byte, 0, keys.BufferSize), stored.Item)
 	f.census.Count(fit)
 	f.tree.countLeftOut(fit, 1)
 	if fit == schema.Fits {
-		f.add(e, slot)
+		f.add(key, entry{item: stored.Item, size: f.tree.sizeOf(stored.Item, stored.Size), partitionLen: partitionLen}, slot)
 	}
 }
 
-func (f *treeLoader) add(e entry, slot keys.Slot) {
+// add takes the key apart from the entry, since it seldom needs memory of its own.
+func (f *treeLoader) add(key []byte, e entry, slot keys.Slot) {
 	tr, units := f.tree, capacity.WriteUnits(int(e.size))
-	op := keys.Operation{Key: e.key, Slot: slot, PartitionLen: e.partitionLen, Items: 1, Bytes: e.size}
+	op := keys.Operation{Slot: slot, PartitionLen: e.partitionLen, Items: 1, Bytes: e.size}
 	if !f.free {
 		op.Units = uint16(units)
 		f.spent += units
 	}
 	if f.at != nil && f.at.lagOf(tr) > 0 {
+		e.key = string(key)
 		tr.delay(&op, &entryChange{new: e, units: units}, f.at)
 	}
 	tr.size.Add(op.Growth())
-	tr.keys.Add(op, tr.items.Len())
+	tr.keys.Add(key, op, tr.items.Len())
 }
 
 func (f *treeLoader) finish(usage *capacity.Usage) {

@@ -48,23 +48,23 @@ func (tr *tree) delay(op *keys.Operation, change *entryChange, at *commitTime) {
 	if at.lagOf(tr) == 0 || change.old.item == change.new.item {
 		return
 	}
-	l := &tr.lag
+	l, encoded := &tr.lag, change.entry().key
 	op.Action = keys.CountOnly
-	key := l.keys[op.Key]
+	key := l.keys[encoded]
 	if key == nil {
 		if l.keys == nil {
 			l.keys = map[string]*laggingKey{}
 		}
 		key = &laggingKey{seen: change.old.item, partitionLen: op.PartitionLen}
-		l.keys[op.Key] = key
-		l.seen.SetOrDelete(op.Key, key.seen)
+		l.keys[encoded] = key
+		l.seen.SetOrDelete(encoded, key.seen)
 		op.Action, op.Lagging = keys.Remove, 1
 	}
 	key.writes++
 	key.slot = op.Slot
-	l.present.SetOrDelete(op.Key, change.new.item)
+	l.present.SetOrDelete(encoded, change.new.item)
 	noticed := !change.moves && (change.units > 0 || !tr.global())
-	l.queue = append(l.queue, delayedWrite{at.time, op.Key, change.new.item, noticed})
+	l.queue = append(l.queue, delayedWrite{at.time, encoded, change.new.item, noticed})
 	if noticed {
 		l.noticed++
 	}
@@ -103,12 +103,12 @@ func (tr *tree) deliver(write delayedWrite) {
 	delete(l.keys, write.key)
 	l.seen.Delete(write.key)
 	l.present.Delete(write.key)
-	tr.keys.Add(key.arrival(write.key, write.item), tr.items.Len())
+	tr.keys.Add([]byte(write.key), key.arrival(write.item), tr.items.Len())
 }
 
 // arrival returns the operation that ends a key's lag, given the item of its last write.
-func (k *laggingKey) arrival(key string, item value.Item) keys.Operation {
-	op := keys.Operation{Key: key, Slot: k.slot, PartitionLen: k.partitionLen, Lagging: -1}
+func (k *laggingKey) arrival(item value.Item) keys.Operation {
+	op := keys.Operation{Slot: k.slot, PartitionLen: k.partitionLen, Lagging: -1}
 	if item == "" {
 		op.Action = keys.CountOnly
 	}

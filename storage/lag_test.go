@@ -85,8 +85,7 @@ func TestWithoutLagEvenAWriteFromTheFutureArrives(t *testing.T) {
 	tr := newTree(layout{}, &slots.Store{})
 	defer tr.free()
 	lagging := &simulation{Simulation: backend.Simulation{ReadLag: time.Second}}
-	op := keys.Operation{Key: "k"}
-	tr.delay(&op, &entryChange{new: entry{item: "item"}}, &commitTime{lagging, time.Microsecond})
+	tr.delay(&keys.Operation{}, &entryChange{new: entry{key: "k", item: "item"}}, &commitTime{lagging, time.Microsecond})
 	tr.deliverDue(&simulation{})
 	if len(tr.lag.keys) > 0 {
 		t.Error("it is still on its way, and so would overwrite a later write")

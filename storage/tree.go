@@ -122,21 +122,38 @@ func (l layout) sameKey(a, b value.Item) bool {
 
 // entryIn is entryFor, with the key's bytes in an arena, unless that is nil.
 func (l layout) entryIn(arena *keys.Arena, item value.Item, size int32) (entry, schema.Fit) {
+	key, partitionLen, fit := l.appendKey(make([]byte, 0, keys.BufferSize), item)
+	if fit != schema.Fits {
+		return entry{}, fit
+	}
+	return entry{arena.Copy(key), item, l.sizeOf(item, size), partitionLen}, fit
+}
+
+// appendKey encodes an item's key in the tree, if it fits.
+func (l layout) appendKey(dst []byte, item value.Item) (encoded []byte, partitionLen uint16, fit schema.Fit) {
 	key := l.def.KeyOf(l.index)
 	values := key.Values(make([]value.Value, 0, schema.MaxKeyLength), item)
 	if fit := key.Fit(values); fit != schema.Fits {
-		return entry{}, fit
+		return nil, 0, fit
 	}
-	encoded := keys.Append(make([]byte, 0, keys.BufferSize), values[:key.Partitions]...)
-	partitionLen := len(encoded)
+
+	encoded = keys.Append(dst, values[:key.Partitions]...)
+	partitionLen = uint16(len(encoded))
 	encoded = keys.Append(encoded, values[key.Partitions:]...)
 	if l.index != nil {
-		size = int32(l.def.EntrySize(l.index, item, int(size)))
 		for _, a := range l.def.Key.Attributes {
 			if !key.Has(a.Name) {
 				encoded = keys.Append(encoded, item.Get(a.Name))
 			}
 		}
 	}
-	return entry{arena.Copy(encoded), item, size, uint16(partitionLen)}, schema.Fits
+	return encoded, partitionLen, schema.Fits
+}
+
+// sizeOf returns the size of what the tree projects of an item.
+func (l layout) sizeOf(item value.Item, size int32) int32 {
+	if l.index == nil {
+		return size
+	}
+	return int32(l.def.EntrySize(l.index, item, int(size)))
 }

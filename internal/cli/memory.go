@@ -30,9 +30,13 @@ func holdCollector() (resume func()) {
 // garbageAllowed returns the bytes to allocate before the next collection. They grow with
 // what has been allocated so far, so that a short job stays small and a long one collects seldom.
 func garbageAllowed(live, allocated uint64) uint64 {
-	const fewest, most, shortJob = 6 << 20, 48 << 20, 96 << 20
-	beyond := allocated - min(allocated, shortJob)
-	return max(live/5, min(fewest+beyond/3, most))
+	const (
+		fewest, most = 6 << 20, 48 << 20
+		smallHeap    = 26 << 20 // is not worth collecting
+		shortJob     = 96 << 20
+	)
+	forLength := fewest + (allocated-min(allocated, shortJob))/3
+	return max(live/5, min(forLength, most), smallHeap-min(live, smallHeap))
 }
 
 // scheduleCollection sets the next collection, and has itself called again after it.

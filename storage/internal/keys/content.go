@@ -1,9 +1,9 @@
 package keys
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
-	"strings"
 
 	"github.com/keyql/keyql/internal/backend"
 )
@@ -39,50 +39,34 @@ func (c *Content) clone() Content {
 	return Content{entries: runs{byBound: c.entries.byBound.Clone()}, Partitions: partitions, emptied: c.emptied}
 }
 
-// apply makes the operations, and clears them.
-func (c *Content) apply(ops []Operation) {
-	sortOperations(ops)
-	for rest := ops; len(rest) > 0; {
-		rest = c.countPartition(rest)
+func (c *Content) apply(b batch) {
+	b.sort()
+	for rest := b.ops; len(rest) > 0; {
+		rest = c.countPartition(&b, rest)
 	}
-	c.entries.apply(lastOnEachKey(ops))
-	clear(ops)
+	b.keepLastOnEachKey()
+	c.entries.apply(b)
 	// An empty partition keeps its units, in case it fills again, until there are many such.
 	if c.emptied > max(10_000, len(c.Partitions)/2) {
 		c.sweep()
 	}
 }
 
-// lastOnEachKey keeps, of sorted operations, only the last that sets or removes each key.
-func lastOnEachKey(ops []Operation) []Operation {
-	kept := ops[:0]
-	for _, op := range ops {
-		if op.Action == CountOnly {
-			continue
-		}
-		if last := len(kept) - 1; last >= 0 && kept[last].Key == op.Key {
-			kept = kept[:last]
-		}
-		kept = append(kept, op)
-	}
-	return kept
-}
-
 // countPartition adds to its totals the leading operations that share a partition, and returns the others.
-func (c *Content) countPartition(ops []Operation) []Operation {
-	key := ops[0].Key[:ops[0].PartitionLen]
-	p := c.Partitions[key]
+func (c *Content) countPartition(b *batch, ops []Operation) []Operation {
+	key := b.key(&ops[0])[:ops[0].PartitionLen]
+	p := c.Partitions[string(key)]
 	if p == nil {
 		if c.Partitions == nil {
 			c.Partitions = map[string]*Partition{}
 		}
 		p = &Partition{}
-		c.Partitions[strings.Clone(key)] = p // so as not to keep an arena's block alive
+		c.Partitions[string(key)] = p
 		if c.byHash.isOpen() {
-			c.byHash.Set(hashed(key), "")
+			c.byHash.Set(hashed(string(key)), "")
 		}
 	}
-	for ; len(ops) > 0 && strings.HasPrefix(ops[0].Key, key); ops = ops[1:] {
+	for ; len(ops) > 0 && bytes.HasPrefix(b.key(&ops[0]), key); ops = ops[1:] {
 		op := &ops[0]
 		p.Size.Add(op.Growth())
 		p.Write += float64(op.Units)

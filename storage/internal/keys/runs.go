@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -72,37 +73,44 @@ func (rs *runs) within(span Span, r run) []Slot {
 }
 
 // apply sets and removes keys, and rewrites each run once. The operations are sorted, and their keys distinct.
-func (rs *runs) apply(ops []Operation) {
-	for len(ops) > 0 {
-		bound, old := rs.runFor(ops[0].Key)
+func (rs *runs) apply(b batch) {
+	for rest := b.ops; len(rest) > 0; rest = rest[len(b.ops):] {
+		bound, old := rs.runFor(string(b.key(&rest[0])))
 		count := 1
-		for count < len(ops) && ops[count].Key <= bound {
+		for count < len(rest) && string(b.key(&rest[count])) <= bound {
 			count++
 		}
-		rs.merge(old, ops[:count])
+		b.ops = rest[:count]
+		rs.merge(old, &b)
 		rs.byBound.SetOrDelete(bound, rs.writer.finish())
-		ops = ops[count:]
 	}
 }
 
 // merge writes what the operations make of a run.
-func (rs *runs) merge(old run, ops []Operation) {
-	reader := &rs.reader
+func (rs *runs) merge(old run, b *batch) {
+	reader, ops := &rs.reader, b.ops
 	reader.rest = old
 	for hasKey := reader.next(); hasKey || len(ops) > 0; {
 		rs.cutIfLong(len(reader.rest) + len(ops)*headerBytes)
-		if len(ops) == 0 || hasKey && string(reader.key) < ops[0].Key {
+		order := 1 // of the run's next key, against the next operation's
+		switch {
+		case len(ops) == 0:
+			order = -1
+		case hasKey:
+			order = bytes.Compare(reader.key, b.key(&ops[0]))
+		}
+
+		if order < 0 {
 			rs.writer.add(reader.key, reader.slot)
+		} else {
+			if ops[0].Action == Insert {
+				rs.writer.add(b.key(&ops[0]), ops[0].Slot)
+			}
+			ops = ops[1:]
+		}
+		if order <= 0 {
 			hasKey = reader.next()
-			continue
 		}
-		if hasKey && string(reader.key) == ops[0].Key {
-			hasKey = reader.next()
-		}
-		if ops[0].Action == Insert {
-			rs.writer.add([]byte(ops[0].Key), ops[0].Slot)
-		}
-		ops = ops[1:]
 	}
 }
 

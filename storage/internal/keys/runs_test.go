@@ -21,23 +21,24 @@ func randomKey(random *rand.Rand) string {
 
 // changeBoth makes one random batch in the runs and in their model.
 func changeBoth(random *rand.Rand, rs *runs, model map[string]Slot) {
-	ops := make([]Operation, 1<<random.IntN(11))
+	var b batch
 	shareRemoved := random.Float64()
-	for i := range ops {
-		op := Operation{Key: randomKey(random), Slot: Slot(random.Uint32())}
+	for range 1 << random.IntN(11) {
+		key, op := randomKey(random), Operation{Slot: Slot(random.Uint32())}
 		switch {
 		case random.IntN(10) == 0:
 			op.Action = CountOnly
 		case random.Float64() < shareRemoved:
 			op.Action = Remove
-			delete(model, op.Key)
+			delete(model, key)
 		default:
-			model[op.Key] = op.Slot
+			model[key] = op.Slot
 		}
-		ops[i] = op
+		b.add([]byte(key), op)
 	}
-	sortOperations(ops)
-	rs.apply(lastOnEachKey(ops))
+	b.sort()
+	b.keepLastOnEachKey()
+	rs.apply(b)
 }
 
 func firstInModel(model map[string]Slot, span Span, dir Direction, limit int) (found []Slot) {
@@ -78,7 +79,9 @@ func TestRunsStayShortWhenKeysComeOneByOneInOrder(t *testing.T) {
 	var rs runs
 	defer rs.byBound.Close()
 	for n := range 5000 {
-		rs.apply([]Operation{{Key: fmt.Sprintf("%010d", n)}})
+		var b batch
+		b.add(fmt.Appendf(nil, "%010d", n), Operation{})
+		rs.apply(b)
 	}
 	rs.byBound.Each(All, Ascending, func(bound string, r run) bool {
 		if len(r) > 2*runBytes || len(r) < runBytes/2 {
@@ -93,11 +96,11 @@ func TestLongKeysAreNotStoredTwice(t *testing.T) {
 	padding := strings.Repeat("k", keyBytes)
 	for format, mostBytes := range map[string]int{"%[2]s%06[1]d": keyBytes / 20, "%06[1]d%[2]s": keyBytes * 13 / 10} {
 		var rs runs
-		ops := make([]Operation, keys)
-		for i := range ops {
-			ops[i] = Operation{Key: fmt.Sprintf(format, i, padding), Slot: Slot(i)}
+		var b batch
+		for i := range keys {
+			b.add(fmt.Appendf(nil, format, i, padding), Operation{Slot: Slot(i)})
 		}
-		rs.apply(ops)
+		rs.apply(b)
 		stored := 0
 		rs.byBound.Each(All, Ascending, func(bound string, r run) bool {
 			stored += len(bound) + len(r)

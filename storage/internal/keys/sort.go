@@ -18,8 +18,9 @@ const wordBytes = 8
 
 var rankBuffers = sync.Pool{New: func() any { return new([]rank) }}
 
-// sortOperations orders one tree's operations by key. Those on one key keep their order.
-func sortOperations(ops []Operation) {
+// sort orders the operations by key. Those on one key keep their order.
+func (b *batch) sort() {
+	ops := b.ops
 	if len(ops) < 2 {
 		return
 	}
@@ -30,7 +31,7 @@ func sortOperations(ops []Operation) {
 	for i := range ranks {
 		ranks[i].from = i
 	}
-	sortRanks(ranks, spare, ops, 0)
+	b.sortRanks(ranks, spare, 0)
 	for start := range ranks { // each cycle of the permutation moves round by one
 		displaced, to := ops[start], start
 		for from := ranks[to].from; from != start; from = ranks[to].from {
@@ -41,9 +42,9 @@ func sortOperations(ops []Operation) {
 }
 
 // wordAt returns a key's eight bytes from an offset, with zeros after its end.
-func wordAt(key string, offset int) uint64 {
+func wordAt(key []byte, offset int) uint64 {
 	if len(key) >= offset+wordBytes {
-		return binary.BigEndian.Uint64([]byte(key[offset : offset+wordBytes]))
+		return binary.BigEndian.Uint64(key[offset:])
 	}
 	var word [wordBytes]byte
 	copy(word[:], key[offset:])
@@ -52,17 +53,17 @@ func wordAt(key string, offset int) uint64 {
 
 // sortRanks sorts by the word at an offset, and then each run of equal words by the next.
 // No key of a tree begins another, so keys that are equal to where one ends are the same.
-func sortRanks(ranks, spare []rank, ops []Operation, offset int) {
+func (b *batch) sortRanks(ranks, spare []rank, offset int) {
 	for i := range ranks {
-		ranks[i].word = wordAt(ops[ranks[i].from].Key, offset)
+		ranks[i].word = wordAt(b.key(&b.ops[ranks[i].from]), offset)
 	}
 	sortByWord(ranks, spare[:len(ranks)])
 	for run := 0; len(ranks) > 0; ranks = ranks[run:] {
 		for run = 1; run < len(ranks) && ranks[run].word == ranks[0].word; {
 			run++
 		}
-		if run > 1 && len(ops[ranks[0].from].Key) > offset+wordBytes {
-			sortRanks(ranks[:run], spare, ops, offset+wordBytes)
+		if run > 1 && int(b.ops[ranks[0].from].keyLen) > offset+wordBytes {
+			b.sortRanks(ranks[:run], spare, offset+wordBytes)
 		}
 	}
 }

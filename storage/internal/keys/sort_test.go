@@ -1,6 +1,7 @@
 package keys
 
 import (
+	"bytes"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -20,14 +21,14 @@ func TestOperationsSortByKeyAndThenByArrival(t *testing.T) {
 		return value.Binary(append([]byte(strings.Repeat("a", random.IntN(20))), ending...))
 	}
 	for _, count := range []int{0, 1, 2, 3, 50, 20_000} {
-		got := make([]Operation, count)
-		for i := range got {
-			got[i] = Operation{Key: string(Append(nil, text(), text())), Bytes: int32(i)}
+		var b batch
+		for i := range count {
+			b.add(Append(nil, text(), text()), Operation{Bytes: int32(i)})
 		}
-		want := slices.Clone(got)
-		slices.SortStableFunc(want, func(a, b Operation) int { return strings.Compare(a.Key, b.Key) })
-		sortOperations(got)
-		if !slices.Equal(got, want) {
+		want := slices.Clone(b.ops)
+		slices.SortStableFunc(want, func(x, y Operation) int { return bytes.Compare(b.key(&x), b.key(&y)) })
+		b.sort()
+		if !slices.Equal(b.ops, want) {
 			t.Errorf("%d operations are not in the order of a stable sort", count)
 		}
 	}
