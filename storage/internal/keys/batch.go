@@ -47,7 +47,7 @@ type batch struct {
 	keys []byte
 }
 
-func (b *batch) key(op *Operation) []byte { return b.keys[op.keyStart:][:op.keyLen] }
+func (b *batch) key(op *Operation) []byte { return b.keys[op.keyStart:][:op.keyLen:op.keyLen] }
 
 func (b *batch) add(key []byte, op Operation) {
 	op.keyStart, op.keyLen = uint32(len(b.keys)), uint16(len(key))
