@@ -48,7 +48,7 @@ func TestDocsPublishedDesigns(t *testing.T) {
 		}
 	}
 
-	const page = "docs/published.md"
+	const page = "docs/design.md"
 	text := readFile(t, page)
 	switch actual := pricedRows.ReplaceAllLiteralString(text, rows.String()); {
 	case !pricedRows.MatchString(text):

@@ -36,7 +36,7 @@ type Finding struct {
 	Edit         workload.Editor // if set, the fix ends with the patterns as this makes them read
 }
 
-// Code names a kind of finding. Codes never change; docs/advisor.md explains each.
+// Code names a kind of finding. Codes never change; docs/design.md explains each.
 type Code string
 
 // The codes.
