@@ -9,13 +9,17 @@ import (
 )
 
 // applyChanges makes changes that have been checked and logged: first to the items, and then to each tree.
-func applyChanges(changes []itemChange, at *commitTime, usage *capacity.Usage) {
-	for len(changes) > 0 {
+func (c *commit) applyChanges(at *commitTime, usage *capacity.Usage) {
+	for changes := c.changes; len(changes) > 0; {
 		t, count := changes[0].table, 0
 		for ; count < len(changes) && changes[count].table == t; count++ {
 			changes[count].store(at)
 		}
-		t.applyToTrees(changes[:count], at, usage)
+		if count >= manyItems {
+			t.applyInParallel(changes[:count], c.distinct, at, usage)
+		} else {
+			t.applyToTrees(changes[:count], at, usage)
+		}
 		changes = changes[count:]
 	}
 }
@@ -35,24 +39,24 @@ func (c *itemChange) store(at *commitTime) {
 }
 
 func (t *table) applyToTrees(changes []itemChange, at *commitTime, usage *capacity.Usage) {
-	if len(changes) >= manyItems {
-		t.applyInParallel(changes, at, usage)
-		return
-	}
 	var buffer entryBuffer
 	for _, tr := range t.trees {
-		tr.charge(tr.apply(changes, &buffer, at), usage)
+		tr.charge(tr.apply(changes, &buffer, false, at), usage)
 	}
 }
 
-func (t *table) applyInParallel(changes []itemChange, at *commitTime, usage *capacity.Usage) {
+// applyInParallel is for many changes, which may be known to be of distinct items.
+func (t *table) applyInParallel(changes []itemChange, distinct bool, at *commitTime, usage *capacity.Usage) {
+	const shareWorthAPass = 4
 	units := make([]float64, len(t.trees))
 	background.Each("changing a table's keys", len(t.trees), func(i int) {
 		tr := t.trees[i]
-		if tr.global() { // whose keys come in no order
+		bySlot := distinct && at.lagOf(tr) == 0 && len(changes) >= t.items.Len()/shareWorthAPass
+		tr.keys.Flush()
+		if tr.index != nil {
 			tr.keys.Widen(len(changes))
 		}
-		units[i] = tr.apply(changes, &entryBuffer{keys: &keys.Arena{}}, at)
+		units[i] = tr.apply(changes, &entryBuffer{keys: &keys.Arena{}}, bySlot, at)
 		tr.keys.Flush()
 	})
 	for i, tr := range t.trees {
@@ -60,16 +64,36 @@ func (t *table) applyInParallel(changes []itemChange, at *commitTime, usage *cap
 	}
 }
 
-func (tr *tree) apply(changes []itemChange, buffer *entryBuffer, at *commitTime) (units float64) {
+// apply returns the units spent. With bySlot, the old keys of entries that move need not be sorted and looked up.
+func (tr *tree) apply(changes []itemChange, buffer *entryBuffer, bySlot bool, at *commitTime) (units float64) {
 	for i := range changes {
 		change := &changes[i]
 		entries := change.entriesIn(tr, buffer)
 		for j := range entries {
 			units += entries[j].units
+		}
+
+		if bySlot && len(entries) > 0 && entries[0].moves {
+			tr.addAs(keys.Move, &entries[1], change.slot)
+			tr.addAs(keys.CountOnly, &entries[0], change.slot)
+			continue
+		}
+		for j := range entries {
 			tr.applyEntry(&entries[j], change, at)
 		}
 	}
 	return units
+}
+
+func (tr *tree) addAs(action keys.Action, e *entryChange, slot keys.Slot) {
+	op := e.operation(slot)
+	op.Action = action
+	tr.add(e, op)
+}
+
+func (tr *tree) add(e *entryChange, op keys.Operation) {
+	tr.size.Add(op.Growth())
+	tr.keys.Add([]byte(e.entry().key), op, tr.items.Len())
 }
 
 func (tr *tree) charge(units float64, usage *capacity.Usage) {
@@ -89,8 +113,7 @@ func (tr *tree) applyEntry(e *entryChange, change *itemChange, at *commitTime) {
 		op.Units = 0
 	}
 	tr.delay(&op, e, at)
-	tr.size.Add(op.Growth())
-	tr.keys.Add([]byte(e.entry().key), op, tr.items.Len())
+	tr.add(e, op)
 }
 
 // manyItems is how many make it worth sharing a commit's work among goroutines.

@@ -2,8 +2,11 @@ package storage_test
 
 import (
 	"errors"
+	"math/rand/v2"
+	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/backend"
@@ -59,4 +62,51 @@ func TestOfManyTargetsTheFirstThatFailsIsNamedAndNoneIsWritten(t *testing.T) {
 		t.Errorf("the error names item %d", failed.Position)
 	}
 	s.wantItems(s.scan(table), items...)
+}
+
+// totals returns the size and the units of each partition, by its key.
+func (s *seam) totals(table *schema.Table, index string) map[string]backend.Partition {
+	partitions, err := s.Partitions(s.t.Context(), table.Name, index, &capacity.Usage{})
+	s.must(err)
+	totals := map[string]backend.Partition{}
+	for _, p := range partitions {
+		totals[p.Key[0].String()] = p
+	}
+	return totals
+}
+
+func TestEntriesMovedAtOnceEndAsThoseMovedOneByOne(t *testing.T) {
+	s, random := seamInMemory(t), rand.New(rand.NewPCG(3, 4))
+	local := schema.Index{Name: "local", Local: true, Key: numberKey("x", "n")}
+	atOnce, inParts := s.create("at_once", local, globalByN), s.create("in_parts", local, globalByN)
+	var items []value.Item
+	for y := range 7000 {
+		item := point(random.IntN(1+random.IntN(50)), y, random.IntN(1+random.IntN(300)))
+		if y%10 == 0 {
+			item = atOnce.Key.Of(item) // in neither index at first
+		}
+		items = append(items, item)
+	}
+	s.put(atOnce, items...)
+	s.put(inParts, items...)
+
+	for round, count := range []int{7000, 2100, 5000, 3000} {
+		s.Configure(func(settings *backend.Simulation) { settings.GSILag = time.Duration(round%2) * time.Hour })
+		random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+		_, err := s.Write(t.Context(), addToN(atOnce, items[:count], value.Int(95)), &capacity.Usage{})
+		s.must(err)
+		for part := range slices.Chunk(items[:count], 100) {
+			_, err := s.Write(t.Context(), addToN(inParts, part, value.Int(95)), &capacity.Usage{})
+			s.must(err)
+		}
+
+		for _, index := range []string{local.Name, globalByN.Name} {
+			s.wantItems(s.readAll(backend.Read{Table: atOnce, Index: atOnce.Index(index)}),
+				s.readAll(backend.Read{Table: inParts, Index: inParts.Index(index)})...)
+			if !reflect.DeepEqual(s.totals(atOnce, index), s.totals(inParts, index)) {
+				t.Fatalf("round %d: the partitions of %s differ", round, index)
+			}
+		}
+		s.checkIndexes(atOnce)
+	}
 }

@@ -1,9 +1,12 @@
 package storage
 
 import (
+	"slices"
+
 	"github.com/keyql/keyql/internal/backend"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/keys"
+	"github.com/keyql/keyql/value"
 )
 
 // itemChange is what one write makes of one item. Either entry may be zero; a write that changes nothing has two alike.
@@ -53,15 +56,18 @@ func (c *itemChange) entriesIn(tr *tree, buffer *entryBuffer) []entryChange {
 		return nil
 	}
 	*e = entryChange{tree: tr}
+	was := tr.index.Key.Values(make([]value.Value, 0, schema.MaxKeyLength), c.old.item)
+	is := tr.index.Key.Values(make([]value.Value, 0, schema.MaxKeyLength), c.new.item)
 	if c.old.item != "" {
-		e.old, e.oldFit = tr.entryIn(buffer.keys, c.old.item, c.old.size)
+		e.old, e.oldFit = tr.indexEntry(buffer.keys, &c.old, was)
 	}
-	if e.old.key != "" && tr.sameKey(c.old.item, c.new.item) {
+	if e.old.key != "" && slices.Equal(was, is) {
 		e.new = e.old
 		e.new.item, e.new.size = c.new.item, tr.sizeOf(c.new.item, c.new.size)
 	} else if c.new.item != "" {
-		e.new, e.newFit = tr.entryIn(buffer.keys, c.new.item, c.new.size)
+		e.new, e.newFit = tr.indexEntry(buffer.keys, &c.new, is)
 	}
+
 	vacate, write := tr.def.IndexUnits(tr.index, e.old.indexed(), e.new.indexed())
 	e.units = write
 	if vacate == 0 {

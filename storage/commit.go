@@ -17,6 +17,7 @@ type commit struct {
 	tables      []*table // in the order of their names
 	locked      bool
 	changes     []itemChange
+	distinct    bool // whether it is known that no two of those are of one item
 	published   publication
 	sharesFlush bool // whether it gives up the locks before its flush, as only a small commit does
 }

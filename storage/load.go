@@ -40,6 +40,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 		return 0, err
 	}
 	fresh := &in.items
+	c.distinct = true
 	if err := c.checkCollections(fresh); err != nil {
 		return 0, err
 	}
@@ -49,7 +50,7 @@ func (s *store) Load(ctx context.Context, request *backend.Load, usage *capacity
 		recordInserts(p, t.name, fresh)
 	}
 	err = c.logAndApply(record, func(at *commitTime) {
-		applyChanges(c.changes, at, usage)
+		c.applyChanges(at, usage)
 		t.fill(fresh, at, usage)
 	})
 	if err != nil {

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"slices"
 	"time"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -114,12 +113,6 @@ func (l layout) keyOf(item value.Item) string {
 	return e.key
 }
 
-// sameKey reports whether two versions of an item have the same values in the tree's own key.
-func (l layout) sameKey(a, b value.Item) bool {
-	differs := func(key schema.Attribute) bool { return a.Get(key.Name) != b.Get(key.Name) }
-	return !slices.ContainsFunc(l.def.KeyOf(l.index).Attributes, differs)
-}
-
 // entryIn is entryFor, with the key's bytes in an arena, unless that is nil.
 func (l layout) entryIn(arena *keys.Arena, item value.Item, size int32) (entry, schema.Fit) {
 	key, partitionLen, fit := l.appendKey(make([]byte, 0, keys.BufferSize), item)
@@ -132,22 +125,39 @@ func (l layout) entryIn(arena *keys.Arena, item value.Item, size int32) (entry, 
 // appendKey encodes an item's key in the tree, if it fits.
 func (l layout) appendKey(dst []byte, item value.Item) (encoded []byte, partitionLen uint16, fit schema.Fit) {
 	key := l.def.KeyOf(l.index)
-	values := key.Values(make([]value.Value, 0, schema.MaxKeyLength), item)
+	encoded, partitionLen, fit = appendValues(dst, key, key.Values(make([]value.Value, 0, schema.MaxKeyLength), item))
+	if l.index == nil || fit != schema.Fits {
+		return encoded, partitionLen, fit
+	}
+	for _, a := range l.def.Key.Attributes {
+		if !key.Has(a.Name) {
+			encoded = keys.Append(encoded, item.Get(a.Name))
+		}
+	}
+	return encoded, partitionLen, fit
+}
+
+func appendValues(dst []byte, key schema.Key, values []value.Value) ([]byte, uint16, schema.Fit) {
 	if fit := key.Fit(values); fit != schema.Fits {
 		return nil, 0, fit
 	}
+	partition := keys.Append(dst, values[:key.Partitions]...)
+	return keys.Append(partition, values[key.Partitions:]...), uint16(len(partition)), schema.Fits
+}
 
-	encoded = keys.Append(dst, values[:key.Partitions]...)
-	partitionLen = uint16(len(encoded))
-	encoded = keys.Append(encoded, values[key.Partitions:]...)
-	if l.index != nil {
-		for _, a := range l.def.Key.Attributes {
-			if !key.Has(a.Name) {
-				encoded = keys.Append(encoded, item.Get(a.Name))
-			}
+// indexEntry is entryIn for an index, given the item's entry in the table and its values of the index's key.
+func (l layout) indexEntry(arena *keys.Arena, of *entry, values []value.Value) (entry, schema.Fit) {
+	encoded, partitionLen, fit := appendValues(make([]byte, 0, keys.BufferSize), l.index.Key, values)
+	if fit != schema.Fits {
+		return entry{}, fit
+	}
+	parts := [...]string{of.partition(), of.key[of.partitionLen:]}
+	for i, a := range l.def.Key.Attributes {
+		if !l.index.Key.Has(a.Name) {
+			encoded = append(encoded, parts[i]...)
 		}
 	}
-	return encoded, partitionLen, schema.Fits
+	return entry{arena.Copy(encoded), of.item, l.sizeOf(of.item, of.size), partitionLen}, fit
 }
 
 // sizeOf returns the size of what the tree projects of an item.

@@ -93,7 +93,7 @@ func (s *store) expire(ctx context.Context, name string) {
 		return true
 	})
 	_ = c.logAndApply(func(p *format.Payload) { recordChanges(p, c.changes) }, func(at *commitTime) {
-		applyChanges(c.changes, at, &capacity.Usage{})
+		c.applyChanges(at, &capacity.Usage{})
 		t.nextExpiry.Store(next)
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/background"
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/fault"
+	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/storage/internal/slots"
@@ -134,7 +135,7 @@ func (w *stagedBatch) stageAll(ctx context.Context) (failure, err error) {
 // stageInParallel works out the writes to many targets. As those are distinct, none depends on another.
 func (w *stagedBatch) stageInParallel(ctx context.Context) error {
 	_ = w.awaitPending() // if one failed, so will this commit
-	w.exclusive = true
+	w.exclusive, w.distinct = true, true
 	w.changes = w.changes[:len(w.outcomes)]
 	errs := make([]error, (len(w.changes)+manyItems-1)/manyItems)
 	background.Each("working out a change of many items", len(errs), func(part int) {
@@ -188,10 +189,12 @@ func (w *stagedBatch) stage(write *backend.Write, outcome *backend.Outcome, aren
 		return itemChange{}, err
 	}
 	write.Table = t.def
-	if err := write.CheckItem(); err != nil {
-		return itemChange{}, err
+	given, fit := primary.entryIn(arena, write.Item, 0)
+	if write.Verb == backend.Put || fit != schema.Fits { // of the others only the key matters
+		if err := write.CheckItem(); err != nil {
+			return itemChange{}, err
+		}
 	}
-	given, _ := primary.entryIn(arena, write.Item, 0)
 	stored, slot := w.latest(t, given)
 	outcome.Old = stored.Item
 
@@ -268,6 +271,6 @@ func (w *stagedBatch) finish(usage *capacity.Usage) error {
 	w.sharesFlush = len(w.changes) <= backend.MaxTransactionWrites
 	return w.logAndApply(
 		func(p *format.Payload) { recordChanges(p, w.changes) },
-		func(at *commitTime) { applyChanges(w.changes, at, usage) },
+		func(at *commitTime) { w.applyChanges(at, usage) },
 	)
 }

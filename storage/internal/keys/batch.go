@@ -2,6 +2,7 @@ package keys
 
 import (
 	"bytes"
+	"runtime"
 	"slices"
 
 	"github.com/keyql/keyql/internal/backend"
@@ -29,6 +30,9 @@ type Action uint8
 const (
 	Insert Action = iota
 	Remove
+	// Move is Insert, and also removes the key that its slot has. That takes one pass over all the keys for
+	// the whole batch, in which no other operation may set or remove a key of that slot.
+	Move
 	CountOnly
 )
 
@@ -61,18 +65,34 @@ func (b *batch) reset() { b.ops, b.keys = b.ops[:0], b.keys[:0] }
 
 // absorb adds an operation to the last, if it only counts toward the same partition, as those of a large UPDATE do.
 func (b *batch) absorb(key []byte, next *Operation) bool {
-	const mostUnits = 1 << 15 // which also bounds the bytes, since a unit is a kilobyte
-	onlyCounts := next.Action == CountOnly && next.Items == 0 && next.Lagging == 0 && next.Units > 0
+	const mostItems, mostUnits = 100, 1 << 15 // which also bounds the bytes, since a unit is a kilobyte
+	onlyCounts := next.Action == CountOnly && next.Lagging == 0 && next.Units > 0
 	if !onlyCounts || len(b.ops) == 0 {
 		return false
 	}
 	last := &b.ops[len(b.ops)-1]
-	if last.Units >= mostUnits || !bytes.Equal(b.key(last)[:last.PartitionLen], key[:next.PartitionLen]) {
+	hasRoom := last.Units < mostUnits && max(last.Items, -last.Items) < mostItems
+	if !hasRoom || !bytes.Equal(b.key(last)[:last.PartitionLen], key[:next.PartitionLen]) {
 		return false
 	}
+	last.Items += next.Items
 	last.Bytes += next.Bytes
 	last.Units += next.Units
 	return true
+}
+
+// cutPart takes off so few of the first operations that their keys stay in the processor's cache from pass to pass.
+func (b *batch) cutPart() batch {
+	const most = 1024
+	part := batch{b.ops[:min(most, len(b.ops))], b.keys}
+	b.ops = b.ops[len(part.ops):]
+
+	var touched byte // so that the processor waits for all their memory at once
+	for i := range part.ops {
+		touched += b.keys[part.ops[i].keyStart]
+	}
+	runtime.KeepAlive(touched)
+	return part
 }
 
 // keepLastOnEachKey keeps, of sorted operations, only the last that sets or removes each key.
@@ -88,4 +108,15 @@ func (b *batch) keepLastOnEachKey() {
 		kept = append(kept, op)
 	}
 	b.ops = kept
+}
+
+// moved returns whether each slot has a Move, up to the last that has.
+func (b *batch) moved() (slots []bool) {
+	for _, op := range b.ops {
+		if op.Action == Move {
+			slots = append(slots, make([]bool, max(0, int(op.Slot)+1-len(slots)))...)
+			slots[op.Slot] = true
+		}
+	}
+	return slots
 }

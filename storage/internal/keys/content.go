@@ -40,12 +40,18 @@ func (c *Content) clone() Content {
 }
 
 func (c *Content) apply(b batch) {
-	b.sort()
-	for rest := b.ops; len(rest) > 0; {
-		rest = c.countPartition(&b, rest)
+	if moved := b.moved(); moved != nil {
+		c.entries.removeSlots(moved)
 	}
-	b.keepLastOnEachKey()
-	c.entries.apply(b)
+	b.sort()
+	for len(b.ops) > 0 {
+		part := b.cutPart()
+		for rest := part.ops; len(rest) > 0; {
+			rest = c.countPartition(&part, rest)
+		}
+		part.keepLastOnEachKey()
+		c.entries.apply(part)
+	}
 	// An empty partition keeps its units, in case it fills again, until there are many such.
 	if c.emptied > max(10_000, len(c.Partitions)/2) {
 		c.sweep()

@@ -86,6 +86,27 @@ func (rs *runs) apply(b batch) {
 	}
 }
 
+// removeSlots removes the keys of the slots that are marked.
+func (rs *runs) removeSlots(marked []bool) {
+	var kept Map[run]
+	rs.byBound.Each(All, Ascending, func(bound string, r run) bool {
+		for rs.reader.rest = r; rs.reader.next(); {
+			if slot := rs.reader.slot; int(slot) >= len(marked) || !marked[slot] {
+				rs.writer.add(rs.reader.key, slot)
+			}
+		}
+		if len(rs.writer.written) >= runBytes/2 { // or else it is joined to the next
+			kept.Set(bound, rs.writer.finish())
+		}
+		return true
+	})
+	if rest := rs.writer.finish(); rest != "" {
+		kept.Set(lastBound, rest)
+	}
+	rs.byBound.Close()
+	rs.byBound = kept
+}
+
 // merge writes what the operations make of a run.
 func (rs *runs) merge(old run, b *batch) {
 	reader, ops := &rs.reader, b.ops
@@ -103,7 +124,7 @@ func (rs *runs) merge(old run, b *batch) {
 		if order < 0 {
 			rs.writer.add(reader.key, reader.slot)
 		} else {
-			if ops[0].Action == Insert {
+			if ops[0].Action != Remove {
 				rs.writer.add(b.key(&ops[0]), ops[0].Slot)
 			}
 			ops = ops[1:]
