@@ -73,6 +73,7 @@ type review struct {
 
 	cutShort bool // whether a search had too many designs to try them all
 	harmed   map[detour]bool
+	guessed  []string // the attributes whose guess a finding has explained
 }
 
 // Advise returns the findings table by table or, with patterns, the largest saving first.

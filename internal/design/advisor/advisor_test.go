@@ -82,38 +82,61 @@ func TestFixesEndScansAndKeepAnswers(t *testing.T) {
 		fixes   []string // a part of each, in order
 	}{
 		"one index for several queries, with the narrowest projection": {
-			queries: []string{"SELECT total FROM orders WHERE status = 's1'", "SELECT id FROM orders WHERE status IN ('s2', 's3') AND city = 'city1'"},
-			fixes:   []string{"CREATE GLOBAL INDEX by_status ON orders (status) PROJECTION INCLUDE (city, total);"},
+			queries: []string{
+				"SELECT total FROM orders WHERE status = 's1'",
+				"SELECT id FROM orders WHERE status IN ('s2', 's3') AND city = 'city1'",
+			},
+			fixes: []string{"CREATE GLOBAL INDEX by_status ON orders (status) PROJECTION INCLUDE (city, total);"},
 		},
 		"a range becomes the sort key": {
-			queries: []string{"SELECT id FROM orders WHERE city = 'city1' AND day BETWEEN 3 AND 5", "SELECT COUNT(*) FROM orders WHERE day = 7 AND city = 'city2'"},
-			fixes:   []string{"(city, day) PROJECTION KEYS_ONLY;"},
+			queries: []string{
+				"SELECT id FROM orders WHERE city = 'city1' AND day BETWEEN 3 AND 5",
+				"SELECT COUNT(*) FROM orders WHERE day = 7 AND city = 'city2'",
+			},
+			fixes: []string{"(city, day) PROJECTION KEYS_ONLY;"},
 		},
 		"a star needs everything, and unrelated queries need two indexes": {
 			queries: []string{"SELECT * FROM orders WHERE status = 's1'", "SELECT id FROM orders WHERE day = 4"},
 			fixes:   []string{"(day) PROJECTION KEYS_ONLY;", "ON orders (status);"},
 		},
 		"branches that bind the same attributes": {
-			queries: []string{"SELECT id FROM orders WHERE (city = 'city1' AND day = 1) OR (city = 'city2' AND day = 2)"},
-			fixes:   []string{"(day, city)"},
+			queries: []string{
+				"SELECT id FROM orders WHERE (city = 'city1' AND day = 1) OR (city = 'city2' AND day = 2)",
+			},
+			fixes: []string{"(day, city)"},
 		},
 		"a wasteful query gets a global index": {
 			queries: []string{"SELECT id FROM orders WHERE customer = 'c1' AND status = 's4'"},
-			fixes:   []string{"CREATE GLOBAL INDEX by_customer_status ON orders (customer, status) PROJECTION KEYS_ONLY;"},
+			fixes: []string{
+				"CREATE GLOBAL INDEX by_customer_status ON orders (customer, status) PROJECTION KEYS_ONLY;",
+			},
 		},
 		"a consistent one gets a local index, and the new table keeps the global fix": {
-			queries: []string{"SELECT id FROM orders WHERE day = 4", "SELECT id FROM orders WHERE day = 9", "SELECT total FROM orders WHERE customer = 'c1' AND status = 's4' CONSISTENT"},
-			fixes:   []string{"LOCAL INDEX by_customer_status (customer, status) PROJECTION INCLUDE (total)", "GLOBAL INDEX by_day"},
+			queries: []string{
+				"SELECT id FROM orders WHERE day = 4",
+				"SELECT id FROM orders WHERE day = 9",
+				"SELECT total FROM orders WHERE customer = 'c1' AND status = 's4' CONSISTENT",
+			},
+			fixes: []string{
+				"LOCAL INDEX by_customer_status (customer, status) PROJECTION INCLUDE (total)",
+				"GLOBAL INDEX by_day",
+			},
 		},
 		"a sparse index does not serve": {
 			indexes: ", GLOBAL INDEX rare (status, coupon STRING)",
-			queries: []string{"SELECT id FROM orders WHERE status = 's1'", "SELECT id FROM orders WHERE status = 's1' AND coupon = 'x'"},
-			fixes:   []string{"ON orders (status) PROJECTION KEYS_ONLY;"},
+			queries: []string{
+				"SELECT id FROM orders WHERE status = 's1'",
+				"SELECT id FROM orders WHERE status = 's1' AND coupon = 'x'",
+			},
+			fixes: []string{"ON orders (status) PROJECTION KEYS_ONLY;"},
 		},
 		"a local index that is never consistent becomes global, wide enough for its fetches": {
 			indexes: ", LOCAL INDEX by_day (day) PROJECTION KEYS_ONLY",
 			queries: []string{"SELECT total FROM orders WHERE customer = 'c1' AND day > 0"},
-			fixes:   []string{"LOCAL INDEX by_day (customer, day) PROJECTION INCLUDE (total)", "GLOBAL INDEX by_day (customer, day) PROJECTION INCLUDE (total)"},
+			fixes: []string{
+				"LOCAL INDEX by_day (customer, day) PROJECTION INCLUDE (total)",
+				"GLOBAL INDEX by_day (customer, day) PROJECTION INCLUDE (total)",
+			},
 		},
 		"unused indexes of both kinds go": {
 			indexes: ", LOCAL INDEX by_day (day), GLOBAL INDEX by_status (status)",
@@ -121,13 +144,18 @@ func TestFixesEndScansAndKeepAnswers(t *testing.T) {
 			fixes:   []string{"DROP TABLE orders;", "DROP INDEX by_status ON orders;"},
 		},
 		"of twins the one in use stays, and the narrower of two goes": {
-			indexes: ", GLOBAL INDEX aaa (status), GLOBAL INDEX bbb (status), GLOBAL INDEX ccc (status) PROJECTION KEYS_ONLY",
+			indexes: ", GLOBAL INDEX aaa (status), GLOBAL INDEX bbb (status), " +
+				"GLOBAL INDEX ccc (status) PROJECTION KEYS_ONLY",
 			queries: []string{"SELECT * FROM orders USING INDEX bbb WHERE status = 's1'"},
 			fixes:   []string{"DROP INDEX aaa ON orders;", "DROP INDEX ccc ON orders;"},
 		},
 		"a good design has no findings": {
 			indexes: ", LOCAL INDEX by_day (day), GLOBAL INDEX by_status (status)",
-			queries: []string{"SELECT * FROM orders WHERE status = 's1'", "SELECT * FROM orders WHERE customer = 'c1' AND day > 9 CONSISTENT", "SELECT COUNT(*) FROM orders"},
+			queries: []string{
+				"SELECT * FROM orders WHERE status = 's1'",
+				"SELECT * FROM orders WHERE customer = 'c1' AND day > 9 CONSISTENT",
+				"SELECT COUNT(*) FROM orders",
+			},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -164,7 +192,8 @@ func TestFindings(t *testing.T) {
 	}{
 		"the savings are those of the real reads": {
 			query: "SELECT total FROM orders WHERE status = 's1'",
-			code:  "scan", text: "reads 400 items (12.5 RCU) to find 20.\nWith the index it reads 20 (0.5 RCU), which saves 12 RCU",
+			code:  "scan", text: "reads 400 items (12.5 RCU) to find 20.\nWith the index it reads 20 (0.5 RCU), " +
+				"which saves 12 RCU",
 			fix: "CREATE GLOBAL INDEX",
 		},
 		"a write that scans": {
@@ -175,8 +204,12 @@ func TestFindings(t *testing.T) {
 			query: "SELECT * FROM orders WHERE status = 's1' CONSISTENT",
 			code:  "consistent_scan", text: "across partitions cannot be had",
 		},
-		"no equality":             {query: "SELECT * FROM orders WHERE total > 390", code: "scan", text: "No index can serve it"},
-		"an OR of two attributes": {query: "SELECT * FROM orders WHERE day = 1 OR city = 'x'", code: "scan", text: "the sides of its OR"},
+		"no equality": {
+			query: "SELECT * FROM orders WHERE total > 390", code: "scan", text: "No index can serve it",
+		},
+		"an OR of two attributes": {
+			query: "SELECT * FROM orders WHERE day = 1 OR city = 'x'", code: "scan", text: "the sides of its OR",
+		},
 		"a value of a type that no item has": {
 			query: "SELECT * FROM orders WHERE city = 7",
 			code:  "scan", text: "compares city with a NUMBER, but the items hold a STRING such as 'city0'",
@@ -188,9 +221,10 @@ func TestFindings(t *testing.T) {
 			code:  "wasteful_read", fix: "ddbjson';\nCREATE GLOBAL INDEX by_day ON orders (day);",
 		},
 		"a local index across partitions": {
-			indexes: ", LOCAL INDEX by_day (day)", setUp: "SELECT * FROM orders WHERE customer = 'c1' AND day = 1 CONSISTENT",
-			query: "SELECT id FROM orders USING INDEX by_day WHERE day = 4",
-			code:  "scan", text: "Drop its USING clause", fix: "CREATE GLOBAL INDEX by_day_2 ON orders (day)",
+			indexes: ", LOCAL INDEX by_day (day)",
+			setUp:   "SELECT * FROM orders WHERE customer = 'c1' AND day = 1 CONSISTENT",
+			query:   "SELECT id FROM orders USING INDEX by_day WHERE day = 4",
+			code:    "scan", text: "Drop its USING clause", fix: "CREATE GLOBAL INDEX by_day_2 ON orders (day)",
 		},
 		"a needless USING": {
 			indexes: ", GLOBAL INDEX by_status (status)", setUp: "SELECT * FROM orders WHERE status = 's2'",
@@ -209,7 +243,8 @@ func TestFindings(t *testing.T) {
 		},
 		"a hot index partition": {
 			indexes: ", GLOBAL INDEX by_note (note)", query: "SELECT id FROM orders WHERE note = 'n'",
-			code: "hot_partition", text: "took 400 of its 400 WCU (100%). One partition serves at most 1000 WCU a second, so at that share throttling starts at 1000 in all.",
+			code: "hot_partition", text: "took 400 of its 400 WCU (100%). " +
+				"One partition serves at most 1000 WCU a second, so at that share throttling starts at 1000 in all.",
 		},
 		"a large partition": {
 			indexes: ", LOCAL INDEX by_day (day)", setUp: "SET collection_limit = '20KB'",
@@ -217,9 +252,11 @@ func TestFindings(t *testing.T) {
 			code:  "large_partition", text: "20 partitions are past half",
 		},
 		"a global index short of write capacity": {
-			indexes: ", GLOBAL INDEX by_day (day) THROUGHPUT (READ 7, WRITE 2)", rest: " THROUGHPUT (READ 10, WRITE 10)",
-			query: "SELECT * FROM orders WHERE day = 1",
-			code:  "gsi_write_capacity", text: "it needs 10, but it has 2", fix: "ALTER INDEX by_day ON orders SET THROUGHPUT (READ 7, WRITE 10);",
+			indexes: ", GLOBAL INDEX by_day (day) THROUGHPUT (READ 7, WRITE 2)",
+			rest:    " THROUGHPUT (READ 10, WRITE 10)",
+			query:   "SELECT * FROM orders WHERE day = 1",
+			code:    "gsi_write_capacity", text: "it needs 10, but it has 2",
+			fix: "ALTER INDEX by_day ON orders SET THROUGHPUT (READ 7, WRITE 10);",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/design/cost"
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/schema"
+	"github.com/keyql/keyql/internal/text/quote"
 )
 
 // draft is a finding being worded.
@@ -63,8 +64,29 @@ func (r *review) finish(ctx context.Context, d *draft) Finding {
 	if r.cutShort && (d.code == Scan || d.code == WastefulRead) {
 		d.say("There were too many designs to try them all, so the search was cut short, and a better one may exist.")
 	}
-	finding.Text = strings.Join(slices.Concat(d.lines, forecast.Assumptions(d.guesses)), "\n")
+	finding.Text = strings.Join(slices.Concat(d.lines, r.assumptions(d.guesses)), "\n")
 	return finding
+}
+
+// assumptions explains each guess in the first finding that rests on it, and only names it in later ones.
+func (r *review) assumptions(guesses []cost.Guess) []string {
+	var fresh []cost.Guess
+	var known []string
+	for _, guess := range guesses {
+		if !slices.Contains(r.guessed, guess.Attribute) {
+			fresh = append(fresh, guess)
+		} else if !slices.Contains(known, guess.Attribute) {
+			known = append(known, guess.Attribute)
+		}
+	}
+	for _, guess := range fresh {
+		r.guessed = append(r.guessed, guess.Attribute)
+	}
+	lines := forecast.Assumptions(fresh)
+	if len(known) > 0 {
+		lines = append(lines, "The figures rest on a guessed number of values for "+quote.Series(known, "and")+".")
+	}
+	return lines
 }
 
 // ready reports whether a draft's fix may be run before those of some drafts that were made earlier.
@@ -72,7 +94,8 @@ func (r *review) ready(ctx context.Context, d *draft, earlier []*draft) bool {
 	if d.fix == nil {
 		return true
 	}
-	if slices.ContainsFunc(earlier, func(other *draft) bool { return other.fix != nil && d.fix.mustFollow(other.fix) }) {
+	isNeeded := func(other *draft) bool { return other.fix != nil && d.fix.mustFollow(other.fix) }
+	if slices.ContainsFunc(earlier, isNeeded) {
 		return false
 	}
 	changed, ok := d.fix.applied(r.on(r.fixed))

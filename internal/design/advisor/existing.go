@@ -280,8 +280,11 @@ func (r *review) neverConsistent(ctx context.Context, index *schema.Index, users
 		d.say("Other clients may read it consistently, and keyql cannot see them, so there is no fix.")
 	} else if table := r.replaced(ctx, global); table != nil {
 		r.compareKinds(ctx, d, r.on(r.fixed), r.on(table))
-		if r.net(ctx, r.on(table)) >= 0 {
+		if net := r.net(ctx, r.on(table)); net >= 0 {
 			r.rebuild(ctx, d, table)
+		} else {
+			d.say("There is no fix, because the global one would cost %s a month more, with the reads.",
+				capacity.Dollars(-net))
 		}
 	}
 	r.report(ctx, d)
@@ -298,26 +301,20 @@ func (r *review) writeCapacity(ctx context.Context, index *schema.Index) {
 		return
 	}
 	const mostPerWrite = 2 // a moved entry is written twice; any more was the backfill
-	needed := min(used.Write/tableUnits, mostPerWrite) * float64(r.table.Throughput.Write)
+	tableHas, indexHas := reachOf(r.table, "").Write, reachOf(r.table, index.Name).Write
+	needed := min(used.Write/tableUnits, mostPerWrite) * float64(tableHas)
 	if used.Throttled > 0 {
 		needed = math.Ceil(needed)
 	}
 	raised := schema.Throughput{Read: index.Throughput.Read, Write: min(int64(math.Round(needed)), schema.MaxUnits)}
-	if raised.Write <= index.Throughput.Write {
+	if raised.Write <= indexHas {
 		return
 	}
 	d := &draft{code: GSIWriteCapacity, index: index.Name}
 	d.say(
 		"Writes have taken %s WCU from %s for %s from the table's budget. "+
 			"At the table's %d WCU it needs %d, but it has %d, so it throttles writes to the table.",
-		units(
-			used.Write,
-		),
-		r.table.Owner(index),
-		units(tableUnits),
-		r.table.Throughput.Write,
-		raised.Write,
-		index.Throughput.Write,
+		units(used.Write), r.table.Owner(index), units(tableUnits), tableHas, raised.Write, indexHas,
 	)
 	if used.Throttled > 0 {
 		d.say("It has throttled %s so far.", quote.Count(used.Throttled, "request"))

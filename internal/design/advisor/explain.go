@@ -64,7 +64,8 @@ func (r *review) sayGain(d *draft, n *need, rt route) {
 			units(n.before.units-after.units),
 		)
 	} else if len(r.items.Sample.Items()) > 0 {
-		d.say("With the index it reads %d (%s RCU), which saves nothing until the table grows.", after.read, units(after.units))
+		d.say("With the index it reads %d (%s RCU), which saves nothing until the table grows.",
+			after.read, units(after.units))
 	}
 }
 

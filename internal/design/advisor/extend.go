@@ -180,7 +180,8 @@ func (r *review) object(a *addition, after state, harm, detail string) {
 	}
 }
 
-// betterKey returns a key for the table that would make an addition needless. Only patterns tell all that it must serve.
+// betterKey returns a key for the table that would make an addition needless.
+// Only patterns tell all that it must serve.
 func (r *review) betterKey(a *addition) (key schema.Key, found bool) {
 	if len(a.indexes) > 1 || len(a.needs) == 0 || a.needs[0].record != nil {
 		return schema.Key{}, false

@@ -89,7 +89,7 @@ func (d *draft) sayCrowding(index *schema.Index, c search.Crowding) {
 	}
 }
 
-// misread tells of an attribute that the route tests, and that the items have only with another type or in another case.
+// misread tells of an attribute that the route tests, and that the items have only in another type or letter case.
 func (r *review) misread(rt route) string {
 	equalities, ranges := rt.keyable()
 	for _, a := range slices.Concat(equalities, ranges) {
@@ -99,7 +99,8 @@ func (r *review) misread(rt route) string {
 		) {
 			continue
 		}
-		if i := slices.IndexFunc(r.items.Sample.Items(), func(item value.Item) bool { return item.Get(a.Name).Kind().Ordered() }); i >= 0 {
+		has := func(item value.Item) bool { return item.Get(a.Name).Kind().Ordered() }
+		if i := slices.IndexFunc(r.items.Sample.Items(), has); i >= 0 {
 			stored := r.items.Sample.Items()[i].Get(a.Name)
 			return fmt.Sprintf(
 				"It compares %s with a %s, but the items hold a %s such as %.40s, so that test is never true. "+

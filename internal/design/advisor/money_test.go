@@ -70,7 +70,8 @@ func TestAnIndexThatCostsMoreThanItSavesIsNotAdvised(t *testing.T) {
 
 func TestHotPartitionsGoByHeadroom(t *testing.T) {
 	s := newShop(t, "", "")
-	const pattern = "CREATE OR REPLACE PATTERN count RATE %d/s AS UPDATE orders SET total = total + 1 WHERE customer = 'c1' AND id = 1"
+	const pattern = "CREATE OR REPLACE PATTERN count RATE %d/s AS " +
+		"UPDATE orders SET total = total + 1 WHERE customer = 'c1' AND id = 1"
 	s.script(fmt.Sprintf(pattern, 400))
 	if findings := s.rows("ADVISE"); len(findings) > 0 {
 		t.Errorf("got %v, want none", findings)

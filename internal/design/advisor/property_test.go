@@ -28,14 +28,16 @@ func (w world) table() string {
 		items[id] = fmt.Sprintf("{org: %d, id: %d, status: %d, owner: %d, day: %d, note: '%s'%s}",
 			w.skewed(20), id, w.skewed(6), w.skewed(60), id, strings.Repeat("x", 100+w.IntN(500)), due)
 	}
-	return "CREATE TABLE app (org NUMBER PARTITION KEY, id NUMBER SORT KEY, status NUMBER, owner NUMBER, day NUMBER, due NUMBER" +
+	return "CREATE TABLE app (org NUMBER PARTITION KEY, id NUMBER SORT KEY, " +
+		"status NUMBER, owner NUMBER, day NUMBER, due NUMBER" +
 		indexes[w.IntN(len(indexes))] + "); INSERT INTO app VALUES " + strings.Join(
 		items,
 		", ",
 	)
 }
 
-// shape returns a statement with a marker in place of each value. Any LIMIT follows a total order, so it has one answer.
+// shape returns a statement with a marker in place of each value.
+// Any LIMIT follows a total order, so it has one answer.
 func (w world) shape() string {
 	tests := []string{
 		"org = <org>",

@@ -221,7 +221,7 @@ func (r *review) isLured(ctx context.Context, q *query, before, after route, cha
 	return r.harmed[key]
 }
 
-// harms reports whether a query, as rewritten and on a changed table, costs more for a call that it has had or might have.
+// harms reports whether a query, as rewritten and on a changed table, costs more for a past or likely call.
 func (r *review) harms(ctx context.Context, q, rewritten *query, changed *schema.Table) bool {
 	const mostCalls = 12
 	price := func(q *query, table *schema.Table, call workload.Call) (float64, bool) {

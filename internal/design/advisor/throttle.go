@@ -14,6 +14,15 @@ import (
 // budgets is the limits of a table or a global index that its owner sets.
 type budgets struct{ provisioned, maximum schema.Throughput }
 
+// reachOf returns the most that autoscaling may provision for an index, or for the table for "".
+// Without autoscaling, that is what it has.
+func reachOf(table *schema.Table, index string) schema.Throughput {
+	if ix := table.Index(index); ix != nil {
+		return ix.Limits.Reach(ix.Throughput)
+	}
+	return table.Options.Limits.Reach(table.Throughput)
+}
+
 // budgetsOf returns those of an index, or of the table for "".
 func budgetsOf(table *schema.Table, index string) budgets {
 	if ix := table.Index(index); ix != nil {
@@ -34,14 +43,18 @@ func (b budgets) setIn(table *schema.Table, index string) *schema.Table {
 
 // withRoomFor returns the table with budgets raised for a load, or nil if none can go higher.
 func withRoomFor(table *schema.Table, load *forecast.Load) *schema.Table {
-	raise := func(budget int64, spent float64) int64 {
-		return min(search.Raised(budget, spent), max(budget, capacity.TableQuota))
+	raise := func(budget *schema.Throughput, reach schema.Throughput) {
+		if units := min(search.Raised(reach.Read, load.Spent.Read), capacity.TableQuota); units > reach.Read {
+			budget.Read = units
+		}
+		if units := min(search.Raised(reach.Write, load.Spent.Write), capacity.TableQuota); units > reach.Write {
+			budget.Write = units
+		}
 	}
 	name := schema.NameOf(load.Index)
 	b := budgetsOf(table, name)
-	for _, budget := range []*schema.Throughput{&b.provisioned, &b.maximum} {
-		budget.Read, budget.Write = raise(budget.Read, load.Spent.Read), raise(budget.Write, load.Spent.Write)
-	}
+	raise(&b.provisioned, reachOf(table, name))
+	raise(&b.maximum, b.maximum)
 	if raised := b.setIn(table, name); budgetsOf(raised, name) != budgetsOf(table, name) {
 		return raised
 	}
@@ -135,7 +148,11 @@ func (r *review) throttled(ctx context.Context, load *forecast.Load) {
 	limit := fmt.Sprintf("the quota of %d units a second", capacity.TableQuota)
 	switch load.LimitedBy {
 	case forecast.Provisioned:
-		limit = "its " + budgetsOf(r.table, d.index).provisioned.String()
+		reach := reachOf(r.table, d.index)
+		limit = "its " + reach.String()
+		if reach != budgetsOf(r.table, d.index).provisioned {
+			limit += ", the most that autoscaling gives it,"
+		}
 	case forecast.Maximum:
 		limit = "the maximum that it has been given"
 	}
@@ -169,9 +186,13 @@ func (r *review) raise(ctx context.Context, d *draft, load *forecast.Load) {
 
 // raiseTo gives a draft the fix that only raises budgets, and counts what provisioned units cost.
 func (r *review) raiseTo(ctx context.Context, d *draft, raised *schema.Table) {
-	was := budgetsOf(r.fixed, d.index).provisioned
-	if r.alter(ctx, d, raised, nil); r.priced() {
-		is := budgetsOf(r.fixed, d.index).provisioned
+	was := reachOf(r.fixed, d.index)
+	isScaled := was != budgetsOf(r.fixed, d.index).provisioned
+	if r.alter(ctx, d, raised, nil); isScaled && d.fix != nil {
+		d.say("Raise autoscaling's maximum as far, or it will take the new units away again.")
+	}
+	if r.priced() {
+		is := reachOf(r.fixed, d.index)
 		d.net -= r.Over.Prices.ThroughputMonth(is.Read-was.Read, is.Write-was.Write)
 	}
 }

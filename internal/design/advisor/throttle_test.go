@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -27,7 +28,8 @@ func (s *shop) coded(code string) value.Item {
 // headrooms returns the least headroom from today to the horizon of each index, and of the table under "".
 func (s *shop) headrooms() map[string]float64 {
 	least := map[string]float64{}
-	for _, row := range slices.Concat(s.rows("SHOW WORKLOAD BY INDEX"), s.rows("SHOW WORKLOAD BY INDEX AFTER 365 DAYS")) {
+	today, later := s.rows("SHOW WORKLOAD BY INDEX"), s.rows("SHOW WORKLOAD BY INDEX AFTER 365 DAYS")
+	for _, row := range slices.Concat(today, later) {
 		headroom := s.number(row, "headroom")
 		if known, ok := least[field(row, "index")]; !ok || headroom < known {
 			least[field(row, "index")] = headroom
@@ -54,11 +56,13 @@ func newMail(t *testing.T, rest string) *shop {
 	return s
 }
 
-const sendMail = "CREATE PATTERN send RATE %d/s AS INSERT INTO mail VALUES {id: uuid(), state: 'sent', at: 7, ref: uuid()};"
+const sendMail = "CREATE PATTERN send RATE %d/s AS " +
+	"INSERT INTO mail VALUES {id: uuid(), state: 'sent', at: 7, ref: uuid()};"
 
 func TestAHotKeyGetsASparseIndex(t *testing.T) {
 	s := newMail(t, "")
-	s.script(fmt.Sprintf(sendMail, 1800) + "CREATE PATTERN bounces RATE 9/s AS SELECT id FROM mail WHERE state = 'bounced'")
+	s.script(fmt.Sprintf(sendMail, 1800) +
+		"CREATE PATTERN bounces RATE 9/s AS SELECT id FROM mail WHERE state = 'bounced'")
 	finding := s.coded("scan")
 	s.wantText(finding, "finding", "Writes must set state_bounced = 1")
 	s.wantText(finding, "fix", "UPDATE mail", "CREATE OR REPLACE PATTERN bounces")
@@ -72,7 +76,8 @@ func TestAHotKeyGetsASparseIndex(t *testing.T) {
 func TestAHotKeyThatIsNotRareIsSharded(t *testing.T) {
 	s := newMail(t, "")
 	s.script(fmt.Sprintf(sendMail, 1800) +
-		"CREATE PATTERN latest RATE 9/s AS SELECT id FROM mail WHERE state = pick('sent', 'bounced') ORDER BY at LIMIT 5")
+		"CREATE PATTERN latest RATE 9/s AS " +
+		"SELECT id FROM mail WHERE state = pick('sent', 'bounced') ORDER BY at LIMIT 5")
 	finding := s.coded("scan")
 	s.wantText(finding, "finding", "Every new item must get state_shard")
 	s.wantText(finding, "fix", "CREATE OR REPLACE PATTERN send", "CREATE OR REPLACE PATTERN latest")
@@ -82,7 +87,8 @@ func TestAHotKeyThatIsNotRareIsSharded(t *testing.T) {
 
 func TestAScanIsPricedOnTheTableAsItWillBe(t *testing.T) {
 	s := newMail(t, "")
-	s.script(fmt.Sprintf(sendMail, 40) + "CREATE PATTERN find RATE 1/s AS SELECT id FROM mail WHERE ref = 'r' || zipf(300)")
+	s.script(fmt.Sprintf(sendMail, 40) +
+		"CREATE PATTERN find RATE 1/s AS SELECT id FROM mail WHERE ref = 'r' || zipf(300)")
 	s.wantText(s.coded("scan"), "fix", "ON mail (ref STRING)")
 	s.wantText(s.coded("scan"), "finding", "halfway to the horizon", "DESIGN")
 	s.script("SET horizon = '0 days'")
@@ -91,8 +97,79 @@ func TestAScanIsPricedOnTheTableAsItWillBe(t *testing.T) {
 
 func TestAGuessIsNamed(t *testing.T) {
 	s := newMail(t, "")
-	s.script("ASSUME mail HAS 9000000 ITEMS; CREATE PATTERN find RATE 1/s AS SELECT id FROM mail WHERE ref = 'r7'")
+	s.script("ASSUME mail HAS 9000000 ITEMS; CREATE PATTERN find RATE 9/s AS SELECT id FROM mail WHERE ref = 'r7'")
 	s.wantText(s.coded("scan"), "finding", "The figures assume that ref in mail")
+
+	later := s.coded("throttled")
+	s.wantText(later, "finding", "The figures rest on a guessed number of values for ref.")
+	if text := field(later, "finding"); strings.Contains(text, "ASSUME") {
+		t.Errorf("a later finding explains the guess again: %s", text)
+	}
+}
+
+// newScaledMail returns a table and an index with few units, which autoscaling may raise to these maximums.
+func newScaledMail(t *testing.T, reads, writes, indexWrites int) *shop {
+	s := newEmpty(t)
+	target := func(name, resource, dimension string, most int) string {
+		return fmt.Sprintf(`resource "aws_appautoscaling_target" %q {
+			resource_id = "table/mail%s"
+			scalable_dimension = "dynamodb:%sCapacityUnits"
+			service_namespace = "dynamodb"
+			min_capacity = 2
+			max_capacity = %d
+		}
+		`, name, resource, dimension, most)
+	}
+	model := `resource "aws_dynamodb_table" "mail" {
+		name = "mail"
+		hash_key = "id"
+		read_capacity = 5
+		write_capacity = 5
+		attribute {
+			name = "id"
+			type = "S"
+		}
+		attribute {
+			name = "ref"
+			type = "S"
+		}
+		global_secondary_index {
+			name = "by_ref"
+			hash_key = "ref"
+			projection_type = "ALL"
+			read_capacity = 5
+			write_capacity = 2
+		}
+	}
+	` + target("reads", "", "table:Read", reads) + target("writes", "", "table:Write", writes) +
+		target("index", "/index/by_ref", "index:Write", indexWrites)
+	if err := os.WriteFile("mail.tf", []byte(model), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	s.script(`SET seed = 3; SET samples = 200; SET throttle = FALSE; IMPORT MODEL FROM 'mail.tf';
+		INSERT INTO mail SELECT 'm' || n AS id, 'r' || n AS ref FROM generate_series(1, 50) AS n;
+		SELECT * FROM mail WHERE ref = 'r1'`)
+	return s
+}
+
+func TestWhatAutoscalingCoversIsNotRaised(t *testing.T) {
+	s := newScaledMail(t, 500, 40, 500)
+	if findings := s.rows("ADVISE"); len(findings) > 0 {
+		t.Errorf("got %v, though autoscaling gives the index more than the table", findings)
+	}
+
+	s.script(fmt.Sprintf(sendMail, 80) +
+		"CREATE PATTERN open RATE 100/s AS SELECT * FROM mail WHERE id = 'm' || random_int(1, 50)")
+	finding := s.coded("throttled")
+	s.wantText(finding, "finding", "(READ 500, WRITE 40), the most that autoscaling", "Raise autoscaling's maximum")
+	s.wantText(finding, "fix", "ALTER TABLE mail SET THROUGHPUT (READ 5, WRITE 17")
+	s.script(field(finding, "fix"))
+	s.wantNoThrottling()
+}
+
+func TestAnIndexMustScaleAsFarAsItsTable(t *testing.T) {
+	s := newScaledMail(t, 500, 400, 30)
+	s.wantText(s.coded("gsi_write_capacity"), "finding", "it needs 400, but it has 30")
 }
 
 func TestThrottled(t *testing.T) {
@@ -199,5 +276,17 @@ func TestNoFixIsThrottled(t *testing.T) {
 	}
 	if fixes < *throttleSeeds/2 {
 		t.Errorf("only %d fixes were offered", fixes)
+	}
+}
+
+func TestALocalIndexThatIsCheaperSaysWhyItStays(t *testing.T) {
+	s := newShop(t, ", LOCAL INDEX by_day (day) PROJECTION KEYS_ONLY", "")
+	s.script(`SET horizon = '0 days'; UPDATE orders SET note = repeat('x', 3000) ALLOW SCAN;
+		CREATE PATTERN edit RATE 50/s AS UPDATE orders SET total = total + 1 WHERE customer = 'c1' AND id = 1;
+		CREATE PATTERN daily RATE 1/s AS SELECT * FROM orders WHERE customer = 'c1' AND day = 1`)
+	finding := s.coded("lsi_never_consistent")
+	s.wantText(finding, "finding", "There is no fix, because the global one would cost $")
+	if fix := field(finding, "fix"); fix != "" {
+		t.Errorf("got the fix %s", fix)
 	}
 }

@@ -69,14 +69,19 @@ func (s *shop) applyFixes() (fixes string) {
 func newTenants(t *testing.T) *shop {
 	s := newEmpty(t)
 	s.script(`CREATE TABLE app (pk STRING PARTITION KEY, sk STRING SORT KEY);
-		INSERT INTO app SELECT 'ORG#' || (100 + n % 50) AS pk, 'T#' || (10000 + n) AS sk, n % 3 AS priority, 'open' AS status, repeat('x', 200) AS note
+		INSERT INTO app SELECT 'ORG#' || (100 + n % 50) AS pk, 'T#' || (10000 + n) AS sk, n % 3 AS priority,
+		 'open' AS status,
+			repeat('x', 200) AS note
 		FROM generate_series(0, 1799) AS n;
-		INSERT INTO app SELECT 'ORG#' || (100 + n % 50) AS pk, 'T#' || (10000 + n) AS sk, 4 AS priority, 'new' AS status, repeat('x', 200) AS note
+		INSERT INTO app SELECT 'ORG#' || (100 + n % 50) AS pk, 'T#' || (10000 + n) AS sk, 4 AS priority,
+		 'new' AS status,
+			repeat('x', 200) AS note
 		FROM generate_series(1800, 1999) AS n`)
 	return s
 }
 
-const urgent = "SELECT * FROM app WHERE pk = 'ORG#%d' AND begins_with(sk, 'T#') AND priority = 4 AND status = 'new' LIMIT %d"
+const urgent = "SELECT * FROM app WHERE pk = 'ORG#%d' AND begins_with(sk, 'T#') AND priority = 4 AND status = 'new' " +
+	"LIMIT %d"
 
 func TestTheTenantStaysInTheKey(t *testing.T) {
 	s := newTenants(t)
@@ -117,7 +122,8 @@ func TestOneOddRunDoesNotSetTheFigures(t *testing.T) {
 	)
 }
 
-const overloaded = `CREATE TABLE app (PK STRING PARTITION KEY, SK STRING SORT KEY, GLOBAL INDEX GSI1 (GSI1PK STRING, GSI1SK STRING));
+const overloaded = `CREATE TABLE app (PK STRING PARTITION KEY, SK STRING SORT KEY,
+	GLOBAL INDEX GSI1 (GSI1PK STRING, GSI1SK STRING));
 	INSERT INTO app VALUES {PK: 'user', SK: 'profile', GSI1PK: 'MAIL#1', GSI1SK: 'USER'}`
 
 func TestAPromiseLetsAnIndexServe(t *testing.T) {

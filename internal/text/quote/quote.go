@@ -53,6 +53,15 @@ func Names(names []string) string {
 	return strings.Join(quoted, ", ")
 }
 
+// Series lists some names in a sentence, with a conjunction before the last: "a, b and c".
+func Series(names []string, conjunction string) string {
+	last := len(names) - 1
+	if last < 1 {
+		return Names(names)
+	}
+	return Names(names[:last]) + " " + conjunction + " " + Name(names[last])
+}
+
 // String returns text as a string literal.
 func String(text string) string { return enclose(text, "'") }
 
