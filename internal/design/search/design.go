@@ -30,6 +30,7 @@ type Design struct {
 	// What it was priced on.
 	contents *forecast.Table
 	patterns []*workload.Pattern
+	bills    []*cost.Bill // one for each pattern, at the horizon
 }
 
 // Use is how a design serves one step of a pattern.
@@ -209,7 +210,7 @@ func (s *searcher) assess(ctx context.Context, d *Design) error {
 		d.Guesses = append(d.Guesses, bill.Guesses...)
 	}
 	d.Month, d.assessed = month, true
-	d.contents, d.patterns = table, patterns
+	d.contents, d.patterns, d.bills = table, patterns, bills
 	if s.Unrated {
 		return s.assessUnrated(ctx, d)
 	}

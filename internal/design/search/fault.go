@@ -152,7 +152,7 @@ func (s *searcher) whyItScans(l *lookup, best *Design) string {
 			"check that the items and the writes give those attributes the types that it compares them with"
 	}
 
-	cause := "it is CONSISTENT, so the table's partition key must be one of " + quote.Names(schema.Names(a.equal))
+	cause := "it is CONSISTENT, so the table's partition key must be " + quote.Series(schema.Names(a.equal), "or")
 	for _, use := range best.Uses {
 		if other := use.lookup; other != l && use.Route.Method != access.Scan &&
 			(other.mustGet() || other.find.Consistent) {

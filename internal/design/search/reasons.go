@@ -31,6 +31,7 @@ func (r *Result) Reasons() (lines []string) {
 			say("%s", line)
 		}
 	}
+	lines = append(lines, best.doubts()...)
 	if other := r.Alternative; other != nil {
 		say("The best alternative, %s, would cost %s a month, against %s.",
 			other.outline(), capacity.Dollars(other.Month.Total()), capacity.Dollars(best.Month.Total()))
@@ -69,7 +70,7 @@ func (u *Use) reason() string {
 	case route.Method == access.Get:
 		return fmt.Sprintf("%s goes straight to its item by the table's key %s.", name, key)
 	case route.Index == nil:
-		return fmt.Sprintf("%s is a query on the table's key %s.", name, key)
+		return fmt.Sprintf("%s is a query on the table's key %s%s.", name, key, u.sorting())
 	}
 	reason := fmt.Sprintf("%s is a query on %s %s", name, route.Table.Owner(route.Index), key)
 	switch {
@@ -78,8 +79,39 @@ func (u *Use) reason() string {
 	case route.Fetch:
 		reason += ", and fetches each item, which costs less than copying them all into the index"
 	}
-	return reason + "."
+	return reason + u.sorting() + "."
 }
+
+// sorting ends the reason for a query whose key does not give its ORDER BY.
+func (u *Use) sorting() string {
+	order := u.Step.Find.Order
+	if merges, _ := u.Route.Merges(order); len(order) == 0 || u.Route.Sorted || merges {
+		return ""
+	}
+	return "; that does not give its order, so the application reads every match and sorts them"
+}
+
+// doubts points out the patterns that are probably not what was meant, as they find no items or very many.
+func (d *Design) doubts() (lines []string) {
+	const manyItems = 10_000
+	for i, bill := range d.bills {
+		pattern := d.patterns[i]
+		name := quote.Name(pattern.Name)
+		switch {
+		case len(bill.Routes) == 0 || slices.ContainsFunc(bill.Routes, isScan):
+		case bill.Matched == 0 && pattern.Steps[0].Verb == workload.Read:
+			lines = append(lines, name+" finds none of the items, so its price is a guess. "+
+				"Check the names, types and values in its WHERE, or give items that match.")
+		case bill.Read >= manyItems:
+			lines = append(lines, fmt.Sprintf("%s reads about %s items in one call by the horizon. "+
+				"If that is not meant, give it a LIMIT, or check the rates and ranges of the writes.",
+				name, capacity.Decimal(capacity.Round(bill.Read))))
+		}
+	}
+	return lines
+}
+
+func isScan(route access.Route) bool { return route.Method == access.Scan }
 
 // outline names a design's keys.
 func (d *Design) outline() string {
@@ -106,7 +138,7 @@ func (r *Result) Duties() (lines []string) {
 		if old := present.Index(ix.Name); ix.KeysTogether && (old == nil || !old.KeysTogether) {
 			partition, sort := schema.Names(ix.Key.Partition()), schema.Names(ix.Key.Sort())
 			lines = append(lines, fmt.Sprintf("Every item with %s must also have %s, or %s misses it.",
-				quote.Names(partition), quote.Names(sort), quote.Name(ix.Name)))
+				quote.Series(partition, "and"), quote.Series(sort, "and"), quote.Name(ix.Name)))
 		}
 	}
 	for i, use := range r.Best.Uses {
@@ -139,7 +171,8 @@ func keyDuty(old, key schema.Key) string {
 		return fmt.Sprintf("No two items may share %s, as they could under the key %s.", key.Spelt(), old.Spelt())
 	}
 	return fmt.Sprintf("Every item must have %s, and never change it. "+
-		"The table no longer keeps %s unique, and keeps %s so instead.", quote.Names(added), old.Spelt(), key.Spelt())
+		"The table no longer keeps %s unique, and keeps %s so instead.",
+		quote.Series(added, "and"), old.Spelt(), key.Spelt())
 }
 
 // Duty says what the application must do about the attribute.

@@ -283,3 +283,25 @@ func TestASearchSaysIfItWasCutShort(t *testing.T) {
 		t.Errorf("want a sound design that does not beat $%v, got %+v", whole.month, cut)
 	}
 }
+
+func TestReasonsTellWhatAnExpertWouldQuestion(t *testing.T) {
+	const sorts, findsNone, readsMany = "reads every match and sorts", "finds none of the items", "items in one call"
+	const read = "CREATE PATTERN p RATE 1/s AS SELECT id FROM orders WHERE "
+	for name, c := range map[string]struct{ script, want string }{
+		"a plain read":         {place + mine, ""},
+		"an order by key":      {place + pay + latest, ""},
+		"an order by no key":   {place + read + "customer = 'c1' ORDER BY total", sorts},
+		"a misspelt attribute": {read + "custmer = 'c1'", findsNone},
+		"another type":         {read + "customer = 1", findsNone},
+		"too few keys":         {place + read + "customer = 'c1'; SET horizon = '365 days'", readsMany},
+	} {
+		t.Run(name, func(t *testing.T) {
+			reasons := open(t, orders+c.script).designs()[0].reasons
+			for _, remark := range []string{sorts, findsNone, readsMany} {
+				if strings.Contains(reasons, remark) != (remark == c.want) {
+					t.Errorf("got\n%s\nwant only the remark %q", reasons, c.want)
+				}
+			}
+		})
+	}
+}
