@@ -43,7 +43,8 @@ func choose(table *schema.Table, candidates []value.Item) []value.Item {
 		start := len(chosen)
 		room := min(start+perPartition, sampleSize)
 		inside := func(other value.Item) bool { return other.Pick(partitionKey) == partition }
-		want(perPartition, room, func(other value.Item) bool { return inside(other) && !hasLike(chosen[start:], other) })
+		isNewKind := func(other value.Item) bool { return inside(other) && !hasLike(chosen[start:], other) }
+		want(perPartition, room, isNewKind)
 		want(perPartition, room, inside)
 	}
 	for _, ix := range table.Indexes {

@@ -18,13 +18,15 @@ func reviewOf(text string, count int) *page.Review {
 	absent := schema.Key{Attributes: []schema.Attribute{{Name: text + "?", Kind: value.KindString}}, Partitions: 1}
 	attributes := []value.Attribute{{Name: text, Value: value.String(text)}}
 	for n := range count {
-		attributes = append(attributes, value.Attribute{Name: fmt.Sprint(text, n), Value: value.List(value.String(text))})
+		attributes = append(attributes, value.Attribute{Name: fmt.Sprint(text, n),
+			Value: value.List(value.String(text))})
 	}
 	table := &schema.Table{Definition: schema.Definition{Name: text, Key: key, Indexes: []schema.Index{
 		{Name: text, Key: key, Projection: schema.Projection{Include: []string{text}}},
 		{Name: text, Key: absent},
 	}}}
-	load := page.Load{Table: text, Index: text, OnDemand: 1234.5, Provisioned: 308.625, Headroom: 0.5, DaysToLimit: new(12.34)}
+	load := page.Load{Table: text, Index: text, OnDemand: 1234.5, Provisioned: 308.625, Headroom: 0.5,
+		DaysToLimit: new(12.34)}
 	load.Keys = slices.Repeat([]page.Heat{{Key: value.String(text), RCU: 300, WCU: 800, Share: 0.4}}, count)
 	outlook := outlookOf(1, 2)
 	outlook.Definition = strings.Repeat(text, 10)
@@ -33,10 +35,11 @@ func reviewOf(text string, count int) *page.Review {
 		Reasons: slices.Repeat([]string{text}, count), Unserved: slices.Repeat([]string{text}, count),
 	}
 	return &page.Review{
-		Choices:  []page.Choice{choice, {Table: text, Lack: text}},
-		Tables:   []page.Table{{Definition: table, Sample: []value.Item{value.NewItem(attributes...)}}},
-		Others:   slices.Repeat([]string{text}, count),
-		Patterns: slices.Repeat([]page.Pattern{{Name: text, Statement: text, Access: text, Table: text, Index: text}}, count),
+		Choices: []page.Choice{choice, {Table: text, Lack: text}},
+		Tables:  []page.Table{{Definition: table, Sample: []value.Item{value.NewItem(attributes...)}}},
+		Others:  slices.Repeat([]string{text}, count),
+		Patterns: slices.Repeat([]page.Pattern{{Name: text, Statement: text, Access: text, Table: text,
+			Index: text}}, count),
 		Loads:    slices.Repeat([]page.Load{load}, count),
 		Findings: slices.Repeat([]page.Finding{{Code: "scan", Table: text, Index: text, Text: text, Fix: text}}, count),
 		Caveats:  slices.Repeat([]string{text}, count),
@@ -65,7 +68,8 @@ func TestUsersTextStaysText(t *testing.T) {
 
 func TestThePageRefersToNothingOutside(t *testing.T) {
 	page := pageOf(t, reviewOf("plain", 2))
-	if found := regexp.MustCompile(`(?i)<(script|link|img|iframe|object)|src=|href="[^#]|url\(|@import|//`).FindString(page); found != "" {
+	outside := regexp.MustCompile(`(?i)<(script|link|img|iframe|object)|src=|href="[^#]|url\(|@import|//`)
+	if found := outside.FindString(page); found != "" {
 		t.Errorf("the page has %q", found)
 	}
 }
@@ -83,7 +87,8 @@ func TestCostAndHeatAreDrawnToScale(t *testing.T) {
 	page := pageOf(t, reviewOf("plain", 2))
 	for _, want := range []string{
 		"<dd>$2,469.00</dd>", `width:100%"></span></span><b>$1,234.50`, `width:25%"></span></span><b>$308.6`,
-		`"bar tight"><span style="width:80%"></span></span><b>40% <i>of writes`, "0.5× headroom: throttled", "12.3 days to the collection limit",
+		`"bar tight"><span style="width:80%"></span></span><b>40% <i>of writes`, "0.5× headroom: throttled",
+		"12.3 days to the collection limit",
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
@@ -109,5 +114,17 @@ func TestAFindingSavesOrCosts(t *testing.T) {
 	page := pageOf(t, &page.Review{Findings: []page.Finding{{NetMonth: 12.5}, {NetMonth: -3}}})
 	if !strings.Contains(page, "saves <b>$12.50") || !strings.Contains(page, "costs <b>$3.00") {
 		t.Errorf("the page is:\n%s", page)
+	}
+}
+
+func TestTheFiguresOfAScanAreShortEnoughForAPhone(t *testing.T) {
+	page := pageOf(t, &page.Review{
+		Patterns: []page.Pattern{{Read: 2e8, RCU: 5551955000, OnDemand: 1823817217.5}},
+		Loads:    []page.Load{{OnDemand: 7773049.12, Headroom: 0.0000072}},
+	})
+	for _, want := range []string{">200,000,000<", ">5.55B<", ">$1.82B<", ">$7.77M<", ">&lt;0.001×<"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("the page lacks %q", want)
+		}
 	}
 }

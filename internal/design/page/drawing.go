@@ -106,10 +106,12 @@ func partitioned(key schema.Key, items []taggedItem) [][]taggedItem {
 // draw draws an index or, if ix is nil, the table.
 func draw(t Table, ix *schema.Index, items []taggedItem) drawing {
 	key := t.Definition.KeyOf(ix)
-	d := drawing{Kind: "table", Name: t.Definition.Name, Partition: schema.Names(key.Partition()), Sort: schema.Names(key.Sort())}
+	d := drawing{Kind: "table", Name: t.Definition.Name}
+	d.Partition, d.Sort = schema.Names(key.Partition()), schema.Names(key.Sort())
 	d.Items = float64(t.Sizes[""].Items)
 	if ix != nil {
-		d.Kind, d.Name, d.Status, d.Projection = ix.Kind(), ix.Name, t.Definition.StateOf(ix).Status, ix.Projection.String()
+		d.Kind, d.Name = ix.Kind(), ix.Name
+		d.Status, d.Projection = t.Definition.StateOf(ix).Status, ix.Projection.String()
 		d.Items = float64(t.Sizes[ix.Name].Items)
 	}
 	var held []taggedItem
@@ -123,7 +125,8 @@ func draw(t Table, ix *schema.Index, items []taggedItem) drawing {
 	for _, partition := range partitioned(key, held) {
 		g := group{Key: valuesOf(d.Partition, partition[0].Item)}
 		for _, item := range partition {
-			g.Rows = append(g.Rows, row{item.tag, valuesOf(d.Sort, item.Item), attributesOf(t.Definition, ix, item.Item)})
+			attributes := attributesOf(t.Definition, ix, item.Item)
+			g.Rows = append(g.Rows, row{item.tag, valuesOf(d.Sort, item.Item), attributes})
 		}
 		d.Groups = append(d.Groups, g)
 	}

@@ -19,6 +19,7 @@ var formats = template.FuncMap{
 	"count":   quote.Count[int],
 	"number":  number,
 	"dollars": dollars,
+	"factor":  factor,
 	"abs":     math.Abs,
 	"percent": percent,
 	"danger":  danger,
@@ -57,8 +58,12 @@ func plain(v value.Value) string {
 	return v.String()
 }
 
-// number keeps three significant digits, and all those before the point.
+// number keeps three significant digits and, below a billion, all those before the point.
+// A longer figure would break in two on a phone.
 func number(n float64) string {
+	if n >= 1e9 {
+		return abbreviated(n/1e9, 1000, "B", "T")
+	}
 	if n >= 100 {
 		return grouped(n, 0)
 	}
@@ -70,7 +75,17 @@ func dollars(amount float64) string {
 	if amount > 0 && amount < 0.005 {
 		return "<$0.01"
 	}
+	if amount >= 1e6 {
+		return shortDollars(amount)
+	}
 	return "$" + grouped(amount, 2)
+}
+
+func factor(headroom float64) string {
+	if headroom < 0.001 {
+		return "<0.001×"
+	}
+	return number(headroom) + "×"
 }
 
 // abbreviated writes a figure for an axis, in the largest of some units that are each step times the one before.

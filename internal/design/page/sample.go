@@ -87,7 +87,8 @@ func (s sampler) heldBy(ctx context.Context, ix *schema.Index) ([]value.Item, er
 	}
 	get := backend.Get{Billing: backend.Free}
 	for _, entry := range entries {
-		get.Lookups = append(get.Lookups, backend.Lookup{Table: s.table, Key: s.table.Key.Values(nil, entry), Consistent: true})
+		key := s.table.Key.Values(nil, entry)
+		get.Lookups = append(get.Lookups, backend.Lookup{Table: s.table, Key: key, Consistent: true})
 	}
 	var page backend.Page
 	err = s.from.Get(ctx, &get, &page, s.usage)
