@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/keyql/keyql/diag"
@@ -72,7 +73,19 @@ func (s *side) build(ctx context.Context) error {
 
 func (s *side) runWithoutRedefining(ctx context.Context, scripts []string) error {
 	before, err := modelOf(ctx, s.memory, nil)
-	if err = cmp.Or(err, s.run(ctx, scripts...)); err != nil {
+	if err != nil {
+		return err
+	}
+	var clash error // is held back, since the usual hint, to rename the table, would mislead
+	err = s.run(ctx, func(err error) bool {
+		if !errors.Is(err, diag.TableExists) {
+			return needsScan(err)
+		}
+		clash = diag.From(err, diag.TableExists).WithHint("--with runs on OLD's tables, " +
+			"so leave their definitions out; or give this script as OLD, without --with")
+		return true
+	}, scripts...)
+	if err = cmp.Or(clash, err); err != nil {
 		return err
 	}
 	after, err := modelOf(ctx, s.memory, nil)

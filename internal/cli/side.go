@@ -48,7 +48,7 @@ func readSide(ctx context.Context, source string, options model.Options, other *
 			s.model, err = modelOf(ctx, s.file, nil)
 		}
 	case source == "-" || strings.EqualFold(filepath.Ext(source), ".sql"):
-		if err = s.run(ctx, source); err == nil {
+		if err = s.run(ctx, needsScan, source); err == nil {
 			s.model, err = modelOf(ctx, memory, s.session.Imported())
 		}
 	default:
@@ -79,13 +79,13 @@ func (s *side) close() {
 }
 
 // run runs scripts in memory, without showing their rows.
-func (s *side) run(ctx context.Context, paths ...string) error {
+func (s *side) run(ctx context.Context, ignore func(error) bool, paths ...string) error {
 	scripts, closeScripts, err := openScripts(paths)
 	if err != nil {
 		return err
 	}
 	defer closeScripts()
-	shell := repl.New(s.session, repl.Config{Stdout: io.Discard, Stderr: os.Stderr, Format: "jsonl", Ignore: needsScan})
+	shell := repl.New(s.session, repl.Config{Stdout: io.Discard, Stderr: os.Stderr, Format: "jsonl", Ignore: ignore})
 	shell.Run(ctx, scripts...)
 	if !shell.Finish() {
 		return errShown
