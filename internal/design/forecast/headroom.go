@@ -104,8 +104,9 @@ func (l *Load) heaviest(patterns []*workload.Pattern, bills []*cost.Bill) (name 
 }
 
 // unitsByKey adds up the traffic on each partition of a table or a global index.
-func (l *Load) unitsByKey(model *cost.Model, bills []*cost.Bill) map[value.Value]cost.KeyUnits {
-	keys, spread := map[value.Value]cost.KeyUnits{}, 0.0
+// Of a scan, only the largest partition's part is listed, and spread is the read units of the rest.
+func (l *Load) unitsByKey(model *cost.Model, bills []*cost.Bill) (keys map[value.Value]cost.KeyUnits, spread float64) {
+	keys = map[value.Value]cost.KeyUnits{}
 	for charge := range chargesOf(bills) {
 		if !l.bears(charge) {
 			continue
@@ -119,12 +120,14 @@ func (l *Load) unitsByKey(model *cost.Model, bills []*cost.Bill) map[value.Value
 		largest := model.Largest(l.Index)
 		scanned := cost.KeyUnits{Read: spread * min(1, largest.Items/l.Size.Items), Draws: cost.Certain}
 		keys[largest.Key] = keys[largest.Key].Plus(scanned)
+		spread -= scanned.Read
 	}
-	return keys
+	return keys, spread
 }
 
-func hottest(units map[value.Value]cost.KeyUnits) []HotKey {
+func hottest(units map[value.Value]cost.KeyUnits, spread float64) []HotKey {
 	var all cost.KeyUnits
+	all.Read = spread
 	var keys []HotKey
 	for key, u := range units {
 		headroom := min(capacity.PartitionReadUnits/u.Read, capacity.PartitionWriteUnits/u.Write)
