@@ -70,12 +70,10 @@ func newTenants(t *testing.T) *shop {
 	s := newEmpty(t)
 	s.script(`CREATE TABLE app (pk STRING PARTITION KEY, sk STRING SORT KEY);
 		INSERT INTO app SELECT 'ORG#' || (100 + n % 50) AS pk, 'T#' || (10000 + n) AS sk, n % 3 AS priority,
-		 'open' AS status,
-			repeat('x', 200) AS note
+			'open' AS status, repeat('x', 200) AS note
 		FROM generate_series(0, 1799) AS n;
 		INSERT INTO app SELECT 'ORG#' || (100 + n % 50) AS pk, 'T#' || (10000 + n) AS sk, 4 AS priority,
-		 'new' AS status,
-			repeat('x', 200) AS note
+			'new' AS status, repeat('x', 200) AS note
 		FROM generate_series(1800, 1999) AS n`)
 	return s
 }

@@ -24,6 +24,18 @@ type fault struct {
 	needlessly *schema.Index // a local index that no consistent read uses
 }
 
+func (f fault) String() string {
+	switch {
+	case f.scan != nil:
+		return quote.Name(f.scan.Pattern.Name) + " scans on it, which costs more as the table grows"
+	case f.hot != nil:
+		return f.hot.Table.Owner(f.hot.Index).String() + " has no room for the rates to double"
+	case f.full != nil:
+		return fmt.Sprintf("its partition %.60s passes the limit of size before the horizon", f.full.Key)
+	}
+	return "no CONSISTENT pattern needs its local index " + quote.Name(f.needlessly.Name)
+}
+
 // findFaults tests a design against all the conditions.
 func (s *searcher) findFaults(ctx context.Context, d *Design) error {
 	d.faults = nil

@@ -2,6 +2,7 @@ package search
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -42,6 +43,9 @@ func (r *Result) Reasons() (lines []string) {
 		say("The search found no other partition keys that are as sound.")
 	}
 
+	if len(present.faults) > len(best.faults) && best.Month.Total()-present.Month.Total() >= cent {
+		say("The present design costs less, but %s.", present.faults[0])
+	}
 	lines = append(lines, r.Duties()...)
 	if best.NeedsNewTable(present.Table.Definition) {
 		say("This takes a new table. Copying the items into it costs about %s, once.", capacity.Dollars(r.Move))
@@ -105,7 +109,7 @@ func (d *Design) doubts() (lines []string) {
 		case bill.Read >= manyItems:
 			lines = append(lines, fmt.Sprintf("%s reads about %s items in one call by the horizon. "+
 				"If that is not meant, give it a LIMIT, or check the rates and ranges of the writes.",
-				name, capacity.Decimal(capacity.Round(bill.Read))))
+				name, capacity.Decimal(math.Round(bill.Read))))
 		}
 	}
 	return lines

@@ -305,3 +305,17 @@ func TestReasonsTellWhatAnExpertWouldQuestion(t *testing.T) {
 		})
 	}
 }
+
+func TestADearerDesignSaysWhatIsWrongWithThePresentOne(t *testing.T) {
+	chosen := open(t, orders+place+pay+strings.Replace(mine, "100/s", "1/day", 1)).designs()[0]
+	if want := "The present design costs less, but mine scans"; !strings.Contains(chosen.reasons, want) {
+		t.Errorf("got\n%s\nwant %q", chosen.reasons, want)
+	}
+}
+
+func TestAScanIsSharedAmongAllKeys(t *testing.T) {
+	row := open(t, orders+mine).rows("SHOW WORKLOAD BY INDEX")[0]
+	if share := number(row, "hot_share"); share != 0.002 {
+		t.Errorf("one of 500 like keys has a share of %v", share)
+	}
+}
