@@ -122,7 +122,7 @@ func TestTheFiguresOfAScanAreShortEnoughForAPhone(t *testing.T) {
 		Patterns: []page.Pattern{{Read: 2e8, RCU: 5551955000, OnDemand: 1823817217.5}},
 		Loads:    []page.Load{{OnDemand: 7773049.12, Headroom: 0.0000072}},
 	})
-	for _, want := range []string{">200,000,000<", ">5.55B<", ">$1.82B<", ">$7.77M<", ">&lt;0.001×<"} {
+	for _, want := range []string{">200M<", ">5.55B<", ">$1.82B<", ">$7.77M<", ">&lt;0.001×<"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}

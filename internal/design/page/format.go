@@ -58,11 +58,11 @@ func plain(v value.Value) string {
 	return v.String()
 }
 
-// number keeps three significant digits and, below a billion, all those before the point.
+// number keeps three significant digits and, below a million, all those before the point.
 // A longer figure would break in two on a phone.
 func number(n float64) string {
-	if n >= 1e9 {
-		return abbreviated(n/1e9, 1000, "B", "T")
+	if n >= 1e6 {
+		return abbreviated(n/1e6, 1000, "M", "B", "T")
 	}
 	if n >= 100 {
 		return grouped(n, 0)
