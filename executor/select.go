@@ -166,7 +166,7 @@ func takesEveryPage(p *plan.Select) bool {
 	if g == nil || g.Ends != nil || g.Adjacent && len(g.Keys) > 0 || p.Filter != nil {
 		return false
 	}
-	computed := func(n *calc.Node) bool { return n.Kind != calc.Attribute && n.Kind != calc.Fixed }
+	computed := (*calc.Node).IsComputed
 	ofComputed := func(aggregate *calc.Node) bool { return slices.ContainsFunc(aggregate.Children, computed) }
 	return !slices.ContainsFunc(g.Keys, computed) && !slices.ContainsFunc(g.Aggregates, ofComputed)
 }

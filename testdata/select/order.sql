@@ -15,6 +15,12 @@ SELECT title, plays AS heard FROM songs WHERE album = 'a' ORDER BY heard DESC;
 SELECT title FROM songs ORDER BY type DESC, plays ASC LIMIT 3;
 SELECT COUNT(*) FROM songs LIMIT 1;
 
+-- A row that the limit leaves out is still computed, so an error does not depend on which was written first.
+CREATE TABLE ratios (id NUMBER, PRIMARY KEY (id));
+INSERT INTO ratios (id, place, divisor) VALUES (1, 1, 1), (2, 2, 0);
+SELECT 1 / divisor FROM ratios ORDER BY place LIMIT 1;        -- invalid_value
+SELECT id FROM ratios ORDER BY place, 1 / divisor LIMIT 1;    -- invalid_value
+
 SELECT * FROM songs LIMIT -1;                     -- invalid_value
 SELECT * FROM songs LIMIT 1.5;                    -- invalid_value
 SELECT title AS a, plays AS a FROM songs;         -- invalid_expression

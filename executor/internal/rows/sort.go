@@ -144,15 +144,18 @@ func (s *sorter) End() error {
 }
 
 // screen drops a row that its first term alone puts behind all that a full sorter holds,
-// before any of its columns is computed. That is nearly every row of a top ten.
+// before any of its columns is looked up. That is nearly every row of a top ten.
 type screen struct {
 	Stage
 	sorter *sorter
 }
 
+// canScreen wants nothing computed. Which rows are dropped depends on the order that they come in,
+// and whether the statement fails must not.
 func canScreen(p *plan.Select, limit int) bool {
+	byComputed := func(o plan.Ordering) bool { return o.Value.IsComputed() }
 	return limit != plan.NoLimit && p.Distinct == nil && len(p.Order) > 0 && p.Order[0].Value.Kind == calc.Attribute &&
-		!slices.ContainsFunc(p.Columns, (*calc.Node).IsRandom)
+		!slices.ContainsFunc(p.Order, byComputed) && !slices.ContainsFunc(p.Columns, (*calc.Node).IsComputed)
 }
 
 func (sc screen) Add(row *calc.Row) error {

@@ -50,6 +50,9 @@ const (
 	Strict              // it is an error, as in a SET
 )
 
+// IsComputed reports whether the tree works out its value. Only then can it fail in a read, or be random.
+func (n *Node) IsComputed() bool { return n.Kind != Attribute && n.Kind != Fixed }
+
 // Eval returns a tree's value. In Strict mode that is never missing.
 func (env *Env) Eval(n *Node, row *Row, mode Mode) (value.Value, error) {
 	switch n.Kind {
