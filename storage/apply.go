@@ -8,6 +8,9 @@ import (
 	"github.com/keyql/keyql/storage/internal/keys"
 )
 
+// manyItems is how many make it worth sharing a commit's work among goroutines.
+const manyItems = 2048
+
 // applyChanges makes changes that have been checked and logged: first to the items, and then to each tree.
 func (c *commit) applyChanges(at *commitTime, usage *capacity.Usage) {
 	for changes := c.changes; len(changes) > 0; {
@@ -45,13 +48,15 @@ func (t *table) applyToTrees(changes []itemChange, at *commitTime, usage *capaci
 	}
 }
 
-// applyInParallel is for many changes, which may be known to be of distinct items.
+// applyInParallel is applyToTrees with the trees shared among goroutines. Distinct says that no two changes
+// are of one item, as keys.Move requires. The flushes keep other commits' operations out of its batches.
 func (t *table) applyInParallel(changes []itemChange, distinct bool, at *commitTime, usage *capacity.Usage) {
-	const shareWorthAPass = 4
+	// Moving by slot takes a pass over all of a tree's keys, which pays once a quarter of the items change.
+	worthAPass := len(changes) >= t.items.Len()/4
 	units := make([]float64, len(t.trees))
 	background.Each("changing a table's keys", len(t.trees), func(i int) {
 		tr := t.trees[i]
-		bySlot := distinct && at.lagOf(tr) == 0 && len(changes) >= t.items.Len()/shareWorthAPass
+		bySlot := distinct && at.lagOf(tr) == 0 && worthAPass
 		tr.keys.Flush()
 		if tr.index != nil {
 			tr.keys.Widen(len(changes))
@@ -64,7 +69,8 @@ func (t *table) applyInParallel(changes []itemChange, distinct bool, at *commitT
 	}
 }
 
-// apply returns the units spent. With bySlot, the old keys of entries that move need not be sorted and looked up.
+// apply makes the changes to one tree, and returns the units spent. With bySlot, an entry that moves
+// loses its old key by its item's slot, so the old keys need not be sorted and looked up.
 func (tr *tree) apply(changes []itemChange, buffer *entryBuffer, bySlot bool, at *commitTime) (units float64) {
 	for i := range changes {
 		change := &changes[i]
@@ -74,8 +80,9 @@ func (tr *tree) apply(changes []itemChange, buffer *entryBuffer, bySlot bool, at
 		}
 
 		if bySlot && len(entries) > 0 && entries[0].moves {
-			tr.addAs(keys.Move, &entries[1], change.slot)
-			tr.addAs(keys.CountOnly, &entries[0], change.slot)
+			from, to := &entries[0], &entries[1]
+			tr.addAs(keys.Move, to, change.slot)
+			tr.addAs(keys.CountOnly, from, change.slot) // for the totals of the partition that it leaves
 			continue
 		}
 		for j := range entries {
@@ -115,6 +122,3 @@ func (tr *tree) applyEntry(e *entryChange, change *itemChange, at *commitTime) {
 	tr.delay(&op, e, at)
 	tr.add(e, op)
 }
-
-// manyItems is how many make it worth sharing a commit's work among goroutines.
-const manyItems = 2048

@@ -77,6 +77,7 @@ func (s *store) itemsSeenBy(request *backend.Read) (items slots.Array, pending i
 	if !seen.eventual {
 		return items, 0, nil
 	}
+	// An item with writes on their way gives place, in the snapshot alone, to what it was before them.
 	for key := range tr.lag.keys {
 		if slot, found := t.items.Find(key); found {
 			items.Set(slot, slots.Item{})
@@ -89,7 +90,7 @@ func (s *store) itemsSeenBy(request *backend.Read) (items slots.Array, pending i
 	return items, seen.pending(), nil
 }
 
-// cut takes slots from the first on, and reports whether the page was full before they ended.
+// cut gives the page the slots from first on, until it is full or they end. Another page follows a full one.
 func (p *scanPage) cut(items *slots.Array, first keys.Slot) (full bool) {
 	end, last, bytes := first, keys.Slot(items.Len()), 0
 	for ; end < last && !capacity.PageIsFull(bytes, 0); end++ {
@@ -100,11 +101,11 @@ func (p *scanPage) cut(items *slots.Array, first keys.Slot) (full bool) {
 }
 
 func (p *scanPage) filter(ctx context.Context, items *slots.Array, request *backend.Read) {
-	const slotsBetweenLooks = 16
+	const slotsBetweenChecks = 16 // of whether the scan has been stopped
 	passes := request.Filter.Compile(request.Args)
 	passed, read := p.Items, 0
 	for slot := p.first; slot < p.end; slot++ {
-		if slot%slotsBetweenLooks == 0 && ctx.Err() != nil {
+		if slot%slotsBetweenChecks == 0 && ctx.Err() != nil {
 			break
 		}
 		item := items.At(slot).Item
@@ -119,6 +120,7 @@ func (p *scanPage) filter(ctx context.Context, items *slots.Array, request *back
 	p.Items, p.Read = passed, read
 }
 
+// release waits for the page's filter, and returns the page to the pool.
 func (p *scanPage) release() {
 	_ = p.filtering.Finish() // a panic matters only if the page is used
 	clear(p.Items)

@@ -65,7 +65,8 @@ func (b *batch) reset() { b.ops, b.keys = b.ops[:0], b.keys[:0] }
 
 // absorb adds an operation to the last, if it only counts toward the same partition, as those of a large UPDATE do.
 func (b *batch) absorb(key []byte, next *Operation) bool {
-	const mostItems, mostUnits = 100, 1 << 15 // which also bounds the bytes, since a unit is a kilobyte
+	// These keep the sums within an Operation's fields. The units also bound the bytes, since each is a kilobyte.
+	const mostItems, mostUnits = 100, 1 << 15
 	onlyCounts := next.Action == CountOnly && next.Lagging == 0 && next.Units > 0
 	if !onlyCounts || len(b.ops) == 0 {
 		return false
@@ -81,7 +82,8 @@ func (b *batch) absorb(key []byte, next *Operation) bool {
 	return true
 }
 
-// cutPart takes off so few of the first operations that their keys stay in the processor's cache from pass to pass.
+// cutPart removes the first operations and returns them. They are few enough for their keys to stay in the
+// processor's cache while they are counted and then applied.
 func (b *batch) cutPart() batch {
 	const most = 1024
 	part := batch{b.ops[:min(most, len(b.ops))], b.keys}
@@ -110,7 +112,7 @@ func (b *batch) keepLastOnEachKey() {
 	b.ops = kept
 }
 
-// moved returns whether each slot has a Move, up to the last that has.
+// moved marks, by their numbers, the slots that have a Move. It returns nil if none has.
 func (b *batch) moved() (slots []bool) {
 	for _, op := range b.ops {
 		if op.Action == Move {

@@ -43,7 +43,8 @@ func (s *Store) At(slot keys.Slot) Item { return s.slots.At(slot) }
 // Find returns the slot of the item with an encoded key.
 func (s *Store) Find(key string) (slot keys.Slot, found bool) { return s.findLike(key, "") }
 
-// findLike is quicker if the item is the one given, which has the key or is empty.
+// findLike is Find, given a likely item that has the key or is empty. If that is the stored item, its key need not
+// be encoded to rule out a collision of hashes.
 func (s *Store) findLike(key string, likely value.Item) (slot keys.Slot, found bool) {
 	slot, found = s.byHash[hashOf(key)]
 	if found && (s.At(slot).Item == likely || s.hasKey(s.At(slot).Item, key)) {
@@ -74,7 +75,7 @@ func (s *Store) Get(key string) value.Item {
 	return ""
 }
 
-// Set takes the empty item to mean none.
+// Set stores an item under an encoded key, or deletes the key if the item is empty. It returns the key's slot, if any.
 func (s *Store) Set(key string, stored Item) keys.Slot {
 	slot, found := s.Find(key)
 	switch {
