@@ -21,6 +21,7 @@ type Pattern struct {
 	// Draws is how many calls were drawn to stand for them all. It is 1 if they are all alike.
 	Draws int
 	// Redraw is set if the calls use the time. It draws them again, at even times over a window that ends now.
+	// It is safe for concurrent use.
 	Redraw func(window time.Duration) (*Pattern, error)
 }
 

@@ -66,10 +66,17 @@ func (d *drawer) keeper(filter *calc.Node, env *calc.Env) func(value.Item) bool 
 	if filter == nil {
 		return nil
 	}
+	own := d.envAfter(env, d.pattern.Draws)
 	return func(item value.Item) bool {
-		holds, _ := env.Holds(filter, &calc.Row{Item: item}) // an item that it fails on is not returned
+		holds, _ := own.Holds(filter, &calc.Row{Item: item}) // an item that it fails on is not returned
 		return holds
 	}
+}
+
+// envAfter returns an Env for what a statement works out from items, once its call has been drawn.
+// It cannot share the call's, since the call's other tables may be priced at the same time.
+func (d *drawer) envAfter(env *calc.Env, draw int) *calc.Env {
+	return &calc.Env{Context: env.Context, Clock: env.Clock, Seeds: rand.NewPCG(^d.seed, uint64(draw))}
 }
 
 func (d *drawer) drawChange(s *statement, p *plan.Change, env *calc.Env) error {
@@ -89,9 +96,9 @@ func (d *drawer) drawChange(s *statement, p *plan.Change, env *calc.Env) error {
 	}
 
 	if slices.ContainsFunc(p.Computed, func(c plan.Computed) bool { return c.Value.First(calc.Attribute) != nil }) {
-		draw := uint64(d.pattern.Draws)
+		draw := d.pattern.Draws
 		call.Compute = func(item value.Item) (expr.Args, error) { // the same for one item, whenever it is asked
-			return compute(&calc.Env{Context: env.Context, Clock: env.Clock, Seeds: rand.NewPCG(^d.seed, draw)}, item)
+			return compute(d.envAfter(env, draw), item)
 		}
 		d.random = d.random || slices.ContainsFunc(p.Computed, func(c plan.Computed) bool { return c.Value.IsRandom() })
 	} else if call.Args, err = compute(env, ""); err != nil {

@@ -107,20 +107,14 @@ func (s Source) designAll(ctx context.Context, w *forecast.Workload, tables []*s
 		}
 	}
 
-	limits := s.Engine.Simulation()
+	results, err := s.searchAll(ctx, w, tables)
+	if err != nil {
+		return nil, err
+	}
 	for i, table := range tables {
 		used := w.Table(table.Name)
-		p := proposal{table: table, lack: lackOf(table, used)}
-		if p.lack == "" {
-			task := fmt.Sprintf("designing %s, table %d of %d", quote.Name(table.Name), i+1, len(tables))
-			used.Progress = func() { s.Progress(report.Progress{Task: task}) }
-			var err error
-			p.result, err = search.Run(ctx, search.Problem{
-				Table: used, Over: s.period(), CollectionLimit: limits.CollectionLimit, GlobalQuota: limits.GSIQuota,
-			})
-			if err != nil {
-				return nil, err
-			}
+		p := proposal{table: table, result: results[i], lack: lackOf(table, used)}
+		if p.result != nil {
 			if p.fix, err = fixOf(p.result, used, all.patterns); err != nil {
 				return nil, err
 			}
@@ -128,6 +122,27 @@ func (s Source) designAll(ctx context.Context, w *forecast.Workload, tables []*s
 		all.proposals = append(all.proposals, p)
 	}
 	return all, nil
+}
+
+// searchAll returns the result for each table, or nil for one that lacks something. No search rests on another.
+func (s Source) searchAll(ctx context.Context, w *forecast.Workload, tables []*schema.Table) ([]*search.Result, error) {
+	results, limits := make([]*search.Result, len(tables)), s.Engine.Simulation()
+	show := func(i int) {
+		task := fmt.Sprintf("designing %s, table %d of %d", quote.Name(tables[i].Name), i+1, len(tables))
+		s.Progress(report.Progress{Task: task})
+	}
+	err := inParallel("designing a table", len(tables), show, func(i int, progress func()) (err error) {
+		used := w.Table(tables[i].Name)
+		if lackOf(tables[i], used) != "" {
+			return nil
+		}
+		used.Progress = progress
+		results[i], err = search.Run(ctx, search.Problem{
+			Table: used, Over: s.period(), CollectionLimit: limits.CollectionLimit, GlobalQuota: limits.GSIQuota,
+		})
+		return err
+	})
+	return results, err
 }
 
 // lackOf says what must be given before a table can be designed, or returns "".

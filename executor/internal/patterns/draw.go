@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"math/rand/v2"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/keyql/keyql/internal/design/forecast"
@@ -78,7 +79,10 @@ func (s Source) draw(
 	}
 	if d.timed {
 		redrawn := map[time.Duration]*workload.Pattern{} // a search asks for the same few windows many times
+		var mu sync.Mutex                                // and the pattern's tables may be searched at once
 		d.pattern.Redraw = func(window time.Duration) (_ *workload.Pattern, err error) {
+			mu.Lock()
+			defer mu.Unlock()
 			if redrawn[window] == nil {
 				redrawn[window], err = s.draw(ctx, definition, now, min(draws, redraws), window)
 			}

@@ -38,15 +38,13 @@ func (s Source) workload(ctx context.Context) (*forecast.Workload, error) {
 		CollectionLimit: s.Engine.Simulation().CollectionLimit,
 		Samples:         s.Samples,
 	}
-	now, definitions := s.Engine.Now(), s.Set.All()
+	now := s.Engine.Now()
+	var err error
+	if w.Patterns, err = s.drawPatterns(ctx, now); err != nil {
+		return nil, err
+	}
 	byTable := map[string][]*workload.Pattern{}
-	for i, definition := range definitions {
-		s.Progress(report.Progress{Task: "drawing the patterns' calls", Done: int64(i), Total: int64(len(definitions))})
-		pattern, err := s.draw(ctx, definition, now, s.Samples, 0)
-		if err != nil {
-			return nil, err
-		}
-		w.Patterns = append(w.Patterns, pattern)
+	for _, pattern := range w.Patterns {
 		for _, name := range pattern.Tables() {
 			byTable[name] = append(byTable[name], pattern)
 		}
@@ -54,7 +52,6 @@ func (s Source) workload(ctx context.Context) (*forecast.Workload, error) {
 
 	for _, name := range slices.Sorted(maps.Keys(byTable)) {
 		table := &forecast.Table{Patterns: byTable[name], Now: now, Assumed: s.Set.Assumed(name), Effort: cost.FullEffort}
-		var err error
 		if table.Table, err = s.Engine.Describe(ctx, name); err != nil {
 			return nil, err
 		}
@@ -64,6 +61,19 @@ func (s Source) workload(ctx context.Context) (*forecast.Workload, error) {
 		w.Tables = append(w.Tables, table)
 	}
 	return w, nil
+}
+
+func (s Source) drawPatterns(ctx context.Context, now time.Time) ([]*workload.Pattern, error) {
+	const task = "drawing the patterns' calls"
+	definitions := s.Set.All()
+	patterns := make([]*workload.Pattern, len(definitions))
+	show := func(i int) { s.Progress(report.Progress{Task: task, Done: int64(i), Total: int64(len(patterns))}) }
+	err := inParallel(task, len(patterns), show, func(i int, progress func()) (err error) {
+		progress()
+		patterns[i], err = s.draw(ctx, definitions[i], now, s.Samples, 0)
+		return err
+	})
+	return patterns, err
 }
 
 // workloadIfAny returns nil unless there are patterns, and they can be drawn.

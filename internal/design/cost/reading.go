@@ -31,7 +31,7 @@ type readingKey struct {
 	method     access.Method
 	consistent bool
 	fetch      bool
-	// The table's key matters only to what is fetched or written.
+	// The table's key matters only to what is written.
 	index, table layout
 }
 
@@ -48,7 +48,7 @@ func (m *Model) reading(
 			key.index = m.layoutOf(route.Index) // the estimate of a table's scan is the same under any key
 		}
 	}
-	if key.fetch || step.Verb != workload.Read {
+	if step.Verb != workload.Read {
 		key.table = m.layoutOf(nil)
 	}
 	s := m.statistics
