@@ -12,11 +12,8 @@ import (
 	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/plan"
 	"github.com/keyql/keyql/internal/plan/calc"
-	"github.com/keyql/keyql/internal/schema"
-	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/parser"
-	"github.com/keyql/keyql/planner"
 	"github.com/keyql/keyql/value"
 )
 
@@ -33,7 +30,7 @@ const redraws = 250
 // Selector returns the rows of a SELECT that has been planned, at no charge. It stops after so many.
 type Selector func(ctx context.Context, p *plan.Select, statement *parser.Statement, env *calc.Env, most int) ([]value.Item, error)
 
-// drawer turns a pattern's statements into data, by planning them once for each call.
+// drawer turns a pattern's statements into data, by planning each call.
 type drawer struct {
 	Source
 	definition Definition
@@ -115,29 +112,6 @@ func (d *drawer) drawAll(ctx context.Context, draws int, window time.Duration) e
 		}
 	}
 	return nil
-}
-
-// statement is one of a pattern's, parsed.
-type statement struct {
-	parser.Statement
-	position int
-	plan     func(*calc.Env) (plan.Plan, error)
-}
-
-func (d *drawer) parse(ctx context.Context, position int, text string) (*statement, error) {
-	s := &statement{position: position}
-	if err := s.Read(&source.Text{Text: text, Line: 1, Column: 1}, nil); err != nil {
-		return nil, err
-	}
-	tree, err := s.Tree()
-	s.plan = func(env *calc.Env) (plan.Plan, error) {
-		return planner.Plan(&s.Statement, tree, planner.Env{
-			Describe:  func(table string) (*schema.Table, error) { return d.Engine.Describe(ctx, table) },
-			Tables:    func() ([]string, error) { return d.Engine.Tables(ctx) },
-			AllowScan: true, Calc: env,
-		})
-	}
-	return s, err
 }
 
 // add counts a call of an action. At the first, describe adds to the step what the text says of its values.

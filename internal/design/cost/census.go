@@ -37,6 +37,16 @@ func (s *Sample) census(key schema.Key) *census {
 	return s.censuses[signature]
 }
 
+// signedCensus is quicker than census for a key that is asked about many times.
+func (s *Sample) signedCensus(key signedKey) *census {
+	c := s.censuses[key.signature]
+	if c == nil {
+		c = s.census(key.Key)
+		s.censuses[key.signature] = c
+	}
+	return c
+}
+
 func (s *Sample) countFits(key schema.Key) *census {
 	c := &census{}
 	for i, values := range s.rows(schema.Names(key.Attributes)) {

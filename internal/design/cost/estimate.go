@@ -20,9 +20,11 @@ type share struct {
 	items  float64
 }
 
-// sharesOf returns the cohorts that have items with some values. With no attributes, that is all their items.
-func (s *Statistics) sharesOf(attributes []string, values value.Value) []share {
-	var shares, unseen []share
+// sharesOf returns the cohorts that have items with some values, in the room of a slice that is no longer needed.
+// With no attributes, that is all their items.
+func (s *Statistics) sharesOf(room []share, attributes []string, values value.Value) []share {
+	const usualCohorts = 4
+	shares, unseen := room[:0], make([]share, 0, usualCohorts)
 	for _, c := range s.Cohorts {
 		if len(attributes) == 0 {
 			shares = append(shares, share{c, &c.whole, c.Count})
@@ -59,7 +61,8 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 	}
 
 	var all totals
-	for _, part := range c.statistics.sharesOf(attributes, backend.PartitionValue(keys.Equal)) {
+	c.shares = c.statistics.sharesOf(c.shares, attributes, backend.PartitionValue(keys.Equal))
+	for _, part := range c.shares {
 		entries := c.entriesOf(part, keys)
 		c.addSizes(&all, entries)
 		if !isFiltered {
@@ -96,7 +99,7 @@ func (c *caller) addSizes(all *totals, entries stretch) {
 	if c.route.Method == access.Scan && !c.route.Fetch {
 		return // their bytes are known exactly
 	}
-	examples := entries.examples(c.enough, c.number)
+	examples := c.examples(entries, c.enough)
 	each := entries.count / float64(len(examples))
 	for _, item := range examples {
 		all.bytes += each * float64(c.entrySize(c.route.Index, item))
@@ -121,8 +124,8 @@ func (c *caller) passing(entries stretch, test func(value.Item) bool) (passed []
 		wanted = max(c.enough, fewestForALimit)
 	}
 	for most := max(c.enough, wanted); ; most = min(growth*most, c.effort) {
-		examples := entries.examples(most, c.number)
-		passed = passed[:0]
+		examples := c.examples(entries, most)
+		passed = examples[:0]
 		for _, item := range examples {
 			if test(item) {
 				passed = append(passed, item)
@@ -158,9 +161,11 @@ type stretch struct {
 	most  int          // how many of those may stand for them
 }
 
-// examples returns at most so many items that stand for the entries, and others for each round.
-func (s stretch) examples(most, round int) []value.Item {
-	return evenly(s.like, min(most, s.most), round)
+// examples returns at most so many items that stand for some entries, and others for each call.
+// They last until it is asked again.
+func (c *caller) examples(entries stretch, most int) []value.Item {
+	c.examined = evenly(c.examined[:0], entries.like, min(most, entries.most), c.number)
+	return c.examined
 }
 
 // entriesOf returns the items of a share that lie in a range.
@@ -241,15 +246,15 @@ func onLine(v value.Value) (float64, bool) {
 	return float64(when.Unix()), ok
 }
 
-// evenly returns at most so many items, spread over the list, and others for each round.
-func evenly(items []value.Item, most, round int) []value.Item {
+// evenly appends at most so many items, spread over a list, and others for each round.
+func evenly(chosen, items []value.Item, most, round int) []value.Item {
 	if len(items) <= most {
-		return items
+		return append(chosen, items...)
 	}
 	// Each comes from a random place in its stretch, since generated items repeat with a period.
-	chosen, stretch := make([]value.Item, most), float64(len(items))/float64(most)
-	for i := range chosen {
-		chosen[i] = items[int((float64(i)+scatter(round*(most+1)+i*i))*stretch)]
+	stretch := float64(len(items)) / float64(most)
+	for i := range most {
+		chosen = append(chosen, items[int((float64(i)+scatter(round*(most+1)+i*i))*stretch)])
 	}
 	return chosen
 }

@@ -24,8 +24,12 @@ const maxChoices = 100
 // a value that one item of a sample has may be had by one item of the table, or by thousands.
 // It reports false if there are none.
 func (c *caller) filterLookup(keys keyrange.Range) (lookup, bool) {
-	l := lookup{attributes: c.equalAttributes(keys), choices: [][]value.Value{keys.Equal}}
-	for _, conjunct := range c.route.Filter.Split(expr.And) {
+	l := lookup{attributes: c.equalAttributes(keys)}
+	if len(c.conjuncts) == 0 {
+		return l, false
+	}
+	l.choices = [][]value.Value{keys.Equal}
+	for _, conjunct := range c.conjuncts {
 		name, values := c.valuesAskedBy(conjunct)
 		if values == nil || len(l.choices)*len(values) > maxChoices || slices.Contains(l.attributes, name) ||
 			len(keys.Equal) > 0 && !c.statistics.lacksValuesOf(name) {
@@ -73,7 +77,8 @@ func (s *Statistics) lacksValuesOf(attribute string) bool {
 // addLookedUp counts a range's matches as an index on the lookup's attributes would.
 func (c *caller) addLookedUp(all *totals, l lookup, keys keyrange.Range) {
 	for _, values := range l.choices {
-		for _, part := range c.statistics.sharesOf(l.attributes, backend.PartitionValue(values)) {
+		c.shares = c.statistics.sharesOf(c.shares, l.attributes, backend.PartitionValue(values))
+		for _, part := range c.shares {
 			c.addMatches(all, c.entriesOf(part, keys), l, values)
 		}
 	}

@@ -97,7 +97,7 @@ func (m *Model) callAll(
 	if route != nil {
 		c.key = signed(m.Table.KeyOf(route.Index))
 		c.keyNames = schema.Names(c.key.Attributes)
-		c.entryFilter = route.EntryFilter()
+		c.entryFilter, c.conjuncts = route.EntryFilter(), route.Filter.Split(expr.And)
 		if merges, reverse := route.Merges(step.Find.Order); merges && step.Find.Limited && step.Calls[0].Keep == nil {
 			c.route = new(*route)
 			c.merges, c.route.Reverse = true, reverse
@@ -144,11 +144,17 @@ type caller struct {
 	keyNames    []string
 	tableKey    []string
 	entryFilter *expr.Condition
-	merges      bool // whether the limit ends the read of each range
-	effort      int  // how many items one call may examine
+	conjuncts   []*expr.Condition // of the whole filter
+	merges      bool              // whether the limit ends the read of each range
+	effort      int               // how many items one call may examine
 	result      *reading
-	shortfall   int              // how many more examples should have passed a test by now
-	ranges      []keyrange.Range // of the last call, whose room the next one takes
+	shortfall   int // how many more examples should have passed a test by now
+
+	// Room that each call takes over from the last.
+	ranges   []keyrange.Range
+	shares   []share
+	examined []value.Item
+
 	progress
 }
 
@@ -292,8 +298,8 @@ func (c *caller) typical() value.Item { return c.statistics.itemAt(scatter(c.num
 
 // scatter returns the nth of a sequence that covers the numbers from 0 to 1 evenly.
 func scatter(n int) float64 {
-	_, fraction := math.Modf(float64(n+1) * math.Phi)
-	return fraction
+	turns := float64(float64(n+1) * math.Phi) // rounded here, so that it is the same on every processor
+	return turns - math.Floor(turns)
 }
 
 // readRange follows the read item by item if it can, and otherwise estimates it.

@@ -21,7 +21,7 @@ type run struct {
 // runOf returns the items of one of the sample's groups that fit a key, sorted by its attributes from a position on.
 func (s *Sample) runOf(g *group, key signedKey, from int) *run {
 	wanted := run{fits: key.signature, sortedBy: key.Attributes[from:]}
-	census := s.census(key.Key)
+	census := s.signedCensus(key)
 	if census.Entries == len(s.items) {
 		wanted.fits = ""
 	}
@@ -99,7 +99,7 @@ type signedKey struct {
 }
 
 func signed(key schema.Key) signedKey {
-	signature := []byte{byte(key.Partitions)}
+	signature := append(make([]byte, 0, 64), byte(key.Partitions))
 	for _, a := range key.Attributes {
 		signature = append(append(signature, a.Name...), 0, byte(a.Kind))
 	}

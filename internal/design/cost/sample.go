@@ -17,7 +17,7 @@ type Sample struct {
 	columns   map[string][]value.Value
 	groupings []*grouping
 	all       *census            // of all the items
-	censuses  map[string]*census // by key, for those that may leave some out
+	censuses  map[string]*census // by the key's signature
 	broken    map[schema.Promise]bool
 
 	// If it has a base, its items are that one's, with other values of some attributes.

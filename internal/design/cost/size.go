@@ -96,13 +96,13 @@ func (m *Model) PartitionGuesses() []Guess {
 func (m *Model) partition(ix *schema.Index, attributes []string, key value.Value) Partition {
 	const mostSized = 64
 	p := Partition{Key: key}
-	for _, share := range m.statistics.sharesOf(attributes, key) {
+	for _, share := range m.statistics.sharesOf(nil, attributes, key) {
 		items := share.cohort.items
 		if share.group != nil {
 			items = share.group.items
 			p.Seen += len(items)
 		}
-		some, stored := evenly(items, mostSized, 0), 0.0
+		some, stored := evenly(nil, items, mostSized, 0), 0.0
 		for _, item := range some {
 			stored += m.storedSize(ix, item)
 		}

@@ -61,7 +61,7 @@ func (c *caller) overwritten(key []value.Value) (item value.Item, found bool) {
 		switch stored := cohort.find(c.tableKey, key); {
 		case stored == "":
 		case cohort.Drawn: // its item may be this very call's, so another call's stands in
-			return withValues(evenly(cohort.items, 1, c.number)[0], c.tableKey, key), true
+			return withValues(evenly(nil, cohort.items, 1, c.number)[0], c.tableKey, key), true
 		default:
 			return stored, true
 		}
@@ -136,7 +136,7 @@ func (c *caller) itemToUpsert(key []value.Value) (value.Item, error) {
 
 // madeToMatch gives an item the values that the condition asks for, and those that the update builds on.
 func (c *caller) madeToMatch(item value.Item) value.Item {
-	for _, conjunct := range c.route.Filter.Split(expr.And) {
+	for _, conjunct := range c.conjuncts {
 		switch test := conjunct.KeyTest(); {
 		case conjunct.Holds(item, c.Args):
 		case test != nil:
@@ -221,7 +221,7 @@ func (m *Model) filed(ix *schema.Index, item value.Item) (schema.IndexedItem, va
 func (m *Model) LoadUnits(ix *schema.Index) (units float64) {
 	const enoughToTell = 5000
 	for _, c := range m.statistics.Cohorts {
-		some := evenly(c.items, enoughToTell, 0)
+		some := evenly(nil, c.items, enoughToTell, 0)
 		for _, item := range some {
 			each := capacity.WriteUnits(item.Size())
 			if ix != nil {

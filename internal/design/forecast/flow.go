@@ -3,7 +3,6 @@ package forecast
 import (
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/keyql/keyql/internal/access"
@@ -84,14 +83,15 @@ func (t *Table) madeByKey(
 
 // lifetime returns the seconds from now until an item expires.
 func (t *Table) lifetime(item value.Item) float64 {
-	const oldestTTL = 5 * 365 * secondsInDay // DynamoDB ignores a time that is longer ago
-	v := item.Get(t.Options.TTL)
-	expiry, err := strconv.ParseFloat(v.Text(), 64)
+	expiry, expires := t.Options.ExpiryOf(item)
+	if t.Options.HasExpired(item, t.Now) {
+		return 0
+	}
 	left := expiry - float64(t.Now.Unix())
-	if t.Options.TTL == "" || v.Kind() != value.KindNumber || err != nil || left < -oldestTTL {
+	if !expires || left < 0 { // DynamoDB ignores a time that is too long ago
 		return math.Inf(1)
 	}
-	return max(0, left)
+	return left
 }
 
 // window returns for how many of the last seconds the flow's items are still there, on average.

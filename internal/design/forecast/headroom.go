@@ -106,7 +106,13 @@ func (l *Load) heaviest(patterns []*workload.Pattern, bills []*cost.Bill) (name 
 // unitsByKey adds up the traffic on each partition of a table or a global index.
 // Of a scan, only the largest partition's part is listed, and spread is the read units of the rest.
 func (l *Load) unitsByKey(model *cost.Model, bills []*cost.Bill) (keys map[value.Value]cost.KeyUnits, spread float64) {
-	keys = map[value.Value]cost.KeyUnits{}
+	most := 0
+	for charge := range chargesOf(bills) {
+		if l.bears(charge) {
+			most += len(charge.Keys)
+		}
+	}
+	keys = make(map[value.Value]cost.KeyUnits, most)
 	for charge := range chargesOf(bills) {
 		if !l.bears(charge) {
 			continue

@@ -3,6 +3,7 @@
 package calc
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/keyql/keyql/internal/expr"
@@ -47,6 +48,16 @@ type Node struct {
 	Folded     *Node // the expression whose value a Fixed is, if it is not a literal
 
 	test *expr.Condition // Op, with a slot for each child
+}
+
+// Unfolded returns the tree as it was written, with its expression in place of each value that has been worked out.
+func (n *Node) Unfolded() *Node {
+	written := *cmp.Or(n.Folded, n)
+	written.Children = slices.Clone(written.Children)
+	for i, child := range written.Children {
+		written.Children[i] = child.Unfolded()
+	}
+	return &written
 }
 
 // NewTest returns the node that tests its operands.
