@@ -11,19 +11,21 @@ import (
 type grouping struct {
 	*division
 	items       []value.Item
-	groups      []group // once they are needed
+	groups      []*group // each once it is needed
 	fullestKeys []value.Value
 }
 
-// division says which group each item is in.
+// division says which items are in each group.
 type division struct {
 	attributes  []string
 	keys        []value.Value         // of the groups
-	counts      []int                 // of their items
 	positions   map[value.Value]int32 // of their keys
-	places      []int32               // of each item's group, or -1
+	members     []int32               // the items' positions, group by group
+	starts      []int32               // of each group among those, and then the end of the last
 	frequencies frequencies
 }
+
+func (d *division) membersAt(at int) []int32 { return d.members[d.starts[at]:d.starts[at+1]] }
 
 // group is the items that agree in some attributes.
 type group struct {
@@ -34,26 +36,27 @@ type group struct {
 // group returns nil if no item has the values.
 func (g *grouping) group(key value.Value) *group {
 	if at, found := g.positions[key]; found {
-		return &g.all()[at]
+		return g.groupAt(int(at))
 	}
 	return nil
 }
 
-func (g *grouping) all() []group {
-	if g.groups != nil {
-		return g.groups
+func (g *grouping) groupAt(at int) *group {
+	if g.groups == nil {
+		g.groups = make([]*group, len(g.keys))
 	}
-	g.groups = make([]group, len(g.counts))
-	room := make([]value.Item, int(g.frequencies.items)) // which all the groups share
-	for at, count := range g.counts {
-		g.groups[at].items, room = room[:0:count], room[count:]
+	if g.groups[at] == nil {
+		g.groups[at] = &group{items: itemsAt(g.items, g.membersAt(at))}
 	}
-	for i, at := range g.places {
-		if at >= 0 {
-			g.groups[at].items = append(g.groups[at].items, g.items[i])
-		}
+	return g.groups[at]
+}
+
+func itemsAt(items []value.Item, positions []int32) []value.Item {
+	chosen := make([]value.Item, len(positions))
+	for i, at := range positions {
+		chosen[i] = items[at]
 	}
-	return g.groups
+	return chosen
 }
 
 func (s *Sample) groupedBy(attributes []string) *grouping {
@@ -74,23 +77,47 @@ func (s *Sample) groupedBy(attributes []string) *grouping {
 }
 
 func (s *Sample) divide(attributes []string) *division {
-	d := &division{attributes: attributes, positions: map[value.Value]int32{}, places: make([]int32, len(s.items))}
+	d := &division{attributes: attributes, positions: map[value.Value]int32{}}
+	places := make([]int32, len(s.items)) // of each item's group, or -1
 	for i, values := range s.rows(attributes) {
 		if slices.ContainsFunc(values, value.Value.Missing) {
-			d.places[i] = -1
+			places[i] = -1
 			continue
 		}
 		key := backend.PartitionValue(values)
 		at, known := d.positions[key]
 		if !known {
-			at = int32(len(d.keys))
-			d.positions[key], d.keys, d.counts = at, append(d.keys, key), append(d.counts, 0)
+			at = int32(len(d.positions))
+			d.positions[key] = at
 		}
-		d.places[i] = at
-		d.counts[at]++
+		places[i] = at
 	}
-	for _, count := range d.counts {
-		d.frequencies.add(count)
+	d.keys = make([]value.Value, len(d.positions))
+	for key, at := range d.positions {
+		d.keys[at] = key
 	}
+	d.gather(places)
 	return d
+}
+
+// gather lists the members of the groups, given each item's, by a counting sort.
+func (d *division) gather(places []int32) {
+	d.starts = make([]int32, len(d.keys)+1)
+	for _, at := range places {
+		if at >= 0 {
+			d.starts[at+1]++
+		}
+	}
+	for at := range d.keys {
+		d.frequencies.add(int(d.starts[at+1]))
+		d.starts[at+1] += d.starts[at]
+	}
+	d.members = make([]int32, d.starts[len(d.keys)])
+	next := slices.Clone(d.starts)
+	for i, at := range places {
+		if at >= 0 {
+			d.members[next[at]] = int32(i)
+			next[at]++
+		}
+	}
 }

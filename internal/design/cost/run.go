@@ -56,21 +56,31 @@ func (s *Sample) sort(r *run) {
 		same := s.base.runOf(&s.base.whole, signed(schema.Key{Attributes: r.sortedBy}), 0)
 		r.order, r.next = same.order, same.next
 	} else {
-		r.order, r.next = sortedOrder(r.items, schema.Key{Attributes: r.sortedBy})
+		r.order, r.next = sortedOrder(s.sortValues(r), len(r.sortedBy))
 	}
-	sorted := make([]value.Item, len(r.order))
-	for i, at := range r.order {
-		sorted[i] = r.items[at]
-	}
-	r.items = sorted
+	r.items = itemsAt(r.items, r.order)
 }
 
-// sortedOrder returns the positions of some items in the order of a key, each with its first value.
-func sortedOrder(items []value.Item, key schema.Key) (order []int32, first []value.Value) {
-	width := len(key.Attributes)
-	values, order := make([]value.Value, 0, len(items)*width), make([]int32, len(items))
-	for i, item := range items {
-		values, order[i] = key.Values(values, item), int32(i)
+// sortValues returns the values that a run is to be sorted by, item after item.
+func (s *Sample) sortValues(r *run) []value.Value {
+	values := make([]value.Value, 0, len(r.items)*len(r.sortedBy))
+	if len(r.items) == len(s.items) {
+		for _, row := range s.rows(schema.Names(r.sortedBy)) {
+			values = append(values, row...)
+		}
+		return values
+	}
+	for _, item := range r.items {
+		values = schema.Key{Attributes: r.sortedBy}.Values(values, item)
+	}
+	return values
+}
+
+// sortedOrder returns the positions of some rows of values in their order, each with its first value.
+func sortedOrder(values []value.Value, width int) (order []int32, first []value.Value) {
+	order = make([]int32, len(values)/width)
+	for i := range order {
+		order[i] = int32(i)
 	}
 	valuesAt := func(at int32) []value.Value { return values[int(at)*width:][:width] }
 	slices.SortFunc(order, func(a, b int32) int {

@@ -120,8 +120,8 @@ func (s *Sample) find(attributes []string, key []value.Value) value.Item {
 func (s *Sample) Groups(attributes []string) iter.Seq2[value.Value, []value.Item] {
 	return func(yield func(value.Value, []value.Item) bool) {
 		g := s.groupedBy(attributes)
-		for i, members := range g.all() {
-			if !yield(g.keys[i], members.items) {
+		for at, key := range g.keys {
+			if !yield(key, g.groupAt(at).items) {
 				return
 			}
 		}

@@ -75,6 +75,25 @@ type Partition struct {
 
 // Largest returns the partition with the most items, of a global index or, if that is nil, of the table.
 func (m *Model) Largest(ix *schema.Index) Partition {
+	key := m.layoutOf(ix)
+	if ix == nil {
+		for _, local := range m.Table.LocalIndexes() {
+			key += "\x00" + m.layoutOf(&local)
+		}
+	}
+	s := m.statistics
+	largest, known := s.largest[key]
+	if !known {
+		if s.largest == nil {
+			s.largest = map[layout]Partition{}
+		}
+		largest = m.findLargest(ix)
+		s.largest[key] = largest
+	}
+	return largest
+}
+
+func (m *Model) findLargest(ix *schema.Index) Partition {
 	attributes := schema.Names(m.Table.KeyOf(ix).Partition())
 	var largest Partition
 	for _, c := range m.statistics.Cohorts {
@@ -137,20 +156,21 @@ func (g *grouping) fullest() []value.Value {
 		key   value.Value
 		bytes int
 	}
-	var best []sized
-	for i, members := range g.all() {
-		next := sized{key: g.keys[i]}
-		for _, item := range members.items {
-			next.bytes += len(item) + capacity.StorageOverhead
+	fullerFirst := func(a, b sized) int {
+		if a.bytes != b.bytes {
+			return b.bytes - a.bytes
 		}
-		at, _ := slices.BinarySearchFunc(
-			best,
-			next,
-			func(a, b sized) int { return cmp.Or(b.bytes-a.bytes, value.Compare(a.key, b.key)) },
-		)
-		if at < kept {
-			best = slices.Insert(best, at, next)
-			best = best[:min(len(best), kept)]
+		return value.Compare(a.key, b.key)
+	}
+	var best []sized
+	for i, key := range g.keys {
+		next := sized{key: key}
+		for _, member := range g.membersAt(i) {
+			next.bytes += len(g.items[member]) + capacity.StorageOverhead
+		}
+		if len(best) < kept || fullerFirst(next, best[kept-1]) < 0 {
+			at, _ := slices.BinarySearchFunc(best, next, fullerFirst)
+			best = slices.Insert(best[:min(len(best), kept-1)], at, next)
 		}
 	}
 	for _, s := range best {

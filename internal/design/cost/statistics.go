@@ -13,6 +13,7 @@ type Statistics struct {
 
 	readings map[readingKey]*reading
 	upkeeps  map[upkeepKey]*Charge
+	largest  map[layout]Partition
 }
 
 // FullEffort prices a step in about a tenth of a second at most.

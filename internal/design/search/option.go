@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/keyql/keyql/internal/access"
+	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/design/cost"
+	"github.com/keyql/keyql/internal/design/forecast"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/workload"
 )
@@ -29,9 +31,9 @@ type option struct {
 
 	sorted, filters bool // what its route does
 
-	read, upkeep score   // with just what it needs projected
-	level        int     // of that upkeep, in the bounder
-	headroom     float64 // of its index, under its reads and all the writes
+	read, upkeep score          // with just what it needs projected
+	level        int            // of that upkeep, in the bounder
+	overload     *forecast.Load // on its index, if its reads and all the writes leave too little headroom
 }
 
 // explorer searches the designs that add indexes to one definition.
@@ -100,12 +102,17 @@ func (e *explorer) addOptions(ctx context.Context, options *[]*option, l *lookup
 	for _, o := range priced[len(*options):] {
 		// Shards only add to its price, so they are for a lookup that nothing serves soundly for less.
 		isBetter := func(other *option) bool { return other.whole().compare(score{0, o.whole().dollars}) <= 0 }
-		if o.headroom < LeastHeadroom && !slices.ContainsFunc(priced, isBetter) {
-			e.addSharded(o.index, o.headroom)
+		if o.wantsShards() && !slices.ContainsFunc(priced, isBetter) {
+			e.addSharded(o.index, o.overload.Headroom)
 		}
 	}
 	*options = append(*options, slices.DeleteFunc(untried, func(o *option) bool { return !slices.Contains(priced, o) })...)
 	return nil
+}
+
+// wantsShards reports whether only a hot partition overloads the option's index. Shards are no cure for its quota.
+func (o *option) wantsShards() bool {
+	return o.overload != nil && o.overload.ApartFromPartitions().Headroom >= LeastHeadroom
 }
 
 // compareProspects puts first the option whose key does more of the work.
@@ -124,8 +131,13 @@ func compareProspects(a, b *option) int {
 // isHopeless reports whether undominated would leave an option out, beside some that have their prices.
 func (e *explorer) isHopeless(ctx context.Context, o *option, priced []*option) (bool, error) {
 	most := e.ceiling(o, priced)
-	if e.Unrated || most.faults > 0 {
+	if e.Unrated || most.faults > 1 {
 		return false, nil
+	}
+	if most.faults == 1 {
+		// It must surely have a fault too. Past this, the index and the table cannot both stay within their quotas.
+		const tooMany = 2 * capacity.TableQuota / LeastHeadroom
+		most.dollars = max(most.dollars, e.Over.Prices.OnDemandMonth(capacity.Units{Read: tooMany}))
 	}
 	table := e.variant(o.index.derived).rough
 	return table.ReadsExceed(ctx, e.alone(o.index, o.needs), e.trial(table, o), e.Over, most.dollars)
@@ -139,7 +151,7 @@ func (e *explorer) price(ctx context.Context, o *option) (err error) {
 	if o.upkeep, err = e.upkeepPrice(ctx, o.index, o.needs); err != nil {
 		return err
 	}
-	if o.headroom, err = e.headroomWith(ctx, o); err == nil && o.headroom < LeastHeadroom {
+	if o.overload, err = e.overloadWith(ctx, o); o.overload != nil {
 		o.read.faults++
 	}
 	return err
@@ -208,8 +220,7 @@ func (e *explorer) tableOption(ctx context.Context, l *lookup) (*option, error) 
 	if o.read, err = e.readPrice(ctx, o, schema.Projection{}); err != nil || o.read.faults+e.base.faults > 0 {
 		return o, err
 	}
-	headroom, err := e.headroomWith(ctx, o)
-	if headroom < LeastHeadroom {
+	if o.overload, err = e.overloadWith(ctx, o); o.overload != nil {
 		o.read.faults++
 	}
 	return o, err

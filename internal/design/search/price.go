@@ -193,10 +193,11 @@ func (e *explorer) writesAndStorage(ctx context.Context, c *candidate, projectio
 	return month.Writes + month.Storage, err
 }
 
-// headroomWith returns the headroom of what an option reads, under its own reads and all the writes.
-func (e *explorer) headroomWith(ctx context.Context, o *option) (float64, error) {
+// overloadWith returns the load on what an option reads, under its own reads and all the writes.
+// It returns nil if that has enough headroom.
+func (e *explorer) overloadWith(ctx context.Context, o *option) (*forecast.Load, error) {
 	if e.Unrated {
-		return forecast.MaxHeadroom, nil
+		return nil, nil
 	}
 	name := ""
 	if o.index != nil {
@@ -206,10 +207,10 @@ func (e *explorer) headroomWith(ctx context.Context, o *option) (float64, error)
 		return append(e.writesOf(table, o.lookup), e.trial(table, o))
 	}
 	loads, err := e.worst(ctx, e.variant(o.index.derivedIfAny()), e.alone(o.index, o.needs), patterns)
-	if err != nil || loads == nil {
-		return forecast.MaxHeadroom, err
+	if err != nil || loads == nil || forecast.LoadOn(loads, name).Headroom >= LeastHeadroom {
+		return nil, err
 	}
-	return forecast.LoadOn(loads, name).Headroom, nil
+	return forecast.LoadOn(loads, name), nil
 }
 
 // worst returns the loads on a definition when they have least headroom, or nil if all of them surely have enough.
