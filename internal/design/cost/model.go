@@ -77,7 +77,8 @@ func (m *Model) Price(ctx context.Context, pattern *workload.Pattern) (*Bill, er
 		if err != nil {
 			return nil, err
 		}
-		r, err := m.reading(ctx, pattern, step, route)
+		pricer := m.pricerOf(step)
+		r, err := pricer.reading(ctx, pattern, step, route)
 		if err != nil {
 			return nil, err
 		}
@@ -85,12 +86,22 @@ func (m *Model) Price(ctx context.Context, pattern *workload.Pattern) (*Bill, er
 		if step.Verb == workload.Read {
 			continue
 		}
-		bill.Charges = append(bill.Charges, m.upkeep(r, step, nil))
+		bill.Charges = append(bill.Charges, pricer.upkeep(r, step, nil))
 		for i := range m.Table.Indexes {
-			bill.Charges = append(bill.Charges, m.upkeep(r, step, &m.Table.Indexes[i]))
+			bill.Charges = append(bill.Charges, pricer.upkeep(r, step, &m.Table.Indexes[i]))
 		}
 	}
 	return bill, nil
+}
+
+// pricerOf returns the model to price a step on. An INSERT costs the same whatever the table holds.
+func (m *Model) pricerOf(step *workload.Step) *Model {
+	if step.Verb != workload.Insert || m.statistics.Earlier == nil {
+		return m
+	}
+	earlier := *m
+	earlier.statistics = m.statistics.Earlier
+	return &earlier
 }
 
 var errPastCeiling = errors.New("the reads have passed the ceiling")

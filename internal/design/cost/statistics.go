@@ -10,6 +10,8 @@ type Statistics struct {
 	Overwrites map[*workload.Step]float64
 	// Effort is how many items the calls of one step may examine in all. Past that, some stand for the rest.
 	Effort int
+	// Earlier, if set, is of the same table at another time. What costs the same at any time is priced only there.
+	Earlier *Statistics
 
 	readings map[readingKey]*reading
 	upkeeps  map[upkeepKey]*Charge

@@ -23,14 +23,17 @@ type Period struct {
 	Prices  capacity.Prices
 }
 
-// Moments returns the times whose mean stands for the period. They are Gauss's, so that mean is exact for steady growth.
-func (p Period) Moments() []float64 {
+// moments returns the times whose mean stands for the period. They are Gauss's, so that mean is exact for steady growth.
+func (p Period) moments() []float64 {
 	if p.Seconds == 0 {
 		return []float64{0}
 	}
 	offset := p.Seconds / 2 / math.Sqrt(3)
 	return []float64{p.Seconds/2 - offset, p.Seconds/2 + offset}
 }
+
+// LastMoment returns the latest time, in seconds from now, at which a mean month is priced.
+func (p Period) LastMoment() float64 { return slices.Max(p.moments()) }
 
 // Month prices some patterns on a definition of the table, over a period. It also returns their bills at its last moment.
 func (t *Table) Month(
@@ -39,7 +42,7 @@ func (t *Table) Month(
 	patterns []*workload.Pattern,
 	over Period,
 ) (month Month, bills []*cost.Bill, err error) {
-	moments := over.Moments()
+	moments := over.moments()
 	share := 1 / float64(len(moments))
 	for _, seconds := range moments {
 		var model *cost.Model
@@ -63,7 +66,7 @@ func (t *Table) ReadsExceed(
 	over Period,
 	dollars float64,
 ) (bool, error) {
-	moments := over.Moments()
+	moments := over.moments()
 	left := dollars / over.Prices.OnDemandMonth(capacity.Units{Read: 1}) * float64(len(moments))
 	for _, seconds := range slices.Backward(moments) {
 		statistics, err := t.After(ctx, seconds)

@@ -26,6 +26,7 @@ type Table struct {
 
 	growth *growth
 	known  map[float64]*cost.Statistics // by seconds from now
+	first  *cost.Statistics             // of those
 }
 
 // Assumption says what table the items are a sample of. The zero Assumption means that they are the whole.
@@ -93,7 +94,8 @@ func (t *Table) After(ctx context.Context, seconds float64) (*cost.Statistics, e
 		if err != nil {
 			return nil, err
 		}
-		t.known[seconds] = statistics
+		statistics.Earlier = t.first
+		t.known[seconds], t.first = statistics, cmp.Or(t.first, statistics)
 	}
 	return t.known[seconds], nil
 }
@@ -101,6 +103,7 @@ func (t *Table) After(ctx context.Context, seconds float64) (*cost.Statistics, e
 // Forget frees what has been priced on the table. It is worked out again if it is asked for.
 func (t *Table) Forget() {
 	clear(t.known)
+	t.first = nil
 	*t.Sample = *cost.NewSample(t.Sample.Items())
 }
 

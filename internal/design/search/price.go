@@ -232,7 +232,13 @@ func (s *searcher) worst(
 		return nil, err
 	}
 
-	loads, err := v.rough.Worst(ctx, definition, patterns(v.rough), s.Over.Seconds)
+	// The month has had its moments priced already, so the last of them may spare pricing the horizon.
+	loads, err := v.rough.Worst(ctx, definition, patterns(v.rough), s.Over.LastMoment())
+	isNear := func(l forecast.Load) bool { return l.Headroom < growthAfterLastMoment*doubt*LeastHeadroom }
+	if err != nil || !slices.ContainsFunc(loads, isNear) {
+		return nil, err
+	}
+	loads, err = v.rough.Worst(ctx, definition, patterns(v.rough), s.Over.Seconds)
 	inDoubt := func(l forecast.Load) bool {
 		const enoughDraws = roughDraws / 2
 		return l.Headroom < doubt*LeastHeadroom && l.LimitedBy == forecast.Partition && l.Hottest[0].Draws < enoughDraws
