@@ -50,17 +50,27 @@ func (s Source) workload(ctx context.Context) (*forecast.Workload, error) {
 		}
 	}
 
-	for _, name := range slices.Sorted(maps.Keys(byTable)) {
-		table := &forecast.Table{Patterns: byTable[name], Now: now, Assumed: s.Set.Assumed(name), Effort: cost.FullEffort}
-		if table.Table, err = s.Engine.Describe(ctx, name); err != nil {
-			return nil, err
-		}
-		if table.Sample, _, err = forecast.Read(ctx, s.Engine, table.Table, s.Usage); err != nil {
-			return nil, err
-		}
-		w.Tables = append(w.Tables, table)
+	names := slices.Sorted(maps.Keys(byTable))
+	w.Tables = make([]*forecast.Table, len(names))
+	show := func(i int) { s.Progress(report.Progress{Task: "reading " + quote.Name(names[i])}) }
+	err = inParallel("reading a table", len(names), show, func(i int, progress func()) (err error) {
+		progress()
+		w.Tables[i], err = s.readTable(ctx, names[i], byTable[names[i]], now)
+		return err
+	})
+	return w, err
+}
+
+// readTable reads a table of the embedded store, which is free.
+func (s Source) readTable(
+	ctx context.Context, name string, patterns []*workload.Pattern, now time.Time,
+) (table *forecast.Table, err error) {
+	table = &forecast.Table{Patterns: patterns, Now: now, Assumed: s.Set.Assumed(name), Effort: cost.FullEffort}
+	if table.Table, err = s.Engine.Describe(ctx, name); err != nil {
+		return nil, err
 	}
-	return w, nil
+	table.Sample, _, err = forecast.Read(ctx, s.Engine, table.Table, new(capacity.Usage))
+	return table, err
 }
 
 func (s Source) drawPatterns(ctx context.Context, now time.Time) ([]*workload.Pattern, error) {

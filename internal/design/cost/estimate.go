@@ -10,6 +10,7 @@ import (
 	"github.com/keyql/keyql/internal/capacity"
 	"github.com/keyql/keyql/internal/keyrange"
 	"github.com/keyql/keyql/internal/text/isotime"
+	"github.com/keyql/keyql/internal/workload"
 	"github.com/keyql/keyql/value"
 )
 
@@ -61,11 +62,12 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 	}
 
 	var all totals
+	counts := c.countsMatches()
 	c.shares = c.statistics.sharesOf(c.shares, attributes, backend.PartitionValue(keys.Equal))
 	for _, part := range c.shares {
 		entries := c.entriesOf(part, keys)
 		c.addSizes(&all, entries)
-		if !isFiltered {
+		if counts && !isFiltered {
 			c.addMatches(&all, entries, filtered, keys.Equal)
 		}
 	}
@@ -73,7 +75,7 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 		all.bytes = c.Size(c.route.Index).Bytes // which is known exactly
 	}
 
-	if isFiltered {
+	if counts && isFiltered {
 		c.addLookedUp(&all, filtered, keys)
 		all.matched = min(all.matched, all.entries)
 	}
@@ -88,6 +90,11 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 	cost.read, cost.fetchUnits = part*all.entries, part*all.fetchUnits
 	cost.entryUnits = c.pagedUnits(part*all.bytes, cost.read, cost.fetchUnits)
 	return cost
+}
+
+// countsMatches reports whether it matters how many entries pass the filter.
+func (c *caller) countsMatches() bool {
+	return !c.CostsOnly || c.route.Filter == nil || c.step.Verb != workload.Read || c.stops()
 }
 
 // addSizes counts some entries, with what it takes to fetch their items.

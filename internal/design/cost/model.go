@@ -19,7 +19,10 @@ import (
 // Model is a definition, filled with items.
 type Model struct {
 	// Table is the definition, with the state that the items would give it.
-	Table      *schema.Table
+	Table *schema.Table
+	// CostsOnly spares it from judging a read's filter where that changes no cost. Matched and Returned then mean nothing.
+	CostsOnly bool
+
 	statistics *Statistics
 	ceiling    float64 // the read units a second at which pricing gives up
 }
@@ -110,7 +113,7 @@ var errPastCeiling = errors.New("the reads have passed the ceiling")
 // and return infinity.
 func (m *Model) ReadUnitsUpTo(ctx context.Context, pattern *workload.Pattern, ceiling float64) (float64, error) {
 	bounded := *m
-	bounded.ceiling = ceiling
+	bounded.ceiling, bounded.CostsOnly = ceiling, true
 	bill, err := bounded.Price(ctx, pattern)
 	if errors.Is(err, errPastCeiling) {
 		return math.Inf(1), nil

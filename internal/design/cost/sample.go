@@ -61,13 +61,17 @@ func (s *Sample) Items() []value.Item { return s.items }
 
 // column returns each item's value of an attribute.
 func (s *Sample) column(attribute string) []value.Value {
+	const longestCopied = 100 // bytes
 	if s.base != nil && !slices.Contains(s.changed, attribute) {
 		return s.base.column(attribute)
 	}
 	if s.columns[attribute] == nil {
 		column := make([]value.Value, len(s.items))
 		for i, item := range s.items {
-			column[i] = item.Get(attribute)
+			// Copies lie side by side in memory, so they are quicker to sort and group than the items' own.
+			if column[i] = item.Get(attribute); column[i].Footprint() <= longestCopied {
+				column[i] = column[i].Clone()
+			}
 		}
 		s.columns[attribute] = column
 	}

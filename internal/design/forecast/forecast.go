@@ -55,7 +55,11 @@ type Estimate struct {
 func (w *Workload) After(ctx context.Context, seconds float64) (*Forecast, error) {
 	forecast := &Forecast{Estimates: make([]Estimate, len(w.Patterns))}
 	for _, table := range w.Tables {
-		model, bills, err := table.price(ctx, table.Definition, table.Patterns, seconds)
+		model, err := table.modelAfter(ctx, table.Definition, seconds)
+		if err != nil {
+			return nil, err
+		}
+		bills, err := billsOn(ctx, model, table.Patterns)
 		if err != nil {
 			return nil, err
 		}
@@ -88,27 +92,59 @@ func (w *Workload) After(ctx context.Context, seconds float64) (*Forecast, error
 	return forecast, nil
 }
 
-// price returns the bill of each pattern on a definition, after so many seconds.
+// price returns what each pattern costs on a definition, after so many seconds.
 func (t *Table) price(
 	ctx context.Context,
 	definition schema.Definition,
 	patterns []*workload.Pattern,
 	seconds float64,
 ) (*cost.Model, []*cost.Bill, error) {
+	model, err := t.modelAfter(ctx, definition, seconds)
+	if err != nil {
+		return nil, nil, err
+	}
+	model.CostsOnly = true
+	bills, err := billsOn(ctx, model, patterns)
+	return model, bills, err
+}
+
+// Bill returns all that a pattern does on a definition after so many seconds, with how many items it matches.
+func (t *Table) Bill(
+	ctx context.Context,
+	definition schema.Definition,
+	pattern *workload.Pattern,
+	seconds float64,
+) (*cost.Bill, error) {
+	model, err := t.modelAfter(ctx, definition, seconds)
+	if err != nil {
+		return nil, err
+	}
+	bill, err := model.Price(ctx, pattern)
+	if err != nil {
+		return nil, Blame(pattern, err)
+	}
+	return bill, nil
+}
+
+func (t *Table) modelAfter(ctx context.Context, definition schema.Definition, seconds float64) (*cost.Model, error) {
 	if t.Progress != nil {
 		t.Progress()
 	}
 	statistics, err := t.After(ctx, seconds)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	model, bills := cost.NewModel(definition, statistics), make([]*cost.Bill, len(patterns))
+	return cost.NewModel(definition, statistics), nil
+}
+
+func billsOn(ctx context.Context, model *cost.Model, patterns []*workload.Pattern) (bills []*cost.Bill, err error) {
+	bills = make([]*cost.Bill, len(patterns))
 	for i, pattern := range patterns {
 		if bills[i], err = model.Price(ctx, pattern); err != nil {
-			return nil, nil, Blame(pattern, err)
+			return nil, Blame(pattern, err)
 		}
 	}
-	return model, bills, nil
+	return bills, nil
 }
 
 // CheckChanges refuses a pattern that stores what its table would refuse.

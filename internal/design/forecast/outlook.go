@@ -35,7 +35,8 @@ func (p Period) moments() []float64 {
 // LastMoment returns the latest time, in seconds from now, at which a mean month is priced.
 func (p Period) LastMoment() float64 { return slices.Max(p.moments()) }
 
-// Month prices some patterns on a definition of the table, over a period. It also returns their bills at its last moment.
+// Month prices some patterns on a definition of the table, over a period.
+// It also returns their bills at its last moment, which have only the costs: see cost.Model.CostsOnly.
 func (t *Table) Month(
 	ctx context.Context,
 	definition schema.Definition,
@@ -69,11 +70,11 @@ func (t *Table) ReadsExceed(
 	moments := over.moments()
 	left := dollars / over.Prices.OnDemandMonth(capacity.Units{Read: 1}) * float64(len(moments))
 	for _, seconds := range slices.Backward(moments) {
-		statistics, err := t.After(ctx, seconds)
+		model, err := t.modelAfter(ctx, definition, seconds)
 		if err != nil {
 			return false, err
 		}
-		units, err := cost.NewModel(definition, statistics).ReadUnitsUpTo(ctx, pattern, left)
+		units, err := model.ReadUnitsUpTo(ctx, pattern, left)
 		if err != nil {
 			return false, Blame(pattern, err)
 		}

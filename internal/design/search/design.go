@@ -233,11 +233,11 @@ func (s *searcher) assessUnrated(ctx context.Context, d *Design) error {
 	}
 	for _, use := range d.Uses {
 		only := use.Pattern.Only(s.rewritten(use.Step, use.Tests, use.Path))
-		_, bills, err := s.Table.Month(ctx, d.Table.Definition, []*workload.Pattern{only}, s.Over)
+		bill, err := s.Table.Bill(ctx, d.Table.Definition, only, s.Over.LastMoment())
 		if err != nil {
 			return err
 		}
-		d.score = d.score.plus(s.scoreOfRead(use.Route, bills[0].Read, bills[0].Matched))
+		d.score = d.score.plus(s.scoreOfRead(use.Route, bill.Read, bill.Matched))
 	}
 	return nil
 }

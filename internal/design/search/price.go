@@ -86,18 +86,36 @@ func (e *explorer) readPrice(ctx context.Context, o *option, projection schema.P
 		return price, nil
 	}
 	table := e.variant(o.index.derivedIfAny()).rough
-	month, bills, err := table.Month(ctx, e.alone(o.index, projection), []*workload.Pattern{e.trial(table, o)}, e.Over)
+	price, err := e.priceOfRead(ctx, table, e.alone(o.index, projection), e.trial(table, o))
 	if err != nil {
 		return score{}, err
 	}
-	price := e.scoreOfRead(bills[0].Routes[0], bills[0].Read, bills[0].Matched)
-	if !e.Unrated {
-		price.dollars = month.Reads
-	} else if o.promise {
+	if e.Unrated && o.promise {
 		price.dollars += promiseWeight
 	}
 	e.prices[key] = price
 	return price, nil
+}
+
+// priceOfRead judges a pattern of one lookup on a definition.
+func (s *searcher) priceOfRead(
+	ctx context.Context,
+	table *forecast.Table,
+	definition schema.Definition,
+	pattern *workload.Pattern,
+) (score, error) {
+	if s.Unrated {
+		bill, err := table.Bill(ctx, definition, pattern, s.Over.LastMoment())
+		if err != nil {
+			return score{}, err
+		}
+		return s.scoreOfRead(bill.Routes[0], bill.Read, bill.Matched), nil
+	}
+	month, bills, err := table.Month(ctx, definition, []*workload.Pattern{pattern}, s.Over)
+	if err != nil {
+		return score{}, err
+	}
+	return score{s.scoreOfRead(bills[0].Routes[0], 0, 0).faults, month.Reads}, nil
 }
 
 // Without rates, an index counts for 1, and these decide among as many indexes.
