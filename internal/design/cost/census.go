@@ -16,7 +16,7 @@ type Census struct {
 
 type census struct {
 	Census
-	entries    []value.Item
+	entries    []position
 	attributes []summary // of the entries
 }
 
@@ -25,7 +25,7 @@ func (s *Sample) Census(key schema.Key) Census { return s.census(key).Census }
 
 func (s *Sample) census(key schema.Key) *census {
 	if s.all == nil {
-		s.all = &census{Census{Entries: len(s.items)}, s.items, summarize(s.items)}
+		s.all = &census{Census{Entries: len(s.items)}, s.whole.members, s.summarize(s.whole.members)}
 	}
 	if s.all.surelyFits(key) {
 		return s.all
@@ -49,10 +49,10 @@ func (s *Sample) signedCensus(key signedKey) *census {
 
 func (s *Sample) countFits(key schema.Key) *census {
 	c := &census{}
-	for i, values := range s.rows(schema.Names(key.Attributes)) {
+	for at, values := range s.rows(s.whole.members, schema.Names(key.Attributes)) {
 		switch key.Fit(values) {
 		case schema.Fits:
-			c.entries = append(c.entries, s.items[i])
+			c.entries = append(c.entries, at)
 		case schema.Mistyped:
 			c.Mistyped++
 		case schema.Missized:
@@ -63,7 +63,7 @@ func (s *Sample) countFits(key schema.Key) *census {
 			}
 		}
 	}
-	c.Entries, c.attributes = len(c.entries), summarize(c.entries)
+	c.Entries, c.attributes = len(c.entries), s.summarize(c.entries)
 	return c
 }
 
@@ -101,11 +101,11 @@ func positionOf(summaries []summary, name string) int {
 	return slices.IndexFunc(summaries, func(s summary) bool { return s.name == name })
 }
 
-func summarize(items []value.Item) (summaries []summary) {
+func (s *Sample) summarize(members []position) (summaries []summary) {
 	positions := map[string]int{}
-	for _, item := range items {
+	for _, member := range members {
 		at := 0 // most items have the same names, so the next is tried first
-		for name, v := range item.All() {
+		for name, v := range s.items[member].All() {
 			if at == len(summaries) || summaries[at].name != name {
 				var known bool
 				if at, known = positions[name]; !known {

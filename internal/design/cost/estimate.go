@@ -29,8 +29,8 @@ func (s *Statistics) sharesOf(room []share, attributes []string, values value.Va
 	for _, c := range s.Cohorts {
 		if len(attributes) == 0 {
 			shares = append(shares, share{c, &c.whole, c.Count})
-		} else if members := c.groupedBy(attributes).group(values); members != nil {
-			shares = append(shares, share{c, members, c.extrapolationBy(attributes).itemsWith(len(members.items))})
+		} else if seen := c.groupedBy(attributes).group(values); seen != nil {
+			shares = append(shares, share{c, seen, c.extrapolationBy(attributes).itemsWith(len(seen.members))})
 		} else if items := c.extrapolationBy(attributes).itemsWith(0); items > 0 {
 			unseen = append(unseen, share{c, nil, items})
 		}
@@ -108,23 +108,24 @@ func (c *caller) addSizes(all *totals, entries stretch) {
 	}
 	examples := c.examples(entries, c.enough)
 	each := entries.count / float64(len(examples))
-	for _, item := range examples {
-		all.bytes += each * float64(c.entrySize(c.route.Index, item))
+	measurer := c.measurerOf(entries.sample)
+	for _, at := range examples {
+		all.bytes += each * float64(measurer.entrySize(at))
 		if c.route.Fetch && !c.route.FetchesByKey() {
-			all.fetchUnits += each * capacity.ReadUnits(item.Size(), c.route.Consistency())
+			all.fetchUnits += each * capacity.ReadUnits(measurer.itemSize(at), c.route.Consistency())
 		}
 	}
 	if c.route.Fetch && c.route.FetchesByKey() {
 		fetched, each := c.passing(entries, func(item value.Item) bool { return c.entryFilter.Holds(item, c.Args) })
-		for _, item := range fetched {
-			all.fetchUnits += each * c.fetchUnits(item)
+		for _, at := range fetched {
+			all.fetchUnits += each * c.fetchUnits(measurer.itemSize(at))
 		}
 	}
 }
 
 // passing returns examples of the entries that pass a test, and how many each stands for. The fewer pass, the more
 // it looks at. Unless a limit makes each call's own share matter, it is enough that many pass in all the calls.
-func (c *caller) passing(entries stretch, test func(value.Item) bool) (passed []value.Item, each float64) {
+func (c *caller) passing(entries stretch, test func(value.Item) bool) (passed []position, each float64) {
 	const growth, fewestForALimit = 4, 8
 	wanted := min(c.enough, c.shortfall)
 	if c.stops() {
@@ -133,9 +134,9 @@ func (c *caller) passing(entries stretch, test func(value.Item) bool) (passed []
 	for most := max(c.enough, wanted); ; most = min(growth*most, c.effort) {
 		examples := c.examples(entries, most)
 		passed = examples[:0]
-		for _, item := range examples {
-			if test(item) {
-				passed = append(passed, item)
+		for _, at := range examples {
+			if test(entries.sample.items[at]) {
+				passed = append(passed, at)
 			}
 		}
 		if len(passed) >= wanted || len(examples) < most || most >= c.effort {
@@ -163,14 +164,15 @@ func (c *caller) pagedUnits(bytes, entries, fetchUnits float64) float64 {
 
 // stretch is the entries of one cohort in a range.
 type stretch struct {
-	count float64
-	like  []value.Item // those of them that the sample has, or others like them
-	most  int          // how many of those may stand for them
+	sample *Sample
+	count  float64
+	like   []position // those of them that the sample has, or others like them
+	most   int        // how many of those may stand for them
 }
 
 // examples returns at most so many items that stand for some entries, and others for each call.
 // They last until it is asked again.
-func (c *caller) examples(entries stretch, most int) []value.Item {
+func (c *caller) examples(entries stretch, most int) []position {
 	c.examined = evenly(c.examined[:0], entries.like, min(most, entries.most), c.number)
 	return c.examined
 }
@@ -178,36 +180,36 @@ func (c *caller) examples(entries stretch, most int) []value.Item {
 // entriesOf returns the items of a share that lie in a range.
 func (c *caller) entriesOf(part share, keys keyrange.Range) stretch {
 	const enoughToTell = 30
-	var own []value.Item
-	seen := 0
+	var own []position
+	sample, seen := part.cohort.Sample, 0
 	if part.group != nil {
-		own, seen = c.unordered(part.cohort.Sample, part.group, keys).within(keys.Interval), len(part.group.items)
+		own, seen = c.unordered(sample, part.group, keys).within(keys.Interval), len(part.group.members)
 	}
 	found := float64(len(own))
 	if part.cohort.scale() <= 1 || len(own) >= enoughToTell {
-		return stretch{part.items * found / float64(seen), own, len(own)}
+		return stretch{sample, part.items * found / float64(seen), own, len(own)}
 	}
 	// A few items say little, so all the sample's are asked, unless those few clearly differ from them.
 	similar, inRange := c.pooled(part.cohort, keys)
 	if seen > 0 && math.Abs(inRange*float64(seen)-found) > 2+2*math.Sqrt(found) {
-		return stretch{part.items * found / float64(seen), own, len(own)}
+		return stretch{sample, part.items * found / float64(seen), own, len(own)}
 	}
 	entries := part.items * inRange
 	if len(own) > 0 && entries <= 2*found {
-		return stretch{entries, own, len(own)}
+		return stretch{sample, entries, own, len(own)}
 	}
-	return stretch{entries, similar, int(min(math.Ceil(entries), float64(len(similar))))}
+	return stretch{sample, entries, similar, int(min(math.Ceil(entries), float64(len(similar))))}
 }
 
 // pooled returns the items of a cohort that would lie in a range if they had the values that it fixes, and their share.
-func (c *caller) pooled(cohort *Cohort, keys keyrange.Range) (similar []value.Item, share float64) {
+func (c *caller) pooled(cohort *Cohort, keys keyrange.Range) (similar []position, share float64) {
 	pool := c.unordered(cohort.Sample, &cohort.whole, keys)
 	withValues := float64(len(cohort.items))
 	if len(keys.Equal) > 0 {
 		withValues = cohort.groupedBy(c.equalAttributes(keys)).frequencies.items
 	}
 	if similar = pool.within(keys.Interval); len(similar) == 0 {
-		similar = pool.items
+		similar = pool.members
 	}
 	return similar, pool.countWithin(keys.Interval) / withValues
 }
@@ -254,7 +256,7 @@ func onLine(v value.Value) (float64, bool) {
 }
 
 // evenly appends at most so many items, spread over a list, and others for each round.
-func evenly(chosen, items []value.Item, most, round int) []value.Item {
+func evenly(chosen, items []position, most, round int) []position {
 	if len(items) <= most {
 		return append(chosen, items...)
 	}

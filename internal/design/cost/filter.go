@@ -106,8 +106,8 @@ func (c *caller) addMatches(all *totals, entries stretch, l lookup, values []val
 	})
 	all.matched += each * float64(len(matches))
 	if writes {
-		for _, item := range matches {
-			all.targets = append(all.targets, target{withValues(item, l.attributes, values), each})
+		for _, at := range matches {
+			all.targets = append(all.targets, target{withValues(entries.sample.items[at], l.attributes, values), each})
 		}
 	}
 }

@@ -20,43 +20,32 @@ type division struct {
 	attributes  []string
 	keys        []value.Value         // of the groups
 	positions   map[value.Value]int32 // of their keys
-	members     []int32               // the items' positions, group by group
+	members     []position            // group by group
 	starts      []int32               // of each group among those, and then the end of the last
 	frequencies frequencies
 }
 
-func (d *division) membersAt(at int) []int32 { return d.members[d.starts[at]:d.starts[at+1]] }
+func (d *division) membersAt(at int) []position { return d.members[d.starts[at]:d.starts[at+1]] }
 
 // group is the items that agree in some attributes.
 type group struct {
-	items []value.Item
-	runs  []*run
+	members []position
+	runs    []*run
 }
 
 // group returns nil if no item has the values.
 func (g *grouping) group(key value.Value) *group {
-	if at, found := g.positions[key]; found {
-		return g.groupAt(int(at))
+	at, found := g.positions[key]
+	if !found {
+		return nil
 	}
-	return nil
-}
-
-func (g *grouping) groupAt(at int) *group {
 	if g.groups == nil {
 		g.groups = make([]*group, len(g.keys))
 	}
 	if g.groups[at] == nil {
-		g.groups[at] = &group{items: itemsAt(g.items, g.membersAt(at))}
+		g.groups[at] = &group{members: g.membersAt(int(at))}
 	}
 	return g.groups[at]
-}
-
-func itemsAt(items []value.Item, positions []int32) []value.Item {
-	chosen := make([]value.Item, len(positions))
-	for i, at := range positions {
-		chosen[i] = items[at]
-	}
-	return chosen
 }
 
 func (s *Sample) groupedBy(attributes []string) *grouping {
@@ -79,7 +68,7 @@ func (s *Sample) groupedBy(attributes []string) *grouping {
 func (s *Sample) divide(attributes []string) *division {
 	d := &division{attributes: attributes, positions: map[value.Value]int32{}}
 	places := make([]int32, len(s.items)) // of each item's group, or -1
-	for i, values := range s.rows(attributes) {
+	for i, values := range s.rows(s.whole.members, attributes) {
 		if slices.ContainsFunc(values, value.Value.Missing) {
 			places[i] = -1
 			continue
@@ -112,11 +101,11 @@ func (d *division) gather(places []int32) {
 		d.frequencies.add(int(d.starts[at+1]))
 		d.starts[at+1] += d.starts[at]
 	}
-	d.members = make([]int32, d.starts[len(d.keys)])
+	d.members = make([]position, d.starts[len(d.keys)])
 	next := slices.Clone(d.starts)
 	for i, at := range places {
 		if at >= 0 {
-			d.members[next[at]] = int32(i)
+			d.members[next[at]] = position(i)
 			next[at]++
 		}
 	}

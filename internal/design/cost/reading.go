@@ -86,12 +86,13 @@ func (m *Model) callAll(
 ) (*reading, error) {
 	r := &reading{}
 	c := caller{
-		Model:    m,
-		step:     step,
-		route:    route,
-		result:   r,
-		tableKey: schema.Names(m.Table.Key.Attributes),
-		effort:   max(leastEffort, m.statistics.Effort/len(step.Calls)),
+		Model:     m,
+		step:      step,
+		route:     route,
+		result:    r,
+		measurers: map[*Sample]*measurer{},
+		tableKey:  schema.Names(m.Table.Key.Attributes),
+		effort:    max(leastEffort, m.statistics.Effort/len(step.Calls)),
 	}
 	if step.Verb != workload.Read {
 		r.changes = make([]Change, 0, len(step.Calls))
@@ -149,13 +150,14 @@ type caller struct {
 	conjuncts   []*expr.Condition // of the whole filter
 	merges      bool              // whether the limit ends the read of each range
 	effort      int               // how many items one call may examine
+	measurers   map[*Sample]*measurer
 	result      *reading
 	shortfall   int // how many more examples should have passed a test by now
 
 	// Room that each call takes over from the last.
 	ranges   []keyrange.Range
 	shares   []share
-	examined []value.Item
+	examined []position
 
 	progress
 }

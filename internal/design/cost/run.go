@@ -1,7 +1,6 @@
 package cost
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/keyql/keyql/internal/keyrange"
@@ -13,8 +12,7 @@ import (
 type run struct {
 	fits     string // the signature of the key that they fit, or "" if they are all the group's
 	sortedBy []schema.Attribute
-	items    []value.Item
-	order    []int32       // where each item stood before they were sorted
+	members  []position
 	next     []value.Value // each item's value of the first attribute that it is sorted by, if there is one
 }
 
@@ -31,19 +29,18 @@ func (s *Sample) runOf(g *group, key signedKey, from int) *run {
 		}
 	}
 	r := new(wanted)
-	r.items = g.items
+	r.members = g.members
 	if g == &s.whole {
-		r.items = census.entries
+		r.members = census.entries
 	} else if r.fits != "" {
-		values := make([]value.Value, 0, len(key.Attributes))
-		r.items = nil
-		for _, item := range g.items {
-			if key.Fit(key.Values(values, item)) == schema.Fits {
-				r.items = append(r.items, item)
+		r.members = nil
+		for at, values := range s.rows(g.members, schema.Names(key.Attributes)) {
+			if key.Fit(values) == schema.Fits {
+				r.members = append(r.members, at)
 			}
 		}
 	}
-	if len(r.sortedBy) > 0 && len(r.items) > 0 {
+	if len(r.sortedBy) > 0 && len(r.members) > 0 {
 		s.sort(r)
 	}
 	g.runs = append(g.runs, r)
@@ -52,54 +49,37 @@ func (s *Sample) runOf(g *group, key signedKey, from int) *run {
 
 func (s *Sample) sort(r *run) {
 	isChanged := func(a schema.Attribute) bool { return slices.Contains(s.changed, a.Name) }
-	if s.base != nil && len(r.items) == len(s.items) && !slices.ContainsFunc(r.sortedBy, isChanged) {
+	if s.base != nil && len(r.members) == len(s.items) && !slices.ContainsFunc(r.sortedBy, isChanged) {
 		same := s.base.runOf(&s.base.whole, signed(schema.Key{Attributes: r.sortedBy}), 0)
-		r.order, r.next = same.order, same.next
-	} else {
-		r.order, r.next = sortedOrder(s.sortValues(r), len(r.sortedBy))
+		r.members, r.next = same.members, same.next
+		return
 	}
-	r.items = itemsAt(r.items, r.order)
-}
-
-// sortValues returns the values that a run is to be sorted by, item after item.
-func (s *Sample) sortValues(r *run) []value.Value {
-	values := make([]value.Value, 0, len(r.items)*len(r.sortedBy))
-	if len(r.items) == len(s.items) {
-		for _, row := range s.rows(schema.Names(r.sortedBy)) {
-			values = append(values, row...)
+	columns := make([][]value.Value, len(r.sortedBy))
+	for i, a := range r.sortedBy {
+		columns[i] = s.column(a.Name)
+	}
+	r.members = slices.Clone(r.members)
+	slices.SortFunc(r.members, func(a, b position) int {
+		for _, column := range columns {
+			if order := value.Compare(column[a], column[b]); order != 0 {
+				return order
+			}
 		}
-		return values
-	}
-	for _, item := range r.items {
-		values = schema.Key{Attributes: r.sortedBy}.Values(values, item)
-	}
-	return values
-}
-
-// sortedOrder returns the positions of some rows of values in their order, each with its first value.
-func sortedOrder(values []value.Value, width int) (order []int32, first []value.Value) {
-	order = make([]int32, len(values)/width)
-	for i := range order {
-		order[i] = int32(i)
-	}
-	valuesAt := func(at int32) []value.Value { return values[int(at)*width:][:width] }
-	slices.SortFunc(order, func(a, b int32) int {
-		return cmp.Or(slices.CompareFunc(valuesAt(a), valuesAt(b), value.Compare), int(a-b))
+		return int(a - b)
 	})
-	first = make([]value.Value, len(order))
-	for i, at := range order {
-		first[i] = valuesAt(at)[0]
+	r.next = make([]value.Value, len(r.members))
+	for i, at := range r.members {
+		r.next[i] = columns[0][at]
 	}
-	return order, first
 }
 
 // within returns the items whose next attribute lies in an interval.
-func (r *run) within(interval keyrange.Interval) []value.Item {
+func (r *run) within(interval keyrange.Interval) []position {
 	if r.next == nil {
-		return r.items
+		return r.members
 	}
 	first, end := interval.Bounds(r.next)
-	return r.items[first:end]
+	return r.members[first:end]
 }
 
 // signedKey is a key, with a text that is equal for equal keys.

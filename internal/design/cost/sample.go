@@ -15,6 +15,7 @@ type Sample struct {
 	items     []value.Item
 	whole     group
 	columns   map[string][]value.Value
+	sizes     map[string]*sizes // by attribute
 	groupings []*grouping
 	all       *census            // of all the items
 	censuses  map[string]*census // by the key's signature
@@ -25,10 +26,17 @@ type Sample struct {
 	changed []string
 }
 
+// position is where an item stands in its sample.
+type position int32
+
 // NewSample takes items, which must not change. Those with equal keys in an index are read in the order given.
 func NewSample(items []value.Item) *Sample {
+	all := make([]position, len(items))
+	for i := range all {
+		all[i] = position(i)
+	}
 	return &Sample{
-		items: items, whole: group{items: items}, columns: map[string][]value.Value{},
+		items: items, whole: group{members: all}, columns: map[string][]value.Value{}, sizes: map[string]*sizes{},
 		censuses: map[string]*census{}, broken: map[schema.Promise]bool{},
 	}
 }
@@ -52,7 +60,8 @@ func (s *Sample) With(attribute string, column []value.Value) *Sample {
 	}
 	other := s.Changed(items, []string{attribute})
 	other.columns[attribute] = column
-	other.all = &census{Census{Entries: len(items)}, items, append(slices.Clip(s.census(schema.Key{}).attributes), added)}
+	attributes := append(slices.Clip(s.census(schema.Key{}).attributes), added)
+	other.all = &census{Census{Entries: len(items)}, other.whole.members, attributes}
 	return other
 }
 
@@ -78,18 +87,18 @@ func (s *Sample) column(attribute string) []value.Value {
 	return s.columns[attribute]
 }
 
-// rows yields each item's position with its values of some attributes, in a slice that the next overwrites.
-func (s *Sample) rows(attributes []string) iter.Seq2[int, []value.Value] {
-	return func(yield func(int, []value.Value) bool) {
+// rows yields some items' positions with their values of some attributes, in a slice that the next overwrites.
+func (s *Sample) rows(members []position, attributes []string) iter.Seq2[position, []value.Value] {
+	return func(yield func(position, []value.Value) bool) {
 		columns, row := make([][]value.Value, len(attributes)), make([]value.Value, len(attributes))
 		for j, attribute := range attributes {
 			columns[j] = s.column(attribute)
 		}
-		for i := range s.items {
+		for _, at := range members {
 			for j, column := range columns {
-				row[j] = column[i]
+				row[j] = column[at]
 			}
-			if !yield(i, row) {
+			if !yield(at, row) {
 				return
 			}
 		}
@@ -105,16 +114,17 @@ func (s *Sample) Has(key schema.Key, item value.Item) bool {
 func (s *Sample) find(attributes []string, key []value.Value) value.Item {
 	const fewEnoughToSearch = 32
 	partition := s.groupedBy(attributes[:1]).group(key[0])
-	if partition != nil && len(partition.items) > fewEnoughToSearch {
+	if partition != nil && len(partition.members) > fewEnoughToSearch {
 		partition = s.groupedBy(attributes).group(backend.PartitionValue(key))
 	}
 	if partition == nil {
 		return ""
 	}
 	last := len(key) - 1
-	for _, item := range partition.items {
-		if item.Get(attributes[last]) == key[last] {
-			return item
+	column := s.column(attributes[last])
+	for _, at := range partition.members {
+		if column[at] == key[last] {
+			return s.items[at]
 		}
 	}
 	return ""
@@ -125,7 +135,11 @@ func (s *Sample) Groups(attributes []string) iter.Seq2[value.Value, []value.Item
 	return func(yield func(value.Value, []value.Item) bool) {
 		g := s.groupedBy(attributes)
 		for at, key := range g.keys {
-			if !yield(key, g.groupAt(at).items) {
+			var items []value.Item
+			for _, member := range g.membersAt(at) {
+				items = append(items, s.items[member])
+			}
+			if !yield(key, items) {
 				return
 			}
 		}

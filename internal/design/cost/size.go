@@ -116,14 +116,14 @@ func (m *Model) partition(ix *schema.Index, attributes []string, key value.Value
 	const mostSized = 64
 	p := Partition{Key: key}
 	for _, share := range m.statistics.sharesOf(nil, attributes, key) {
-		items := share.cohort.items
+		members := share.cohort.whole.members
 		if share.group != nil {
-			items = share.group.items
-			p.Seen += len(items)
+			members = share.group.members
+			p.Seen += len(members)
 		}
-		some, stored := evenly(nil, items, mostSized, 0), 0.0
-		for _, item := range some {
-			stored += m.storedSize(ix, item)
+		some, stored := evenly(nil, members, mostSized, 0), 0.0
+		for _, at := range some {
+			stored += m.storedSize(ix, share.cohort.items[at])
 		}
 		p.Items += share.items
 		p.Stored += share.items * stored / float64(len(some))

@@ -14,14 +14,16 @@ import (
 type walker struct {
 	*caller
 	cost     rangeCost
-	entries  []value.Item // those not yet read
-	pageSize int          // how many matches end a page, or 0
+	items    []value.Item // of the sample
+	measurer *measurer
+	entries  []position // those not yet read
+	pageSize int        // how many matches end a page, or 0
 }
 
 // walk reports false if the read examines too many items to follow.
 func (c *caller) walk(keys keyrange.Range) (rangeCost, bool) {
-	w := walker{caller: c}
 	sample := c.statistics.Cohorts[0].Sample
+	w := walker{caller: c, items: sample.items, measurer: c.measurerOf(sample)}
 	members := &sample.whole
 	if len(keys.Equal) > 0 {
 		members = sample.groupedBy(c.equalAttributes(keys)).group(backend.PartitionValue(keys.Equal))
@@ -61,31 +63,28 @@ func (w *walker) stillWanted() int {
 
 func (w *walker) satisfied() bool { return w.cost.matched >= w.wanted() }
 
-func (w *walker) next() value.Item {
-	last := len(w.entries) - 1
-	if w.route.Reverse {
-		item := w.entries[last]
-		w.entries = w.entries[:last]
-		return item
+func (w *walker) next() (at position) {
+	if last := len(w.entries) - 1; w.route.Reverse {
+		at, w.entries = w.entries[last], w.entries[:last]
+	} else {
+		at, w.entries = w.entries[0], w.entries[1:]
 	}
-	item := w.entries[0]
-	w.entries = w.entries[1:]
-	return item
+	return at
 }
 
 // readPage returns the items whose entries pass the filter, and whether the page ended before the range did.
-func (w *walker) readPage() (passed []value.Item, full bool) {
+func (w *walker) readPage() (passed []position, full bool) {
 	fetchesInPage := w.route.Fetch && !w.route.FetchesByKey()
 	bytes, fetchedBlocks := 0, 0
 	for len(w.entries) > 0 && !full && w.cost.read <= float64(max(w.effort, w.Limit)) {
-		item := w.next()
+		at := w.next()
 		w.cost.read++
-		bytes += w.entrySize(w.route.Index, item)
+		bytes += w.measurer.entrySize(at)
 		if fetchesInPage {
-			fetchedBlocks += capacity.ReadBlocks(item.Size())
+			fetchedBlocks += capacity.ReadBlocks(w.measurer.itemSize(at))
 		}
-		if w.entryFilter.Holds(item, w.Args) {
-			passed = append(passed, item)
+		if w.entryFilter.Holds(w.items[at], w.Args) {
+			passed = append(passed, at)
 		}
 		full = capacity.PageIsFull(bytes, fetchedBlocks) || w.pageSize > 0 && len(passed) == w.pageSize
 	}
@@ -94,25 +93,25 @@ func (w *walker) readPage() (passed []value.Item, full bool) {
 	return passed, full
 }
 
-func (w *walker) deliver(passed []value.Item) {
-	for _, item := range passed {
+func (w *walker) deliver(passed []position) {
+	for _, at := range passed {
 		if w.satisfied() {
 			return
 		}
 		if w.route.FetchesByKey() {
-			w.cost.fetchUnits += w.fetchUnits(item)
+			w.cost.fetchUnits += w.fetchUnits(w.measurer.itemSize(at))
 		}
-		if !w.matches(item) {
+		if !w.matches(w.items[at]) {
 			continue
 		}
 		w.cost.matched++
 		if w.step.Verb != workload.Read {
-			w.cost.targets = append(w.cost.targets, target{item, 1})
+			w.cost.targets = append(w.cost.targets, target{w.items[at], 1})
 		}
 	}
 }
 
 // fetchUnits returns the cost of the item behind an entry. What is to be written or copied is fetched consistently.
-func (c *caller) fetchUnits(item value.Item) float64 {
-	return capacity.ReadUnits(item.Size(), capacity.StrongIf(c.route.Consistent || c.step.Copies || c.step.Find.Writes))
+func (c *caller) fetchUnits(size int) float64 {
+	return capacity.ReadUnits(size, capacity.StrongIf(c.route.Consistent || c.step.Copies || c.step.Find.Writes))
 }

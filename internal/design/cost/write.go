@@ -61,7 +61,8 @@ func (c *caller) overwritten(key []value.Value) (item value.Item, found bool) {
 		switch stored := cohort.find(c.tableKey, key); {
 		case stored == "":
 		case cohort.Drawn: // its item may be this very call's, so another call's stands in
-			return withValues(evenly(nil, cohort.items, 1, c.number)[0], c.tableKey, key), true
+			other := evenly(nil, cohort.whole.members, 1, c.number)[0]
+			return withValues(cohort.items[other], c.tableKey, key), true
 		default:
 			return stored, true
 		}
@@ -221,8 +222,9 @@ func (m *Model) filed(ix *schema.Index, item value.Item) (schema.IndexedItem, va
 func (m *Model) LoadUnits(ix *schema.Index) (units float64) {
 	const enoughToTell = 5000
 	for _, c := range m.statistics.Cohorts {
-		some := evenly(nil, c.items, enoughToTell, 0)
-		for _, item := range some {
+		some := evenly(nil, c.whole.members, enoughToTell, 0)
+		for _, at := range some {
+			item := c.items[at]
 			each := capacity.WriteUnits(item.Size())
 			if ix != nil {
 				entry, _ := m.filed(ix, item)
