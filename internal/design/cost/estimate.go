@@ -94,7 +94,7 @@ func (c *caller) estimate(keys keyrange.Range) (cost rangeCost) {
 
 // countsMatches reports whether it matters how many entries pass the filter.
 func (c *caller) countsMatches() bool {
-	return !c.CostsOnly || c.route.Filter == nil || c.step.Verb != workload.Read || c.stops()
+	return !c.CostsOnly || c.route.Method != access.Scan || c.step.Verb != workload.Read || c.stops()
 }
 
 // addSizes counts some entries, with what it takes to fetch their items.

@@ -20,7 +20,8 @@ import (
 type Model struct {
 	// Table is the definition, with the state that the items would give it.
 	Table *schema.Table
-	// CostsOnly spares it from judging a read's filter where that changes no cost. Matched and Returned then mean nothing.
+	// CostsOnly spares it from judging the filter of a read that scans to the end, since that changes no cost.
+	// The Matched and Returned of such a read then mean nothing.
 	CostsOnly bool
 
 	statistics *Statistics

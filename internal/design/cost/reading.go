@@ -45,7 +45,7 @@ func (m *Model) reading(
 	key := readingKey{step: step}
 	if route != nil {
 		key.method, key.consistent, key.fetch = route.Method, route.Consistent, route.Fetch
-		key.costsOnly = m.CostsOnly && route.Filter != nil
+		key.costsOnly = m.CostsOnly && route.Method == access.Scan
 		if route.Method != access.Scan || route.Index != nil || m.statistics.isExact() {
 			key.index = m.layoutOf(route.Index) // the estimate of a table's scan is the same under any key
 		}

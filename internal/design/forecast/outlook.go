@@ -36,7 +36,7 @@ func (p Period) moments() []float64 {
 func (p Period) LastMoment() float64 { return slices.Max(p.moments()) }
 
 // Month prices some patterns on a definition of the table, over a period.
-// It also returns their bills at its last moment, which have only the costs: see cost.Model.CostsOnly.
+// It also returns their bills at its last moment, priced as cost.Model.CostsOnly says.
 func (t *Table) Month(
 	ctx context.Context,
 	definition schema.Definition,
