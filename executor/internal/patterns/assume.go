@@ -13,8 +13,8 @@ import (
 	"github.com/keyql/keyql/value"
 )
 
-// Assumed returns what ASSUME last said of a table.
-func (s *Set) Assumed(table string) forecast.Assumption {
+// assumptionOf returns what ASSUME last said of a table.
+func (s *Set) assumptionOf(table string) forecast.Assumption {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.assumed[table]

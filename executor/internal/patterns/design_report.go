@@ -106,7 +106,7 @@ func (d *designs) script() string {
 	var patterns []string
 	for _, pattern := range d.patterns {
 		if slices.Contains(d.complete, pattern.Name) {
-			patterns = append(patterns, pattern.SQL())
+			patterns = append(patterns, pattern.sql())
 		}
 	}
 	if patterns != nil {

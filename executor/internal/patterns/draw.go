@@ -68,7 +68,7 @@ func (s Source) draw(
 		Source: s, definition: definition, now: now,
 		// Each pattern has numbers of its own, so its figures do not rest on the others, or on what has been run.
 		seed:    s.Engine.Random.Seed()<<32 ^ uint64(crc32.ChecksumIEEE([]byte(definition.Name))),
-		pattern: &workload.Pattern{Name: definition.Name, Statement: definition.Text(), Rate: definition.Rate},
+		pattern: &workload.Pattern{Name: definition.Name, Statement: definition.text(), Rate: definition.Rate},
 		steps:   map[stepKey]*workload.Step{}, alike: map[callKey]int{},
 	}
 	if err := d.drawAll(ctx, draws, window); err != nil {

@@ -25,7 +25,7 @@ func (s Source) Evidence(ctx context.Context, tables []string, other *Set) (chan
 		if evidence.Tables[name] != nil {
 			continue
 		}
-		table := &forecast.Table{Now: s.Engine.Now(), Assumed: s.Set.Assumed(name), Effort: cost.FullEffort}
+		table := &forecast.Table{Now: s.Engine.Now(), Assumed: s.Set.assumptionOf(name), Effort: cost.FullEffort}
 		if table.Table, err = s.Engine.Describe(ctx, name); err != nil {
 			return change.Evidence{}, err
 		}
@@ -46,9 +46,9 @@ func (s Source) joinedWith(ctx context.Context, other *Set, tables []string) *Se
 		}
 	}
 	for _, name := range tables {
-		assumption := s.Set.Assumed(name)
+		assumption := s.Set.assumptionOf(name)
 		if assumption.Items == 0 {
-			assumption = other.Assumed(name)
+			assumption = other.assumptionOf(name)
 		}
 		joined.assume(name, assumption)
 	}
@@ -64,5 +64,5 @@ func (s *Set) rewritten(pattern string, edits map[int]workload.Edit) (sql string
 			return "", err
 		}
 	}
-	return definition.SQL(), nil
+	return definition.sql(), nil
 }

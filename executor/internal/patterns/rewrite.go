@@ -36,7 +36,7 @@ func redefine(table *forecast.Table, edit workload.Editor, definitions []Definit
 		}
 		if !slices.Equal(statements, definitions[at].Statements) {
 			definitions[at].Statements = statements
-			sql = append(sql, definitions[at].SQL())
+			sql = append(sql, definitions[at].sql())
 		}
 	}
 	return sql, nil

@@ -3,6 +3,7 @@
 package patterns
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -27,21 +28,18 @@ type Definition struct {
 	Transaction bool
 }
 
-// Text returns what follows AS.
-func (d Definition) Text() string {
+// text returns what follows AS.
+func (d Definition) text() string {
 	if d.Transaction {
 		return "(" + strings.Join(d.Statements, "; ") + ")"
 	}
 	return d.Statements[0]
 }
 
-// SQL returns the statement that makes the pattern, or changes it to this.
-func (d Definition) SQL() string {
-	return "CREATE OR REPLACE PATTERN " + quote.Name(
-		d.Name,
-	) + " RATE " + workload.FormatRate(
-		d.Rate,
-	) + " AS " + d.Text() + ";"
+// sql returns the statement that makes the pattern, or changes it to this.
+func (d Definition) sql() string {
+	return fmt.Sprintf("CREATE OR REPLACE PATTERN %s RATE %s AS %s;",
+		quote.Name(d.Name), workload.FormatRate(d.Rate), d.text())
 }
 
 // Set is a database's patterns, in the order of their making, and what is assumed of its tables.

@@ -65,7 +65,7 @@ func (s Source) workload(ctx context.Context) (*forecast.Workload, error) {
 func (s Source) readTable(
 	ctx context.Context, name string, patterns []*workload.Pattern, now time.Time,
 ) (table *forecast.Table, err error) {
-	table = &forecast.Table{Patterns: patterns, Now: now, Assumed: s.Set.Assumed(name), Effort: cost.FullEffort}
+	table = &forecast.Table{Patterns: patterns, Now: now, Assumed: s.Set.assumptionOf(name), Effort: cost.FullEffort}
 	if table.Table, err = s.Engine.Describe(ctx, name); err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func NewModel(definition schema.Definition, statistics *Statistics) *Model {
 	table.IndexStates = map[string]schema.IndexState{}
 	for i := range definition.Indexes {
 		ix := &definition.Indexes[i]
-		census := statistics.Census(ix.Key)
+		census := statistics.census(ix.Key)
 		table.IndexStates[ix.Name] = schema.IndexState{Mistyped: census.Mistyped > 0, Missized: census.Missized > 0}
 		if ix.KeysTogether && census.Incomplete > 0 {
 			table.Broken = append(table.Broken, schema.Promise{KeysTogether: ix.Name})

@@ -37,8 +37,8 @@ func (m *Model) sizeIn(c *Cohort, ix *schema.Index) Size {
 	return Size{float64(census.Entries), float64(bytes)}
 }
 
-// Census counts the samples' items by how they fit a key.
-func (s *Statistics) Census(key schema.Key) (total Census) {
+// census counts the samples' items by how they fit a key.
+func (s *Statistics) census(key schema.Key) (total Census) {
 	for _, c := range s.Cohorts {
 		part := c.census(key)
 		total.Entries += part.Entries

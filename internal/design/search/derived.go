@@ -43,8 +43,8 @@ var mark = value.Int(1)
 
 func isShard(d *Derived) bool { return d.Shards > 0 }
 
-// Condition returns the condition of a mark, as SQL.
-func (d *Derived) Condition() string { return d.condition.Format(d.args) }
+// conditionSQL returns the condition of a mark, as SQL.
+func (d *Derived) conditionSQL() string { return d.condition.Format(d.args) }
 
 func (d *Derived) attribute() schema.Attribute {
 	return schema.Attribute{Name: d.Name, Kind: value.KindNumber}
@@ -224,7 +224,7 @@ func (s *searcher) register(d *Derived, name string) *Derived {
 		}
 		known := s.derived[d.Name]
 		switch {
-		case known != nil && known.Shards == d.Shards && known.Condition() == d.Condition():
+		case known != nil && known.Shards == d.Shards && known.conditionSQL() == d.conditionSQL():
 			return known
 		case known == nil && !s.isTaken(d.Name):
 			s.derived[d.Name] = d
@@ -250,7 +250,7 @@ func (d *Derived) addTo(edit *workload.Edit, at place) {
 		edit.Removes = append(edit.Removes, d.Name)
 		return
 	case d.upkeep[at] == setIfMet:
-		store.When = d.Condition()
+		store.When = d.conditionSQL()
 	case d.Shards > 0:
 		store.Value = fmt.Sprintf("random_int(0, %d)", d.Shards-1)
 	}

@@ -79,7 +79,7 @@ func (s *searcher) findFaults(ctx context.Context, d *Design) error {
 func (d *Design) isThrottled(present schema.Definition) bool {
 	return slices.ContainsFunc(d.faults, func(f fault) bool {
 		if f.hot == nil || f.hot.Index == nil {
-			return d.NeedsNewTable(present) && (f.full != nil || f.hot != nil && f.hot.Headroom < 1)
+			return d.needsNewTable(present) && (f.full != nil || f.hot != nil && f.hot.Headroom < 1)
 		}
 		return f.hot.Headroom < 1 && !hasIndex(&present, f.hot.Index)
 	})

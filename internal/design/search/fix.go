@@ -7,6 +7,7 @@ import (
 
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
+	"github.com/keyql/keyql/internal/workload"
 )
 
 // Fix returns the statements that turn the present table and its items into the best design,
@@ -18,7 +19,7 @@ func (r *Result) Fix() (before, after []string) {
 		return nil, nil
 	}
 	before = r.Backfill()
-	if r.Best.NeedsNewTable(present.Definition) {
+	if r.Best.needsNewTable(present.Definition) {
 		before = append(before, best.RebuildSQL())
 		if _, late := best.AroundItems(); late != nil {
 			before = append(before, "WAIT FOR INDEXES;")
@@ -86,7 +87,7 @@ func changeOfIndex(table *schema.Table, old, ix *schema.Index) (statements []str
 func (r *Result) Backfill() (statements []string) {
 	table := r.Present.Table
 	for _, d := range r.Best.Derived {
-		statements = append(statements, d.Backfill(&table.Definition))
+		statements = append(statements, d.backfill(&table.Definition))
 	}
 	if statements != nil && (!table.Throughput.OnDemand() || !table.Options.Limits.Maximum.OnDemand()) {
 		statements = slices.Concat([]string{"SET throttle = FALSE;"}, statements, []string{"SET throttle = PREVIOUS;"})
@@ -94,11 +95,37 @@ func (r *Result) Backfill() (statements []string) {
 	return statements
 }
 
-// Backfill returns the statement that gives a table's items the attribute.
-func (d *Derived) Backfill(table *schema.Definition) string {
+// backfill returns the statement that gives a table's items the attribute.
+func (d *Derived) backfill(table *schema.Definition) string {
 	update := "UPDATE " + quote.Name(table.Name) + " USING PRIMARY SET " + quote.Name(d.Name)
 	if d.Shards > 0 {
 		return fmt.Sprintf("%s = random_int(0, %d) ALLOW SCAN;", update, d.Shards-1)
 	}
-	return fmt.Sprintf("%s = %s WHERE %s ALLOW SCAN;", update, mark, d.Condition())
+	return fmt.Sprintf("%s = %s WHERE %s ALLOW SCAN;", update, mark, d.conditionSQL())
+}
+
+// Edit returns how the nth statement of one of the table's patterns reads on the design.
+func (r *Result) Edit(pattern *workload.Pattern, statement int) (edit workload.Edit) {
+	for _, use := range r.Best.Uses {
+		if use.Pattern != pattern || use.Step.Statement != statement {
+			continue
+		}
+		if use.Path != pathOf(use.Step.Find) {
+			edit.Path = &use.Path
+		}
+		edit.Tests = nil
+		for _, d := range use.Tests {
+			edit.Tests = append(edit.Tests, d.test(0).Format(d.values()))
+		}
+	}
+	for i, step := range pattern.Steps {
+		if step.Statement == statement && step.Verb != workload.Read && step.Table == r.Best.Table.Name {
+			for _, d := range r.Best.Derived {
+				edit.Columns = schema.Names(r.Present.Table.Attributes)
+				d.addTo(&edit, place{slices.Index(r.problem.Table.Patterns, pattern), i})
+			}
+			break
+		}
+	}
+	return edit
 }

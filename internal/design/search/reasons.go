@@ -46,8 +46,8 @@ func (r *Result) Reasons() (lines []string) {
 	if len(present.faults) > len(best.faults) && best.Month.Total()-present.Month.Total() >= cent {
 		say("The present design costs less, but %s.", present.faults[0])
 	}
-	lines = append(lines, r.Duties()...)
-	if best.NeedsNewTable(present.Table.Definition) {
+	lines = append(lines, r.duties()...)
+	if best.needsNewTable(present.Table.Definition) {
 		say("This takes a new table. Copying the items into it costs about %s, once.", capacity.Dollars(r.Move))
 	} else {
 		for _, ix := range best.Table.Indexes {
@@ -129,8 +129,8 @@ func (d *Design) outline() string {
 	return parts[0] + " with " + strings.Join(parts[1:], " and ")
 }
 
-// Duties returns what the application must write or check on the best design, and need not on the present one.
-func (r *Result) Duties() (lines []string) {
+// duties returns what the application must write or check on the best design, and need not on the present one.
+func (r *Result) duties() (lines []string) {
 	best, present := r.Best.Table, r.Present.Table
 	if !best.Key.Equal(present.Key) {
 		lines = append(lines, keyDuty(present.Key, best.Key))
@@ -187,5 +187,5 @@ func (d *Derived) Duty() string {
 			"a read asks for all %d and merges them.", name, d.Shards-1, d.Shards)
 	}
 	return fmt.Sprintf("Writes must set %s = %s while %s, and remove it otherwise, "+
-		"so that the index is sparse: it holds only those items.", name, mark, d.Condition())
+		"so that the index is sparse: it holds only those items.", name, mark, d.conditionSQL())
 }

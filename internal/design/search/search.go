@@ -111,7 +111,7 @@ func Run(ctx context.Context, problem Problem) (*Result, error) {
 		}
 	}
 	result.Unserved, result.CutShort = s.unserved(result.Best), s.cutShort
-	if best := result.Best; best.NeedsNewTable(s.start()) {
+	if best := result.Best; best.needsNewTable(s.start()) {
 		result.Move = best.contents.CopyCost(best.Table.Definition, s.Over.Prices)
 	}
 	if s.Extend == nil {
