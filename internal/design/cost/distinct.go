@@ -97,13 +97,28 @@ func (f *frequencies) extrapolate(scale, distinct float64, surelyRandom bool) *e
 		return &extrapolation{even: mean, unique: mean < 1.1}
 	}
 
-	// Good and Turing: a rare value was lucky to be seen, and the values seen once tell how common the unseen are.
+	return f.goodTuring(scale, distinct)
+}
+
+// goodTuring is for values of which some are commoner than others. A rare value was lucky to be seen,
+// and the values seen once tell how common the unseen are.
+func (f *frequencies) goodTuring(scale, distinct float64) *extrapolation {
 	const fewestToTell = 5
 	e := proportional(scale, max(1, f.seen[1]*(scale-1)/(distinct-f.distinct)))
+	given, left := 0.0, -f.seen[1]*(scale-1) // the items outside the sample, for the rare values that are in it
 	for seen := 1; seen <= rareCount; seen++ {
+		count := float64(seen)
 		if f.seen[seen] >= fewestToTell {
-			count := float64(seen)
 			e.rare[seen] = count + min(count+1, (count+1)*f.seen[seen+1]/f.seen[seen])*(scale-1)
+		}
+		given += f.seen[seen] * (e.rare[seen] - count)
+		left += f.seen[seen] * count * (scale - 1)
+	}
+	// The common values keep their whole share, so the rare may have only what those and the unseen leave.
+	if f.seen[1] >= fewestToTell && given > left {
+		for seen := 1; seen <= rareCount; seen++ {
+			count := float64(seen)
+			e.rare[seen] = count + (e.rare[seen]-count)*max(0, left)/given
 		}
 	}
 	return e

@@ -39,7 +39,8 @@ func BenchmarkLoadTenTables(b *testing.B) {
 }
 
 func BenchmarkDesignTenTables(b *testing.B) {
-	for _, items := range []int{1e6, 1e9} {
+	// At the last size an index passes its quota, so no design is sound and few can be ruled out early.
+	for _, items := range []int{1e6, 1e9, 1e10} {
 		b.Run(fmt.Sprint("assuming ", items), func(b *testing.B) {
 			assumption := forEachTable(fmt.Sprintf("ASSUME $t HAS %d ITEMS;", items))
 			d := open(b, benchmarkItems+benchmarkPatterns+assumption+"SET samples = 1000;")

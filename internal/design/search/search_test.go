@@ -3,6 +3,7 @@ package search_test
 import (
 	"fmt"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -317,5 +318,26 @@ func TestAScanIsSharedAmongAllKeys(t *testing.T) {
 	row := open(t, orders+mine).rows("SHOW WORKLOAD BY INDEX")[0]
 	if share := number(row, "hot_share"); share != 0.002 {
 		t.Errorf("one of 500 like keys has a share of %v", share)
+	}
+}
+
+func TestTablesThatSharePatternsGetTheSameDesignsOnAnyNumberOfCores(t *testing.T) {
+	script := "SET clock = 'manual';"
+	for _, table := range []string{"orders", "refunds"} {
+		script += strings.ReplaceAll(`CREATE TABLE $t (id STRING PARTITION KEY);
+			INSERT INTO $t SELECT uuid() AS id, 'c' || zipf(50) AS customer, now() AS placed FROM generate_series(1, 300) AS n;
+			ASSUME $t HAS 100000 ITEMS;
+			CREATE PATTERN my_$t RATE 20/s AS SELECT * FROM $t
+				WHERE customer = 'c' || zipf(50) AND random_int(1, size(customer)) > 1 ORDER BY placed LIMIT 5;`, "$t", table)
+	}
+	d := open(t, script+`CREATE PATTERN both RATE 5/s AS (
+		INSERT INTO orders VALUES {id: uuid(), customer: 'c' || zipf(50), placed: now()};
+		INSERT INTO refunds VALUES {id: uuid(), customer: 'c' || zipf(50), placed: now()});`)
+
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	alone := d.designs()
+	runtime.GOMAXPROCS(4)
+	if together := d.designs(); len(alone) != 2 || !slices.Equal(alone, together) {
+		t.Errorf("one core gave\n%v\nand four\n%v", alone, together)
 	}
 }
