@@ -3,6 +3,7 @@ package patterns
 import (
 	"cmp"
 	"context"
+	"errors"
 	"hash/crc32"
 	"math/rand/v2"
 	"strconv"
@@ -36,6 +37,7 @@ type drawer struct {
 	definition Definition
 	now        time.Time
 	seed       uint64
+	replans    bool // whether every call is planned anew
 
 	pattern *workload.Pattern
 	steps   map[stepKey]*workload.Step
@@ -67,11 +69,14 @@ func (s Source) draw(
 	d := drawer{
 		Source: s, definition: definition, now: now,
 		// Each pattern has numbers of its own, so its figures do not rest on the others, or on what has been run.
-		seed:    s.Engine.Random.Seed()<<32 ^ uint64(crc32.ChecksumIEEE([]byte(definition.Name))),
-		pattern: &workload.Pattern{Name: definition.Name, Statement: definition.text(), Rate: definition.Rate},
-		steps:   map[stepKey]*workload.Step{}, alike: map[callKey]int{},
+		seed: s.Engine.Random.Seed()<<32 ^ uint64(crc32.ChecksumIEEE([]byte(definition.Name))),
 	}
-	if err := d.drawAll(ctx, draws, window); err != nil {
+	err := d.drawAll(ctx, draws, window)
+	if errors.Is(err, errMustReplan) { // from the start, so that the call which did not fit is among those drawn
+		d.replans = true
+		err = d.drawAll(ctx, draws, window)
+	}
+	if err != nil {
 		return nil, forecast.Blame(d.pattern, err)
 	}
 	if d.timed {
@@ -90,6 +95,8 @@ func (s Source) draw(
 }
 
 func (d *drawer) drawAll(ctx context.Context, draws int, window time.Duration) error {
+	d.pattern = &workload.Pattern{Name: d.definition.Name, Statement: d.definition.text(), Rate: d.definition.Rate}
+	d.steps, d.alike, d.items = map[stepKey]*workload.Step{}, map[callKey]int{}, 0
 	statements := make([]*statement, len(d.definition.Statements))
 	for i, text := range d.definition.Statements {
 		var err error

@@ -2,6 +2,7 @@ package patterns
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/keyql/keyql/internal/source"
 	"github.com/keyql/keyql/parser"
 	"github.com/keyql/keyql/planner"
+	"github.com/keyql/keyql/value"
 )
 
 // statement is one of a pattern's, parsed.
@@ -21,15 +23,22 @@ type statement struct {
 	tree     *grammar.Statement
 	env      planner.Env
 
-	insert   *plan.Insert // the plan of all its calls, if it stores VALUES
+	replans  bool      // whether it must be planned for each call
+	kept     plan.Plan // for all its calls, if they differ only in some values
 	computed []computedValue
 }
 
 // computedValue is a value in a plan, and the expression that gives it another for each call.
-type computedValue struct{ value, expression *calc.Node }
+type computedValue struct {
+	value      *value.Value
+	expression *calc.Node
+}
+
+// errMustReplan means that a call does not fit the plan that was kept.
+var errMustReplan = errors.New("the calls need plans of their own")
 
 func (d *drawer) parse(ctx context.Context, position int, text string) (s *statement, err error) {
-	s = &statement{position: position, env: planner.Env{
+	s = &statement{position: position, replans: d.replans, env: planner.Env{
 		Describe:  func(table string) (*schema.Table, error) { return d.Engine.Describe(ctx, table) },
 		Tables:    func() ([]string, error) { return d.Engine.Tables(ctx) },
 		AllowScan: true,
@@ -41,30 +50,60 @@ func (d *drawer) parse(ctx context.Context, position int, text string) (s *state
 	return s, err
 }
 
-// plan returns the plan of one call, which the next may overwrite. How a statement finds its items may rest
-// on its values, so it is planned for each call. One that only stores VALUES is planned once.
-func (s *statement) plan(env *calc.Env) (planned plan.Plan, err error) {
-	if s.insert != nil {
-		for _, c := range s.computed {
-			if c.value.Value, err = env.Eval(c.expression, &calc.Row{}, calc.Strict); err != nil {
-				return nil, err
-			}
-		}
-		return s.insert, nil
+// plan returns the plan of one call, which the next may overwrite.
+func (s *statement) plan(env *calc.Env) (plan.Plan, error) {
+	if s.kept != nil {
+		return s.kept, s.recompute(env)
 	}
 	s.env.Calc = env
-	planned, err = planner.Plan(&s.Statement, s.tree, s.env)
-	if insert, ok := planned.(*plan.Insert); ok && insert.Select == nil {
-		s.keep(insert)
+	planned, err := planner.Plan(&s.Statement, s.tree, s.env)
+	if err != nil || s.replans {
+		return planned, err
 	}
-	return planned, err
+	switch p := planned.(type) {
+	case *plan.Insert:
+		s.keepInsert(p)
+	case *plan.Select:
+		s.keepSelect(p)
+	}
+	return planned, nil
 }
 
-func (s *statement) keep(insert *plan.Insert) {
-	s.insert = insert
-	inOrder := func(a, b *grammar.Literal) int { return a.Span.First - b.Span.First }
-	for _, literal := range slices.SortedFunc(maps.Keys(insert.Computed), inOrder) {
-		value := insert.Computed[literal]
-		s.computed = append(s.computed, computedValue{value, value.Unfolded()})
+// recompute gives the kept plan another call's values. A plan rests on their types, so those must stay the same.
+func (s *statement) recompute(env *calc.Env) error {
+	for _, c := range s.computed {
+		v, err := env.Eval(c.expression, &calc.Row{}, calc.Strict)
+		if err != nil || v.Kind() != c.value.Kind() {
+			return errMustReplan
+		}
+		*c.value = v
 	}
+	return nil
+}
+
+// keepInsert keeps a plan that stores VALUES.
+func (s *statement) keepInsert(p *plan.Insert) {
+	if p.Select != nil {
+		return
+	}
+	inOrder := func(a, b *grammar.Literal) int { return a.Span.First - b.Span.First }
+	for _, literal := range slices.SortedFunc(maps.Keys(p.Computed), inOrder) {
+		tree := p.Computed[literal]
+		s.computed = append(s.computed, computedValue{&tree.Value, tree.Unfolded()})
+	}
+	s.kept = p
+}
+
+// keepSelect keeps a plan that sends DynamoDB its whole condition, with each value just as it was worked out.
+func (s *statement) keepSelect(p *plan.Select) {
+	isMadeByPlanner := func(slot plan.Slot) bool { return slot.Literal == nil && slot.Tree.Folded == nil } // as for LIKE
+	if p.Access == nil || p.Filter != nil || slices.ContainsFunc(p.Access.Slots, isMadeByPlanner) {
+		return
+	}
+	for i := range p.Access.Slots {
+		if slot := &p.Access.Slots[i]; slot.Literal == nil {
+			s.computed = append(s.computed, computedValue{&slot.Fixed, slot.Tree.Unfolded()})
+		}
+	}
+	s.kept = p
 }

@@ -91,6 +91,9 @@ func (m *Model) callAll(
 	if step.Verb != workload.Read {
 		r.changes = make([]Change, 0, len(step.Calls))
 	}
+	if route != nil && route.Method != access.Scan {
+		r.entries.Keys = make([]KeyCharge, 0, len(step.Calls))
+	}
 	if route != nil {
 		c.key = signed(m.Table.KeyOf(route.Index))
 		c.keyNames = schema.Names(c.key.Attributes)

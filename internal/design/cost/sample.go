@@ -70,21 +70,35 @@ func (s *Sample) Items() []value.Item { return s.items }
 
 // column returns each item's value of an attribute.
 func (s *Sample) column(attribute string) []value.Value {
-	const longestCopied = 100 // bytes
 	if s.base != nil && !slices.Contains(s.changed, attribute) {
 		return s.base.column(attribute)
 	}
 	if s.columns[attribute] == nil {
-		column := make([]value.Value, len(s.items))
-		for i, item := range s.items {
-			// Copies lie side by side in memory, so they are quicker to sort and group than the items' own.
-			if column[i] = item.Get(attribute); column[i].Footprint() <= longestCopied {
-				column[i] = column[i].Clone()
-			}
-		}
-		s.columns[attribute] = column
+		s.Expect(attribute)
 	}
 	return s.columns[attribute]
+}
+
+// Expect readies the sample for questions about some attributes. It is quicker for all at once than for each in turn.
+func (s *Sample) Expect(attributes ...string) {
+	const longestCopied = 100 // bytes
+	var names []string
+	var columns [][]value.Value
+	for _, name := range attributes {
+		if s.columns[name] == nil {
+			s.columns[name] = make([]value.Value, len(s.items))
+			names, columns = append(names, name), append(columns, s.columns[name])
+		}
+	}
+	for i, item := range s.items {
+		for j, name := range names {
+			v := item.Get(name)
+			if v.Footprint() <= longestCopied {
+				v = v.Clone() // copies lie close together in memory, so they are quicker to sort and group
+			}
+			columns[j][i] = v
+		}
+	}
 }
 
 // rows yields some items' positions with their values of some attributes, in a slice that the next overwrites.

@@ -115,3 +115,24 @@ func TestAChangeOfStateIsPricedAsMovingAnItem(t *testing.T) {
 			UPDATE parcels SET stage = 'gone' WHERE id = random_int(1, 400) AND stage = 'packed'`)
 	d.wantWithin(0, d.rows("SHOW WORKLOAD")[0], "wcu", 40*(1+2)) // though few parcels at hand are still packed
 }
+
+func TestEachCallIsPricedWithItsOwnValues(t *testing.T) {
+	d := open(t, `SET seed = 1; SET samples = 1000; CREATE TABLE notes (owner NUMBER PARTITION KEY, name STRING SORT KEY);
+		INSERT INTO notes SELECT 1 AS owner, 'a' || n AS name, 5 AS stars FROM generate_series(1, 100) AS n;`)
+	const read = "SELECT * FROM notes WHERE "
+	for statement, want := range map[string]float64{
+		read + "owner = random_int(1, 2)": 50,
+		read + "owner = 1 AND name LIKE CASE WHEN random_int(1, 2) = 1 THEN 'a%' ELSE 'b%' END": 50,
+		read + "owner = 1 AND stars < CASE WHEN random_int(1, 4) > 1 THEN 9 ELSE TRUE END":      75,
+		read + "owner = 1 AND stars < CASE WHEN random_int(1, 4) > 1 THEN 9 END":                75,
+	} {
+		d.run("CREATE OR REPLACE PATTERN p RATE 1/s AS %s", statement)
+		if got := figure(d.rows("SHOW WORKLOAD")[0], "returned"); math.Abs(got-want) > 0.1*want {
+			t.Errorf("%s returns %v items a call, want about %v", statement, got, want)
+		}
+	}
+
+	d.run("CREATE OR REPLACE PATTERN p RATE 1/s AS INSERT INTO notes VALUES " +
+		"{owner: 2, name: uuid(), body: repeat('x', 1024 * random_int(0, 2))}")
+	d.wantWithin(0.1, d.rows("SHOW WORKLOAD")[0], "wcu", 2)
+}

@@ -48,6 +48,15 @@ func (w *write) sets(attribute string) bool {
 	return slices.ContainsFunc(w.Update, func(a expr.Action) bool { return a.Path.Attribute == attribute })
 }
 
+// keyAttributes returns those that the lookups may want in a key.
+func (s *searcher) keyAttributes() (names []string) {
+	for _, l := range s.lookups {
+		a := s.attributesOf(l, l.find, l.Calls[0].Args)
+		names = append(names, schema.Names(slices.Concat(a.equal, a.bounded, a.ordered))...)
+	}
+	return names
+}
+
 func (s *searcher) readPatterns(ctx context.Context) error {
 	today, err := s.Table.After(ctx, 0)
 	if err != nil {
@@ -75,6 +84,7 @@ func (s *searcher) readPatterns(ctx context.Context) error {
 			}
 		}
 	}
+	s.Table.Sample.Expect(s.keyAttributes()...)
 	for _, l := range s.lookups {
 		if s.isOpen(l) {
 			l.marks = s.marksFor(l)
