@@ -157,6 +157,12 @@ func (w *world) checkRefusal(s randomsql.Select, err error) {
 		justified = hasLiteral(func(_ string, v value.Value) bool { return v.Size() == 0 })
 	case errors.Is(err, diag.InvalidExpression) && strings.Contains(err.Error(), "differs from NULL"):
 		justified = hasLiteral(func(_ string, v value.Value) bool { return v == value.Null() })
+	case errors.Is(err, diag.InvalidExpression) && strings.Contains(err.Error(), "no item of"):
+		noItemHas := func(o randomsql.Operand) bool {
+			has := func(item value.Item) bool { return !item.Get(o.Path.Attribute).Missing() }
+			return strings.Contains(err.Error(), "attribute "+o.Path.Attribute+",") && !slices.ContainsFunc(w.items(), has)
+		}
+		justified = anyTest(s.Where, func(_ string, o []randomsql.Operand) bool { return slices.ContainsFunc(o, noItemHas) })
 	case errors.Is(err, diag.InvalidExpression):
 		justified = anyTest(s.Where, func(op string, o []randomsql.Operand) bool {
 			return strings.HasSuffix(op, "BETWEEN") && less(o[2].Value, o[1].Value)

@@ -162,20 +162,22 @@ func unitsByIndex(rows []value.Item) map[string]capacity.Units {
 	return units
 }
 
-// wantNear allows for the four digits that are shown, and for a block on each full page, whose end rests on the order of ties.
+// wantNear allows for the four digits that are shown, and for a block on each full page, whose end rests on the
+// order of ties. The items that a local index fetches help to fill its pages.
 func (w *world) wantNear(statement string, got, want map[string]capacity.Units) {
 	w.Helper()
-	near := func(a, b float64) bool { return math.Abs(a-b) <= 0.001*b || b >= 128 && math.Abs(a-b) <= 0.02*b }
+	const pageUnits = 128
+	read := 0.0
+	for _, units := range want {
+		read += units.Read
+	}
+	near := func(a, b, slack float64) bool { return math.Abs(a-b) <= max(0.001*b, slack) }
 	for _, units := range []map[string]capacity.Units{got, want} {
 		for name := range units {
-			if !near(got[name].Read, want[name].Read) || !near(got[name].Write, want[name].Write) {
-				w.Fatalf(
-					"%s\npriced:  %v\nmetered: %v\n%s",
-					statement,
-					got,
-					want,
-					w.rows("SHOW CREATE TABLE things")[0].Get("definition").Text(),
-				)
+			a, b := got[name], want[name]
+			if !near(a.Read, b.Read, math.Floor(read/pageUnits)) || !near(a.Write, b.Write, 0) {
+				definition := w.rows("SHOW CREATE TABLE things")[0].Get("definition").Text()
+				w.Fatalf("%s\npriced:  %v\nmetered: %v\n%s", statement, got, want, definition)
 			}
 		}
 	}
