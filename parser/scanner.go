@@ -102,10 +102,18 @@ func (s *Scanner) advance(text string) {
 		s.next.Line += lines
 		s.next.Column = 1
 		s.next.Before = ""
-		text = text[strings.LastIndexAny(text, "\r\n")+1:]
+		text = afterLast(afterLast(text, '\n'), '\r')
 	}
 	s.next.Column += countCharacters(text)
 	s.next.Before = source.Tail(s.next.Before, text)
+}
+
+// afterLast searches forward, which is many times faster than strings.LastIndexAny.
+func afterLast(text string, c byte) string {
+	for at := strings.IndexByte(text, c); at >= 0; at = strings.IndexByte(text, c) {
+		text = text[at+1:]
+	}
+	return text
 }
 
 // countCharacters passes over ASCII eight bytes at a time, since every line of a script is counted.

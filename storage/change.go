@@ -56,8 +56,8 @@ func (c *itemChange) entriesIn(tr *tree, buffer *entryBuffer) []entryChange {
 		return nil
 	}
 	*e = entryChange{tree: tr}
-	was := tr.index.Key.Values(make([]value.Value, 0, schema.MaxKeyLength), c.old.item)
-	is := tr.index.Key.Values(make([]value.Value, 0, schema.MaxKeyLength), c.new.item)
+	was := tr.index.Key.Values(make([]value.Value, 0, usualKeyLength), c.old.item)
+	is := tr.index.Key.Values(make([]value.Value, 0, usualKeyLength), c.new.item)
 	if c.old.item != "" {
 		e.old, e.oldFit = tr.indexEntry(buffer.keys, &c.old, was)
 	}
@@ -78,8 +78,8 @@ func (c *itemChange) entriesIn(tr *tree, buffer *entryBuffer) []entryChange {
 	return buffer.changes[:]
 }
 
-func (e entry) indexed() schema.IndexedItem {
-	return schema.IndexedItem{Item: e.item, Key: e.key, Size: int(e.size)}
+func (e *entry) indexed() *schema.IndexedItem {
+	return &schema.IndexedItem{Item: e.item, Key: e.key, Size: int(e.size)}
 }
 
 // entry returns the entry, old or new, that has the key; it is zero if neither exists.

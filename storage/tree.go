@@ -75,7 +75,7 @@ type layout struct {
 	index *schema.Index // nil for the table's own tree
 }
 
-func (l layout) name() string { return l.owner().Index }
+func (l layout) name() string { return schema.NameOf(l.index) }
 
 func (l layout) owner() fault.Owner { return l.def.Owner(l.index) }
 
@@ -102,6 +102,9 @@ func (e entry) with(stored slots.Item) entry {
 	return e
 }
 
+// usualKeyLength is room for most keys' values, on the stack.
+const usualKeyLength = 4
+
 // entryFor places an item of the given size. Unless it fits, the entry is zero.
 func (l layout) entryFor(item value.Item, size int32) (entry, schema.Fit) {
 	return l.entryIn(nil, item, size)
@@ -125,7 +128,7 @@ func (l layout) entryIn(arena *keys.Arena, item value.Item, size int32) (entry, 
 // appendKey encodes an item's key in the tree, if it fits.
 func (l layout) appendKey(dst []byte, item value.Item) (encoded []byte, partitionLen uint16, fit schema.Fit) {
 	key := l.def.KeyOf(l.index)
-	encoded, partitionLen, fit = appendValues(dst, key, key.Values(make([]value.Value, 0, schema.MaxKeyLength), item))
+	encoded, partitionLen, fit = appendValues(dst, key, key.Values(make([]value.Value, 0, usualKeyLength), item))
 	if l.index == nil || fit != schema.Fits {
 		return encoded, partitionLen, fit
 	}

@@ -61,7 +61,7 @@ type IndexedItem struct {
 
 // IndexUnits returns the write units that an index takes for a change of one item. An entry
 // that moves to another key is written twice, and remove is then the cost of removing the old one.
-func (d *Definition) IndexUnits(ix *Index, before, after IndexedItem) (remove, write float64) {
+func (d *Definition) IndexUnits(ix *Index, before, after *IndexedItem) (remove, write float64) {
 	switch {
 	case before.Key == "" && after.Key == "":
 		return 0, 0

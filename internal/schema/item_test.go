@@ -104,7 +104,7 @@ func TestWriteUnitsOfIndexes(t *testing.T) {
 			}
 			return IndexedItem{Item: item, Key: string(ix.Key.Of(item)), Size: size}
 		}
-		remove, write := table.IndexUnits(ix, entry(before), entry(after))
+		remove, write := table.IndexUnits(ix, new(entry(before)), new(entry(after)))
 		return remove + write
 	}
 	// sized returns an item that is only in g, with an entry of so many bytes.

@@ -199,7 +199,7 @@ func (m *Model) chargeTable(charge *Charge, change Change, transactional bool) {
 func (m *Model) chargeIndex(charge *Charge, change Change, ix *schema.Index) {
 	before, oldPartition := m.filed(ix, change.Before)
 	after, newPartition := m.filed(ix, change.After)
-	vacate, write := m.Table.IndexUnits(ix, before, after)
+	vacate, write := m.Table.IndexUnits(ix, &before, &after)
 	if vacate > 0 {
 		charge.add(oldPartition, KeyUnits{Write: vacate * change.Rate, Draws: change.draws})
 	}
@@ -228,7 +228,7 @@ func (m *Model) LoadUnits(ix *schema.Index) (units float64) {
 			each := capacity.WriteUnits(item.Size())
 			if ix != nil {
 				entry, _ := m.filed(ix, item)
-				_, each = m.Table.IndexUnits(ix, schema.IndexedItem{}, entry)
+				_, each = m.Table.IndexUnits(ix, &schema.IndexedItem{}, &entry)
 			}
 			units += each * c.Count / float64(len(some))
 		}

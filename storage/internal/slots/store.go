@@ -2,11 +2,8 @@
 package slots
 
 import (
-	"hash/maphash"
 	"iter"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/storage/internal/keys"
@@ -18,24 +15,17 @@ import (
 //
 // The keys themselves are not kept, since the items have them.
 type Store struct {
-	key        schema.Key
-	byHash     map[uint32]keys.Slot
-	collisions map[string]keys.Slot // the few keys whose hash was taken when they came
-	slots      Array
-	free       []keys.Slot
+	key    schema.Key
+	byHash hashIndex
+	slots  Array
+	free   []keys.Slot
 }
 
 // NewStore returns an empty store for items with a key.
-func NewStore(key schema.Key) Store {
-	return Store{key: key, byHash: map[uint32]keys.Slot{}, collisions: map[string]keys.Slot{}}
-}
-
-var hashSeed = maphash.MakeSeed()
-
-func hashOf(key string) uint32 { return uint32(maphash.String(hashSeed, key)) }
+func NewStore(key schema.Key) Store { return Store{key: key} }
 
 // Len returns the number of items.
-func (s *Store) Len() int { return len(s.byHash) + len(s.collisions) }
+func (s *Store) Len() int { return s.byHash.count }
 
 // At returns the item in a slot.
 func (s *Store) At(slot keys.Slot) Item { return s.slots.At(slot) }
@@ -46,12 +36,12 @@ func (s *Store) Find(key string) (slot keys.Slot, found bool) { return s.findLik
 // findLike is Find, given a likely item that has the key or is empty. If that is the stored item, its key need not
 // be encoded to rule out a collision of hashes.
 func (s *Store) findLike(key string, likely value.Item) (slot keys.Slot, found bool) {
-	slot, found = s.byHash[hashOf(key)]
-	if found && (s.At(slot).Item == likely || s.hasKey(s.At(slot).Item, key)) {
-		return slot, true
+	for slot := range s.byHash.slotsOf(hashOf(key)) {
+		if item := s.At(slot).Item; item == likely || s.hasKey(item, key) {
+			return slot, true
+		}
 	}
-	slot, found = s.collisions[key]
-	return slot, found
+	return 0, false
 }
 
 // LookUp returns the item with an encoded key, and its slot. It is quicker if that is the likely one.
@@ -84,7 +74,7 @@ func (s *Store) Set(key string, stored Item) keys.Slot {
 	case !found:
 		return 0
 	case stored.Item == "":
-		s.removeKey(key)
+		s.byHash.remove(cell{hashOf(key), slot})
 		s.free = append(s.free, slot)
 	}
 	s.slots.Set(slot, stored)
@@ -101,15 +91,6 @@ func (s *Store) Replace(slot keys.Slot, old value.Item, stored Item) bool {
 	return true
 }
 
-// removeKey is for a key that the store has.
-func (s *Store) removeKey(key string) {
-	if _, collides := s.collisions[key]; collides {
-		delete(s.collisions, key)
-	} else {
-		delete(s.byHash, hashOf(key))
-	}
-}
-
 // Add is Set for a key that the store does not have. Until one is deleted, the slots count up from zero.
 func (s *Store) Add(key string, stored Item) (slot keys.Slot) {
 	if last := len(s.free) - 1; last >= 0 {
@@ -118,12 +99,7 @@ func (s *Store) Add(key string, stored Item) (slot keys.Slot) {
 	} else {
 		slot = s.slots.Add(stored)
 	}
-	hash := hashOf(key)
-	if _, taken := s.byHash[hash]; taken {
-		s.collisions[strings.Clone(key)] = slot // so as not to keep an arena's block alive
-	} else {
-		s.byHash[hash] = slot
-	}
+	s.byHash.add(cell{hashOf(key), slot})
 	return slot
 }
 
@@ -132,10 +108,7 @@ func (s *Store) All() iter.Seq2[keys.Slot, Item] { return s.slots.all() }
 
 // Clone returns a copy that shares the items' bytes. It needs the table's data locked.
 func (s *Store) Clone() Store {
-	clone := *s
-	clone.byHash, clone.collisions = maps.Clone(s.byHash), maps.Clone(s.collisions)
-	clone.slots, clone.free = s.slots.snapshot(), slices.Clone(s.free)
-	return clone
+	return Store{key: s.key, byHash: s.byHash.clone(), slots: s.slots.snapshot(), free: slices.Clone(s.free)}
 }
 
 // Snapshot returns the items as they are now. It needs the table's data locked.
