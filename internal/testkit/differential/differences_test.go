@@ -36,7 +36,10 @@ var differences = []difference{
 		table := payer{table: path.Table}
 		// A fetch can reject an entry, so the index is read again from where each back end stopped.
 		onlyPagesDiffer := path.Fetch && !path.Local && reads(c.embedded)[table] == reads(c.remote)[table] && !onlyEmptyReadsDiffer(c)
-		fetchesInAnyOrder := path.Fetch && !path.Local && path.Access == "scan"
+		// How many entries are fetched before the last match rests on the order of a scan, or of equal keys.
+		index := payer{path.Table, path.Index}
+		onlyFetchesDiffer := path.Read > c.embedded.Count && reads(c.embedded)[index] == reads(c.remote)[index]
+		fetchesInAnyOrder := path.Fetch && !path.Local && (path.Access == "scan" || onlyFetchesDiffer)
 		return c.has("LIMIT") && (path.Read != c.remote.Path.Read || !c.agree(rows) || onlyPagesDiffer || fetchesInAnyOrder)
 	}},
 	{"Excluded bounds", []aspect{readUnits}, func(c *comparison) bool {

@@ -40,9 +40,17 @@ func dynaliteOverlooks(refusal diag.Error) bool {
 	return false
 }
 
+// ownEmptyReads leaves out a write's look for a misspelt name, which alone has a limit, and whose units are told apart.
+func (c *comparison) ownEmptyReads() float64 {
+	if c.is("UPDATE", "UPSERT", "DELETE") {
+		return c.emptyReads - c.emptyLimitedReads
+	}
+	return c.emptyReads
+}
+
 func onlyEmptyReadsDiffer(c *comparison) bool {
 	units := reads(c.remote)
-	units[payer{c.embedded.Path.Table, c.embedded.Path.Index}] += c.emptyReads
+	units[payer{c.embedded.Path.Table, c.embedded.Path.Index}] += c.ownEmptyReads()
 	return maps.Equal(reads(c.embedded), units)
 }
 
@@ -50,7 +58,7 @@ func chargesHalfForAScan(c *comparison) bool {
 	path := c.embedded.Path
 	units := reads(c.remote)
 	scanned := payer{path.Table, path.Index}
-	units[scanned] = 2*units[scanned] + c.emptyReads
+	units[scanned] = 2*units[scanned] + c.ownEmptyReads()
 	return path.Access == "scan" && path.Consistent && maps.Equal(reads(c.embedded), units)
 }
 

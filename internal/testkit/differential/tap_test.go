@@ -25,6 +25,7 @@ type tap struct {
 type traffic struct {
 	requests              map[string]int // by operation
 	emptyReads            float64        // the units due for reads that found nothing
+	emptyLimitedReads     float64        // the part of those for reads with a limit
 	conditions            []string       // filters and writes' conditions, with each value in place as JSON
 	failedConditions      int
 	itemsRead             int // by queries and scans
@@ -77,6 +78,7 @@ func (p *pair) postTo(service, operation string, body []byte) (status int, answe
 func (t *tap) note(operation string, request, answer []byte) {
 	var asked struct {
 		ConsistentRead                        bool
+		Limit                                 int
 		GlobalSecondaryIndexes                []indexDefinition
 		Item                                  wireItem
 		FilterExpression, ConditionExpression string
@@ -116,6 +118,9 @@ func (t *tap) note(operation string, request, answer []byte) {
 		t.seen.failedConditions++
 	case got.ScannedCount != nil && *got.ScannedCount == 0:
 		t.seen.emptyReads += least[asked.ConsistentRead]
+		if asked.Limit > 0 {
+			t.seen.emptyLimitedReads += least[asked.ConsistentRead]
+		}
 	}
 }
 
