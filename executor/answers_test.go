@@ -9,6 +9,7 @@ import (
 
 	"github.com/keyql/keyql/diag"
 	"github.com/keyql/keyql/internal/testkit/randomsql"
+	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/value"
 )
 
@@ -151,7 +152,8 @@ func (w *world) checkRefusal(s randomsql.Select, err error) {
 	}
 	justified := err == nil
 	switch {
-	case errors.Is(err, diag.KeyType):
+	case errors.Is(err, diag.KeyType),
+		errors.Is(err, diag.InvalidExpression) && strings.Contains(err.Error(), "is declared as"):
 		justified = hasLiteral(func(attribute string, v value.Value) bool { return v.Kind() != w.Kind(attribute) })
 	case errors.Is(err, diag.KeySize):
 		justified = hasLiteral(func(_ string, v value.Value) bool { return v.Size() == 0 })
@@ -160,7 +162,8 @@ func (w *world) checkRefusal(s randomsql.Select, err error) {
 	case errors.Is(err, diag.InvalidExpression) && strings.Contains(err.Error(), "no item of"):
 		noItemHas := func(o randomsql.Operand) bool {
 			has := func(item value.Item) bool { return !item.Get(o.Path.Attribute).Missing() }
-			return strings.Contains(err.Error(), "attribute "+o.Path.Attribute+",") && !slices.ContainsFunc(w.items(), has)
+			named := strings.Contains(err.Error(), "attribute "+quote.Name(o.Path.Attribute)+",")
+			return named && !slices.ContainsFunc(w.items(), has)
 		}
 		justified = anyTest(s.Where, func(_ string, o []randomsql.Operand) bool { return slices.ContainsFunc(o, noItemHas) })
 	case errors.Is(err, diag.InvalidExpression):
