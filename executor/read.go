@@ -97,7 +97,7 @@ func (r *run) scan(ctx context.Context, s *search) error {
 
 // readStarts visits the first few matches of each range.
 func (r *run) readStarts(ctx context.Context, s *search) error {
-	each, visit := s.each, s.visit
+	each, visit := s.each, s.visit // a closure over s would put every search on the heap
 	for i := range r.ranges {
 		start, visited := *s, 0
 		start.wanted = min(s.each, maxPageItems)

@@ -13,7 +13,6 @@ import (
 	"github.com/keyql/keyql/storage/internal/format"
 	"github.com/keyql/keyql/storage/internal/keys"
 	"github.com/keyql/keyql/storage/internal/slots"
-	"github.com/keyql/keyql/value"
 )
 
 // Load reads all the rows before it takes the table's write lock, and then stores all or none.
@@ -75,7 +74,7 @@ func (c *commit) stageLoad(t *table, in *loadBuffer) error {
 			err = t.def.CheckItemAndPromises("", stored.Item)
 		}
 		if err == nil {
-			err = c.stageOverwrite(t, in, stored.Item)
+			err = c.stageOverwrite(t, in, stored)
 		}
 		if err != nil {
 			return backend.AboutItem(int(in.lines[slot]), err)
@@ -85,20 +84,20 @@ func (c *commit) stageLoad(t *table, in *loadBuffer) error {
 }
 
 // stageOverwrite does nothing for an item whose key is new to the table.
-func (c *commit) stageOverwrite(t *table, in *loadBuffer, item value.Item) error {
-	given, _ := t.primary().entryFor(item, 0)
-	old := given.with(slots.Measure(t.items.Get(given.key)))
+func (c *commit) stageOverwrite(t *table, in *loadBuffer, row slots.Item) error {
+	given, _ := t.primary().entryFor(row.Item, row.Size)
+	stored, _ := t.items.LookUp(given.key, "")
+	old := given.with(stored)
 	switch {
 	case old.item == "":
 		return nil
 	case in.PassOver:
 		in.stored--
 	case in.Replace:
-		e := given.with(slots.Measure(item))
-		units := capacity.WriteUnits(int(max(old.size, e.size)))
-		c.changes = append(c.changes, itemChange{table: t, old: old, new: e, units: units})
+		units := capacity.WriteUnits(int(max(old.size, given.size)))
+		c.changes = append(c.changes, itemChange{table: t, old: old, new: given, units: units})
 	default:
-		return in.KeyTaken(item, 0)
+		return in.KeyTaken(row.Item, 0)
 	}
 	in.items.Set(given.key, slots.Item{})
 	return nil

@@ -87,8 +87,8 @@ func (s *store) expire(ctx context.Context, name string) {
 			next = at
 			return false
 		}
-		item := t.items.Get(key[expiryLen:])
-		old, _ := t.primary().entryFor(item, int32(item.Size()))
+		stored, _ := t.items.LookUp(key[expiryLen:], "")
+		old, _ := t.primary().entryFor(stored.Item, stored.Size)
 		c.changes = append(c.changes, itemChange{table: t, old: old, expired: true})
 		return true
 	})
