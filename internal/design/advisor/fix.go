@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/keyql/keyql/internal/design/forecast"
+	"github.com/keyql/keyql/internal/design/search"
 	"github.com/keyql/keyql/internal/schema"
 	"github.com/keyql/keyql/internal/text/quote"
 	"github.com/keyql/keyql/internal/workload"
@@ -129,15 +130,7 @@ func (f *fix) script(before, after *schema.Table) string {
 	if f.rebuilds {
 		return strings.Join(append(slices.Clone(f.backfill), after.RebuildSQL()), "\n")
 	}
-	var statements []string
-	table := quote.Name(after.Name)
-	if after.Throughput != before.Throughput {
-		statements = append(statements, "ALTER TABLE "+table+" SET "+after.Throughput.String()+";")
-	}
-	if maximum := after.Options.Limits.Maximum; maximum != before.Options.Limits.Maximum {
-		options := schema.Options{Limits: schema.Limits{Maximum: maximum}}
-		statements = append(statements, "ALTER TABLE "+table+" SET ("+strings.Join(options.SQL(), ", ")+");")
-	}
+	statements, table := search.CapacityChanges(before, after), quote.Name(after.Name)
 	for _, ix := range after.Indexes {
 		if old := before.Index(ix.Name); old != nil && old.Throughput != ix.Throughput {
 			statements = append(statements,

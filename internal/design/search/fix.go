@@ -28,13 +28,7 @@ func (r *Result) Fix() (before, after []string) {
 	}
 
 	name := quote.Name(best.Name)
-	if best.Throughput != present.Throughput {
-		before = append(before, "ALTER TABLE "+name+" SET "+best.Throughput.String()+";")
-	}
-	if maximum := best.Options.Limits.Maximum; maximum != present.Options.Limits.Maximum {
-		options := schema.Options{Limits: schema.Limits{Maximum: maximum}}
-		before = append(before, "ALTER TABLE "+name+" SET ("+strings.Join(options.SQL(), ", ")+");")
-	}
+	before = append(before, CapacityChanges(present, best)...)
 
 	// The old indexes go last, unless the quota leaves no room for both.
 	excess := len(present.GlobalIndexes()) - r.problem.GlobalQuota
@@ -128,4 +122,17 @@ func (r *Result) Edit(pattern *workload.Pattern, statement int) (edit workload.E
 		}
 	}
 	return edit
+}
+
+// CapacityChanges returns the statements that give a table the throughput and the maximums of another definition.
+func CapacityChanges(before, after *schema.Table) (statements []string) {
+	alter := "ALTER TABLE " + quote.Name(after.Name) + " SET "
+	if after.Throughput != before.Throughput {
+		statements = append(statements, alter+after.Throughput.String()+";")
+	}
+	if maximum := after.Options.Limits.Maximum; maximum != before.Options.Limits.Maximum {
+		options := schema.Options{Limits: schema.Limits{Maximum: maximum}}
+		statements = append(statements, alter+"("+strings.Join(options.SQL(), ", ")+");")
+	}
+	return statements
 }
